@@ -1,0 +1,215 @@
+/* accgen: support vector classifiers that can learn from earlier models.
+ *
+ * Conventions
+ * - A call that can fail returns a status, and on failure fills `error` (which may be NULL) and sets *out to NULL.
+ * - `options` may be NULL, which means every default.
+ * - Whatever comes back through `out` is the caller's to free. Every free function accepts NULL.
+ * - Threads may share any object that all of them pass as const. A call's own threads end before it returns.
+ * - The path "-" is standard input or output. Gzip is read anywhere, and written to a name that ends in ".gz".
+ * - Numbers are read and written with a decimal point, whatever the locale. */
+#ifndef ACCGEN_H
+#define ACCGEN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define ACCGEN_API __attribute__((visibility("default")))
+#else
+#define ACCGEN_API
+#endif
+
+typedef enum {
+    ACCGEN_OK = 0,
+    ACCGEN_ERR_ARGUMENT = 1, /**< An option or the data does not suit the call. */
+    ACCGEN_ERR_MEMORY = 2,
+    ACCGEN_ERR_IO = 3,
+    ACCGEN_ERR_FORMAT = 4, /**< A file is malformed. The message names the file and the line. */
+    ACCGEN_CANCELLED = 5   /**< The listener asked to stop. */
+} accgen_status;
+
+typedef struct {
+    char message[512];
+} accgen_error;
+
+/** The library's version, such as "0.1.0". */
+ACCGEN_API const char *accgen_version(void);
+
+/** The vector code in use: "avx512", "avx2", "neon" or "portable". The environment variable ACCGEN_SIMD forces one.
+ *  NULL if that names code which this CPU cannot run; training and prediction then fail. */
+ACCGEN_API const char *accgen_simd(void);
+
+/* ---- Events ---- */
+
+typedef struct accgen_event accgen_event; /**< Valid only during the listener's call. */
+
+/** Later versions may add kinds: ignore those that you do not know. */
+typedef enum {
+    ACCGEN_EVENT_PROGRESS = 0,      /**< About 20 a second in a long call. Number: "fraction", from 0 to 1. */
+    ACCGEN_EVENT_NOTE = 1,          /**< Text: what was chosen or found. */
+    ACCGEN_EVENT_WARNING = 2,       /**< Text. */
+    ACCGEN_EVENT_NOT_CONVERGED = 3, /**< Text: a warning that the solver stopped short of the tolerance. */
+    /** A pair of classes is solved. Numbers: "first_label", "second_label", "iterations", "objective", "rho",
+     *  "vectors", "bounded_vectors", and "nu" if all rows have the same bound. */
+    ACCGEN_EVENT_PAIR = 4,
+    ACCGEN_EVENT_MODEL = 5 /**< All pairs of a model are solved. Number: "vectors". */
+} accgen_event_kind;
+
+/** Runs on the thread that called the library. Return nonzero to stop the call with ACCGEN_CANCELLED. */
+typedef int (*accgen_listener)(const accgen_event *event, void *user);
+
+ACCGEN_API accgen_event_kind accgen_event_get_kind(const accgen_event *event);
+/** One line with no newline, or "". */
+ACCGEN_API const char *accgen_event_text(const accgen_event *event);
+/** NaN if the event has no such number. */
+ACCGEN_API double accgen_event_number(const accgen_event *event, const char *name);
+
+/* ---- Options ---- */
+
+typedef struct accgen_options accgen_options;
+
+ACCGEN_API accgen_status accgen_options_new(accgen_options **out, accgen_error *error);
+ACCGEN_API void accgen_options_free(accgen_options *options);
+
+/** Sets an option by name, such as "cost" to "10". An unknown name or a bad value changes nothing. */
+ACCGEN_API accgen_status accgen_options_set(accgen_options *options, const char *name, const char *value,
+                                            accgen_error *error);
+
+/** Sends the events of every call that is given these options to `listener`, or nowhere if that is NULL. */
+ACCGEN_API void accgen_options_listen(accgen_options *options, accgen_listener listener, void *user);
+
+/** Lists the options: the name of number `index`, counted from 0, or NULL past the last. */
+ACCGEN_API const char *accgen_option_name(size_t index);
+
+/** Writes one line on an option's meaning, values and default, cut to `size` bytes. "" for an unknown name. */
+ACCGEN_API void accgen_option_help(const char *name, char *text, size_t size);
+
+/* ---- Datasets ---- */
+
+typedef struct accgen_dataset accgen_dataset;
+
+typedef enum { ACCGEN_FLOAT64 = 0, ACCGEN_FLOAT32 = 1 } accgen_type;
+
+/** Borrows a dense array, which must stay unchanged while the dataset lives. Entry (r, c) is
+ *  values[r * row_stride + c * column_stride], and column c is LIBSVM's index c + 1.
+ *  `labels` has `rows` entries and is copied. It may be NULL in data that is only predicted. */
+ACCGEN_API accgen_status accgen_dataset_dense(const void *values, accgen_type type, size_t rows, size_t columns,
+                                              ptrdiff_t row_stride, ptrdiff_t column_stride, const double *labels,
+                                              accgen_dataset **out, accgen_error *error);
+
+/** The same for compressed sparse rows. Row r holds entries offsets[r] to offsets[r + 1] - 1 of `values` and
+ *  `indices`, which are borrowed. Indices are columns, counted from 0, and rise within a row. */
+ACCGEN_API accgen_status accgen_dataset_sparse(const void *values, accgen_type type, const int32_t *indices,
+                                               const int64_t *offsets, size_t rows, size_t columns,
+                                               const double *labels, accgen_dataset **out, accgen_error *error);
+
+/** Reads a whole file in LIBSVM's format. */
+ACCGEN_API accgen_status accgen_dataset_read(const char *path, const accgen_options *options, accgen_dataset **out,
+                                             accgen_error *error);
+
+/** Copies one non-negative weight per row. Training multiplies a row's bound by it, and leaves out rows of weight 0. */
+ACCGEN_API accgen_status accgen_dataset_set_weights(accgen_dataset *data, const double *weights, accgen_error *error);
+
+/** The same from a text file with one number per row. */
+ACCGEN_API accgen_status accgen_dataset_read_weights(accgen_dataset *data, const char *path, accgen_error *error);
+
+ACCGEN_API size_t accgen_dataset_rows(const accgen_dataset *data);
+/** One label per row, owned by the dataset, or NULL if it has none. */
+ACCGEN_API const double *accgen_dataset_labels(const accgen_dataset *data);
+ACCGEN_API void accgen_dataset_free(accgen_dataset *data);
+
+/** Reads a LIBSVM file a few megabytes at a time. */
+typedef struct accgen_reader accgen_reader;
+
+ACCGEN_API accgen_status accgen_reader_open(const char *path, accgen_reader **out, accgen_error *error);
+/** Gives the next rows. At the end of the file it succeeds and *out is NULL. */
+ACCGEN_API accgen_status accgen_reader_next(accgen_reader *reader, const accgen_options *options, accgen_dataset **out,
+                                            accgen_error *error);
+ACCGEN_API void accgen_reader_free(accgen_reader *reader);
+
+/* ---- Models ---- */
+
+typedef struct accgen_model accgen_model;
+
+/** Loads a classifier written by accgen or by LIBSVM (c_svc or nu_svc). */
+ACCGEN_API accgen_status accgen_model_load(const char *path, accgen_model **out, accgen_error *error);
+/** A failure leaves an existing file as it was. */
+ACCGEN_API accgen_status accgen_model_save(const accgen_model *model, const char *path, accgen_error *error);
+ACCGEN_API void accgen_model_free(accgen_model *model);
+
+ACCGEN_API size_t accgen_model_classes(const accgen_model *model);
+/** The label of a class, counted from 0 in the model's own order. NaN past the last. */
+ACCGEN_API double accgen_model_label(const accgen_model *model, size_t index);
+/** The number of support vectors. */
+ACCGEN_API size_t accgen_model_vectors(const accgen_model *model);
+/** Nonzero if the model was trained with the option "probability". */
+ACCGEN_API int accgen_model_has_probabilities(const accgen_model *model);
+
+/** The earlier models that a new one learns from. */
+typedef struct accgen_sources accgen_sources;
+
+ACCGEN_API accgen_status accgen_sources_new(accgen_sources **out, accgen_error *error);
+/** Borrows a model, which must outlive `sources`. Reports call it `name`, which is copied. */
+ACCGEN_API accgen_status accgen_sources_add(accgen_sources *sources, const accgen_model *model, const char *name,
+                                            accgen_error *error);
+/** Loads model files, and folders of them in sorted order. In a folder, a file that is no model is passed over with
+ *  a warning; a damaged model is always an error. A failure adds nothing. */
+ACCGEN_API accgen_status accgen_sources_load(accgen_sources *sources, const char *const *paths, size_t count,
+                                             const accgen_options *options, accgen_error *error);
+ACCGEN_API void accgen_sources_free(accgen_sources *sources);
+
+/* ---- Training and prediction ---- */
+
+/** Trains a model, which keeps no pointer to its inputs. `sources` may be NULL. Labels must be whole numbers. */
+ACCGEN_API accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sources,
+                                      const accgen_options *options, accgen_model **out, accgen_error *error);
+
+/** Fills labels[r] with the prediction for row r of a model trained on the other stratified folds. */
+ACCGEN_API accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sources *sources, size_t folds,
+                                               const accgen_options *options, double *labels, accgen_error *error);
+
+/** Predicts every row. With k classes in the model's order, each output that is not NULL gets, row after row:
+ *  - labels: 1 number. The class with most votes, or the most probable one if `probabilities` is asked for.
+ *  - decisions: k(k-1)/2 numbers, for the pairs (0,1), (0,2) ... (1,2) ... Above 0 is a vote for the first.
+ *  - probabilities: k numbers. */
+ACCGEN_API accgen_status accgen_predict(const accgen_model *model, const accgen_dataset *data,
+                                        const accgen_options *options, double *labels, double *decisions,
+                                        double *probabilities, accgen_error *error);
+
+/* ---- Output files ---- */
+
+/** A file that replaces its old contents only once it is whole. Devices and pipes are written directly. */
+typedef struct accgen_output accgen_output;
+
+ACCGEN_API accgen_status accgen_output_open(const char *path, accgen_output **out, accgen_error *error);
+ACCGEN_API accgen_status accgen_output_write(accgen_output *output, const char *bytes, size_t size,
+                                             accgen_error *error);
+/** Puts the file in place. Nothing can be written afterwards. */
+ACCGEN_API accgen_status accgen_output_commit(accgen_output *output, accgen_error *error);
+/** Discards the file, unless it was committed. */
+ACCGEN_API void accgen_output_free(accgen_output *output);
+
+/* ---- svm-scale's ranges ---- */
+
+/** Each feature's least and greatest value, and the interval that they map to. */
+typedef struct accgen_ranges accgen_ranges;
+
+/** Measures `data`. `limits` is the features' {lower, upper}; `label_limits` is the labels', or NULL to keep them. */
+ACCGEN_API accgen_status accgen_ranges_fit(const accgen_dataset *data, const double *limits, const double *label_limits,
+                                           accgen_ranges **out, accgen_error *error);
+ACCGEN_API accgen_status accgen_ranges_load(const char *path, accgen_ranges **out, accgen_error *error);
+ACCGEN_API accgen_status accgen_ranges_save(const accgen_ranges *ranges, const char *path, accgen_error *error);
+/** Writes the scaled rows in LIBSVM's format, to 6 digits as svm-scale does. */
+ACCGEN_API accgen_status accgen_ranges_apply(const accgen_ranges *ranges, const accgen_dataset *data,
+                                             const accgen_options *options, accgen_output *output, accgen_error *error);
+ACCGEN_API void accgen_ranges_free(accgen_ranges *ranges);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

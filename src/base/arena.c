@@ -1,0 +1,97 @@
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 64 };
+
+struct ArenaBlock {
+    ArenaBlock *next;
+};
+
+static void *items_of(ArenaBlock *block) {
+    char *first = (char *)(block + 1);
+    return first + (ALIGNMENT - (uintptr_t)first % ALIGNMENT) % ALIGNMENT;
+}
+
+static void *take(Arena *arena, size_t count, size_t size, bool zeroed) {
+    ArenaBlock *block = NULL;
+    if (size == 0 || count <= PTRDIFF_MAX / 2 / size) {
+        size_t bytes = sizeof *block + ALIGNMENT + count * size;
+        block = zeroed ? calloc(1, bytes) : malloc(bytes);
+    }
+    if (!block) {
+        arena->failed = true;
+        return NULL;
+    }
+    block->next = arena->blocks;
+    arena->blocks = block;
+    return items_of(block);
+}
+
+void *arena_array(Arena *arena, size_t count, size_t size) {
+    return take(arena, count, size, true);
+}
+
+void *arena_buffer(Arena *arena, size_t count, size_t size) {
+    return take(arena, count, size, false);
+}
+
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
+    void *copy = arena_buffer(arena, count, size);
+    if (copy && count > 0)
+        memcpy(copy, items, count * size);
+    return copy;
+}
+
+char *arena_text(Arena *arena, const char *text) {
+    return arena_copy(arena, text, strlen(text) + 1, 1);
+}
+
+static void release(Arena *arena, const void *items) {
+    for (ArenaBlock **link = &arena->blocks; *link; link = &(*link)->next) {
+        ArenaBlock *block = *link;
+        if (items_of(block) == items) {
+            *link = block->next;
+            free(block);
+            return;
+        }
+    }
+}
+
+void *arena_grow(Arena *arena, void *items, size_t *capacity, size_t needed, size_t size) {
+    if (items && needed <= *capacity)
+        return items;
+    size_t room = larger_size(needed, 2 * *capacity);
+    void *grown = arena_buffer(arena, room, size);
+    if (!grown)
+        return items;
+    if (items) {
+        memcpy(grown, items, *capacity * size);
+        release(arena, items);
+    }
+    *capacity = room;
+    return grown;
+}
+
+void arena_adopt(Arena *arena, Arena *other) {
+    while (other->blocks) {
+        ArenaBlock *block = other->blocks;
+        other->blocks = block->next;
+        block->next = arena->blocks;
+        arena->blocks = block;
+    }
+    arena->failed |= other->failed;
+}
+
+void arena_free(Arena *arena) {
+    /* The arena may live in one of its own blocks. */
+    ArenaBlock *block = arena->blocks;
+    *arena = (Arena){0};
+    while (block) {
+        ArenaBlock *next = block->next;
+        free(block);
+        block = next;
+    }
+}

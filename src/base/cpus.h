@@ -1,0 +1,9 @@
+#ifndef ACCGEN_BASE_CPUS_H
+#define ACCGEN_BASE_CPUS_H
+
+#include <stddef.h>
+
+/* The least of the affinity mask, the container's CPU quota and OMP_NUM_THREADS. */
+size_t cpus_allowed(void);
+
+#endif

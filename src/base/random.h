@@ -1,0 +1,35 @@
+/* Seeded random numbers (SplitMix64), the same on every platform. */
+#ifndef ACCGEN_BASE_RANDOM_H
+#define ACCGEN_BASE_RANDOM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t state;
+} Random;
+
+static inline uint64_t random_next(Random *random) {
+    uint64_t bits = random->state += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+    return bits ^ (bits >> 31);
+}
+
+/* Each task takes its own stream, so that no draw depends on which thread ran first. */
+static inline Random random_stream(uint64_t seed, uint64_t stream) {
+    Random mixer = {seed};
+    mixer.state = random_next(&mixer) + stream;
+    return (Random){random_next(&mixer)};
+}
+
+static inline void random_shuffle(Random *random, size_t *items, size_t count) {
+    for (size_t left = count; left > 1; left--) {
+        size_t pick = random_next(random) % left;
+        size_t item = items[pick];
+        items[pick] = items[left - 1];
+        items[left - 1] = item;
+    }
+}
+
+#endif

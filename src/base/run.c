@@ -1,0 +1,102 @@
+#include "base/run.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+static const double REPORT_INTERVAL = 0.05;
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void poll_while_waiting(void *run) {
+    run_continues(run);
+}
+
+bool run_begin(Run *run, const RunSettings *settings, accgen_error *error) {
+    *run = (Run){.error = error, .caller = pthread_self(), .next_report = seconds_now() + REPORT_INTERVAL};
+    if (settings)
+        run->settings = *settings;
+    pool_open(&run->pool, run->settings.threads, poll_while_waiting, run);
+    run->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!run->c_locale)
+        return run_out_of_memory(run);
+    run->callers_locale = uselocale(run->c_locale);
+    return true;
+}
+
+accgen_status run_end(Run *run) {
+    pool_close(&run->pool);
+    if (run->c_locale) {
+        uselocale(run->callers_locale);
+        freelocale(run->c_locale);
+    }
+    return (accgen_status)atomic_load(&run->status);
+}
+
+/* Messages quote users' files and names, whose control characters must not reach a terminal. */
+static void format_line(char *text, size_t size, const char *format, va_list arguments) {
+    vsnprintf(text, size, format, arguments);
+    for (; *text; text++)
+        if ((unsigned char)*text < ' ' || *text == 0x7f)
+            *text = '?';
+}
+
+void run_record(Run *run, accgen_status status, const char *format, ...) {
+    int expected = ACCGEN_OK;
+    if (!atomic_compare_exchange_strong(&run->status, &expected, (int)status) || !run->error)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    format_line(run->error->message, sizeof run->error->message, format, arguments);
+    va_end(arguments);
+}
+
+bool run_tasks(Run *run, size_t count, Task task, void *context) {
+    pool_run(&run->pool, count, task, context);
+    return run_ok(run);
+}
+
+static bool is_heard(const Run *run) {
+    return run->settings.listener && pthread_equal(pthread_self(), run->caller);
+}
+
+static void deliver(Run *run, const accgen_event *event) {
+    if (!is_heard(run) || !run_ok(run))
+        return;
+    uselocale(run->callers_locale);
+    int stop = run->settings.listener(event, run->settings.user);
+    uselocale(run->c_locale);
+    if (stop)
+        run_record(run, ACCGEN_CANCELLED, "cancelled");
+}
+
+void run_emit(Run *run, accgen_event_kind kind, const NamedNumber *numbers, size_t count) {
+    deliver(run, &(accgen_event){.kind = kind, .text = "", .numbers = numbers, .n_numbers = count});
+}
+
+void run_say(Run *run, accgen_event_kind kind, const char *format, ...) {
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    format_line(text, sizeof text, format, arguments);
+    va_end(arguments);
+    deliver(run, &(accgen_event){.kind = kind, .text = text});
+}
+
+void run_advance(Run *run, double fraction) {
+    atomic_fetch_add(&run->billionths_done, (long long)(1e9 * fraction));
+}
+
+bool run_continues(Run *run) {
+    if (is_heard(run) && seconds_now() >= run->next_report) {
+        NamedNumber done = {"fraction", fmin(1, 1e-9 * (double)atomic_load(&run->billionths_done))};
+        run_emit(run, ACCGEN_EVENT_PROGRESS, &done, 1);
+        run->next_report = seconds_now() + REPORT_INTERVAL;
+    }
+    return run_ok(run);
+}

@@ -1,0 +1,79 @@
+/* One call into the library: its first failure, its threads, its listener and its locale.
+ * Internal functions return false on failure, and leave the cause here. */
+#ifndef ACCGEN_BASE_RUN_H
+#define ACCGEN_BASE_RUN_H
+
+#include "accgen.h"
+#include "base/arena.h"
+#include "base/pool.h"
+
+#include <locale.h>
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+typedef struct {
+    const char *name;
+    double value;
+} NamedNumber;
+
+struct accgen_event {
+    accgen_event_kind kind;
+    const char *text;
+    const NamedNumber *numbers;
+    size_t n_numbers;
+};
+
+typedef struct {
+    size_t threads; /* 0 for all that are allowed */
+    accgen_listener listener;
+    void *user;
+} RunSettings;
+
+typedef struct {
+    RunSettings settings;
+    accgen_error *error;
+    atomic_int status;
+    Pool pool;
+    pthread_t caller;
+    locale_t c_locale, callers_locale;
+    atomic_llong billionths_done;
+    double next_report; /* in seconds */
+} Run;
+
+/* Puts the calling thread in the C locale until run_end, which must follow even if this fails. */
+bool run_begin(Run *run, const RunSettings *settings, accgen_error *error);
+accgen_status run_end(Run *run);
+
+/* Records a failure, unless there is one already. Any thread may call it. */
+PRINTF_LIKE(3) void run_record(Run *run, accgen_status status, const char *format, ...);
+/* The same as an expression that is false. */
+#define RUN_FAIL(...) (run_record(__VA_ARGS__), false)
+
+static inline bool run_ok(Run *run) {
+    return atomic_load(&run->status) == ACCGEN_OK;
+}
+
+static inline bool run_out_of_memory(Run *run) {
+    return RUN_FAIL(run, ACCGEN_ERR_MEMORY, "out of memory");
+}
+
+/* Whether everything taken from the arena so far was granted. */
+static inline bool run_granted(Run *run, const Arena *arena) {
+    return !arena->failed || run_out_of_memory(run);
+}
+
+/* Runs the tasks on the call's threads. False if anything has failed. */
+bool run_tasks(Run *run, size_t count, Task task, void *context);
+
+/* Long loops call this, on any thread: it reports progress, and is false once the call has failed or is cancelled. */
+bool run_continues(Run *run);
+/* Counts `fraction` of the whole call as done. */
+void run_advance(Run *run, double fraction);
+
+/* Events reach the listener only from the calling thread. */
+void run_emit(Run *run, accgen_event_kind kind, const NamedNumber *numbers, size_t count);
+PRINTF_LIKE(3) void run_say(Run *run, accgen_event_kind kind, const char *format, ...);
+
+double seconds_now(void);
+
+#endif

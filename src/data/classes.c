@@ -1,0 +1,56 @@
+#include "data/classes.h"
+
+#include <math.h>
+
+size_t class_with_label(const int32_t *labels, size_t count, int32_t label) {
+    for (size_t c = 0; c < count; c++)
+        if (labels[c] == label)
+            return c;
+    return NO_CLASS;
+}
+
+static bool has_weight(const Dataset *data, size_t row) {
+    return !data->weights || data->weights[row] > 0;
+}
+
+static bool list_labels(Run *run, const Dataset *data, Classes *classes) {
+    for (size_t row = 0; row < data->count; row++) {
+        double label = data->labels[row];
+        if (label != floor(label) || label < INT32_MIN || label > INT32_MAX)
+            return dataset_reject(run, data, row, "the label %.15g is not a whole number of at most 32 bits", label);
+        if (!has_weight(data, row) || class_with_label(classes->labels, classes->count, (int32_t)label) != NO_CLASS)
+            continue;
+        if (classes->count == MAX_CLASSES)
+            return dataset_reject(run, data, row, "more than %d classes; are these labels?", MAX_CLASSES);
+        classes->labels[classes->count++] = (int32_t)label;
+    }
+    if (classes->count == 2 && classes->labels[0] == -1 && classes->labels[1] == 1) {
+        classes->labels[0] = 1;
+        classes->labels[1] = -1;
+    }
+    return classes->count > 0 ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s", data->count ? "every row has weight 0" : "the data has no rows");
+}
+
+bool classes_group(Run *run, Arena *arena, const Dataset *data, Classes *classes, size_t **order) {
+    if (!data->labels)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the data has no labels");
+    size_t most = smaller_size(data->count, MAX_CLASSES);
+    *classes = (Classes){0};
+    classes->labels = arena_array(arena, most, sizeof(int32_t));
+    classes->starts = arena_array(arena, most + 2, sizeof(size_t));
+    *order = arena_buffer(arena, data->count, sizeof(size_t));
+    if (!run_granted(run, arena) || !list_labels(run, data, classes))
+        return false;
+    /* A counting sort. Class c's cursor is starts[c + 1], which ends at the next class's start. */
+    for (size_t row = 0; row < data->count; row++)
+        if (has_weight(data, row))
+            classes->starts[class_with_label(classes->labels, classes->count, (int32_t)data->labels[row]) + 2]++;
+    for (size_t c = 0; c < classes->count; c++)
+        classes->starts[c + 2] += classes->starts[c + 1];
+    size_t *cursors = classes->starts + 1;
+    for (size_t row = 0; row < data->count; row++)
+        if (has_weight(data, row))
+            (*order)[cursors[class_with_label(classes->labels, classes->count, (int32_t)data->labels[row])]++] = row;
+    return true;
+}

@@ -1,0 +1,42 @@
+/* Classes as consecutive blocks of rows, and the pairs that they form. */
+#ifndef ACCGEN_DATA_CLASSES_H
+#define ACCGEN_DATA_CLASSES_H
+
+#include "data/dataset.h"
+
+enum { MAX_CLASSES = 4096 };
+#define NO_CLASS SIZE_MAX
+
+typedef struct {
+    size_t count;
+    int32_t *labels;
+    size_t *starts; /* class c is rows starts[c] to starts[c + 1] - 1 */
+} Classes;
+
+/* Groups the rows of positive weight, in LIBSVM's order: by first appearance, except that -1, +1 becomes +1, -1.
+ * (*order)[i] is the dataset's row at grouped position i. */
+bool classes_group(Run *run, Arena *arena, const Dataset *data, Classes *classes, size_t **order);
+
+/* NO_CLASS if the label is not there. */
+size_t class_with_label(const int32_t *labels, size_t count, int32_t label);
+
+static inline size_t class_size(const Classes *classes, size_t c) {
+    return classes->starts[c + 1] - classes->starts[c];
+}
+
+static inline size_t pair_count(size_t classes) {
+    return classes * (classes - 1) / 2;
+}
+
+/* Pairs run (0,1), (0,2) ... (1,2) ... The two classes may come in either order. */
+static inline size_t pair_index(size_t classes, size_t a, size_t b) {
+    size_t first = smaller_size(a, b), second = larger_size(a, b);
+    return first * (2 * classes - first - 1) / 2 + second - first - 1;
+}
+
+/* A row of class `own` has one coefficient for each other class. This is the one against `other`. */
+static inline size_t column_against(size_t own, size_t other) {
+    return other < own ? other : other - 1;
+}
+
+#endif

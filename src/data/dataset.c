@@ -1,0 +1,52 @@
+#include "data/dataset.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+Dataset *dataset_new(Run *run) {
+    Arena arena = {0};
+    Dataset *data = arena_array(&arena, 1, sizeof *data);
+    if (run_granted(run, &arena))
+        data->arena = arena;
+    return data;
+}
+
+void dataset_free(Dataset *data) {
+    if (data)
+        arena_free(&data->arena);
+}
+
+static double *pick_numbers(Arena *arena, const double *numbers, const size_t *picks, size_t count) {
+    double *picked = numbers ? arena_buffer(arena, count, sizeof *picked) : NULL;
+    for (size_t i = 0; picked && i < count; i++)
+        picked[i] = numbers[picks[i]];
+    return picked;
+}
+
+bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *picks, size_t count, Dataset *subset) {
+    *subset = *data;
+    subset->arena = (Arena){0};
+    subset->count = count;
+    subset->rows = arena_buffer(arena, count, sizeof(Row));
+    subset->places = arena_buffer(arena, count, sizeof(size_t));
+    subset->labels = pick_numbers(arena, data->labels, picks, count);
+    subset->weights = pick_numbers(arena, data->weights, picks, count);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        subset->rows[i] = data->rows[picks[i]];
+        subset->places[i] = dataset_place(data, picks[i]);
+    }
+    return true;
+}
+
+bool dataset_reject(Run *run, const Dataset *data, size_t row, const char *format, ...) {
+    char cause[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    if (data->file)
+        return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: line %zu: %s", data->file, dataset_place(data, row), cause);
+    return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "row %zu: %s", dataset_place(data, row), cause);
+}

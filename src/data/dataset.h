@@ -1,0 +1,37 @@
+#ifndef ACCGEN_DATA_DATASET_H
+#define ACCGEN_DATA_DATASET_H
+
+#include "base/run.h"
+#include "data/rows.h"
+
+#define MAX_ROWS ((size_t)INT32_MAX)
+
+struct accgen_dataset {
+    Arena arena;
+    size_t count;
+    Row *rows;
+    double *labels;        /* or NULL */
+    double *weights;       /* or NULL */
+    int32_t largest_index; /* written zeros included, as LIBSVM's default gamma counts them */
+    bool has_index_zero;
+    const char *file; /* NULL for arrays */
+    size_t *places;   /* each row's line in the file, or its number in the array; NULL for its own number */
+};
+typedef accgen_dataset Dataset;
+
+/* An empty dataset that lives in its own arena. */
+Dataset *dataset_new(Run *run);
+void dataset_free(Dataset *data);
+
+/* A view of some rows, valid while `data` and `arena` live. */
+bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *picks, size_t count, Dataset *subset);
+
+/* Where the row stood in the caller's array, counted from 0, or in the file, as a line. */
+static inline size_t dataset_place(const Dataset *data, size_t row) {
+    return data->places ? data->places[row] : row;
+}
+
+/* Records a failure that names the row's file and line. Returns false. */
+PRINTF_LIKE(4) bool dataset_reject(Run *run, const Dataset *data, size_t row, const char *format, ...);
+
+#endif

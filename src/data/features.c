@@ -1,0 +1,80 @@
+#include "data/features.h"
+
+#include <stdlib.h>
+
+int compare_int32(const void *a, const void *b) {
+    int32_t left = *(const int32_t *)a, right = *(const int32_t *)b;
+    return (left > right) - (left < right);
+}
+
+int32_t features_search(const Features *features, int32_t index) {
+    const int32_t *found = bsearch(&index, features->indices, features->count, sizeof index, compare_int32);
+    return found ? (int32_t)(found - features->indices) : -1;
+}
+
+static bool table_is_affordable(size_t table_size, size_t entries) {
+    return table_size <= 16 * entries + 4096;
+}
+
+static bool build_table(Features *features, Arena *arena, size_t table_size) {
+    features->table_size = table_size;
+    features->slots = arena_buffer(arena, table_size, sizeof(int32_t));
+    if (arena->failed)
+        return false;
+    for (size_t index = 0; index < table_size; index++)
+        features->slots[index] = -1;
+    for (size_t slot = 0; slot < features->count; slot++)
+        features->slots[features->indices[slot]] = (int32_t)slot;
+    return true;
+}
+
+bool features_of_indices(Features *features, Arena *arena, int32_t *indices, size_t count) {
+    *features = (Features){.count = count};
+    features->indices = indices;
+    size_t table_size = count ? (size_t)indices[count - 1] + 1 : 0;
+    return !table_is_affordable(table_size, count) || build_table(features, arena, table_size);
+}
+
+/* Both listings fill `found` with the distinct indices, rising, and return their number. */
+
+static size_t list_by_marking(const Row *rows, size_t count, int32_t *found, size_t table_size) {
+    for (size_t r = 0; r < count; r++) {
+        const Row row = rows[r];
+        for (size_t entry = 0; entry < row.count; entry++)
+            found[row_index(&row, entry)] |= row_value(&row, entry) != 0;
+    }
+    size_t distinct = 0;
+    for (size_t index = 0; index < table_size; index++)
+        if (found[index])
+            found[distinct++] = (int32_t)index;
+    return distinct;
+}
+
+static size_t list_by_sorting(const Row *rows, size_t count, int32_t *found) {
+    size_t entries = 0, distinct = 0;
+    for (size_t r = 0; r < count; r++)
+        for (size_t entry = 0; entry < rows[r].count; entry++)
+            if (row_value(&rows[r], entry) != 0)
+                found[entries++] = row_index(&rows[r], entry);
+    qsort(found, entries, sizeof *found, compare_int32);
+    for (size_t entry = 0; entry < entries; entry++)
+        if (distinct == 0 || found[entry] != found[distinct - 1])
+            found[distinct++] = found[entry];
+    return distinct;
+}
+
+bool features_of_rows(Features *features, Arena *arena, const Row *rows, size_t count) {
+    size_t entries = 0, table_size = 0;
+    for (size_t r = 0; r < count; r++) {
+        entries += rows[r].count;
+        if (rows[r].count > 0)
+            table_size = larger_size(table_size, (size_t)row_index(&rows[r], rows[r].count - 1) + 1);
+    }
+    bool tabled = table_is_affordable(table_size, entries);
+    *features = (Features){.indices = arena_array(arena, tabled ? table_size : entries, sizeof(int32_t))};
+    if (arena->failed)
+        return false;
+    features->count = tabled ? list_by_marking(rows, count, features->indices, table_size)
+                             : list_by_sorting(rows, count, features->indices);
+    return !tabled || build_table(features, arena, table_size);
+}

@@ -1,0 +1,62 @@
+/* A row is a view of values that something else owns. So folds, classes and joined sets are arrays of views, and a
+ * caller's array is used where it lies. */
+#ifndef ACCGEN_DATA_ROWS_H
+#define ACCGEN_DATA_ROWS_H
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+typedef struct {
+    const void *values;
+    const int32_t *indices; /* rising; NULL stands for 0, 1, 2 ... */
+    ptrdiff_t stride;       /* between values, in elements */
+    uint32_t count;
+    uint8_t base; /* added to each index to give LIBSVM's */
+    bool is_float32;
+} Row;
+
+static inline double row_value(const Row *row, size_t entry) {
+    ptrdiff_t at = (ptrdiff_t)entry * row->stride;
+    return row->is_float32 ? (double)((const float *)row->values)[at] : ((const double *)row->values)[at];
+}
+
+static inline int32_t row_index(const Row *row, size_t entry) {
+    return (row->indices ? row->indices[entry] : (int32_t)entry) + row->base;
+}
+
+static inline Row sparse_row(const double *values, const int32_t *indices, size_t count) {
+    return (Row){.values = values, .indices = indices, .stride = 1, .count = (uint32_t)count};
+}
+
+/* The value at a LIBSVM index; 0 if it is absent. */
+double row_lookup(const Row *row, int32_t index);
+size_t row_nonzeros(const Row *row);
+
+/* Plain sums in double, in the order of the indices. */
+double row_dot(const Row *a, const Row *b);
+double row_squared_distance(const Row *a, const Row *b);
+
+/* Fills rows one after another, and leaves out zeros. */
+typedef struct {
+    double *values;
+    int32_t *indices;
+    size_t count; /* in the row being written */
+} RowWriter;
+
+/* With room for `entries` in all rows together. */
+RowWriter row_writer(Arena *arena, size_t entries);
+
+static inline void row_put(RowWriter *writer, int32_t index, double value) {
+    if (value != 0) {
+        writer->indices[writer->count] = index;
+        writer->values[writer->count++] = value;
+    }
+}
+
+Row row_finish(RowWriter *writer);
+
+/* Makes the rows views of copies that `arena` owns. */
+bool rows_take_copies(Arena *arena, Row *rows, size_t count);
+
+#endif

@@ -1,0 +1,166 @@
+#include "data/scaling.h"
+
+#include "data/moments.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const SCALING_NAMES[] = {"none", "range", "standard", "log", "unit", NULL};
+
+/* Centring may fill in this many zeros, or 20 for each stored value if that is more. */
+enum { MAX_FILLED_IN = 1 << 27 };
+
+static bool is_per_feature(ScalingKind kind) {
+    return kind != SCALING_NONE && kind != SCALING_UNIT;
+}
+
+static double signed_log(double value) {
+    return copysign(log1p(fabs(value)), value);
+}
+
+static size_t count_entries(const Row *rows, size_t count) {
+    size_t entries = 0;
+    for (size_t r = 0; r < count; r++)
+        entries += rows[r].count;
+    return entries;
+}
+
+static const Row *take_logs(Arena *arena, const Row *rows, size_t count) {
+    Row *logs = arena_buffer(arena, count, sizeof *logs);
+    RowWriter writer = row_writer(arena, count_entries(rows, count));
+    for (size_t r = 0; r < count && !arena->failed; r++) {
+        for (size_t entry = 0; entry < rows[r].count; entry++)
+            row_put(&writer, row_index(&rows[r], entry), signed_log(row_value(&rows[r], entry)));
+        logs[r] = row_finish(&writer);
+    }
+    return logs;
+}
+
+static bool measure(Arena *scratch, const Features *features, const Row *rows, size_t count, Scaling *scaling) {
+    if (scaling->kind == SCALING_RANGE) {
+        const Extent *extents = extents_measure(scratch, features, rows, count);
+        for (size_t slot = 0; extents && slot < features->count; slot++) {
+            scaling->centres[slot] = extents[slot].greatest / 2 + extents[slot].least / 2;
+            scaling->spreads[slot] = extents[slot].greatest / 2 - extents[slot].least / 2;
+        }
+        return extents != NULL;
+    }
+    if (scaling->kind == SCALING_LOG)
+        rows = take_logs(scratch, rows, count);
+    Moment *moments = arena_buffer(scratch, features->count, sizeof *moments);
+    if (scratch->failed)
+        return false;
+    moments_measure(moments, features, rows, count);
+    for (size_t slot = 0; slot < features->count; slot++) {
+        scaling->centres[slot] = moments[slot].mean;
+        scaling->spreads[slot] = sqrt(moments[slot].squares / (double)count);
+    }
+    return true;
+}
+
+static bool keep_varying(Run *run, Arena *arena, const Features *features, Scaling *scaling) {
+    size_t kept = 0;
+    for (size_t slot = 0; slot < features->count; slot++) {
+        if (!isfinite(scaling->spreads[slot]))
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "feature %d is too large to standardise; try the scaling 'log'",
+                            features->indices[slot]);
+        if (scaling->spreads[slot] > 0) {
+            features->indices[kept] = features->indices[slot];
+            scaling->centres[kept] = scaling->centres[slot];
+            scaling->spreads[kept++] = scaling->spreads[slot];
+        }
+    }
+    return features_of_indices(&scaling->features, arena, features->indices, kept) || run_out_of_memory(run);
+}
+
+bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Row *rows, size_t count, Scaling *scaling) {
+    *scaling = (Scaling){.kind = kind};
+    if (!is_per_feature(kind))
+        return true;
+    Features features;
+    if (!features_of_rows(&features, arena, rows, count))
+        return run_out_of_memory(run);
+    scaling->centres = arena_buffer(arena, features.count, sizeof(double));
+    scaling->spreads = arena_buffer(arena, features.count, sizeof(double));
+    Arena scratch = {0};
+    bool measured = !arena->failed && measure(&scratch, &features, rows, count, scaling);
+    arena_free(&scratch);
+    return measured ? keep_varying(run, arena, &features, scaling) : run_out_of_memory(run);
+}
+
+bool scaling_copy(Arena *arena, const Scaling *scaling, Scaling *copy) {
+    size_t count = scaling->features.count;
+    *copy = (Scaling){.kind = scaling->kind};
+    copy->centres = arena_copy(arena, scaling->centres, count, sizeof(double));
+    copy->spreads = arena_copy(arena, scaling->spreads, count, sizeof(double));
+    int32_t *indices = arena_copy(arena, scaling->features.indices, count, sizeof *indices);
+    return !arena->failed && features_of_indices(&copy->features, arena, indices, count);
+}
+
+bool scaling_equal(const Scaling *a, const Scaling *b) {
+    bool equal = a->kind == b->kind && a->features.count == b->features.count;
+    for (size_t slot = 0; equal && slot < a->features.count; slot++)
+        equal = a->features.indices[slot] == b->features.indices[slot] && a->centres[slot] == b->centres[slot] &&
+                a->spreads[slot] == b->spreads[slot];
+    return equal;
+}
+
+static void put_unit_row(RowWriter *writer, const Row *row) {
+    double largest = 0, squares = 0; /* measured against the largest entry, so that the squares cannot overflow */
+    for (size_t entry = 0; entry < row->count; entry++)
+        largest = fmax(largest, fabs(row_value(row, entry)));
+    if (largest == 0)
+        return;
+    for (size_t entry = 0; entry < row->count; entry++)
+        squares += (row_value(row, entry) / largest) * (row_value(row, entry) / largest);
+    for (size_t entry = 0; entry < row->count; entry++)
+        row_put(writer, row_index(row, entry), row_value(row, entry) / largest / sqrt(squares));
+}
+
+static void put_scaled(RowWriter *writer, const Scaling *scaling, size_t slot, double value, bool centred) {
+    if (scaling->kind == SCALING_LOG)
+        value = signed_log(value);
+    row_put(writer, scaling->features.indices[slot],
+            (centred ? value - scaling->centres[slot] : value) / scaling->spreads[slot]);
+}
+
+static void put_scaled_row(RowWriter *writer, const Scaling *scaling, const Row *row, bool centred) {
+    size_t next = 0;
+    for (size_t entry = 0; entry < row->count; entry++) {
+        int32_t slot = features_slot(&scaling->features, row_index(row, entry));
+        if (slot < 0)
+            continue;
+        for (; centred && next < (size_t)slot; next++)
+            put_scaled(writer, scaling, next, 0, true);
+        put_scaled(writer, scaling, (size_t)slot, row_value(row, entry), centred);
+        next = (size_t)slot + 1;
+    }
+    for (; centred && next < scaling->features.count; next++)
+        put_scaled(writer, scaling, next, 0, true);
+}
+
+const Row *scaling_apply(Run *run, Arena *arena, const Scaling *scaling, bool distances_only, const Row *rows,
+                         size_t count) {
+    if (scaling->kind == SCALING_NONE)
+        return rows;
+    bool centred = is_per_feature(scaling->kind) && !distances_only;
+    size_t stored = count_entries(rows, count), entries = centred ? count * scaling->features.count : stored;
+    if (entries > larger_size(MAX_FILLED_IN, 20 * stored)) {
+        run_record(run, ACCGEN_ERR_ARGUMENT,
+                   "the scaling '%s' would turn %zu sparse values into %zu; use the RBF kernel or the scaling 'unit'",
+                   SCALING_NAMES[scaling->kind], stored, entries);
+        return NULL;
+    }
+    Row *scaled = arena_buffer(arena, count, sizeof *scaled);
+    RowWriter writer = row_writer(arena, entries);
+    if (!run_granted(run, arena))
+        return NULL;
+    for (size_t r = 0; r < count; r++) {
+        if (scaling->kind == SCALING_UNIT)
+            put_unit_row(&writer, &rows[r]);
+        else
+            put_scaled_row(&writer, scaling, &rows[r], centred);
+        scaled[r] = row_finish(&writer);
+    }
+    return scaled;
+}

@@ -1,0 +1,166 @@
+#include "io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PIECES = 32, PIECE_BYTES = 1 << 18 };
+
+static bool fail(Run *run, Output *output, const char *action) {
+    output->broken = true;
+    return RUN_FAIL(run, ACCGEN_ERR_IO, "can't %s output file %s: %s", action, output->name, strerror(errno));
+}
+
+static int open_temporary(Output *output, const char *path, const struct stat *old) {
+    /* Replace the file that a link points to, not the link. */
+    if (!old || !realpath(path, output->destination))
+        snprintf(output->destination, PATH_MAX, "%s", path);
+    const char *slash = strrchr(output->destination, '/');
+    int folder_length = slash ? (int)(slash - output->destination) + 1 : 0, descriptor = -1;
+    errno = EEXIST;
+    for (unsigned attempt = 0; descriptor < 0 && errno == EEXIST; attempt++) {
+        snprintf(output->temporary, PATH_MAX + 64, "%.*s.accgen-%ld-%u", folder_length, output->destination,
+                 (long)getpid(), attempt);
+        descriptor = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? old->st_mode & 0777 : 0666);
+    }
+    if (descriptor < 0)
+        output->temporary = NULL;
+    else if (old)
+        fchmod(descriptor, old->st_mode & 0777); /* whatever the umask */
+    return descriptor;
+}
+
+static int open_descriptor(Output *output, const char *path) {
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (!exists && errno != ENOENT)
+        return -1;
+    bool names_descriptor = strcmp(path, "/dev/stderr") == 0 || strncmp(path, "/dev/fd/", 8) == 0;
+    if (exists && (!S_ISREG(old.st_mode) || names_descriptor))
+        return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (exists && access(path, W_OK) != 0)
+        return -1;
+    output->destination = arena_array(&output->arena, PATH_MAX, 1);
+    output->temporary = output->destination ? arena_array(&output->arena, PATH_MAX + 64, 1) : NULL;
+    return output->temporary ? open_temporary(output, path, exists ? &old : NULL) : -1;
+}
+
+static bool start(Run *run, Output *output, const char *path) {
+    output->descriptor = open_descriptor(output, path);
+    if (!run_granted(run, &output->arena))
+        return false;
+    int copy = output->descriptor < 0 ? -1 : fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0)
+        return fail(run, output, "open");
+    size_t length = strlen(path);
+    output->file = gzdopen(copy, length > 3 && strcmp(path + length - 3, ".gz") == 0 ? "wb" : "wbT");
+    if (!output->file)
+        close(copy);
+    return output->file || run_out_of_memory(run);
+}
+
+Output *output_open(Run *run, const char *path) {
+    Arena arena = {0};
+    Output *output = arena_array(&arena, 1, sizeof *output);
+    const char *name = arena_text(&arena, path);
+    if (!run_granted(run, &arena)) {
+        arena_free(&arena);
+        return NULL;
+    }
+    *output = (Output){.arena = arena, .name = name};
+    if (start(run, output, path))
+        return output;
+    output_free(output);
+    return NULL;
+}
+
+static bool is_writable(Run *run, const Output *output) {
+    return run_ok(run) && ((output->file && !output->broken) ||
+                           RUN_FAIL(run, ACCGEN_ERR_IO, "%s is closed, or an earlier write failed", output->name));
+}
+
+bool output_write(Run *run, Output *output, const char *bytes, size_t size) {
+    if (!is_writable(run, output))
+        return false;
+    if (size == 0)
+        return true;
+    output->checksum = (uint32_t)crc32_z(output->checksum, (const Bytef *)bytes, size);
+    return gzfwrite(bytes, 1, size, output->file) == size || fail(run, output, "write");
+}
+
+bool output_print(Run *run, Output *output, const char *format, ...) {
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return output_write(run, output, text, strlen(text));
+}
+
+bool output_commit(Run *run, Output *output) {
+    if (!is_writable(run, output))
+        return false;
+    int code = gzclose(output->file);
+    output->file = NULL;
+    if (code != Z_OK)
+        return fail(run, output, "write");
+    if (output->temporary && (fsync(output->descriptor) != 0 || rename(output->temporary, output->destination) != 0))
+        return fail(run, output, "write");
+    output->temporary = NULL;
+    return true;
+}
+
+void output_free(Output *output) {
+    if (!output)
+        return;
+    if (output->file)
+        gzclose(output->file);
+    if (output->descriptor >= 0)
+        close(output->descriptor);
+    if (output->temporary)
+        unlink(output->temporary);
+    arena_free(&output->arena);
+}
+
+typedef struct {
+    FormatItem format;
+    const void *context;
+    size_t first, count, per_piece, piece_bytes;
+    char *text;
+    size_t sizes[PIECES];
+} Round;
+
+static void format_piece(void *context, size_t piece) {
+    Round *round = context;
+    char *start = round->text + piece * round->piece_bytes, *end = start;
+    size_t first = round->first + piece * round->per_piece;
+    for (size_t item = first; item < smaller_size(round->count, first + round->per_piece); item++)
+        end = round->format(round->context, item, end);
+    round->sizes[piece] = (size_t)(end - start);
+}
+
+bool output_items(Run *run, Output *output, size_t count, size_t most_bytes, FormatItem format, const void *context) {
+    Arena arena = {0};
+    Round round = {.format = format, .context = context, .count = count};
+    round.per_piece = divide_up(PIECE_BYTES, most_bytes);
+    round.piece_bytes = round.per_piece * most_bytes;
+    size_t at_once = smaller_size(PIECES, divide_up((size_t)PIECES * PIECE_BYTES, round.piece_bytes));
+    round.text = arena_buffer(&arena, smaller_size(at_once, divide_up(count, round.per_piece)), round.piece_bytes);
+    run_granted(run, &arena);
+    for (; round.first < count && run_continues(run); round.first += at_once * round.per_piece) {
+        size_t pieces = smaller_size(at_once, divide_up(count - round.first, round.per_piece));
+        run_tasks(run, pieces, format_piece, &round);
+        for (size_t piece = 0; piece < pieces; piece++)
+            output_write(run, output, round.text + piece * round.piece_bytes, round.sizes[piece]);
+    }
+    arena_free(&arena);
+    return run_ok(run);
+}

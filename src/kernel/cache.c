@@ -1,0 +1,144 @@
+#include "kernel/cache.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+enum { ALIGNMENT = 64 };
+
+struct CacheLine {
+    size_t key, point, bytes, users;
+    bool listed;
+    CacheLine *next_in_bucket, *older, *newer;
+};
+
+void *cache_values(CacheLine *line) {
+    char *first = (char *)(line + 1);
+    return first + (ALIGNMENT - (uintptr_t)first % ALIGNMENT) % ALIGNMENT;
+}
+
+void cache_open(Cache *cache, size_t budget) {
+    *cache = (Cache){.budget = budget};
+    pthread_mutex_init(&cache->lock, NULL);
+}
+
+void cache_close(Cache *cache) {
+    while (cache->oldest) {
+        CacheLine *line = cache->oldest;
+        cache->oldest = line->newer;
+        free(line);
+    }
+    free(cache->buckets);
+    pthread_mutex_destroy(&cache->lock);
+}
+
+/* The link that holds this line, or the empty one where it would go. */
+static CacheLine **link_of(const Cache *cache, size_t key, size_t point) {
+    CacheLine **link = &cache->buckets[(key * 0x9e3779b1U + point) & (cache->n_buckets - 1)];
+    while (*link && ((*link)->key != key || (*link)->point != point))
+        link = &(*link)->next_in_bucket;
+    return link;
+}
+
+static void leave_queue(Cache *cache, CacheLine *line) {
+    *(line == cache->oldest ? &cache->oldest : &line->older->newer) = line->newer;
+    *(line->newer ? &line->newer->older : &cache->newest) = line->older;
+}
+
+static void join_queue(Cache *cache, CacheLine *line) {
+    line->older = cache->newest;
+    line->newer = NULL;
+    *(cache->newest ? &cache->newest->newer : &cache->oldest) = line;
+    cache->newest = line;
+}
+
+static void evict(Cache *cache, CacheLine *line) {
+    *link_of(cache, line->key, line->point) = line->next_in_bucket;
+    leave_queue(cache, line);
+    cache->n_lines--;
+    cache->used -= line->bytes;
+    free(line);
+}
+
+static void grow_buckets(Cache *cache) {
+    size_t old_count = cache->n_buckets, count = old_count ? 4 * old_count : 256;
+    CacheLine **old = cache->buckets, **buckets = calloc(count, sizeof(CacheLine *));
+    if (!buckets)
+        return; /* the cache is only a speed-up */
+    cache->buckets = buckets;
+    cache->n_buckets = count;
+    for (size_t bucket = 0; bucket < old_count; bucket++) {
+        while (old[bucket]) {
+            CacheLine *line = old[bucket];
+            old[bucket] = line->next_in_bucket;
+            line->next_in_bucket = NULL;
+            *link_of(cache, line->key, line->point) = line;
+        }
+    }
+    free(old);
+}
+
+/* False if another thread computed the same line meanwhile. */
+static bool list(Cache *cache, CacheLine *line) {
+    if (cache->n_lines >= cache->n_buckets)
+        grow_buckets(cache);
+    CacheLine **link = cache->buckets ? link_of(cache, line->key, line->point) : NULL;
+    if (!link || *link)
+        return false;
+    *link = line;
+    cache->n_lines++;
+    return true;
+}
+
+size_t cache_new_key(Cache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    size_t key = ++cache->last_key;
+    pthread_mutex_unlock(&cache->lock);
+    return key;
+}
+
+void cache_forget(Cache *cache, size_t key) {
+    pthread_mutex_lock(&cache->lock);
+    for (CacheLine *line = cache->oldest, *next; line; line = next) {
+        next = line->newer;
+        if (line->key == key)
+            evict(cache, line);
+    }
+    pthread_mutex_unlock(&cache->lock);
+}
+
+CacheLine *cache_find(Cache *cache, size_t key, size_t point) {
+    pthread_mutex_lock(&cache->lock);
+    CacheLine *line = cache->buckets ? *link_of(cache, key, point) : NULL;
+    if (line && line->users++ == 0)
+        leave_queue(cache, line);
+    pthread_mutex_unlock(&cache->lock);
+    return line;
+}
+
+CacheLine *cache_create(Cache *cache, size_t key, size_t point, size_t bytes) {
+    bytes += sizeof(CacheLine) + ALIGNMENT;
+    pthread_mutex_lock(&cache->lock);
+    while (cache->oldest && cache->used + bytes > cache->budget)
+        evict(cache, cache->oldest);
+    CacheLine *line = malloc(bytes);
+    if (line) {
+        *line = (CacheLine){.key = key, .point = point, .bytes = bytes, .users = 1};
+        cache->used += bytes;
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return line;
+}
+
+void cache_release(Cache *cache, CacheLine *line, bool filled) {
+    if (!line)
+        return;
+    pthread_mutex_lock(&cache->lock);
+    line->listed = line->listed || (filled && list(cache, line));
+    if (!line->listed) {
+        cache->used -= line->bytes;
+        free(line);
+    } else if (--line->users == 0) {
+        join_queue(cache, line);
+    }
+    pthread_mutex_unlock(&cache->lock);
+}

@@ -1,0 +1,233 @@
+#include "kernel/columns.h"
+
+#include <string.h>
+
+enum {
+    BATCH_ROWS = 8 * TILE_ROWS_MULTIPLE, /* rows that pass over each panel while it is in the cache */
+    TASK_WORK = 1 << 22,                 /* in products: a task takes some tens of microseconds at least */
+    FINISH_WORK = 24,                    /* what finishing one value costs, in products */
+    STRIP_BYTES = 768,                   /* a multiple of every path's panel */
+};
+
+static const Frame *frame_of(const Columns *columns) {
+    return &columns->members.points->frame;
+}
+
+static void pack_panel(const Columns *columns, size_t panel) {
+    const Frame *frame = frame_of(columns);
+    size_t width = frame->routines->panel_width, depth = frame->features.count, size = frame->routines->real_size;
+    size_t filled = smaller_size(width, columns->members.count - panel * width);
+    bool wide = frame->wide;
+    void *out = (char *)columns->values + panel * width * depth * size;
+    if (filled < width)
+        memset(out, 0, width * depth * size);
+    for (size_t first = 0; first < depth; first += 64) { /* in slices that stay in the first-level cache */
+        for (size_t lane = 0; lane < filled; lane++) {
+            const void *point = dense_point(columns->members.points, selected(&columns->members, panel * width + lane));
+            for (size_t k = first; k < smaller_size(depth, first + 64); k++)
+                real_set(out, k * width + lane, real_get(point, k, wide), wide);
+        }
+    }
+}
+
+static size_t panels_per_packing_task(const Frame *frame) {
+    return divide_up(1 << 16, frame->routines->panel_width * (frame->features.count + 1));
+}
+
+static void pack_panels(void *context, size_t task) {
+    const Columns *columns = context;
+    size_t per_task = panels_per_packing_task(frame_of(columns));
+    size_t panels = divide_up(columns->members.count, frame_of(columns)->routines->panel_width);
+    for (size_t panel = task * per_task; panel < smaller_size(panels, (task + 1) * per_task); panel++)
+        pack_panel(columns, panel);
+}
+
+/* A counting sort of the entries by slot. Slot s's cursor is starts[s + 1], which ends at the next slot's start. */
+static bool transpose_sparse(Arena *arena, Columns *columns) {
+    const Points *points = columns->members.points;
+    size_t depth = points->frame.features.count;
+    size_t *starts = columns->starts = arena_array(arena, depth + 2, sizeof *starts);
+    if (arena->failed)
+        return false;
+    for (size_t j = 0; j < columns->members.count; j++) {
+        size_t point = selected(&columns->members, j);
+        for (size_t entry = points->starts[point]; entry < points->starts[point + 1]; entry++)
+            starts[points->slots[entry] + 2]++;
+    }
+    for (size_t slot = 0; slot < depth; slot++)
+        starts[slot + 2] += starts[slot + 1];
+    columns->owners = arena_buffer(arena, starts[depth + 1], sizeof *columns->owners);
+    columns->values = arena_buffer(arena, starts[depth + 1], points->frame.routines->real_size);
+    for (size_t j = 0; j < columns->members.count && !arena->failed; j++) {
+        size_t point = selected(&columns->members, j);
+        for (size_t entry = points->starts[point]; entry < points->starts[point + 1]; entry++) {
+            size_t place = starts[points->slots[entry] + 1]++;
+            columns->owners[place] = (uint32_t)j;
+            real_set(columns->values, place, real_get(points->values, entry, points->frame.wide), points->frame.wide);
+        }
+    }
+    return !arena->failed;
+}
+
+bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns) {
+    *columns = (Columns){.members = members};
+    const Frame *frame = frame_of(columns);
+    size_t panels = divide_up(members.count, frame->routines->panel_width);
+    columns->h = arena_array(arena, columns_row_bytes(columns), 1);
+    if (frame->layout == LAYOUT_DENSE)
+        columns->values = arena_buffer(arena, panels * frame->routines->panel_width,
+                                       frame->features.count * frame->routines->real_size);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t j = 0; j < members.count; j++)
+        real_set(columns->h, j, members.points->h[selected(&members, j)], frame->wide);
+    if (frame->layout == LAYOUT_SPARSE)
+        return transpose_sparse(arena, columns) || run_out_of_memory(run);
+    return frame->layout == LAYOUT_LOOKUP ||
+           run_tasks(run, divide_up(panels, panels_per_packing_task(frame)), pack_panels, columns);
+}
+
+size_t columns_row_bytes(const Columns *columns) {
+    return round_up(columns->members.count, MAX_LANES) * frame_of(columns)->routines->real_size;
+}
+
+/* One block of work, cut into tasks of `span` columns (dense) or rows (otherwise). */
+typedef struct {
+    Run *run;
+    const Columns *columns;
+    Selection rows;
+    size_t span;
+    void *const *out;
+    const double *weights;
+    double *sums;
+} Work;
+
+typedef struct {
+    const void *points[BATCH_ROWS];
+    double h[BATCH_ROWS];
+} Batch;
+
+static Block start_block(const Work *work, size_t first_row, size_t most_rows, Batch *batch) {
+    const Frame *frame = frame_of(work->columns);
+    Block block = {.finish = frame->finish, .depth = frame->features.count, .rows = batch->points, .row_h = batch->h};
+    block.n_rows = smaller_size(most_rows, work->rows.count - first_row);
+    for (size_t r = 0; r < block.n_rows; r++) {
+        size_t point = selected(&work->rows, first_row + r);
+        batch->points[r] = dense_point(work->rows.points, point);
+        batch->h[r] = work->rows.points->h[point];
+    }
+    return block;
+}
+
+static void aim_block(Block *block, const Columns *columns, size_t first, size_t most) {
+    size_t size = frame_of(columns)->routines->real_size;
+    block->panels = (const char *)columns->values + first * block->depth * size;
+    block->column_h = (const char *)columns->h + first * size;
+    block->n_columns = smaller_size(most, columns->members.count - first);
+}
+
+static void compute_dense(void *context, size_t task) {
+    const Work *work = context;
+    Batch batch;
+    for (size_t row = 0; row < work->rows.count && run_ok(work->run); row += BATCH_ROWS) {
+        Block block = start_block(work, row, BATCH_ROWS, &batch);
+        aim_block(&block, work->columns, task * work->span, work->span);
+        block.out = work->out + row;
+        block.out_offset = task * work->span;
+        frame_of(work->columns)->routines->block(&block);
+    }
+}
+
+static void combine_dense(void *context, size_t task) {
+    const Work *work = context;
+    const Routines *routines = frame_of(work->columns)->routines;
+    _Alignas(64) double strips[TILE_ROWS_MULTIPLE][STRIP_BYTES / sizeof(double)];
+    void *out[TILE_ROWS_MULTIPLE];
+    for (size_t r = 0; r < TILE_ROWS_MULTIPLE; r++)
+        out[r] = strips[r];
+    size_t end = smaller_size(work->columns->members.count, (task + 1) * work->span);
+    size_t width = STRIP_BYTES / routines->real_size;
+    Batch batch;
+    for (size_t row = 0; row < work->rows.count; row += TILE_ROWS_MULTIPLE) {
+        Block block = start_block(work, row, TILE_ROWS_MULTIPLE, &batch);
+        block.out = out;
+        for (size_t first = task * work->span; first < end; first += width) {
+            aim_block(&block, work->columns, first, smaller_size(width, end - first));
+            routines->block(&block);
+            routines->accumulate((const void *const *)out, work->weights + row, block.n_rows, 0, block.n_columns,
+                                 work->sums + first);
+        }
+    }
+}
+
+static void scatter_products(const Columns *columns, const Points *points, size_t point, void *out) {
+    const uint32_t *owners = columns->owners;
+    for (size_t entry = points->starts[point]; entry < points->starts[point + 1]; entry++) {
+        size_t first = columns->starts[points->slots[entry]], end = columns->starts[points->slots[entry] + 1];
+        if (points->frame.wide) {
+            double value = ((const double *)points->values)[entry];
+            for (size_t place = first; place < end; place++)
+                ((double *)out)[owners[place]] += value * ((const double *)columns->values)[place];
+        } else {
+            float value = ((const float *)points->values)[entry];
+            for (size_t place = first; place < end; place++)
+                ((float *)out)[owners[place]] += value * ((const float *)columns->values)[place];
+        }
+    }
+}
+
+static void compute_rows(void *context, size_t task) {
+    const Work *work = context;
+    const Columns *columns = work->columns;
+    const Points *points = work->rows.points;
+    const Frame *frame = frame_of(columns);
+    for (size_t r = task * work->span; r < smaller_size(work->rows.count, (task + 1) * work->span); r++) {
+        size_t point = selected(&work->rows, r);
+        memset(work->out[r], 0, columns_row_bytes(columns));
+        if (frame->layout == LAYOUT_SPARSE) {
+            scatter_products(columns, points, point, work->out[r]);
+            frame->routines->finish(&frame->finish, points->h[point], columns->h, work->out[r], columns->members.count);
+        } else {
+            int32_t serial = (int32_t)row_lookup(&points->rows[point], 0);
+            for (size_t j = 0; j < columns->members.count; j++)
+                ((double *)work->out[r])[j] =
+                    row_lookup(&columns->members.points->rows[selected(&columns->members, j)], serial);
+        }
+    }
+}
+
+static void accumulate_columns(void *context, size_t task) {
+    const Work *work = context;
+    size_t first = task * work->span, count = smaller_size(work->span, work->columns->members.count - first);
+    frame_of(work->columns)
+        ->routines->accumulate((const void *const *)work->out, work->weights, work->rows.count, first, count,
+                               work->sums + first);
+}
+
+static bool split_by_columns(Work *work, size_t least, size_t work_per_value, Task task) {
+    size_t span = larger_size(least, divide_up(TASK_WORK, work_per_value * work->rows.count + 1));
+    work->span = round_up(span, frame_of(work->columns)->routines->panel_width);
+    return run_tasks(work->run, divide_up(work->columns->members.count, work->span), task, work);
+}
+
+bool columns_compute(Run *run, const Columns *columns, Selection rows, void *const *out) {
+    Work work = {.run = run, .columns = columns, .rows = rows, .out = out};
+    if (frame_of(columns)->layout == LAYOUT_DENSE) /* long tasks reuse the rows; short ones share out better */
+        return split_by_columns(&work, smaller_size(384, columns->members.count / 16),
+                                frame_of(columns)->features.count + FINISH_WORK, compute_dense);
+    work.span = divide_up(TASK_WORK, 128 * columns->members.count + 1);
+    return run_tasks(run, divide_up(rows.count, work.span), compute_rows, &work);
+}
+
+bool columns_combine(Run *run, const Columns *columns, Selection rows, const double *weights, double *sums) {
+    Work work = {.run = run, .columns = columns, .rows = rows, .weights = weights};
+    work.sums = sums;
+    return split_by_columns(&work, 768, frame_of(columns)->features.count + FINISH_WORK, combine_dense);
+}
+
+bool columns_accumulate(Run *run, const Columns *columns, void *const *rows, const double *weights, size_t n_rows,
+                        double *sums) {
+    Work work = {.run = run, .columns = columns, .rows = {.count = n_rows}, .out = rows, .weights = weights};
+    work.sums = sums;
+    return split_by_columns(&work, 1536, 16, accumulate_columns);
+}

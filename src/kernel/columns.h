@@ -1,0 +1,43 @@
+/* Points arranged as the columns of a block of kernel values. Training, prediction and neighbour search all get their
+ * kernel values here. */
+#ifndef ACCGEN_KERNEL_COLUMNS_H
+#define ACCGEN_KERNEL_COLUMNS_H
+
+#include "kernel/points.h"
+
+/* Some of the points: those listed, or `count` in a run from `first`. */
+typedef struct {
+    const Points *points;
+    const size_t *list;
+    size_t first, count;
+} Selection;
+
+static inline size_t selected(const Selection *selection, size_t i) {
+    return selection->list ? selection->list[i] : selection->first + i;
+}
+
+typedef struct {
+    Selection members;
+    void *h;      /* reals */
+    void *values; /* reals. Dense: panels. Sparse: slot s has starts[s] to starts[s + 1] - 1, each in its `owners`. */
+    size_t *starts;
+    uint32_t *owners;
+} Columns;
+
+/* Borrows the selection's list. */
+bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns);
+
+/* The bytes that a row of values against these columns needs, padding included. */
+size_t columns_row_bytes(const Columns *columns);
+
+/* out[r] gets the kernel values of row r against every column, as reals. Both sides must have the same frame. */
+bool columns_compute(Run *run, const Columns *columns, Selection rows, void *const *out);
+
+/* sums[j] += weights[r] K(row r, column j), without keeping the values. Dense layout only. */
+bool columns_combine(Run *run, const Columns *columns, Selection rows, const double *weights, double *sums);
+
+/* The same sum, to the bit, from rows that columns_compute filled. */
+bool columns_accumulate(Run *run, const Columns *columns, void *const *rows, const double *weights, size_t n_rows,
+                        double *sums);
+
+#endif

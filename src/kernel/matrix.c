@@ -1,0 +1,57 @@
+#include "kernel/matrix.h"
+
+#include <math.h>
+
+enum { MOST_FEATURES_UNCACHED = 32 };
+
+static bool pack_classes(Run *run, KernelMatrix *matrix, Packing *packing) {
+    const Classes *classes = matrix->classes;
+    Columns *by_class = arena_array(&matrix->arena, classes->count, sizeof *by_class);
+    packing->keys = arena_array(&matrix->arena, classes->count, sizeof *packing->keys);
+    if (!run_granted(run, &matrix->arena))
+        return false;
+    for (size_t c = 0; c < classes->count; c++) {
+        Selection members = {&packing->points, NULL, classes->starts[c], class_size(classes, c)};
+        packing->keys[c] = cache_new_key(&matrix->cache);
+        if (!columns_pack(run, &matrix->arena, members, &by_class[c]))
+            return false;
+    }
+    packing->by_class = by_class;
+    return true;
+}
+
+bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row *rows, const Classes *classes,
+                 double cache_megabytes) {
+    *matrix = (KernelMatrix){.classes = classes};
+    pthread_mutex_init(&matrix->widening, NULL);
+    cache_open(&matrix->cache, (size_t)fmin(cache_megabytes * (1 << 20), (double)(SIZE_MAX / 4)));
+    Frame frame;
+    Points *points = &matrix->first.points;
+    size_t count = classes->starts[classes->count];
+    if (!frame_fit(run, &matrix->arena, kernel, rows, count, &frame) ||
+        !points_pack_safely(run, &matrix->arena, &frame, rows, count, points))
+        return false;
+    if (!frame_holds(&points->frame, points->longest))
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the kernel's values overflow; scale the features, or lower gamma");
+    matrix->caches = frame.layout != LAYOUT_DENSE || frame.features.count > MOST_FEATURES_UNCACHED;
+    return pack_classes(run, matrix, &matrix->first);
+}
+
+void matrix_close(KernelMatrix *matrix) {
+    cache_close(&matrix->cache);
+    pthread_mutex_destroy(&matrix->widening);
+    arena_free(&matrix->arena);
+}
+
+const Packing *matrix_packing(Run *run, KernelMatrix *matrix, bool wide) {
+    const Points *first = &matrix->first.points;
+    if (!wide || first->frame.wide)
+        return &matrix->first;
+    Frame frame = frame_widened(&first->frame);
+    pthread_mutex_lock(&matrix->widening);
+    bool ready = matrix->wide.by_class ||
+                 (points_pack(run, &matrix->arena, &frame, first->rows, first->count, &matrix->wide.points) &&
+                  pack_classes(run, matrix, &matrix->wide));
+    pthread_mutex_unlock(&matrix->widening);
+    return ready ? &matrix->wide : NULL;
+}

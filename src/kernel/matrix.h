@@ -1,0 +1,34 @@
+/* The kernel matrix of a training set, computed on demand. Its columns are packed class by class, so a row's values
+ * against a class serve all of that row's pairs, folds and values of C. Threads may share it. */
+#ifndef ACCGEN_KERNEL_MATRIX_H
+#define ACCGEN_KERNEL_MATRIX_H
+
+#include "data/classes.h"
+#include "kernel/cache.h"
+#include "kernel/columns.h"
+
+/* The rows in one precision. */
+typedef struct {
+    Points points;
+    Columns *by_class; /* NULL until packed */
+    size_t *keys;      /* per class, in the cache */
+} Packing;
+
+typedef struct {
+    Arena arena;
+    const Classes *classes;
+    Packing first, wide;
+    Cache cache;
+    bool caches; /* with few features, computing a value again is faster than fetching it from memory */
+    pthread_mutex_t widening;
+} KernelMatrix;
+
+/* Borrows the rows and classes. matrix_close must follow even if this fails. */
+bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row *rows, const Classes *classes,
+                 double cache_megabytes);
+void matrix_close(KernelMatrix *matrix);
+
+/* Floats, unless `wide` or the values need doubles. NULL on failure. */
+const Packing *matrix_packing(Run *run, KernelMatrix *matrix, bool wide);
+
+#endif

@@ -1,0 +1,98 @@
+#include "kernel/points.h"
+
+#include <math.h>
+
+enum { VALUES_PER_TASK = 1 << 17 };
+
+typedef struct {
+    Points *points;
+    size_t per_task;
+} Packer;
+
+/* Four running sums, so that the additions overlap. */
+static double sum_of_squares(const void *reals, size_t count, bool wide) {
+    double sums[4] = {0};
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            sums[lane] += real_get(reals, i + lane, wide) * real_get(reals, i + lane, wide);
+    for (; i < count; i++)
+        sums[0] += real_get(reals, i, wide) * real_get(reals, i, wide);
+    return sums[0] + sums[1] + sums[2] + sums[3];
+}
+
+static void pack_point(Points *points, size_t point) {
+    const Frame frame = points->frame;
+    const Row row = points->rows[point];
+    bool dense = frame.layout == LAYOUT_DENSE;
+    size_t start = dense ? point * frame.features.count : points->starts[point];
+    size_t count = dense ? frame.features.count : 0;
+    void *values = (char *)points->values + start * frame.routines->real_size;
+    for (size_t slot = 0; slot < count; slot++)
+        real_set(values, slot, frame.factor * (0 - frame.centre[slot]), frame.wide);
+    double outside = 0;
+    for (size_t entry = 0; entry < row.count; entry++) {
+        double value = row_value(&row, entry);
+        int32_t slot = features_slot(&frame.features, row_index(&row, entry));
+        if (slot < 0) {
+            outside += (frame.factor * value) * (frame.factor * value);
+        } else if (dense) {
+            real_set(values, (size_t)slot, frame.factor * (value - frame.centre[slot]), frame.wide);
+        } else if (value != 0) {
+            points->slots[start + count] = slot;
+            real_set(values, count++, frame.factor * value, frame.wide);
+        }
+    }
+    points->h[point] = -(sum_of_squares(values, count, frame.wide) + outside) / 2;
+}
+
+static void pack_some(void *context, size_t task) {
+    const Packer *packer = context;
+    size_t end = smaller_size(packer->points->count, (task + 1) * packer->per_task);
+    for (size_t point = task * packer->per_task; point < end; point++)
+        pack_point(packer->points, point);
+}
+
+static size_t place_sparse_points(Points *points) {
+    size_t total = 0;
+    for (size_t point = 0; point < points->count; point++) {
+        const Row row = points->rows[point];
+        for (size_t entry = 0; entry < row.count; entry++)
+            total += row_value(&row, entry) != 0 && features_slot(&points->frame.features, row_index(&row, entry)) >= 0;
+        points->starts[point + 1] = total;
+    }
+    return total;
+}
+
+bool points_pack(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points) {
+    *points = (Points){.frame = *frame, .count = count, .rows = rows, .h = arena_array(arena, count, sizeof(double))};
+    if (frame->layout == LAYOUT_LOOKUP)
+        return run_granted(run, arena);
+    size_t total = count * frame->features.count;
+    if (frame->layout == LAYOUT_SPARSE) {
+        points->starts = arena_array(arena, count + 1, sizeof(size_t));
+        total = points->starts ? place_sparse_points(points) : 0;
+        points->slots = arena_buffer(arena, total, sizeof(int32_t));
+    }
+    points->values = arena_buffer(arena, total, frame->routines->real_size);
+    Packer packer = {points, divide_up(VALUES_PER_TASK, (size_t)frame->terms + 1)};
+    if (!run_granted(run, arena) || !run_tasks(run, divide_up(count, packer.per_task), pack_some, &packer))
+        return false;
+    double least_h = 0;
+    for (size_t point = 0; point < count; point++)
+        if (!(points->h[point] >= least_h))
+            least_h = isnan(points->h[point]) ? -INFINITY : points->h[point];
+    points->longest = sqrt(-2 * least_h);
+    return true;
+}
+
+bool points_pack_safely(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points) {
+    if (!points_pack(run, arena, frame, rows, count, points))
+        return false;
+    Frame wide = frame_widened(frame);
+    return frame->wide || frame_holds(frame, points->longest) || points_pack(run, arena, &wide, rows, count, points);
+}
+
+double point_length(const Points *points, size_t point) {
+    return sqrt(-2 * points->h[point]);
+}

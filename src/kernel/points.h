@@ -1,0 +1,29 @@
+/* Rows converted to a frame, one after another. */
+#ifndef ACCGEN_KERNEL_POINTS_H
+#define ACCGEN_KERNEL_POINTS_H
+
+#include "kernel/frame.h"
+
+typedef struct {
+    Frame frame;
+    size_t count;
+    const Row *rows; /* borrowed; the lookup layout needs nothing else */
+    void *values;    /* reals. Dense: one per slot and point. Sparse: point p has starts[p] to starts[p + 1] - 1. */
+    size_t *starts;
+    int32_t *slots;
+    double *h; /* -|point|^2 / 2, including features that the frame has no slot for */
+    double longest;
+} Points;
+
+/* The rows need not be those that the frame was fitted to. */
+bool points_pack(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points);
+/* The same, in doubles if floats cannot hold them. */
+bool points_pack_safely(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points);
+
+double point_length(const Points *points, size_t point);
+
+static inline const void *dense_point(const Points *points, size_t point) {
+    return (const char *)points->values + point * points->frame.features.count * points->frame.routines->real_size;
+}
+
+#endif

@@ -1,0 +1,179 @@
+/* The block kernel: a register-tiled product, finished while it is still in the first-level cache. */
+#ifndef ACCGEN_KERNEL_BLOCK_LOOPS_H
+#define ACCGEN_KERNEL_BLOCK_LOOPS_H
+
+#include "kernel/simd/vector.h"
+
+/* 2^t for t <= 0, as 2^n 2^f with n = round(t). The Taylor series of 2^f on [-1/2, 1/2] is cut where the next term is
+ * under half a unit in the last place. t is clamped above the subnormals, which are slow. */
+INLINE Vector power_of_two(Vector t, bool wide) {
+    static const double SERIES[] = {/* ln(2)^k / k! */
+1.0, 0.6931471805599453, 0.24022650695910072, 0.05550410866482158, 0.009618129107628477, 0.0013333558146428443, 0.0001540353039338161, 1.5252733804059841e-05, 1.321548679014431e-06, 1.01780860092397e-07, 7.054911620801123e-09, 4.4455382718708116e-10, 2.5678435993488206e-11, 1.3691488853904128e-12};
+    Vector rounder = splat(wide ? 0x1.8p52 : 0x1.8p23, wide);
+    t = larger(t, splat(wide ? -900 : -100, wide), wide);
+    Vector rounded = add(t, rounder, wide);
+    Vector f = subtract(t, subtract(rounded, rounder, wide), wide);
+    int degree = wide ? 13 : 7;
+    Vector sum = splat(SERIES[degree], wide);
+#pragma GCC unroll 16
+    for (int k = degree - 1; k >= 0; k--)
+        sum = fused(sum, f, splat(SERIES[k], wide), wide);
+    return add_to_exponent(sum, rounded, wide);
+}
+
+INLINE Vector integer_power(Vector base, int degree, bool wide) {
+    Vector result = splat(1, wide);
+    for (; degree > 0; degree /= 2) {
+        if (degree % 2)
+            result = multiply(result, base, wide);
+        base = multiply(base, base, wide);
+    }
+    return result;
+}
+
+/* tanh |u| = (1 - e) / (1 + e) with e = exp(-2 |u|). */
+INLINE Vector hyperbolic_tangent(Vector u, bool wide) {
+    Vector zero = splat(0, wide), one = splat(1, wide);
+    Vector size = larger(u, subtract(zero, u, wide), wide);
+    Vector e = power_of_two(multiply(size, splat(-2.8853900817779268, wide), wide), wide);
+    Vector positive = divide(subtract(one, e, wide), add(one, e, wide), wide);
+    return if_at_least(u, zero, positive, subtract(zero, positive, wide), wide);
+}
+
+/* The two h are added first, so that K(x, z) and K(z, x) have the same bits. */
+INLINE Vector closeness(Vector dot, Vector row_h, Vector column_h, bool wide) {
+    return smaller(add(dot, add(row_h, column_h, wide), wide), splat(0, wide), wide);
+}
+
+INLINE void finish_values(const Finish *finish, double row_h, const void *column_h, void *values, size_t count,
+                          bool wide) {
+    Vector h = splat(row_h, wide), offset = splat(finish->offset, wide);
+    switch (finish->kind) {
+    case FINISH_DOT:
+        break;
+    case FINISH_POWER:
+        for (size_t j = 0; j < count; j += lanes(wide))
+            store(values, j, integer_power(add(load(values, j, wide), offset, wide), finish->degree, wide), wide);
+        break;
+    case FINISH_GAUSSIAN:
+        for (size_t j = 0; j < count; j += lanes(wide))
+            store(values, j, power_of_two(closeness(load(values, j, wide), h, load(column_h, j, wide), wide), wide),
+                  wide);
+        break;
+    case FINISH_TANH:
+        for (size_t j = 0; j < count; j += lanes(wide))
+            store(values, j, hyperbolic_tangent(add(load(values, j, wide), offset, wide), wide), wide);
+        break;
+    case FINISH_CLOSENESS:
+        for (size_t j = 0; j < count; j += lanes(wide))
+            store(values, j, closeness(load(values, j, wide), h, load(column_h, j, wide), wide), wide);
+        break;
+    }
+}
+
+/* TILE_ROWS rows by `vectors` vectors of one panel, held in registers. */
+INLINE void multiply_tile(const void *const *rows, const void *panel, size_t depth, size_t vectors, void *const *out,
+                          size_t column, bool wide) {
+    Vector sums[TILE_ROWS][TILE_VECTORS];
+#pragma GCC unroll 8
+    for (size_t r = 0; r < TILE_ROWS; r++)
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++)
+            sums[r][v] = splat(0, wide);
+    for (size_t k = 0; k < depth; k++) {
+        Vector columns[TILE_VECTORS];
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++)
+            columns[v] = load(panel, (k * TILE_VECTORS + v) * lanes(wide), wide);
+#pragma GCC unroll 8
+        for (size_t r = 0; r < TILE_ROWS; r++) {
+            Vector value = splat_from(rows[r], k, wide);
+#pragma GCC unroll 4
+            for (size_t v = 0; v < vectors; v++)
+                sums[r][v] = fused(value, columns[v], sums[r][v], wide);
+        }
+    }
+#pragma GCC unroll 8
+    for (size_t r = 0; r < TILE_ROWS; r++)
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++)
+            store(out[r], column + v * lanes(wide), sums[r][v], wide);
+}
+
+/* One tile's rows against columns `first` to `end` - 1. */
+INLINE void compute_strip(const Block *block, size_t first_row, size_t first, size_t end, bool wide) {
+    size_t width = TILE_VECTORS * lanes(wide), size = real_size(wide);
+    size_t n_rows = block->n_rows - first_row < TILE_ROWS ? block->n_rows - first_row : TILE_ROWS;
+    const void *rows[TILE_ROWS];
+    void *out[TILE_ROWS];
+    for (size_t r = 0; r < TILE_ROWS; r++) {
+        size_t row = first_row + (r < n_rows ? r : 0); /* a short tile computes its first row again */
+        rows[r] = block->rows[row];
+        out[r] = (char *)block->out[row] + block->out_offset * size;
+    }
+    for (size_t column = first; column < end; column += width) {
+        const char *panel = (const char *)block->panels + column * block->depth * size;
+        if (end - column > width - lanes(wide))
+            multiply_tile(rows, panel, block->depth, TILE_VECTORS, out, column, wide);
+        else
+            for (size_t lane = 0; column + lane < end; lane += lanes(wide))
+                multiply_tile(rows, panel + lane * size, block->depth, 1, out, column + lane, wide);
+    }
+    for (size_t r = 0; r < n_rows; r++)
+        finish_values(&block->finish, block->row_h[first_row + r], (const char *)block->column_h + first * size,
+                      (char *)out[r] + first * size, end - first, wide);
+}
+
+INLINE void compute_block(const Block *block, bool wide) {
+    /* As many panels as stay in the first-level cache beside the tile's output, and at least one. */
+    size_t panels = 24576 / ((block->depth + TILE_ROWS) * TILE_VECTORS * VECTOR_BYTES);
+    size_t span = (panels ? panels : 1) * TILE_VECTORS * lanes(wide);
+    for (size_t first = 0; first < block->n_columns; first += span) {
+        size_t end = block->n_columns - first < span ? block->n_columns : first + span;
+        for (size_t row = 0; row < block->n_rows; row += TILE_ROWS)
+            compute_strip(block, row, first, end, wide);
+    }
+}
+
+INLINE Vector add_weighted(Vector sum, const void *const *rows, const Vector *weights, size_t group, size_t at,
+                           bool wide) {
+#pragma GCC unroll 8
+    for (size_t r = 0; r < group; r++)
+        sum = fused(weights[r], wide ? load(rows[r], at, true) : widen((const float *)rows[r] + at), sum, true);
+    return sum;
+}
+
+/* Adds `group` rows in one pass over the sums. The last, partial vector of sums is kept in *tail. */
+INLINE void accumulate_group(const void *const *all_rows, const double *all_weights, size_t group, size_t offset,
+                             size_t count, double *sums, Vector *tail, bool wide) {
+    const void *rows[8];
+    Vector weights[8];
+#pragma GCC unroll 8
+    for (size_t r = 0; r < group; r++) {
+        rows[r] = all_rows[r];
+        weights[r] = splat(all_weights[r], true);
+    }
+    size_t j = 0;
+    for (; j + lanes(true) <= count; j += lanes(true))
+        store(sums, j, add_weighted(load(sums, j, true), rows, weights, group, offset + j, wide), true);
+    if (j < count)
+        *tail = add_weighted(*tail, rows, weights, group, offset + j, wide);
+}
+
+INLINE void accumulate_rows(const void *const *rows, const double *weights, size_t n_rows, size_t offset, size_t count,
+                            double *sums, bool wide) {
+    size_t left_over = count % lanes(true), r = 0;
+    Vector tail = splat(0, true);
+    if (left_over)
+        memcpy(&tail, sums + count - left_over, left_over * sizeof *sums);
+    for (; r + 8 <= n_rows; r += 8)
+        accumulate_group(rows + r, weights + r, 8, offset, count, sums, &tail, wide);
+    for (; r + 2 <= n_rows; r += 2)
+        accumulate_group(rows + r, weights + r, 2, offset, count, sums, &tail, wide);
+    if (r < n_rows)
+        accumulate_group(rows + r, weights + r, 1, offset, count, sums, &tail, wide);
+    if (left_over)
+        memcpy(sums + count - left_over, &tail, left_over * sizeof *sums);
+}
+
+#endif

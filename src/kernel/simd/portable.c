@@ -1,0 +1,41 @@
+/* Any processor: the compiler turns these into whatever its baseline has. Products are rounded before they are added. */
+#define VECTOR_BYTES 16
+enum { TILE_ROWS = 4, TILE_VECTORS = 2 };
+
+#include "kernel/simd/vector.h"
+
+INLINE Vector fused(Vector a, Vector b, Vector c, bool wide) {
+    return add(multiply(a, b, wide), c, wide);
+}
+
+INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) {
+    Bits32 mask = wide ? (Bits32)((Doubles)a >= (Doubles)b) : (Bits32)(a >= b);
+    return (Vector)((mask & (Bits32)yes) | (~mask & (Bits32)no));
+}
+
+INLINE Vector larger(Vector a, Vector b, bool wide) {
+    return if_at_least(a, b, a, b, wide);
+}
+
+INLINE Vector smaller(Vector a, Vector b, bool wide) {
+    return if_at_least(b, a, a, b, wide);
+}
+
+INLINE Vector rough_quotient(Vector a, Vector b, bool wide) {
+    return divide(a, b, wide);
+}
+
+INLINE double largest_lane(Vector vector, bool wide) {
+    vector = larger(vector, (Vector){vector[2], vector[3], vector[0], vector[1]}, wide);
+    if (wide)
+        return ((Doubles)vector)[0];
+    return (double)(vector[0] > vector[1] ? vector[0] : vector[1]);
+}
+
+INLINE Vector widen(const float *floats) {
+    return (Vector)(Doubles){(double)floats[0], (double)floats[1]};
+}
+
+#include "kernel/simd/routines.h"
+
+const Simd SIMD_PORTABLE = {"portable", NARROW_ROUTINES, WIDE_ROUTINES};

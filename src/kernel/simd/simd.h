@@ -1,0 +1,93 @@
+/* The loops that run on vector registers. Each instruction set's file supplies a few primitives, and includes the one
+ * copy of the loops (routines.h).
+ *
+ * A "real" is a float or a double, by the table that is used. Arrays of reals need no alignment, but must have room
+ * for whole vectors. A dot product is summed feature by feature in one lane, so its bits do not depend on the tile. */
+#ifndef ACCGEN_KERNEL_SIMD_H
+#define ACCGEN_KERNEL_SIMD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A multiple of every path's lanes, and of every path's tile height. */
+enum { MAX_LANES = 16, TILE_ROWS_MULTIPLE = 24 };
+
+/* Turns a dot product p of two points, whose h = -|x|^2 / 2, into a kernel value. */
+typedef enum {
+    FINISH_DOT,       /* p */
+    FINISH_POWER,     /* (p + offset)^degree */
+    FINISH_GAUSSIAN,  /* 2^(p + h + h') */
+    FINISH_TANH,      /* tanh(p + offset) */
+    FINISH_CLOSENESS, /* p + h + h', which is -|x - z|^2 / 2 */
+} FinishKind;
+
+typedef struct {
+    FinishKind kind;
+    int degree;
+    double offset;
+} Finish;
+
+/* Some rows against consecutive columns. A panel holds `panel_width` columns, feature after feature. */
+typedef struct {
+    Finish finish;
+    size_t depth; /* features */
+    size_t n_rows, n_columns;
+    const void *const *rows; /* `depth` reals each */
+    const double *row_h;
+    const void *panels, *column_h; /* reals, from the first column, which starts a panel */
+    void *const *out;              /* per row, `n_columns` reals from element `out_offset` */
+    size_t out_offset;
+} Block;
+
+/* SMO's state on a working set, as reals. `size` is a whole number of vectors. */
+typedef struct {
+    size_t size;
+    void *slope;
+    const void *rise_bar; /* 0 where the coefficient can rise, else -infinity */
+    const void *fall_bar; /* 0 where it can fall, else +infinity */
+    const void *diagonal;
+} SmoLanes;
+
+typedef struct {
+    size_t top_index;
+    double top;    /* the greatest slope that can rise */
+    double bottom; /* the least that can fall */
+} Extremes;
+
+typedef struct {
+    size_t real_size, lanes, panel_width;
+    void (*block)(const Block *block);
+    void (*finish)(const Finish *finish, double row_h, const void *column_h, void *values, size_t count);
+    /* sums[j] += weights[r] rows[r][offset + j], in double and in the order of r. `sums` needs no padding. */
+    void (*accumulate)(const void *const *rows, const double *weights, size_t n_rows, size_t offset, size_t count,
+                       double *sums);
+    /* slope -= step (rising - falling), fused with the search for the next extremes. Ties go to the last index. */
+    Extremes (*descend)(const SmoLanes *lanes, const void *rising, const void *falling, double step);
+    /* The index that can fall and promises most, (top - slope)^2 / curvature, beside `row`. */
+    size_t (*partner)(const SmoLanes *lanes, const void *row, double row_diagonal, double top);
+} Routines;
+
+typedef struct {
+    const char *name;
+    Routines narrow, wide; /* float, double */
+} Simd;
+
+extern const Simd SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512, SIMD_NEON;
+
+/* The paths that this CPU can run, fastest first. NULL past the last. */
+const Simd *simd_available(size_t index);
+/* The fastest, or the one that ACCGEN_SIMD names. NULL if that cannot run here. */
+const Simd *simd_chosen(void);
+
+static inline double real_get(const void *reals, size_t index, bool wide) {
+    return wide ? ((const double *)reals)[index] : (double)((const float *)reals)[index];
+}
+
+static inline void real_set(void *reals, size_t index, double value, bool wide) {
+    if (wide)
+        ((double *)reals)[index] = value;
+    else
+        ((float *)reals)[index] = (float)value;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* The one kernel form that the solver sees: K'_ij = m(d_i, d_j) K_ij + z_i' L z_j, over a pair's variables. */
+#ifndef ACCGEN_SOLVER_FORM_H
+#define ACCGEN_SOLVER_FORM_H
+
+#include "kernel/view.h"
+
+/* {0} is the plain kernel. m and L are symmetric. */
+typedef struct {
+    size_t n_domains;
+    const size_t *domain;   /* d, per variable. Variables of one domain should be neighbours. */
+    const double *coupling; /* m: n_domains x n_domains */
+    size_t rank;
+    const double *factors; /* z: variables x rank */
+    const double *core;    /* L: rank x rank */
+} KernelForm;
+
+static inline bool form_is_plain(const KernelForm *form) {
+    return form->n_domains == 0 && form->rank == 0;
+}
+
+/* view_gram and view_combine for K'. variable_at maps the view's positions to variables. */
+bool form_gram(Run *run, const KernelForm *form, const View *view, const size_t *variable_at, const size_t *positions,
+               size_t count, void *const *out);
+bool form_combine(Run *run, const KernelForm *form, const View *view, const size_t *variable_at,
+                  const size_t *positions, const double *weights, size_t count, double *sums);
+
+#endif

@@ -1,0 +1,21 @@
+/* Sequential minimal optimisation with second-order selection (Fan, Chen and Lin 2005), on a block that is all there. */
+#ifndef ACCGEN_SOLVER_SMO_H
+#define ACCGEN_SOLVER_SMO_H
+
+#include "kernel/frame.h"
+#include "solver/variables.h"
+
+typedef struct {
+    const Routines *routines;
+    bool wide;
+    void **gram;                                  /* the caller fills these rows of reals */
+    void *slope, *rise_bar, *fall_bar, *diagonal; /* reals */
+} Smo;
+
+bool smo_open(Smo *smo, Arena *arena, const Frame *frame, size_t capacity);
+
+/* Moves `beta` until the violation is under `tolerance`, and returns the number of iterations.
+ * `slope` is left as it was: the steps are followed in the kernel's precision only. */
+size_t smo_solve(const Smo *smo, Variables *variables, double tolerance, size_t most_iterations);
+
+#endif

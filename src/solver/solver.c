@@ -1,0 +1,292 @@
+/* Two levels. SMO solves a working set on its own small block of the kernel, and one block product then brings every
+ * slope up to date. Shrinking is the same step at a larger size: the unsettled variables become a level of their own,
+ * which is solved in the same way.
+ *
+ * No choice here looks at the threads, the cache or the clock, so the result depends on none of them. */
+#include "solver/solver.h"
+
+#include "solver/smo.h"
+#include "solver/working_set.h"
+
+#include <math.h>
+#include <string.h>
+#include <stdlib.h>
+#include <stdio.h>
+static double knob(const char *n, double d) { const char *v = getenv(n); return v ? atof(v) : d; }
+
+/* A working set is solved until its violation is this part of the whole level's. */
+#define INNER_REDUCTION knob("K_INNER", 0.1)
+/* The part of the tolerance that the rounding of floats may take. */
+static const double MOST_ROUNDING = 1.0 / 3;
+
+typedef struct {
+    const View *view;
+    size_t *variable_at; /* per position */
+    Variables variables;
+} Level;
+
+typedef struct {
+    Run *run;
+    const Problem *problem;
+    size_t iterations, most_iterations;
+    bool stalled, needs_doubles;
+    Smo smo;
+    size_t capacity; /* of a working set */
+    Variables working;
+    double *rounding;                   /* per variable, of its kernel values; NULL in double */
+    double error_squares, error_sizes; /* sums over beta_i rounding_i */
+    double overlap;                     /* the part of that error that reaches a typical row */
+    double first_gap, progress;
+} Solver;
+
+static bool must_stop(Solver *solver) {
+    return solver->stalled || solver->needs_doubles || solver->iterations >= solver->most_iterations ||
+           !run_continues(solver->run);
+}
+
+/* ---- The error of floats ---- */
+
+static void count_error(Solver *solver, size_t variable, double from, double to) {
+    if (solver->rounding) {
+        double rounding = solver->rounding[variable];
+        solver->error_squares += (to * to - from * from) * rounding * rounding;
+        solver->error_sizes += (fabs(to) - fabs(from)) * rounding;
+    }
+}
+
+static double slope_error(const Solver *solver) {
+    return solver->overlap * summed_rounding(solver->error_squares, solver->error_sizes);
+}
+
+/* An RBF value's error shrinks with the value, so a few rows of the working set show how much of it is felt. */
+static void measure_overlap(Solver *solver, const Level *level, size_t count) {
+    if (!solver->rounding || level->view->points->frame.kernel.kind != KERNEL_RBF ||
+        !form_is_plain(&solver->problem->form))
+        return;
+    double squares = 0;
+    for (size_t r = 0; r < 4; r++) {
+        const float *row = solver->smo.gram[r * count / 4];
+        for (size_t c = 0; c < count; c++)
+            squares += (double)row[c] * (double)row[c];
+    }
+    solver->overlap = sqrt(squares / (double)(4 * count));
+}
+
+static bool start_error(Solver *solver, Arena *arena, const Level *level) {
+    const Points *points = level->view->points;
+    const KernelForm *form = &solver->problem->form;
+    solver->error_squares = solver->error_sizes = 0;
+    solver->overlap = 1;
+    solver->rounding = points->frame.wide ? NULL : arena_buffer(arena, level->view->count, sizeof(double));
+    double coupling = 1, longest = 0;
+    for (size_t i = 0; i < form->n_domains * form->n_domains; i++)
+        coupling = fmax(coupling, fabs(form->coupling[i]));
+    for (size_t i = 0; solver->rounding && i < level->view->count; i++) {
+        solver->rounding[i] = point_length(points, level->view->point_at[i]);
+        longest = solver->rounding[i] > longest ? solver->rounding[i] : longest;
+    }
+    for (size_t i = 0; solver->rounding && i < level->view->count; i++) {
+        solver->rounding[i] = coupling * frame_rounding(&points->frame, solver->rounding[i], longest);
+        count_error(solver, i, 0, level->variables.beta[i]);
+    }
+    return !arena->failed;
+}
+
+/* ---- Steps ---- */
+
+/* Takes over the betas of `moved`, which stand at these positions, and updates every slope of the level.
+ * `gram` is the level's whole kernel, if that is at hand. */
+static void adopt_moves(Solver *solver, Level *level, const size_t *positions, const Variables *moved,
+                        void *const *gram) {
+    Arena arena = {0};
+    size_t *changed = arena_buffer(&arena, moved->count, sizeof *changed), count = 0;
+    double *weights = arena_buffer(&arena, moved->count, sizeof *weights);
+    const void **rows = arena_buffer(&arena, gram ? moved->count : 0, sizeof *rows);
+    if (run_granted(solver->run, &arena)) {
+        for (size_t i = 0; i < moved->count; i++) {
+            changed[count] = positions[i];
+            weights[count] = level->variables.beta[positions[i]] - moved->beta[i];
+            if (gram)
+                rows[count] = gram[i];
+            count += weights[count] != 0;
+            level->variables.beta[positions[i]] = moved->beta[i];
+        }
+        if (knob("K_TRACE", 0)) fprintf(stderr, "level %zu set %zu changed %zu it %zu err %g t %.4f\n", level->view->count, moved->count, count, solver->iterations, slope_error(solver), fmod(seconds_now(), 100));
+        if (count == 0)
+            solver->stalled = true;
+        else if (gram)
+            solver->smo.routines->accumulate(rows, weights, count, 0, level->view->count, level->variables.slope);
+        else
+            form_combine(solver->run, &solver->problem->form, level->view, level->variable_at, changed, weights, count,
+                         level->variables.slope);
+    }
+    arena_free(&arena);
+}
+
+static void solve_working_set(Solver *solver, Level *level, const WorkingSet *set, double tolerance, bool has_gram) {
+    const KernelForm *form = &solver->problem->form;
+    if (!has_gram) {
+        if (!form_gram(solver->run, form, level->view, level->variable_at, set->positions, set->count,
+                       solver->smo.gram))
+            return;
+        measure_overlap(solver, level, set->count);
+    }
+    variables_pick(&solver->working, &level->variables, set->positions, set->count);
+    size_t most = smaller_size(knob("K_MOST", 50) * set->count + 1000, solver->most_iterations - solver->iterations);
+    solver->iterations += smo_solve(&solver->smo, &solver->working, tolerance, most);
+    for (size_t i = 0; i < set->count; i++)
+        count_error(solver, level->variable_at[set->positions[i]], level->variables.beta[set->positions[i]],
+                    solver->working.beta[i]);
+    if (!(slope_error(solver) <= MOST_ROUNDING * solver->problem->tolerance)) {
+        solver->needs_doubles = true; /* and this step, taken on noise, is dropped */
+        return;
+    }
+    bool whole = set->count == level->view->count && form_is_plain(form);
+    adopt_moves(solver, level, set->positions, &solver->working, whole ? solver->smo.gram : NULL);
+}
+
+/* The violation falls about geometrically, so progress is counted in its logarithm. */
+static void report_progress(Solver *solver, double gap) {
+    if (solver->first_gap == 0)
+        solver->first_gap = gap;
+    double progress = 0.95 * log(solver->first_gap / gap) / log(solver->first_gap / solver->problem->tolerance);
+    if (progress > solver->progress && progress < 1) {
+        run_advance(solver->run, (progress - solver->progress) * solver->problem->share);
+        solver->progress = progress;
+    }
+}
+
+static bool solve_level(Solver *solver, Level *level);
+
+static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, size_t count) {
+    Arena arena = {0};
+    View view;
+    Level inner = {&view, arena_buffer(&arena, count, sizeof(size_t)), variables_new(&arena, count)};
+    bool ready = view_of_some(solver->run, &view, level->view, positions, count) && run_granted(solver->run, &arena);
+    if (ready) {
+        for (size_t i = 0; i < count; i++)
+            inner.variable_at[i] = level->variable_at[positions[i]];
+        variables_pick(&inner.variables, &level->variables, positions, count);
+        solve_level(solver, &inner);
+    }
+    view_close(&view);
+    if (ready && solver->needs_doubles) /* the slopes will be computed afresh */
+        for (size_t i = 0; i < count; i++)
+            level->variables.beta[positions[i]] = inner.variables.beta[i];
+    else if (ready)
+        adopt_moves(solver, level, positions, &inner.variables, NULL);
+    arena_free(&arena);
+}
+
+/* Whether the stopping rule holds on the level's variables. */
+static bool solve_level(Solver *solver, Level *level) {
+    Arena arena = {0};
+    WorkingSet set;
+    size_t count = level->variables.count;
+    size_t *unsettled = arena_buffer(&arena, count + 1, sizeof *unsettled);
+    working_set_open(&set, &arena, solver->capacity, count);
+    bool whole = count <= solver->capacity, solved = false;
+    for (size_t round = 0; run_granted(solver->run, &arena); round++) {
+        Violation violation = variables_violation(&level->variables);
+        double gap = violation.top - violation.bottom;
+        double tolerance = solver->problem->tolerance - fmin(slope_error(solver), solver->problem->tolerance / 2);
+        if (knob("K_TRACE", 0)) fprintf(stderr, "   gap %g ", gap);
+        solved = gap < tolerance;
+        if (solved || must_stop(solver))
+            break;
+        report_progress(solver, gap);
+        if (solver->problem->shrinking && !whole && round > 0) {
+            size_t n_unsettled = variables_unsettled(&level->variables, violation, unsettled);
+            if (n_unsettled <= count * knob("K_SHRINK", 0.5)) {
+                solve_shrunk(solver, level, unsettled, n_unsettled);
+                continue;
+            }
+        }
+        working_set_choose(&set, &level->variables, violation);
+        solve_working_set(solver, level, &set, fmax(0.9 * tolerance, whole ? 0 : INNER_REDUCTION * gap),
+                          whole && round > 0);
+    }
+    arena_free(&arena);
+    return solved;
+}
+
+/* ---- The whole problem ---- */
+
+static size_t working_set_capacity(const View *view) {
+    return smaller_size(view->count, view->matrix->caches ? knob("K_WIDE", 512) : knob("K_NARROW", 256));
+}
+
+/* Sets the bounds, and moves from 0 to the start. */
+static bool start_level(Solver *solver, Level *level, double *start) {
+    const Problem *problem = solver->problem;
+    Variables *variables = &level->variables;
+    size_t n_first = class_size(problem->matrix->classes, problem->first_class);
+    bool at_zero = true;
+    variables->count = level->view->count;
+    for (size_t i = 0; i < variables->count; i++) {
+        level->variable_at[i] = i;
+        variables->lower[i] = i < n_first ? 0 : -problem->bound[i];
+        variables->upper[i] = i < n_first ? problem->bound[i] : 0;
+        variables->beta[i] = 0;
+        variables->slope[i] = problem->target[i];
+        at_zero &= start[i] == 0;
+    }
+    if (!at_zero)
+        adopt_moves(solver, level, level->variable_at, &(Variables){.count = variables->count, .beta = start}, NULL);
+    return run_ok(solver->run);
+}
+
+static void read_solution(const Problem *problem, const Variables *variables, Solution *solution) {
+    solution->rho = variables_rho(variables);
+    solution->objective = 0;
+    for (size_t i = 0; i < variables->count; i++) {
+        solution->beta[i] = variables->beta[i];
+        solution->objective -= variables->beta[i] * (problem->target[i] + variables->slope[i]) / 2;
+        if (solution->decisions)
+            solution->decisions[i] = problem->target[i] - variables->slope[i] - solution->rho;
+    }
+}
+
+static void solve_view(Solver *solver, Arena *arena, const View *view, Solution *solution) {
+    Level level = {view, arena_buffer(arena, view->count, sizeof(size_t)), variables_new(arena, view->count)};
+    solver->capacity = working_set_capacity(view);
+    solver->working = variables_new(arena, solver->capacity);
+    solver->stalled = solver->needs_doubles = false;
+    solver->rounding = NULL;
+    if (!smo_open(&solver->smo, arena, &view->points->frame, solver->capacity) ||
+        !start_level(solver, &level, solution->beta) || !start_error(solver, arena, &level))
+        return;
+    solution->converged = solve_level(solver, &level);
+    solver->needs_doubles |= !(slope_error(solver) <= MOST_ROUNDING * solver->problem->tolerance) ||
+                             (solver->stalled && !solution->converged && !view->points->frame.wide);
+    read_solution(solver->problem, &level.variables, solution);
+}
+
+static bool solve_in_precision(Solver *solver, bool wide, Solution *solution) {
+    const Problem *problem = solver->problem;
+    Arena arena = {0};
+    View view;
+    if (view_of_pair(solver->run, &view, problem->matrix, problem->first_class, problem->second_class, wide)) {
+        solution->widened = view.points->frame.wide;
+        solve_view(solver, &arena, &view, solution);
+    }
+    run_granted(solver->run, &arena);
+    view_close(&view);
+    arena_free(&arena);
+    return run_ok(solver->run);
+}
+
+bool solve(Run *run, const Problem *problem, Solution *solution) {
+    const Classes *classes = problem->matrix->classes;
+    size_t rows = class_size(classes, problem->first_class) + class_size(classes, problem->second_class);
+    Solver solver = {.run = run, .problem = problem, .most_iterations = problem->most_iterations};
+    if (!solver.most_iterations)
+        solver.most_iterations = 10000000 + 10000 * rows;
+    if (!solve_in_precision(&solver, false, solution) ||
+        (solver.needs_doubles && !solve_in_precision(&solver, true, solution)))
+        return false;
+    solution->iterations = solver.iterations;
+    run_advance(run, (1 - solver.progress) * problem->share);
+    return (isfinite(solution->rho) && isfinite(solution->objective)) ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the solution overflows; scale the features, or lower C");
+}

@@ -1,0 +1,34 @@
+/* The dual problem of one pair of classes:
+ *
+ *     minimise 1/2 beta' K' beta - target' beta,  with sum beta = 0 and beta_i = y_i alpha_i, 0 <= alpha_i <= bound_i.
+ *
+ * The first class's rows come first, and have y = +1. For the usual SVM the target is y. The decision function is
+ * f(x) = sum beta_i K'(x_i, x) - rho. */
+#ifndef ACCGEN_SOLVER_SOLVER_H
+#define ACCGEN_SOLVER_SOLVER_H
+
+#include "solver/form.h"
+
+typedef struct {
+    KernelMatrix *matrix;
+    size_t first_class, second_class;
+    KernelForm form;
+    const double *bound; /* 0 leaves a row out */
+    const double *target;
+    double tolerance;
+    bool shrinking;
+    size_t most_iterations; /* 0 for a limit that grows with the rows */
+    double share;           /* of the whole call's progress */
+} Problem;
+
+typedef struct {
+    double *beta;      /* the caller's: a start within the constraints, and then the result */
+    double *decisions; /* the caller's, or NULL: f at each row, those left out too */
+    double rho, objective;
+    size_t iterations;
+    bool converged, widened;
+} Solution;
+
+bool solve(Run *run, const Problem *problem, Solution *solution);
+
+#endif

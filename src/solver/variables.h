@@ -1,0 +1,39 @@
+/* The dual's variables, with the labels folded in: beta_i = y_i alpha_i, between `lower` and `upper`.
+ * `slope` is the objective's rate of gain in beta_i, which is -y_i G_i in LIBSVM's terms. At the optimum no variable
+ * that can rise has a greater slope than one that can fall. */
+#ifndef ACCGEN_SOLVER_VARIABLES_H
+#define ACCGEN_SOLVER_VARIABLES_H
+
+#include "base/arena.h"
+
+typedef struct {
+    size_t count;
+    double *beta, *lower, *upper, *slope;
+} Variables;
+
+static inline bool can_rise(const Variables *variables, size_t i) {
+    return variables->beta[i] < variables->upper[i];
+}
+
+static inline bool can_fall(const Variables *variables, size_t i) {
+    return variables->beta[i] > variables->lower[i];
+}
+
+typedef struct {
+    double top;    /* the greatest slope that can rise, or -infinity */
+    double bottom; /* the least that can fall, or +infinity */
+} Violation;
+
+/* Room for `capacity`, with a count of 0. */
+Variables variables_new(Arena *arena, size_t capacity);
+void variables_pick(Variables *picked, const Variables *all, const size_t *positions, size_t count);
+
+Violation variables_violation(const Variables *variables);
+
+/* Lists the variables that are free, or at a bound that they might still leave. Returns their number. */
+size_t variables_unsettled(const Variables *variables, Violation violation, size_t *positions);
+
+/* The decision function's offset: minus the free variables' mean slope, or the middle of the range that it may take. */
+double variables_rho(const Variables *variables);
+
+#endif

@@ -1,0 +1,91 @@
+#include "solver/working_set.h"
+
+#include <string.h>
+
+bool working_set_open(WorkingSet *set, Arena *arena, size_t capacity, size_t variables) {
+    *set = (WorkingSet){.capacity = capacity};
+    set->positions = arena_buffer(arena, capacity, sizeof(size_t));
+    set->by_age = arena_buffer(arena, capacity, sizeof(size_t));
+    set->spare = arena_buffer(arena, capacity, sizeof(size_t));
+    set->chosen = arena_array(arena, variables, 1);
+    set->candidates = arena_buffer(arena, capacity, sizeof(Candidate));
+    return !arena->failed;
+}
+
+/* The best `most` candidates so far, as a heap with the worst on top. Only a score above `bar` gets in. */
+typedef struct {
+    Candidate *heap;
+    size_t count, most;
+    double bar;
+} Shortlist;
+
+static void sift_down(Shortlist *list, size_t hole, Candidate candidate) {
+    Candidate *heap = list->heap;
+    for (size_t child; (child = 2 * hole + 1) < list->count; hole = child) {
+        child += child + 1 < list->count && heap[child + 1].score < heap[child].score;
+        if (heap[child].score >= candidate.score)
+            break;
+        heap[hole] = heap[child];
+    }
+    heap[hole] = candidate;
+}
+
+static void admit(Shortlist *list, Candidate candidate) {
+    if (list->count == list->most) {
+        sift_down(list, 0, candidate);
+    } else {
+        list->heap[list->count++] = candidate;
+        if (list->count < list->most)
+            return;
+        for (size_t node = list->count / 2; node-- > 0;)
+            sift_down(list, node, list->heap[node]);
+    }
+    list->bar = list->heap[0].score;
+}
+
+static void take(WorkingSet *set, size_t position) {
+    if (set->count < set->capacity && !set->chosen[position]) {
+        set->chosen[position] = 1;
+        set->by_age[set->count++] = position;
+    }
+}
+
+static void take_violators(WorkingSet *set, const Variables *variables, Violation violation, size_t per_side) {
+    Shortlist rising = {set->candidates, 0, per_side, violation.bottom};
+    Shortlist falling = {set->candidates + per_side, 0, per_side, -violation.top};
+    for (size_t i = 0; i < variables->count; i++) {
+        double slope = variables->slope[i];
+        if ((slope > rising.bar) & can_rise(variables, i))
+            admit(&rising, (Candidate){slope, i});
+        if ((-slope > falling.bar) & can_fall(variables, i))
+            admit(&falling, (Candidate){-slope, i});
+    }
+    for (size_t i = 0; i < per_side; i++) {
+        if (i < rising.count)
+            take(set, rising.heap[i].position);
+        if (i < falling.count)
+            take(set, falling.heap[i].position);
+    }
+}
+
+void working_set_choose(WorkingSet *set, const Variables *variables, Violation violation) {
+    if (variables->count <= set->capacity) {
+        for (set->count = 0; set->count < variables->count; set->count++)
+            set->positions[set->count] = set->count;
+        return;
+    }
+    size_t *last = set->by_age, last_count = set->count;
+    set->by_age = set->spare;
+    set->spare = last;
+    set->count = 0;
+    take_violators(set, variables, violation, set->capacity / 4);
+    for (size_t i = 0; i < last_count; i++)
+        if (can_rise(variables, last[i]) && can_fall(variables, last[i]))
+            take(set, last[i]);
+    uint8_t *mark = set->chosen;
+    for (size_t i = 0; i < set->count; i++) {
+        mark = memchr(mark, 1, variables->count - (size_t)(mark - set->chosen));
+        set->positions[i] = (size_t)(mark - set->chosen);
+        *mark = 0;
+    }
+}
