@@ -16,10 +16,13 @@ static inline uint64_t random_next(Random *random) {
     return bits ^ (bits >> 31);
 }
 
+typedef enum { STREAM_FOLDS, STREAM_PLATT, STREAM_SAMPLE, STREAM_CARRY } Stream;
+
 /* Each task takes its own stream, so that no draw depends on which thread ran first. */
-static inline Random random_stream(uint64_t seed, uint64_t stream) {
+static inline Random random_stream(uint64_t seed, Stream purpose, uint64_t task) {
     Random mixer = {seed};
-    mixer.state = random_next(&mixer) + stream;
+    mixer.state = random_next(&mixer) + (uint64_t)purpose;
+    mixer.state = random_next(&mixer) + task;
     return (Random){random_next(&mixer)};
 }
 

@@ -4,7 +4,7 @@
 
 #include "data/dataset.h"
 
-enum { MAX_CLASSES = 4096 };
+enum { MAX_CLASSES = 2048 }; /* so that a number per pair fits on one line of a model file */
 #define NO_CLASS SIZE_MAX
 
 typedef struct {

@@ -78,3 +78,20 @@ bool features_of_rows(Features *features, Arena *arena, const Row *rows, size_t 
                              : list_by_sorting(rows, count, features->indices);
     return !tabled || build_table(features, arena, table_size);
 }
+
+const Row *features_restrict(const Features *features, Arena *arena, const Row *rows, size_t count) {
+    size_t entries = 0;
+    for (size_t r = 0; r < count; r++)
+        entries += smaller_size(rows[r].count, features->count);
+    Row *restricted = arena_buffer(arena, count, sizeof *restricted);
+    RowWriter writer = row_writer(arena, entries);
+    if (arena->failed)
+        return NULL;
+    for (size_t r = 0; r < count; r++) {
+        for (size_t entry = 0; entry < rows[r].count; entry++)
+            if (features_slot(features, row_index(&rows[r], entry)) >= 0)
+                row_put(&writer, row_index(&rows[r], entry), row_value(&rows[r], entry));
+        restricted[r] = row_finish(&writer);
+    }
+    return restricted;
+}

@@ -16,6 +16,9 @@ bool features_of_rows(Features *features, Arena *arena, const Row *rows, size_t 
 /* Borrows rising indices. */
 bool features_of_indices(Features *features, Arena *arena, int32_t *indices, size_t count);
 
+/* Copies of the rows with only these features. NULL if memory fails. */
+const Row *features_restrict(const Features *features, Arena *arena, const Row *rows, size_t count);
+
 int32_t features_search(const Features *features, int32_t index);
 
 /* -1 for a feature that does not occur. */

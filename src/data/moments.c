@@ -33,6 +33,15 @@ void moments_measure(Moment *moments, const Features *features, const Row *rows,
     }
 }
 
+Moment *moments_of_rows(Arena *arena, Features *features, const Row *rows, size_t count) {
+    if (!features_of_rows(features, arena, rows, count))
+        return NULL;
+    Moment *moments = arena_buffer(arena, features->count, sizeof *moments);
+    if (moments)
+        moments_measure(moments, features, rows, count);
+    return moments;
+}
+
 Extent *extents_measure(Arena *arena, const Features *features, const Row *rows, size_t count) {
     Extent *extents = arena_buffer(arena, features->count, sizeof *extents);
     size_t *present = arena_array(arena, features->count, sizeof *present);

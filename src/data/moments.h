@@ -14,6 +14,9 @@ typedef struct {
 /* Fills one moment per slot. Features without a slot are ignored. */
 void moments_measure(Moment *moments, const Features *features, const Row *rows, size_t count);
 
+/* The same for the features that occur in the rows. NULL if memory fails. */
+Moment *moments_of_rows(Arena *arena, Features *features, const Row *rows, size_t count);
+
 typedef struct {
     double least, greatest;
 } Extent;

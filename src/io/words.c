@@ -153,7 +153,7 @@ size_t count_colons(const char *text, size_t size) {
     for (size_t start = 0; start < size; start += 240) {
         unsigned char in_piece = 0; /* a count in one byte lets the compiler take 16 at a time */
         for (size_t i = start; i < smaller_size(size, start + 240); i++)
-            in_piece += text[i] == ':';
+            in_piece = (unsigned char)(in_piece + (text[i] == ':'));
         count += in_piece;
     }
     return count;

@@ -91,6 +91,14 @@ size_t columns_row_bytes(const Columns *columns) {
     return round_up(columns->members.count, MAX_LANES) * frame_of(columns)->routines->real_size;
 }
 
+bool columns_lines(Arena *arena, const Columns *columns, size_t count, void **lines) {
+    size_t stride = columns_row_bytes(columns) | 64; /* an odd number of cache lines, so that they do not collide */
+    char *room = arena_buffer(arena, count, stride);
+    for (size_t line = 0; room && line < count; line++)
+        lines[line] = room + line * stride;
+    return room != NULL;
+}
+
 /* One block of work, cut into tasks of `span` columns (dense) or rows (otherwise). */
 typedef struct {
     Run *run;

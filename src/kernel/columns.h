@@ -30,6 +30,9 @@ bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns);
 /* The bytes that a row of values against these columns needs, padding included. */
 size_t columns_row_bytes(const Columns *columns);
 
+/* Makes room for `count` such rows. */
+bool columns_lines(Arena *arena, const Columns *columns, size_t count, void **lines);
+
 /* out[r] gets the kernel values of row r against every column, as reals. Both sides must have the same frame. */
 bool columns_compute(Run *run, const Columns *columns, Selection rows, void *const *out);
 

@@ -31,4 +31,7 @@ typedef struct {
 
 bool solve(Run *run, const Problem *problem, Solution *solution);
 
+/* Makes a valid start of any betas with the right signs: cuts each to its bound, and scales the heavier class down. */
+void start_within_bounds(double *beta, const double *bound, size_t n_first, size_t count);
+
 #endif

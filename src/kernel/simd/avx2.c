@@ -7,15 +7,15 @@ enum { TILE_ROWS = 6, TILE_VECTORS = 2 };
 #include <immintrin.h>
 
 INLINE Vector fused(Vector a, Vector b, Vector c, bool wide) {
-    return wide ? (Vector)_mm256_fmadd_pd((Doubles)a, (Doubles)b, (Doubles)c) : _mm256_fmadd_ps(a, b, c);
+    return wide ? (Vector)_mm256_fmadd_pd((Doubles)a, (Doubles)b, (Doubles)c) : (Vector)_mm256_fmadd_ps(a, b, c);
 }
 
 INLINE Vector larger(Vector a, Vector b, bool wide) {
-    return wide ? (Vector)_mm256_max_pd((Doubles)a, (Doubles)b) : _mm256_max_ps(a, b);
+    return wide ? (Vector)_mm256_max_pd((Doubles)a, (Doubles)b) : (Vector)_mm256_max_ps(a, b);
 }
 
 INLINE Vector smaller(Vector a, Vector b, bool wide) {
-    return wide ? (Vector)_mm256_min_pd((Doubles)a, (Doubles)b) : _mm256_min_ps(a, b);
+    return wide ? (Vector)_mm256_min_pd((Doubles)a, (Doubles)b) : (Vector)_mm256_min_ps(a, b);
 }
 
 INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) {

@@ -7,15 +7,15 @@ enum { TILE_ROWS = 8, TILE_VECTORS = 3 };
 #include <immintrin.h>
 
 INLINE Vector fused(Vector a, Vector b, Vector c, bool wide) {
-    return wide ? (Vector)_mm512_fmadd_pd((Doubles)a, (Doubles)b, (Doubles)c) : _mm512_fmadd_ps(a, b, c);
+    return wide ? (Vector)_mm512_fmadd_pd((Doubles)a, (Doubles)b, (Doubles)c) : (Vector)_mm512_fmadd_ps(a, b, c);
 }
 
 INLINE Vector larger(Vector a, Vector b, bool wide) {
-    return wide ? (Vector)_mm512_max_pd((Doubles)a, (Doubles)b) : _mm512_max_ps(a, b);
+    return wide ? (Vector)_mm512_max_pd((Doubles)a, (Doubles)b) : (Vector)_mm512_max_ps(a, b);
 }
 
 INLINE Vector smaller(Vector a, Vector b, bool wide) {
-    return wide ? (Vector)_mm512_min_pd((Doubles)a, (Doubles)b) : _mm512_min_ps(a, b);
+    return wide ? (Vector)_mm512_min_pd((Doubles)a, (Doubles)b) : (Vector)_mm512_min_ps(a, b);
 }
 
 INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) {
@@ -26,7 +26,7 @@ INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) 
 }
 
 INLINE Vector rough_quotient(Vector a, Vector b, bool wide) {
-    return multiply(a, wide ? (Vector)_mm512_rcp14_pd((Doubles)b) : _mm512_rcp14_ps(b), wide);
+    return multiply(a, wide ? (Vector)_mm512_rcp14_pd((Doubles)b) : (Vector)_mm512_rcp14_ps(b), wide);
 }
 
 INLINE double largest_lane(Vector vector, bool wide) {

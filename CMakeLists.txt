@@ -1,0 +1,72 @@
+cmake_minimum_required(VERSION 3.16)
+project(accgen VERSION 0.1.0 LANGUAGES C)
+
+option(ACCGEN_TESTS "Build the tests and examples" OFF)
+option(ACCGEN_STRICT "Make warnings errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The compiler may not fuse on its own: a kernel value must have the same bits wherever it is computed.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wvla
+                    -Wno-missing-field-initializers $<$<BOOL:${ACCGEN_STRICT}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE)
+find_package(Threads REQUIRED)
+
+# The numerical core needs only libc, so its tests can be cross-compiled and run under emulation.
+file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/data/*.c src/kernel/*.c src/solver/*.c)
+set(simd src/kernel/simd)
+list(APPEND core_sources ${simd}/dispatch.c ${simd}/portable.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND core_sources ${simd}/avx2.c ${simd}/avx512.c)
+  set_source_files_properties(${simd}/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+  set_source_files_properties(${simd}/avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512f")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  list(APPEND core_sources ${simd}/neon.c)
+endif()
+add_library(core OBJECT ${core_sources})
+target_include_directories(core PUBLIC include src)
+target_link_libraries(core PUBLIC Threads::Threads m)
+
+if(NOT ACCGEN_CORE_ONLY)
+  find_package(ZLIB REQUIRED)
+  file(GLOB upper_sources CONFIGURE_DEPENDS src/io/*.c src/select/*.c src/model/*.c src/transfer/*.c src/eval/*.c
+       src/api/*.c)
+  add_library(upper OBJECT ${upper_sources})
+  target_compile_definitions(upper PRIVATE ACCGEN_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(upper PUBLIC core ZLIB::ZLIB)
+  set(objects $<TARGET_OBJECTS:core> $<TARGET_OBJECTS:upper>)
+
+  add_library(accgen_shared SHARED ${objects})
+  set_target_properties(accgen_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+  # One object whose internal names are local, so that they cannot clash with a program's own.
+  add_custom_command(OUTPUT accgen.o DEPENDS core upper ${objects} COMMAND_EXPAND_LISTS VERBATIM
+                     COMMAND ${CMAKE_LINKER} -r -o accgen.o "${objects}"
+                     COMMAND ${CMAKE_OBJCOPY} --localize-hidden accgen.o)
+  add_library(accgen_static STATIC accgen.o)
+
+  foreach(library accgen_shared accgen_static)
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME accgen LINKER_LANGUAGE C)
+    target_include_directories(${library} PUBLIC include)
+    target_link_libraries(${library} PRIVATE ZLIB::ZLIB Threads::Threads m)
+  endforeach()
+
+  file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+  add_executable(accgen ${cli_sources})
+  target_link_libraries(accgen PRIVATE accgen_static m)
+  foreach(command train predict scale)
+    add_custom_command(TARGET accgen POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink accgen accgen-${command})
+  endforeach()
+endif()
+
+if(ACCGEN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

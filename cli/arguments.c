@@ -1,0 +1,130 @@
+#include "arguments.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { HELP_INDENT = 24, HELP_WIDTH = 80 };
+
+/* getopt_long takes any unique prefix, but a later version's flags could make that ambiguous. */
+static bool is_spelt_out(const Syntax *syntax, const struct option *flag) {
+    const char *word = syntax->argv[optind - 1];
+    if (flag->has_arg && optarg == word)
+        word = syntax->argv[optind - 2];
+    if (strcspn(word + 2, "=") == strlen(flag->name))
+        return true;
+    return complain("Unknown option: %s (did you mean --%s?)", word, flag->name);
+}
+
+static Arguments set_named_option(Console *console, const struct option *flag) {
+    char name[64];
+    snprintf(name, sizeof name, "%s", flag->name);
+    for (char *dash = name; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return good_if(succeeded(console, accgen_options_set(console->options, name, optarg ? optarg : "1", &console->error)));
+}
+
+static Arguments read_flags(const Syntax *syntax, Console *console, void *command) {
+    Arguments state = ARGUMENTS_GOOD;
+    while (state == ARGUMENTS_GOOD) {
+        int index = -1, flag = getopt_long(syntax->argc, syntax->argv, syntax->letters, syntax->flags, &index);
+        if (flag == -1)
+            break;
+        if (flag == '?' && optopt > 0 && optopt < FLAG_HELP) {
+            fprintf(stderr, "Unknown option: -%c\n", optopt);
+            state = ARGUMENTS_NEED_USAGE;
+        } else if (flag == '?' || flag == ':') {
+            fprintf(stderr, flag == '?' ? "Unknown option: %s\n" : "%s needs a value\n", syntax->argv[optind - 1]);
+            state = ARGUMENTS_NEED_USAGE;
+        } else if (index >= 0 && !is_spelt_out(syntax, &syntax->flags[index])) {
+            state = ARGUMENTS_BAD;
+        } else if (flag == FLAG_HELP) {
+            state = ARGUMENTS_ASK_HELP;
+        } else {
+            state = flag == FLAG_OPTION ? set_named_option(console, &syntax->flags[index])
+                                        : syntax->take(command, flag, optarg);
+        }
+    }
+    return state;
+}
+
+bool arguments_read(const Syntax *syntax, Console *console, void *command, int *code) {
+    Arguments state = read_flags(syntax, console, command);
+    int files = syntax->argc - optind;
+    if (state == ARGUMENTS_GOOD && (files < syntax->least_files || files > syntax->most_files)) {
+        if (syntax->argc > 1)
+            complain("too %s file names", files < syntax->least_files ? "few" : "many");
+        state = ARGUMENTS_NEED_USAGE;
+    }
+    if (state == ARGUMENTS_NEED_USAGE || state == ARGUMENTS_ASK_HELP)
+        syntax->usage();
+    *code = state != ARGUMENTS_ASK_HELP;
+    return state == ARGUMENTS_GOOD;
+}
+
+const char *arguments_second_value(const Syntax *syntax, const char *flag) {
+    if (optind < syntax->argc)
+        return syntax->argv[optind++];
+    complain("%s needs another value", flag);
+    return NULL;
+}
+
+bool parse_number(const char *flag, const char *text, double *number) {
+    char *end;
+    *number = strtod(text, &end);
+    return (end > text && !*end && isfinite(*number)) || complain("%s takes a finite number, not '%s'", flag, text);
+}
+
+bool parse_whole(const char *flag, const char *text, long least, long most, long *number) {
+    char *end;
+    *number = strtol(text, &end, 10);
+    return (end > text && !*end && *number >= least && *number <= most) ||
+           complain("%s takes a whole number from %ld to %ld, not '%s'", flag, least, most, text);
+}
+
+bool is_standard_output(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+bool spares_input(const char *output, const char *input) {
+    struct stat out, in;
+    bool same = !is_standard_output(output) && stat(output, &out) == 0 && S_ISREG(out.st_mode) &&
+                (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input, &in)) == 0 &&
+                out.st_dev == in.st_dev && out.st_ino == in.st_ino;
+    return !same || complain("%s is an input, and would be overwritten; name another output", output);
+}
+
+bool looks_writable(const char *path) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        errno = EISDIR;
+    else if (is_standard_output(path) || access(exists ? path : dirname(folder), W_OK) == 0)
+        return true;
+    return complain("can't save model to file %s: %s", path, strerror(errno));
+}
+
+void print_flag(const char *flag, const char *help) {
+    int column = printf("  %-*s", HELP_INDENT - 3, flag);
+    for (const char *word = help; *word; word += strspn(word, " ")) {
+        int length = (int)strcspn(word, " ");
+        if (column + 1 + length > HELP_WIDTH)
+            column = printf("\n%*s", HELP_INDENT - 1, "") - 1;
+        column += printf(" %.*s", length, word);
+        word += length;
+    }
+    putchar('\n');
+}
+
+void print_option(const char *flag, const char *option) {
+    char help[512];
+    accgen_option_help(option, help, sizeof help);
+    print_flag(flag, help);
+}

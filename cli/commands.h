@@ -1,0 +1,9 @@
+/* Each command takes the arguments from its own name on, and returns the exit code. */
+#ifndef ACCGEN_CLI_COMMANDS_H
+#define ACCGEN_CLI_COMMANDS_H
+
+int train_command(int argc, char **argv);
+int predict_command(int argc, char **argv);
+int scale_command(int argc, char **argv);
+
+#endif

@@ -1,0 +1,130 @@
+#include "console.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 40, EVENTS_BEFORE_BAR = 10 };
+
+static volatile sig_atomic_t caught_signal;
+
+static void note_signal(int number) {
+    caught_signal = number;
+}
+
+void signals_catch(void) {
+    static const int STOPPING[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof STOPPING / sizeof *STOPPING; i++) {
+        struct sigaction before; /* no SA_RESTART: a read that waits must end too */
+        if (sigaction(STOPPING[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(STOPPING[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and its temporary file is removed */
+}
+
+bool signals_came(void) {
+    return caught_signal != 0;
+}
+
+void signals_pass_on(void) {
+    if (caught_signal) {
+        signal(caught_signal, SIG_DFL);
+        raise(caught_signal);
+    }
+}
+
+const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool complain(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("ERROR: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return false;
+}
+
+static void erase_bar(Console *console) {
+    if (console->bar_is_drawn)
+        fprintf(stderr, "\r%*s\r", BAR_WIDTH + 8, "");
+    console->bar_is_drawn = false;
+}
+
+static void draw_bar(Console *console, double fraction) {
+    if (console->quiet || !console->shows_bar || ++console->progress_events < EVENTS_BEFORE_BAR || !isatty(STDERR_FILENO))
+        return;
+    char bar[BAR_WIDTH + 1] = "";
+    memset(bar, '#', (size_t)(fraction * BAR_WIDTH));
+    fprintf(stderr, "\r[%-*s] %3.0f%%", BAR_WIDTH, bar, 100 * fraction);
+    console->bar_is_drawn = true;
+}
+
+void console_log(Console *console, const char *format, ...) {
+    if (console->quiet)
+        return;
+    erase_bar(console);
+    FILE *stream = console->result_on_stdout ? stderr : stdout;
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stream, format, arguments);
+    fputc('\n', stream);
+    va_end(arguments);
+}
+
+static void log_pair(Console *console, const accgen_event *event) {
+    console_log(console, "*\noptimization finished, #iter = %.0f", accgen_event_number(event, "iterations"));
+    if (!isnan(accgen_event_number(event, "nu")))
+        console_log(console, "nu = %f", accgen_event_number(event, "nu"));
+    console_log(console, "obj = %f, rho = %f", accgen_event_number(event, "objective"), accgen_event_number(event, "rho"));
+    console_log(console, "nSV = %.0f, nBSV = %.0f", accgen_event_number(event, "vectors"),
+                accgen_event_number(event, "bounded_vectors"));
+}
+
+static int hear(const accgen_event *event, void *user) {
+    Console *console = user;
+    switch (accgen_event_get_kind(event)) {
+    case ACCGEN_EVENT_PROGRESS:
+        draw_bar(console, accgen_event_number(event, "fraction"));
+        break;
+    case ACCGEN_EVENT_NOTE:
+        if (!console->hides_notes)
+            console_log(console, "%s", accgen_event_text(event));
+        break;
+    case ACCGEN_EVENT_WARNING:
+    case ACCGEN_EVENT_NOT_CONVERGED:
+        erase_bar(console);
+        fflush(stdout);
+        fprintf(stderr, "WARNING: %s\n", accgen_event_text(event));
+        break;
+    case ACCGEN_EVENT_PAIR:
+        log_pair(console, event);
+        break;
+    case ACCGEN_EVENT_MODEL:
+        console_log(console, "Total nSV = %.0f", accgen_event_number(event, "vectors"));
+        break;
+    }
+    return signals_came();
+}
+
+bool console_open(Console *console) {
+    *console = (Console){0};
+    if (!succeeded(console, accgen_options_new(&console->options, &console->error)))
+        return false;
+    accgen_options_listen(console->options, hear, console);
+    return true;
+}
+
+void console_close(Console *console) {
+    accgen_options_free(console->options);
+}
+
+bool succeeded(Console *console, accgen_status status) {
+    erase_bar(console);
+    return !signals_came() && (status == ACCGEN_OK || complain("%s", console->error.message));
+}

@@ -1,0 +1,41 @@
+/* What the user sees while a command runs: its log, warnings, errors and progress bar. And how they stop it. */
+#ifndef ACCGEN_CLI_CONSOLE_H
+#define ACCGEN_CLI_CONSOLE_H
+
+#include <accgen.h>
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    accgen_options *options; /* whose events come here */
+    accgen_error error;
+    bool quiet;
+    bool hides_notes;   /* svm-grid takes any line with "Cross" for the result, and a note may quote a file's name */
+    bool shows_bar;     /* if stderr is a terminal */
+    bool result_on_stdout;
+    bool bar_is_drawn;
+    int progress_events;
+} Console;
+
+/* The console must not move until it is closed, which must follow even if this fails. */
+bool console_open(Console *console);
+void console_close(Console *console);
+
+/* Whether a library call that was given &console->error succeeded. Prints the error if not. */
+bool succeeded(Console *console, accgen_status status);
+
+/* A line of the log: nothing under -q, and on stderr if the result takes stdout. */
+__attribute__((format(printf, 2, 3))) void console_log(Console *console, const char *format, ...);
+
+/* Prints an error. Returns false. */
+__attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
+
+/* Ctrl-C and the like cancel the library's call, so that it can tidy up. The program then dies of the same signal. */
+void signals_catch(void);
+bool signals_came(void);
+void signals_pass_on(void);
+
+const char *base_name(const char *path);
+
+#endif

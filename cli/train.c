@@ -1,0 +1,71 @@
+#include "commands.h"
+#include "training.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void usage(void) {
+    puts("Usage: accgen train [options] DATA [MODEL]\n\n"
+         "Trains a classifier on DATA, a file in LIBSVM's format. MODEL defaults to DATA's\n"
+         "name with .model added, in the current folder. '-' is standard input or output.\n");
+    print_training_flags();
+}
+
+static bool cross_validate(Training *training) {
+    Console *console = &training->console;
+    size_t rows = accgen_dataset_rows(training->data), right = 0;
+    double *labels = calloc(rows, sizeof *labels);
+    console->hides_notes = true;
+    bool ok = labels ? succeeded(console, accgen_cross_validate(training->data, training->sources, (size_t)training->folds,
+                                                                console->options, labels, &console->error))
+                     : complain("out of memory");
+    for (size_t row = 0; labels && row < rows; row++)
+        right += labels[row] == accgen_dataset_labels(training->data)[row];
+    if (ok)
+        printf("Cross Validation Accuracy = %g%%\n", 100.0 * (double)right / (double)rows);
+    free(labels);
+    return ok;
+}
+
+static bool train_and_save(Training *training, const char *path) {
+    Console *console = &training->console;
+    accgen_model *model = NULL;
+    bool ok = succeeded(console, accgen_train(training->data, training->sources, console->options, &model, &console->error));
+    console->shows_bar = false;
+    if (ok && accgen_model_save(model, path, console->options, &console->error) != ACCGEN_OK)
+        ok = !signals_came() && complain("can't save model to file %s: %s", path, console->error.message);
+    accgen_model_free(model);
+    return ok;
+}
+
+static bool spares_inputs(const Training *training, const char *model_path, const char *data_path) {
+    bool ok = spares_input(model_path, data_path) &&
+              (!training->weights_path || spares_input(model_path, training->weights_path));
+    for (size_t i = 0; ok && i < training->n_source_paths; i++)
+        ok = spares_input(model_path, training->source_paths[i]);
+    return ok;
+}
+
+static bool run(Training *training, const char *data_path, const char *model_path) {
+    if (training->folds) {
+        if (model_path)
+            fprintf(stderr, "WARNING: -v writes no model, so %s is not written\n", model_path);
+        return training_load(training, data_path) && cross_validate(training);
+    }
+    char usual[PATH_MAX];
+    snprintf(usual, sizeof usual, strcmp(data_path, "-") == 0 ? "%s" : "%s.model", base_name(data_path));
+    model_path = model_path ? model_path : usual;
+    training->console.result_on_stdout = is_standard_output(model_path);
+    return spares_inputs(training, model_path, data_path) && looks_writable(model_path) &&
+           training_load(training, data_path) && train_and_save(training, model_path);
+}
+
+int train_command(int argc, char **argv) {
+    Training training;
+    int code;
+    if (training_open(&training, (Syntax){argc, argv, .least_files = 1, .most_files = 2, .usage = usage}, &code))
+        code = !run(&training, argv[optind], argv[optind + 1]);
+    training_close(&training);
+    return code;
+}

@@ -1,0 +1,174 @@
+#include "training.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FLAG_FROM = FLAG_OWN, FLAG_SET };
+
+static const struct option FLAGS[] = {
+    {"from", required_argument, NULL, FLAG_FROM},
+    {"method", required_argument, NULL, FLAG_OPTION},
+    {"kl", required_argument, NULL, FLAG_OPTION},
+    {"neighbours", required_argument, NULL, FLAG_OPTION},
+    {"features", required_argument, NULL, FLAG_OPTION},
+    {"balance", required_argument, NULL, FLAG_OPTION},
+    {"class-weight", required_argument, NULL, FLAG_OPTION},
+    {"scale", required_argument, NULL, FLAG_OPTION},
+    {"threads", required_argument, NULL, FLAG_OPTION},
+    {"seed", required_argument, NULL, FLAG_OPTION},
+    {"set", required_argument, NULL, FLAG_SET},
+    {"help", no_argument, NULL, FLAG_HELP},
+    {0},
+};
+
+/* svm-train's flags that are plain options, with its words for a number out of range. */
+static const struct {
+    char letter;
+    const char *option, *refusal;
+} LETTERS[] = {
+    {'c', "cost", "C <= 0"},
+    {'g', "gamma", "gamma < 0"},
+    {'d', "degree", "degree of polynomial kernel < 0"},
+    {'r', "coef0", ""},
+    {'b', "probability", "probability != 0 and probability != 1"},
+    {'e', "tolerance", "eps <= 0"},
+    {'h', "shrinking", "shrinking != 0 and shrinking != 1"},
+    {'m', "cache", "cache_size <= 0"},
+};
+enum { N_LETTERS = sizeof LETTERS / sizeof *LETTERS };
+
+void print_training_flags(void) {
+    puts("Transfer:");
+    print_flag("--from PATH", "An earlier model, or a folder of them. May be repeated.");
+    print_option("--method NAME", "method");
+    print_option("--kl LIMIT", "kl");
+    print_option("--neighbours K", "neighbours");
+    print_option("--features N", "features");
+    print_option("--balance B", "balance");
+    puts("\nAs in svm-train:");
+    print_flag("-t TYPE", "The kernel: 0 linear, 1 polynomial, 2 RBF, 3 sigmoid, 4 precomputed. Default: 2.");
+    for (size_t i = 0; i < N_LETTERS; i++)
+        print_option((char[]){'-', LETTERS[i].letter, ' ', 'V', 'A', 'L', 'U', 'E', '\0'}, LETTERS[i].option);
+    print_flag("-wLABEL FACTOR", "Multiplies that class's C.");
+    print_flag("-W FILE", "Multiplies each row's C by its number in the file.");
+    print_flag("-v FOLDS", "Cross-validates.");
+    print_flag("-s 0", "C-SVC, the only type.");
+    print_flag("-q", "Prints no log and no progress.");
+    puts("\nOther:");
+    print_option("--scale KIND", "scale");
+    print_option("--class-weight RULE", "class_weight");
+    print_option("--threads N", "threads");
+    print_option("--seed N", "seed");
+    print_flag("--set NAME=VALUE", "Sets any of the library's options by name, such as max_iterations.");
+}
+
+static bool set_option(Console *console, const char *name, const char *value) {
+    return succeeded(console, accgen_options_set(console->options, name, value, &console->error));
+}
+
+static bool take_letter(Console *console, int letter, const char *value) {
+    size_t i = 0;
+    while (i < N_LETTERS - 1 && LETTERS[i].letter != letter)
+        i++;
+    if (accgen_options_set(console->options, LETTERS[i].option, value, &console->error) == ACCGEN_OK)
+        return true;
+    char *end;
+    double number = strtod(value, &end);
+    if (end > value && !*end && isfinite(number) && (number <= 0 || letter == 'b' || letter == 'h'))
+        complain("%s", LETTERS[i].refusal);
+    return complain("-%c: %s", letter, console->error.message);
+}
+
+static bool take_kernel(Console *console, const char *value) {
+    static const char *const KERNELS[] = {"linear", "polynomial", "rbf", "sigmoid", "precomputed"};
+    if (value[0] < '0' || value[0] > '4' || value[1])
+        return complain("unknown kernel type '%s': -t takes 0 to 4", value);
+    return set_option(console, "kernel", KERNELS[value[0] - '0']);
+}
+
+static bool take_weight(Training *training, const char *label) {
+    const char *factor = arguments_second_value(&training->syntax, "-wLABEL");
+    char *value = NULL;
+    if (!factor || asprintf(&value, "%s=%s", label, factor) < 0)
+        return factor && complain("out of memory");
+    bool ok = set_option(&training->console, "weight", value);
+    free(value);
+    return ok;
+}
+
+static bool take_assignment(Console *console, const char *text) {
+    char name[64];
+    int length = (int)strcspn(text, "=");
+    snprintf(name, sizeof name, "%.*s", length, text);
+    return text[length] ? set_option(console, name, text + length + 1) : complain("--set takes NAME=VALUE, not '%s'", text);
+}
+
+static Arguments take_folds(Training *training, const char *value) {
+    if (parse_whole("-v", value, 2, INT_MAX, &training->folds))
+        return ARGUMENTS_GOOD;
+    fputs("n-fold cross validation: n must >= 2\n", stderr);
+    return ARGUMENTS_NEED_USAGE;
+}
+
+static Arguments take_flag(void *command, int flag, const char *value) {
+    Training *training = command;
+    double unused;
+    switch (flag) {
+    case FLAG_FROM:
+        training->source_paths[training->n_source_paths++] = value;
+        return ARGUMENTS_GOOD;
+    case FLAG_SET:
+        return good_if(take_assignment(&training->console, value));
+    case 's':
+        return good_if(strcmp(value, "0") == 0 || complain("-s %s: accgen trains only C-SVC, which is -s 0", value));
+    case 't':
+        return good_if(take_kernel(&training->console, value));
+    case 'n': /* these two are for other types, and C-SVC ignores them */
+    case 'p':
+        return good_if(parse_number(flag == 'n' ? "-n" : "-p", value, &unused));
+    case 'w':
+        return good_if(take_weight(training, value));
+    case 'W':
+        training->weights_path = value;
+        return ARGUMENTS_GOOD;
+    case 'v':
+        return take_folds(training, value);
+    case 'q':
+        training->console.quiet = true;
+        return ARGUMENTS_GOOD;
+    default:
+        return good_if(take_letter(&training->console, flag, value));
+    }
+}
+
+bool training_open(Training *training, Syntax syntax, int *code) {
+    syntax.letters = ":s:t:d:g:r:c:n:p:m:e:h:b:w:W:v:q";
+    syntax.flags = FLAGS;
+    syntax.take = take_flag;
+    *training = (Training){.syntax = syntax, .source_paths = calloc((size_t)syntax.argc, sizeof(const char *))};
+    *code = 1;
+    return console_open(&training->console) && (training->source_paths || complain("out of memory")) &&
+           arguments_read(&syntax, &training->console, training, code);
+}
+
+bool training_load(Training *training, const char *data_path) {
+    Console *console = &training->console;
+    accgen_error *error = &console->error;
+    bool ok = succeeded(console, accgen_dataset_read(data_path, console->options, &training->data, error)) &&
+              (!training->weights_path ||
+               succeeded(console, accgen_dataset_read_weights(training->data, training->weights_path, error))) &&
+              succeeded(console, accgen_sources_new(&training->sources, error)) &&
+              succeeded(console, accgen_sources_load(training->sources, training->source_paths,
+                                                     training->n_source_paths, console->options, error));
+    console->shows_bar = true;
+    return ok;
+}
+
+void training_close(Training *training) {
+    accgen_sources_free(training->sources);
+    accgen_dataset_free(training->data);
+    free((void *)training->source_paths);
+    console_close(&training->console);
+}

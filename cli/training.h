@@ -1,0 +1,26 @@
+/* The flags and inputs of training. */
+#ifndef ACCGEN_CLI_TRAINING_H
+#define ACCGEN_CLI_TRAINING_H
+
+#include "arguments.h"
+
+typedef struct {
+    Console console;
+    Syntax syntax;
+    const char **source_paths;
+    size_t n_source_paths;
+    const char *weights_path;
+    long folds; /* 0 without -v */
+    accgen_dataset *data;
+    accgen_sources *sources;
+} Training;
+
+/* As arguments_read. `syntax` gives the arguments, files and usage. training_close must follow even if this fails. */
+bool training_open(Training *training, Syntax syntax, int *code);
+/* Reads the data, its weights and the sources. */
+bool training_load(Training *training, const char *data_path);
+void training_close(Training *training);
+
+void print_training_flags(void);
+
+#endif

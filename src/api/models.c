@@ -1,0 +1,106 @@
+/* The public calls that make, keep and use models. */
+#include "api/options.h"
+#include "eval/cross_validate.h"
+#include "model/model_file.h"
+#include "model/predict.h"
+#include "transfer/train.h"
+
+#include <math.h>
+
+accgen_status accgen_model_load(const char *path, const accgen_options *options, accgen_model **out, accgen_error *error) {
+    Run run;
+    *out = call_begin(&run, options, error) && call_has(&run, path, "path") ? model_read(&run, path) : NULL;
+    return run_end(&run);
+}
+
+accgen_status accgen_model_save(const accgen_model *model, const char *path, const accgen_options *options,
+                                accgen_error *error) {
+    Run run;
+    if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, path, "path"))
+        model_write(&run, model, path);
+    return run_end(&run);
+}
+
+void accgen_model_free(accgen_model *model) {
+    model_free(model);
+}
+
+size_t accgen_model_classes(const accgen_model *model) {
+    return model->n_classes;
+}
+
+double accgen_model_label(const accgen_model *model, size_t index) {
+    return index < model->n_classes ? model->labels[index] : (double)NAN;
+}
+
+size_t accgen_model_vectors(const accgen_model *model) {
+    return model_vectors(model);
+}
+
+int accgen_model_has_probabilities(const accgen_model *model) {
+    return model->sigmoid_a != NULL;
+}
+
+accgen_status accgen_sources_new(accgen_sources **out, accgen_error *error) {
+    Run run;
+    Arena arena = {0};
+    *out = call_begin(&run, NULL, error) ? arena_array(&arena, 1, sizeof **out) : NULL;
+    if (*out)
+        (*out)->arena = arena;
+    run_granted(&run, &arena);
+    return run_end(&run);
+}
+
+accgen_status accgen_sources_add(accgen_sources *sources, const accgen_model *model, const char *name, accgen_error *error) {
+    Run run;
+    if (call_begin(&run, NULL, error) && call_has(&run, sources, "sources") && call_has(&run, model, "model"))
+        sources_add(&run, sources, model, name && *name ? name : "unnamed");
+    return run_end(&run);
+}
+
+accgen_status accgen_sources_load(accgen_sources *sources, const char *const *paths, size_t count,
+                                  const accgen_options *options, accgen_error *error) {
+    Run run;
+    bool ok = call_begin(&run, options, error) && call_has(&run, sources, "sources");
+    for (size_t i = 0; ok && i < count; i++)
+        ok = call_has(&run, (const void *)paths, "paths") && call_has(&run, paths[i], "a path");
+    if (ok)
+        sources_load(&run, sources, paths, count);
+    return run_end(&run);
+}
+
+void accgen_sources_free(accgen_sources *sources) {
+    sources_free(sources);
+}
+
+static Request request_of(const Dataset *data, const Sources *sources, const Settings *settings) {
+    return (Request){data, sources ? sources->list : NULL, sources ? sources->count : 0, settings, false, 1};
+}
+
+accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sources, const accgen_options *options,
+                           accgen_model **out, accgen_error *error) {
+    Run run;
+    Settings settings = settings_of(options);
+    Request request = request_of(data, sources, &settings);
+    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") && check_request(&run, &request);
+    *out = ok ? train_model(&run, &request) : NULL;
+    return run_end(&run);
+}
+
+accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sources *sources, size_t folds,
+                                    const accgen_options *options, double *labels, accgen_error *error) {
+    Run run;
+    Settings settings = settings_of(options);
+    Request request = request_of(data, sources, &settings);
+    if (call_begin(&run, options, error) && call_has(&run, data, "data") && call_has(&run, labels, "labels"))
+        cross_validate(&run, &request, folds, labels);
+    return run_end(&run);
+}
+
+accgen_status accgen_predict(const accgen_model *model, const accgen_dataset *data, const accgen_options *options,
+                             double *labels, double *decisions, double *probabilities, accgen_error *error) {
+    Run run;
+    if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data"))
+        model_predict(&run, model, data, (Predictions){labels, decisions, probabilities}, 1);
+    return run_end(&run);
+}

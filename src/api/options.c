@@ -1,0 +1,240 @@
+/* The one table of options: names, types, defaults, ranges and help. */
+#include "api/options.h"
+
+#include "io/words.h"
+#include "transfer/method.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum {
+    TYPE_REAL,
+    TYPE_POSITIVE,
+    TYPE_NOT_NEGATIVE,
+    TYPE_LIMIT, /* not negative, or inf */
+    TYPE_GAMMA,
+    TYPE_COUNT,
+    TYPE_CHOICE,
+    TYPE_METHOD,
+    TYPE_WEIGHT,
+} OptionType;
+
+typedef struct {
+    const char *name;
+    OptionType type;
+    size_t offset;
+    const char *help;
+    double usual;
+    const char *usual_text; /* where the default is a rule */
+    const char *const *choices;
+    long long least, most; /* of a count */
+} OptionSpec;
+
+static const char *const SWITCH[] = {"0", "1", NULL};
+static const char *const CLASS_WEIGHTS[] = {"none", "balanced", NULL};
+
+#define AT(field) .offset = offsetof(Settings, field)
+#define LARGEST_COUNT (1LL << 53)
+
+static const OptionSpec OPTIONS[OPTION_COUNT] = {
+    [OPTION_KERNEL] = {"kernel", TYPE_CHOICE, AT(kernel), "The kernel", KERNEL_RBF, .choices = KERNEL_NAMES},
+    [OPTION_DEGREE] = {"degree", TYPE_COUNT, AT(degree), "The polynomial kernel's degree", 3, .most = INT32_MAX},
+    [OPTION_GAMMA] = {"gamma", TYPE_GAMMA, AT(gamma),
+                      "The kernel's gamma; auto or 0 is 1 / features, and scale is 1 / (features x variance)",
+                      GAMMA_BY_FEATURES, "auto"},
+    [OPTION_COEF0] = {"coef0", TYPE_REAL, AT(coef0), "The polynomial and sigmoid kernels' constant", 0},
+    [OPTION_COST] = {"cost", TYPE_POSITIVE, AT(cost), "C, the bound on each row's coefficient", 1},
+    [OPTION_WEIGHT] = {"weight", TYPE_WEIGHT, .help = "Multiplies one class's C; may be repeated", .usual_text = "none"},
+    [OPTION_CLASS_WEIGHT] = {"class_weight", TYPE_CHOICE, AT(balanced), "Weighs classes by their rarity", 0,
+                             .choices = CLASS_WEIGHTS},
+    [OPTION_PROBABILITY] = {"probability", TYPE_CHOICE, AT(probability), "Fits probability estimates", 0,
+                            .choices = SWITCH},
+    [OPTION_SCALE] = {"scale", TYPE_CHOICE, AT(scale), "Scales the features, and stores the scaling in the model",
+                      SCALING_NONE, "none, or as the sources", SCALING_NAMES},
+    [OPTION_TOLERANCE] = {"tolerance", TYPE_POSITIVE, AT(tolerance), "The solver's stopping tolerance", 0.001},
+    [OPTION_SHRINKING] = {"shrinking", TYPE_CHOICE, AT(shrinking), "Sets settled rows aside while solving", 1,
+                          .choices = SWITCH},
+    [OPTION_MAX_ITERATIONS] = {"max_iterations", TYPE_COUNT, AT(max_iterations),
+                               "The solver's limit for a pair of classes; 0 is 10^7 + 10^4 x rows", 0,
+                               .most = LARGEST_COUNT},
+    [OPTION_CACHE] = {"cache", TYPE_POSITIVE, AT(cache), "The kernel cache's ceiling in MB, for all threads", 100},
+    [OPTION_METHOD] = {"method", TYPE_METHOD, AT(method), "How to learn from the sources", 0,
+                       "accgen with sources, else none"},
+    [OPTION_KL] = {"kl", TYPE_LIMIT, AT(kl), "accgen: the greatest divergence that passes the gate", 0.3},
+    [OPTION_NEIGHBOURS] = {"neighbours", TYPE_COUNT, AT(neighbours), "accgen: a row's neighbours in each source", 3,
+                           .least = 1, .most = INT32_MAX},
+    [OPTION_FEATURES] = {"features", TYPE_COUNT, AT(features),
+                         "accgen: how many features the neighbour search uses; 0 is all", 0, .most = INT32_MAX},
+    [OPTION_BALANCE] = {"balance", TYPE_NOT_NEGATIVE, AT(balance), "accgen: multiplies what a bound gains", 1},
+    [OPTION_THREADS] = {"threads", TYPE_COUNT, AT(threads), "Threads; 0 is as many as the CPUs allow", 0, .most = 1024},
+    [OPTION_SEED] = {"seed", TYPE_COUNT, AT(seed), "The seed of folds and samples", 0, .most = LARGEST_COUNT},
+};
+
+static const OptionSpec *spec_named(const char *name) {
+    for (size_t i = 0; name && i < OPTION_COUNT; i++)
+        if (strcmp(OPTIONS[i].name, name) == 0)
+            return &OPTIONS[i];
+    return NULL;
+}
+
+static const char *choice_at(const OptionSpec *spec, size_t index) {
+    if (spec->type == TYPE_METHOD)
+        return method_at(index) ? method_at(index)->name : NULL;
+    return spec->choices[index];
+}
+
+static void describe_values(const OptionSpec *spec, char *text, size_t size) {
+    static const char *const KINDS[] = {[TYPE_REAL] = "a finite number",
+                                        [TYPE_POSITIVE] = "a number above 0",
+                                        [TYPE_NOT_NEGATIVE] = "a number from 0",
+                                        [TYPE_LIMIT] = "a number from 0, or inf",
+                                        [TYPE_GAMMA] = "a number from 0, auto or scale",
+                                        [TYPE_WEIGHT] = "LABEL=FACTOR, with a factor above 0"};
+    if (spec->type == TYPE_COUNT)
+        snprintf(text, size, spec->most >= INT32_MAX ? "a whole number from %lld" : "a whole number from %lld to %lld",
+                 spec->least, spec->most);
+    else if (spec->type != TYPE_CHOICE && spec->type != TYPE_METHOD)
+        snprintf(text, size, "%s", KINDS[spec->type]);
+    else
+        for (size_t i = 0, length = 0; choice_at(spec, i); i++, length = strlen(text))
+            snprintf(text + length, size - length, "%s%s", i == 0 ? "" : choice_at(spec, i + 1) ? ", " : " or ",
+                     choice_at(spec, i));
+}
+
+static void store(Settings *settings, const OptionSpec *spec, double value) {
+    void *field = (char *)settings + spec->offset;
+    if (spec->type == TYPE_COUNT)
+        *(size_t *)field = (size_t)value;
+    else if (spec->type == TYPE_CHOICE || spec->type == TYPE_METHOD)
+        *(int *)field = (int)value;
+    else if (spec->type != TYPE_WEIGHT)
+        *(double *)field = value;
+}
+
+static bool parse_real(const char *text, double *value) {
+    Words words = {.at = text};
+    return !strpbrk(text, "#\n") && words_real(&words, "value", value) && words_end(&words);
+}
+
+static bool parse_value(const OptionSpec *spec, const char *text, double *value) {
+    if (spec->type == TYPE_CHOICE || spec->type == TYPE_METHOD) {
+        size_t index = 0;
+        while (choice_at(spec, index) && strcmp(choice_at(spec, index), text) != 0)
+            index++;
+        *value = (double)index;
+        return choice_at(spec, index) != NULL;
+    }
+    if (spec->type == TYPE_LIMIT && strcmp(text, "inf") == 0)
+        *value = INFINITY;
+    else if (spec->type == TYPE_GAMMA && (strcmp(text, "auto") == 0 || strcmp(text, "scale") == 0))
+        *value = *text == 'a' ? GAMMA_BY_FEATURES : GAMMA_BY_VARIANCE;
+    else if (!parse_real(text, value))
+        return false;
+    else if (spec->type == TYPE_COUNT)
+        return *value == floor(*value) && *value >= (double)spec->least && *value <= (double)spec->most;
+    else
+        return spec->type == TYPE_REAL || *value > 0 || (*value == 0 && spec->type != TYPE_POSITIVE);
+    return true;
+}
+
+/* "LABEL=NUMBER" */
+static bool parse_labelled(const char *text, int32_t *label, double *value) {
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || *end != '=' || number != floor(number) || number < INT32_MIN || number > INT32_MAX)
+        return false;
+    *label = (int32_t)number;
+    return parse_real(end + 1, value);
+}
+
+static bool add_weight(Run *run, accgen_options *options, const char *text) {
+    Settings *settings = &options->settings;
+    ClassWeight weight;
+    if (!parse_labelled(text, &weight.label, &weight.factor) || weight.factor <= 0)
+        return false;
+    settings->weights =
+        arena_grow(&options->arena, settings->weights, &options->weight_room, settings->n_weights + 1, sizeof weight);
+    if (!run_granted(run, &options->arena))
+        return false;
+    settings->weights[settings->n_weights++] = weight;
+    return true;
+}
+
+static void set_option(Run *run, accgen_options *options, const OptionSpec *spec, const char *text) {
+    double value = 0;
+    options->arena.failed = false; /* an earlier call's failure has been reported */
+    if (spec->type == TYPE_WEIGHT ? add_weight(run, options, text) : parse_value(spec, text, &value)) {
+        store(&options->settings, spec, value);
+        options->settings.given |= (uint64_t)1 << (spec - OPTIONS);
+        return;
+    }
+    char values[160];
+    describe_values(spec, values, sizeof values);
+    run_record(run, ACCGEN_ERR_ARGUMENT, "%s must be %s, not '%.60s'", spec->name, values, text);
+}
+
+Settings settings_of(const accgen_options *options) {
+    if (options)
+        return options->settings;
+    Settings settings = {0};
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        store(&settings, &OPTIONS[i], OPTIONS[i].usual);
+    return settings;
+}
+
+bool call_begin(Run *run, const accgen_options *options, accgen_error *error) {
+    return run_begin(run, options ? &(RunSettings){options->settings.threads, options->listener, options->user} : NULL,
+                     error);
+}
+
+accgen_status accgen_options_new(accgen_options **out, accgen_error *error) {
+    Run run;
+    Arena arena = {0};
+    *out = call_begin(&run, NULL, error) ? arena_array(&arena, 1, sizeof **out) : NULL;
+    if (*out)
+        **out = (accgen_options){.arena = arena, .settings = settings_of(NULL)};
+    run_granted(&run, &arena);
+    return run_end(&run);
+}
+
+void accgen_options_free(accgen_options *options) {
+    if (options)
+        arena_free(&options->arena);
+}
+
+accgen_status accgen_options_set(accgen_options *options, const char *name, const char *value, accgen_error *error) {
+    Run run;
+    if (call_begin(&run, NULL, error) && call_has(&run, options, "options") && call_has(&run, name, "name") &&
+        call_has(&run, value, "value")) {
+        if (spec_named(name))
+            set_option(&run, options, spec_named(name), value);
+        else
+            run_record(&run, ACCGEN_ERR_ARGUMENT, "there is no option '%.60s'", name);
+    }
+    return run_end(&run);
+}
+
+void accgen_options_listen(accgen_options *options, accgen_listener listener, void *user) {
+    options->listener = listener;
+    options->user = user;
+}
+
+const char *accgen_option_name(size_t index) {
+    return index < OPTION_COUNT ? OPTIONS[index].name : NULL;
+}
+
+void accgen_option_help(const char *name, char *text, size_t size) {
+    const OptionSpec *spec = spec_named(name);
+    Run run;
+    snprintf(text, size, "%s", "");
+    if (call_begin(&run, NULL, NULL) && spec) { /* for its locale */
+        char values[160], number[32];
+        describe_values(spec, values, sizeof values);
+        snprintf(number, sizeof number, "%g", spec->usual);
+        const char *usual = spec->type == TYPE_CHOICE ? choice_at(spec, (size_t)spec->usual) : number;
+        snprintf(text, size, "%s. Takes %s. Default: %s.", spec->help, values, spec->usual_text ? spec->usual_text : usual);
+    }
+    run_end(&run);
+}

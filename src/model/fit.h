@@ -1,0 +1,10 @@
+/* From a plan to a model. */
+#ifndef ACCGEN_MODEL_FIT_H
+#define ACCGEN_MODEL_FIT_H
+
+#include "model/plan.h"
+
+/* Reports each pair to the listener, in order. NULL on failure. */
+Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double share);
+
+#endif

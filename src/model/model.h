@@ -1,0 +1,68 @@
+/* A model is a flat list of terms, and an offset per pair of classes:
+ *
+ *     f(x) = sum over terms and their vectors v of coefficient(v, pair) K(scaling(v), scaling(x)) - rho(pair). */
+#ifndef ACCGEN_MODEL_MODEL_H
+#define ACCGEN_MODEL_MODEL_H
+
+#include "data/classes.h"
+#include "data/scaling.h"
+#include "kernel/kernel.h"
+
+typedef struct {
+    Kernel kernel;
+    Scaling scaling;
+    size_t count;
+    size_t *starts;       /* class c has vectors starts[c] to starts[c + 1] - 1 */
+    Row *vectors;         /* in the data's own units */
+    double *coefficients; /* per vector, one against each other class */
+} Term;
+
+/* What became of a source. Files hold the names, so those never change. */
+typedef enum { SOURCE_USED, SOURCE_NO_VECTORS, SOURCE_FEW_CLASSES, SOURCE_DIVERGENT, SOURCE_OUTCOMES } Outcome;
+extern const char *const OUTCOME_NAMES[]; /* ends in NULL */
+
+/* The same in words, to follow "it is skipped: ". */
+const char *outcome_reason(Outcome outcome);
+
+typedef struct {
+    const char *name;
+    Outcome outcome;
+    double divergence, evidence, weight; /* NaN where the method did not measure it */
+    size_t held;                         /* of the model's vectors */
+    size_t *gave;                        /* per class: bounds raised, or vectors carried */
+} SourceRecord;
+
+/* How a model was made. A LIBSVM model has no method. */
+typedef struct {
+    const char *method;
+    double cost;
+    size_t features; /* the data's largest index */
+    size_t n_sources;
+    SourceRecord *sources;
+} Provenance;
+
+typedef struct Predictor Predictor;
+
+struct accgen_model {
+    Arena arena;
+    size_t n_classes;
+    int32_t *labels;
+    size_t n_terms;
+    Term *terms;
+    double *rho, *sigmoid_a, *sigmoid_b; /* per pair; the last two are NULL without probabilities */
+    Provenance provenance;
+    _Atomic(Predictor *) *predictor; /* made by the first prediction */
+};
+typedef accgen_model Model;
+
+/* An empty model that lives in its own arena. */
+Model *model_new(Run *run);
+void model_free(Model *model);
+
+size_t model_vectors(const Model *model);
+
+static inline double term_coefficient(const Term *term, size_t n_classes, size_t vector, size_t own, size_t other) {
+    return term->coefficients[vector * (n_classes - 1) + column_against(own, other)];
+}
+
+#endif

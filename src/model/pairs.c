@@ -1,0 +1,134 @@
+#include "model/pairs.h"
+
+#include "model/calibrate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    Run *run;
+    const PairsTask *task;
+    const PairResults *results;
+    PairResult **queue;
+    double total_rows; /* over all pairs */
+} Work;
+
+bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *results) {
+    const Classes *classes = &plan->classes;
+    results->coefficients = arena_array(arena, plan->count, (classes->count - 1) * sizeof(double));
+    PairResult *next = results->pairs = arena_array(arena, pair_count(classes->count), sizeof *next);
+    for (size_t a = 0; next && a < classes->count; a++)
+        for (size_t b = a + 1; b < classes->count; b++)
+            *next++ = (PairResult){.first = a, .second = b, .rows = class_size(classes, a) + class_size(classes, b)};
+    return run_granted(run, arena);
+}
+
+static bool pose_pair(Run *run, Arena *arena, const PairsTask *task, const PairResult *result, Pair *pair) {
+    const Plan *plan = task->plan;
+    *pair = (Pair){.first = result->first, .second = result->second, .count = result->rows, .cost = task->cost};
+    pair->n_first = class_size(&plan->classes, pair->first);
+    pair->bound = arena_buffer(arena, pair->count, sizeof(double));
+    pair->target = arena_buffer(arena, pair->count, sizeof(double));
+    pair->start = arena_array(arena, pair->count, sizeof(double));
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t i = 0; i < pair->count; i++) {
+        pair->bound[i] = task->cost * plan->weights[pair_row(plan, pair, i)];
+        pair->target[i] = i < pair->n_first ? 1 : -1;
+    }
+    if (plan->pose && !plan->pose(run, arena, plan, pair))
+        return false;
+    for (size_t i = 0; i < pair->count; i++)
+        if (!isfinite(pair->bound[i]))
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a row's bound overflows; lower C or the weights");
+    return true;
+}
+
+/* K'(x_i, new row) = m(d_i, 0) K + z_i' L (1, 0 ...): the first part scales a coefficient, and the second joins rho. */
+static void fold_form(const Work *work, const Pair *pair, const Solution *solution, PairResult *result) {
+    const KernelForm *form = &pair->form;
+    result->rho = solution->rho;
+    for (size_t i = 0; i < pair->count; i++) {
+        double beta = solution->beta[i];
+        work->results->coefficients[pair_entry(work->task->plan, pair, i)] =
+            form->n_domains ? beta * form->coupling[form->domain[i]] : beta;
+        for (size_t a = 0; beta != 0 && a < form->rank; a++)
+            result->rho -= beta * form->factors[i * form->rank + a] * form->core[a];
+    }
+}
+
+static void summarise(const Pair *pair, const Solution *solution, PairResult *result) {
+    double total = 0;
+    bool same_bounds = true;
+    result->vectors = result->bounded_vectors = 0;
+    for (size_t i = 0; i < pair->count; i++) {
+        double alpha = fabs(solution->beta[i]);
+        total += alpha;
+        result->vectors += alpha > 0;
+        result->bounded_vectors += alpha > 0 && alpha >= pair->bound[i];
+        same_bounds &= pair->bound[i] == pair->bound[0];
+    }
+    result->nu = same_bounds ? total / (pair->bound[0] * (double)pair->count) : (double)NAN;
+    result->objective = solution->objective;
+    result->iterations = solution->iterations;
+    result->converged = solution->converged;
+}
+
+static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
+    const PairsTask *task = work->task;
+    const Settings *settings = task->settings;
+    Pair pair;
+    if (!pose_pair(work->run, arena, task, result, &pair))
+        return;
+    double share = task->share * (double)pair.count / work->total_rows;
+    Problem problem = {.matrix = task->matrix,
+                       .first_class = pair.first,
+                       .second_class = pair.second,
+                       .form = pair.form,
+                       .bound = pair.bound,
+                       .target = pair.target,
+                       .tolerance = settings->tolerance,
+                       .shrinking = settings->shrinking,
+                       .most_iterations = settings->max_iterations,
+                       .share = settings->probability ? share / (CALIBRATION_FOLDS + 1) : share};
+    Solution solution = {.beta = pair.start};
+    if (settings->probability)
+        solution.decisions = arena_buffer(arena, pair.count, sizeof(double));
+    if (!run_granted(work->run, arena) || !solve(work->run, &problem, &solution))
+        return;
+    fold_form(work, &pair, &solution, result);
+    summarise(&pair, &solution, result);
+    if (settings->probability)
+        calibrate_pair(work->run, arena, &(Solved){task->plan, &pair, &problem, &solution}, settings->seed,
+                       &result->sigmoid);
+}
+
+static void solve_queued(void *context, size_t index) {
+    const Work *work = context;
+    Arena arena = {0};
+    if (run_continues(work->run))
+        solve_pair(work, &arena, work->queue[index]);
+    arena_free(&arena);
+}
+
+static int larger_first(const void *a, const void *b) {
+    const PairResult *left = *(PairResult *const *)a, *right = *(PairResult *const *)b;
+    if (left->rows != right->rows)
+        return left->rows < right->rows ? 1 : -1;
+    return (left > right) - (left < right);
+}
+
+bool pairs_solve(Run *run, const PairsTask *task, const PairResults *results) {
+    Arena arena = {0};
+    size_t n_classes = task->plan->classes.count, count = pair_count(n_classes);
+    Work work = {run, task, results, arena_buffer(&arena, count, sizeof(PairResult *)),
+               (double)task->plan->count * (double)(n_classes - 1)};
+    if (run_granted(run, &arena)) {
+        for (size_t pair = 0; pair < count; pair++)
+            work.queue[pair] = &results->pairs[pair];
+        qsort(work.queue, count, sizeof(PairResult *), larger_first);
+        run_tasks(run, count, solve_queued, &work);
+    }
+    arena_free(&arena);
+    return run_ok(run);
+}

@@ -1,0 +1,63 @@
+/* What a method hands to the trainer: the rows to train on, and a way to pose each pair of classes to the solver. */
+#ifndef ACCGEN_MODEL_PLAN_H
+#define ACCGEN_MODEL_PLAN_H
+
+#include "model/model.h"
+#include "model/settings.h"
+#include "solver/form.h"
+
+#define OWN_ROW SIZE_MAX
+
+/* One pair's problem. Its variables are the first class's rows, and then the second's.
+ * New data belongs to the form's domain 0, and has the factors (1, 0, 0 ...). */
+typedef struct {
+    size_t first, second;
+    size_t n_first, count;
+    double cost;
+    double *bound;  /* starts as cost times the row's weight */
+    double *target; /* starts as y */
+    double *start;  /* starts as 0 */
+    KernelForm form;
+} Pair;
+
+typedef struct Plan Plan;
+
+struct Plan {
+    Classes classes;
+    size_t count;
+    Row *rows;         /* in the data's own units, grouped by class */
+    double *weights;   /* per row: its class's weight times its own */
+    size_t *source_of; /* per row: the source that it was carried from, or OWN_ROW */
+    Scaling scaling;
+    const Row *scaled;
+    Kernel kernel;
+    Provenance provenance; /* holds the cost */
+    /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
+    bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);
+    const void *context;
+};
+
+/* The plain SVM on the rows of positive weight, so far without scaling or gamma. */
+bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);
+
+/* Applies plan->scaling, and settles gamma by the settings' rule. */
+bool plan_scale(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);
+
+/* Other rows in the units of plan->scaled. NULL on failure. */
+static inline const Row *plan_scale_rows(Run *run, Arena *arena, const Plan *plan, const Row *rows, size_t count) {
+    return scaling_apply(run, arena, &plan->scaling, kernel_is_radial(plan->kernel.kind), rows, count);
+}
+
+/* The plan's row for a variable. */
+static inline size_t pair_row(const Plan *plan, const Pair *pair, size_t variable) {
+    return variable < pair->n_first ? plan->classes.starts[pair->first] + variable
+                                    : plan->classes.starts[pair->second] + variable - pair->n_first;
+}
+
+/* A variable's place in a table with, for each row, one entry against each other class. */
+static inline size_t pair_entry(const Plan *plan, const Pair *pair, size_t variable) {
+    size_t column = variable < pair->n_first ? pair->second - 1 : pair->first;
+    return pair_row(plan, pair, variable) * (plan->classes.count - 1) + column;
+}
+
+#endif

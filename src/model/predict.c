@@ -1,0 +1,146 @@
+#include "model/predict.h"
+
+#include "model/precomputed.h"
+#include "model/predictor.h"
+#include "model/probability.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BATCH_UNIT = 48, MOST_BATCH_UNITS = 8, BATCH_VALUES = 1 << 16 };
+
+typedef struct {
+    Run *run;
+    const Predictor *predictor;
+    const Dataset *data;
+    Predictions out;
+    size_t batch_rows;
+    double share;
+} Work;
+
+/* One row's working space. */
+typedef struct {
+    const Model *model;
+    double *values, *doubts;     /* per pair */
+    double *votes, *open_votes;  /* per class */
+    double *coupling_room;
+} Ballot;
+
+static bool is_sure(const Ballot *ballot, size_t pair) {
+    return fabs(ballot->values[pair]) > ballot->doubts[pair] && isfinite(ballot->values[pair]);
+}
+
+static size_t first_greatest(const double *numbers, size_t count) {
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        if (numbers[i] > numbers[best])
+            best = i;
+    return best;
+}
+
+/* Counts the sure votes, and returns whether the others cannot change the winner. */
+static bool count_votes(const Ballot *ballot) {
+    size_t n_classes = ballot->model->n_classes;
+    memset(ballot->votes, 0, n_classes * sizeof(double));
+    memset(ballot->open_votes, 0, n_classes * sizeof(double));
+    for (size_t a = 0, pair = 0; a < n_classes; a++) {
+        for (size_t b = a + 1; b < n_classes; b++, pair++) {
+            if (is_sure(ballot, pair)) {
+                ballot->votes[ballot->values[pair] > 0 ? a : b]++;
+            } else {
+                ballot->open_votes[a]++;
+                ballot->open_votes[b]++;
+            }
+        }
+    }
+    size_t winner = first_greatest(ballot->votes, n_classes);
+    for (size_t c = 0; c < n_classes; c++)
+        if (c != winner && ballot->open_votes[c] > 0 && ballot->votes[c] + ballot->open_votes[c] >= ballot->votes[winner])
+            return false;
+    return true;
+}
+
+/* False if a value overflows even in double. */
+static bool settle_doubts(const Ballot *ballot, const Decisions *decisions, size_t row) {
+    for (size_t a = 0, pair = 0; a < ballot->model->n_classes; a++) {
+        for (size_t b = a + 1; b < ballot->model->n_classes; b++, pair++) {
+            if (is_sure(ballot, pair))
+                continue;
+            ballot->values[pair] = decision_exact(decisions, row, a, b);
+            ballot->doubts[pair] = -1;
+            if (!isfinite(ballot->values[pair]))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool decide_row(const Work *work, const Ballot *ballot, const Decisions *decisions, size_t in_batch, size_t row) {
+    const Model *model = ballot->model;
+    size_t pairs = pair_count(model->n_classes);
+    decisions_of_row(decisions, in_batch, ballot->values, ballot->doubts);
+    if (work->out.decisions || work->out.probabilities || !count_votes(ballot)) {
+        if (!settle_doubts(ballot, decisions, in_batch))
+            return dataset_reject(work->run, work->data, row, "the decision value overflows");
+        count_votes(ballot);
+    }
+    const double *scores = ballot->votes;
+    if (work->out.decisions)
+        memcpy(work->out.decisions + row * pairs, ballot->values, pairs * sizeof(double));
+    if (work->out.probabilities) {
+        double *probabilities = work->out.probabilities + row * model->n_classes;
+        couple_pairs(model, ballot->values, ballot->coupling_room, probabilities);
+        scores = probabilities;
+    }
+    if (work->out.labels)
+        work->out.labels[row] = model->labels[first_greatest(scores, model->n_classes)];
+    return true;
+}
+
+static void predict_batch(void *context, size_t batch) {
+    const Work *work = context;
+    const Model *model = work->predictor->model;
+    size_t first = batch * work->batch_rows, count = smaller_size(work->batch_rows, work->data->count - first);
+    Arena arena = {0};
+    Ballot ballot = {.model = model};
+    ballot.values = arena_buffer(&arena, pair_count(model->n_classes), sizeof(double));
+    ballot.doubts = arena_buffer(&arena, pair_count(model->n_classes), sizeof(double));
+    ballot.votes = arena_buffer(&arena, model->n_classes, sizeof(double));
+    ballot.open_votes = arena_buffer(&arena, model->n_classes, sizeof(double));
+    if (work->out.probabilities)
+        ballot.coupling_room = arena_buffer(&arena, coupling_room(model->n_classes), sizeof(double));
+    Decisions decisions;
+    bool ok = run_ok(work->run) &&
+              decisions_compute(work->run, &arena, work->predictor, work->data->rows + first, count, &decisions);
+    for (size_t row = 0; ok && row < count; row++)
+        ok = decide_row(work, &ballot, &decisions, row, first + row);
+    run_advance(work->run, work->share * (double)count / (double)work->data->count);
+    arena_free(&arena);
+}
+
+bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double share) {
+    const Model *model = predictor->model;
+    if (out.probabilities && !model->sigmoid_a)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the model was trained without probability estimates");
+    if (model->terms[0].kernel.kind == KERNEL_PRECOMPUTED && !precomputed_covers(run, &model->terms[0], data))
+        return false;
+    /* As many rows as keep their sums in the second-level cache. */
+    size_t pairs = pair_count(model->n_classes) + 1, units = BATCH_VALUES / BATCH_UNIT / pairs;
+    size_t batch_rows = units ? BATCH_UNIT * smaller_size(units, MOST_BATCH_UNITS) : MAX_LANES;
+    Work work = {run, predictor, data, out, batch_rows, share};
+    return run_tasks(run, divide_up(data->count, batch_rows), predict_batch, &work);
+}
+
+bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double share) {
+    Predictor *kept = atomic_load(model->predictor);
+    if (!kept) {
+        Predictor *made = predictor_new(run, model);
+        if (!made)
+            return false;
+        if (atomic_compare_exchange_strong(model->predictor, &kept, made))
+            kept = made;
+        else /* another thread was first */
+            predictor_free(made);
+    }
+    return predict_with(run, kept, data, out, share);
+}

@@ -1,0 +1,18 @@
+/* From decision values to labels and probabilities. */
+#ifndef ACCGEN_MODEL_PREDICT_H
+#define ACCGEN_MODEL_PREDICT_H
+
+#include "model/model.h"
+
+/* As accgen_predict's outputs. Each may be NULL. */
+typedef struct {
+    double *labels, *decisions, *probabilities;
+} Predictions;
+
+/* `share` is this work's part of the call's progress. */
+bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double share);
+
+/* The same with a predictor that the caller made, and that the model does not keep. */
+bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double share);
+
+#endif

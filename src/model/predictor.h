@@ -1,0 +1,42 @@
+/* A model's vectors, packed for the block kernel, and the decision values that they give. */
+#ifndef ACCGEN_MODEL_PREDICTOR_H
+#define ACCGEN_MODEL_PREDICTOR_H
+
+#include "kernel/columns.h"
+#include "model/model.h"
+
+typedef struct {
+    const Row *vectors; /* scaled */
+    Points points;
+    double *error_gain; /* per pair: the sum's rounding error over one kernel value's */
+} PackedTerm;
+
+struct Predictor {
+    Arena arena;
+    const Model *model;
+    PackedTerm *terms;
+};
+
+/* NULL on failure. */
+Predictor *predictor_new(Run *run, const Model *model);
+void predictor_free(Predictor *predictor);
+
+/* The decision values of some rows. They do not depend on which rows are in the batch. */
+typedef struct {
+    const Predictor *predictor;
+    size_t count;
+    const Row **scaled; /* per term */
+    double *rounding;   /* per term, then row: of one kernel value */
+    double *values;     /* per pair, then row */
+} Decisions;
+
+bool decisions_compute(Run *run, Arena *arena, const Predictor *predictor, const Row *rows, size_t count,
+                       Decisions *decisions);
+
+/* One row's values, and how far rounding may have moved each. Both have one entry per pair. */
+void decisions_of_row(const Decisions *decisions, size_t row, double *values, double *doubts);
+
+/* One value again, in double and without the block kernel's cancellation. */
+double decision_exact(const Decisions *decisions, size_t row, size_t first_class, size_t second_class);
+
+#endif

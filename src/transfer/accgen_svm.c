@@ -1,0 +1,229 @@
+/* AccGenSVM (Benavides-Prado, Koh and Riddle, IJCAI 2017). The usual dual, in which row i has the bound of Eq. 6:
+ *
+ *     u_i = C + B (s / |H|) c_i
+ *
+ * H is the sources, and s counts those that pass the gate for the pair of classes: they have both, and their divergence
+ * is within the limit. c_i sums, over those, the coefficients of the K vectors of row i's class that are nearest to it.
+ * The bounds do not depend on alpha, so they are all computed before the solver starts. */
+#include "transfer/cloud.h"
+#include "transfer/match.h"
+#include "transfer/neighbours.h"
+#include "transfer/units.h"
+
+#include <math.h>
+
+typedef struct {
+    Run *run;
+    const Request *request;
+    const Plan *plan;
+    const Match *matches;
+    Cloud *clouds;       /* per class of the target */
+    double *divergences; /* per source, then class; NaN for a class that it lacks */
+    double *raises;      /* u - C: per class, then each other class, then the first class's rows */
+    bool selects_features;
+} Transfer;
+
+static double *raises_of(const Plan *plan, const double *raises, size_t own, size_t other) {
+    const Classes *classes = &plan->classes;
+    return (double *)raises + classes->starts[own] * (classes->count - 1) +
+           column_against(own, other) * class_size(classes, own);
+}
+
+/* ---- The gate ---- */
+
+static void measure_target_class(Transfer *transfer, Arena *arena, size_t c) {
+    const Plan *plan = transfer->plan;
+    cloud_measure(arena, plan->scaled + plan->classes.starts[c], class_size(&plan->classes, c), &transfer->clouds[c]);
+}
+
+static const Row *scaled_vectors(const Transfer *transfer, Arena *arena, size_t source, size_t c) {
+    const Match *match = &transfer->matches[source];
+    return plan_scale_rows(transfer->run, arena, transfer->plan, match->rows + match->starts[c], match_size(match, c));
+}
+
+static void measure_source(void *context, size_t source) {
+    const Transfer *transfer = context;
+    size_t n_classes = transfer->plan->classes.count;
+    for (size_t c = 0; c < n_classes && run_continues(transfer->run); c++) {
+        Arena arena = {0};
+        Cloud cloud;
+        size_t count = match_size(&transfer->matches[source], c);
+        const Row *rows = count ? scaled_vectors(transfer, &arena, source, c) : NULL;
+        transfer->divergences[source * n_classes + c] = rows && cloud_measure(&arena, rows, count, &cloud)
+                                                            ? cloud_divergence(&cloud, &transfer->clouds[c])
+                                                            : (double)NAN;
+        run_granted(transfer->run, &arena);
+        arena_free(&arena);
+    }
+}
+
+static double pair_divergence(const Transfer *transfer, size_t source, size_t a, size_t b) {
+    const double *divergences = transfer->divergences + source * transfer->plan->classes.count;
+    return (divergences[a] + divergences[b]) / 2;
+}
+
+static bool passes(const Transfer *transfer, size_t source, size_t a, size_t b) {
+    return a != b && pair_divergence(transfer, source, a, b) <= transfer->request->settings->kl;
+}
+
+/* ---- The bounds ---- */
+
+/* One class's rows, against the classes from `first_other` to `end_other` - 1. */
+typedef struct {
+    size_t own, first_other, end_other;
+    const Features *features; /* NULL for all */
+    Points seekers;
+} Side;
+
+/* The source's vectors that are of the side's class and belong to its pair with `other`. */
+static NeighbourGroup group_against(const Transfer *transfer, Arena *arena, const Match *match, size_t own, size_t other) {
+    size_t *members = arena_buffer(arena, match_size(match, own), sizeof *members), count = 0;
+    double *worth = arena_buffer(arena, match_size(match, own), sizeof *worth);
+    for (size_t v = 0; v < match_size(match, own) && !arena->failed; v++) {
+        members[count] = v;
+        worth[count] = match_strength(match, match->starts[own] + v, other);
+        count += worth[count] > 0;
+    }
+    return (NeighbourGroup){count, members, worth, raises_of(transfer->plan, transfer->raises, own, other)};
+}
+
+static void add_source(const Transfer *transfer, Arena *arena, const Side *side, size_t source) {
+    const Match *match = &transfer->matches[source];
+    NeighbourGroup *groups = arena_buffer(arena, side->end_other - side->first_other, sizeof *groups);
+    size_t n_groups = 0, count = match_size(match, side->own);
+    for (size_t other = side->first_other; groups && other < side->end_other; other++)
+        if (passes(transfer, source, side->own, other))
+            groups[n_groups++] = group_against(transfer, arena, match, side->own, other);
+    const Row *vectors = n_groups ? scaled_vectors(transfer, arena, source, side->own) : NULL;
+    if (vectors && side->features)
+        vectors = features_restrict(side->features, arena, vectors, count);
+    if (run_granted(transfer->run, arena) && vectors)
+        neighbours_sum(transfer->run, &side->seekers, vectors, count, groups, n_groups,
+                       transfer->request->settings->neighbours);
+}
+
+static void raise_side(const Transfer *transfer, Arena *arena, Side *side) {
+    const Request *request = transfer->request;
+    const Classes *classes = &transfer->plan->classes;
+    const Row *rows = transfer->plan->scaled + classes->starts[side->own];
+    size_t count = class_size(classes, side->own);
+    if (side->features)
+        rows = features_restrict(side->features, arena, rows, count);
+    if (!rows || !neighbours_pack(transfer->run, arena, rows, count, &side->seekers))
+        return;
+    for (size_t source = 0; source < request->n_sources && run_continues(transfer->run); source++) {
+        Arena scratch = {0};
+        add_source(transfer, &scratch, side, source);
+        arena_free(&scratch);
+    }
+    for (size_t other = side->first_other; other < side->end_other; other++) {
+        double passed = 0;
+        for (size_t source = 0; source < request->n_sources; source++)
+            passed += passes(transfer, source, side->own, other);
+        for (size_t row = 0; passed > 0 && row < count; row++)
+            raises_of(transfer->plan, transfer->raises, side->own, other)[row] *=
+                request->settings->balance * passed / (double)request->n_sources;
+    }
+}
+
+/* On all features one search serves all of a class's pairs. Selected features differ from pair to pair. */
+static void raise_class(void *context, size_t own) {
+    const Transfer *transfer = context;
+    size_t n_classes = transfer->plan->classes.count, step = transfer->selects_features ? 1 : n_classes;
+    for (size_t other = 0; other < n_classes && run_ok(transfer->run); other += step) {
+        Arena arena = {0};
+        Features best;
+        Side side = {own, other, other + step, transfer->selects_features ? &best : NULL, {.count = 0}};
+        if (!side.features || (other != own && cloud_best_features(&arena, &transfer->clouds[own], &transfer->clouds[other],
+                                                                   transfer->request->settings->features, &best)))
+            raise_side(transfer, &arena, &side);
+        run_granted(transfer->run, &arena);
+        arena_free(&arena);
+    }
+}
+
+static bool pose(Run *run, Arena *arena, const Plan *plan, Pair *pair) {
+    (void)run;
+    (void)arena;
+    const double *first = raises_of(plan, plan->context, pair->first, pair->second);
+    const double *second = raises_of(plan, plan->context, pair->second, pair->first);
+    for (size_t i = 0; i < pair->count; i++)
+        pair->bound[i] = (pair->cost + (i < pair->n_first ? first[i] : second[i - pair->n_first])) *
+                         plan->weights[pair_row(plan, pair, i)];
+    return true;
+}
+
+/* ---- The report ---- */
+
+static void record_source(const Transfer *transfer, size_t source, SourceRecord *record) {
+    const Classes *classes = &transfer->plan->classes;
+    size_t shared = 0, passed = 0;
+    double total = 0;
+    for (size_t a = 0; a < classes->count; a++) {
+        for (size_t b = 0; b < classes->count; b++) {
+            if (a == b || isnan(pair_divergence(transfer, source, a, b)))
+                continue;
+            shared += a < b;
+            total += a < b ? pair_divergence(transfer, source, a, b) : 0;
+            if (passes(transfer, source, a, b)) {
+                passed += a < b;
+                record->gave[a] += transfer->request->settings->balance > 0 ? class_size(classes, a) : 0;
+            }
+        }
+    }
+    record->outcome = match_outcome(&transfer->matches[source]);
+    if (record->outcome == SOURCE_USED) {
+        record->divergence = total / (double)shared;
+        record->outcome = passed ? SOURCE_USED : SOURCE_DIVERGENT;
+    }
+    if (transfer->request->in_fold)
+        return;
+    if (shared == 0)
+        run_say(transfer->run, ACCGEN_EVENT_WARNING, "source %s is skipped: %s", record->name,
+                outcome_reason(record->outcome));
+    else
+        run_say(transfer->run, ACCGEN_EVENT_NOTE, "source %s: divergence %.3g, %s the gate of %g for %zu of %zu pairs",
+                record->name, record->divergence, passed ? "passed" : "stopped at", transfer->request->settings->kl,
+                passed ? passed : shared, shared);
+}
+
+static void report(const Transfer *transfer) {
+    const Plan *plan = transfer->plan;
+    size_t bounds = plan->count * (plan->classes.count - 1), risen = 0, used = 0;
+    double total = 0;
+    for (size_t source = 0; source < transfer->request->n_sources; source++) {
+        record_source(transfer, source, &plan->provenance.sources[source]);
+        used += plan->provenance.sources[source].outcome == SOURCE_USED;
+    }
+    for (size_t i = 0; i < bounds; i++) {
+        risen += transfer->raises[i] > 0;
+        total += transfer->raises[i];
+    }
+    if (!transfer->request->in_fold)
+        run_say(transfer->run, ACCGEN_EVENT_NOTE, "%zu of %zu sources passed; %zu of %zu bounds rose, by %.3g on average",
+                used, transfer->request->n_sources, risen, bounds, risen ? total / (double)risen : 0);
+}
+
+static bool plan_bounds(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    size_t n_classes = plan->classes.count, selected = request->settings->features;
+    if (!units_choose(run, arena, request, NULL, plan))
+        return false;
+    Transfer transfer = {.run = run, .request = request, .plan = plan};
+    transfer.selects_features =
+        selected > 0 && selected < (size_t)request->data->largest_index + request->data->has_index_zero;
+    transfer.matches = match_sources(run, arena, request, &plan->classes);
+    transfer.clouds = arena_array(arena, n_classes, sizeof(Cloud));
+    transfer.divergences = arena_array(arena, request->n_sources, n_classes * sizeof(double));
+    transfer.raises = arena_array(arena, plan->count, (n_classes - 1) * sizeof(double));
+    for (size_t c = 0; c < n_classes && !arena->failed; c++)
+        measure_target_class(&transfer, arena, c);
+    if (!run_granted(run, arena) || !run_tasks(run, request->n_sources, measure_source, &transfer) ||
+        !run_tasks(run, request->n_sources ? n_classes : 0, raise_class, &transfer))
+        return false;
+    report(&transfer);
+    plan->pose = pose;
+    plan->context = transfer.raises;
+    return run_ok(run);
+}
+
+const Method METHOD_ACCGEN = {"accgen", plan_bounds};

@@ -1,0 +1,13 @@
+/* Training from start to end, by any method. */
+#ifndef ACCGEN_TRANSFER_TRAIN_H
+#define ACCGEN_TRANSFER_TRAIN_H
+
+#include "transfer/method.h"
+
+/* Refuses what cannot be trained, and reports on the classes. It comes once, before any training. */
+bool check_request(Run *run, const Request *request);
+
+/* NULL on failure. */
+Model *train_model(Run *run, const Request *request);
+
+#endif
