@@ -26,7 +26,8 @@ static Arguments set_named_option(Console *console, const struct option *flag) {
     snprintf(name, sizeof name, "%s", flag->name);
     for (char *dash = name; (dash = strchr(dash, '-'));)
         *dash = '_';
-    return good_if(succeeded(console, accgen_options_set(console->options, name, optarg ? optarg : "1", &console->error)));
+    return good_if(
+        succeeded(console, accgen_options_set(console->options, name, optarg ? optarg : "1", &console->error)));
 }
 
 static Arguments read_flags(const Syntax *syntax, Console *console, void *command) {

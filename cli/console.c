@@ -57,7 +57,8 @@ static void erase_bar(Console *console) {
 }
 
 static void draw_bar(Console *console, double fraction) {
-    if (console->quiet || !console->shows_bar || ++console->progress_events < EVENTS_BEFORE_BAR || !isatty(STDERR_FILENO))
+    if (console->quiet || !console->shows_bar || ++console->progress_events < EVENTS_BEFORE_BAR ||
+        !isatty(STDERR_FILENO))
         return;
     char bar[BAR_WIDTH + 1] = "";
     memset(bar, '#', (size_t)(fraction * BAR_WIDTH));
@@ -81,7 +82,8 @@ static void log_pair(Console *console, const accgen_event *event) {
     console_log(console, "*\noptimization finished, #iter = %.0f", accgen_event_number(event, "iterations"));
     if (!isnan(accgen_event_number(event, "nu")))
         console_log(console, "nu = %f", accgen_event_number(event, "nu"));
-    console_log(console, "obj = %f, rho = %f", accgen_event_number(event, "objective"), accgen_event_number(event, "rho"));
+    console_log(console, "obj = %f, rho = %f", accgen_event_number(event, "objective"),
+                accgen_event_number(event, "rho"));
     console_log(console, "nSV = %.0f, nBSV = %.0f", accgen_event_number(event, "vectors"),
                 accgen_event_number(event, "bounded_vectors"));
 }

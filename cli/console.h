@@ -11,8 +11,8 @@ typedef struct {
     accgen_options *options; /* whose events come here */
     accgen_error error;
     bool quiet;
-    bool hides_notes;   /* svm-grid takes any line with "Cross" for the result, and a note may quote a file's name */
-    bool shows_bar;     /* if stderr is a terminal */
+    bool hides_notes; /* svm-grid takes any line with "Cross" for the result, and a note may quote a file's name */
+    bool shows_bar;   /* if stderr is a terminal */
     bool result_on_stdout;
     bool bar_is_drawn;
     int progress_events;

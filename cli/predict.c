@@ -133,7 +133,8 @@ int predict_command(int argc, char **argv) {
     Prediction prediction = {0};
     int code = 1;
     if (console_open(&prediction.console) &&
-        arguments_read(&(Syntax){argc, argv, ":b:q", FLAGS, take_flag, 2, 3, usage}, &prediction.console, &prediction, &code))
+        arguments_read(&(Syntax){argc, argv, ":b:q", FLAGS, take_flag, 2, 3, usage}, &prediction.console, &prediction,
+                       &code))
         code = !run(&prediction, argv[optind], argv[optind + 1], argv[optind + 2] ? argv[optind + 2] : "-");
     accgen_output_free(prediction.output);
     accgen_reader_free(prediction.reader);

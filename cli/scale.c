@@ -27,7 +27,8 @@ static void usage(void) {
 static bool take_label_limits(Scale *scale, const char *lower) {
     const char *upper = arguments_second_value(&scale->syntax, "-y");
     scale->scales_labels = true;
-    return upper && parse_number("-y", lower, &scale->label_limits[0]) && parse_number("-y", upper, &scale->label_limits[1]);
+    return upper && parse_number("-y", lower, &scale->label_limits[0]) &&
+           parse_number("-y", upper, &scale->label_limits[1]);
 }
 
 static Arguments take_flag(void *command, int flag, const char *value) {
@@ -46,12 +47,13 @@ static bool run(Scale *scale, const char *data_path) {
     const double *label_limits = scale->scales_labels ? scale->label_limits : NULL;
     return (!scale->save_path || spares_input(scale->save_path, data_path)) &&
            succeeded(console, accgen_dataset_read(data_path, console->options, &scale->data, error)) &&
-           succeeded(console, scale->restore_path
-                                  ? accgen_ranges_load(scale->restore_path, &scale->ranges, error)
-                                  : accgen_ranges_fit(scale->data, scale->limits, label_limits, &scale->ranges, error)) &&
+           succeeded(console, scale->restore_path ? accgen_ranges_load(scale->restore_path, &scale->ranges, error)
+                                                  : accgen_ranges_fit(scale->data, scale->limits, label_limits,
+                                                                      &scale->ranges, error)) &&
            (!scale->save_path || succeeded(console, accgen_ranges_save(scale->ranges, scale->save_path, error))) &&
            succeeded(console, accgen_output_open("-", &scale->output, error)) &&
-           succeeded(console, accgen_ranges_apply(scale->ranges, scale->data, console->options, scale->output, error)) &&
+           succeeded(console,
+                     accgen_ranges_apply(scale->ranges, scale->data, console->options, scale->output, error)) &&
            succeeded(console, accgen_output_commit(scale->output, error));
 }
 

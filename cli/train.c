@@ -17,9 +17,10 @@ static bool cross_validate(Training *training) {
     size_t rows = accgen_dataset_rows(training->data), right = 0;
     double *labels = calloc(rows, sizeof *labels);
     console->hides_notes = true;
-    bool ok = labels ? succeeded(console, accgen_cross_validate(training->data, training->sources, (size_t)training->folds,
-                                                                console->options, labels, &console->error))
-                     : complain("out of memory");
+    bool ok = labels
+                  ? succeeded(console, accgen_cross_validate(training->data, training->sources, (size_t)training->folds,
+                                                             console->options, labels, &console->error))
+                  : complain("out of memory");
     for (size_t row = 0; labels && row < rows; row++)
         right += labels[row] == accgen_dataset_labels(training->data)[row];
     if (ok)
@@ -31,7 +32,8 @@ static bool cross_validate(Training *training) {
 static bool train_and_save(Training *training, const char *path) {
     Console *console = &training->console;
     accgen_model *model = NULL;
-    bool ok = succeeded(console, accgen_train(training->data, training->sources, console->options, &model, &console->error));
+    bool ok =
+        succeeded(console, accgen_train(training->data, training->sources, console->options, &model, &console->error));
     console->shows_bar = false;
     if (ok && accgen_model_save(model, path, console->options, &console->error) != ACCGEN_OK)
         ok = !signals_came() && complain("can't save model to file %s: %s", path, console->error.message);

@@ -102,7 +102,8 @@ static bool take_assignment(Console *console, const char *text) {
     char name[64];
     int length = (int)strcspn(text, "=");
     snprintf(name, sizeof name, "%.*s", length, text);
-    return text[length] ? set_option(console, name, text + length + 1) : complain("--set takes NAME=VALUE, not '%s'", text);
+    return text[length] ? set_option(console, name, text + length + 1)
+                        : complain("--set takes NAME=VALUE, not '%s'", text);
 }
 
 static Arguments take_folds(Training *training, const char *value) {

@@ -136,9 +136,11 @@ ACCGEN_API void accgen_reader_free(accgen_reader *reader);
 typedef struct accgen_model accgen_model;
 
 /** Loads a classifier written by accgen or by LIBSVM (c_svc or nu_svc). */
-ACCGEN_API accgen_status accgen_model_load(const char *path, const accgen_options *options, accgen_model **out, accgen_error *error);
+ACCGEN_API accgen_status accgen_model_load(const char *path, const accgen_options *options, accgen_model **out,
+                                           accgen_error *error);
 /** A failure leaves an existing file as it was. */
-ACCGEN_API accgen_status accgen_model_save(const accgen_model *model, const char *path, const accgen_options *options, accgen_error *error);
+ACCGEN_API accgen_status accgen_model_save(const accgen_model *model, const char *path, const accgen_options *options,
+                                           accgen_error *error);
 ACCGEN_API void accgen_model_free(accgen_model *model);
 
 ACCGEN_API size_t accgen_model_classes(const accgen_model *model);

@@ -65,9 +65,9 @@ accgen_status accgen_dataset_dense(const void *values, accgen_type type, size_t 
     return hand_over(&run, data, out);
 }
 
-accgen_status accgen_dataset_sparse(const void *values, accgen_type type, const int32_t *indices, const int64_t *offsets,
-                                    size_t rows, size_t columns, const double *labels, accgen_dataset **out,
-                                    accgen_error *error) {
+accgen_status accgen_dataset_sparse(const void *values, accgen_type type, const int32_t *indices,
+                                    const int64_t *offsets, size_t rows, size_t columns, const double *labels,
+                                    accgen_dataset **out, accgen_error *error) {
     Run run;
     bool ok = call_begin(&run, NULL, error) && call_has(&run, offsets, "offsets");
     Dataset *data = ok ? start_array(&run, type, rows, columns, labels) : NULL;
@@ -157,7 +157,8 @@ struct accgen_reader {
 accgen_status accgen_reader_open(const char *path, accgen_reader **out, accgen_error *error) {
     Run run;
     Input input = {0};
-    bool ok = call_begin(&run, NULL, error) && call_has(&run, path, "path") && input_open(&run, &input, path, "input file");
+    bool ok =
+        call_begin(&run, NULL, error) && call_has(&run, path, "path") && input_open(&run, &input, path, "input file");
     *out = ok ? arena_array(&input.arena, 1, sizeof **out) : NULL;
     run_granted(&run, &input.arena);
     if (*out)

@@ -63,8 +63,8 @@ accgen_status accgen_ranges_save(const accgen_ranges *ranges, const char *path, 
     return run_end(&run);
 }
 
-accgen_status accgen_ranges_apply(const accgen_ranges *ranges, const accgen_dataset *data, const accgen_options *options,
-                                  accgen_output *output, accgen_error *error) {
+accgen_status accgen_ranges_apply(const accgen_ranges *ranges, const accgen_dataset *data,
+                                  const accgen_options *options, accgen_output *output, accgen_error *error) {
     Run run;
     if (call_begin(&run, options, error) && call_has(&run, ranges, "ranges") && call_has(&run, data, "data") &&
         call_has(&run, output, "output"))

@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-accgen_status accgen_model_load(const char *path, const accgen_options *options, accgen_model **out, accgen_error *error) {
+accgen_status accgen_model_load(const char *path, const accgen_options *options, accgen_model **out,
+                                accgen_error *error) {
     Run run;
     *out = call_begin(&run, options, error) && call_has(&run, path, "path") ? model_read(&run, path) : NULL;
     return run_end(&run);
@@ -51,7 +52,8 @@ accgen_status accgen_sources_new(accgen_sources **out, accgen_error *error) {
     return run_end(&run);
 }
 
-accgen_status accgen_sources_add(accgen_sources *sources, const accgen_model *model, const char *name, accgen_error *error) {
+accgen_status accgen_sources_add(accgen_sources *sources, const accgen_model *model, const char *name,
+                                 accgen_error *error) {
     Run run;
     if (call_begin(&run, NULL, error) && call_has(&run, sources, "sources") && call_has(&run, model, "model"))
         sources_add(&run, sources, model, name && *name ? name : "unnamed");

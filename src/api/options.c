@@ -46,7 +46,8 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
                       GAMMA_BY_FEATURES, "auto"},
     [OPTION_COEF0] = {"coef0", TYPE_REAL, AT(coef0), "The polynomial and sigmoid kernels' constant", 0},
     [OPTION_COST] = {"cost", TYPE_POSITIVE, AT(cost), "C, the bound on each row's coefficient", 1},
-    [OPTION_WEIGHT] = {"weight", TYPE_WEIGHT, .help = "Multiplies one class's C; may be repeated", .usual_text = "none"},
+    [OPTION_WEIGHT] = {"weight", TYPE_WEIGHT, .help = "Multiplies one class's C; may be repeated",
+                       .usual_text = "none"},
     [OPTION_CLASS_WEIGHT] = {"class_weight", TYPE_CHOICE, AT(balanced), "Weighs classes by their rarity", 0,
                              .choices = CLASS_WEIGHTS},
     [OPTION_PROBABILITY] = {"probability", TYPE_CHOICE, AT(probability), "Fits probability estimates", 0,
@@ -99,7 +100,10 @@ static void describe_values(const OptionSpec *spec, char *text, size_t size) {
         snprintf(text, size, "%s", KINDS[spec->type]);
     else
         for (size_t i = 0, length = 0; choice_at(spec, i); i++, length = strlen(text))
-            snprintf(text + length, size - length, "%s%s", i == 0 ? "" : choice_at(spec, i + 1) ? ", " : " or ",
+            snprintf(text + length, size - length, "%s%s",
+                     i == 0                   ? ""
+                     : choice_at(spec, i + 1) ? ", "
+                                              : " or ",
                      choice_at(spec, i));
 }
 
@@ -234,7 +238,8 @@ void accgen_option_help(const char *name, char *text, size_t size) {
         describe_values(spec, values, sizeof values);
         snprintf(number, sizeof number, "%g", spec->usual);
         const char *usual = spec->type == TYPE_CHOICE ? choice_at(spec, (size_t)spec->usual) : number;
-        snprintf(text, size, "%s. Takes %s. Default: %s.", spec->help, values, spec->usual_text ? spec->usual_text : usual);
+        snprintf(text, size, "%s. Takes %s. Default: %s.", spec->help, values,
+                 spec->usual_text ? spec->usual_text : usual);
     }
     run_end(&run);
 }

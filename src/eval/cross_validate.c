@@ -29,7 +29,8 @@ bool cross_validate(Run *run, const Request *request, size_t n_folds, double *la
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "cross-validation needs at least 2 folds");
     Arena arena = {0};
     size_t rows = request->data->count;
-    const size_t *fold_of = folds_of_dataset(run, &arena, request->data, smaller_size(n_folds, rows), request->settings->seed, 0);
+    const size_t *fold_of =
+        folds_of_dataset(run, &arena, request->data, smaller_size(n_folds, rows), request->settings->seed, 0);
     if (fold_of && n_folds > rows) {
         run_say(run, ACCGEN_EVENT_WARNING, "there are more folds than rows; each of the %zu rows is a fold", rows);
         n_folds = rows;

@@ -84,8 +84,8 @@ static bool find_whole_lines(Run *run, Input *input) {
         if (input->filled >= MAX_LINE_BYTES)
             return reject_at(run, input, input->buffer, "the line is longer than 64 MB");
         size_t wanted = input->capacity ? smaller_size(2 * input->capacity, USUAL_CHUNK_BYTES) : FIRST_CHUNK_BYTES;
-        input->buffer = arena_grow(&input->arena, input->buffer, &input->capacity,
-                                   larger_size(wanted, input->filled + 2), 1);
+        input->buffer =
+            arena_grow(&input->arena, input->buffer, &input->capacity, larger_size(wanted, input->filled + 2), 1);
         if (!run_granted(run, &input->arena) || !fill(run, input))
             return false;
         if (input->at_end && input->filled && input->buffer[input->filled - 1] != '\n') {

@@ -99,8 +99,8 @@ static bool read_features(Run *run, Input *input, Ranges *ranges) {
 
 bool ranges_read(Run *run, Ranges *ranges, const char *path) {
     Input input;
-    bool ok = input_open(run, &input, path, "file") && read_head(run, &input, ranges) &&
-              read_features(run, &input, ranges);
+    bool ok =
+        input_open(run, &input, path, "file") && read_head(run, &input, ranges) && read_features(run, &input, ranges);
     input_close(&input);
     return ok;
 }

@@ -83,7 +83,7 @@ bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns) {
         real_set(columns->h, j, members.points->h[selected(&members, j)], frame->wide);
     if (frame->layout == LAYOUT_SPARSE)
         return transpose_sparse(arena, columns) || run_out_of_memory(run);
-    return frame->layout == LAYOUT_LOOKUP ||
+    return frame->layout == LAYOUT_PLAIN ||
            run_tasks(run, divide_up(panels, panels_per_packing_task(frame)), pack_panels, columns);
 }
 
@@ -196,10 +196,10 @@ static void compute_rows(void *context, size_t task) {
             scatter_products(columns, points, point, work->out[r]);
             frame->routines->finish(&frame->finish, points->h[point], columns->h, work->out[r], columns->members.count);
         } else {
-            int32_t serial = (int32_t)row_lookup(&points->rows[point], 0);
             for (size_t j = 0; j < columns->members.count; j++)
                 ((double *)work->out[r])[j] =
-                    row_lookup(&columns->members.points->rows[selected(&columns->members, j)], serial);
+                    kernel_value(&frame->kernel, &points->rows[point],
+                                 &columns->members.points->rows[selected(&columns->members, j)]);
         }
     }
 }

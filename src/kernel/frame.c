@@ -34,8 +34,8 @@ static void choose_layout(Frame *frame, const Moment *moments, size_t rows) {
         per_row += share;
         shared += share * share;
     }
-    bool dense = depth <= SPARSE_PRODUCT_COST ||
-                 (SPARSE_PRODUCT_COST * shared >= depth && per_row >= LEAST_DENSE_SHARE * depth);
+    bool dense =
+        depth <= SPARSE_PRODUCT_COST || (SPARSE_PRODUCT_COST * shared >= depth && per_row >= LEAST_DENSE_SHARE * depth);
     frame->layout = dense ? LAYOUT_DENSE : LAYOUT_SPARSE;
     frame->terms = dense ? depth : per_row;
 }
@@ -65,7 +65,7 @@ static bool measure_rows(Frame *frame, Arena *arena, Arena *scratch, const Row *
 }
 
 bool frame_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, Frame *frame) {
-    *frame = (Frame){.kernel = *kernel, .layout = LAYOUT_LOOKUP, .simd = simd_chosen()};
+    *frame = (Frame){.kernel = *kernel, .layout = LAYOUT_PLAIN, .simd = simd_chosen()};
     if (!frame->simd)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "ACCGEN_SIMD=%s cannot run here; this CPU's best is %s",
                         getenv("ACCGEN_SIMD"), simd_available(0)->name);

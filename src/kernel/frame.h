@@ -7,7 +7,8 @@
 #include "kernel/kernel.h"
 #include "kernel/simd/simd.h"
 
-typedef enum { LAYOUT_DENSE, LAYOUT_SPARSE, LAYOUT_LOOKUP } Layout;
+/* The plain layout packs nothing, and takes each value from kernel_value. */
+typedef enum { LAYOUT_DENSE, LAYOUT_SPARSE, LAYOUT_PLAIN } Layout;
 
 /* A row x becomes the point `factor` (x - centre). The factor carries gamma, so `finish` needs none. */
 typedef struct {

@@ -33,7 +33,7 @@ bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row
         return false;
     if (!frame_holds(&points->frame, points->longest))
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the kernel's values overflow; scale the features, or lower gamma");
-    matrix->caches = frame.layout != LAYOUT_DENSE || frame.features.count > MOST_FEATURES_UNCACHED;
+    matrix->caches = points->frame.layout != LAYOUT_DENSE || frame.features.count > MOST_FEATURES_UNCACHED;
     return pack_classes(run, matrix, &matrix->first);
 }
 

@@ -4,6 +4,9 @@
 
 enum { VALUES_PER_TASK = 1 << 17 };
 
+/* |x|^2 + |z|^2 - 2 x.z cancels even in doubles, for points that are long enough. */
+static const double MOST_WIDE_ROUNDING = 1e-7;
+
 typedef struct {
     Points *points;
     size_t per_task;
@@ -66,7 +69,7 @@ static size_t place_sparse_points(Points *points) {
 
 bool points_pack(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points) {
     *points = (Points){.frame = *frame, .count = count, .rows = rows, .h = arena_array(arena, count, sizeof(double))};
-    if (frame->layout == LAYOUT_LOOKUP)
+    if (frame->layout == LAYOUT_PLAIN)
         return run_granted(run, arena);
     size_t total = count * frame->features.count;
     if (frame->layout == LAYOUT_SPARSE) {
@@ -90,7 +93,12 @@ bool points_pack_safely(Run *run, Arena *arena, const Frame *frame, const Row *r
     if (!points_pack(run, arena, frame, rows, count, points))
         return false;
     Frame wide = frame_widened(frame);
-    return frame->wide || frame_holds(frame, points->longest) || points_pack(run, arena, &wide, rows, count, points);
+    if (frame->kernel.kind == KERNEL_RBF &&
+        frame_rounding(&wide, points->longest, points->longest) > MOST_WIDE_ROUNDING)
+        wide.layout = LAYOUT_PLAIN;
+    else if (frame->wide || frame_holds(frame, points->longest))
+        return true;
+    return points_pack(run, arena, &wide, rows, count, points);
 }
 
 double point_length(const Points *points, size_t point) {

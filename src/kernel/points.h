@@ -7,7 +7,7 @@
 typedef struct {
     Frame frame;
     size_t count;
-    const Row *rows; /* borrowed; the lookup layout needs nothing else */
+    const Row *rows; /* borrowed; the plain layout needs nothing else */
     void *values;    /* reals. Dense: one per slot and point. Sparse: point p has starts[p] to starts[p + 1] - 1. */
     size_t *starts;
     int32_t *slots;
@@ -17,7 +17,7 @@ typedef struct {
 
 /* The rows need not be those that the frame was fitted to. */
 bool points_pack(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points);
-/* The same, in doubles if floats cannot hold them. */
+/* The same, in doubles if floats cannot hold them, and in the plain layout if even those would cancel. */
 bool points_pack_safely(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points);
 
 double point_length(const Points *points, size_t point);

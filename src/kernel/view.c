@@ -132,6 +132,8 @@ static bool visit_lines(Run *run, const View *view, const ViewPart *part, const 
                         const double *weights, double *sums) {
     Cache *cache = &view->matrix->cache;
     size_t batch = cache->budget / 4 / columns_row_bytes(part->columns);
+    if (batch > TILE_ROWS_MULTIPLE)
+        batch -= batch % TILE_ROWS_MULTIPLE;
     batch = larger_size(FEWEST_LINES, smaller_size(batch, MOST_LINES));
     for (size_t first = 0; first < count && run_continues(run); first += batch) {
         CacheLine *lines[MOST_LINES];

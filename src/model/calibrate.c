@@ -36,7 +36,8 @@ static bool hold_out(Run *run, Arena *arena, const Solved *solved, uint64_t seed
         return false;
     for (size_t i = 0; i < pair->count; i++)
         fold_of[i] = CALIBRATION_FOLDS; /* none, for a carried row */
-    Random random = random_stream(seed, STREAM_PLATT, pair_index(solved->plan->classes.count, pair->first, pair->second));
+    Random random =
+        random_stream(seed, STREAM_PLATT, pair_index(solved->plan->classes.count, pair->first, pair->second));
     folds_deal(&random, sample->starts, 2, sample->variables, CALIBRATION_FOLDS, fold_of);
     Problem problem = *solved->problem;
     problem.bound = bound;

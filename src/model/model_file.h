@@ -1,4 +1,5 @@
-/* The model file: LIBSVM's text model, which is the first term, and then a trailer. docs/model-file.md has the format. */
+/* The model file: LIBSVM's text model, which is the first term, and then a trailer. docs/model-file.md has the format.
+ */
 #ifndef ACCGEN_MODEL_MODEL_FILE_H
 #define ACCGEN_MODEL_MODEL_FILE_H
 

@@ -9,7 +9,8 @@
 
 static bool read_scaled_feature(ModelReader *reader, Scaling *scaling, int32_t *indices, size_t slot) {
     size_t index;
-    if (!reader_advance(reader) || !reader_count(reader, "index", slot ? indices[slot - 1] + 1LL : 0, INT32_MAX, &index))
+    if (!reader_advance(reader) ||
+        !reader_count(reader, "index", slot ? indices[slot - 1] + 1LL : 0, INT32_MAX, &index))
         return false;
     indices[slot] = (int32_t)index;
     return parsed(reader, words_real(&reader->words, "centre", &scaling->centres[slot]) &&
@@ -26,7 +27,8 @@ static bool read_scaling(ModelReader *reader) {
     int kind;
     size_t count, rooms[3] = {0};
     if (!parsed(reader, words_choice(&reader->words, "scaling", SCALING_NAMES, &kind)) ||
-        !reader_count(reader, "number of features", 0, kind == SCALING_NONE || kind == SCALING_UNIT ? 0 : INT32_MAX, &count))
+        !reader_count(reader, "number of features", 0, kind == SCALING_NONE || kind == SCALING_UNIT ? 0 : INT32_MAX,
+                      &count))
         return false;
     *scaling = (Scaling){.kind = (ScalingKind)kind};
     int32_t *indices = NULL;

@@ -122,7 +122,7 @@ bool pairs_solve(Run *run, const PairsTask *task, const PairResults *results) {
     Arena arena = {0};
     size_t n_classes = task->plan->classes.count, count = pair_count(n_classes);
     Work work = {run, task, results, arena_buffer(&arena, count, sizeof(PairResult *)),
-               (double)task->plan->count * (double)(n_classes - 1)};
+                 (double)task->plan->count * (double)(n_classes - 1)};
     if (run_granted(run, &arena)) {
         for (size_t pair = 0; pair < count; pair++)
             work.queue[pair] = &results->pairs[pair];

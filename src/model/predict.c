@@ -21,8 +21,8 @@ typedef struct {
 /* One row's working space. */
 typedef struct {
     const Model *model;
-    double *values, *doubts;     /* per pair */
-    double *votes, *open_votes;  /* per class */
+    double *values, *doubts;    /* per pair */
+    double *votes, *open_votes; /* per class */
     double *coupling_room;
 } Ballot;
 
@@ -55,7 +55,8 @@ static bool count_votes(const Ballot *ballot) {
     }
     size_t winner = first_greatest(ballot->votes, n_classes);
     for (size_t c = 0; c < n_classes; c++)
-        if (c != winner && ballot->open_votes[c] > 0 && ballot->votes[c] + ballot->open_votes[c] >= ballot->votes[winner])
+        if (c != winner && ballot->open_votes[c] > 0 &&
+            ballot->votes[c] + ballot->open_votes[c] >= ballot->votes[winner])
             return false;
     return true;
 }
@@ -75,7 +76,8 @@ static bool settle_doubts(const Ballot *ballot, const Decisions *decisions, size
     return true;
 }
 
-static bool decide_row(const Work *work, const Ballot *ballot, const Decisions *decisions, size_t in_batch, size_t row) {
+static bool decide_row(const Work *work, const Ballot *ballot, const Decisions *decisions, size_t in_batch,
+                       size_t row) {
     const Model *model = ballot->model;
     size_t pairs = pair_count(model->n_classes);
     decisions_of_row(decisions, in_batch, ballot->values, ballot->doubts);

@@ -38,7 +38,8 @@ static bool read_type(ModelReader *reader) {
     static const char *const TYPES[] = {"c_svc", "nu_svc", "one_class", "epsilon_svr", "nu_svr", NULL};
     int type;
     return parsed(reader, words_choice(&reader->words, "svm type", TYPES, &type)) &&
-           (type < 2 || input_reject(reader->run, &reader->input, "this is a %s model, and no classifier", TYPES[type]));
+           (type < 2 ||
+            input_reject(reader->run, &reader->input, "this is a %s model, and no classifier", TYPES[type]));
 }
 
 static bool read_per_pair(ModelReader *reader, const char *what, double **numbers) {
@@ -173,7 +174,8 @@ static bool read_version(ModelReader *reader, size_t *version) {
 static bool read_vector(ModelReader *reader, Term *term) {
     size_t columns = reader->model->n_classes - 1;
     for (size_t column = 0; column < columns; column++)
-        if (!parsed(reader, words_real(&reader->words, "coefficient", &term->coefficients[term->count * columns + column])))
+        if (!parsed(reader,
+                    words_real(&reader->words, "coefficient", &term->coefficients[term->count * columns + column])))
             return false;
     size_t entries = count_colons(reader->words.at, strlen(reader->words.at));
     if (entries > reader->entries_left || !reader->writer.values) {

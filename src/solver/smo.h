@@ -1,4 +1,5 @@
-/* Sequential minimal optimisation with second-order selection (Fan, Chen and Lin 2005), on a block that is all there. */
+/* Sequential minimal optimisation with second-order selection (Fan, Chen and Lin 2005), on a block that is all there.
+ */
 #ifndef ACCGEN_SOLVER_SMO_H
 #define ACCGEN_SOLVER_SMO_H
 

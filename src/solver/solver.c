@@ -10,12 +10,13 @@
 
 #include <math.h>
 #include <string.h>
-#include <stdlib.h>
-#include <stdio.h>
-static double knob(const char *n, double d) { const char *v = getenv(n); return v ? atof(v) : d; }
 
+/* The dearer a kernel value is, the more work a working set should do with it. */
+enum { LARGE_WORKING_SET = 512, SMALL_WORKING_SET = 256, MOST_STEPS_PER_VARIABLE = 50 };
 /* A working set is solved until its violation is this part of the whole level's. */
-#define INNER_REDUCTION knob("K_INNER", 0.1)
+static const double INNER_REDUCTION = 0.2;
+/* The unsettled variables become a level of their own once they are this part of all. */
+static const double SHRINKING_SHARE = 0.4;
 /* The part of the tolerance that the rounding of floats may take. */
 static const double MOST_ROUNDING = 1.0 / 3;
 
@@ -33,9 +34,9 @@ typedef struct {
     Smo smo;
     size_t capacity; /* of a working set */
     Variables working;
-    double *rounding;                   /* per variable, of its kernel values; NULL in double */
+    double *rounding;                  /* per variable, of its kernel values; NULL in double */
     double error_squares, error_sizes; /* sums over beta_i rounding_i */
-    double overlap;                     /* the part of that error that reaches a typical row */
+    double overlap;                    /* the part of that error that reaches a typical row */
     double first_gap, progress;
 } Solver;
 
@@ -111,7 +112,6 @@ static void adopt_moves(Solver *solver, Level *level, const size_t *positions, c
             count += weights[count] != 0;
             level->variables.beta[positions[i]] = moved->beta[i];
         }
-        if (knob("K_TRACE", 0)) fprintf(stderr, "level %zu set %zu changed %zu it %zu err %g t %.4f\n", level->view->count, moved->count, count, solver->iterations, slope_error(solver), fmod(seconds_now(), 100));
         if (count == 0)
             solver->stalled = true;
         else if (gram)
@@ -132,7 +132,8 @@ static void solve_working_set(Solver *solver, Level *level, const WorkingSet *se
         measure_overlap(solver, level, set->count);
     }
     variables_pick(&solver->working, &level->variables, set->positions, set->count);
-    size_t most = smaller_size(knob("K_MOST", 50) * set->count + 1000, solver->most_iterations - solver->iterations);
+    size_t most =
+        smaller_size(MOST_STEPS_PER_VARIABLE * set->count + 1000, solver->most_iterations - solver->iterations);
     solver->iterations += smo_solve(&solver->smo, &solver->working, tolerance, most);
     for (size_t i = 0; i < set->count; i++)
         count_error(solver, level->variable_at[set->positions[i]], level->variables.beta[set->positions[i]],
@@ -190,14 +191,13 @@ static bool solve_level(Solver *solver, Level *level) {
         Violation violation = variables_violation(&level->variables);
         double gap = violation.top - violation.bottom;
         double tolerance = solver->problem->tolerance - fmin(slope_error(solver), solver->problem->tolerance / 2);
-        if (knob("K_TRACE", 0)) fprintf(stderr, "   gap %g ", gap);
         solved = gap < tolerance;
         if (solved || must_stop(solver))
             break;
         report_progress(solver, gap);
         if (solver->problem->shrinking && !whole && round > 0) {
             size_t n_unsettled = variables_unsettled(&level->variables, violation, unsettled);
-            if (n_unsettled <= count * knob("K_SHRINK", 0.5)) {
+            if ((double)n_unsettled <= SHRINKING_SHARE * (double)count) {
                 solve_shrunk(solver, level, unsettled, n_unsettled);
                 continue;
             }
@@ -213,7 +213,7 @@ static bool solve_level(Solver *solver, Level *level) {
 /* ---- The whole problem ---- */
 
 static size_t working_set_capacity(const View *view) {
-    return smaller_size(view->count, view->matrix->caches ? knob("K_WIDE", 512) : knob("K_NARROW", 256));
+    return smaller_size(view->count, view->matrix->caches ? LARGE_WORKING_SET : SMALL_WORKING_SET);
 }
 
 /* Sets the bounds, and moves from 0 to the start. */

@@ -76,7 +76,8 @@ typedef struct {
 } Side;
 
 /* The source's vectors that are of the side's class and belong to its pair with `other`. */
-static NeighbourGroup group_against(const Transfer *transfer, Arena *arena, const Match *match, size_t own, size_t other) {
+static NeighbourGroup group_against(const Transfer *transfer, Arena *arena, const Match *match, size_t own,
+                                    size_t other) {
     size_t *members = arena_buffer(arena, match_size(match, own), sizeof *members), count = 0;
     double *worth = arena_buffer(arena, match_size(match, own), sizeof *worth);
     for (size_t v = 0; v < match_size(match, own) && !arena->failed; v++) {
@@ -134,8 +135,9 @@ static void raise_class(void *context, size_t own) {
         Arena arena = {0};
         Features best;
         Side side = {own, other, other + step, transfer->selects_features ? &best : NULL, {.count = 0}};
-        if (!side.features || (other != own && cloud_best_features(&arena, &transfer->clouds[own], &transfer->clouds[other],
-                                                                   transfer->request->settings->features, &best)))
+        if (!side.features ||
+            (other != own && cloud_best_features(&arena, &transfer->clouds[own], &transfer->clouds[other],
+                                                 transfer->request->settings->features, &best)))
             raise_side(transfer, &arena, &side);
         run_granted(transfer->run, &arena);
         arena_free(&arena);
@@ -200,8 +202,9 @@ static void report(const Transfer *transfer) {
         total += transfer->raises[i];
     }
     if (!transfer->request->in_fold)
-        run_say(transfer->run, ACCGEN_EVENT_NOTE, "%zu of %zu sources passed; %zu of %zu bounds rose, by %.3g on average",
-                used, transfer->request->n_sources, risen, bounds, risen ? total / (double)risen : 0);
+        run_say(transfer->run, ACCGEN_EVENT_NOTE,
+                "%zu of %zu sources passed; %zu of %zu bounds rose, by %.3g on average", used,
+                transfer->request->n_sources, risen, bounds, risen ? total / (double)risen : 0);
 }
 
 static bool plan_bounds(Run *run, Arena *arena, const Request *request, Plan *plan) {

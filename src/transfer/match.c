@@ -49,8 +49,8 @@ double match_strength(const Match *match, size_t listed, size_t against) {
     double strength = 0;
     for (size_t other = 0; other < model->n_classes; other++)
         if (match->target_of[other] == against)
-            strength += fabs(
-                term_coefficient(model->terms, model->n_classes, match->vectors[listed], match->class_of[listed], other));
+            strength += fabs(term_coefficient(model->terms, model->n_classes, match->vectors[listed],
+                                              match->class_of[listed], other));
     return strength;
 }
 

@@ -65,8 +65,8 @@ static bool list_folder(Loader *loader, const char *folder) {
         free(entries[i]);
     }
     free((void *)entries);
-    return run_ok(loader->run) &&
-           (loader->count > before || RUN_FAIL(loader->run, ACCGEN_ERR_ARGUMENT, "the folder %s holds no model", folder));
+    return run_ok(loader->run) && (loader->count > before ||
+                                   RUN_FAIL(loader->run, ACCGEN_ERR_ARGUMENT, "the folder %s holds no model", folder));
 }
 
 static void load_file(void *context, size_t index) {

@@ -41,7 +41,8 @@ static bool check_classes(Run *run, const Request *request, const Classes *class
     const Settings *settings = request->settings;
     bool transfers = method_of(request) != &METHOD_NONE && request->n_sources > 0;
     if (transfers && settings->kernel == KERNEL_PRECOMPUTED)
-        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "transfer needs the rows' features, which a precomputed kernel lacks");
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                        "transfer needs the rows' features, which a precomputed kernel lacks");
     for (size_t i = 0; i < settings->n_weights; i++)
         if (class_with_label(classes->labels, classes->count, settings->weights[i].label) == NO_CLASS)
             run_say(run, ACCGEN_EVENT_WARNING, "class label %d specified in weight is not found",
@@ -78,7 +79,8 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
 Model *train_model(Run *run, const Request *request) {
     Arena arena = {0};
     Plan plan;
-    Model *model = make_plan(run, &arena, request, &plan) ? fit_model(run, &plan, request->settings, request->share) : NULL;
+    Model *model =
+        make_plan(run, &arena, request, &plan) ? fit_model(run, &plan, request->settings, request->share) : NULL;
     arena_free(&arena);
     return model;
 }

@@ -1,4 +1,5 @@
-/* Any processor: the compiler turns these into whatever its baseline has. Products are rounded before they are added. */
+/* Any processor: the compiler turns these into whatever its baseline has. Products are rounded before they are added.
+ */
 #define VECTOR_BYTES 16
 enum { TILE_ROWS = 4, TILE_VECTORS = 2 };
 

@@ -49,9 +49,9 @@ static size_t partner_wide(const SmoLanes *smo, const void *row, double row_diag
 
 enum { FLOAT_LANES = VECTOR_BYTES / 4, FLOAT_PANEL = TILE_VECTORS * FLOAT_LANES };
 
-#define NARROW_ROUTINES \
+#define NARROW_ROUTINES                                                                                                \
     { 4, FLOAT_LANES, FLOAT_PANEL, block_narrow, finish_narrow, accumulate_narrow, descend_narrow, partner_narrow }
-#define WIDE_ROUTINES \
+#define WIDE_ROUTINES                                                                                                  \
     { 8, FLOAT_LANES / 2, FLOAT_PANEL / 2, block_wide, finish_wide, accumulate_wide, descend_wide, partner_wide }
 
 #endif

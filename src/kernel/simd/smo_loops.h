@@ -51,7 +51,8 @@ INLINE size_t find_partner(const SmoLanes *state, const void *row, double row_di
     for (size_t j = 0; j < smo.size; j += lanes(wide)) {
         Vector slope = add(load(smo.slope, j, wide), load(smo.fall_bar, j, wide), wide);
         Vector drop = larger(subtract(tops, slope, wide), splat(0, wide), wide);
-        Vector curvature = fused(splat(-2, wide), load(row, j, wide), add(own, load(smo.diagonal, j, wide), wide), wide);
+        Vector curvature =
+            fused(splat(-2, wide), load(row, j, wide), add(own, load(smo.diagonal, j, wide), wide), wide);
         curvature = larger(curvature, splat(1e-12, wide), wide);
         search_offer(&search, rough_quotient(multiply(drop, drop, wide), curvature, wide), wide);
     }

@@ -1,0 +1,66 @@
+# The front door. CMake does the building.
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PYTHON ?= python3
+CMAKE_FLAGS ?=
+VENV := build/venv
+C_FILES = $(shell find include src cli tests examples -name '*.[ch]')
+SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
+MAKEFLAGS += --no-print-directory
+
+# $(call build,FOLDER,CMAKE FLAGS)
+define build
+@cmake -S . -B $(1) $(2) -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+@cmake --build $(1) --parallel $(JOBS) -- --silent
+endef
+
+.PHONY: all demo test test-sanitized test-neon lint format bench clean
+
+all:
+	@scripts/install-packages build
+	$(call build,build)
+
+demo: all
+	@examples/vowels/demo.sh build/accgen
+
+$(VENV)/ready: tests/requirements.txt
+	@scripts/install-packages build test
+	@echo "Installing into $(VENV):" $$(sed 's/[<>=].*//' $<)
+	@$(PYTHON) -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+test: $(VENV)/ready
+	@scripts/install-packages build test
+	$(call build,build,-DACCGEN_TESTS=ON)
+	@cd build && ctest --output-on-failure --parallel $(JOBS)
+	@$(VENV)/bin/pytest -q
+
+test-sanitized: $(VENV)/ready
+	$(call build,build/sanitized,-DACCGEN_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g $(SANITIZE)")
+	@cd build/sanitized && ctest --output-on-failure --parallel $(JOBS)
+	@ACCGEN=build/sanitized/accgen $(VENV)/bin/pytest -q
+
+test-neon:
+	@scripts/install-packages build neon
+	$(call build,build/neon,-DACCGEN_TESTS=ON -DACCGEN_CORE_ONLY=ON -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/tests/aarch64.cmake)
+	@cd build/neon && ctest --output-on-failure
+
+lint: $(VENV)/ready
+	@scripts/install-packages lint neon
+	@cmake -S . -B build -DACCGEN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	@clang-format --dry-run --Werror $(C_FILES)
+	@scripts/tidy $(JOBS) $(filter %.c,$(C_FILES))
+	@$(VENV)/bin/ruff check --quiet
+	@$(VENV)/bin/ruff format --check --quiet
+	@$(VENV)/bin/mypy
+
+format: $(VENV)/ready
+	@clang-format -i $(C_FILES)
+	@$(VENV)/bin/ruff format --quiet
+
+bench: all $(VENV)/ready
+	@scripts/install-packages bench
+	@$(VENV)/bin/python bench/commands.py $(BENCH_FLAGS)
+
+clean:
+	rm -rf build

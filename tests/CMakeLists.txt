@@ -1,0 +1,29 @@
+add_library(problems OBJECT problems.c)
+target_link_libraries(problems PUBLIC core)
+
+# Without cmocka, so that it can be cross-compiled.
+add_executable(test_vector_paths test_vector_paths.c)
+target_link_libraries(test_vector_paths PRIVATE problems core)
+add_test(NAME vector_paths COMMAND test_vector_paths)
+if(ACCGEN_CORE_ONLY)
+  return()
+endif()
+
+find_library(CMOCKA cmocka REQUIRED)
+foreach(name solver)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE problems core upper ${CMOCKA})
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()
+
+# These two see only the public header and the shared library.
+add_executable(test_api test_api.c)
+target_link_libraries(test_api PRIVATE accgen_shared ${CMOCKA} Threads::Threads m)
+add_custom_command(TARGET test_api POST_BUILD COMMAND localedef -i de_DE -f ISO-8859-1 ./decimal_comma)
+add_test(NAME api COMMAND test_api)
+set_tests_properties(api PROPERTIES ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(example_transfer ../examples/transfer.c)
+target_link_libraries(example_transfer PRIVATE accgen_shared)
+add_test(NAME example COMMAND example_transfer)
+set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "is class 1\n.*is class 2\n")

@@ -1,0 +1,69 @@
+#include "problems.h"
+#include "testing.h"
+
+static void assert_optimal(const Recipe *recipe, uint64_t seed) {
+    Verdict verdict = solve_and_check(recipe, seed, 2);
+    if (!verdict.converged || !(verdict.violation <= recipe->tolerance) || !(verdict.objective_error < 1e-4) ||
+        !(verdict.decision_error <= recipe->tolerance))
+        fail_msg("seed %d, %zu x %zu, kernel %d: violation %g, objective off by %g, decisions by %g", (int)seed,
+                 recipe->rows, recipe->features, (int)recipe->kind, verdict.violation, verdict.objective_error,
+                 verdict.decision_error);
+}
+
+TEST(random_problems_end_optimal) {
+    Random random = {7};
+    for (uint64_t seed = 0; seed < 96; seed++) {
+        bool sparse = seed % 3 == 0;
+        Recipe recipe = {.rows = 2 + random_next(&random) % (seed % 5 ? 120 : 800),
+                         .features = sparse ? 200 : 1 + random_next(&random) % 50,
+                         .density = sparse ? 0.04 : 1,
+                         .kind = (KernelKind)(seed % 4),
+                         .cost = uniform(&random, 0.05, 8),
+                         .varied = seed / 4 % 2,
+                         .without_shrinking = seed % 7 == 0,
+                         .tolerance = 1e-3,
+                         .cache = 10};
+        assert_optimal(&recipe, seed);
+    }
+}
+
+TEST(large_problems_shrink_and_end_optimal) {
+    assert_optimal(&(Recipe){2500, 3, 1, KERNEL_RBF, 5, false, false, 1e-3, 10}, 1);
+    assert_optimal(&(Recipe){1500, 40, 1, KERNEL_RBF, 5, true, false, 1e-3, 1}, 2);
+}
+
+TEST(doubles_take_over_only_where_floats_fall_short) {
+    Recipe usual = {300, 10, 1, KERNEL_RBF, 1, false, false, 1e-3, 10}, tight = usual, costly = usual;
+    tight.tolerance = 1e-9;
+    costly.cost = 1e5;
+    costly.features = 2;
+    costly.rows = 60;
+    assert_false(solve_and_check(&usual, 3, 1).widened);
+    assert_true(solve_and_check(&tight, 3, 1).widened);
+    assert_true(solve_and_check(&costly, 3, 1).widened);
+    assert_optimal(&tight, 3);
+    assert_optimal(&costly, 3);
+}
+
+TEST(bits_depend_on_neither_threads_nor_cache) {
+    Recipe recipes[] = {{1300, 40, 1, KERNEL_RBF, 5, false, false, 1e-3, 100},
+                        {900, 300, 0.03, KERNEL_RBF, 5, true, false, 1e-3, 100}};
+    for (size_t i = 0; i < 2; i++) {
+        uint64_t expected = solve_and_check(&recipes[i], 5, 1).fingerprint;
+        assert_int_not_equal(expected, 0);
+        recipes[i].cache = 0.001;
+        assert_int_equal(solve_and_check(&recipes[i], 5, 2).fingerprint, expected);
+        recipes[i].cache = 0.5;
+        assert_int_equal(solve_and_check(&recipes[i], 5, 7).fingerprint, expected);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_problems_end_optimal),
+        cmocka_unit_test(large_problems_shrink_and_end_optimal),
+        cmocka_unit_test(doubles_take_over_only_where_floats_fall_short),
+        cmocka_unit_test(bits_depend_on_neither_threads_nor_cache),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,139 @@
+/* Every vector path that this CPU has, against the portable one and against plain sums, at sizes that leave a tail. */
+#include "problems.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ROWS = 29, MOST_COLUMNS = 211 };
+
+static int checks, failures;
+
+static void expect(bool holds, const char *what, const char *path, size_t size) {
+    checks++;
+    if (!holds && failures++ < 20)
+        printf("FAILED on %s at size %zu: %s\n", path, size, what);
+}
+
+typedef struct {
+    Kernel kernel;
+    bool wide;
+    const Row *rows;
+    size_t n_rows, n_columns;
+} Case;
+
+typedef struct {
+    double values[MOST_ROWS][MOST_COLUMNS];
+    double sums[MOST_COLUMNS];
+    bool ran, same_alone, same_combined;
+} Computed;
+
+/* The block as a whole, its last row alone, and its weighted sum by both routes. */
+static void compute_block(Run *run, Arena *arena, const Case *test, const Points *points, Computed *out) {
+    Columns columns;
+    void *lines[MOST_ROWS + 1];
+    double weights[MOST_ROWS], combined[MOST_COLUMNS] = {0};
+    for (size_t r = 0; r < test->n_rows; r++)
+        weights[r] = 1 - 0.3 * (double)r;
+    Selection rows = {points, NULL, test->n_columns, test->n_rows}, last = {points, NULL, points->count - 1, 1};
+    out->ran = columns_pack(run, arena, (Selection){points, NULL, 0, test->n_columns}, &columns) &&
+               columns_lines(arena, &columns, test->n_rows + 1, lines) && columns_compute(run, &columns, rows, lines) &&
+               columns_compute(run, &columns, last, lines + test->n_rows) &&
+               columns_accumulate(run, &columns, lines, weights, test->n_rows, out->sums);
+    if (!out->ran)
+        return;
+    bool dense = points->frame.layout == LAYOUT_DENSE;
+    out->same_combined = !dense || columns_combine(run, &columns, rows, weights, combined);
+    out->same_alone = true;
+    for (size_t c = 0; c < test->n_columns; c++) {
+        for (size_t r = 0; r < test->n_rows; r++)
+            out->values[r][c] = real_get(lines[r], c, test->wide);
+        out->same_alone &= real_get(lines[test->n_rows], c, test->wide) == out->values[test->n_rows - 1][c];
+        out->same_combined &= !dense || combined[c] == out->sums[c];
+    }
+}
+
+static void compute_on(const char *path, const Case *test, Computed *out) {
+    Run run;
+    Arena arena = {0};
+    Frame frame;
+    Points points;
+    size_t count = test->n_rows + test->n_columns;
+    memset(out, 0, sizeof *out);
+    setenv("ACCGEN_SIMD", path, 1);
+    if (run_begin(&run, NULL, NULL) && frame_fit(&run, &arena, &test->kernel, test->rows, count, &frame)) {
+        frame = test->wide ? frame_widened(&frame) : frame;
+        if (strcmp(frame.simd->name, path) == 0 && points_pack(&run, &arena, &frame, test->rows, count, &points))
+            compute_block(&run, &arena, test, &points, out);
+    }
+    run_end(&run);
+    arena_free(&arena);
+}
+
+static void check_case(const char *path, const Case *test) {
+    static Computed ours, portable;
+    compute_on(path, test, &ours);
+    compute_on("portable", test, &portable);
+    double from_portable = 0, from_plain = 0, from_sum = 0, allowed = test->wide ? 1e-12 : 2e-5;
+    for (size_t c = 0; c < test->n_columns; c++) {
+        double sum = 0;
+        for (size_t r = 0; r < test->n_rows; r++) {
+            double plain = kernel_value(&test->kernel, &test->rows[test->n_columns + r], &test->rows[c]);
+            from_portable += pow((ours.values[r][c] - portable.values[r][c]) / (1 + fabs(plain)), 2);
+            from_plain += pow((ours.values[r][c] - plain) / (1 + fabs(plain)), 2);
+            sum += (1 - 0.3 * (double)r) * ours.values[r][c];
+        }
+        from_sum += fabs(sum - ours.sums[c]) / (1 + fabs(sum));
+    }
+    expect(ours.ran && portable.ran, "the block is computed", path, test->n_columns);
+    expect(sqrt(from_portable) <= allowed, "values match the portable path", path, test->n_columns);
+    expect(sqrt(from_plain) <= allowed, "values match plain sums", path, test->n_columns);
+    expect(from_sum <= 1e-10, "weighted sums are right", path, test->n_columns);
+    expect(ours.same_alone, "a value's bits do not depend on its tile", path, test->n_columns);
+    expect(ours.same_combined, "both routes to a weighted sum give the same bits", path, test->n_columns);
+}
+
+static void check_blocks(const char *path) {
+    static const size_t SHAPES[][3] = {{1, 1, 1},  {3, 7, 2},    {5, 15, 9},    {7, 17, 33},
+                                       {9, 47, 5}, {13, 49, 67}, {25, 97, 300}, {MOST_ROWS, MOST_COLUMNS, 17}};
+    static const KernelKind KINDS[] = {KERNEL_LINEAR, KERNEL_POLYNOMIAL, KERNEL_RBF, KERNEL_SIGMOID, KERNEL_CLOSENESS};
+    Random random = {1};
+    for (size_t s = 0; s < sizeof SHAPES / sizeof *SHAPES; s++) {
+        Arena arena = {0};
+        size_t features = SHAPES[s][2];
+        double density = features == 300 ? 0.03 : 0.9;
+        const Row *rows = random_rows(&arena, &random, SHAPES[s][0] + SHAPES[s][1], 0, features, density);
+        for (size_t k = 0; k < 2 * sizeof KINDS / sizeof *KINDS; k++) {
+            Kernel kernel = {KINDS[k / 2], 3, 1 / (1 + density * (double)features), 0.25};
+            check_case(path, &(Case){kernel, k % 2, rows, SHAPES[s][0], SHAPES[s][1]});
+        }
+        arena_free(&arena);
+    }
+}
+
+static void check_solver(const char *path) {
+    static const size_t SIZES[] = {3, 17, 61, 333};
+    for (size_t i = 0; i < 2 * sizeof SIZES / sizeof *SIZES; i++) {
+        Recipe recipe = {SIZES[i / 2], 5, 1, KERNEL_RBF, 3, .tolerance = i % 2 ? 1e-8 : 1e-3, .cache = 10};
+        setenv("ACCGEN_SIMD", path, 1);
+        Verdict ours = solve_and_check(&recipe, i, 1);
+        setenv("ACCGEN_SIMD", "portable", 1);
+        Verdict portable = solve_and_check(&recipe, i, 1);
+        expect(ours.violation <= recipe.tolerance, "the solution is optimal", path, recipe.rows);
+        expect(fabs(ours.objective / portable.objective - 1) < 1e-5, "the objective is the portable path's", path,
+               recipe.rows);
+    }
+}
+
+int main(void) {
+#if defined(__aarch64__)
+    expect(strcmp(simd_available(0)->name, "neon") == 0, "Arm gets NEON", "neon", 0);
+#endif
+    for (size_t i = 0; simd_available(i); i++) {
+        check_blocks(simd_available(i)->name);
+        check_solver(simd_available(i)->name);
+        printf("%s: %d checks so far, %d failed\n", simd_available(i)->name, checks, failures);
+    }
+    return failures > 0;
+}
