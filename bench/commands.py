@@ -37,11 +37,9 @@ def time_training(name: str, folder: Path) -> None:
     work = WORKLOADS[name]
     words = ["-c", work.cost, "-g", work.gamma, save(work.rows(), folder / "data"), folder / "model"]
     ours, theirs = timed(ACCGEN, "train", *words, repeats=3), timed("svm-train", *words)
-    print(
-        f"{name:11} svm-train {theirs.seconds:6.1f} s, accgen {ours.seconds:5.2f} s: "
-        f"{theirs.seconds / ours.seconds:3.0f} times; objectives differ by {abs(ours.objective / theirs.objective - 1):.0e}",
-        flush=True,
-    )
+    ratio, difference = theirs.seconds / ours.seconds, abs(ours.objective / theirs.objective - 1)
+    times = f"svm-train {theirs.seconds:6.1f} s, accgen {ours.seconds:5.2f} s: {ratio:3.0f} times"
+    print(f"{name:11} {times}; objectives differ by {difference:.0e}", flush=True)
 
 
 def time_transfer(domains: list[Path], folder: Path) -> None:

@@ -127,10 +127,8 @@ def test_without_a_passing_source_it_is_the_plain_svm():
 @pytest.mark.parametrize("offset", [0, 1e7])
 def test_a_tie_goes_to_the_earlier_vector(offset):
     vectors = f"0.25 1:{offset + 1} / 4 1:{offset + 3} / -4.25 1:{offset + 9}"
-    write(
-        "source",
-        f"svm_type c_svc / kernel_type linear / nr_class 2 / total_sv 3 / rho 0 / label 1 2 / nr_sv 2 1 / SV / {vectors}",
-    )
+    header = "svm_type c_svc / kernel_type linear / nr_class 2 / total_sv 3 / rho 0 / label 1 2 / nr_sv 2 1"
+    write("source", f"{header} / SV / {vectors}")
     data = write("train", f"1 1:{offset + 2} / 2 1:{offset + 2.01}")
     accgen("train", *FLAGS, "--kl", "inf", "--neighbours", "1", "--from", "source", data, "model")
     assert ModelFile("model", 1).coefficients.ravel().tolist() == [COST + 0.25, -COST - 0.25]

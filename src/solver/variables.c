@@ -33,8 +33,9 @@ size_t variables_unsettled(const Variables *variables, Violation violation, size
     size_t count = 0;
     for (size_t i = 0; i < variables->count; i++) {
         positions[count] = i;
-        count += (can_rise(variables, i) & (variables->slope[i] >= violation.bottom)) |
-                 (can_fall(variables, i) & (variables->slope[i] <= violation.top));
+        int may_rise = can_rise(variables, i) & (variables->slope[i] >= violation.bottom);
+        int may_fall = can_fall(variables, i) & (variables->slope[i] <= violation.top);
+        count += (size_t)(may_rise | may_fall);
     }
     return count;
 }

@@ -159,17 +159,18 @@ static bool pose(Run *run, Arena *arena, const Plan *plan, Pair *pair) {
 
 static void record_source(const Transfer *transfer, size_t source, SourceRecord *record) {
     const Classes *classes = &transfer->plan->classes;
-    size_t shared = 0, passed = 0;
+    size_t shared = 0, passed = 0, raises = transfer->request->settings->balance > 0;
     double total = 0;
     for (size_t a = 0; a < classes->count; a++) {
-        for (size_t b = 0; b < classes->count; b++) {
-            if (a == b || isnan(pair_divergence(transfer, source, a, b)))
+        for (size_t b = a + 1; b < classes->count; b++) {
+            if (isnan(pair_divergence(transfer, source, a, b)))
                 continue;
-            shared += a < b;
-            total += a < b ? pair_divergence(transfer, source, a, b) : 0;
+            shared++;
+            total += pair_divergence(transfer, source, a, b);
             if (passes(transfer, source, a, b)) {
-                passed += a < b;
-                record->gave[a] += transfer->request->settings->balance > 0 ? class_size(classes, a) : 0;
+                passed++;
+                record->gave[a] += raises * class_size(classes, a);
+                record->gave[b] += raises * class_size(classes, b);
             }
         }
     }
