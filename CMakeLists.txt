@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.18)
 project(accgen VERSION 0.1.0 LANGUAGES C)
 
 option(ACCGEN_TESTS "Build the tests and examples" OFF)
@@ -58,9 +58,10 @@ if(NOT ACCGEN_CORE_ONLY)
     target_link_libraries(${library} PRIVATE ZLIB::ZLIB Threads::Threads m)
   endforeach()
 
+  find_library(JANSSON jansson REQUIRED)
   file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
   add_executable(accgen ${cli_sources})
-  target_link_libraries(accgen PRIVATE accgen_static m)
+  target_link_libraries(accgen PRIVATE accgen_static ${JANSSON} m)
   foreach(command train predict scale)
     add_custom_command(TARGET accgen POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink accgen accgen-${command})
   endforeach()

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { HELP_INDENT = 24, HELP_WIDTH = 80 };
+enum { HELP_INDENT = 24 };
 
 /* getopt_long takes any unique prefix, but a later version's flags could make that ambiguous. */
 static bool is_spelt_out(const Syntax *syntax, const struct option *flag) {
@@ -113,15 +113,7 @@ bool looks_writable(const char *path) {
 }
 
 void print_flag(const char *flag, const char *help) {
-    int column = printf("  %-*s", HELP_INDENT - 3, flag);
-    for (const char *word = help; *word; word += strspn(word, " ")) {
-        int length = (int)strcspn(word, " ");
-        if (column + 1 + length > HELP_WIDTH)
-            column = printf("\n%*s", HELP_INDENT - 1, "") - 1;
-        column += printf(" %.*s", length, word);
-        word += length;
-    }
-    putchar('\n');
+    print_wrapped(printf("  %-*s ", HELP_INDENT - 3, flag), HELP_INDENT, help);
 }
 
 void print_option(const char *flag, const char *option) {

@@ -5,5 +5,7 @@
 int train_command(int argc, char **argv);
 int predict_command(int argc, char **argv);
 int scale_command(int argc, char **argv);
+int compare_command(int argc, char **argv);
+int explain_command(int argc, char **argv);
 
 #endif

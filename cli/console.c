@@ -40,6 +40,17 @@ const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+void print_wrapped(int column, int indent, const char *text) {
+    for (const char *word = text; *word; word += strspn(word, " ")) {
+        int length = (int)strcspn(word, " ");
+        if (column > indent && column + 1 + length > PAGE_WIDTH)
+            column = printf("\n%*s", indent, "") - 1;
+        column += printf(column == indent ? "%.*s" : " %.*s", length, word);
+        word += length;
+    }
+    putchar('\n');
+}
+
 bool complain(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -105,10 +116,12 @@ static int hear(const accgen_event *event, void *user) {
         fprintf(stderr, "WARNING: %s\n", accgen_event_text(event));
         break;
     case ACCGEN_EVENT_PAIR:
-        log_pair(console, event);
+        if (!console->hides_pairs)
+            log_pair(console, event);
         break;
     case ACCGEN_EVENT_MODEL:
-        console_log(console, "Total nSV = %.0f", accgen_event_number(event, "vectors"));
+        if (!console->hides_pairs)
+            console_log(console, "Total nSV = %.0f", accgen_event_number(event, "vectors"));
         break;
     }
     return signals_came();

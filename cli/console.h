@@ -12,6 +12,7 @@ typedef struct {
     accgen_error error;
     bool quiet;
     bool hides_notes; /* svm-grid takes any line with "Cross" for the result, and a note may quote a file's name */
+    bool hides_pairs; /* LIBSVM's log lines */
     bool shows_bar;   /* if stderr is a terminal */
     bool result_on_stdout;
     bool bar_is_drawn;
@@ -27,6 +28,11 @@ bool succeeded(Console *console, accgen_status status);
 
 /* A line of the log: nothing under -q, and on stderr if the result takes stdout. */
 __attribute__((format(printf, 2, 3))) void console_log(Console *console, const char *format, ...);
+
+enum { PAGE_WIDTH = 80 };
+
+/* Ends a line that has reached `column` with the text, wrapped to the page. Further lines start at `indent`. */
+void print_wrapped(int column, int indent, const char *text);
 
 /* Prints an error. Returns false. */
 __attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);

@@ -11,6 +11,8 @@ static const struct {
     {"train", train_command, "train a model, alone or from earlier models"},
     {"predict", predict_command, "label rows with a model"},
     {"scale", scale_command, "scale features to a range, as svm-scale does"},
+    {"compare", compare_command, "measure which method and sources help on this data"},
+    {"explain", explain_command, "show what a model took from which source, and why"},
 };
 enum { N_COMMANDS = sizeof COMMANDS / sizeof *COMMANDS };
 

@@ -44,12 +44,15 @@ static bool train_and_save(Training *training, const char *path) {
 static bool spares_inputs(const Training *training, const char *model_path, const char *data_path) {
     bool ok = spares_input(model_path, data_path) &&
               (!training->weights_path || spares_input(model_path, training->weights_path));
-    for (size_t i = 0; ok && i < training->n_source_paths; i++)
-        ok = spares_input(model_path, training->source_paths[i]);
+    for (const Paths *list = training->source_paths; list < training->source_paths + 2; list++)
+        for (size_t i = 0; ok && i < list->count; i++)
+            ok = spares_input(model_path, list->paths[i]);
     return ok;
 }
 
 static bool run(Training *training, const char *data_path, const char *model_path) {
+    if (training->test_path || training->json)
+        return complain("--test and --json are flags of 'accgen compare'");
     if (training->folds) {
         if (model_path)
             fprintf(stderr, "WARNING: -v writes no model, so %s is not written\n", model_path);

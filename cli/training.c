@@ -5,10 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLAG_FROM = FLAG_OWN, FLAG_SET };
+enum { FLAG_FROM = FLAG_OWN, FLAG_TRUST, FLAG_SET, FLAG_TEST, FLAG_JSON };
 
 static const struct option FLAGS[] = {
     {"from", required_argument, NULL, FLAG_FROM},
+    {"trust", required_argument, NULL, FLAG_TRUST},
+    {"map", required_argument, NULL, FLAG_OPTION},
+    {"keep", no_argument, NULL, FLAG_OPTION},
+    {"start", required_argument, NULL, FLAG_OPTION},
+    {"tune", no_argument, NULL, FLAG_OPTION},
+    {"metric", required_argument, NULL, FLAG_OPTION},
+    {"test", required_argument, NULL, FLAG_TEST},
+    {"json", no_argument, NULL, FLAG_JSON},
     {"method", required_argument, NULL, FLAG_OPTION},
     {"kl", required_argument, NULL, FLAG_OPTION},
     {"neighbours", required_argument, NULL, FLAG_OPTION},
@@ -42,6 +50,12 @@ enum { N_LETTERS = sizeof LETTERS / sizeof *LETTERS };
 void print_training_flags(void) {
     puts("Transfer:");
     print_flag("--from PATH", "An earlier model, or a folder of them. May be repeated.");
+    print_flag(
+        "--trust PATH",
+        "The same for models that are known to be related: few rows cannot vote them out, though clear evidence can.");
+    print_option("--map SOURCE=TARGET", "map");
+    print_flag("--keep", "Keeps the classes that only the sources know.");
+    print_option("--start FROM", "start");
     print_option("--method NAME", "method");
     print_option("--kl LIMIT", "kl");
     print_option("--neighbours K", "neighbours");
@@ -57,6 +71,9 @@ void print_training_flags(void) {
     print_flag("-s 0", "C-SVC, the only type.");
     print_flag("-q", "Prints no log and no progress.");
     puts("\nOther:");
+    print_flag("--tune",
+               "Chooses whichever of C and gamma is not given, by cross-validation. The method auto always does.");
+    print_option("--metric NAME", "metric");
     print_option("--scale KIND", "scale");
     print_option("--class-weight RULE", "class_weight");
     print_option("--threads N", "threads");
@@ -118,7 +135,16 @@ static Arguments take_flag(void *command, int flag, const char *value) {
     double unused;
     switch (flag) {
     case FLAG_FROM:
-        training->source_paths[training->n_source_paths++] = value;
+    case FLAG_TRUST: {
+        Paths *list = &training->source_paths[flag == FLAG_TRUST ? ACCGEN_TRUSTED : ACCGEN_UNPROVEN];
+        list->paths[list->count++] = value;
+        return ARGUMENTS_GOOD;
+    }
+    case FLAG_TEST:
+        training->test_path = value;
+        return ARGUMENTS_GOOD;
+    case FLAG_JSON:
+        training->json = true;
         return ARGUMENTS_GOOD;
     case FLAG_SET:
         return good_if(take_assignment(&training->console, value));
@@ -148,9 +174,12 @@ bool training_open(Training *training, Syntax syntax, int *code) {
     syntax.letters = ":s:t:d:g:r:c:n:p:m:e:h:b:w:W:v:q";
     syntax.flags = FLAGS;
     syntax.take = take_flag;
-    *training = (Training){.syntax = syntax, .source_paths = calloc((size_t)syntax.argc, sizeof(const char *))};
+    *training = (Training){.syntax = syntax};
+    const char **room = calloc(2 * (size_t)syntax.argc, sizeof *room);
+    training->source_paths[0].paths = room;
+    training->source_paths[1].paths = room ? room + syntax.argc : NULL;
     *code = 1;
-    return console_open(&training->console) && (training->source_paths || complain("out of memory")) &&
+    return console_open(&training->console) && (room || complain("out of memory")) &&
            arguments_read(&syntax, &training->console, training, code);
 }
 
@@ -160,9 +189,11 @@ bool training_load(Training *training, const char *data_path) {
     bool ok = succeeded(console, accgen_dataset_read(data_path, console->options, &training->data, error)) &&
               (!training->weights_path ||
                succeeded(console, accgen_dataset_read_weights(training->data, training->weights_path, error))) &&
-              succeeded(console, accgen_sources_new(&training->sources, error)) &&
-              succeeded(console, accgen_sources_load(training->sources, training->source_paths,
-                                                     training->n_source_paths, console->options, error));
+              succeeded(console, accgen_sources_new(&training->sources, error));
+    for (accgen_trust trust = ACCGEN_UNPROVEN; ok && trust <= ACCGEN_TRUSTED; trust++)
+        ok = succeeded(console,
+                       accgen_sources_load(training->sources, training->source_paths[trust].paths,
+                                           training->source_paths[trust].count, trust, console->options, error));
     console->shows_bar = true;
     return ok;
 }
@@ -170,6 +201,6 @@ bool training_load(Training *training, const char *data_path) {
 void training_close(Training *training) {
     accgen_sources_free(training->sources);
     accgen_dataset_free(training->data);
-    free((void *)training->source_paths);
+    free((void *)training->source_paths[0].paths);
     console_close(&training->console);
 }

@@ -5,11 +5,17 @@
 #include "arguments.h"
 
 typedef struct {
+    const char **paths;
+    size_t count;
+} Paths;
+
+typedef struct {
     Console console;
     Syntax syntax;
-    const char **source_paths;
-    size_t n_source_paths;
+    Paths source_paths[2]; /* by accgen_trust */
     const char *weights_path;
+    const char *test_path; /* this and the next are compare's */
+    bool json;
     long folds; /* 0 without -v */
     accgen_dataset *data;
     accgen_sources *sources;

@@ -29,7 +29,7 @@ int main(void) {
         accgen_options_listen(options, print_notes, NULL);
     failed = failed || accgen_dataset_dense(old_rows, ACCGEN_FLOAT64, 8, 2, 2, 1, old_labels, &old_data, &error) ||
              accgen_train(old_data, NULL, options, &old_model, &error) || accgen_sources_new(&sources, &error) ||
-             accgen_sources_add(sources, old_model, "old site", &error) ||
+             accgen_sources_add(sources, old_model, "old site", ACCGEN_UNPROVEN, &error) ||
              accgen_dataset_dense(new_rows, ACCGEN_FLOAT64, 4, 2, 2, 1, new_labels, &new_data, &error) ||
              accgen_train(new_data, sources, options, &new_model, &error) ||
              accgen_dataset_dense(unseen_rows, ACCGEN_FLOAT64, 2, 2, 2, 1, NULL, &unseen, &error) ||

@@ -154,14 +154,18 @@ ACCGEN_API int accgen_model_has_probabilities(const accgen_model *model);
 /** The earlier models that a new one learns from. */
 typedef struct accgen_sources accgen_sources;
 
+/** A trusted source is known to be related: few rows cannot vote it out, though clear evidence can. */
+typedef enum { ACCGEN_UNPROVEN = 0, ACCGEN_TRUSTED = 1 } accgen_trust;
+
 ACCGEN_API accgen_status accgen_sources_new(accgen_sources **out, accgen_error *error);
 /** Borrows a model, which must outlive `sources`. Reports call it `name`, which is copied. */
 ACCGEN_API accgen_status accgen_sources_add(accgen_sources *sources, const accgen_model *model, const char *name,
-                                            accgen_error *error);
+                                            accgen_trust trust, accgen_error *error);
 /** Loads model files, and folders of them in sorted order. In a folder, a file that is no model is passed over with
- *  a warning; a damaged model is always an error. A failure adds nothing. */
+ *  a warning; a damaged model is always an error. A failure adds nothing. To trust a file that is already loaded
+ *  marks it, and does not add it again. */
 ACCGEN_API accgen_status accgen_sources_load(accgen_sources *sources, const char *const *paths, size_t count,
-                                             const accgen_options *options, accgen_error *error);
+                                             accgen_trust trust, const accgen_options *options, accgen_error *error);
 ACCGEN_API void accgen_sources_free(accgen_sources *sources);
 
 /* ---- Training and prediction ---- */
@@ -181,6 +185,32 @@ ACCGEN_API accgen_status accgen_cross_validate(const accgen_dataset *data, const
 ACCGEN_API accgen_status accgen_predict(const accgen_model *model, const accgen_dataset *data,
                                         const accgen_options *options, double *labels, double *decisions,
                                         double *probabilities, accgen_error *error);
+
+/* ---- Reports ---- */
+
+/** Rows of cells under named columns. A cell holds text, a number or nothing. Later versions may add columns, so find
+ *  them by name. docs/reports.md lists them. */
+typedef struct accgen_table accgen_table;
+
+/** One row for each source that the model was given: whether it was used, why, and what it gave. */
+ACCGEN_API accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accgen_error *error);
+
+/** One row for the majority class, the tuned target alone, each method and each source alone. They are measured on
+ *  `test`, or if that is NULL by repeated cross-validation with `folds` folds; 0 is the usual number. */
+ACCGEN_API accgen_status accgen_compare(const accgen_dataset *data, const accgen_sources *sources,
+                                        const accgen_dataset *test, size_t folds, const accgen_options *options,
+                                        accgen_table **out, accgen_error *error);
+
+ACCGEN_API size_t accgen_table_rows(const accgen_table *table);
+/** The name of a column, counted from 0, or NULL past the last. */
+ACCGEN_API const char *accgen_table_column(const accgen_table *table, size_t index);
+/** NULL unless there is such a cell, and it holds text. The table owns the text, which is one line. */
+ACCGEN_API const char *accgen_table_text(const accgen_table *table, size_t row, const char *column);
+/** NaN unless there is such a cell, and it holds a number. */
+ACCGEN_API double accgen_table_number(const accgen_table *table, size_t row, const char *column);
+/** What holds for the report as a whole, as a table of one row that `table` owns. That table has no summary: NULL. */
+ACCGEN_API const accgen_table *accgen_table_summary(const accgen_table *table);
+ACCGEN_API void accgen_table_free(accgen_table *table);
 
 /* ---- Output files ---- */
 

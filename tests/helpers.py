@@ -1,5 +1,6 @@
 """Runs the command, makes data, and reads model files without any of accgen's own code."""
 
+import json
 import os
 import re
 import subprocess
@@ -56,6 +57,14 @@ def predicted(data, model, *flags):
 
 def labels_of(data, model):
     return predicted(data, model)[:, 0].tolist()
+
+
+def accuracy(data, model):
+    return float(re.findall(r"Accuracy = ([\d.]+)", accgen("predict", data, model).stderr)[0])
+
+
+def explained(model):
+    return json.loads(accgen("explain", "--json", model).stdout)
 
 
 def logged(name, log):

@@ -97,7 +97,7 @@ Verdict solve_and_check(const Recipe *recipe, uint64_t seed, size_t threads) {
     Run run;
     Verdict verdict = {.violation = INFINITY};
     run_begin(&run, &(RunSettings){.threads = threads}, NULL);
-    if (matrix_open(&run, &matrix, &kernel, rows, &classes, recipe->cache) && solve(&run, &problem, &solution))
+    if (matrix_open(&run, &matrix, &kernel, rows, &classes, NULL, recipe->cache) && solve(&run, &problem, &solution))
         verdict = check(&kernel, rows, &problem, &solution, n_first, count);
     matrix_close(&matrix);
     run_end(&run);

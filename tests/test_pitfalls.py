@@ -158,7 +158,7 @@ def test_a_failed_write_keeps_the_old_model():
     assert "No space left" in refusal("train", data, "/dev/full")
 
 
-@pytest.mark.parametrize("method", ["accgen"])
+@pytest.mark.parametrize("method", ["accgen", "auto"])
 def test_classes_match_by_label(method):
     data = write("data", "5 1:-0.9 / 8 1:1.1")
     decisions = []

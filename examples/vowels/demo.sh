@@ -27,8 +27,8 @@ for speaker in $(seq 15); do
     for frame in 0 1 2 3 4 5; do
         awk -v frame=$frame -v work="$work" '{ print >(work (seen[$1]++ == frame ? "/own.svm" : "/test.svm")) }' \
             "$work/$speaker.svm"
-        alone=$(accuracy -c 10 -g scale)
-        adapted=$(accuracy -c 10 -g scale --from "$work/models")
+        alone=$(accuracy --tune)
+        adapted=$(accuracy --from "$work/models")
         echo "$speaker $alone $adapted"
     done
     mv "$work/aside" "$work/models/$speaker.model"

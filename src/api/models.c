@@ -53,30 +53,28 @@ accgen_status accgen_sources_new(accgen_sources **out, accgen_error *error) {
 }
 
 accgen_status accgen_sources_add(accgen_sources *sources, const accgen_model *model, const char *name,
-                                 accgen_error *error) {
+                                 accgen_trust trust, accgen_error *error) {
     Run run;
     if (call_begin(&run, NULL, error) && call_has(&run, sources, "sources") && call_has(&run, model, "model"))
-        sources_add(&run, sources, model, name && *name ? name : "unnamed");
+        sources_add(
+            &run, sources,
+            (Source){.model = model, .name = name && *name ? name : "unnamed", .trusted = trust == ACCGEN_TRUSTED});
     return run_end(&run);
 }
 
-accgen_status accgen_sources_load(accgen_sources *sources, const char *const *paths, size_t count,
+accgen_status accgen_sources_load(accgen_sources *sources, const char *const *paths, size_t count, accgen_trust trust,
                                   const accgen_options *options, accgen_error *error) {
     Run run;
     bool ok = call_begin(&run, options, error) && call_has(&run, sources, "sources");
     for (size_t i = 0; ok && i < count; i++)
         ok = call_has(&run, (const void *)paths, "paths") && call_has(&run, paths[i], "a path");
     if (ok)
-        sources_load(&run, sources, paths, count);
+        sources_load(&run, sources, paths, count, trust == ACCGEN_TRUSTED);
     return run_end(&run);
 }
 
 void accgen_sources_free(accgen_sources *sources) {
     sources_free(sources);
-}
-
-static Request request_of(const Dataset *data, const Sources *sources, const Settings *settings) {
-    return (Request){data, sources ? sources->list : NULL, sources ? sources->count : 0, settings, false, 1};
 }
 
 accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sources, const accgen_options *options,

@@ -18,7 +18,8 @@ typedef enum {
     TYPE_COUNT,
     TYPE_CHOICE,
     TYPE_METHOD,
-    TYPE_WEIGHT,
+    TYPE_WEIGHT, /* this and the next add to a list */
+    TYPE_MAP,
 } OptionType;
 
 typedef struct {
@@ -34,6 +35,8 @@ typedef struct {
 
 static const char *const SWITCH[] = {"0", "1", NULL};
 static const char *const CLASS_WEIGHTS[] = {"none", "balanced", NULL};
+static const char *const METRICS[] = {"accuracy", "balanced", NULL};
+static const char *const STARTS[] = {"zero", "sources", NULL};
 
 #define AT(field) .offset = offsetof(Settings, field)
 #define LARGEST_COUNT (1LL << 53)
@@ -46,10 +49,10 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
                       GAMMA_BY_FEATURES, "auto"},
     [OPTION_COEF0] = {"coef0", TYPE_REAL, AT(coef0), "The polynomial and sigmoid kernels' constant", 0},
     [OPTION_COST] = {"cost", TYPE_POSITIVE, AT(cost), "C, the bound on each row's coefficient", 1},
-    [OPTION_WEIGHT] = {"weight", TYPE_WEIGHT, .help = "Multiplies one class's C; may be repeated",
+    [OPTION_WEIGHT] = {"weight", TYPE_WEIGHT, AT(weights), "Multiplies one class's C; may be repeated",
                        .usual_text = "none"},
     [OPTION_CLASS_WEIGHT] = {"class_weight", TYPE_CHOICE, AT(balanced), "Weighs classes by their rarity", 0,
-                             .choices = CLASS_WEIGHTS},
+                             "none, but balanced in auto unless weights are given", CLASS_WEIGHTS},
     [OPTION_PROBABILITY] = {"probability", TYPE_CHOICE, AT(probability), "Fits probability estimates", 0,
                             .choices = SWITCH},
     [OPTION_SCALE] = {"scale", TYPE_CHOICE, AT(scale), "Scales the features, and stores the scaling in the model",
@@ -61,14 +64,29 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
                                "The solver's limit for a pair of classes; 0 is 10^7 + 10^4 x rows", 0,
                                .most = LARGEST_COUNT},
     [OPTION_CACHE] = {"cache", TYPE_POSITIVE, AT(cache), "The kernel cache's ceiling in MB, for all threads", 100},
+    [OPTION_TUNE] = {"tune", TYPE_CHOICE, AT(tune), "Chooses whichever of C and gamma is not given by cross-validation",
+                     0, .choices = SWITCH},
+    [OPTION_METRIC] = {"metric", TYPE_CHOICE, AT(metric), "What tuning and comparing maximise", METRIC_ACCURACY,
+                       "balanced where classes are weighed by rarity, else accuracy", METRICS},
     [OPTION_METHOD] = {"method", TYPE_METHOD, AT(method), "How to learn from the sources", 0,
-                       "accgen with sources, else none"},
+                       "auto with sources, else none"},
+    [OPTION_MAP] = {"map", TYPE_MAP, AT(maps),
+                    "Treats a label of the sources as this label of the data; may be repeated",
+                    .usual_text = "equal labels match"},
+    [OPTION_KEEP] = {"keep", TYPE_CHOICE, AT(keep), "Keeps the classes that only the sources know", 0,
+                     .choices = SWITCH},
+    [OPTION_START] = {"start", TYPE_CHOICE, AT(starts_from_sources), "Where the solver starts; the optimum is the same",
+                      0, .choices = STARTS},
+    [OPTION_CARRY] = {"carry", TYPE_COUNT, AT(carry), "auto: how many of the sources' vectors it takes at most", 1500,
+                      .least = 2, .most = INT32_MAX},
     [OPTION_KL] = {"kl", TYPE_LIMIT, AT(kl), "accgen: the greatest divergence that passes the gate", 0.3},
     [OPTION_NEIGHBOURS] = {"neighbours", TYPE_COUNT, AT(neighbours), "accgen: a row's neighbours in each source", 3,
                            .least = 1, .most = INT32_MAX},
     [OPTION_FEATURES] = {"features", TYPE_COUNT, AT(features),
                          "accgen: how many features the neighbour search uses; 0 is all", 0, .most = INT32_MAX},
     [OPTION_BALANCE] = {"balance", TYPE_NOT_NEGATIVE, AT(balance), "accgen: multiplies what a bound gains", 1},
+    [OPTION_REPEATS] = {"repeats", TYPE_COUNT, AT(repeats),
+                        "compare: how often it cross-validates, each time on other folds", 3, .least = 1, .most = 1000},
     [OPTION_THREADS] = {"threads", TYPE_COUNT, AT(threads), "Threads; 0 is as many as the CPUs allow", 0, .most = 1024},
     [OPTION_SEED] = {"seed", TYPE_COUNT, AT(seed), "The seed of folds and samples", 0, .most = LARGEST_COUNT},
 };
@@ -92,7 +110,8 @@ static void describe_values(const OptionSpec *spec, char *text, size_t size) {
                                         [TYPE_NOT_NEGATIVE] = "a number from 0",
                                         [TYPE_LIMIT] = "a number from 0, or inf",
                                         [TYPE_GAMMA] = "a number from 0, auto or scale",
-                                        [TYPE_WEIGHT] = "LABEL=FACTOR, with a factor above 0"};
+                                        [TYPE_WEIGHT] = "LABEL=FACTOR, with a factor above 0",
+                                        [TYPE_MAP] = "SOURCE=TARGET, two whole numbers"};
     if (spec->type == TYPE_COUNT)
         snprintf(text, size, spec->most >= INT32_MAX ? "a whole number from %lld" : "a whole number from %lld to %lld",
                  spec->least, spec->most);
@@ -107,13 +126,17 @@ static void describe_values(const OptionSpec *spec, char *text, size_t size) {
                      choice_at(spec, i));
 }
 
+static bool is_list(const OptionSpec *spec) {
+    return spec->type == TYPE_WEIGHT || spec->type == TYPE_MAP;
+}
+
 static void store(Settings *settings, const OptionSpec *spec, double value) {
     void *field = (char *)settings + spec->offset;
     if (spec->type == TYPE_COUNT)
         *(size_t *)field = (size_t)value;
     else if (spec->type == TYPE_CHOICE || spec->type == TYPE_METHOD)
         *(int *)field = (int)value;
-    else if (spec->type != TYPE_WEIGHT)
+    else if (!is_list(spec))
         *(double *)field = value;
 }
 
@@ -143,35 +166,42 @@ static bool parse_value(const OptionSpec *spec, const char *text, double *value)
     return true;
 }
 
-/* "LABEL=NUMBER" */
-static bool parse_labelled(const char *text, int32_t *label, double *value) {
-    char *end;
-    double number = strtod(text, &end);
-    if (end == text || *end != '=' || number != floor(number) || number < INT32_MIN || number > INT32_MAX)
-        return false;
-    *label = (int32_t)number;
-    return parse_real(end + 1, value);
+static bool is_label(double number) {
+    return number == floor(number) && number >= INT32_MIN && number <= INT32_MAX;
 }
 
-static bool add_weight(Run *run, accgen_options *options, const char *text) {
-    Settings *settings = &options->settings;
-    ClassWeight weight;
-    if (!parse_labelled(text, &weight.label, &weight.factor) || weight.factor <= 0)
+/* "LABEL=NUMBER" */
+static bool parse_labelled(const OptionSpec *spec, const char *text, Labelled *item) {
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || *end != '=' || !is_label(number))
         return false;
-    settings->weights =
-        arena_grow(&options->arena, settings->weights, &options->weight_room, settings->n_weights + 1, sizeof weight);
+    item->label = (int32_t)number;
+    return parse_real(end + 1, &item->value) && (spec->type == TYPE_MAP ? is_label(item->value) : item->value > 0);
+}
+
+static bool add_to_list(Run *run, accgen_options *options, const OptionSpec *spec, const char *text) {
+    LabelledList *list = (void *)((char *)&options->settings + spec->offset);
+    Labelled item;
+    if (!parse_labelled(spec, text, &item))
+        return false;
+    for (size_t i = 0; spec->type == TYPE_MAP && i < list->count; i++)
+        if (list->items[i].label == item.label && list->items[i].value != item.value)
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the label %d is mapped to both %.0f and %.0f", item.label,
+                            list->items[i].value, item.value);
+    list->items = arena_grow(&options->arena, list->items, &list->room, list->count + 1, sizeof item);
     if (!run_granted(run, &options->arena))
         return false;
-    settings->weights[settings->n_weights++] = weight;
+    list->items[list->count++] = item;
     return true;
 }
 
 static void set_option(Run *run, accgen_options *options, const OptionSpec *spec, const char *text) {
     double value = 0;
     options->arena.failed = false; /* an earlier call's failure has been reported */
-    if (spec->type == TYPE_WEIGHT ? add_weight(run, options, text) : parse_value(spec, text, &value)) {
+    if (is_list(spec) ? add_to_list(run, options, spec, text) : parse_value(spec, text, &value)) {
         store(&options->settings, spec, value);
-        options->settings.given |= (uint64_t)1 << (spec - OPTIONS);
+        mark_given(&options->settings, (Option)(spec - OPTIONS));
         return;
     }
     char values[160];

@@ -7,7 +7,6 @@
 struct accgen_options {
     Arena arena;
     Settings settings;
-    size_t weight_room;
     accgen_listener listener;
     void *user;
 };

@@ -16,7 +16,7 @@ static inline uint64_t random_next(Random *random) {
     return bits ^ (bits >> 31);
 }
 
-typedef enum { STREAM_FOLDS, STREAM_PLATT, STREAM_SAMPLE, STREAM_CARRY } Stream;
+typedef enum { STREAM_FOLDS, STREAM_PLATT, STREAM_SAMPLE, STREAM_CARRY, STREAM_TUNING } Stream;
 
 /* Each task takes its own stream, so that no draw depends on which thread ran first. */
 static inline Random random_stream(uint64_t seed, Stream purpose, uint64_t task) {

@@ -1,7 +1,6 @@
 #include "base/run.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -38,8 +37,7 @@ accgen_status run_end(Run *run) {
     return (accgen_status)atomic_load(&run->status);
 }
 
-/* Messages quote users' files and names, whose control characters must not reach a terminal. */
-static void format_line(char *text, size_t size, const char *format, va_list arguments) {
+void format_line(char *text, size_t size, const char *format, va_list arguments) {
     vsnprintf(text, size, format, arguments);
     for (; *text; text++)
         if ((unsigned char)*text < ' ' || *text == 0x7f)

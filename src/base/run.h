@@ -8,6 +8,7 @@
 #include "base/pool.h"
 
 #include <locale.h>
+#include <stdarg.h>
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
@@ -73,6 +74,9 @@ void run_advance(Run *run, double fraction);
 /* Events reach the listener only from the calling thread. */
 void run_emit(Run *run, accgen_event_kind kind, const NamedNumber *numbers, size_t count);
 PRINTF_LIKE(3) void run_say(Run *run, accgen_event_kind kind, const char *format, ...);
+
+/* vsnprintf for text that quotes users' files and names, whose control characters must not reach a terminal. */
+void format_line(char *text, size_t size, const char *format, va_list arguments);
 
 double seconds_now(void);
 

@@ -54,3 +54,17 @@ bool classes_group(Run *run, Arena *arena, const Dataset *data, Classes *classes
             (*order)[cursors[class_with_label(classes->labels, classes->count, (int32_t)data->labels[row])]++] = row;
     return true;
 }
+
+static void scale_to_total(double *weights, size_t count, double total) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += weights[i];
+    for (size_t i = 0; sum > 0 && i < count; i++)
+        weights[i] *= total / sum;
+}
+
+void weights_to_shares(const Classes *classes, bool balanced, double *weights) {
+    for (size_t c = 0; balanced && c < classes->count; c++)
+        scale_to_total(weights + classes->starts[c], class_size(classes, c), 1);
+    scale_to_total(weights, classes->starts[classes->count], 1);
+}

@@ -20,6 +20,9 @@ bool classes_group(Run *run, Arena *arena, const Dataset *data, Classes *classes
 /* NO_CLASS if the label is not there. */
 size_t class_with_label(const int32_t *labels, size_t count, int32_t label);
 
+/* Scales grouped rows' weights to add up to 1, and if `balanced` so that every class has the same total. */
+void weights_to_shares(const Classes *classes, bool balanced, double *weights);
+
 static inline size_t class_size(const Classes *classes, size_t c) {
     return classes->starts[c + 1] - classes->starts[c];
 }

@@ -42,6 +42,15 @@ Moment *moments_of_rows(Arena *arena, Features *features, const Row *rows, size_
     return moments;
 }
 
+double total_variance(Arena *arena, const Row *rows, size_t count) {
+    Features features;
+    const Moment *moments = moments_of_rows(arena, &features, rows, count);
+    double sum = 0;
+    for (size_t slot = 0; moments && slot < features.count; slot++)
+        sum += moments[slot].squares / (double)count;
+    return sum;
+}
+
 Extent *extents_measure(Arena *arena, const Features *features, const Row *rows, size_t count) {
     Extent *extents = arena_buffer(arena, features->count, sizeof *extents);
     size_t *present = arena_array(arena, features->count, sizeof *present);

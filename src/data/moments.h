@@ -17,6 +17,9 @@ void moments_measure(Moment *moments, const Features *features, const Row *rows,
 /* The same for the features that occur in the rows. NULL if memory fails. */
 Moment *moments_of_rows(Arena *arena, Features *features, const Row *rows, size_t count);
 
+/* The sum of the features' variances. */
+double total_variance(Arena *arena, const Row *rows, size_t count);
+
 typedef struct {
     double least, greatest;
 } Extent;

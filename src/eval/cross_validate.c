@@ -4,24 +4,43 @@
 #include "select/folds.h"
 #include "transfer/train.h"
 
-static bool predict_fold(Run *run, Arena *arena, Request request, const size_t *fold_of, size_t fold, double *labels) {
-    const Dataset *data = request.data;
-    Dataset training, held_out;
-    if (!folds_split(run, arena, data, fold_of, fold, &training, &held_out))
-        return false;
-    request.data = &training;
-    Model *model = train_model(run, &request);
+bool train_and_label(Run *run, const Request *request, const Dataset *test, double *labels, Effort *effort) {
+    double start = seconds_now();
+    Model *model = train_model(run, request);
     if (!model)
         return false;
-    Predictions out = {.labels = arena_buffer(arena, held_out.count, sizeof(double))};
-    if (request.settings->probability)
-        out.probabilities = arena_buffer(arena, held_out.count, model->n_classes * sizeof(double));
-    bool ok = run_granted(run, arena) && model_predict(run, model, &held_out, out, 0);
-    for (size_t row = 0, next = 0; ok && row < data->count; row++)
-        if (fold_of[row] == fold)
-            labels[row] = out.labels[next++];
+    *effort =
+        (Effort){effort->models + 1, effort->iterations + model->iterations, effort->seconds + seconds_now() - start};
+    Arena arena = {0};
+    Predictions out = {0};
+    out.labels = labels;
+    if (request->settings->probability)
+        out.probabilities = arena_buffer(&arena, test->count, model->n_classes * sizeof(double));
+    bool ok = run_granted(run, &arena) && model_predict(run, model, test, out, 0);
+    arena_free(&arena);
     model_free(model);
     return ok;
+}
+
+bool label_held_out(Run *run, const Request *request, const size_t *fold_of, size_t n_folds, double *labels,
+                    Effort *effort) {
+    const Dataset *data = request->data;
+    Dataset training, held_out;
+    Request part = *request;
+    part.data = &training;
+    part.in_fold = true;
+    part.share /= (double)n_folds;
+    for (size_t fold = 0; fold < n_folds && run_ok(run); fold++) {
+        Arena arena = {0};
+        double *given = arena_buffer(&arena, data->count, sizeof *given);
+        bool ok = folds_split(run, &arena, data, fold_of, fold, &training, &held_out) &&
+                  train_and_label(run, &part, &held_out, given, effort);
+        for (size_t row = 0; ok && row < data->count; row++)
+            if (fold_of[row] == fold)
+                labels[row] = *given++;
+        arena_free(&arena);
+    }
+    return run_ok(run);
 }
 
 bool cross_validate(Run *run, const Request *request, size_t n_folds, double *labels) {
@@ -35,15 +54,8 @@ bool cross_validate(Run *run, const Request *request, size_t n_folds, double *la
         run_say(run, ACCGEN_EVENT_WARNING, "there are more folds than rows; each of the %zu rows is a fold", rows);
         n_folds = rows;
     }
-    Request part = *request;
-    part.in_fold = true;
-    part.share /= (double)n_folds;
-    bool ok = fold_of && check_request(run, request);
-    for (size_t fold = 0; ok && fold < n_folds; fold++) {
-        Arena scratch = {0};
-        ok = predict_fold(run, &scratch, part, fold_of, fold, labels);
-        arena_free(&scratch);
-    }
+    bool ok =
+        fold_of && check_request(run, request) && label_held_out(run, request, fold_of, n_folds, labels, &(Effort){0});
     arena_free(&arena);
     return ok;
 }

@@ -13,6 +13,10 @@ static const Frame *frame_of(const Columns *columns) {
     return &columns->members.points->frame;
 }
 
+static bool has_products(const Columns *columns) {
+    return columns->members.points->products.lines != NULL;
+}
+
 static void pack_panel(const Columns *columns, size_t panel) {
     const Frame *frame = frame_of(columns);
     size_t width = frame->routines->panel_width, depth = frame->features.count, size = frame->routines->real_size;
@@ -73,17 +77,18 @@ bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns) {
     *columns = (Columns){.members = members};
     const Frame *frame = frame_of(columns);
     size_t panels = divide_up(members.count, frame->routines->panel_width);
+    Layout layout = has_products(columns) ? LAYOUT_PLAIN : frame->layout; /* which needs no values */
     columns->h = arena_array(arena, columns_row_bytes(columns), 1);
-    if (frame->layout == LAYOUT_DENSE)
+    if (layout == LAYOUT_DENSE)
         columns->values = arena_buffer(arena, panels * frame->routines->panel_width,
                                        frame->features.count * frame->routines->real_size);
     if (!run_granted(run, arena))
         return false;
     for (size_t j = 0; j < members.count; j++)
         real_set(columns->h, j, members.points->h[selected(&members, j)], frame->wide);
-    if (frame->layout == LAYOUT_SPARSE)
+    if (layout == LAYOUT_SPARSE)
         return transpose_sparse(arena, columns) || run_out_of_memory(run);
-    return frame->layout == LAYOUT_PLAIN ||
+    return layout == LAYOUT_PLAIN ||
            run_tasks(run, divide_up(panels, panels_per_packing_task(frame)), pack_panels, columns);
 }
 
@@ -184,6 +189,15 @@ static void scatter_products(const Columns *columns, const Points *points, size_
     }
 }
 
+static void fetch_products(const Columns *columns, size_t point, float *out) {
+    const Products *products = &columns->members.points->products;
+    const float *line = products->lines[point];
+    double ratio = frame_of(columns)->factor / products->factor;
+    float scale = (float)(ratio * ratio);
+    for (size_t j = 0; j < columns->members.count; j++)
+        out[j] = scale * line[selected(&columns->members, j)];
+}
+
 static void compute_rows(void *context, size_t task) {
     const Work *work = context;
     const Columns *columns = work->columns;
@@ -192,8 +206,11 @@ static void compute_rows(void *context, size_t task) {
     for (size_t r = task * work->span; r < smaller_size(work->rows.count, (task + 1) * work->span); r++) {
         size_t point = selected(&work->rows, r);
         memset(work->out[r], 0, columns_row_bytes(columns));
-        if (frame->layout == LAYOUT_SPARSE) {
-            scatter_products(columns, points, point, work->out[r]);
+        if (frame->layout != LAYOUT_PLAIN) {
+            if (has_products(columns))
+                fetch_products(columns, point, work->out[r]);
+            else
+                scatter_products(columns, points, point, work->out[r]);
             frame->routines->finish(&frame->finish, points->h[point], columns->h, work->out[r], columns->members.count);
         } else {
             for (size_t j = 0; j < columns->members.count; j++)
@@ -220,7 +237,8 @@ static bool split_by_columns(Work *work, size_t least, size_t work_per_value, Ta
 
 bool columns_compute(Run *run, const Columns *columns, Selection rows, void *const *out) {
     Work work = {.run = run, .columns = columns, .rows = rows, .out = out};
-    if (frame_of(columns)->layout == LAYOUT_DENSE) /* long tasks reuse the rows; short ones share out better */
+    /* Long tasks reuse the rows; short ones share out better. */
+    if (frame_of(columns)->layout == LAYOUT_DENSE && !has_products(columns))
         return split_by_columns(&work, smaller_size(384, columns->members.count / 16),
                                 frame_of(columns)->features.count + FINISH_WORK, compute_dense);
     work.span = divide_up(TASK_WORK, 128 * columns->members.count + 1);

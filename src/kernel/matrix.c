@@ -21,7 +21,7 @@ static bool pack_classes(Run *run, KernelMatrix *matrix, Packing *packing) {
 }
 
 bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row *rows, const Classes *classes,
-                 double cache_megabytes) {
+                 const Products *products, double cache_megabytes) {
     *matrix = (KernelMatrix){.classes = classes};
     pthread_mutex_init(&matrix->widening, NULL);
     cache_open(&matrix->cache, (size_t)fmin(cache_megabytes * (1 << 20), (double)(SIZE_MAX / 4)));
@@ -33,6 +33,8 @@ bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row
         return false;
     if (!frame_holds(&points->frame, points->longest))
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the kernel's values overflow; scale the features, or lower gamma");
+    if (products && !points->frame.wide)
+        points->products = *products;
     matrix->caches = points->frame.layout != LAYOUT_DENSE || frame.features.count > MOST_FEATURES_UNCACHED;
     return pack_classes(run, matrix, &matrix->first);
 }

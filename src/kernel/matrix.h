@@ -23,9 +23,10 @@ typedef struct {
     pthread_mutex_t widening;
 } KernelMatrix;
 
-/* Borrows the rows and classes. matrix_close must follow even if this fails. */
+/* Borrows the rows, their classes and their products, which may be NULL. matrix_close must follow even if this fails.
+ */
 bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row *rows, const Classes *classes,
-                 double cache_megabytes);
+                 const Products *products, double cache_megabytes);
 void matrix_close(KernelMatrix *matrix);
 
 /* Floats, unless `wide` or the values need doubles. NULL on failure. */

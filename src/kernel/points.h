@@ -4,6 +4,12 @@
 
 #include "kernel/frame.h"
 
+/* Every pair of some points' dot product, as floats, in a frame with this factor. */
+typedef struct {
+    void *const *lines; /* or NULL */
+    double factor;
+} Products;
+
 typedef struct {
     Frame frame;
     size_t count;
@@ -13,6 +19,7 @@ typedef struct {
     int32_t *slots;
     double *h; /* -|point|^2 / 2, including features that the frame has no slot for */
     double longest;
+    Products products; /* of these points among themselves, if they are at hand */
 } Points;
 
 /* The rows need not be those that the frame was fitted to. */

@@ -67,6 +67,7 @@ static bool assemble(Model *model, const Plan *plan, const PairResults *results,
         return false;
     for (size_t pair = 0; pair < pairs; pair++) {
         model->rho[pair] = results->pairs[pair].rho;
+        model->iterations += results->pairs[pair].iterations;
         if (probability) {
             model->sigmoid_a[pair] = results->pairs[pair].sigmoid.a;
             model->sigmoid_b[pair] = results->pairs[pair].sigmoid.b;
@@ -104,9 +105,9 @@ Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double sh
     Arena arena = {0};
     KernelMatrix matrix;
     PairResults results;
-    bool solved = matrix_open(run, &matrix, &plan->kernel, plan->scaled, &plan->classes, settings->cache) &&
+    bool solved = matrix_open(run, &matrix, &plan->kernel, plan->scaled, &plan->classes, NULL, settings->cache) &&
                   pair_results_new(run, &arena, plan, &results) &&
-                  pairs_solve(run, &(PairsTask){plan, settings, &matrix, plan->provenance.cost, share}, &results);
+                  pairs_solve(run, &(PairsTask){plan, settings, &matrix, share}, &results);
     matrix_close(&matrix);
     Model *model = solved ? model_new(run) : NULL;
     if (model && (assemble(model, plan, &results, settings->probability) || run_out_of_memory(run)))

@@ -2,12 +2,23 @@
 
 #include "model/predictor.h"
 
-const char *const OUTCOME_NAMES[] = {"used", "no_vectors", "few_classes", "divergent", NULL};
+const char *const OUTCOME_NAMES[] = {"used",         "trusted",   "kept",        "no_vectors",
+                                     "few_classes",  "divergent", "other_scale", "undecided",
+                                     "contradicted", "surplus",   NULL};
 
 const char *outcome_reason(Outcome outcome) {
-    static const char *const REASONS[] = {"", "a precomputed kernel has no vectors to transfer",
-                                          "it shares fewer than two classes with the data",
-                                          "its divergence is above the limit"};
+    static const char *const REASONS[] = {
+        [SOURCE_USED] = "it fits the data",
+        [SOURCE_TRUSTED] = "it is trusted, and the data's labels do not contradict it",
+        [SOURCE_KEPT] = "only for the classes that the data lacks",
+        [SOURCE_NO_VECTORS] = "a precomputed kernel has no vectors to transfer",
+        [SOURCE_FEW_CLASSES] = "it shares fewer than two classes with the data",
+        [SOURCE_DIVERGENT] = "its divergence is above the limit",
+        [SOURCE_OTHER_SCALE] = "its features are on another scale than the data's",
+        [SOURCE_UNDECIDED] = "there are too few rows to tell (--trust takes it anyway)",
+        [SOURCE_CONTRADICTED] = "the data's labels contradict it",
+        [SOURCE_SURPLUS] = "better sources fill the budget of rows, or have the same vectors",
+    };
     return REASONS[outcome];
 }
 

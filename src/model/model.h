@@ -18,10 +18,25 @@ typedef struct {
 } Term;
 
 /* What became of a source. Files hold the names, so those never change. */
-typedef enum { SOURCE_USED, SOURCE_NO_VECTORS, SOURCE_FEW_CLASSES, SOURCE_DIVERGENT, SOURCE_OUTCOMES } Outcome;
+typedef enum {
+    SOURCE_USED,
+    SOURCE_TRUSTED,
+    SOURCE_KEPT,
+    SOURCE_NO_VECTORS, /* this and those after it gave nothing */
+    SOURCE_FEW_CLASSES,
+    SOURCE_DIVERGENT,
+    SOURCE_OTHER_SCALE,
+    SOURCE_UNDECIDED,
+    SOURCE_CONTRADICTED,
+    SOURCE_SURPLUS,
+} Outcome;
 extern const char *const OUTCOME_NAMES[]; /* ends in NULL */
 
-/* The same in words, to follow "it is skipped: ". */
+static inline bool outcome_is_use(Outcome outcome) {
+    return outcome < SOURCE_NO_VECTORS;
+}
+
+/* The same in words, to follow "used: " or "skipped: ". */
 const char *outcome_reason(Outcome outcome);
 
 typedef struct {
@@ -51,6 +66,7 @@ struct accgen_model {
     Term *terms;
     double *rho, *sigmoid_a, *sigmoid_b; /* per pair; the last two are NULL without probabilities */
     Provenance provenance;
+    size_t iterations;               /* that training took; a file does not keep them */
     _Atomic(Predictor *) *predictor; /* made by the first prediction */
 };
 typedef accgen_model Model;

@@ -23,9 +23,9 @@ bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *res
     return run_granted(run, arena);
 }
 
-static bool pose_pair(Run *run, Arena *arena, const PairsTask *task, const PairResult *result, Pair *pair) {
-    const Plan *plan = task->plan;
-    *pair = (Pair){.first = result->first, .second = result->second, .count = result->rows, .cost = task->cost};
+bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t second, Pair *pair) {
+    *pair = (Pair){.first = first, .second = second, .cost = plan->provenance.cost};
+    pair->count = class_size(&plan->classes, first) + class_size(&plan->classes, second);
     pair->n_first = class_size(&plan->classes, pair->first);
     pair->bound = arena_buffer(arena, pair->count, sizeof(double));
     pair->target = arena_buffer(arena, pair->count, sizeof(double));
@@ -33,7 +33,7 @@ static bool pose_pair(Run *run, Arena *arena, const PairsTask *task, const PairR
     if (!run_granted(run, arena))
         return false;
     for (size_t i = 0; i < pair->count; i++) {
-        pair->bound[i] = task->cost * plan->weights[pair_row(plan, pair, i)];
+        pair->bound[i] = pair->cost * plan->weights[pair_row(plan, pair, i)];
         pair->target[i] = i < pair->n_first ? 1 : -1;
     }
     if (plan->pose && !plan->pose(run, arena, plan, pair))
@@ -42,6 +42,26 @@ static bool pose_pair(Run *run, Arena *arena, const PairsTask *task, const PairR
         if (!isfinite(pair->bound[i]))
             return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a row's bound overflows; lower C or the weights");
     return true;
+}
+
+Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *settings) {
+    return (Problem){.matrix = matrix,
+                     .first_class = pair->first,
+                     .second_class = pair->second,
+                     .form = pair->form,
+                     .bound = pair->bound,
+                     .target = pair->target,
+                     .tolerance = settings->tolerance,
+                     .shrinking = settings->shrinking,
+                     .most_iterations = settings->max_iterations};
+}
+
+static void start_from_source(const Plan *plan, const Pair *pair) {
+    if (!plan->margins || isnan(plan->margins[pair_entry(plan, pair, 0)]))
+        return;
+    for (size_t i = 0; i < pair->count; i++)
+        pair->start[i] = plan->margins[pair_entry(plan, pair, i)];
+    start_from_margins(pair->start, pair->bound, pair->n_first, pair->count);
 }
 
 /* K'(x_i, new row) = m(d_i, 0) K + z_i' L (1, 0 ...): the first part scales a coefficient, and the second joins rho. */
@@ -78,19 +98,12 @@ static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
     const PairsTask *task = work->task;
     const Settings *settings = task->settings;
     Pair pair;
-    if (!pose_pair(work->run, arena, task, result, &pair))
+    if (!pair_pose(work->run, arena, task->plan, result->first, result->second, &pair))
         return;
-    double share = task->share * (double)pair.count / work->total_rows;
-    Problem problem = {.matrix = task->matrix,
-                       .first_class = pair.first,
-                       .second_class = pair.second,
-                       .form = pair.form,
-                       .bound = pair.bound,
-                       .target = pair.target,
-                       .tolerance = settings->tolerance,
-                       .shrinking = settings->shrinking,
-                       .most_iterations = settings->max_iterations,
-                       .share = settings->probability ? share / (CALIBRATION_FOLDS + 1) : share};
+    start_from_source(task->plan, &pair);
+    Problem problem = pair_problem(&pair, task->matrix, settings);
+    problem.share =
+        task->share * (double)pair.count / work->total_rows / (settings->probability ? CALIBRATION_FOLDS + 1 : 1);
     Solution solution = {.beta = pair.start};
     if (settings->probability)
         solution.decisions = arena_buffer(arena, pair.count, sizeof(double));

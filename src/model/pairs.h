@@ -4,6 +4,7 @@
 
 #include "model/plan.h"
 #include "model/probability.h"
+#include "solver/solver.h"
 
 typedef struct {
     size_t first, second, rows;
@@ -23,9 +24,12 @@ typedef struct {
     const Plan *plan;
     const Settings *settings;
     KernelMatrix *matrix;
-    double cost;
     double share; /* of the call's progress */
 } PairsTask;
+
+/* The problem that the plan sets for two classes, and the same as the solver takes it. */
+bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t second, Pair *pair);
+Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *settings);
 
 bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *results);
 bool pairs_solve(Run *run, const PairsTask *task, const PairResults *results);

@@ -7,9 +7,9 @@
 
 static double class_weight(const Plan *plan, const Settings *settings, size_t c) {
     double weight = 1;
-    for (size_t i = 0; i < settings->n_weights; i++)
-        if (settings->weights[i].label == plan->classes.labels[c])
-            weight *= settings->weights[i].factor;
+    for (size_t i = 0; i < settings->weights.count; i++)
+        if (settings->weights.items[i].label == plan->classes.labels[c])
+            weight *= settings->weights.items[i].value;
     return weight;
 }
 
@@ -51,8 +51,44 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
         plan->weights[i] = data->weights ? data->weights[order[i]] : 1;
         plan->source_of[i] = OWN_ROW;
     }
+    plan->n_own_classes = plan->classes.count;
     weigh_classes(plan, settings);
     return true;
+}
+
+bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, const Guest *guests, size_t n_guests) {
+    Plan old = *plan;
+    plan->count += n_guests;
+    plan->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
+    plan->rows = arena_buffer(arena, plan->count, sizeof *plan->rows);
+    plan->weights = arena_buffer(arena, plan->count, sizeof *plan->weights);
+    plan->source_of = arena_buffer(arena, plan->count, sizeof *plan->source_of);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t c = 0, row = 0; c < plan->classes.count; c++) {
+        for (size_t before = old.classes.starts[c]; before < old.classes.starts[c + 1]; before++, row++) {
+            plan->rows[row] = old.rows[before];
+            plan->weights[row] = old.weights[before];
+            plan->source_of[row] = old.source_of[before];
+        }
+        for (const Guest *guest = guests; guest < guests + n_guests; guest++) {
+            if (guest->class_index != c)
+                continue;
+            plan->rows[row] = guest->row;
+            plan->weights[row] = class_weight(plan, settings, c);
+            plan->source_of[row++] = guest->source;
+            plan->provenance.sources[guest->source].gave[c]++;
+        }
+        plan->classes.starts[c + 1] = row;
+    }
+    return true;
+}
+
+size_t plan_own_size(const Plan *plan, size_t c) {
+    size_t count = 0;
+    while (count < class_size(&plan->classes, c) && plan->source_of[plan->classes.starts[c] + count] == OWN_ROW)
+        count++;
+    return count;
 }
 
 /* What a radial kernel's rows still lack of being centred. */

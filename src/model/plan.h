@@ -24,8 +24,9 @@ typedef struct Plan Plan;
 
 struct Plan {
     Classes classes;
+    size_t n_own_classes; /* the data's come first, and then those that are kept from sources */
     size_t count;
-    Row *rows;         /* in the data's own units, grouped by class */
+    Row *rows;         /* in the data's own units, grouped by class; in a class the data's own come first */
     double *weights;   /* per row: its class's weight times its own */
     size_t *source_of; /* per row: the source that it was carried from, or OWN_ROW */
     Scaling scaling;
@@ -35,10 +36,24 @@ struct Plan {
     /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
     bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);
     const void *context;
+    double sharing;        /* the part of the kernel that domains have in common; 0 if there is one domain */
+    const double *margins; /* or NULL. By pair_entry: y f(x) under a source, to start from; NaN where there is none. */
 };
+
+/* A source's vector that joins the training rows. */
+typedef struct {
+    Row row;
+    size_t class_index, source;
+} Guest;
 
 /* The plain SVM on the rows of positive weight, so far without scaling or gamma. */
 bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);
+
+/* Puts the guests, in their order, at the ends of their classes. */
+bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, const Guest *guests, size_t n_guests);
+
+/* How many of a class's rows are the data's own. */
+size_t plan_own_size(const Plan *plan, size_t c);
 
 /* Applies plan->scaling, and settles gamma by the settings' rule. */
 bool plan_scale(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);

@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { BATCH_UNIT = 48, MOST_BATCH_UNITS = 8, BATCH_VALUES = 1 << 16 };
-
 typedef struct {
     Run *run;
     const Predictor *predictor;
@@ -126,9 +124,7 @@ bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Pre
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the model was trained without probability estimates");
     if (model->terms[0].kernel.kind == KERNEL_PRECOMPUTED && !precomputed_covers(run, &model->terms[0], data))
         return false;
-    /* As many rows as keep their sums in the second-level cache. */
-    size_t pairs = pair_count(model->n_classes) + 1, units = BATCH_VALUES / BATCH_UNIT / pairs;
-    size_t batch_rows = units ? BATCH_UNIT * smaller_size(units, MOST_BATCH_UNITS) : MAX_LANES;
+    size_t batch_rows = decisions_batch_rows(model);
     Work work = {run, predictor, data, out, batch_rows, share};
     return run_tasks(run, divide_up(data->count, batch_rows), predict_batch, &work);
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { VECTORS_AT_ONCE = 8 * TILE_ROWS_MULTIPLE };
+enum { VECTORS_AT_ONCE = 8 * TILE_ROWS_MULTIPLE, BATCH_UNIT = 48, MOST_BATCH_UNITS = 8, BATCH_VALUES = 1 << 16 };
 /* A term whose decision values would be less sure than this in floats is evaluated in doubles. */
 static const double MOST_ROUNDING = 1e-3;
 /* How many likely errors from 0 a value must be for its sign to be trusted. */
@@ -114,6 +114,11 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
         }
     }
     return true;
+}
+
+size_t decisions_batch_rows(const Model *model) {
+    size_t units = BATCH_VALUES / BATCH_UNIT / (pair_count(model->n_classes) + 1);
+    return units ? BATCH_UNIT * smaller_size(units, MOST_BATCH_UNITS) : MAX_LANES;
 }
 
 bool decisions_compute(Run *run, Arena *arena, const Predictor *predictor, const Row *rows, size_t count,

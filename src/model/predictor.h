@@ -30,6 +30,9 @@ typedef struct {
     double *values;     /* per pair, then row */
 } Decisions;
 
+/* As many rows as keep their sums in the second-level cache. */
+size_t decisions_batch_rows(const Model *model);
+
 bool decisions_compute(Run *run, Arena *arena, const Predictor *predictor, const Row *rows, size_t count,
                        Decisions *decisions);
 

@@ -20,11 +20,18 @@ typedef enum {
     OPTION_SHRINKING,
     OPTION_MAX_ITERATIONS,
     OPTION_CACHE,
+    OPTION_TUNE,
+    OPTION_METRIC,
     OPTION_METHOD,
+    OPTION_MAP,
+    OPTION_KEEP,
+    OPTION_START,
+    OPTION_CARRY,
     OPTION_KL,
     OPTION_NEIGHBOURS,
     OPTION_FEATURES,
     OPTION_BALANCE,
+    OPTION_REPEATS,
     OPTION_THREADS,
     OPTION_SEED,
     OPTION_COUNT
@@ -34,10 +41,17 @@ typedef enum {
 #define GAMMA_BY_FEATURES 0.0
 #define GAMMA_BY_VARIANCE (-1.0)
 
+typedef enum { METRIC_ACCURACY, METRIC_BALANCED } Metric;
+
 typedef struct {
     int32_t label;
-    double factor;
-} ClassWeight;
+    double value;
+} Labelled;
+
+typedef struct {
+    Labelled *items;
+    size_t count, room;
+} LabelledList;
 
 /* A choice is the number of its name in the option's list. */
 typedef struct {
@@ -45,22 +59,42 @@ typedef struct {
     int kernel;
     size_t degree;
     double gamma, coef0, cost;
-    ClassWeight *weights;
-    size_t n_weights;
+    LabelledList weights;
     int balanced, probability, scale;
     double tolerance;
     int shrinking;
     size_t max_iterations;
     double cache;
-    int method;
+    int tune, metric, method;
+    LabelledList maps;
+    int keep, starts_from_sources;
+    size_t carry;
     double kl;
     size_t neighbours, features;
     double balance;
-    size_t threads, seed;
+    size_t repeats, threads, seed;
 } Settings;
 
 static inline bool is_given(const Settings *settings, Option option) {
     return settings->given >> option & 1;
+}
+
+static inline void mark_given(Settings *settings, Option option) {
+    settings->given |= (uint64_t)1 << option;
+}
+
+static inline Metric metric_of(const Settings *settings) {
+    if (is_given(settings, OPTION_METRIC))
+        return (Metric)settings->metric;
+    return settings->balanced ? METRIC_BALANCED : METRIC_ACCURACY;
+}
+
+/* The label that a source's label stands for in the target. */
+static inline int32_t mapped_label(const Settings *settings, int32_t label) {
+    for (size_t i = 0; i < settings->maps.count; i++)
+        if (settings->maps.items[i].label == label)
+            return (int32_t)settings->maps.items[i].value;
+    return label;
 }
 
 #endif

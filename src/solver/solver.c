@@ -290,14 +290,3 @@ bool solve(Run *run, const Problem *problem, Solution *solution) {
     return (isfinite(solution->rho) && isfinite(solution->objective)) ||
            RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the solution overflows; scale the features, or lower C");
 }
-
-void start_within_bounds(double *beta, const double *bound, size_t n_first, size_t count) {
-    double totals[2] = {0, 0};
-    for (size_t i = 0; i < count; i++) {
-        beta[i] = copysign(fmin(fabs(beta[i]), bound[i]), beta[i]);
-        totals[i >= n_first] += fabs(beta[i]);
-    }
-    size_t heavier = totals[1] > totals[0];
-    for (size_t i = heavier ? n_first : 0; totals[heavier] > 0 && i < (heavier ? count : n_first); i++)
-        beta[i] *= totals[!heavier] / totals[heavier];
-}

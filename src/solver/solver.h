@@ -8,6 +8,7 @@
 #define ACCGEN_SOLVER_SOLVER_H
 
 #include "solver/form.h"
+#include "solver/start.h"
 
 typedef struct {
     KernelMatrix *matrix;
@@ -30,8 +31,5 @@ typedef struct {
 } Solution;
 
 bool solve(Run *run, const Problem *problem, Solution *solution);
-
-/* Makes a valid start of any betas with the right signs: cuts each to its bound, and scales the heavier class down. */
-void start_within_bounds(double *beta, const double *bound, size_t n_first, size_t count);
 
 #endif

@@ -5,8 +5,7 @@
  * H is the sources, and s counts those that pass the gate for the pair of classes: they have both, and their divergence
  * is within the limit. c_i sums, over those, the coefficients of the K vectors of row i's class that are nearest to it.
  * The bounds do not depend on alpha, so they are all computed before the solver starts. */
-#include "transfer/cloud.h"
-#include "transfer/match.h"
+#include "transfer/divergence.h"
 #include "transfer/neighbours.h"
 #include "transfer/units.h"
 
@@ -17,9 +16,8 @@ typedef struct {
     const Request *request;
     const Plan *plan;
     const Match *matches;
-    Cloud *clouds;       /* per class of the target */
-    double *divergences; /* per source, then class; NaN for a class that it lacks */
-    double *raises;      /* u - C: per class, then each other class, then the first class's rows */
+    Divergences divergences;
+    double *raises; /* u - C: per class, then each other class, then the first class's rows */
     bool selects_features;
 } Transfer;
 
@@ -31,34 +29,8 @@ static double *raises_of(const Plan *plan, const double *raises, size_t own, siz
 
 /* ---- The gate ---- */
 
-static void measure_target_class(Transfer *transfer, Arena *arena, size_t c) {
-    const Plan *plan = transfer->plan;
-    cloud_measure(arena, plan->scaled + plan->classes.starts[c], class_size(&plan->classes, c), &transfer->clouds[c]);
-}
-
-static const Row *scaled_vectors(const Transfer *transfer, Arena *arena, size_t source, size_t c) {
-    const Match *match = &transfer->matches[source];
-    return plan_scale_rows(transfer->run, arena, transfer->plan, match->rows + match->starts[c], match_size(match, c));
-}
-
-static void measure_source(void *context, size_t source) {
-    const Transfer *transfer = context;
-    size_t n_classes = transfer->plan->classes.count;
-    for (size_t c = 0; c < n_classes && run_continues(transfer->run); c++) {
-        Arena arena = {0};
-        Cloud cloud;
-        size_t count = match_size(&transfer->matches[source], c);
-        const Row *rows = count ? scaled_vectors(transfer, &arena, source, c) : NULL;
-        transfer->divergences[source * n_classes + c] = rows && cloud_measure(&arena, rows, count, &cloud)
-                                                            ? cloud_divergence(&cloud, &transfer->clouds[c])
-                                                            : (double)NAN;
-        run_granted(transfer->run, &arena);
-        arena_free(&arena);
-    }
-}
-
 static double pair_divergence(const Transfer *transfer, size_t source, size_t a, size_t b) {
-    const double *divergences = transfer->divergences + source * transfer->plan->classes.count;
+    const double *divergences = transfer->divergences.values + source * transfer->plan->classes.count;
     return (divergences[a] + divergences[b]) / 2;
 }
 
@@ -95,7 +67,7 @@ static void add_source(const Transfer *transfer, Arena *arena, const Side *side,
     for (size_t other = side->first_other; groups && other < side->end_other; other++)
         if (passes(transfer, source, side->own, other))
             groups[n_groups++] = group_against(transfer, arena, match, side->own, other);
-    const Row *vectors = n_groups ? scaled_vectors(transfer, arena, source, side->own) : NULL;
+    const Row *vectors = n_groups ? scaled_vectors(transfer->run, arena, transfer->plan, match, side->own) : NULL;
     if (vectors && side->features)
         vectors = features_restrict(side->features, arena, vectors, count);
     if (run_granted(transfer->run, arena) && vectors)
@@ -130,14 +102,14 @@ static void raise_side(const Transfer *transfer, Arena *arena, Side *side) {
 /* On all features one search serves all of a class's pairs. Selected features differ from pair to pair. */
 static void raise_class(void *context, size_t own) {
     const Transfer *transfer = context;
-    size_t n_classes = transfer->plan->classes.count, step = transfer->selects_features ? 1 : n_classes;
+    size_t n_classes = transfer->plan->n_own_classes, step = transfer->selects_features ? 1 : n_classes;
     for (size_t other = 0; other < n_classes && run_ok(transfer->run); other += step) {
         Arena arena = {0};
         Features best;
         Side side = {own, other, other + step, transfer->selects_features ? &best : NULL, {.count = 0}};
-        if (!side.features ||
-            (other != own && cloud_best_features(&arena, &transfer->clouds[own], &transfer->clouds[other],
-                                                 transfer->request->settings->features, &best)))
+        if (!side.features || (other != own && cloud_best_features(&arena, &transfer->divergences.clouds[own],
+                                                                   &transfer->divergences.clouds[other],
+                                                                   transfer->request->settings->features, &best)))
             raise_side(transfer, &arena, &side);
         run_granted(transfer->run, &arena);
         arena_free(&arena);
@@ -160,13 +132,11 @@ static bool pose(Run *run, Arena *arena, const Plan *plan, Pair *pair) {
 static void record_source(const Transfer *transfer, size_t source, SourceRecord *record) {
     const Classes *classes = &transfer->plan->classes;
     size_t shared = 0, passed = 0, raises = transfer->request->settings->balance > 0;
-    double total = 0;
     for (size_t a = 0; a < classes->count; a++) {
         for (size_t b = a + 1; b < classes->count; b++) {
             if (isnan(pair_divergence(transfer, source, a, b)))
                 continue;
             shared++;
-            total += pair_divergence(transfer, source, a, b);
             if (passes(transfer, source, a, b)) {
                 passed++;
                 record->gave[a] += raises * class_size(classes, a);
@@ -175,16 +145,9 @@ static void record_source(const Transfer *transfer, size_t source, SourceRecord 
         }
     }
     record->outcome = match_outcome(&transfer->matches[source]);
-    if (record->outcome == SOURCE_USED) {
-        record->divergence = total / (double)shared;
-        record->outcome = passed ? SOURCE_USED : SOURCE_DIVERGENT;
-    }
-    if (transfer->request->in_fold)
-        return;
-    if (shared == 0)
-        run_say(transfer->run, ACCGEN_EVENT_WARNING, "source %s is skipped: %s", record->name,
-                outcome_reason(record->outcome));
-    else
+    if (record->outcome == SOURCE_USED && !passed)
+        record->outcome = shared ? SOURCE_DIVERGENT : SOURCE_FEW_CLASSES;
+    if (shared > 0 && !transfer->request->in_fold)
         run_say(transfer->run, ACCGEN_EVENT_NOTE, "source %s: divergence %.3g, %s the gate of %g for %zu of %zu pairs",
                 record->name, record->divergence, passed ? "passed" : "stopped at", transfer->request->settings->kl,
                 passed ? passed : shared, shared);
@@ -216,13 +179,9 @@ static bool plan_bounds(Run *run, Arena *arena, const Request *request, Plan *pl
     transfer.selects_features =
         selected > 0 && selected < (size_t)request->data->largest_index + request->data->has_index_zero;
     transfer.matches = match_sources(run, arena, request, &plan->classes);
-    transfer.clouds = arena_array(arena, n_classes, sizeof(Cloud));
-    transfer.divergences = arena_array(arena, request->n_sources, n_classes * sizeof(double));
     transfer.raises = arena_array(arena, plan->count, (n_classes - 1) * sizeof(double));
-    for (size_t c = 0; c < n_classes && !arena->failed; c++)
-        measure_target_class(&transfer, arena, c);
-    if (!run_granted(run, arena) || !run_tasks(run, request->n_sources, measure_source, &transfer) ||
-        !run_tasks(run, request->n_sources ? n_classes : 0, raise_class, &transfer))
+    if (!divergences_measure(run, arena, plan, transfer.matches, &transfer.divergences) ||
+        !run_tasks(run, request->n_sources ? plan->n_own_classes : 0, raise_class, &transfer))
         return false;
     report(&transfer);
     plan->pose = pose;
@@ -230,4 +189,4 @@ static bool plan_bounds(Run *run, Arena *arena, const Request *request, Plan *pl
     return run_ok(run);
 }
 
-const Method METHOD_ACCGEN = {"accgen", plan_bounds};
+const Method METHOD_ACCGEN = {"accgen", plan_bounds, false};

@@ -1,14 +1,17 @@
 #include "transfer/match.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "model/predictor.h"
 
-static bool match_source(Arena *arena, const Model *model, const Classes *classes, Match *match) {
+#include <math.h>
+
+static bool match_source(Arena *arena, const Model *model, const Settings *settings, const Classes *classes,
+                         Match *match) {
     const Term *term = model->terms;
-    size_t count = term->kernel.kind == KERNEL_PRECOMPUTED ? 0 : term->count, listed = 0;
+    size_t count = term->kernel.kind == KERNEL_PRECOMPUTED ? 0 : term->count, listed = 0, joined = 0;
     *match = (Match){.model = model};
     match->target_of = arena_buffer(arena, model->n_classes, sizeof(size_t));
+    match->joined = arena_buffer(arena, model->n_classes, sizeof(size_t));
+    match->join_starts = arena_array(arena, classes->count + 1, sizeof(size_t));
     match->starts = arena_array(arena, classes->count + 1, sizeof(size_t));
     match->vectors = arena_buffer(arena, count, sizeof(size_t));
     match->class_of = arena_buffer(arena, count, sizeof(size_t));
@@ -16,15 +19,20 @@ static bool match_source(Arena *arena, const Model *model, const Classes *classe
     if (arena->failed)
         return false;
     for (size_t own = 0; own < model->n_classes; own++)
-        match->target_of[own] = class_with_label(classes->labels, classes->count, model->labels[own]);
+        match->target_of[own] =
+            class_with_label(classes->labels, classes->count, mapped_label(settings, model->labels[own]));
     for (size_t c = 0; count > 0 && c < classes->count; c++) {
         for (size_t own = 0; own < model->n_classes; own++) {
-            for (size_t v = term->starts[own]; match->target_of[own] == c && v < term->starts[own + 1]; v++) {
+            if (match->target_of[own] != c)
+                continue;
+            match->joined[joined++] = own;
+            for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
                 match->vectors[listed] = v;
                 match->class_of[listed] = own;
                 match->rows[listed++] = term->vectors[v];
             }
         }
+        match->join_starts[c + 1] = joined;
         match->starts[c + 1] = listed;
         match->shared += match_size(match, c) > 0;
     }
@@ -34,7 +42,7 @@ static bool match_source(Arena *arena, const Model *model, const Classes *classe
 Match *match_sources(Run *run, Arena *arena, const Request *request, const Classes *classes) {
     Match *matches = arena_array(arena, request->n_sources, sizeof *matches);
     for (size_t s = 0; s < request->n_sources && !arena->failed; s++)
-        match_source(arena, request->sources[s].model, classes, &matches[s]);
+        match_source(arena, request->sources[s].model, request->settings, classes, &matches[s]);
     return run_granted(run, arena) ? matches : NULL;
 }
 
@@ -54,55 +62,48 @@ double match_strength(const Match *match, size_t listed, size_t against) {
     return strength;
 }
 
-enum { MOST_LABELS_SHOWN = 20 };
+double match_margin(const Match *match, const double *values, size_t a, size_t b) {
+    double best = -INFINITY;
+    for (size_t i = match->join_starts[a]; i < match->join_starts[a + 1]; i++) {
+        double worst = INFINITY;
+        for (size_t j = match->join_starts[b]; j < match->join_starts[b + 1]; j++) {
+            size_t own = match->joined[i], other = match->joined[j];
+            double value = values[pair_index(match->model->n_classes, own, other)];
+            worst = fmin(worst, own < other ? value : -value);
+        }
+        best = fmax(best, worst);
+    }
+    return isfinite(best) ? best : 0;
+}
 
 typedef struct {
-    size_t count, length;
-    char text[MOST_LABELS_SHOWN * 12 + 8];
-} LabelList;
+    Run *run;
+    const Predictor *predictor;
+    const Row *rows;
+    size_t count, batch_rows;
+    RowVisitor visit;
+    void *context;
+} Hearing;
 
-static void list_label(LabelList *list, int32_t label) {
-    size_t room = sizeof list->text - list->length;
-    if (list->count < MOST_LABELS_SHOWN)
-        list->length += (size_t)snprintf(list->text + list->length, room, " %d", label);
-    else
-        snprintf(list->text + list->length, room, " ...");
-    list->count++;
-}
-
-static const char *text_of(const LabelList *list) {
-    return list->count ? list->text : " none";
-}
-
-static void say_classes(Run *run, const Classes *classes, const int32_t *known, size_t n_known) {
-    LabelList shared = {0}, fresh = {0}, lost = {0};
-    for (size_t c = 0; c < classes->count; c++) {
-        bool is_known = bsearch(&classes->labels[c], known, n_known, sizeof *known, compare_int32) != NULL;
-        list_label(is_known ? &shared : &fresh, classes->labels[c]);
-    }
-    for (size_t i = 0; i < n_known; i++)
-        if ((i == 0 || known[i] != known[i - 1]) &&
-            class_with_label(classes->labels, classes->count, known[i]) == NO_CLASS)
-            list_label(&lost, known[i]);
-    run_say(run, ACCGEN_EVENT_NOTE, "classes shared:%s; new:%s; source-only:%s", text_of(&shared), text_of(&fresh),
-            text_of(&lost));
-    if (lost.count)
-        run_say(run, ACCGEN_EVENT_WARNING, "the new model will not know these source-only classes:%s", lost.text);
-}
-
-bool report_classes(Run *run, const Request *request, const Classes *classes) {
+static void decide_batch(void *context, size_t batch) {
+    const Hearing *hearing = context;
+    size_t first = batch * hearing->batch_rows, count = smaller_size(hearing->batch_rows, hearing->count - first);
+    size_t pairs = pair_count(hearing->predictor->model->n_classes);
     Arena arena = {0};
-    size_t total = 0, count = 0;
-    for (size_t s = 0; s < request->n_sources; s++)
-        total += request->sources[s].model->n_classes;
-    int32_t *known = arena_buffer(&arena, total, sizeof *known);
-    if (run_granted(run, &arena)) {
-        for (size_t s = 0; s < request->n_sources; s++)
-            for (size_t own = 0; own < request->sources[s].model->n_classes; own++)
-                known[count++] = request->sources[s].model->labels[own];
-        qsort(known, count, sizeof *known, compare_int32);
-        say_classes(run, classes, known, count);
+    Decisions decisions;
+    double *values = arena_buffer(&arena, 2 * pairs, sizeof *values);
+    bool ok = decisions_compute(hearing->run, &arena, hearing->predictor, hearing->rows + first, count, &decisions);
+    for (size_t row = 0; ok && row < count; row++) {
+        decisions_of_row(&decisions, row, values, values + pairs);
+        hearing->visit(hearing->context, first + row, values);
     }
     arena_free(&arena);
-    return run_ok(run);
+}
+
+bool match_decide(Run *run, const Match *match, const Row *rows, size_t count, RowVisitor visit, void *context) {
+    Predictor *predictor = predictor_new(run, match->model);
+    Hearing hearing = {run, predictor, rows, count, decisions_batch_rows(match->model), visit, context};
+    bool ok = predictor && run_tasks(run, divide_up(count, hearing.batch_rows), decide_batch, &hearing);
+    predictor_free(predictor);
+    return ok;
 }

@@ -7,11 +7,13 @@
 typedef struct {
     const Model *model;
     size_t *target_of; /* per class of the source: the target's class, or NO_CLASS */
-    size_t shared;     /* the target's classes that it has vectors of */
-    size_t *starts;    /* the target's class c has the vectors listed from starts[c] to starts[c + 1] - 1 */
-    size_t *vectors;   /* their numbers in the source's first term */
-    size_t *class_of;  /* their classes in the source */
-    Row *rows;         /* their values, in the data's units */
+    size_t *joined;    /* the source's classes, grouped by the target's class that they stand for */
+    size_t *join_starts;
+    size_t shared;    /* the target's classes that it has vectors of */
+    size_t *starts;   /* the target's class c has the vectors listed from starts[c] to starts[c + 1] - 1 */
+    size_t *vectors;  /* their numbers in the source's first term */
+    size_t *class_of; /* their classes in the source */
+    Row *rows;        /* their values, in the data's units */
 } Match;
 
 /* One match per source, or NULL on failure. */
@@ -27,7 +29,13 @@ Outcome match_outcome(const Match *match);
 /* The size of a listed vector's coefficient against one of the target's classes. */
 double match_strength(const Match *match, size_t listed, size_t against);
 
-/* Says which classes are shared, new, and known only to the sources. */
-bool report_classes(Run *run, const Request *request, const Classes *classes);
+typedef void (*RowVisitor)(void *context, size_t row, const double *values);
+
+/* Hands each row's decision values, one per pair of the source's classes, to `visit`. Rows run side by side. */
+bool match_decide(Run *run, const Match *match, const Row *rows, size_t count, RowVisitor visit, void *context);
+
+/* From a row's values, how far the source favours the target's class a over b. Of several classes that stand for one,
+ * the strongest speaks. */
+double match_margin(const Match *match, const double *values, size_t a, size_t b);
 
 #endif

@@ -9,10 +9,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-bool sources_add(Run *run, Sources *sources, const Model *model, const char *name) {
+bool sources_add(Run *run, Sources *sources, Source source) {
     sources->arena.failed = false; /* an earlier call's failure has been reported */
     sources->list = arena_grow(&sources->arena, sources->list, &sources->room, sources->count + 1, sizeof(Source));
-    Source source = {model, NULL, arena_text(&sources->arena, name)};
+    source.name = arena_text(&sources->arena, source.name);
     if (!run_granted(run, &sources->arena))
         return false;
     sources->list[sources->count++] = source;
@@ -30,7 +30,10 @@ static bool list_file(Loader *loader, const char *path) {
     loader->files = arena_grow(&loader->arena, loader->files, &loader->room, loader->count + 1, sizeof(Source));
     if (!run_granted(loader->run, &loader->arena))
         return false;
-    loader->files[loader->count++] = (Source){.name = path};
+    struct stat status;
+    if (stat(path, &status) != 0)
+        status = (struct stat){0};
+    loader->files[loader->count++] = (Source){.name = path, .device = status.st_dev, .inode = status.st_ino};
     return true;
 }
 
@@ -75,7 +78,28 @@ static void load_file(void *context, size_t index) {
         loader->files[index].owned = model_read(loader->run, loader->files[index].name);
 }
 
-bool sources_load(Run *run, Sources *sources, const char *const *paths, size_t count) {
+static bool is_same_file(const Source *a, const Source *b) {
+    return a->inode != 0 && a->inode == b->inode && a->device == b->device;
+}
+
+static void add_files(Run *run, Sources *sources, const Loader *loader, bool trusted) {
+    for (size_t i = 0; i < loader->count && run_ok(run); i++) {
+        Source file = loader->files[i];
+        bool is_new = true;
+        for (size_t s = 0; trusted && s < sources->count; s++)
+            is_new = is_new && !is_same_file(&file, &sources->list[s]);
+        if (is_new) {
+            file.model = file.owned;
+            file.name = strrchr(file.name, '/') ? strrchr(file.name, '/') + 1 : file.name;
+            sources_add(run, sources, file);
+        } else {
+            model_free(file.owned);
+            loader->files[i].owned = NULL;
+        }
+    }
+}
+
+bool sources_load(Run *run, Sources *sources, const char *const *paths, size_t count, bool trusted) {
     Loader loader = {.run = run};
     for (size_t i = 0; i < count && run_ok(run); i++) {
         struct stat status;
@@ -86,11 +110,10 @@ bool sources_load(Run *run, Sources *sources, const char *const *paths, size_t c
     }
     run_tasks(run, loader.count, load_file, &loader);
     size_t before = sources->count;
-    for (size_t i = 0; i < loader.count && run_ok(run); i++) {
-        const char *path = loader.files[i].name, *slash = strrchr(path, '/');
-        if (sources_add(run, sources, loader.files[i].owned, slash ? slash + 1 : path))
-            sources->list[before + i].owned = loader.files[i].owned;
-    }
+    add_files(run, sources, &loader, trusted);
+    for (size_t s = 0; trusted && run_ok(run) && s < sources->count; s++)
+        for (size_t i = 0; i < loader.count; i++)
+            sources->list[s].trusted |= s >= before || is_same_file(&loader.files[i], &sources->list[s]);
     if (!run_ok(run)) {
         sources->count = before;
         for (size_t i = 0; i < loader.count; i++)

@@ -4,10 +4,15 @@
 
 #include "model/model.h"
 
+#include <sys/types.h>
+
 typedef struct {
     const Model *model;
     Model *owned; /* the same, or NULL if it is borrowed */
     const char *name;
+    bool trusted;
+    dev_t device; /* with the inode, the file that it came from; 0 and 0 for none */
+    ino_t inode;
 } Source;
 
 struct accgen_sources {
@@ -17,9 +22,10 @@ struct accgen_sources {
 };
 typedef accgen_sources Sources;
 
-bool sources_add(Run *run, Sources *sources, const Model *model, const char *name);
+/* Copies the name. */
+bool sources_add(Run *run, Sources *sources, Source source);
 /* Files, and folders of them. A source is named after its file, without the folders. */
-bool sources_load(Run *run, Sources *sources, const char *const *paths, size_t count);
+bool sources_load(Run *run, Sources *sources, const char *const *paths, size_t count, bool trusted);
 void sources_free(Sources *sources);
 
 #endif

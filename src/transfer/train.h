@@ -7,7 +7,10 @@
 /* Refuses what cannot be trained, and reports on the classes. It comes once, before any training. */
 bool check_request(Run *run, const Request *request);
 
+/* What an automatic method does unless the settings say how to weigh classes. */
+void balance_unless_weighted(Settings *settings, const Dataset *data);
+
 /* NULL on failure. */
-Model *train_model(Run *run, const Request *request);
+Model *train_model(Run *run, const Request *given);
 
 #endif

@@ -1,0 +1,93 @@
+#include "report.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <string.h>
+
+enum { LEAST_NAME_WIDTH = 12 };
+
+/* In characters of UTF-8. */
+static int width_of(const char *text) {
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+static int name_width(const accgen_table *table, const Layout *layout) {
+    int room = PAGE_WIDTH, widest = LEAST_NAME_WIDTH;
+    for (const Figure *figure = layout->figures; figure->column; figure++)
+        room -= 1 + figure->width;
+    for (size_t row = 0; row < accgen_table_rows(table); row++) {
+        int width = width_of(accgen_table_text(table, row, layout->name_column));
+        widest = width > widest ? width : widest;
+    }
+    return widest < room ? widest : room;
+}
+
+void print_headings(const accgen_table *table, const Layout *layout) {
+    printf("%-*s", name_width(table, layout), layout->name_column);
+    for (const Figure *figure = layout->figures; figure->column; figure++)
+        printf(" %*s", figure->width, figure->heading);
+    putchar('\n');
+}
+
+static void print_figure(const Figure *figure, double number) {
+    char text[32] = "-";
+    if (!isnan(number) &&
+        snprintf(text, sizeof text, figure->has_sign ? "%+.*f" : "%.*f", figure->decimals, number) > figure->width)
+        snprintf(text, sizeof text, "%.2g", number);
+    printf(" %*s", figure->width, text);
+}
+
+void print_row(const accgen_table *table, size_t row, const Layout *layout) {
+    const char *name = accgen_table_text(table, row, layout->name_column);
+    int width = name_width(table, layout), spare = width - width_of(name);
+    printf("%s%s%*s", name, spare < 0 ? "\n" : "", spare < 0 ? width : spare, ""); /* a long name gets its own line */
+    for (const Figure *figure = layout->figures; figure->column; figure++)
+        print_figure(figure, accgen_table_number(table, row, figure->column));
+    putchar('\n');
+}
+
+/* JSON is UTF-8, and a file's name need not be: then its other bytes become question marks. */
+static json_t *json_of_text(const char *text) {
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    char ascii[1024];
+    snprintf(ascii, sizeof ascii, "%s", text);
+    for (char *at = ascii; *at; at++)
+        if (*at & 0x80)
+            *at = '?';
+    return json_string(ascii);
+}
+
+static json_t *json_of_cell(const accgen_table *table, size_t row, const char *column) {
+    const char *text = accgen_table_text(table, row, column);
+    double number = accgen_table_number(table, row, column);
+    if (text || isnan(number))
+        return text ? json_of_text(text) : json_null();
+    return number == floor(number) && fabs(number) < 1e15 ? json_integer((json_int_t)number) : json_real(number);
+}
+
+static json_t *json_of_row(const accgen_table *table, size_t row) {
+    json_t *object = json_object();
+    const char *column;
+    for (size_t c = 0; (column = accgen_table_column(table, c)); c++) {
+        if (json_object_set_new(object, column, json_of_cell(table, row, column)) != 0) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
+}
+
+bool print_json(const accgen_table *table) {
+    json_t *whole = json_of_row(accgen_table_summary(table), 0), *rows = json_array();
+    bool ok = json_object_set_new(whole, "rows", rows) == 0;
+    for (size_t row = 0; ok && row < accgen_table_rows(table); row++)
+        ok = json_array_append_new(rows, json_of_row(table, row)) == 0;
+    ok = ok && json_dumpf(whole, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) == 0 && putchar('\n') != EOF;
+    json_decref(whole);
+    return ok || complain("can't write the report");
+}

@@ -1,0 +1,44 @@
+/* The public calls that make and read tables. */
+#include "api/options.h"
+#include "eval/compare.h"
+#include "eval/explain.h"
+
+accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accgen_error *error) {
+    Run run;
+    *out = call_begin(&run, NULL, error) && call_has(&run, model, "model") ? explain_model(&run, model) : NULL;
+    return run_end(&run);
+}
+
+accgen_status accgen_compare(const accgen_dataset *data, const accgen_sources *sources, const accgen_dataset *test,
+                             size_t folds, const accgen_options *options, accgen_table **out, accgen_error *error) {
+    Run run;
+    Settings settings = settings_of(options);
+    Request request = request_of(data, sources, &settings);
+    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data");
+    *out = ok ? compare_methods(&run, &request, test, folds) : NULL;
+    return run_end(&run);
+}
+
+size_t accgen_table_rows(const accgen_table *table) {
+    return table->n_rows;
+}
+
+const char *accgen_table_column(const accgen_table *table, size_t index) {
+    return index < table->n_columns ? table->columns[index].name : NULL;
+}
+
+const char *accgen_table_text(const accgen_table *table, size_t row, const char *column) {
+    return table_cell(table, row, column).text;
+}
+
+double accgen_table_number(const accgen_table *table, size_t row, const char *column) {
+    return table_cell(table, row, column).number;
+}
+
+const accgen_table *accgen_table_summary(const accgen_table *table) {
+    return table->summary;
+}
+
+void accgen_table_free(accgen_table *table) {
+    table_free(table);
+}

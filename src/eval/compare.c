@@ -1,0 +1,261 @@
+#include "eval/compare.h"
+
+#include "eval/cross_validate.h"
+#include "eval/significance.h"
+#include "model/predict.h"
+#include "model/predictor.h"
+#include "select/folds.h"
+#include "transfer/train.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { USUAL_FOLDS = 5, MAJORITY_ROW = 0, FIRST_METHOD_ROW = 1 };
+static const double SIGNIFICANCE = 0.05;
+
+/* Every contender labels each judged row once in each round. With a test set there is one round, and no folds. */
+typedef struct {
+    Run *run;
+    const Request *request;
+    const Dataset *test, *judged;
+    Metric metric;
+    size_t n_folds, n_rounds;
+    const size_t **fold_of; /* per round */
+    size_t n_counted;
+    size_t *counted;   /* the judged rows of positive weight */
+    double *shares[2]; /* per metric, then counted row */
+    double *labels;    /* the current contender's: per round, then judged row */
+    double *alone;     /* the same of the tuned target alone */
+    double *differences;
+    Table *table;
+} Comparison;
+
+static bool share_out(Comparison *comparison, Arena *arena) {
+    const Dataset *judged = comparison->judged;
+    Classes classes;
+    if (!classes_group(comparison->run, arena, judged, &classes, &comparison->counted))
+        return false;
+    size_t count = comparison->n_counted = classes.starts[classes.count];
+    double *plain = comparison->shares[METRIC_ACCURACY] = arena_buffer(arena, count, sizeof(double));
+    double *balanced = comparison->shares[METRIC_BALANCED] = arena_buffer(arena, count, sizeof(double));
+    if (!run_granted(comparison->run, arena))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        plain[i] = balanced[i] = judged->weights ? judged->weights[comparison->counted[i]] : 1;
+    weights_to_shares(&classes, false, plain);
+    weights_to_shares(&classes, true, balanced);
+    return comparison->test || count > classes.count ||
+           RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT,
+                    "with one row per class there is nothing to cross-validate; give test rows (--test)");
+}
+
+static bool prepare(Comparison *comparison, Arena *arena, size_t n_folds) {
+    const Settings *settings = comparison->request->settings;
+    size_t rows = comparison->judged->count;
+    if (n_folds < 2)
+        return RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT, "cross-validation needs at least 2 folds");
+    if (!share_out(comparison, arena))
+        return false;
+    comparison->n_folds = comparison->test ? 0 : smaller_size(n_folds, comparison->n_counted);
+    /* Leave-one-out has only one set of folds. */
+    comparison->n_rounds = comparison->test || n_folds >= comparison->n_counted ? 1 : settings->repeats;
+    comparison->fold_of = arena_buffer(arena, comparison->n_rounds, sizeof(const size_t *));
+    comparison->labels = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
+    comparison->alone = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
+    comparison->differences = arena_buffer(arena, comparison->n_rounds, rows * sizeof(double));
+    for (size_t round = 0; run_granted(comparison->run, arena) && !comparison->test && round < comparison->n_rounds;
+         round++)
+        comparison->fold_of[round] =
+            folds_of_dataset(comparison->run, arena, comparison->judged, comparison->n_folds, settings->seed, round);
+    return run_ok(comparison->run);
+}
+
+/* ---- Scores ---- */
+
+static double points_for(const Comparison *comparison, const double *labels, size_t round, size_t counted) {
+    size_t row = comparison->counted[counted];
+    return labels[round * comparison->judged->count + row] == comparison->judged->labels[row] ? 100 : 0;
+}
+
+static double score(const Comparison *comparison, Metric metric) {
+    double sum = 0;
+    for (size_t round = 0; round < comparison->n_rounds; round++)
+        for (size_t i = 0; i < comparison->n_counted; i++)
+            sum += comparison->shares[metric][i] * points_for(comparison, comparison->labels, round, i);
+    return sum / (double)comparison->n_rounds;
+}
+
+static Gain gain_over_alone(const Comparison *comparison) {
+    const double *shares = comparison->shares[comparison->metric];
+    double *differences = comparison->differences, folds = (double)comparison->n_folds;
+    size_t all_folds = comparison->n_rounds * comparison->n_folds;
+    memset(differences, 0, all_folds * sizeof *differences);
+    for (size_t round = 0; round < comparison->n_rounds; round++) {
+        for (size_t i = 0; i < comparison->n_counted; i++) {
+            double difference = points_for(comparison, comparison->labels, round, i) -
+                                points_for(comparison, comparison->alone, round, i);
+            if (comparison->test)
+                differences[i] = difference;
+            else
+                differences[round * comparison->n_folds + comparison->fold_of[round][comparison->counted[i]]] +=
+                    folds * shares[i] * difference;
+        }
+    }
+    return comparison->test ? gain_over_rows(differences, shares, comparison->n_counted)
+                            : gain_over_folds(differences, all_folds, 1 / (folds - 1));
+}
+
+static void put_name(const Comparison *comparison, size_t row, const char *name, const char *kind) {
+    table_put_text(comparison->table, row, "name", "%s", name);
+    table_put_text(comparison->table, row, "kind", "%s", kind);
+}
+
+static Gain put_scores(const Comparison *comparison, size_t row) {
+    Gain gain = gain_over_alone(comparison);
+    table_put_number(comparison->table, row, "accuracy", score(comparison, METRIC_ACCURACY));
+    table_put_number(comparison->table, row, "balanced", score(comparison, METRIC_BALANCED));
+    table_put_number(comparison->table, row, "gain", gain.mean);
+    table_put_number(comparison->table, row, "standard_error", gain.error);
+    return gain;
+}
+
+static void put_verdict(const Comparison *comparison, Gain gain) {
+    Table *summary = comparison->table->summary;
+    double p = gain_p_value(gain);
+    table_put_number(summary, 0, "helps", p < SIGNIFICANCE);
+    table_put_number(summary, 0, "p_value", p);
+    table_put_text(summary, 0, "verdict",
+                   "%s: auto %s %.1f points of %saccuracy against the tuned target alone (p %s %.3f).",
+                   p < SIGNIFICANCE ? "Transfer helps here" : "These rows show no clear gain from transfer",
+                   gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean),
+                   comparison->metric == METRIC_BALANCED ? "balanced " : "", p < 0.001 ? "<" : "=", fmax(p, 0.001));
+}
+
+/* ---- Contenders ---- */
+
+/* Every method is tuned. With the balanced metric all weigh the classes as auto does, so that only the sources differ.
+ */
+static Settings settings_for(const Comparison *comparison, size_t method) {
+    Settings settings = *comparison->request->settings;
+    settings.method = (int)method;
+    settings.tune = 1;
+    settings.metric = (int)comparison->metric;
+    mark_given(&settings, OPTION_METHOD);
+    mark_given(&settings, OPTION_METRIC);
+    if (comparison->metric == METRIC_BALANCED)
+        balance_unless_weighted(&settings, comparison->request->data);
+    return settings;
+}
+
+static bool try_method(const Comparison *comparison, size_t method, double share) {
+    Settings settings = settings_for(comparison, method);
+    Request request = *comparison->request;
+    bool is_alone = method_at(method) == &METHOD_NONE, ok = true;
+    request.settings = &settings;
+    request.in_fold = true;
+    request.share = share / (double)comparison->n_rounds;
+    if (is_alone)
+        request.n_sources = 0;
+    Effort effort = {0};
+    for (size_t round = 0; ok && round < comparison->n_rounds; round++)
+        ok = comparison->test
+                 ? train_and_label(comparison->run, &request, comparison->test, comparison->labels, &effort)
+                 : label_held_out(comparison->run, &request, comparison->fold_of[round], comparison->n_folds,
+                                  comparison->labels + round * comparison->judged->count, &effort);
+    if (!ok)
+        return false;
+    if (is_alone)
+        memcpy(comparison->alone, comparison->labels,
+               comparison->n_rounds * comparison->judged->count * sizeof(double));
+    size_t row = FIRST_METHOD_ROW + method;
+    put_name(comparison, row, is_alone ? "target alone" : method_at(method)->name, is_alone ? "alone" : "method");
+    Gain gain = put_scores(comparison, row);
+    table_put_number(comparison->table, row, "iterations", (double)effort.iterations / (double)effort.models);
+    table_put_number(comparison->table, row, "seconds", effort.seconds / (double)effort.models);
+    if (method_at(method) == &METHOD_AUTO)
+        put_verdict(comparison, gain);
+    return true;
+}
+
+static void put_unchanging_scores(const Comparison *comparison, size_t row) {
+    size_t rows = comparison->judged->count;
+    for (size_t round = 1; round < comparison->n_rounds; round++)
+        memcpy(comparison->labels + round * rows, comparison->labels, rows * sizeof(double));
+    put_scores(comparison, row);
+}
+
+static void try_majority(const Comparison *comparison, Arena *arena) {
+    const Dataset *data = comparison->request->data;
+    Classes classes;
+    size_t *order, heaviest = 0;
+    if (!classes_group(comparison->run, arena, data, &classes, &order))
+        return;
+    double most = 0;
+    for (size_t c = 0; c < classes.count; c++) {
+        double total = 0;
+        for (size_t i = classes.starts[c]; i < classes.starts[c + 1]; i++)
+            total += data->weights ? data->weights[order[i]] : 1;
+        heaviest = total > most ? c : heaviest;
+        most = fmax(most, total);
+    }
+    for (size_t row = 0; row < comparison->judged->count; row++)
+        comparison->labels[row] = classes.labels[heaviest];
+    put_name(comparison, MAJORITY_ROW, "majority class", "baseline");
+    put_unchanging_scores(comparison, MAJORITY_ROW);
+}
+
+static void try_source(const Comparison *comparison, const Source *source, size_t row) {
+    put_name(comparison, row, source->name, "source");
+    if (source->model->terms->kernel.kind == KERNEL_PRECOMPUTED)
+        return;
+    Predictor *predictor = predictor_new(comparison->run, source->model);
+    if (predictor &&
+        predict_with(comparison->run, predictor, comparison->judged, (Predictions){.labels = comparison->labels}, 0)) {
+        for (size_t i = 0; i < comparison->judged->count; i++)
+            comparison->labels[i] = mapped_label(comparison->request->settings, (int32_t)comparison->labels[i]);
+        put_unchanging_scores(comparison, row);
+    }
+    predictor_free(predictor);
+}
+
+static void put_protocol(const Comparison *comparison) {
+    Table *summary = comparison->table->summary;
+    table_put_text(summary, 0, "metric", "%s", comparison->metric == METRIC_BALANCED ? "balanced" : "accuracy");
+    table_put_number(summary, 0, "training_rows", (double)comparison->request->data->count);
+    table_put_number(summary, 0, "test_rows", comparison->test ? (double)comparison->test->count : 0);
+    table_put_number(summary, 0, "folds", (double)comparison->n_folds);
+    table_put_number(summary, 0, "repeats", (double)comparison->n_rounds);
+}
+
+static void try_all(Comparison *comparison, Arena *arena) {
+    const Request *request = comparison->request;
+    size_t n_methods = 0;
+    while (method_at(n_methods))
+        n_methods++;
+    comparison->table = table_new(comparison->run, FIRST_METHOD_ROW + n_methods + request->n_sources);
+    if (!comparison->table)
+        return;
+    put_protocol(comparison);
+    for (size_t method = 0; method < n_methods; method++) /* the target alone comes first */
+        if (!try_method(comparison, method, request->share / (double)n_methods))
+            return;
+    try_majority(comparison, arena);
+    for (size_t s = 0; s < request->n_sources && run_continues(comparison->run); s++)
+        try_source(comparison, &request->sources[s], FIRST_METHOD_ROW + n_methods + s);
+}
+
+Table *compare_methods(Run *run, const Request *request, const Dataset *test, size_t n_folds) {
+    Settings settings = *request->settings;
+    Request checked = *request;
+    settings.given &= ~((uint64_t)1 << OPTION_METHOD);
+    checked.settings = &settings;
+    balance_unless_weighted(&settings, request->data);
+    Comparison comparison = {run, request, test, test ? test : request->data, metric_of(&settings)};
+    Arena arena = {0};
+    if (request->n_sources == 0)
+        run_record(run, ACCGEN_ERR_ARGUMENT, "there is nothing to compare without sources (--from)");
+    else if (check_request(run, &checked) && prepare(&comparison, &arena, n_folds ? n_folds : USUAL_FOLDS))
+        try_all(&comparison, &arena);
+    arena_free(&arena);
+    return table_finish(run, comparison.table);
+}

@@ -1,0 +1,11 @@
+/* Measures every method, the target alone and each source alone on the same held-out rows. */
+#ifndef ACCGEN_EVAL_COMPARE_H
+#define ACCGEN_EVAL_COMPARE_H
+
+#include "eval/table.h"
+#include "transfer/method.h"
+
+/* On `test`, or if that is NULL by repeated cross-validation; 0 folds is the usual number. NULL on failure. */
+Table *compare_methods(Run *run, const Request *request, const Dataset *test, size_t n_folds);
+
+#endif

@@ -1,0 +1,16 @@
+/* Chooses C, gamma and the sharing between domains by cross-validation. */
+#ifndef ACCGEN_MODEL_SEARCH_H
+#define ACCGEN_MODEL_SEARCH_H
+
+#include "model/plan.h"
+
+typedef struct {
+    bool frees_cost, frees_gamma, frees_sharing;
+    double least_cost;
+    double share; /* of the call's progress */
+} SearchTask;
+
+/* Sets those of the plan's values that the task frees. */
+bool search_settings(Run *run, const SearchTask *task, const Settings *settings, Plan *plan);
+
+#endif

@@ -1,0 +1,128 @@
+/* The sources that the data's labels support give their vectors as further training rows. Each source is a domain, and
+ * the data is domain 0. A domain's function is a part that all share plus a part of its own, so the kernel is K within
+ * a domain and sharing f_a f_b K across two, where f is 1 for the data and grows with a source's weight. */
+#include "transfer/carry.h"
+#include "transfer/divergence.h"
+#include "transfer/keep.h"
+#include "transfer/units.h"
+
+#include <math.h>
+
+static const double USUAL_SHARING = 0.7;
+/* A source of this weight or more has f = 1. */
+static const double FULL_WEIGHT = 0.8;
+static const double ONE_SIDED_MARGIN = 0.25;
+
+typedef struct {
+    size_t count;
+    size_t *of_source; /* per source */
+    double *weights;   /* per domain */
+    double top_weight;
+} Domains;
+
+/* Sources are taken to be more like each other than like the data. */
+static void couple(const Domains *domains, double sharing, double *coupling) {
+    for (size_t a = 0; a < domains->count; a++) {
+        for (size_t b = 0; b < domains->count; b++) {
+            double common = a && b ? sqrt(sharing) : sharing;
+            coupling[a * domains->count + b] = a == b ? 1
+                                                      : common * fmin(1, domains->weights[a] / FULL_WEIGHT) *
+                                                            fmin(1, domains->weights[b] / FULL_WEIGHT);
+        }
+    }
+}
+
+/* A source's two classes get equal totals of bounds. Where it has only one of them, nothing would hold its rows back
+ * from pushing the boundary, so they ask for a smaller margin. */
+static bool pose(Run *run, Arena *arena, const Plan *plan, Pair *pair) {
+    const Domains *domains = plan->context;
+    if (pair->second >= plan->n_own_classes) /* a kept class's rows are ordinary, and so are those that face them */
+        return true;
+    size_t *domain = arena_buffer(arena, pair->count, sizeof *domain);
+    double *coupling = arena_buffer(arena, domains->count, domains->count * sizeof *coupling);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t i = 0; i < pair->count; i++) {
+        size_t source = plan->source_of[pair_row(plan, pair, i)];
+        domain[i] = source == OWN_ROW ? 0 : domains->of_source[source];
+        if (source == OWN_ROW)
+            continue;
+        const size_t *gave = plan->provenance.sources[source].gave;
+        double both = (double)(gave[pair->first] + gave[pair->second]);
+        double own = (double)gave[i < pair->n_first ? pair->first : pair->second];
+        pair->bound[i] *= domains->weights[domain[i]] / domains->top_weight * both / (2 * own);
+        if (own == both)
+            pair->target[i] *= ONE_SIDED_MARGIN;
+    }
+    couple(domains, plan->sharing, coupling);
+    pair->form = (KernelForm){.n_domains = domains->count, .domain = domain, .coupling = coupling};
+    return true;
+}
+
+static bool form_domains(Run *run, Arena *arena, Plan *plan, bool *counts) {
+    size_t n_sources = plan->provenance.n_sources;
+    Domains *domains = arena_array(arena, 1, sizeof *domains);
+    size_t *of_source = arena_array(arena, n_sources, sizeof *of_source);
+    double *weights = arena_array(arena, n_sources + 1, sizeof *weights);
+    if (!run_granted(run, arena))
+        return false;
+    *domains = (Domains){.count = 1, .of_source = of_source, .weights = weights};
+    weights[0] = 1;
+    for (size_t s = 0; s < n_sources; s++) {
+        const SourceRecord *record = &plan->provenance.sources[s];
+        counts[s] = outcome_is_use(record->outcome) || keep_draws_on(plan, s);
+        if (outcome_is_use(record->outcome)) {
+            of_source[s] = domains->count;
+            weights[domains->count++] = record->weight;
+            domains->top_weight = fmax(domains->top_weight, record->weight);
+        }
+    }
+    if (domains->count > 1) {
+        plan->pose = pose;
+        plan->context = domains;
+        plan->sharing = USUAL_SHARING;
+    }
+    return true;
+}
+
+static void report(Run *run, const Plan *plan, const Evidence *evidence) {
+    size_t used = 0, carried = 0;
+    for (size_t s = 0; s < plan->provenance.n_sources; s++) {
+        const SourceRecord *record = &plan->provenance.sources[s];
+        size_t gave = 0;
+        for (size_t c = 0; c < plan->n_own_classes; c++)
+            gave += record->gave[c];
+        if (evidence[s].scale != 1)
+            run_say(run, ACCGEN_EVENT_WARNING,
+                    "source %s is on another scale: its features are %.3g times the data's%s; scale the data as its "
+                    "rows were scaled",
+                    record->name, evidence[s].scale, gave ? "" : ", so it is skipped");
+        if (gave)
+            run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, weight %.2f, %zu vectors of %zu classes",
+                    record->name, record->evidence, record->weight, gave, evidence[s].n_fitting);
+        else if (!isnan(record->evidence))
+            run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, skipped: %s", record->name, record->evidence,
+                    outcome_reason(record->outcome));
+        used += gave > 0;
+        carried += gave;
+    }
+    run_say(run, ACCGEN_EVENT_NOTE, "%zu of %zu sources passed, and gave %zu vectors", used, plan->provenance.n_sources,
+            carried);
+}
+
+static bool plan_domains(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    Classes own = plan->classes;
+    own.count = plan->n_own_classes;
+    bool *counts = arena_array(arena, request->n_sources, sizeof *counts);
+    const Match *matches = match_sources(run, arena, request, &own);
+    const Evidence *evidence = matches ? evidence_weigh(run, arena, request, plan, matches) : NULL;
+    if (!evidence || !carry_vectors(run, arena, request, matches, evidence, plan) ||
+        !form_domains(run, arena, plan, counts) || !units_choose(run, arena, request, counts, plan))
+        return false;
+    if (request->in_fold)
+        return true;
+    report(run, plan, evidence);
+    return divergences_measure(run, arena, plan, matches, &(Divergences){0});
+}
+
+const Method METHOD_AUTO = {"auto", plan_domains, true};

@@ -1,0 +1,88 @@
+#include "transfer/labels.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_LABELS_SHOWN = 20 };
+
+typedef struct {
+    size_t count, length;
+    char text[MOST_LABELS_SHOWN * 12 + 8];
+} LabelList;
+
+static void list_label(LabelList *list, int32_t label) {
+    size_t room = sizeof list->text - list->length;
+    if (list->count < MOST_LABELS_SHOWN)
+        list->length += (size_t)snprintf(list->text + list->length, room, " %d", label);
+    else
+        snprintf(list->text + list->length, room, " ...");
+    list->count++;
+}
+
+static const char *text_of(const LabelList *list) {
+    return list->count ? list->text : " none";
+}
+
+static size_t sort_distinct(int32_t *labels, size_t count) {
+    qsort(labels, count, sizeof *labels, compare_int32);
+    size_t distinct = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || labels[i] != labels[i - 1])
+            labels[distinct++] = labels[i];
+    return distinct;
+}
+
+bool labels_of_sources(Run *run, Arena *arena, const Request *request, Labels *known) {
+    size_t total = 0;
+    for (size_t s = 0; s < request->n_sources; s++)
+        total += request->sources[s].model->n_classes;
+    *known = (Labels){arena_buffer(arena, total, sizeof(int32_t)), 0};
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t s = 0; s < request->n_sources; s++)
+        for (size_t own = 0; own < request->sources[s].model->n_classes; own++)
+            known->labels[known->count++] = mapped_label(request->settings, request->sources[s].model->labels[own]);
+    known->count = sort_distinct(known->labels, known->count);
+    return true;
+}
+
+static void say_classes(Run *run, const Classes *classes, const Labels *known, bool keeps) {
+    LabelList shared = {0}, fresh = {0}, theirs = {0};
+    for (size_t c = 0; c < classes->count; c++) {
+        bool is_known =
+            bsearch(&classes->labels[c], known->labels, known->count, sizeof(int32_t), compare_int32) != NULL;
+        list_label(is_known ? &shared : &fresh, classes->labels[c]);
+    }
+    for (size_t i = 0; i < known->count; i++)
+        if (class_with_label(classes->labels, classes->count, known->labels[i]) == NO_CLASS)
+            list_label(&theirs, known->labels[i]);
+    run_say(run, ACCGEN_EVENT_NOTE, "classes shared:%s; new:%s; source-only:%s", text_of(&shared), text_of(&fresh),
+            text_of(&theirs));
+    if (theirs.count && !keeps)
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "the new model will not know these source-only classes:%s (--keep keeps them)", theirs.text);
+}
+
+static void check_maps(Run *run, const Request *request) {
+    const LabelledList *maps = &request->settings->maps;
+    for (const Labelled *map = maps->items; map && map < maps->items + maps->count; map++) {
+        bool found = false;
+        for (size_t s = 0; s < request->n_sources && !found; s++)
+            found = class_with_label(request->sources[s].model->labels, request->sources[s].model->n_classes,
+                                     map->label) != NO_CLASS;
+        if (!found)
+            run_say(run, ACCGEN_EVENT_WARNING, "the map %d=%.0f does nothing: no source has the label %d", map->label,
+                    map->value, map->label);
+    }
+}
+
+bool report_classes(Run *run, const Request *request, const Classes *classes) {
+    Arena arena = {0};
+    Labels known;
+    if (labels_of_sources(run, &arena, request, &known)) {
+        say_classes(run, classes, &known, request->settings->keep);
+        check_maps(run, request);
+    }
+    arena_free(&arena);
+    return run_ok(run);
+}
