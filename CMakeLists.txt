@@ -36,7 +36,7 @@ target_link_libraries(core PUBLIC Threads::Threads m)
 
 if(NOT ACCGEN_CORE_ONLY)
   find_package(ZLIB REQUIRED)
-  file(GLOB upper_sources CONFIGURE_DEPENDS src/io/*.c src/select/*.c src/model/*.c src/transfer/*.c src/eval/*.c
+  file(GLOB upper_sources CONFIGURE_DEPENDS src/io/*.c src/select/*.c src/model/*.c src/table/*.c src/transfer/*.c src/eval/*.c
        src/api/*.c)
   add_library(upper OBJECT ${upper_sources})
   target_compile_definitions(upper PRIVATE ACCGEN_VERSION="${PROJECT_VERSION}")
@@ -59,9 +59,10 @@ if(NOT ACCGEN_CORE_ONLY)
   endforeach()
 
   find_library(JANSSON jansson REQUIRED)
+  find_library(CSV csv REQUIRED)
   file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
   add_executable(accgen ${cli_sources})
-  target_link_libraries(accgen PRIVATE accgen_static ${JANSSON} m)
+  target_link_libraries(accgen PRIVATE accgen_static ${JANSSON} ${CSV} m)
   foreach(command train predict scale)
     add_custom_command(TARGET accgen POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink accgen accgen-${command})
   endforeach()

@@ -2,18 +2,20 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PYTHON ?= python3
 CMAKE_FLAGS ?=
+FUZZ_SECONDS ?= 10
+FUZZ_TARGETS ?= data table range model
 VENV := build/venv
 C_FILES = $(shell find include src cli tests examples -name '*.[ch]')
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 MAKEFLAGS += --no-print-directory
 
-# $(call build,FOLDER,CMAKE FLAGS)
+# $(call build,FOLDER,CMAKE FLAGS,BUILD FLAGS)
 define build
 @cmake -S . -B $(1) $(2) -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
-@cmake --build $(1) --parallel $(JOBS) -- --silent
+@cmake --build $(1) $(3) --parallel $(JOBS) -- --silent
 endef
 
-.PHONY: all demo test test-sanitized test-neon lint format bench clean
+.PHONY: all demo test test-sanitized test-threads test-neon fuzz lint format bench clean
 
 all:
 	@scripts/install-packages build
@@ -39,6 +41,16 @@ test-sanitized: $(VENV)/ready
 	$(call build,build/sanitized,-DACCGEN_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g $(SANITIZE)")
 	@cd build/sanitized && ctest --output-on-failure --parallel $(JOBS)
 	@ACCGEN=build/sanitized/accgen $(VENV)/bin/pytest -q
+
+test-threads: $(VENV)/ready
+	@scripts/install-packages fuzz
+	$(call build,build/threads,-DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O2 -g -fsanitize=thread")
+	@ACCGEN=build/threads/accgen setarch -R $(VENV)/bin/pytest -q tests/test_*.py -k threads
+
+fuzz:
+	@scripts/install-packages build test fuzz
+	$(call build,build/fuzz,-DACCGEN_TESTS=ON -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link",--target fuzz)
+	@printf '%s\n' $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) scripts/fuzz $(FUZZ_SECONDS)
 
 test-neon:
 	@scripts/install-packages build neon

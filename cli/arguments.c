@@ -30,6 +30,30 @@ static Arguments set_named_option(Console *console, const struct option *flag) {
         succeeded(console, accgen_options_set(console->options, name, optarg ? optarg : "1", &console->error)));
 }
 
+static bool is_among(const char *word, const char *a, const char *b) {
+    return word && (strcmp(word, a) == 0 || strcmp(word, b) == 0);
+}
+
+static Arguments take_shared_flag(const Syntax *syntax, Console *console, const struct option *flag) {
+    DataForm *form = &console->form;
+    if (flag->val == FLAG_FORMAT) {
+        form->format = strcmp(optarg, "libsvm") == 0 ? FORMAT_LIBSVM : FORMAT_TABLE;
+        return good_if(is_among(optarg, "libsvm", "table") || is_among(optarg, "csv", "tsv") ||
+                       complain("--format takes libsvm or table, not '%s'", optarg));
+    }
+    if (flag->val != FLAG_OPTION)
+        form->table_flag = flag->name;
+    if (flag->val == FLAG_DELIMITER) {
+        const char *mark = is_among(optarg, "tab", "\\t") ? "\t" : is_among(optarg, "space", "blank") ? " " : optarg;
+        form->delimiter = *mark;
+        return good_if((strlen(mark) == 1 && !strchr("\"\r\n", *mark)) ||
+                       complain("--delimiter takes one character, tab or space, not '%s'", optarg));
+    }
+    if (flag->val == FLAG_HEADER && !optarg)
+        optarg = is_among(syntax->argv[optind], "yes", "no") ? syntax->argv[optind++] : "yes";
+    return set_named_option(console, flag);
+}
+
 static Arguments read_flags(const Syntax *syntax, Console *console, void *command) {
     Arguments state = ARGUMENTS_GOOD;
     while (state == ARGUMENTS_GOOD) {
@@ -47,8 +71,8 @@ static Arguments read_flags(const Syntax *syntax, Console *console, void *comman
         } else if (flag == FLAG_HELP) {
             state = ARGUMENTS_ASK_HELP;
         } else {
-            state = flag == FLAG_OPTION ? set_named_option(console, &syntax->flags[index])
-                                        : syntax->take(command, flag, optarg);
+            state = flag > FLAG_HELP && flag < FLAG_OWN ? take_shared_flag(syntax, console, &syntax->flags[index])
+                                                        : syntax->take(command, flag, optarg);
         }
     }
     return state;

@@ -8,15 +8,15 @@
 
 typedef enum { ARGUMENTS_GOOD, ARGUMENTS_BAD, ARGUMENTS_NEED_USAGE, ARGUMENTS_ASK_HELP } Arguments;
 
-/* Long flags without a letter. FLAG_OPTION sets the library's option of the flag's name. */
-enum { FLAG_HELP = 256, FLAG_OPTION, FLAG_OWN };
+/* Long flags without a letter. FLAG_OPTION sets the library's option of the flag's name, and so does FLAG_TABLE. */
+enum { FLAG_HELP = 256, FLAG_OPTION, FLAG_TABLE, FLAG_FORMAT, FLAG_DELIMITER, FLAG_HEADER, FLAG_OWN };
 
 typedef struct {
     int argc;
     char **argv;
     const char *letters; /* as for getopt, starting with ':' */
     const struct option *flags;
-    /* Takes a flag other than FLAG_HELP and FLAG_OPTION. */
+    /* Takes a flag that is a letter, or from FLAG_OWN on. */
     Arguments (*take)(void *command, int flag, const char *value);
     int least_files, most_files;
     void (*usage)(void);

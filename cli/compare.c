@@ -49,6 +49,17 @@ static void print_comparison(const accgen_table *table) {
     print_wrapped(0, 0, accgen_table_text(accgen_table_summary(table), 0, "verdict"));
 }
 
+static bool read_test_rows(Training *training, accgen_dataset **test) {
+    DataFile file;
+    bool ok = data_open(&file, &training->console, training->test_path) &&
+              (file.is_table == training->is_table || complain("DATA and --test must both be tables, or neither"));
+    if (ok && file.is_table)
+        accgen_sheet_like_dataset(file.table.sheet, training->data);
+    ok = ok && data_read(&file, true, test);
+    data_close(&file);
+    return ok;
+}
+
 static bool run(Training *training, const char *data_path) {
     Console *console = &training->console;
     accgen_dataset *test = NULL;
@@ -56,9 +67,7 @@ static bool run(Training *training, const char *data_path) {
     console->result_on_stdout = console->hides_pairs = true;
     if (training->test_path && training->folds)
         return complain("give either --test or -v, not both");
-    bool ok = training_load(training, data_path) &&
-              (!training->test_path || succeeded(console, accgen_dataset_read(training->test_path, console->options,
-                                                                              &test, &console->error))) &&
+    bool ok = training_load(training, data_path) && (!training->test_path || read_test_rows(training, &test)) &&
               succeeded(console, accgen_compare(training->data, training->sources, test, (size_t)training->folds,
                                                 console->options, &table, &console->error));
     if (ok && training->json)

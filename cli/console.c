@@ -40,6 +40,14 @@ const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+const char *printable(const char *text, char *room, size_t size) {
+    snprintf(room, size, "%s", text);
+    for (char *at = room; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == 0x7f)
+            *at = '?';
+    return room;
+}
+
 void print_wrapped(int column, int indent, const char *text) {
     for (const char *word = text; *word; word += strspn(word, " ")) {
         int length = (int)strcspn(word, " ");

@@ -7,7 +7,15 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* What the flags say of the data files. */
 typedef struct {
+    enum { FORMAT_UNSAID, FORMAT_LIBSVM, FORMAT_TABLE } format;
+    char delimiter;         /* or 0 */
+    const char *table_flag; /* one that was given and that only a table can follow, or NULL */
+} DataForm;
+
+typedef struct {
+    DataForm form;
     accgen_options *options; /* whose events come here */
     accgen_error error;
     bool quiet;
@@ -41,6 +49,9 @@ __attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
 void signals_catch(void);
 bool signals_came(void);
 void signals_pass_on(void);
+
+/* Copies text with a question mark for each control character, so that a terminal only shows it. */
+const char *printable(const char *text, char *room, size_t size);
 
 const char *base_name(const char *path);
 

@@ -41,8 +41,9 @@ static void print_gifts(const accgen_table *table, size_t row) {
     for (size_t c = 0; (name = accgen_table_column(table, c)); c++) {
         if (strncmp(name, "gave:", 5) != 0)
             continue;
-        char gift[80];
-        if (column + snprintf(gift, sizeof gift, " %s=%.0f", name + 5, accgen_table_number(table, row, name)) >
+        char gift[80], label[60];
+        if (column + snprintf(gift, sizeof gift, " %s=%.0f", printable(name + 5, label, sizeof label),
+                              accgen_table_number(table, row, name)) >
             PAGE_WIDTH)
             column = printf("\n%*s", DETAIL_INDENT + 1, "") - 1;
         column += printf("%s", gift);

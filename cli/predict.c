@@ -1,8 +1,10 @@
 /* Reads, predicts and writes a few megabytes at a time, so memory does not grow with the rows. */
-#include "arguments.h"
 #include "commands.h"
+#include "data.h"
+#include "tally.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { FLAG_DECISION = FLAG_OWN };
 
@@ -11,18 +13,20 @@ typedef struct {
     long probabilities;
     bool decisions;
     accgen_model *model;
-    accgen_reader *reader;
+    DataFile file;
     accgen_output *output;
-    size_t rows, right;
+    bool has_begun;
+    Tally tally;
 } Prediction;
 
 static void usage(void) {
     puts("Usage: accgen predict [options] DATA MODEL [OUTPUT]\n\n"
-         "Writes a label for each row of DATA to OUTPUT, or to standard output.\n");
+         "Writes a label for each row of DATA to OUTPUT, or to standard output. For a\ntable it writes CSV.\n");
     print_flag("-b 0|1", "With 1, adds each class's probability, and takes the most probable class.");
     print_flag("--decision", "Adds the decision value of each pair of classes.");
     print_flag("-q", "Prints no accuracy.");
     print_option("--threads N", "threads");
+    print_data_flags();
 }
 
 static Arguments take_flag(void *command, int flag, const char *value) {
@@ -38,18 +42,80 @@ typedef struct {
     double *labels, *columns[2];
 } Results;
 
+typedef struct {
+    char text[1024];
+} LabelText;
+
+static LabelText label_text(const accgen_model *model, double label) {
+    LabelText spelt;
+    const char *name = accgen_model_label_name(model, label);
+    if (name)
+        snprintf(spelt.text, sizeof spelt.text, "%s", name);
+    else
+        snprintf(spelt.text, sizeof spelt.text, "%ld", (long)label);
+    return spelt;
+}
+
+/* A spreadsheet would run text that starts like a formula, so that gets an apostrophe. Numbers stay as they are. */
+static void print_cell(FILE *out, const char *text) {
+    char cell[2100], *end;
+    bool is_number = !text[strspn(text, "0123456789+-.eE")] && (strtod(text, &end), !*end);
+    int length = snprintf(cell, sizeof cell, "%s%s", strchr("=+-@\t\r", *text) && !is_number ? "'" : "", text);
+    if (strpbrk(cell, ",;\"\t\r\n"))
+        csv_fwrite(out, cell, (size_t)length);
+    else
+        fputs(cell, out);
+}
+
+static void print_table_headings(const Prediction *prediction, FILE *text) {
+    const accgen_model *model = prediction->model;
+    size_t classes = accgen_model_classes(model);
+    char heading[2080];
+    fputs("predicted", text);
+    for (size_t c = 0; prediction->probabilities && c < classes; c++) {
+        snprintf(heading, sizeof heading, "P(%s)", label_text(model, accgen_model_label(model, c)).text);
+        fputc(',', text);
+        print_cell(text, heading);
+    }
+    for (size_t a = 0; prediction->decisions && a < classes; a++) {
+        for (size_t b = a + 1; b < classes; b++) {
+            snprintf(heading, sizeof heading, "f(%s vs %s)", label_text(model, accgen_model_label(model, a)).text,
+                     label_text(model, accgen_model_label(model, b)).text);
+            fputc(',', text);
+            print_cell(text, heading);
+        }
+    }
+    fputc('\n', text);
+}
+
+static void print_label(const Prediction *prediction, double label, FILE *text) {
+    const char *name = accgen_model_label_name(prediction->model, label);
+    char room[1024];
+    if (!name)
+        fprintf(text, "%ld", (long)label);
+    else if (prediction->file.is_table)
+        print_cell(text, name);
+    else
+        fputs(printable(name, room, sizeof room), text);
+}
+
 static void print_results(const Prediction *prediction, const Results *results, FILE *text) {
-    if (prediction->rows == 0 && prediction->probabilities) {
+    if (!prediction->has_begun && prediction->file.is_table) {
+        print_table_headings(prediction, text);
+    } else if (!prediction->has_begun && prediction->probabilities) {
         fputs("labels", text);
-        for (size_t c = 0; c < accgen_model_classes(prediction->model); c++)
-            fprintf(text, " %ld", (long)accgen_model_label(prediction->model, c));
+        for (size_t c = 0; c < accgen_model_classes(prediction->model); c++) {
+            fputc(' ', text);
+            print_label(prediction, accgen_model_label(prediction->model, c), text);
+        }
         fputc('\n', text);
     }
     for (size_t row = 0; row < results->rows; row++) {
-        fprintf(text, "%ld", (long)results->labels[row]);
+        print_label(prediction, results->labels[row], text);
         for (size_t part = 0; part < 2; part++)
             for (size_t i = 0; i < results->widths[part]; i++)
-                fprintf(text, part ? " %.17g" : " %g", results->columns[part][row * results->widths[part] + i]);
+                fprintf(text, part ? "%c%.17g" : "%c%g", prediction->file.is_table ? ',' : ' ',
+                        results->columns[part][row * results->widths[part] + i]);
         fputc('\n', text);
     }
 }
@@ -76,7 +142,7 @@ static bool predict_piece(Prediction *prediction, const accgen_dataset *data) {
     Results results = {.rows = accgen_dataset_rows(data)};
     results.widths[0] = prediction->probabilities ? classes : 0;
     results.widths[1] = prediction->decisions ? classes * (classes - 1) / 2 : 0;
-    results.labels = calloc(results.rows, (1 + results.widths[0] + results.widths[1]) * sizeof(double));
+    results.labels = calloc(results.rows + 1, (1 + results.widths[0] + results.widths[1]) * sizeof(double));
     if (!results.labels)
         return complain("out of memory");
     results.columns[0] = results.labels + results.rows;
@@ -84,10 +150,9 @@ static bool predict_piece(Prediction *prediction, const accgen_dataset *data) {
     bool ok = succeeded(console, accgen_predict(prediction->model, data, console->options, results.labels,
                                                 results.widths[1] ? results.columns[1] : NULL,
                                                 results.widths[0] ? results.columns[0] : NULL, &console->error)) &&
-              write_results(prediction, &results);
-    for (size_t row = 0; row < results.rows; row++)
-        prediction->right += results.labels[row] == accgen_dataset_labels(data)[row];
-    prediction->rows += results.rows;
+              write_results(prediction, &results) &&
+              tally_add(&prediction->tally, data, results.labels, prediction->file.is_table);
+    prediction->has_begun = true;
     free(results.labels);
     return ok;
 }
@@ -97,15 +162,17 @@ static bool predict_all(Prediction *prediction) {
     bool ok = true;
     for (bool more = true; ok && more;) {
         accgen_dataset *data = NULL;
-        ok = succeeded(console, accgen_reader_next(prediction->reader, console->options, &data, &console->error)) &&
-             (!data || predict_piece(prediction, data));
+        ok = data_read(&prediction->file, false, &data) && (!data || predict_piece(prediction, data));
         more = data != NULL;
         accgen_dataset_free(data);
     }
     if (!ok || !succeeded(console, accgen_output_commit(prediction->output, &console->error)))
         return false;
-    console_log(console, "Accuracy = %g%% (%zu/%zu) (classification)",
-                (double)prediction->right / (double)prediction->rows * 100, prediction->right, prediction->rows);
+    const Tally *tally = &prediction->tally;
+    if (tally->rows > 0)
+        console_log(console, "Accuracy = %g%% (%zu/%zu) (classification)",
+                    (double)tally->right / (double)tally->rows * 100, tally->right, tally->rows);
+    tally_log_classes(tally, console);
     return true;
 }
 
@@ -114,9 +181,11 @@ static bool run(Prediction *prediction, const char *data_path, const char *model
     accgen_error *error = &console->error;
     console->result_on_stdout = is_standard_output(output_path);
     if (!spares_input(output_path, data_path) || !spares_input(output_path, model_path) ||
-        !succeeded(console, accgen_reader_open(data_path, &prediction->reader, error)) ||
+        !data_open(&prediction->file, console, data_path) ||
         !succeeded(console, accgen_model_load(model_path, console->options, &prediction->model, error)))
         return false;
+    if (prediction->file.is_table)
+        accgen_sheet_for_model(prediction->file.table.sheet, prediction->model);
     bool has_probabilities = accgen_model_has_probabilities(prediction->model);
     if (prediction->probabilities && !has_probabilities) /* svm-predict's words, as it spells them */
         return complain("Model does not support probabiliy estimates: train %s with -b 1", model_path);
@@ -128,6 +197,7 @@ static bool run(Prediction *prediction, const char *data_path, const char *model
 int predict_command(int argc, char **argv) {
     static const struct option FLAGS[] = {{"decision", no_argument, NULL, FLAG_DECISION},
                                           {"threads", required_argument, NULL, FLAG_OPTION},
+                                          DATA_FLAGS,
                                           {"help", no_argument, NULL, FLAG_HELP},
                                           {0}};
     Prediction prediction = {0};
@@ -137,7 +207,8 @@ int predict_command(int argc, char **argv) {
                        &code))
         code = !run(&prediction, argv[optind], argv[optind + 1], argv[optind + 2] ? argv[optind + 2] : "-");
     accgen_output_free(prediction.output);
-    accgen_reader_free(prediction.reader);
+    data_close(&prediction.file);
+    tally_free(&prediction.tally);
     accgen_model_free(prediction.model);
     console_close(&prediction.console);
     return code;

@@ -1,5 +1,5 @@
-#include "arguments.h"
 #include "commands.h"
+#include "data.h"
 
 typedef struct {
     Console console;
@@ -7,6 +7,7 @@ typedef struct {
     double limits[2], label_limits[2];
     bool scales_labels;
     const char *save_path, *restore_path;
+    DataFile file;
     accgen_dataset *data;
     accgen_ranges *ranges;
     accgen_output *output;
@@ -22,6 +23,7 @@ static void usage(void) {
     print_flag("-s FILE", "Saves the ranges.");
     print_flag("-r FILE", "Uses saved ranges and their limits.");
     print_option("--threads N", "threads");
+    print_data_flags();
 }
 
 static bool take_label_limits(Scale *scale, const char *lower) {
@@ -44,9 +46,10 @@ static Arguments take_flag(void *command, int flag, const char *value) {
 static bool run(Scale *scale, const char *data_path) {
     Console *console = &scale->console;
     accgen_error *error = &console->error;
+    console->result_on_stdout = true;
     const double *label_limits = scale->scales_labels ? scale->label_limits : NULL;
     return (!scale->save_path || spares_input(scale->save_path, data_path)) &&
-           succeeded(console, accgen_dataset_read(data_path, console->options, &scale->data, error)) &&
+           data_open(&scale->file, console, data_path) && data_read(&scale->file, true, &scale->data) &&
            succeeded(console, scale->restore_path ? accgen_ranges_load(scale->restore_path, &scale->ranges, error)
                                                   : accgen_ranges_fit(scale->data, scale->limits, label_limits,
                                                                       &scale->ranges, error)) &&
@@ -59,7 +62,7 @@ static bool run(Scale *scale, const char *data_path) {
 
 int scale_command(int argc, char **argv) {
     static const struct option FLAGS[] = {
-        {"threads", required_argument, NULL, FLAG_OPTION}, {"help", no_argument, NULL, FLAG_HELP}, {0}};
+        {"threads", required_argument, NULL, FLAG_OPTION}, DATA_FLAGS, {"help", no_argument, NULL, FLAG_HELP}, {0}};
     Scale scale = {.syntax = {argc, argv, ":l:u:y:s:r:", FLAGS, take_flag, 1, 1, usage}, .limits = {-1, 1}};
     int code = 1;
     if (console_open(&scale.console) && arguments_read(&scale.syntax, &scale.console, &scale, &code))
@@ -67,6 +70,7 @@ int scale_command(int argc, char **argv) {
     accgen_output_free(scale.output);
     accgen_ranges_free(scale.ranges);
     accgen_dataset_free(scale.data);
+    data_close(&scale.file);
     console_close(&scale.console);
     return code;
 }

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "tally.h"
 #include "training.h"
 
 #include <limits.h>
@@ -7,24 +8,29 @@
 
 static void usage(void) {
     puts("Usage: accgen train [options] DATA [MODEL]\n\n"
-         "Trains a classifier on DATA, a file in LIBSVM's format. MODEL defaults to DATA's\n"
-         "name with .model added, in the current folder. '-' is standard input or output.\n");
+         "Trains a classifier on DATA: a table, or a file in LIBSVM's format. MODEL\n"
+         "defaults to DATA's name with .model added, in the current folder. '-' is\n"
+         "standard input or output.\n");
     print_training_flags();
 }
 
 static bool cross_validate(Training *training) {
     Console *console = &training->console;
-    size_t rows = accgen_dataset_rows(training->data), right = 0;
-    double *labels = calloc(rows, sizeof *labels);
+    size_t rows = accgen_dataset_rows(training->data);
+    double *labels = calloc(rows + 1, sizeof *labels);
     console->hides_notes = true;
     bool ok = labels
                   ? succeeded(console, accgen_cross_validate(training->data, training->sources, (size_t)training->folds,
                                                              console->options, labels, &console->error))
                   : complain("out of memory");
-    for (size_t row = 0; labels && row < rows; row++)
-        right += labels[row] == accgen_dataset_labels(training->data)[row];
-    if (ok)
-        printf("Cross Validation Accuracy = %g%%\n", 100.0 * (double)right / (double)rows);
+    Tally tally = {0};
+    ok = ok && tally_add(&tally, training->data, labels, training->is_table);
+    if (ok) {
+        printf("Cross Validation Accuracy = %g%%\n", 100.0 * (double)tally.right / (double)rows);
+        console->quiet = false;
+        tally_log_classes(&tally, console);
+    }
+    tally_free(&tally);
     free(labels);
     return ok;
 }

@@ -27,6 +27,7 @@ static const struct option FLAGS[] = {
     {"threads", required_argument, NULL, FLAG_OPTION},
     {"seed", required_argument, NULL, FLAG_OPTION},
     {"set", required_argument, NULL, FLAG_SET},
+    DATA_FLAGS,
     {"help", no_argument, NULL, FLAG_HELP},
     {0},
 };
@@ -79,6 +80,7 @@ void print_training_flags(void) {
     print_option("--threads N", "threads");
     print_option("--seed N", "seed");
     print_flag("--set NAME=VALUE", "Sets any of the library's options by name, such as max_iterations.");
+    print_data_flags();
 }
 
 static bool set_option(Console *console, const char *name, const char *value) {
@@ -186,14 +188,19 @@ bool training_open(Training *training, Syntax syntax, int *code) {
 bool training_load(Training *training, const char *data_path) {
     Console *console = &training->console;
     accgen_error *error = &console->error;
-    bool ok = succeeded(console, accgen_dataset_read(data_path, console->options, &training->data, error)) &&
-              (!training->weights_path ||
-               succeeded(console, accgen_dataset_read_weights(training->data, training->weights_path, error))) &&
-              succeeded(console, accgen_sources_new(&training->sources, error));
+    DataFile file;
+    bool ok = data_open(&file, console, data_path) && succeeded(console, accgen_sources_new(&training->sources, error));
     for (accgen_trust trust = ACCGEN_UNPROVEN; ok && trust <= ACCGEN_TRUSTED; trust++)
         ok = succeeded(console,
                        accgen_sources_load(training->sources, training->source_paths[trust].paths,
                                            training->source_paths[trust].count, trust, console->options, error));
+    training->is_table = file.is_table;
+    if (ok && file.is_table)
+        accgen_sheet_with_sources(file.table.sheet, training->sources);
+    ok = ok && data_read(&file, true, &training->data) &&
+         (!training->weights_path ||
+          succeeded(console, accgen_dataset_read_weights(training->data, training->weights_path, error)));
+    data_close(&file);
     console->shows_bar = true;
     return ok;
 }

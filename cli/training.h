@@ -2,7 +2,7 @@
 #ifndef ACCGEN_CLI_TRAINING_H
 #define ACCGEN_CLI_TRAINING_H
 
-#include "arguments.h"
+#include "data.h"
 
 typedef struct {
     const char **paths;
@@ -17,6 +17,7 @@ typedef struct {
     const char *test_path; /* this and the next are compare's */
     bool json;
     long folds; /* 0 without -v */
+    bool is_table;
     accgen_dataset *data;
     accgen_sources *sources;
 } Training;

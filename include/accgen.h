@@ -117,18 +117,40 @@ ACCGEN_API accgen_status accgen_dataset_set_weights(accgen_dataset *data, const 
 /** The same from a text file with one number per row. */
 ACCGEN_API accgen_status accgen_dataset_read_weights(accgen_dataset *data, const char *path, accgen_error *error);
 
+/** Gives text labels to an array whose labels are 0 to count - 1, and puts a model's classes in that order. Each label
+ *  is replaced: by the whole number that its name spells, or else by a hash, so that equal texts match in any model. */
+ACCGEN_API accgen_status accgen_dataset_name_labels(accgen_dataset *data, const char *const *names, size_t count,
+                                                    accgen_error *error);
+/** The text that a label stands for, owned by the dataset, or NULL if it has none. */
+ACCGEN_API const char *accgen_dataset_label_name(const accgen_dataset *data, double label);
+
+/** Copies a name for each of an array's columns. Where a model or source has names too, columns then match by name. */
+ACCGEN_API accgen_status accgen_dataset_name_columns(accgen_dataset *data, const char *const *names,
+                                                     accgen_error *error);
+
 ACCGEN_API size_t accgen_dataset_rows(const accgen_dataset *data);
-/** One label per row, owned by the dataset, or NULL if it has none. */
+/** One label per row, owned by the dataset, or NULL if it has none. A sheet for a model gives NaN where one is missing.
+ */
 ACCGEN_API const double *accgen_dataset_labels(const accgen_dataset *data);
 ACCGEN_API void accgen_dataset_free(accgen_dataset *data);
 
 /** Reads a LIBSVM file a few megabytes at a time. */
 typedef struct accgen_reader accgen_reader;
 
-ACCGEN_API accgen_status accgen_reader_open(const char *path, accgen_reader **out, accgen_error *error);
+ACCGEN_API accgen_status accgen_reader_open(const char *path, const accgen_options *options, accgen_reader **out,
+                                            accgen_error *error);
 /** Gives the next rows. At the end of the file it succeeds and *out is NULL. */
 ACCGEN_API accgen_status accgen_reader_next(accgen_reader *reader, const accgen_options *options, accgen_dataset **out,
                                             accgen_error *error);
+/** The same for all the rows that are left. */
+ACCGEN_API accgen_status accgen_reader_rest(accgen_reader *reader, const accgen_options *options, accgen_dataset **out,
+                                            accgen_error *error);
+/** For other formats: shows the next whole lines as UTF-8, and leaves them unread. *size is 0 at the end of the file.
+ *  The text lasts until the reader's next call, and has no NUL. */
+ACCGEN_API accgen_status accgen_reader_peek(accgen_reader *reader, const char **text, size_t *size,
+                                            accgen_error *error);
+/** Passes over the lines that were shown. */
+ACCGEN_API void accgen_reader_skip(accgen_reader *reader);
 ACCGEN_API void accgen_reader_free(accgen_reader *reader);
 
 /* ---- Models ---- */
@@ -146,6 +168,8 @@ ACCGEN_API void accgen_model_free(accgen_model *model);
 ACCGEN_API size_t accgen_model_classes(const accgen_model *model);
 /** The label of a class, counted from 0 in the model's own order. NaN past the last. */
 ACCGEN_API double accgen_model_label(const accgen_model *model, size_t index);
+/** The text that a label stands for, owned by the model, or NULL if it is just its digits. */
+ACCGEN_API const char *accgen_model_label_name(const accgen_model *model, double label);
 /** The number of support vectors. */
 ACCGEN_API size_t accgen_model_vectors(const accgen_model *model);
 /** Nonzero if the model was trained with the option "probability". */
@@ -167,6 +191,26 @@ ACCGEN_API accgen_status accgen_sources_add(accgen_sources *sources, const accge
 ACCGEN_API accgen_status accgen_sources_load(accgen_sources *sources, const char *const *paths, size_t count,
                                              accgen_trust trust, const accgen_options *options, accgen_error *error);
 ACCGEN_API void accgen_sources_free(accgen_sources *sources);
+
+/* ---- Tables ---- */
+
+/** Turns rows of text cells into datasets, as docs/tables.md describes. The caller splits the file into cells. */
+typedef struct accgen_sheet accgen_sheet;
+
+/** Messages name `file`. The delimiter is only a hint to the decimal mark, and may be 0. */
+ACCGEN_API accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error);
+/** A sheet is for training alone, unless one of these three comes first. Each borrows its argument. */
+ACCGEN_API void accgen_sheet_with_sources(accgen_sheet *sheet, const accgen_sources *sources);
+ACCGEN_API void accgen_sheet_like_dataset(accgen_sheet *sheet, const accgen_dataset *data);
+ACCGEN_API void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model);
+/** Copies a row of UTF-8 cells. Titles and the header are rows too. */
+ACCGEN_API accgen_status accgen_sheet_add(accgen_sheet *sheet, const char *const *cells, size_t count, size_t line,
+                                          accgen_error *error);
+/** Gives the rows that were added since the last call. The first call settles the columns, so for training it must
+ *  have all the rows. The last one warns of missing and odd values. */
+ACCGEN_API accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options,
+                                           accgen_dataset **out, accgen_error *error);
+ACCGEN_API void accgen_sheet_free(accgen_sheet *sheet);
 
 /* ---- Training and prediction ---- */
 

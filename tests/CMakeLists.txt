@@ -27,3 +27,15 @@ add_executable(example_transfer ../examples/transfer.c)
 target_link_libraries(example_transfer PRIVATE accgen_shared)
 add_test(NAME example COMMAND example_transfer)
 set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "is class 1\n.*is class 2\n")
+
+find_library(STATIC_ZLIB libz.a REQUIRED)
+add_executable(test_memory test_memory.c ${objects})
+target_include_directories(test_memory PRIVATE ../include)
+target_link_libraries(test_memory PRIVATE ${CMOCKA} ${STATIC_ZLIB} Threads::Threads m)
+target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=free)
+add_test(NAME memory COMMAND test_memory)
+
+# Needs clang: see `make fuzz`.
+add_executable(fuzz EXCLUDE_FROM_ALL fuzz.c ../cli/arguments.c ../cli/console.c ../cli/data.c ../cli/sniff.c ../cli/table_file.c)
+target_link_libraries(fuzz PRIVATE core upper ${CSV})
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

@@ -1,6 +1,13 @@
 import pytest
+from helpers import ACCGEN
 
 
 @pytest.fixture(autouse=True)
 def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def is_sanitized():
+    """A sanitizer reserves terabytes of addresses, so memory cannot be capped."""
+    return b"__asan_init" in ACCGEN.read_bytes()

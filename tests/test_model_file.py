@@ -1,11 +1,14 @@
 """The model file and its trailer."""
 
 import re
+import signal
+import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ModelFile, accgen, blobs, predicted, refusal, run, save, signed, write
+from helpers import ACCGEN, ROOT, ModelFile, accgen, blobs, explained, predicted, refusal, run, save, signed, write
 
 HEAD = "svm_type c_svc\nkernel_type rbf\ngamma 0.5\nnr_class 2\ntotal_sv 2\nrho 0.25\nlabel 1 2\nnr_sv 1 1\n"
 PLAIN = HEAD + "SV\n1 1:1 \n-1 1:3 \n"
@@ -46,15 +49,42 @@ def test_further_terms_add_up():
     np.testing.assert_allclose(decisions, expected, atol=1e-6)
 
 
-def test_a_changed_digit_or_a_cut_line_is_refused():
-    data = write("data", "1 1:1 / 2 1:3")
-    accgen("train", "--scale", "range", data, "model")
+def test_a_model_that_is_cut_at_any_byte_or_has_a_digit_changed_is_refused():
+    data = write("data", "x,tint,label / 1,red,owl / 3,tan,elk")
+    accgen("train", data, "model")
     text = Path("model").read_text()
-    numbers = [match.start() for match in re.finditer(r"\d+", text)]
-    changed = [text[:at] + str((int(text[at]) + 1) % 10) + text[at + 1 :] for at in numbers]
-    cut = [text[: match.end()] for match in re.finditer("\n", text[:-1])]
-    for damaged in [*changed, *cut, text + text]:
-        assert "standard input: line" in refusal("predict", data, "-", input=damaged)
+    digits = [match.start() for match in re.finditer(r"\d", text)]
+    changed = [text[:at] + str((int(text[at]) + 1 + at % 9) % 10) + text[at + 1 :] for at in digits]
+    for damaged in [*changed, *(text[:end] for end in range(len(text))), text + text]:
+        assert "standard input: line" in refusal("explain", "-", input=damaged)
+
+
+@pytest.mark.parametrize("model", sorted((ROOT / "tests" / "format-1").glob("*.model")), ids=lambda path: path.stem)
+def test_a_model_of_format_1_predicts_as_it_did(model):
+    """These files never change: every later version must read them."""
+    data = model.with_name(
+        {"table": "rows.table", "precomputed": "gram.data"}.get(model.stem.split("-")[0], "rows.data")
+    )
+    flags = ["--decision", "-b", int("probA" in model.read_text())]
+    found, expected = (
+        re.split(r"[ ,\n]", text)
+        for text in (accgen("predict", *flags, data, model).stdout, model.with_suffix(".expected").read_text())
+    )
+    for word, old in zip(found, expected, strict=True):
+        assert word == old or float(word) == pytest.approx(float(old), abs=1e-4)
+    assert f"Method {explained(model)['method']}" in accgen("explain", model).stdout
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_signal_during_a_save_leaves_the_old_model(stop):
+    data = save("data", *blobs(0, rows=1000, features=800, spread=50))
+    write("model.gz", "precious")
+    with subprocess.Popen([ACCGEN, "train", "-q", "-g", "scale", data, "model.gz"]) as process:
+        while process.poll() is None and not list(Path().glob(".accgen-*")):
+            time.sleep(0.001)
+        process.send_signal(stop)
+    assert process.returncode == -stop
+    assert Path("model.gz").read_text() == "precious\n"
 
 
 def test_line_ends_may_change():

@@ -1,5 +1,6 @@
 /* The public calls on datasets. A caller's arrays are checked here, once. */
 #include "api/options.h"
+#include "data/classes.h"
 #include "io/data_file.h"
 
 #include <math.h>
@@ -35,7 +36,7 @@ static Dataset *start_array(Run *run, accgen_type type, size_t rows, size_t colu
     return data;
 }
 
-static accgen_status hand_over(Run *run, Dataset *data, accgen_dataset **out) {
+accgen_status hand_over_dataset(Run *run, Dataset *data, accgen_dataset **out) {
     accgen_status status = run_end(run);
     *out = status == ACCGEN_OK ? data : NULL;
     if (!*out)
@@ -62,7 +63,7 @@ accgen_status accgen_dataset_dense(const void *values, accgen_type type, size_t 
         data->rows[r] = borrowed_row(values, type, (ptrdiff_t)r * row_stride, column_stride, columns);
         check_row(&run, data, r);
     }
-    return hand_over(&run, data, out);
+    return hand_over_dataset(&run, data, out);
 }
 
 accgen_status accgen_dataset_sparse(const void *values, accgen_type type, const int32_t *indices,
@@ -83,20 +84,7 @@ accgen_status accgen_dataset_sparse(const void *values, accgen_type type, const 
             check_row(&run, data, r);
         }
     }
-    return hand_over(&run, data, out);
-}
-
-accgen_status accgen_dataset_read(const char *path, const accgen_options *options, accgen_dataset **out,
-                                  accgen_error *error) {
-    Run run;
-    Input input = {0};
-    bool ok = call_begin(&run, options, error) && call_has(&run, path, "path") &&
-              input_open(&run, &input, path, "input file");
-    Dataset *data = ok ? data_file_read(&run, &input, true) : NULL;
-    if (data && data->count == 0)
-        input_reject(&run, &input, "the file has no rows");
-    input_close(&input);
-    return hand_over(&run, data, out);
+    return hand_over_dataset(&run, data, out);
 }
 
 static double *room_for_weights(Run *run, Arena *arena, const Dataset *data) {
@@ -137,6 +125,70 @@ accgen_status accgen_dataset_read_weights(accgen_dataset *data, const char *path
     return keep_weights(&run, &arena, data, weights);
 }
 
+accgen_status accgen_dataset_name_labels(accgen_dataset *data, const char *const *names, size_t count,
+                                         accgen_error *error) {
+    Run run;
+    Arena arena = {0};
+    Names known = {0};
+    bool ok = call_begin(&run, NULL, error) && call_has(&run, data, "data") &&
+              call_has(&run, data->labels, "the data's labels") && call_has(&run, (const void *)names, "names") &&
+              (count <= MAX_CLASSES || RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "more than %d classes", MAX_CLASSES));
+    for (size_t i = 0; ok && i < count; i++) {
+        int32_t label = label_of_text(names[i]);
+        if (!names[i][0] || strlen(names[i]) > MAX_NAME_BYTES || names_find(&known, label))
+            run_record(&run, ACCGEN_ERR_ARGUMENT,
+                       "the label '%.60s' is empty, too long, or cannot be told from another", names[i]);
+        ok = run_ok(&run) && (names_add(&known, &arena, label, names[i]) || run_out_of_memory(&run));
+    }
+    for (size_t r = 0; ok && r < data->count; r++)
+        ok = (data->labels[r] >= 0 && data->labels[r] < (double)count) ||
+             dataset_reject(&run, data, r, "the label has no name");
+    for (size_t r = 0; ok && known.items && r < data->count; r++)
+        data->labels[r] = known.items[(size_t)data->labels[r]].label;
+    if (ok) {
+        data->names = known;
+        data->names_give_order = true;
+        arena_adopt(&data->arena, &arena);
+    }
+    arena_free(&arena);
+    return run_end(&run);
+}
+
+static void measure_field(const Dataset *data, Field *field, int32_t index) {
+    for (size_t r = 0; r < data->count; r++) {
+        double value = row_lookup(&data->rows[r], index);
+        field->mean += value / (double)data->count;
+        field->least = r ? fmin(field->least, value) : value;
+        field->greatest = r ? fmax(field->greatest, value) : value;
+    }
+}
+
+accgen_status accgen_dataset_name_columns(accgen_dataset *data, const char *const *names, accgen_error *error) {
+    Run run;
+    Arena arena = {0};
+    if (call_begin(&run, NULL, error) && call_has(&run, data, "data") && call_has(&run, (const void *)names, "names") &&
+        ((!data->file && data->largest_index <= MAX_COLUMNS) ||
+         RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "only an array of up to %d columns takes names", MAX_COLUMNS))) {
+        size_t count = (size_t)data->largest_index;
+        Schema schema = {arena_array(&arena, count, sizeof(Field)), count, count};
+        for (size_t c = 0; schema.fields && c < count; c++) {
+            schema.fields[c].name = names[c];
+            measure_field(data, &schema.fields[c], (int32_t)c + 1);
+        }
+        const Schema *copy = schema.fields ? schema_copy(&arena, &schema) : NULL;
+        if (run_granted(&run, &arena)) {
+            data->schema = copy;
+            arena_adopt(&data->arena, &arena);
+        }
+    }
+    arena_free(&arena);
+    return run_end(&run);
+}
+
+const char *accgen_dataset_label_name(const accgen_dataset *data, double label) {
+    return fabs(label) <= INT32_MAX ? names_find(&data->names, (int32_t)label) : NULL;
+}
+
 size_t accgen_dataset_rows(const accgen_dataset *data) {
     return data->count;
 }
@@ -147,47 +199,4 @@ const double *accgen_dataset_labels(const accgen_dataset *data) {
 
 void accgen_dataset_free(accgen_dataset *data) {
     dataset_free(data);
-}
-
-struct accgen_reader {
-    Input input; /* whose arena holds the reader */
-    bool has_rows, broken;
-};
-
-accgen_status accgen_reader_open(const char *path, accgen_reader **out, accgen_error *error) {
-    Run run;
-    Input input = {0};
-    bool ok =
-        call_begin(&run, NULL, error) && call_has(&run, path, "path") && input_open(&run, &input, path, "input file");
-    *out = ok ? arena_array(&input.arena, 1, sizeof **out) : NULL;
-    run_granted(&run, &input.arena);
-    if (*out)
-        (*out)->input = input;
-    else
-        input_close(&input);
-    return run_end(&run);
-}
-
-accgen_status accgen_reader_next(accgen_reader *reader, const accgen_options *options, accgen_dataset **out,
-                                 accgen_error *error) {
-    Run run;
-    bool ok = call_begin(&run, options, error) && call_has(&run, reader, "reader") &&
-              (!reader->broken || RUN_FAIL(&run, ACCGEN_ERR_IO, "an earlier read of %s failed", reader->input.name));
-    Dataset *data = ok ? data_file_read(&run, &reader->input, false) : NULL;
-    if (ok)
-        reader->broken = !data;
-    if (data && data->count == 0) {
-        if (!reader->has_rows)
-            input_reject(&run, &reader->input, "the file has no rows");
-        dataset_free(data);
-        data = NULL;
-    }
-    if (data)
-        reader->has_rows = true;
-    return hand_over(&run, data, out);
-}
-
-void accgen_reader_free(accgen_reader *reader) {
-    if (reader)
-        input_close(&reader->input);
 }

@@ -3,6 +3,7 @@
 #include "eval/cross_validate.h"
 #include "model/model_file.h"
 #include "model/predict.h"
+#include "transfer/align.h"
 #include "transfer/train.h"
 
 #include <math.h>
@@ -32,6 +33,10 @@ size_t accgen_model_classes(const accgen_model *model) {
 
 double accgen_model_label(const accgen_model *model, size_t index) {
     return index < model->n_classes ? model->labels[index] : (double)NAN;
+}
+
+const char *accgen_model_label_name(const accgen_model *model, double label) {
+    return fabs(label) <= INT32_MAX ? names_find(&model->names, (int32_t)label) : NULL;
 }
 
 size_t accgen_model_vectors(const accgen_model *model) {
@@ -82,8 +87,11 @@ accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sou
     Run run;
     Settings settings = settings_of(options);
     Request request = request_of(data, sources, &settings);
-    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") && check_request(&run, &request);
+    Arena arena = {0};
+    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") &&
+              align_columns(&run, &arena, &request) && check_request(&run, &request);
     *out = ok ? train_model(&run, &request) : NULL;
+    arena_free(&arena);
     return run_end(&run);
 }
 
@@ -92,8 +100,11 @@ accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sou
     Run run;
     Settings settings = settings_of(options);
     Request request = request_of(data, sources, &settings);
-    if (call_begin(&run, options, error) && call_has(&run, data, "data") && call_has(&run, labels, "labels"))
+    Arena arena = {0};
+    if (call_begin(&run, options, error) && call_has(&run, data, "data") && call_has(&run, labels, "labels") &&
+        align_columns(&run, &arena, &request))
         cross_validate(&run, &request, folds, labels);
+    arena_free(&arena);
     return run_end(&run);
 }
 

@@ -18,7 +18,9 @@ typedef enum {
     TYPE_COUNT,
     TYPE_CHOICE,
     TYPE_METHOD,
-    TYPE_WEIGHT, /* this and the next add to a list */
+    TYPE_TEXT,
+    TYPE_TEXTS, /* this and those after it add to a list */
+    TYPE_WEIGHT,
     TYPE_MAP,
 } OptionType;
 
@@ -36,6 +38,8 @@ typedef struct {
 static const char *const SWITCH[] = {"0", "1", NULL};
 static const char *const CLASS_WEIGHTS[] = {"none", "balanced", NULL};
 static const char *const METRICS[] = {"accuracy", "balanced", NULL};
+static const char *const HEADERS[] = {"auto", "yes", "no", NULL};
+static const char *const DECIMALS[] = {"auto", "point", "comma", NULL};
 static const char *const STARTS[] = {"zero", "sources", NULL};
 
 #define AT(field) .offset = offsetof(Settings, field)
@@ -56,7 +60,7 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
     [OPTION_PROBABILITY] = {"probability", TYPE_CHOICE, AT(probability), "Fits probability estimates", 0,
                             .choices = SWITCH},
     [OPTION_SCALE] = {"scale", TYPE_CHOICE, AT(scale), "Scales the features, and stores the scaling in the model",
-                      SCALING_NONE, "none, or as the sources", SCALING_NAMES},
+                      SCALING_NONE, "as the sources, else standard for a table and none for other data", SCALING_NAMES},
     [OPTION_TOLERANCE] = {"tolerance", TYPE_POSITIVE, AT(tolerance), "The solver's stopping tolerance", 0.001},
     [OPTION_SHRINKING] = {"shrinking", TYPE_CHOICE, AT(shrinking), "Sets settled rows aside while solving", 1,
                           .choices = SWITCH},
@@ -87,6 +91,22 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
     [OPTION_BALANCE] = {"balance", TYPE_NOT_NEGATIVE, AT(balance), "accgen: multiplies what a bound gains", 1},
     [OPTION_REPEATS] = {"repeats", TYPE_COUNT, AT(repeats),
                         "compare: how often it cross-validates, each time on other folds", 3, .least = 1, .most = 1000},
+    [OPTION_ENCODING] = {"encoding", TYPE_TEXT, AT(encoding), "The data file's encoding, as iconv names it",
+                         .usual_text = "UTF-8"},
+    [OPTION_HEADER] = {"header", TYPE_CHOICE, AT(header), "Whether a table's first row names its columns", HEADER_AUTO,
+                       .choices = HEADERS},
+    [OPTION_DECIMAL] = {"decimal", TYPE_CHOICE, AT(decimal), "A table's decimal mark", DECIMAL_AUTO,
+                        .choices = DECIMALS},
+    [OPTION_LABEL] = {"label", TYPE_TEXT, AT(label), "A table's label column, by name or by its number from 1",
+                      .usual_text = "the model's, or one named label, class, target or y, else the last"},
+    [OPTION_IGNORE] = {"ignore", TYPE_TEXTS, AT(ignored), "Columns to leave out, with commas between; may be repeated",
+                       .usual_text = "the model's"},
+    [OPTION_MISSING] =
+        {"missing", TYPE_TEXTS, AT(missing),
+         "VALUE or COLUMN=VALUE, which marks a missing value as an empty cell, ? and NA do; may be repeated",
+         .usual_text = "the model's"},
+    [OPTION_RELABEL] = {"relabel", TYPE_TEXTS, AT(relabelled),
+                        "OLD,OLD...=NEW, which merges a table's labels; may be repeated", .usual_text = "the model's"},
     [OPTION_THREADS] = {"threads", TYPE_COUNT, AT(threads), "Threads; 0 is as many as the CPUs allow", 0, .most = 1024},
     [OPTION_SEED] = {"seed", TYPE_COUNT, AT(seed), "The seed of folds and samples", 0, .most = LARGEST_COUNT},
 };
@@ -111,7 +131,9 @@ static void describe_values(const OptionSpec *spec, char *text, size_t size) {
                                         [TYPE_LIMIT] = "a number from 0, or inf",
                                         [TYPE_GAMMA] = "a number from 0, auto or scale",
                                         [TYPE_WEIGHT] = "LABEL=FACTOR, with a factor above 0",
-                                        [TYPE_MAP] = "SOURCE=TARGET, two whole numbers"};
+                                        [TYPE_MAP] = "SOURCE=TARGET, two labels",
+                                        [TYPE_TEXT] = "text",
+                                        [TYPE_TEXTS] = "text"};
     if (spec->type == TYPE_COUNT)
         snprintf(text, size, spec->most >= INT32_MAX ? "a whole number from %lld" : "a whole number from %lld to %lld",
                  spec->least, spec->most);
@@ -126,8 +148,8 @@ static void describe_values(const OptionSpec *spec, char *text, size_t size) {
                      choice_at(spec, i));
 }
 
-static bool is_list(const OptionSpec *spec) {
-    return spec->type == TYPE_WEIGHT || spec->type == TYPE_MAP;
+static bool keeps_text(const OptionSpec *spec) {
+    return spec->type >= TYPE_TEXT;
 }
 
 static void store(Settings *settings, const OptionSpec *spec, double value) {
@@ -136,7 +158,7 @@ static void store(Settings *settings, const OptionSpec *spec, double value) {
         *(size_t *)field = (size_t)value;
     else if (spec->type == TYPE_CHOICE || spec->type == TYPE_METHOD)
         *(int *)field = (int)value;
-    else if (!is_list(spec))
+    else if (!keeps_text(spec))
         *(double *)field = value;
 }
 
@@ -166,29 +188,25 @@ static bool parse_value(const OptionSpec *spec, const char *text, double *value)
     return true;
 }
 
-static bool is_label(double number) {
-    return number == floor(number) && number >= INT32_MIN && number <= INT32_MAX;
-}
-
-/* "LABEL=NUMBER" */
-static bool parse_labelled(const OptionSpec *spec, const char *text, Labelled *item) {
-    char *end;
-    double number = strtod(text, &end);
-    if (end == text || *end != '=' || !is_label(number))
+/* "LABEL=NUMBER" or "LABEL=LABEL". Cuts the text in two. */
+static bool parse_labelled(const OptionSpec *spec, char *text, Labelled *item) {
+    char *value = strrchr(text, '=');
+    if (!value || value == text || !value[1])
         return false;
-    item->label = (int32_t)number;
-    return parse_real(end + 1, &item->value) && (spec->type == TYPE_MAP ? is_label(item->value) : item->value > 0);
+    *value++ = '\0';
+    *item = (Labelled){label_of_text(text), label_of_text(value), text, value};
+    return spec->type == TYPE_MAP || (parse_real(value, &item->value) && item->value > 0);
 }
 
-static bool add_to_list(Run *run, accgen_options *options, const OptionSpec *spec, const char *text) {
+static bool add_labelled(Run *run, accgen_options *options, const OptionSpec *spec, char *text) {
     LabelledList *list = (void *)((char *)&options->settings + spec->offset);
     Labelled item;
     if (!parse_labelled(spec, text, &item))
         return false;
     for (size_t i = 0; spec->type == TYPE_MAP && i < list->count; i++)
         if (list->items[i].label == item.label && list->items[i].value != item.value)
-            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the label %d is mapped to both %.0f and %.0f", item.label,
-                            list->items[i].value, item.value);
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the label %s is mapped to both %s and %s", item.label_text,
+                            list->items[i].value_text, item.value_text);
     list->items = arena_grow(&options->arena, list->items, &list->room, list->count + 1, sizeof item);
     if (!run_granted(run, &options->arena))
         return false;
@@ -196,10 +214,29 @@ static bool add_to_list(Run *run, accgen_options *options, const OptionSpec *spe
     return true;
 }
 
+static bool keep_text(Run *run, accgen_options *options, const OptionSpec *spec, const char *given) {
+    void *field = (char *)&options->settings + spec->offset;
+    char *text = arena_text(&options->arena, given);
+    if (!run_granted(run, &options->arena) || !*text ||
+        strlen(text) > MAX_NAME_BYTES * (spec->type == TYPE_TEXTS ? 100U : 1U))
+        return false;
+    if (spec->type == TYPE_TEXT) {
+        *(const char **)field = text;
+        return true;
+    }
+    if (spec->type != TYPE_TEXTS)
+        return add_labelled(run, options, spec, text);
+    TextList *list = field;
+    list->items = arena_grow(&options->arena, (void *)list->items, &list->room, list->count + 1, sizeof(const char *));
+    if (!options->arena.failed)
+        list->items[list->count++] = text;
+    return run_granted(run, &options->arena);
+}
+
 static void set_option(Run *run, accgen_options *options, const OptionSpec *spec, const char *text) {
     double value = 0;
     options->arena.failed = false; /* an earlier call's failure has been reported */
-    if (is_list(spec) ? add_to_list(run, options, spec, text) : parse_value(spec, text, &value)) {
+    if (keeps_text(spec) ? keep_text(run, options, spec, text) : parse_value(spec, text, &value)) {
         store(&options->settings, spec, value);
         mark_given(&options->settings, (Option)(spec - OPTIONS));
         return;

@@ -22,4 +22,7 @@ static inline bool call_has(Run *run, const void *pointer, const char *name) {
     return pointer || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s is NULL", name);
 }
 
+/* Ends a call that has made a dataset, or NULL. */
+accgen_status hand_over_dataset(Run *run, accgen_dataset *data, accgen_dataset **out);
+
 #endif

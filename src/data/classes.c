@@ -24,7 +24,14 @@ static bool list_labels(Run *run, const Dataset *data, Classes *classes) {
             return dataset_reject(run, data, row, "more than %d classes; are these labels?", MAX_CLASSES);
         classes->labels[classes->count++] = (int32_t)label;
     }
-    if (classes->count == 2 && classes->labels[0] == -1 && classes->labels[1] == 1) {
+    for (size_t i = 0, placed = 0; data->names_give_order && i < data->names.count; i++) {
+        size_t c = class_with_label(classes->labels, classes->count, data->names.items[i].label);
+        if (c != NO_CLASS) {
+            classes->labels[c] = classes->labels[placed];
+            classes->labels[placed++] = data->names.items[i].label;
+        }
+    }
+    if (!data->names_give_order && classes->count == 2 && classes->labels[0] == -1 && classes->labels[1] == 1) {
         classes->labels[0] = 1;
         classes->labels[1] = -1;
     }

@@ -2,7 +2,9 @@
 #define ACCGEN_DATA_DATASET_H
 
 #include "base/run.h"
+#include "data/names.h"
 #include "data/rows.h"
+#include "data/schema.h"
 
 #define MAX_ROWS ((size_t)INT32_MAX)
 
@@ -16,6 +18,9 @@ struct accgen_dataset {
     bool has_index_zero;
     const char *file; /* NULL for arrays */
     size_t *places;   /* each row's line in the file, or its number in the array; NULL for its own number */
+    Names names;
+    bool names_give_order; /* of the classes */
+    const Schema *schema;  /* or NULL */
 };
 typedef accgen_dataset Dataset;
 

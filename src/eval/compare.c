@@ -206,7 +206,7 @@ static void try_majority(const Comparison *comparison, Arena *arena) {
 
 static void try_source(const Comparison *comparison, const Source *source, size_t row) {
     put_name(comparison, row, source->name, "source");
-    if (source->model->terms->kernel.kind == KERNEL_PRECOMPUTED)
+    if (source->flaw != SOURCE_USED)
         return;
     Predictor *predictor = predictor_new(comparison->run, source->model);
     if (predictor &&

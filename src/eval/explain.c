@@ -13,8 +13,8 @@ static void put_source(Table *table, size_t row, const Model *model, const Sourc
     table_put_number(table, row, "weight", source->weight);
     table_put_number(table, row, "vectors", (double)source->held);
     for (size_t c = 0; c < model->n_classes; c++) {
-        char column[32];
-        snprintf(column, sizeof column, "gave:%d", model->labels[c]);
+        char column[MAX_NAME_BYTES + 8];
+        snprintf(column, sizeof column, "gave:%s", spell(&model->names, model->labels[c]).text);
         table_put_number(table, row, column, source->gave ? (double)source->gave[c] : 0);
     }
 }

@@ -82,9 +82,9 @@ static void join_piece(Run *run, Dataset *data, Piece *piece) {
     data->largest_index = piece->largest_index > data->largest_index ? piece->largest_index : data->largest_index;
 }
 
-static bool parse_chunk(Run *run, Parser *parser, const Input *input, size_t lines_before) {
+static bool parse_chunk(Run *run, Parser *parser, const Input *input) {
     Dataset *data = parser->data;
-    size_t room = data->count + input->lines_read - lines_before;
+    size_t room = data->count + input->lines_read - input->lines_before;
     if (room > MAX_ROWS)
         return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: more than %zu rows", data->file, MAX_ROWS);
     data->rows = arena_grow(&data->arena, data->rows, &parser->row_room, room, sizeof *data->rows);
@@ -92,7 +92,7 @@ static bool parse_chunk(Run *run, Parser *parser, const Input *input, size_t lin
     data->places = arena_grow(&data->arena, data->places, &parser->place_room, room, sizeof *data->places);
     if (!run_granted(run, &data->arena))
         return false;
-    size_t pieces = cut_into_pieces(parser, input, lines_before + 1);
+    size_t pieces = cut_into_pieces(parser, input, input->lines_before + 1);
     run_tasks(run, pieces, parse_piece, parser);
     for (size_t piece = 0; piece < pieces; piece++)
         join_piece(run, data, &parser->pieces[piece]);
@@ -105,10 +105,8 @@ Dataset *data_file_read(Run *run, Input *input, bool to_the_end) {
         return NULL;
     parser.data->file = arena_text(&parser.data->arena, input->name);
     bool more = run_granted(run, &parser.data->arena);
-    while (more && (to_the_end || parser.data->count == 0)) {
-        size_t lines_before = input->lines_read;
-        more = input_chunk(run, input) && input->whole > 0 && parse_chunk(run, &parser, input, lines_before);
-    }
+    while (more && (to_the_end || parser.data->count == 0))
+        more = input_chunk(run, input) && input->whole > 0 && parse_chunk(run, &parser, input);
     if (run_ok(run))
         return parser.data;
     dataset_free(parser.data);

@@ -7,7 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FIRST_CHUNK_BYTES = 1 << 17, USUAL_CHUNK_BYTES = 4 << 20 };
+enum { FIRST_CHUNK_BYTES = 1 << 17, USUAL_CHUNK_BYTES = 4 << 20, UNDECODED_BYTES = 1 << 14 };
+/* Past its first megabytes, a gzip file may grow this many times. Real data grows 3 to 50 times. */
+enum { FREE_GZIP_BYTES = 2 << 20, MOST_GZIP_GROWTH = 400 };
 
 bool input_open(Run *run, Input *input, const char *path, const char *role) {
     *input = (Input){0};
@@ -24,7 +26,20 @@ bool input_open(Run *run, Input *input, const char *path, const char *role) {
     return input->file || run_out_of_memory(run);
 }
 
+bool input_decode(Run *run, Input *input, const char *encoding) {
+    char *room = arena_buffer(&input->arena, UNDECODED_BYTES, 1);
+    if (!run_granted(run, &input->arena))
+        return false;
+    input->decoder = iconv_open("UTF-8", encoding);
+    if ((intptr_t)input->decoder == -1)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "there is no encoding '%.60s'; 'iconv -l' lists them", encoding);
+    input->undecoded = room;
+    return true;
+}
+
 void input_close(Input *input) {
+    if (input->undecoded)
+        iconv_close(input->decoder);
     if (input->file)
         gzclose(input->file);
     arena_free(&input->arena);
@@ -51,11 +66,8 @@ static bool reject_at(Run *run, Input *input, const char *where, const char *cau
     return input_reject(run, input, "%s", cause);
 }
 
-/* Reads until the buffer is full, less one byte for a last newline. */
-static bool fill(Run *run, Input *input) {
-    char *fresh = input->buffer + input->filled;
-    unsigned room = (unsigned)(input->capacity - 1 - input->filled);
-    int got = gzread(input->file, fresh, room), code = Z_OK, system_code = errno;
+static bool read_bytes(Run *run, Input *input, char *bytes, size_t room, size_t *size) {
+    int got = gzread(input->file, bytes, (unsigned)room), code = Z_OK, system_code = errno;
     gzerror(input->file, &code);
     if (code == Z_ERRNO)
         return RUN_FAIL(run, ACCGEN_ERR_IO, "can't read %s: %s", input->name, strerror(system_code));
@@ -63,29 +75,63 @@ static bool fill(Run *run, Input *input) {
         return run_out_of_memory(run);
     if (code != Z_OK || got < 0)
         return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: the gzip data is damaged or cut short", input->name);
-    const char *nul = memchr(fresh, '\0', (size_t)got);
-    if (nul)
-        return reject_at(run, input, nul, "a NUL byte: this is binary or UTF-16, and must be UTF-8 text");
-    input->filled += (size_t)got;
-    input->at_end = (unsigned)got < room;
+    z_off_t packed = gzoffset(input->file); /* -1 for a pipe */
+    if (packed > 0 && gztell(input->file) > FREE_GZIP_BYTES + MOST_GZIP_GROWTH * packed)
+        return RUN_FAIL(run, ACCGEN_ERR_FORMAT,
+                        "%s: the gzip data grows more than %d times; if that is right, unpack it first", input->name,
+                        MOST_GZIP_GROWTH);
+    *size = (size_t)got;
+    input->at_end = *size < room;
     return true;
 }
 
-static bool check_line_ends(Run *run, Input *input) {
-    const char *end = input->buffer + input->whole;
-    for (const char *at = input->buffer; (at = memchr(at, '\r', (size_t)(end - at))); at++)
-        if (at[1] != '\n' && at[1] != '\r')
-            return reject_at(run, input, at, "a carriage return with no line feed; lines must end in LF or CRLF");
+/* A byte becomes at most four. A character that the block's end cuts waits for the next block. */
+static bool read_decoded(Run *run, Input *input, char *text, size_t room, size_t *size) {
+    size_t got;
+    if (!read_bytes(run, input, input->undecoded + input->n_undecoded, UNDECODED_BYTES - input->n_undecoded, &got))
+        return false;
+    char *from = input->undecoded, *to = text;
+    input->n_undecoded += got;
+    if (iconv(input->decoder, &from, &input->n_undecoded, &to, &room) == (size_t)-1 &&
+        (errno != EINVAL || input->at_end))
+        return reject_at(run, input, to, "this is not text in the given encoding");
+    memmove(input->undecoded, from, input->n_undecoded);
+    *size = (size_t)(to - text);
+    return true;
+}
+
+/* A lone carriage return ends a line too. One in the last place waits for what follows it. */
+static void mend_line_ends(Input *input, char *from) {
+    char *end = input->buffer + input->filled;
+    for (char *at = from > input->buffer ? from - 1 : from; (at = memchr(at, '\r', (size_t)(end - at))); at++)
+        if (at + 1 < end ? at[1] != '\n' && at[1] != '\r' : input->at_end)
+            *at = '\n';
+}
+
+/* Reads until the buffer is about full, less one byte for a last newline. */
+static bool fill(Run *run, Input *input) {
+    do {
+        char *fresh = input->buffer + input->filled;
+        size_t room = input->capacity - 1 - input->filled, got;
+        if (!(input->undecoded ? read_decoded : read_bytes)(run, input, fresh, room, &got))
+            return false;
+        const char *nul = memchr(fresh, '\0', got);
+        if (nul)
+            return reject_at(run, input, nul,
+                             "a NUL byte: this is not UTF-8 text. It is binary, or needs --encoding, such as UTF-16");
+        input->filled += got;
+        mend_line_ends(input, fresh);
+    } while (!input->at_end && input->capacity - input->filled > 4 * (size_t)UNDECODED_BYTES);
     return true;
 }
 
 static bool find_whole_lines(Run *run, Input *input) {
     while (!input->whole && !input->at_end) {
-        if (input->filled >= MAX_LINE_BYTES)
+        if (input->filled >= MAX_LINE_BYTES - 4 * UNDECODED_BYTES)
             return reject_at(run, input, input->buffer, "the line is longer than 64 MB");
         size_t wanted = input->capacity ? smaller_size(2 * input->capacity, USUAL_CHUNK_BYTES) : FIRST_CHUNK_BYTES;
-        input->buffer =
-            arena_grow(&input->arena, input->buffer, &input->capacity, larger_size(wanted, input->filled + 2), 1);
+        input->buffer = arena_grow(&input->arena, input->buffer, &input->capacity,
+                                   larger_size(wanted, input->filled + 4 * (size_t)UNDECODED_BYTES + 1), 1);
         if (!run_granted(run, &input->arena) || !fill(run, input))
             return false;
         if (input->at_end && input->filled && input->buffer[input->filled - 1] != '\n') {
@@ -107,6 +153,11 @@ static void drop_front(Input *input, size_t bytes) {
 }
 
 bool input_chunk(Run *run, Input *input) {
+    if (input->is_held) {
+        input->is_held = false;
+        return true;
+    }
+    input->lines_before = input->lines_read;
     drop_front(input, input->whole);
     if (!find_whole_lines(run, input))
         return false;
@@ -114,8 +165,6 @@ bool input_chunk(Run *run, Input *input) {
         return true;
     if (input->lines_read == 0 && input->whole > 3 && memcmp(input->buffer, "\xef\xbb\xbf", 3) == 0)
         drop_front(input, 3);
-    if (!check_line_ends(run, input))
-        return false;
     input->lines_read += count_lines(input->buffer, input->whole);
     return true;
 }

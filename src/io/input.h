@@ -5,6 +5,7 @@
 #include "base/run.h"
 #include "io/words.h"
 
+#include <iconv.h>
 #include <zlib.h>
 
 enum { MAX_LINE_BYTES = (64 << 20) - 1 };
@@ -14,8 +15,12 @@ typedef struct {
     gzFile file;
     const char *name;
     char *buffer;
-    size_t capacity, whole, filled; /* bytes; the first `whole` are whole lines */
-    size_t lines_read;
+    size_t capacity, whole, filled;  /* bytes; the first `whole` are whole lines */
+    size_t lines_before, lines_read; /* up to the chunk's start, and its end */
+    bool is_held;                    /* the next input_chunk gives the same chunk again */
+    iconv_t decoder;
+    char *undecoded; /* NULL unless there is a decoder */
+    size_t n_undecoded;
     bool at_end;
     bool lacks_last_newline;
     /* for input_line */
@@ -25,6 +30,8 @@ typedef struct {
 
 /* `role` completes "can't open ... NAME". input_close must follow even if this fails. */
 bool input_open(Run *run, Input *input, const char *path, const char *role);
+/* Reads a file that is in this encoding, and not in UTF-8. */
+bool input_decode(Run *run, Input *input, const char *encoding);
 void input_close(Input *input);
 
 /* Puts the next whole lines, each with its newline, in buffer[0 .. whole). `whole` is 0 at the end of the file. */

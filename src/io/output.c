@@ -14,7 +14,8 @@ enum { PIECES = 32, PIECE_BYTES = 1 << 18 };
 
 static bool fail(Run *run, Output *output, const char *action) {
     output->broken = true;
-    return RUN_FAIL(run, ACCGEN_ERR_IO, "can't %s output file %s: %s", action, output->name, strerror(errno));
+    return RUN_FAIL(run, errno == ENOMEM ? ACCGEN_ERR_MEMORY : ACCGEN_ERR_IO, "can't %s output file %s: %s", action,
+                    output->name, strerror(errno));
 }
 
 static int open_temporary(Output *output, const char *path, const struct stat *old) {

@@ -14,6 +14,10 @@ static bool varies(Extent extent) {
 }
 
 static bool needs_labels(Run *run, const Dataset *data) {
+    if (names_have_text(&data->names))
+        return RUN_FAIL(
+            run, ACCGEN_ERR_ARGUMENT,
+            "LIBSVM's format has no text labels; give them numbers (--relabel), or scale in training (--scale)");
     return data->labels || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the data has no labels");
 }
 

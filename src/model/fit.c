@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { GAMMA_SAMPLES = 6 };
+
 static bool is_vector(const Plan *plan, const PairResults *results, size_t row) {
     size_t columns = plan->classes.count - 1;
     for (size_t column = 0; column < columns; column++)
@@ -57,6 +59,8 @@ static bool assemble(Model *model, const Plan *plan, const PairResults *results,
     size_t pairs = pair_count(plan->classes.count);
     model->n_classes = plan->classes.count;
     model->labels = arena_copy(arena, plan->classes.labels, model->n_classes, sizeof *model->labels);
+    model->schema = schema_copy(arena, plan->schema);
+    names_copy(arena, &plan->names, &model->names);
     model->terms = arena_array(arena, 1, sizeof *model->terms);
     model->rho = arena_buffer(arena, pairs, sizeof(double));
     if (probability) {
@@ -99,6 +103,27 @@ static void report(Run *run, const Model *model, const PairResults *results) {
                 "scaling the features helps, and so does a lower C",
                 unconverged, pairs);
     run_emit(run, ACCGEN_EVENT_MODEL, &(NamedNumber){"vectors", (double)model_vectors(model)}, 1);
+}
+
+void check_gamma(Run *run, const Plan *plan, const Model *model) {
+    if (plan->kernel.kind != KERNEL_RBF || plan->count < 2 * GAMMA_SAMPLES || model->n_classes < 2)
+        return;
+    /* A diagonal kernel makes every row a support vector; otherwise a few pairs will do. */
+    size_t others = 10 * model_vectors(model) >= 9 * plan->count ? smaller_size(plan->count - 1, 1000) : GAMMA_SAMPLES;
+    double least = 1, greatest = 0;
+    for (size_t i = 0; i < GAMMA_SAMPLES && (least > 0.999 || (others > GAMMA_SAMPLES && greatest < 1e-3)); i++) {
+        size_t row = i * plan->count / GAMMA_SAMPLES;
+        for (size_t j = 0; j < others; j++) {
+            double value = kernel_value(&plan->kernel, &plan->scaled[row],
+                                        &plan->scaled[(row + 1 + j * (plan->count - 1) / others) % plan->count]);
+            least = fmin(least, value);
+            greatest = fmax(greatest, value);
+        }
+    }
+    if (least > 0.999 || (others > GAMMA_SAMPLES && greatest < 1e-3))
+        run_say(run, ACCGEN_EVENT_WARNING, "with gamma = %g the kernel is nearly %s; try --tune, -g scale or --scale",
+                plan->kernel.gamma,
+                least > 0.999 ? "constant, so all rows look alike" : "diagonal, so no row is like another");
 }
 
 Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double share) {

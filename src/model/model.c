@@ -2,9 +2,9 @@
 
 #include "model/predictor.h"
 
-const char *const OUTCOME_NAMES[] = {"used",         "trusted",   "kept",        "no_vectors",
-                                     "few_classes",  "divergent", "other_scale", "undecided",
-                                     "contradicted", "surplus",   NULL};
+const char *const OUTCOME_NAMES[] = {"used",        "trusted",      "kept",      "no_vectors",
+                                     "few_columns", "few_classes",  "divergent", "other_scale",
+                                     "undecided",   "contradicted", "surplus",   NULL};
 
 const char *outcome_reason(Outcome outcome) {
     static const char *const REASONS[] = {
@@ -12,6 +12,7 @@ const char *outcome_reason(Outcome outcome) {
         [SOURCE_TRUSTED] = "it is trusted, and the data's labels do not contradict it",
         [SOURCE_KEPT] = "only for the classes that the data lacks",
         [SOURCE_NO_VECTORS] = "a precomputed kernel has no vectors to transfer",
+        [SOURCE_FEW_COLUMNS] = "the data has under half of its columns",
         [SOURCE_FEW_CLASSES] = "it shares fewer than two classes with the data",
         [SOURCE_DIVERGENT] = "its divergence is above the limit",
         [SOURCE_OTHER_SCALE] = "its features are on another scale than the data's",
@@ -46,4 +47,13 @@ size_t model_vectors(const Model *model) {
     for (size_t t = 0; t < model->n_terms; t++)
         count += model->terms[t].count;
     return count;
+}
+
+size_t model_features(const Model *model) {
+    size_t largest = model->provenance.features;
+    for (size_t v = 0; model->provenance.features == 0 && v < model->terms->count; v++) {
+        const Row *vector = &model->terms->vectors[v];
+        largest = larger_size(largest, vector->count ? (size_t)row_index(vector, vector->count - 1) : 0);
+    }
+    return largest;
 }

@@ -23,6 +23,7 @@ typedef enum {
     SOURCE_TRUSTED,
     SOURCE_KEPT,
     SOURCE_NO_VECTORS, /* this and those after it gave nothing */
+    SOURCE_FEW_COLUMNS,
     SOURCE_FEW_CLASSES,
     SOURCE_DIVERGENT,
     SOURCE_OTHER_SCALE,
@@ -62,6 +63,8 @@ struct accgen_model {
     Arena arena;
     size_t n_classes;
     int32_t *labels;
+    Names names;
+    const Schema *schema; /* or NULL */
     size_t n_terms;
     Term *terms;
     double *rho, *sigmoid_a, *sigmoid_b; /* per pair; the last two are NULL without probabilities */
@@ -76,6 +79,8 @@ Model *model_new(Run *run);
 void model_free(Model *model);
 
 size_t model_vectors(const Model *model);
+/* The training data's largest index, or for a LIBSVM model its vectors'. */
+size_t model_features(const Model *model);
 
 static inline double term_coefficient(const Term *term, size_t n_classes, size_t vector, size_t own, size_t other) {
     return term->coefficients[vector * (n_classes - 1) + column_against(own, other)];

@@ -43,13 +43,14 @@ static bool read_scaling(ModelReader *reader) {
     return features_of_indices(&scaling->features, arena, indices, count) || run_out_of_memory(reader->run);
 }
 
-/* The next word, with each %XX as its byte. */
-static bool read_name(ModelReader *reader, const char **name) {
+bool reader_text(ModelReader *reader, bool may_be_empty, const char **text) {
     size_t length = words_peek(&reader->words);
     char *out = arena_array(&reader->model->arena, length + 1, 1);
     if (!run_granted(reader->run, &reader->model->arena))
         return false;
-    *name = out;
+    *text = out;
+    if (may_be_empty && words_take(&reader->words, "-"))
+        return true;
     for (const char *at = reader->words.at; at < reader->words.at + length; out++) {
         if (at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
             *out = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
@@ -59,12 +60,12 @@ static bool read_name(ModelReader *reader, const char **name) {
         }
     }
     reader->words.at += length;
-    return **name || input_reject(reader->run, &reader->input, "the name is missing");
+    return **text || input_reject(reader->run, &reader->input, "a name is missing");
 }
 
 static bool read_method(ModelReader *reader) {
     const char **method = &reader->model->provenance.method;
-    return read_name(reader, method) &&
+    return reader_text(reader, false, method) &&
            ((strlen(*method) <= 32 && (*method)[strspn(*method, "abcdefghijklmnopqrstuvwxyz0123456789_")] == '\0') ||
             input_reject(reader->run, &reader->input, "this is no method's name"));
 }
@@ -81,7 +82,7 @@ static bool read_source(ModelReader *reader) {
                                      provenance->n_sources + 1, sizeof(SourceRecord));
     SourceRecord source = {.gave = arena_buffer(&model->arena, model->n_classes, sizeof(size_t))};
     int outcome = 0;
-    bool ok = read_name(reader, &source.name) &&
+    bool ok = reader_text(reader, false, &source.name) &&
               parsed(reader, words_choice(&reader->words, "outcome", OUTCOME_NAMES, &outcome)) &&
               read_measure(reader, "divergence", &source.divergence) &&
               read_measure(reader, "evidence", &source.evidence) && read_measure(reader, "weight", &source.weight) &&
@@ -110,8 +111,7 @@ static bool read_trailer_entry(ModelReader *reader) {
         return reader_count(reader, "number of features", 0, INT32_MAX, &provenance->features);
     if (words_take(words, "source"))
         return read_source(reader);
-    return input_reject(reader->run, &reader->input, "the trailer has no key '%.*s': the model is damaged",
-                        (int)smaller_size(words_peek(words), 40), words->at);
+    return read_layout_entry(reader);
 }
 
 static bool read_trailer(ModelReader *reader) {
@@ -124,8 +124,9 @@ static bool read_trailer(ModelReader *reader) {
         return false;
     if (checksum != reader->input.checksum_before_line)
         return input_reject(reader->run, &reader->input, "the checksum is wrong: the model was changed or damaged");
-    return !input_line(reader->run, &reader->input, &reader->words) ||
-           input_reject(reader->run, &reader->input, "there is text after the model's end");
+    return input_line(reader->run, &reader->input, &reader->words)
+               ? input_reject(reader->run, &reader->input, "there is text after the model's end")
+               : finish_layout(reader);
 }
 
 static bool read_whole(ModelReader *reader) {

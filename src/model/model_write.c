@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* 15 digits where those give the same double back, which keeps data as it was typed, and otherwise 17.
  * Powers of ten up to 1e22 are exact, so the quotient is what a reader would get. */
@@ -63,7 +64,11 @@ static void write_per_pair(Run *run, Output *output, const Model *model, const c
 
 static void write_first_term(Run *run, Output *output, const Model *model) {
     output_print(run, output, "svm_type c_svc\n");
-    if (model->n_terms > 1 || model->terms->scaling.kind != SCALING_NONE)
+    bool is_plain =
+        model->n_terms == 1 && model->terms->scaling.kind == SCALING_NONE && !names_have_text(&model->names);
+    for (size_t c = 0; model->schema && c < model->schema->count; c++)
+        is_plain &= model->schema->fields[c].role != ROLE_CATEGORY;
+    if (!is_plain)
         output_print(run, output, ACCGEN_ONLY_KEY "\n");
     write_kernel(run, output, &model->terms->kernel);
     output_print(run, output, "nr_class %zu\ntotal_sv %zu\n", model->n_classes, model->terms->count);
@@ -95,12 +100,55 @@ static void write_measure(Run *run, Output *output, double value) {
         output_print(run, output, " -");
 }
 
-static void write_source(Run *run, Output *output, const Model *model, const SourceRecord *source) {
-    output_print(run, output, "source ");
-    for (const unsigned char *at = (const unsigned char *)source->name; *at; at++) {
-        bool plain = *at > ' ' && *at < 0x7f && *at != '%' && *at != '#' && *at != ':';
+/* As one word. */
+static void write_text(Run *run, Output *output, const char *text) {
+    output_print(run, output, *text ? " " : " -");
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool plain = *at > ' ' && *at < 0x7f && !strchr("%#:", *at) && strcmp(text, "-") != 0;
         output_print(run, output, plain ? "%c" : "%%%02X", *at);
     }
+}
+
+static void write_field(Run *run, Output *output, const Field *field) {
+    output_print(run, output, "column %s", ROLE_NAMES[field->role]);
+    write_text(run, output, field->name);
+    if (field->role == ROLE_NUMBER)
+        output_print(run, output, " %.17g %.*g %.*g", field->mean, exact_digits(field->least), field->least,
+                     exact_digits(field->greatest), field->greatest);
+    if (field->role == ROLE_CATEGORY)
+        output_print(run, output, " %zu", field->n_categories);
+    for (size_t i = 0; field->role == ROLE_CATEGORY && i < field->n_categories; i++) {
+        output_print(run, output, "\n%.17g", field->categories[i].share);
+        write_text(run, output, field->categories[i].text);
+    }
+    output_print(run, output, "\n");
+}
+
+static void write_layout(Run *run, Output *output, const Model *model) {
+    for (size_t i = 0; i < model->names.count; i++) {
+        output_print(run, output, "name");
+        write_text(run, output, model->names.items[i].text);
+        output_print(run, output, "\n");
+    }
+    const Schema *schema = model->schema;
+    for (size_t c = 0; schema && c < schema->count; c++) {
+        if (c == schema->n_given)
+            output_print(run, output, "optional\n");
+        write_field(run, output, &schema->fields[c]);
+    }
+    for (size_t i = 0; schema && i < schema->n_rules; i++) {
+        const Rule *rule = &schema->rules[i];
+        output_print(run, output, rule->becomes ? "relabel" : "missing %zu", rule->column);
+        write_text(run, output, rule->text);
+        if (rule->becomes)
+            write_text(run, output, rule->becomes);
+        output_print(run, output, "\n");
+    }
+}
+
+static void write_source(Run *run, Output *output, const Model *model, const SourceRecord *source) {
+    output_print(run, output, "source");
+    write_text(run, output, source->name);
     output_print(run, output, " %s", OUTCOME_NAMES[source->outcome]);
     write_measure(run, output, source->divergence);
     write_measure(run, output, source->evidence);
@@ -119,6 +167,7 @@ static bool write_trailer(Run *run, Output *output, const Model *model) {
         write_vectors(run, output, model, term, "SV");
         write_scaling(run, output, &term->scaling);
     }
+    write_layout(run, output, model);
     const Provenance *provenance = &model->provenance;
     if (provenance->method)
         output_print(run, output, "method %s\ncost %.17g\nfeatures %zu\n", provenance->method, provenance->cost,

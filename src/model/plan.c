@@ -36,6 +36,7 @@ static void weigh_classes(Plan *plan, const Settings *settings) {
 bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan) {
     *plan = (Plan){.kernel = {(KernelKind)settings->kernel, (int)settings->degree, 0, settings->coef0}};
     plan->provenance = (Provenance){.cost = settings->cost, .features = (size_t)data->largest_index};
+    plan->schema = data->schema;
     size_t *order;
     if (!classes_group(run, arena, data, &plan->classes, &order))
         return false;

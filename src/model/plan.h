@@ -24,6 +24,8 @@ typedef struct Plan Plan;
 
 struct Plan {
     Classes classes;
+    Names names;
+    const Schema *schema;
     size_t n_own_classes; /* the data's come first, and then those that are kept from sources */
     size_t count;
     Row *rows;         /* in the data's own units, grouped by class; in a class the data's own come first */

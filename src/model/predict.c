@@ -1,5 +1,6 @@
 #include "model/predict.h"
 
+#include "data/translation.h"
 #include "model/precomputed.h"
 #include "model/predictor.h"
 #include "model/probability.h"
@@ -118,15 +119,38 @@ static void predict_batch(void *context, size_t batch) {
     arena_free(&arena);
 }
 
+static bool arrange_columns(Run *run, Arena *arena, const Model *model, Dataset *data) {
+    const Schema *schema = model->schema;
+    Translation translation;
+    if (schema && data->file && !data->schema && data->largest_index == 0 && !data->has_index_zero)
+        run_say(run, ACCGEN_EVENT_WARNING, "%s has only labels; if it is a table of one column, give --format table",
+                data->file);
+    if (!schema || !data->schema || !translation_find(arena, data->schema, schema, &translation) ||
+        translation.is_identity)
+        return run_granted(run, arena);
+    if (!schema->has_names && translation.lacking && data->schema->n_features == schema->n_features)
+        return true; /* an array with names, for a model without */
+    if (translation.lacking && translation.lacking < schema->fields + schema->n_given)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s lacks the model's %s column %zu, '%s'",
+                        data->file ? data->file : "the data", ROLE_NAMES[translation.lacking->role],
+                        (size_t)(translation.lacking - schema->fields) + 1, translation.lacking->name);
+    data->rows = translate_rows(arena, &translation, data->rows, data->count);
+    return run_granted(run, arena);
+}
+
 bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double share) {
     const Model *model = predictor->model;
     if (out.probabilities && !model->sigmoid_a)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the model was trained without probability estimates");
     if (model->terms[0].kernel.kind == KERNEL_PRECOMPUTED && !precomputed_covers(run, &model->terms[0], data))
         return false;
-    size_t batch_rows = decisions_batch_rows(model);
-    Work work = {run, predictor, data, out, batch_rows, share};
-    return run_tasks(run, divide_up(data->count, batch_rows), predict_batch, &work);
+    Arena arena = {0};
+    Dataset arranged = *data;
+    Work work = {run, predictor, &arranged, out, decisions_batch_rows(model), share};
+    bool ok = arrange_columns(run, &arena, model, &arranged) &&
+              run_tasks(run, divide_up(data->count, work.batch_rows), predict_batch, &work);
+    arena_free(&arena);
+    return ok;
 }
 
 bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double share) {

@@ -10,7 +10,9 @@ typedef struct {
     Input input;
     Words words; /* the current line */
     Model *model;
-    size_t term_room, source_room;
+    size_t term_room, source_room, field_room, rule_room;
+    Schema schema;
+    bool columns_are_optional;
     RowWriter writer;
     size_t entries_left; /* in the writer */
 } ModelReader;
@@ -36,6 +38,13 @@ static inline bool reader_count(ModelReader *reader, const char *what, long long
     *count = (size_t)value;
     return ok;
 }
+
+/* The next word, with each %XX as its byte. */
+bool reader_text(ModelReader *reader, bool may_be_empty, const char **text);
+
+/* The trailer's lines on labels and columns. Any other line is refused. */
+bool read_layout_entry(ModelReader *reader);
+bool finish_layout(ModelReader *reader);
 
 /* Adds a term from its header and vectors. The first also gives the classes, and the format's version or 0. */
 bool read_term(ModelReader *reader, size_t *version);

@@ -32,6 +32,13 @@ typedef enum {
     OPTION_FEATURES,
     OPTION_BALANCE,
     OPTION_REPEATS,
+    OPTION_ENCODING,
+    OPTION_HEADER,
+    OPTION_DECIMAL,
+    OPTION_LABEL,
+    OPTION_IGNORE,
+    OPTION_MISSING,
+    OPTION_RELABEL,
     OPTION_THREADS,
     OPTION_SEED,
     OPTION_COUNT
@@ -46,7 +53,16 @@ typedef enum { METRIC_ACCURACY, METRIC_BALANCED } Metric;
 typedef struct {
     int32_t label;
     double value;
+    const char *label_text, *value_text; /* as they were given */
 } Labelled;
+
+typedef struct {
+    const char **items;
+    size_t count, room;
+} TextList;
+
+typedef enum { HEADER_AUTO, HEADER_YES, HEADER_NO } HeaderChoice;
+typedef enum { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA } Decimal;
 
 typedef struct {
     Labelled *items;
@@ -72,6 +88,9 @@ typedef struct {
     double kl;
     size_t neighbours, features;
     double balance;
+    const char *encoding, *label; /* or NULL */
+    int header, decimal;
+    TextList ignored, missing, relabelled;
     size_t repeats, threads, seed;
 } Settings;
 

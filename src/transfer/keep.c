@@ -10,7 +10,7 @@
 static bool has_vectors_of(const Request *request, int32_t label) {
     for (const Source *source = request->sources; source < request->sources + request->n_sources; source++) {
         const Term *term = source->model->terms;
-        for (size_t c = 0; term->kernel.kind != KERNEL_PRECOMPUTED && c < source->model->n_classes; c++)
+        for (size_t c = 0; source->flaw == SOURCE_USED && c < source->model->n_classes; c++)
             if (term->starts[c + 1] > term->starts[c] &&
                 mapped_label(request->settings, source->model->labels[c]) == label)
                 return true;
@@ -39,7 +39,8 @@ bool keep_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
             all->labels[all->count++] = *label;
             all->starts[all->count] = plan->count;
         } else if (!request->in_fold) {
-            run_say(run, ACCGEN_EVENT_WARNING, "the class %d cannot be kept: no source has vectors of it", *label);
+            run_say(run, ACCGEN_EVENT_WARNING, "the class %s cannot be kept: no source has vectors of it",
+                    spell_label(request, *label).text);
         }
     }
     return true;

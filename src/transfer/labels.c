@@ -2,21 +2,48 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_LABELS_SHOWN = 20 };
 
 typedef struct {
     size_t count, length;
-    char text[MOST_LABELS_SHOWN * 12 + 8];
+    char text[MOST_LABELS_SHOWN * 14 + 8];
 } LabelList;
 
-static void list_label(LabelList *list, int32_t label) {
+static const char *name_of(const Request *request, int32_t label) {
+    const char *name = names_find(&request->data->names, label);
+    for (size_t i = 0; !name && i < request->settings->maps.count; i++)
+        if (request->settings->maps.items[i].value == label)
+            name = request->settings->maps.items[i].value_text;
+    for (size_t s = 0; !name && s < request->n_sources; s++)
+        name = names_find(&request->sources[s].model->names, label);
+    return name;
+}
+
+Spelling spell_label(const Request *request, int32_t label) {
+    return spell(&(Names){&(Name){label, name_of(request, label)}, 1, 1}, label);
+}
+
+bool name_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    for (size_t c = 0; c < plan->classes.count; c++) {
+        int32_t label = plan->classes.labels[c];
+        const char *name = c < plan->n_own_classes ? names_find(&request->data->names, label) : name_of(request, label);
+        if (name && strcmp(name, spell(&(Names){0}, label).text) != 0)
+            names_add(&plan->names, arena, label, name);
+    }
+    return run_granted(run, arena);
+}
+
+static void list_label(LabelList *list, const Request *request, int32_t label) {
     size_t room = sizeof list->text - list->length;
-    if (list->count < MOST_LABELS_SHOWN)
-        list->length += (size_t)snprintf(list->text + list->length, room, " %d", label);
-    else
+    Spelling spelling = spell_label(request, label);
+    if (list->count++ < MOST_LABELS_SHOWN && strlen(spelling.text) + 8 < room) {
+        list->length += (size_t)snprintf(list->text + list->length, room, " %s", spelling.text);
+    } else {
         snprintf(list->text + list->length, room, " ...");
-    list->count++;
+        list->count = MOST_LABELS_SHOWN;
+    }
 }
 
 static const char *text_of(const LabelList *list) {
@@ -46,19 +73,19 @@ bool labels_of_sources(Run *run, Arena *arena, const Request *request, Labels *k
     return true;
 }
 
-static void say_classes(Run *run, const Classes *classes, const Labels *known, bool keeps) {
+static void say_classes(Run *run, const Request *request, const Classes *classes, const Labels *known) {
     LabelList shared = {0}, fresh = {0}, theirs = {0};
     for (size_t c = 0; c < classes->count; c++) {
         bool is_known =
             bsearch(&classes->labels[c], known->labels, known->count, sizeof(int32_t), compare_int32) != NULL;
-        list_label(is_known ? &shared : &fresh, classes->labels[c]);
+        list_label(is_known ? &shared : &fresh, request, classes->labels[c]);
     }
     for (size_t i = 0; i < known->count; i++)
         if (class_with_label(classes->labels, classes->count, known->labels[i]) == NO_CLASS)
-            list_label(&theirs, known->labels[i]);
+            list_label(&theirs, request, known->labels[i]);
     run_say(run, ACCGEN_EVENT_NOTE, "classes shared:%s; new:%s; source-only:%s", text_of(&shared), text_of(&fresh),
             text_of(&theirs));
-    if (theirs.count && !keeps)
+    if (theirs.count && !request->settings->keep)
         run_say(run, ACCGEN_EVENT_WARNING,
                 "the new model will not know these source-only classes:%s (--keep keeps them)", theirs.text);
 }
@@ -71,8 +98,21 @@ static void check_maps(Run *run, const Request *request) {
             found = class_with_label(request->sources[s].model->labels, request->sources[s].model->n_classes,
                                      map->label) != NO_CLASS;
         if (!found)
-            run_say(run, ACCGEN_EVENT_WARNING, "the map %d=%.0f does nothing: no source has the label %d", map->label,
-                    map->value, map->label);
+            run_say(run, ACCGEN_EVENT_WARNING, "the map %s=%s does nothing: no source has the label %s",
+                    map->label_text, map->value_text, map->label_text);
+    }
+}
+
+/* Two texts have the same hash about once in a billion. */
+static void check_hashes(Run *run, const Request *request, const Classes *classes) {
+    for (size_t s = 0; s < request->n_sources; s++) {
+        const Model *model = request->sources[s].model;
+        for (const int32_t *label = model->labels; label < model->labels + model->n_classes; label++)
+            if (class_with_label(classes->labels, classes->count, *label) != NO_CLASS &&
+                !spellings_agree(names_find(&model->names, *label), names_find(&request->data->names, *label), *label))
+                run_record(run, ACCGEN_ERR_ARGUMENT,
+                           "the label '%s' cannot be told from a source's '%s'; rename it (--relabel)",
+                           spell(&request->data->names, *label).text, spell(&model->names, *label).text);
     }
 }
 
@@ -80,7 +120,8 @@ bool report_classes(Run *run, const Request *request, const Classes *classes) {
     Arena arena = {0};
     Labels known;
     if (labels_of_sources(run, &arena, request, &known)) {
-        say_classes(run, classes, &known, request->settings->keep);
+        say_classes(run, request, classes, &known);
+        check_hashes(run, request, classes);
         check_maps(run, request);
     }
     arena_free(&arena);

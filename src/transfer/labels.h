@@ -12,6 +12,11 @@ typedef struct {
 /* Every label that a source has, after mapping. */
 bool labels_of_sources(Run *run, Arena *arena, const Request *request, Labels *known);
 
+/* A label as the data, a map or a source spells it. */
+Spelling spell_label(const Request *request, int32_t label);
+/* Gives the plan the names of those classes whose labels are not just their digits. */
+bool name_classes(Run *run, Arena *arena, const Request *request, Plan *plan);
+
 /* Says which classes are shared, new, and known only to the sources. */
 bool report_classes(Run *run, const Request *request, const Classes *classes);
 

@@ -4,11 +4,12 @@
 
 #include <math.h>
 
-static bool match_source(Arena *arena, const Model *model, const Settings *settings, const Classes *classes,
+static bool match_source(Arena *arena, const Source *source, const Settings *settings, const Classes *classes,
                          Match *match) {
+    const Model *model = source->model;
     const Term *term = model->terms;
-    size_t count = term->kernel.kind == KERNEL_PRECOMPUTED ? 0 : term->count, listed = 0, joined = 0;
-    *match = (Match){.model = model};
+    size_t count = source->flaw == SOURCE_USED ? term->count : 0, listed = 0, joined = 0;
+    *match = (Match){.model = model, .flaw = source->flaw};
     match->target_of = arena_buffer(arena, model->n_classes, sizeof(size_t));
     match->joined = arena_buffer(arena, model->n_classes, sizeof(size_t));
     match->join_starts = arena_array(arena, classes->count + 1, sizeof(size_t));
@@ -42,13 +43,13 @@ static bool match_source(Arena *arena, const Model *model, const Settings *setti
 Match *match_sources(Run *run, Arena *arena, const Request *request, const Classes *classes) {
     Match *matches = arena_array(arena, request->n_sources, sizeof *matches);
     for (size_t s = 0; s < request->n_sources && !arena->failed; s++)
-        match_source(arena, request->sources[s].model, request->settings, classes, &matches[s]);
+        match_source(arena, &request->sources[s], request->settings, classes, &matches[s]);
     return run_granted(run, arena) ? matches : NULL;
 }
 
 Outcome match_outcome(const Match *match) {
-    if (match->model->terms->kernel.kind == KERNEL_PRECOMPUTED)
-        return SOURCE_NO_VECTORS;
+    if (match->flaw != SOURCE_USED)
+        return match->flaw;
     return match->shared < 2 ? SOURCE_FEW_CLASSES : SOURCE_USED;
 }
 

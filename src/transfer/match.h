@@ -6,6 +6,7 @@
 
 typedef struct {
     const Model *model;
+    Outcome flaw;
     size_t *target_of; /* per class of the source: the target's class, or NO_CLASS */
     size_t *joined;    /* the source's classes, grouped by the target's class that they stand for */
     size_t *join_starts;

@@ -12,6 +12,7 @@
 bool sources_add(Run *run, Sources *sources, Source source) {
     sources->arena.failed = false; /* an earlier call's failure has been reported */
     sources->list = arena_grow(&sources->arena, sources->list, &sources->room, sources->count + 1, sizeof(Source));
+    source.flaw = source.model->terms->kernel.kind == KERNEL_PRECOMPUTED ? SOURCE_NO_VECTORS : SOURCE_USED;
     source.name = arena_text(&sources->arena, source.name);
     if (!run_granted(run, &sources->arena))
         return false;

@@ -11,7 +11,9 @@ typedef struct {
     Model *owned; /* the same, or NULL if it is borrowed */
     const char *name;
     bool trusted;
-    dev_t device; /* with the inode, the file that it came from; 0 and 0 for none */
+    Outcome flaw;        /* SOURCE_USED, or why its vectors are of no use */
+    bool lacks_features; /* that the data has, so that its scaling would drop them */
+    dev_t device;        /* with the inode, the file that it came from; 0 and 0 for none */
     ino_t inode;
 } Source;
 

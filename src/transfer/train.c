@@ -59,8 +59,8 @@ static bool check_classes(Run *run, const Request *request, const Classes *class
     for (size_t i = 0; i < settings->weights.count; i++)
         if (class_with_label(classes->labels, classes->count, settings->weights.items[i].label) == NO_CLASS &&
             !settings->keep)
-            run_say(run, ACCGEN_EVENT_WARNING, "class label %d specified in weight is not found",
-                    settings->weights.items[i].label);
+            run_say(run, ACCGEN_EVENT_WARNING, "class label %s specified in weight is not found",
+                    settings->weights.items[i].label_text);
     if (request->n_sources == 0 && (settings->keep || settings->starts_from_sources || settings->maps.count))
         run_say(run, ACCGEN_EVENT_WARNING, "--keep, --map and --start do nothing without sources (--from)");
     if (transfers && !report_classes(run, request, classes))
@@ -69,10 +69,10 @@ static bool check_classes(Run *run, const Request *request, const Classes *class
         return true;
     if (transfers)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
-                        "the data has only the class %d, and transfer needs two (--keep adds those of the sources)",
-                        classes->labels[0]);
-    run_say(run, ACCGEN_EVENT_WARNING, "training data in only one class. The model always predicts %d.",
-            classes->labels[0]);
+                        "the data has only the class %s, and transfer needs two (--keep adds those of the sources)",
+                        spell_label(request, classes->labels[0]).text);
+    run_say(run, ACCGEN_EVENT_WARNING, "training data in only one class. The model always predicts %s.",
+            spell_label(request, classes->labels[0]).text);
     return true;
 }
 
@@ -90,7 +90,7 @@ static void close_records(Run *run, const Request *request, const Plan *plan) {
         SourceRecord *record = &plan->provenance.sources[s];
         if (!outcome_is_use(record->outcome) && keep_draws_on(plan, s))
             record->outcome = SOURCE_KEPT;
-        if (!request->in_fold && (record->outcome == SOURCE_NO_VECTORS || record->outcome == SOURCE_FEW_CLASSES))
+        if (!request->in_fold && record->outcome >= SOURCE_NO_VECTORS && record->outcome <= SOURCE_FEW_CLASSES)
             run_say(run, ACCGEN_EVENT_WARNING, "source %s is skipped: %s", record->name,
                     outcome_reason(record->outcome));
     }
@@ -102,7 +102,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     bool keeps = settings->keep && request->n_sources > 0;
     if (!plan_rows(run, arena, request->data, settings, plan) || (keeps && !keep_classes(run, arena, request, plan)) ||
         !open_records(run, arena, request, plan) || (keeps && !keep_vectors(run, arena, request, plan)) ||
-        !method->plan(run, arena, request, plan))
+        !name_classes(run, arena, request, plan) || !method->plan(run, arena, request, plan))
         return false;
     plan->provenance.method = method->name;
     close_records(run, request, plan);
@@ -142,6 +142,11 @@ Model *train_model(Run *run, const Request *given) {
     Plan plan;
     bool planned = make_plan(run, &arena, &request, &plan) && (!settings.tune || tune(run, &request, &plan));
     Model *model = planned ? fit_model(run, &plan, &settings, request.share) : NULL;
+    if (model && !request.in_fold && (!settings.tune || is_given(&settings, OPTION_GAMMA)))
+        check_gamma(run, &plan, model);
     arena_free(&arena);
-    return model;
+    if (run_ok(run))
+        return model;
+    model_free(model);
+    return NULL;
 }

@@ -3,12 +3,16 @@
 #include <string.h>
 
 static const Term *term_if_counted(const Request *request, const bool *counts, size_t source) {
-    const Term *term = request->sources[source].model->terms;
-    return (!counts || counts[source]) && term->kernel.kind != KERNEL_PRECOMPUTED ? term : NULL;
+    return (!counts || counts[source]) && request->sources[source].flaw == SOURCE_USED
+               ? request->sources[source].model->terms
+               : NULL;
 }
 
-static bool standardise_together(Run *run, Arena *arena, const Request *request, const bool *counts, size_t n_vectors,
-                                 Plan *plan) {
+static bool fit_together(Run *run, Arena *arena, const Request *request, const bool *counts, ScalingKind kind,
+                         Plan *plan) {
+    size_t n_vectors = 0;
+    for (size_t s = 0; s < request->n_sources; s++)
+        n_vectors += term_if_counted(request, counts, s) ? request->sources[s].model->terms->count : 0;
     Row *rows = arena_buffer(arena, plan->count + n_vectors, sizeof *rows);
     if (!run_granted(run, arena))
         return false;
@@ -21,27 +25,39 @@ static bool standardise_together(Run *run, Arena *arena, const Request *request,
         for (size_t v = 0; term && v < term->count; v++)
             rows[count++] = term->vectors[v];
     }
-    return scaling_fit(run, arena, SCALING_STANDARD, rows, count, &plan->scaling);
+    return scaling_fit(run, arena, kind, rows, count, &plan->scaling);
 }
 
-static bool follow_sources(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan) {
-    const Scaling *first = NULL;
-    bool same = true;
-    size_t n_vectors = 0;
+typedef struct {
+    const Scaling *first; /* NULL if no source counts */
+    bool any_has_none, all_equal, all_whole;
+} Survey;
+
+static Survey survey_scalings(const Request *request, const bool *counts) {
+    Survey survey = {NULL, false, true, true};
     for (size_t s = 0; s < request->n_sources; s++) {
         const Term *term = term_if_counted(request, counts, s);
         if (!term)
             continue;
-        if (term->scaling.kind == SCALING_NONE)
-            return true;
-        first = first ? first : &term->scaling;
-        same = same && scaling_equal(first, &term->scaling);
-        n_vectors += term->count;
+        survey.first = survey.first ? survey.first : &term->scaling;
+        survey.any_has_none |= term->scaling.kind == SCALING_NONE;
+        survey.all_equal = survey.all_equal && scaling_equal(survey.first, &term->scaling);
+        survey.all_whole &= !request->sources[s].lacks_features;
     }
-    if (!same)
-        return standardise_together(run, arena, request, counts, n_vectors, plan);
-    if (first)
-        plan->scaling = *first;
+    return survey;
+}
+
+static bool follow_sources(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan) {
+    Survey survey = survey_scalings(request, counts);
+    bool is_table = request->data->schema && request->data->file, any_counts = survey.first != NULL;
+    if (!any_counts) /* a source that is not used still shows what kind of scaling suits such data */
+        survey = survey_scalings(request, NULL);
+    if (!survey.first || survey.any_has_none)
+        return any_counts || !is_table || fit_together(run, arena, request, counts, SCALING_STANDARD, plan);
+    if (!any_counts || !survey.all_equal || !survey.all_whole)
+        return fit_together(run, arena, request, counts, survey.all_equal ? survey.first->kind : SCALING_STANDARD,
+                            plan);
+    plan->scaling = *survey.first;
     return true;
 }
 

@@ -1,0 +1,110 @@
+#include "table_file.h"
+
+#include "sniff.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Just past the library's limits, so that it is the one to refuse. Pages that no row reaches cost no memory. */
+enum { MOST_CELLS = 100001, MOST_CELL_BYTES = (1 << 16) + 1, MOST_ROW_BYTES = 16 << 20, SLICE_BYTES = 1 << 14 };
+
+static bool reject(TableFile *file, const char *cause) {
+    if (!file->has_failed)
+        complain("%s: line %zu: %s", file->name, file->row_line, cause);
+    file->has_failed = true;
+    return false;
+}
+
+static void take_row(int ending, void *context) {
+    (void)ending;
+    TableFile *file = context;
+    Console *console = file->console;
+    file->has_failed = file->has_failed || !succeeded(console, accgen_sheet_add(file->sheet, file->cells, file->n_cells,
+                                                                                file->row_line, &console->error));
+    file->n_bytes = file->n_cells = 0;
+    file->n_rows++;
+}
+
+static void take_cell(void *text, size_t size, void *context) {
+    TableFile *file = context;
+    if (file->has_failed || (file->n_bytes + size >= MOST_ROW_BYTES && !reject(file, "the row is longer than 16 MB")))
+        return;
+    char *cell = file->text + file->n_bytes;
+    if (size > 0)
+        memcpy(cell, text, size);
+    cell[size] = '\0';
+    file->n_bytes += size + 1;
+    file->cells[file->n_cells++] = cell;
+    if (file->n_cells == MOST_CELLS)
+        take_row(0, file);
+}
+
+bool table_file_open(TableFile *file, Console *console, const char *name, char delimiter) {
+    *file = (TableFile){.console = console, .name = name, .delimiter = delimiter};
+    csv_init(&file->parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_set_delim(&file->parser, (unsigned char)delimiter);
+    csv_set_blk_size(&file->parser, SLICE_BYTES);
+    file->text = malloc(MOST_ROW_BYTES);
+    file->cells = malloc(MOST_CELLS * sizeof *file->cells);
+    return ((file->text && file->cells) || complain("out of memory")) &&
+           succeeded(console, accgen_sheet_new(name, delimiter, &file->sheet, &console->error));
+}
+
+static bool parse(TableFile *file, const char *text, size_t size) {
+    for (size_t slice; size > 0 && !file->has_failed; text += slice, size -= slice) {
+        slice = size < SLICE_BYTES ? size : SLICE_BYTES;
+        if (csv_parse(&file->parser, text, slice, take_cell, take_row, file) != slice)
+            reject(file,
+                   csv_error(&file->parser) == CSV_EPARSE
+                       ? "a quotation mark is out of place; one inside a cell must be doubled, and the cell quoted"
+                       : "out of memory");
+        if (csv_get_buffer_size(&file->parser) > MOST_CELL_BYTES + 2 * (size_t)SLICE_BYTES)
+            reject(file, "a cell is longer than 65536 bytes, or a quotation mark is not closed");
+    }
+    return !file->has_failed;
+}
+
+/* Outside quotes, a run of blanks goes to libcsv as one delimiter, and at a line's ends as none. */
+static bool parse_between_blanks(TableFile *file, const char *line, const char *end) {
+    bool quoted = file->is_in_quotes;
+    const char *word = quoted ? line : line + strspn(line, " \t");
+    for (const char *at = word; at < end && !file->has_failed; at++) {
+        quoted ^= *at == '"';
+        if (quoted || (*at != ' ' && *at != '\t'))
+            continue;
+        parse(file, word, (size_t)(at - word));
+        word = at + strspn(at, " \t");
+        at = word - 1;
+        if (*word != '\r' && *word != '\n')
+            parse(file, " ", 1);
+    }
+    return parse(file, word, (size_t)(end + 1 - word));
+}
+
+bool table_file_feed(TableFile *file, const char *text, size_t size) {
+    if (size == 0)
+        return (csv_fini(&file->parser, take_cell, take_row, file) == 0 ||
+                reject(file, "a quotation mark is not closed")) &&
+               !file->has_failed;
+    for (const char *line = text, *end; line < text + size && !file->has_failed; line = end + 1) {
+        end = line + strcspn(line, "\n");
+        file->line++;
+        if (!file->is_in_quotes && is_comment(line, end, file->delimiter))
+            continue;
+        file->row_line = file->is_in_quotes ? file->row_line : file->line;
+        if (file->delimiter == ' ')
+            parse_between_blanks(file, line, end);
+        else
+            parse(file, line, (size_t)(end + 1 - line));
+        for (const char *at = line; (at = memchr(at, '"', (size_t)(end - at))); at++)
+            file->is_in_quotes = !file->is_in_quotes;
+    }
+    return !file->has_failed;
+}
+
+void table_file_close(TableFile *file) {
+    accgen_sheet_free(file->sheet);
+    csv_free(&file->parser);
+    free(file->text);
+    free((void *)file->cells);
+}

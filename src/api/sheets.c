@@ -1,0 +1,91 @@
+/* The public calls that turn a table's cells into datasets. */
+#include "api/options.h"
+#include "table/sheet.h"
+#include "transfer/sources.h"
+
+accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error) {
+    Run run;
+    Sheet sheet = {.delimiter = delimiter};
+    *out = NULL;
+    if (call_begin(&run, NULL, error) && call_has(&run, file, "file")) {
+        sheet.file = arena_text(&sheet.arena, file);
+        sheet.checker = iconv_open("UTF-8", "UTF-8");
+        sheet.has_checker = (intptr_t)sheet.checker != -1;
+        sheet.guides = arena_buffer(&sheet.arena, 1, sizeof(const Schema *));
+        Sheet *made = arena_buffer(&sheet.arena, 1, sizeof sheet);
+        if (sheet.has_checker && !sheet.arena.failed) {
+            *made = sheet;
+            *out = made;
+        } else {
+            accgen_sheet_free(&sheet);
+            run_out_of_memory(&run);
+        }
+    }
+    return run_end(&run);
+}
+
+void accgen_sheet_free(accgen_sheet *sheet) {
+    if (sheet && sheet->has_checker)
+        iconv_close(sheet->checker);
+    if (sheet)
+        arena_free(&sheet->arena);
+}
+
+static void follow(Sheet *sheet, Purpose purpose, const Schema *guide) {
+    sheet->purpose = purpose;
+    sheet->guides[0] = guide;
+    sheet->n_guides = guide != NULL;
+}
+
+void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model) {
+    follow(sheet, FOR_PREDICTING, model->schema);
+    sheet->n_model_features = model_features(model);
+}
+
+void accgen_sheet_like_dataset(accgen_sheet *sheet, const accgen_dataset *data) {
+    follow(sheet, FOR_TESTING, data->schema);
+}
+
+void accgen_sheet_with_sources(accgen_sheet *sheet, const accgen_sources *sources) {
+    const Schema **guides = arena_buffer(&sheet->arena, sources->count + 1, sizeof(const Schema *));
+    if (!guides) /* the sheet's next call reports it */
+        return;
+    sheet->guides = guides;
+    follow(sheet, FOR_TRAINING, NULL);
+    for (size_t s = 0; s < sources->count; s++)
+        if (sources->list[s].model->schema)
+            guides[sheet->n_guides++] = sources->list[s].model->schema;
+}
+
+static bool is_usable(Run *run, const Sheet *sheet) {
+    return call_has(run, sheet, "sheet") && run_granted(run, &sheet->arena) &&
+           (!sheet->is_broken || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "an earlier call on %s failed", sheet->file));
+}
+
+accgen_status accgen_sheet_add(accgen_sheet *sheet, const char *const *cells, size_t count, size_t line,
+                               accgen_error *error) {
+    Run run;
+    if (call_begin(&run, NULL, error) && is_usable(&run, sheet) && call_has(&run, (const void *)cells, "cells"))
+        sheet->is_broken = !sheet_add(&run, sheet, cells, count, line);
+    return run_end(&run);
+}
+
+accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options, accgen_dataset **out,
+                                accgen_error *error) {
+    Run run;
+    Settings settings = settings_of(options);
+    *out = NULL;
+    if (call_begin(&run, options, error) && is_usable(&run, sheet)) {
+        bool ready = sheet->schema.count > 0 ? check_widths(&run, sheet)
+                                             : settle_shape(&run, sheet, &settings) && check_widths(&run, sheet) &&
+                                                   settle_roles(&run, sheet, &settings) && settle_features(&run, sheet);
+        *out = ready ? convert_rows(&run, sheet) : NULL;
+        if (*out && is_last)
+            report_sheet(&run, sheet);
+        if ((sheet->is_broken = !run_ok(&run))) {
+            dataset_free(*out);
+            *out = NULL;
+        }
+    }
+    return run_end(&run);
+}

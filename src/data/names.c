@@ -1,0 +1,82 @@
+#include "data/names.h"
+
+#include "base/random.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool text_is_number(const char *text, double *value) {
+    if (text[strspn(text, "0123456789+-.eE")] != '\0')
+        return false;
+    char *end;
+    *value = strtod(text, &end);
+    return end > text && *end == '\0' && isfinite(*value);
+}
+
+static bool is_whole(const char *text) {
+    double value;
+    return text_is_number(text, &value) && value == floor(value) && value >= INT32_MIN && value <= INT32_MAX;
+}
+
+/* Model files hold these hashes, so they must never change. */
+int32_t label_of_text(const char *text) {
+    if (is_whole(text))
+        return (int32_t)strtod(text, NULL);
+    char digits[32];
+    double value;
+    if (text_is_number(text, &value)) {
+        snprintf(digits, sizeof digits, "%.17g", value);
+        text = digits;
+    }
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = random_next(&(Random){hash ^ (unsigned char)*text});
+    return (int32_t)(hash >> 34 | 1U << 30);
+}
+
+const char *names_find(const Names *names, int32_t label) {
+    for (size_t i = 0; i < names->count; i++)
+        if (names->items[i].label == label)
+            return names->items[i].text;
+    return NULL;
+}
+
+bool names_add(Names *names, Arena *arena, int32_t label, const char *text) {
+    names->items = arena_grow(arena, names->items, &names->room, names->count + 1, sizeof(Name));
+    Name name = {label, arena_text(arena, text)};
+    if (!arena->failed)
+        names->items[names->count++] = name;
+    return !arena->failed;
+}
+
+bool names_copy(Arena *arena, const Names *names, Names *copy) {
+    *copy = (Names){0};
+    for (size_t i = 0; i < names->count; i++)
+        names_add(copy, arena, names->items[i].label, names->items[i].text);
+    return !arena->failed;
+}
+
+bool names_have_text(const Names *names) {
+    for (size_t i = 0; i < names->count; i++)
+        if (!is_whole(names->items[i].text))
+            return true;
+    return false;
+}
+
+bool spellings_agree(const char *a, const char *b, int32_t label) {
+    double left = label, right = label;
+    return (a && b && strcmp(a, b) == 0) ||
+           ((!a || text_is_number(a, &left)) && (!b || text_is_number(b, &right)) && left == right);
+}
+
+Spelling spell(const Names *names, int32_t label) {
+    Spelling spelling;
+    const char *name = names_find(names, label);
+    if (name)
+        snprintf(spelling.text, sizeof spelling.text, "%s", name);
+    else
+        snprintf(spelling.text, sizeof spelling.text, "%d", label);
+    return spelling;
+}

@@ -1,0 +1,46 @@
+/* Labels are whole numbers. Any other label stands for a hash of its text, so equal texts match between files and
+ * models with no table that they must share. Names keep the text. */
+#ifndef ACCGEN_DATA_NAMES_H
+#define ACCGEN_DATA_NAMES_H
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+enum { MAX_NAME_BYTES = 1000 };
+
+/* Whether the whole text is a finite decimal number. */
+bool text_is_number(const char *text, double *value);
+
+int32_t label_of_text(const char *text);
+
+typedef struct {
+    int32_t label;
+    const char *text;
+} Name;
+
+typedef struct {
+    Name *items;
+    size_t count, room;
+} Names;
+
+/* NULL if the label has no name. */
+const char *names_find(const Names *names, int32_t label);
+/* Copies the text. */
+bool names_add(Names *names, Arena *arena, int32_t label, const char *text);
+bool names_copy(Arena *arena, const Names *names, Names *copy);
+
+/* Whether any label stands for text. */
+bool names_have_text(const Names *names);
+
+/* Whether two spellings of one label, either of which may be NULL for its digits, mean the same. */
+bool spellings_agree(const char *a, const char *b, int32_t label);
+
+typedef struct {
+    char text[MAX_NAME_BYTES + 1];
+} Spelling;
+
+/* The label's name, or else its digits. */
+Spelling spell(const Names *names, int32_t label);
+
+#endif

@@ -1,0 +1,73 @@
+/* A table's layout: what each column is, and which features it gives. */
+#ifndef ACCGEN_DATA_SCHEMA_H
+#define ACCGEN_DATA_SCHEMA_H
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+enum { MAX_COLUMNS = 100000, MAX_CATEGORIES = 10000, MAX_TABLE_FEATURES = 1000000 };
+
+/* The first two give features: one, or one per category. Files hold the names, so those never change. */
+typedef enum { ROLE_NUMBER, ROLE_CATEGORY, ROLE_LABEL, ROLE_IGNORED, ROLE_EMPTY } Role;
+extern const char *const ROLE_NAMES[]; /* ends in NULL */
+
+typedef struct {
+    const char *text;
+    double share; /* its feature's mean */
+} Category;
+
+typedef struct {
+    const char *name; /* or "" */
+    Role role;
+    double mean, least, greatest;
+    Category *categories; /* rising, by strcmp */
+    size_t n_categories;
+    size_t first; /* its first feature, counted from 0 */
+} Field;
+
+/* A text that marks a missing value in the column with this number, or in all for 0. Or a label that becomes another.
+ */
+typedef struct {
+    size_t column;
+    const char *text;
+    const char *becomes; /* NULL for a missing value */
+} Rule;
+
+typedef struct {
+    Field *fields;
+    size_t count;
+    size_t n_given; /* the others came from sources, and a file may lack them */
+    Rule *rules;
+    size_t n_rules;
+    /* From schema_finish: */
+    size_t n_features;
+    const Field **by_name;
+    bool has_names;
+} Schema;
+
+static inline size_t field_width(const Field *field) {
+    return field->role == ROLE_NUMBER ? 1 : field->role == ROLE_CATEGORY ? field->n_categories : 0;
+}
+
+/* Numbers the features and indexes the names. It follows any change to the fields. */
+bool schema_finish(Schema *schema, Arena *arena);
+/* NULL for NULL, or if memory fails. */
+Schema *schema_copy(Arena *arena, const Schema *schema);
+
+/* In any letter case, though the very same spelling comes first. NULL if there is none. */
+const Field *schema_find(const Schema *schema, const char *name);
+const Field *schema_label(const Schema *schema);
+
+/* What stands in `other` for one of `own`'s columns: by name if both have names, and else by position if they have
+ * equally many. NULL if nothing does. */
+const Field *schema_counterpart(const Schema *own, size_t column, const Schema *other);
+
+/* Whether `own` has at least half of the columns that give `other` its features. */
+bool schema_covers_half(const Schema *own, const Schema *other);
+
+const Category *field_category(const Field *field, const char *text);
+/* For qsort. */
+int compare_categories(const void *a, const void *b);
+
+#endif

@@ -1,0 +1,77 @@
+#include "data/translation.h"
+
+#include <string.h>
+
+static void find_origins(const Field *field, const Field *origin, Translation *translation) {
+    for (size_t i = 0; i < field_width(field); i++) {
+        size_t feature = field->first + i;
+        const Category *category =
+            origin && field->role == ROLE_CATEGORY ? field_category(origin, field->categories[i].text) : NULL;
+        if (!origin)
+            translation->fills[feature] = field->role == ROLE_NUMBER ? field->mean : field->categories[i].share;
+        else if (field->role == ROLE_NUMBER || category)
+            translation->origins[feature] =
+                (int32_t)(origin->first + (category ? (size_t)(category - origin->categories) : 0)) + 1;
+        translation->is_identity &= (size_t)translation->origins[feature] == feature + 1;
+    }
+}
+
+bool translation_find(Arena *arena, const Schema *from, const Schema *to, Translation *translation) {
+    *translation = (Translation){from->n_features,
+                                 to->n_features,
+                                 arena_array(arena, to->n_features, sizeof(int32_t)),
+                                 arena_array(arena, to->n_features, sizeof(double)),
+                                 from->n_features == to->n_features,
+                                 NULL};
+    for (size_t c = 0; c < to->count && !arena->failed; c++) {
+        const Field *field = &to->fields[c], *origin = schema_counterpart(to, c, from);
+        origin = origin && origin->role == field->role ? origin : NULL;
+        if (!origin && field_width(field) > 0 && !translation->lacking)
+            translation->lacking = field;
+        find_origins(field, origin, translation);
+    }
+    return !arena->failed;
+}
+
+Row *translate_rows(Arena *arena, const Translation *translation, const Row *rows, size_t count) {
+    size_t entries = 0;
+    for (size_t feature = 0; feature < translation->n_to; feature++)
+        entries += translation->fills[feature] != 0 ? count : 0;
+    for (size_t r = 0; r < count; r++)
+        entries += rows[r].count;
+    Row *translated = arena_buffer(arena, count, sizeof *translated);
+    double *old = arena_buffer(arena, translation->n_from + 1, sizeof *old);
+    RowWriter writer = row_writer(arena, entries);
+    if (arena->failed)
+        return NULL;
+    for (size_t r = 0; r < count; r++) {
+        memset(old, 0, (translation->n_from + 1) * sizeof *old);
+        for (size_t entry = 0; entry < rows[r].count; entry++)
+            if ((size_t)row_index(&rows[r], entry) <= translation->n_from)
+                old[row_index(&rows[r], entry)] = row_value(&rows[r], entry);
+        for (size_t feature = 0; feature < translation->n_to; feature++)
+            row_put(&writer, (int32_t)feature + 1,
+                    translation->origins[feature] ? old[translation->origins[feature]] : translation->fills[feature]);
+        translated[r] = row_finish(&writer);
+    }
+    return translated;
+}
+
+bool translate_scaling(Arena *arena, const Translation *translation, Scaling *scaling) {
+    Scaling old = *scaling;
+    if (old.features.count == 0)
+        return true;
+    int32_t *indices = arena_buffer(arena, translation->n_to, sizeof *indices);
+    scaling->centres = arena_buffer(arena, translation->n_to, sizeof(double));
+    scaling->spreads = arena_buffer(arena, translation->n_to, sizeof(double));
+    size_t count = 0;
+    for (size_t feature = 0; feature < translation->n_to && !arena->failed; feature++) {
+        int32_t slot = translation->origins[feature] ? features_slot(&old.features, translation->origins[feature]) : -1;
+        if (slot >= 0) {
+            indices[count] = (int32_t)feature + 1;
+            scaling->centres[count] = old.centres[slot];
+            scaling->spreads[count++] = old.spreads[slot];
+        }
+    }
+    return !arena->failed && features_of_indices(&scaling->features, arena, indices, count);
+}

@@ -1,0 +1,122 @@
+#include "table/cells.h"
+
+#include "data/names.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define NARROW_SPACE "\xe2\x80\xaf"
+#define MINUS_SIGN "\xe2\x88\x92"
+
+enum { LONGEST_NUMBER = 400 };
+
+static size_t prefix_length(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
+}
+
+static size_t group_mark_length(const char *text, Decimal mark) {
+    if (*text == (mark == DECIMAL_COMMA ? '.' : ',') || *text == ' ' || *text == '\'')
+        return 1;
+    return prefix_length(text, NO_BREAK_SPACE) + prefix_length(text, NARROW_SPACE);
+}
+
+static bool grouped_number(const char *text, Decimal mark, double *value) {
+    char plain[LONGEST_NUMBER + 1], *out = plain;
+    size_t sign = prefix_length(text, MINUS_SIGN) + (*text == '-' || *text == '+');
+    if (sign)
+        *out++ = *text == '+' ? '+' : '-';
+    text += sign;
+    size_t digits = strspn(text, DIGITS);
+    bool may_group = digits >= 1 && digits <= 3 && *text != '0';
+    for (size_t gap = 0; gap == 0 || digits == 3; digits = strspn(text + gap, DIGITS)) {
+        out = mempcpy(out, text + gap, digits);
+        text += gap + digits;
+        gap = may_group ? group_mark_length(text, mark) : 0;
+        if (gap == 0)
+            break;
+    }
+    if (*text == (mark == DECIMAL_COMMA ? ',' : '.')) {
+        *out++ = '.';
+        text++;
+    }
+    memcpy(out, text, strlen(text) + 1);
+    return !strchr(text, '.') && text_is_number(plain, value);
+}
+
+bool cell_number(const char *text, Decimal mark, double *value) {
+    if (mark != DECIMAL_COMMA && text_is_number(text, value))
+        return true;
+    size_t length = strlen(text);
+    if (length == 0 || length > LONGEST_NUMBER)
+        return false;
+    /* Accounts write a negative number as (5) or 5-. */
+    size_t bracket = *text == '(' && text[length - 1] == ')';
+    if (!bracket && text[length - 1] != '-')
+        return grouped_number(text, mark, value);
+    char negative[LONGEST_NUMBER + 1] = "-";
+    memcpy(negative + 1, text + bracket, length - 1 - bracket);
+    return grouped_number(negative, mark, value);
+}
+
+/* Passes one letter. Its accent, if it has one, is part of its character or follows as a combining mark. */
+static const char *past_letter(const char *text, bool *has_accent, bool *combines) {
+    const unsigned char *at = (const unsigned char *)text;
+    for (*has_accent = *at++ >= 0x80; (*at & 0xc0) == 0x80;)
+        at++;
+    for (*combines = false; (*at == 0xcc || *at == 0xcd) && at[1]; at += 2)
+        *has_accent = *combines = true;
+    return (const char *)at;
+}
+
+bool cells_look_alike(const char *a, const char *b) {
+    while (*a && *b) {
+        bool accent[2], combines[2];
+        const char *next_a = past_letter(a, &accent[0], &combines[0]),
+                   *next_b = past_letter(b, &accent[1], &combines[1]);
+        bool same = next_a - a == next_b - b && strncasecmp(a, b, (size_t)(next_a - a)) == 0;
+        if (!same && !(accent[0] && accent[1] && combines[0] != combines[1]))
+            return false;
+        a = next_a;
+        b = next_b;
+    }
+    return strspn(a, ".") == strlen(a) && strspn(b, ".") == strlen(b);
+}
+
+bool cell_is_blank(const char *text) {
+    return !*text || strcmp(text, "?") == 0 || strcmp(text, "NA") == 0;
+}
+
+bool cell_is_blank_number(const char *text) {
+    static const char *const OTHERS[] = {"NA", "N/A", "#N/A", "NaN", "null"};
+    for (size_t i = 0; *text && !strchr(DIGITS "-", *text) && i < sizeof OTHERS / sizeof *OTHERS; i++)
+        if (strcasecmp(text, OTHERS[i]) == 0)
+            return true;
+    return cell_is_blank(text);
+}
+
+bool is_label_heading(const char *text) {
+    return strcasecmp(text, "label") == 0 || strcasecmp(text, "class") == 0 || strcasecmp(text, "target") == 0 ||
+           strcasecmp(text, "y") == 0;
+}
+
+bool cells_agree(const char *a, const char *b, Decimal mark) {
+    double left, right;
+    return strcmp(a, b) == 0 || ((text_is_number(b, &right) || cell_number(b, mark, &right)) &&
+                                 cell_number(a, mark, &left) && left == right);
+}
+
+const char *trim_blanks(const char *text, size_t *length) {
+    for (size_t step; (step = strspn(text, " \t") + prefix_length(text, NO_BREAK_SPACE)) > 0;)
+        text += step;
+    for (*length = strlen(text); *length > 0;) {
+        if (text[*length - 1] == ' ' || text[*length - 1] == '\t')
+            --*length;
+        else if (*length > 1 && prefix_length(text + *length - 2, NO_BREAK_SPACE))
+            *length -= 2;
+        else
+            break;
+    }
+    return text;
+}

@@ -1,0 +1,32 @@
+/* What the text of one cell means. */
+#ifndef ACCGEN_TABLE_CELLS_H
+#define ACCGEN_TABLE_CELLS_H
+
+#include "model/settings.h"
+
+/* A number with this decimal mark. The other mark, a space or an apostrophe may group thousands. */
+bool cell_number(const char *text, Decimal mark, double *value);
+
+static inline bool cell_is_any_number(const char *text) {
+    double value;
+    return cell_number(text, DECIMAL_POINT, &value) || cell_number(text, DECIMAL_COMMA, &value);
+}
+
+/* Empty, ? or NA. */
+bool cell_is_blank(const char *text);
+/* The same, or what else programs write for a missing number, such as NaN. */
+bool cell_is_blank_number(const char *text);
+
+/* One of the usual names of a label column. */
+bool is_label_heading(const char *text);
+
+/* Whether two cells are the same text or the same number. */
+bool cells_agree(const char *a, const char *b, Decimal mark);
+
+/* Whether they differ only in letter case, a final full stop, or how an accent is encoded. */
+bool cells_look_alike(const char *a, const char *b);
+
+/* Shortens text by the blanks at its ends, no-break spaces too. */
+const char *trim_blanks(const char *text, size_t *length);
+
+#endif

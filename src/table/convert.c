@@ -1,0 +1,191 @@
+/* From cells to rows and labels, with a count of what was missing or odd. */
+#include "data/classes.h"
+#include "table/cells.h"
+#include "table/sheet.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A value is far outside a range if it is beyond it by this part of its length. */
+static const double FAR = 0.25;
+
+/* Boyer and Moore's vote finds a value that most outliers share. */
+static void note_outlier(SheetColumn *column, double value) {
+    const Field *guide = column->guide;
+    double slack = guide ? FAR * (guide->greatest - guide->least) : 0;
+    if (!guide || (value >= guide->least - slack && value <= guide->greatest + slack))
+        return;
+    if (column->outlier_lead == 0)
+        column->outlier = value;
+    column->outlier_lead += column->outlier == value ? 1 : SIZE_MAX;
+}
+
+static bool put_number(Run *run, const Sheet *sheet, size_t row, size_t c, RowWriter *writer) {
+    const Field *field = &sheet->schema.fields[c];
+    const char *text = sheet_value(sheet, row, c);
+    double value = field->mean;
+    if (text && !cell_number(text, sheet->mark, &value))
+        return sheet_reject(run, sheet, row, "column %s: '%.40s' %s", column_title(sheet, c).text, text,
+                            cell_is_any_number(text)
+                                ? "has another decimal mark than the rest of the file"
+                                : "is not a finite number; if it marks a missing value, give --missing");
+    if (isnan(value))
+        return sheet_reject(run, sheet, row, "column %s is missing, and the model stores no mean for it",
+                            column_title(sheet, c).text);
+    if (text)
+        note_outlier(&sheet->columns[c], value);
+    sheet->columns[c].n_missing += !text;
+    row_put(writer, (int32_t)field->first + 1, value);
+    return true;
+}
+
+static void put_category(const Sheet *sheet, size_t row, size_t c, RowWriter *writer) {
+    const Field *field = &sheet->schema.fields[c];
+    const char *text = sheet_value(sheet, row, c);
+    const Category *category = text ? field_category(field, text) : NULL;
+    if (category)
+        row_put(writer, (int32_t)(field->first + (size_t)(category - field->categories)) + 1, 1);
+    for (size_t i = 0; !text && i < field->n_categories; i++)
+        row_put(writer, (int32_t)(field->first + i) + 1, field->categories[i].share);
+    sheet->columns[c].n_missing += !text;
+    sheet->columns[c].n_unseen += text && !category;
+}
+
+static bool learn_name(Run *run, Sheet *sheet, size_t row, int32_t label, const char *text) {
+    const char *known = names_find(&sheet->names, label);
+    if (known)
+        return spellings_agree(known, text, label) ||
+               sheet_reject(run, sheet, row, "the label '%.60s' cannot be told from '%.60s'; rename one (--relabel)",
+                            text, known);
+    if (sheet->names.count == MAX_CLASSES)
+        return sheet_reject(run, sheet, row, "more than %d classes in column %s; is it the label?", MAX_CLASSES,
+                            column_title(sheet, sheet->label_column).text);
+    if (strlen(text) > MAX_NAME_BYTES)
+        return sheet_reject(run, sheet, row, "the label is longer than %d bytes", MAX_NAME_BYTES);
+    for (size_t i = 0; i < sheet->names.count; i++)
+        if (cells_look_alike(sheet->names.items[i].text, text))
+            run_say(run, ACCGEN_EVENT_WARNING,
+                    "%s: line %zu: the labels '%.60s' and '%.60s' differ only in case or spelling, and stay distinct; "
+                    "--relabel merges them",
+                    sheet->file, sheet->rows[row].line, sheet->names.items[i].text, text);
+    return names_add(&sheet->names, &sheet->arena, label, text) || run_out_of_memory(run);
+}
+
+/* NaN where there is none. */
+static bool read_label(Run *run, Sheet *sheet, size_t row, double *label) {
+    const char *text = sheet->label_column == NO_COLUMN ? NULL : sheet_value(sheet, row, sheet->label_column);
+    *label = NAN;
+    if (!text)
+        return true;
+    for (size_t i = 0; i < sheet->schema.n_rules; i++) {
+        if (sheet->schema.rules[i].becomes && cells_agree(text, sheet->schema.rules[i].text, sheet->mark)) {
+            text = sheet->schema.rules[i].becomes;
+            break;
+        }
+    }
+    char digits[32];
+    double number;
+    /* 1.0 and 1,0 are the label 1, but 007 stays as it is. */
+    if (cell_number(text, sheet->mark, &number) &&
+        (!text_is_number(text, label) || (strchr(text, '.') && number == floor(number)))) {
+        snprintf(digits, sizeof digits, "%.15g", number);
+        text = digits;
+    }
+    *label = label_of_text(text);
+    return learn_name(run, sheet, row, (int32_t)*label, text);
+}
+
+static size_t count_entries(const Sheet *sheet) {
+    size_t entries = 0;
+    for (size_t c = 0; c < sheet->schema.count; c++) {
+        const Field *field = &sheet->schema.fields[c];
+        for (size_t row = sheet->first_row; field_width(field) > 0 && row < sheet->n_rows; row++)
+            entries += field->role == ROLE_NUMBER || sheet_value(sheet, row, c) ? 1 : field->n_categories;
+    }
+    return entries;
+}
+
+static bool convert_row(Run *run, Sheet *sheet, size_t row, RowWriter *writer, Dataset *data) {
+    if (!read_label(run, sheet, row, &data->labels[data->count]))
+        return false;
+    if (isnan(data->labels[data->count]) && sheet->purpose != FOR_PREDICTING) {
+        if (sheet->n_unlabelled++ == 0)
+            sheet->first_unlabelled = sheet->rows[row].line;
+        return true;
+    }
+    for (size_t c = 0; c < sheet->schema.count; c++) {
+        if (sheet->schema.fields[c].role == ROLE_CATEGORY)
+            put_category(sheet, row, c, writer);
+        else if (sheet->schema.fields[c].role == ROLE_NUMBER && !put_number(run, sheet, row, c, writer))
+            return false;
+    }
+    data->places[data->count] = sheet->rows[row].line;
+    data->rows[data->count++] = row_finish(writer);
+    return true;
+}
+
+/* Such as "name,2019,2020", which its numbers pass off as data. */
+static void check_first_label(Run *run, const Sheet *sheet, const Dataset *data) {
+    size_t alike = 0;
+    for (size_t row = 0; row < data->count; row++)
+        alike += data->labels[row] == data->labels[0];
+    if (alike == 1 && data->count >= 3 * sheet->names.count && !sheet->has_header &&
+        names_have_text(&(Names){sheet->names.items, 1, 1}))
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "%s: line %zu has the only label '%.60s'; if it is the header, give --header", sheet->file,
+                data->places[0], sheet->names.items[0].text);
+}
+
+Dataset *convert_rows(Run *run, Sheet *sheet) {
+    Dataset *data = dataset_new(run);
+    if (!data)
+        return NULL;
+    Arena *arena = &data->arena;
+    data->rows = arena_buffer(arena, sheet->n_rows, sizeof *data->rows);
+    data->labels = arena_buffer(arena, sheet->n_rows, sizeof *data->labels);
+    data->places = arena_buffer(arena, sheet->n_rows, sizeof *data->places);
+    data->file = arena_text(arena, sheet->file);
+    data->schema = schema_copy(arena, &sheet->schema);
+    data->largest_index = (int32_t)sheet->schema.n_features;
+    RowWriter writer = row_writer(arena, count_entries(sheet));
+    for (size_t row = sheet->first_row; row < sheet->n_rows && run_granted(run, arena) && run_continues(run); row++)
+        convert_row(run, sheet, row, &writer, data);
+    sheet->n_bytes = sheet->n_cells = sheet->n_rows = sheet->first_row = 0;
+    if (sheet->label_column == NO_COLUMN || sheet->columns[sheet->label_column].place == NO_COLUMN)
+        data->labels = NULL;
+    names_copy(arena, &sheet->names, &data->names);
+    if (run_granted(run, arena) && run_ok(run) && sheet->purpose == FOR_TRAINING && data->labels)
+        check_first_label(run, sheet, data);
+    if (run_ok(run))
+        return data;
+    dataset_free(data);
+    return NULL;
+}
+
+void report_sheet(Run *run, const Sheet *sheet) {
+    size_t missing = 0, gappy = 0, worst = 0;
+    for (size_t c = 0; c < sheet->schema.count; c++) {
+        const SheetColumn *column = &sheet->columns[c];
+        missing += column->n_missing;
+        gappy += column->n_missing > 0;
+        worst = column->n_missing > sheet->columns[worst].n_missing ? c : worst;
+        if (column->n_unseen)
+            run_say(run, ACCGEN_EVENT_WARNING,
+                    "%s: column %s has %zu cells of categories that the model has not seen; they count as none",
+                    sheet->file, column_title(sheet, c).text, column->n_unseen);
+        if (column->outlier_lead > 1)
+            run_say(run, ACCGEN_EVENT_WARNING,
+                    "%s: column %s repeats %g, far outside the model's %g to %g; if that marks a missing value, give "
+                    "--missing %zu=%g",
+                    sheet->file, column_title(sheet, c).text, column->outlier, column->guide->least,
+                    column->guide->greatest, column->place + 1, column->outlier);
+    }
+    if (missing)
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "%s: %zu missing values in %zu columns get their column's mean; column %s has %zu", sheet->file,
+                missing, gappy, column_title(sheet, worst).text, sheet->columns[worst].n_missing);
+    if (sheet->n_unlabelled)
+        run_say(run, ACCGEN_EVENT_WARNING, "%s: %zu rows have no label and are skipped, the first on line %zu",
+                sheet->file, sheet->n_unlabelled, sheet->first_unlabelled);
+}

@@ -1,0 +1,163 @@
+/* Whether a column holds numbers or categories, and what stands in for its missing values. */
+#include "table/cells.h"
+#include "table/sheet.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FEW_CATEGORIES = 10, MOST_COMPARED = 300 };
+
+static const char *training_value(const Sheet *sheet, size_t row, size_t column) {
+    return sheet_value(sheet, row, sheet->label_column) ? sheet_value(sheet, row, column) : NULL;
+}
+
+typedef struct {
+    size_t numbers, words, with_digits;
+    size_t counting; /* numbers that are 1 above all before them */
+} Survey;
+
+static Survey survey_column(const Sheet *sheet, size_t column) {
+    Field *field = &sheet->schema.fields[column];
+    Survey survey = {0};
+    field->least = INFINITY;
+    field->greatest = -INFINITY;
+    for (size_t row = sheet->first_row; row < sheet->n_rows; row++) {
+        const char *text = training_value(sheet, row, column);
+        double value;
+        if (text && cell_number(text, sheet->mark, &value)) {
+            survey.numbers++;
+            survey.counting += value == field->greatest + 1;
+            field->mean += value / (double)survey.numbers - field->mean / (double)survey.numbers;
+            field->least = fmin(field->least, value);
+            field->greatest = fmax(field->greatest, value);
+        } else if (text) {
+            /* A number with the other decimal mark is a slip, and no category. */
+            ++*(cell_is_any_number(text) ? &survey.numbers : &survey.words);
+            survey.with_digits += !isalpha((unsigned char)*text) && strpbrk(text, "0123456789");
+        }
+    }
+    return survey;
+}
+
+static void check_categories(Run *run, const Sheet *sheet, size_t column, const Category *all, size_t count,
+                             size_t filled) {
+    if (count > FEW_CATEGORIES && 2 * count > filled)
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "%s: column %s has %zu different texts in %zu rows, and each becomes a feature; --ignore leaves it out",
+                sheet->file, column_title(sheet, column).text, count, filled);
+    for (size_t i = 0; i < count && count <= MOST_COMPARED; i++)
+        for (size_t j = 0; j < i; j++)
+            if (cells_look_alike(all[j].text, all[i].text))
+                run_say(run, ACCGEN_EVENT_WARNING,
+                        "%s: column %s: '%.60s' and '%.60s' differ only in case or spelling, and stay distinct",
+                        sheet->file, column_title(sheet, column).text, all[j].text, all[i].text);
+}
+
+static bool list_categories(Run *run, Sheet *sheet, Arena *scratch, size_t column) {
+    Field *field = &sheet->schema.fields[column];
+    Category *all = arena_buffer(scratch, sheet->n_rows, sizeof *all);
+    if (!run_granted(run, scratch))
+        return false;
+    size_t filled = 0, count = 0;
+    for (size_t row = sheet->first_row; row < sheet->n_rows; row++) {
+        all[filled] = (Category){training_value(sheet, row, column), 0};
+        filled += all[filled].text != NULL;
+    }
+    qsort(all, filled, sizeof *all, compare_categories);
+    for (size_t i = 0; i < filled; i++) {
+        if (count == 0 || strcmp(all[i].text, all[count - 1].text) != 0)
+            all[count++] = (Category){all[i].text, 0};
+        all[count - 1].share++;
+    }
+    if (count > MAX_CATEGORIES)
+        return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: column %s has more than %d categories; leave it out with --ignore",
+                        sheet->file, column_title(sheet, column).text, MAX_CATEGORIES);
+    check_categories(run, sheet, column, all, count, filled);
+    const Field *guide = sheet->columns[column].guide;
+    for (size_t i = 0; i < count; i++) {
+        const Category *known = guide ? field_category(guide, all[i].text) : NULL;
+        all[i] = (Category){arena_text(&sheet->arena, all[i].text), known   ? known->share
+                                                                    : guide ? 0
+                                                                            : all[i].share / (double)filled};
+    }
+    field->n_categories = count;
+    field->categories = arena_copy(&sheet->arena, all, count, sizeof *all);
+    return run_granted(run, &sheet->arena);
+}
+
+static void copy_guide(Field *field, const Field *guide) {
+    const char *name = field->name;
+    *field = *guide;
+    field->name = name;
+}
+
+static bool learn_field(Run *run, Sheet *sheet, size_t column) {
+    Field *field = &sheet->schema.fields[column];
+    const Field *guide = sheet->columns[column].guide;
+    Survey survey = survey_column(sheet, column);
+    if (survey.numbers + survey.words == 0 && guide) {
+        copy_guide(field, guide);
+    } else if (survey.numbers + survey.words == 0) {
+        field->role = ROLE_EMPTY;
+        run_say(run, ACCGEN_EVENT_WARNING, "%s: column %s has no values, and is dropped", sheet->file,
+                column_title(sheet, column).text);
+    } else if (guide ? guide->role == ROLE_CATEGORY : survey.words >= survey.numbers) {
+        field->role = ROLE_CATEGORY;
+        Arena scratch = {0};
+        if (list_categories(run, sheet, &scratch, column) && !guide &&
+            2 * survey.with_digits > survey.words + survey.numbers)
+            run_say(run, ACCGEN_EVENT_WARNING,
+                    "%s: column %s is read as categories, since values like '%.40s' are not plain numbers", sheet->file,
+                    column_title(sheet, column).text, field->categories[field->n_categories / 2].text);
+        arena_free(&scratch);
+    } else if (!guide && survey.numbers > FEW_CATEGORIES && survey.counting + 1 == survey.numbers) {
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "%s: column %s counts the rows, and is used as a feature; --ignore leaves it out", sheet->file,
+                column_title(sheet, column).text);
+    } else if (guide) {
+        field->mean = guide->mean;
+        field->least = fmin(field->least, guide->least);
+        field->greatest = fmax(field->greatest, guide->greatest);
+    }
+    return run_ok(run);
+}
+
+static void describe(Run *run, const Sheet *sheet) {
+    size_t counts[ROLE_EMPTY + 1] = {0};
+    for (size_t c = 0; c < sheet->schema.count; c++)
+        counts[sheet->schema.fields[c].role]++;
+    run_say(run, ACCGEN_EVENT_NOTE,
+            "%s: %s; the label is column %s; %zu columns of numbers, %zu of categories, %zu left out", sheet->file,
+            sheet->has_header ? "with a header" : "no header", column_title(sheet, sheet->label_column).text,
+            counts[ROLE_NUMBER], counts[ROLE_CATEGORY], counts[ROLE_IGNORED] + counts[ROLE_EMPTY]);
+}
+
+bool settle_features(Run *run, Sheet *sheet) {
+    Schema *schema = &sheet->schema;
+    for (size_t c = 0; c < schema->count && run_continues(run); c++) {
+        Field *field = &schema->fields[c];
+        if (field->role != ROLE_NUMBER)
+            continue;
+        if (sheet->purpose == FOR_TRAINING)
+            learn_field(run, sheet, c);
+        else if (sheet->columns[c].guide)
+            copy_guide(field, sheet->columns[c].guide);
+        else if (sheet->n_guides > 0)
+            field->role = ROLE_IGNORED;
+        else
+            field->mean = NAN;
+    }
+    if (!run_ok(run) || !schema_finish(schema, &sheet->arena))
+        return run_granted(run, &sheet->arena) && run_ok(run);
+    if (schema->n_features > MAX_TABLE_FEATURES || (schema->n_features == 0 && sheet->n_guides == 0))
+        return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: the columns give %zu features, and there must be 1 to %d",
+                        sheet->file, schema->n_features, MAX_TABLE_FEATURES);
+    if (sheet->purpose == FOR_PREDICTING && sheet->n_guides == 0 && schema->n_features != sheet->n_model_features)
+        run_say(run, ACCGEN_EVENT_WARNING, "%s gives %zu features, and the model seems to have %zu", sheet->file,
+                schema->n_features, sheet->n_model_features);
+    if (sheet->purpose == FOR_TRAINING)
+        describe(run, sheet);
+    return run_ok(run);
+}

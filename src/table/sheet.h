@@ -1,0 +1,88 @@
+/* Rows of text cells on their way to a dataset. The first rows settle the table's shape and its columns. */
+#ifndef ACCGEN_TABLE_SHEET_H
+#define ACCGEN_TABLE_SHEET_H
+
+#include "data/dataset.h"
+#include "model/settings.h"
+
+#include <iconv.h>
+
+enum { MAX_CELL_BYTES = 1 << 16 };
+#define NO_COLUMN SIZE_MAX
+
+typedef enum { FOR_TRAINING, FOR_TESTING, FOR_PREDICTING } Purpose;
+
+typedef struct {
+    size_t first, count; /* in the sheet's cells */
+    size_t line;
+} SheetRow;
+
+/* What is known of a field beyond the schema, and what has been seen in it. */
+typedef struct {
+    size_t place;       /* in a row of the file, or NO_COLUMN */
+    const Field *guide; /* an earlier model's like of it, or NULL */
+    size_t n_missing, n_unseen;
+    double outlier;      /* the commonest value far outside the guide's range */
+    size_t outlier_lead; /* over all other such values */
+} SheetColumn;
+
+struct accgen_sheet {
+    Arena arena;
+    const char *file;
+    char delimiter;
+    iconv_t checker; /* of UTF-8 */
+    bool has_checker, is_broken;
+
+    char *text; /* the cells that wait, each with its NUL */
+    size_t *cells;
+    SheetRow *rows;
+    size_t n_bytes, n_cells, n_rows, byte_room, cell_room, row_room;
+    size_t first_row; /* past titles and the header */
+
+    Purpose purpose;
+    const Schema **guides;
+    size_t n_guides;
+    size_t n_model_features; /* for predicting with a model that has no schema */
+
+    size_t width;
+    bool has_header;
+    Decimal mark;
+    Schema schema; /* no fields until it is settled */
+    SheetColumn *columns;
+    size_t rule_room, label_column, n_unlabelled, first_unlabelled;
+    Names names;
+};
+typedef accgen_sheet Sheet;
+
+bool sheet_add(Run *run, Sheet *sheet, const char *const *cells, size_t count, size_t line);
+
+/* "" past the row's end. */
+static inline const char *sheet_cell(const Sheet *sheet, size_t row, size_t place) {
+    return place < sheet->rows[row].count ? sheet->text + sheet->cells[sheet->rows[row].first + place] : "";
+}
+
+/* A field's cell, or NULL if it is missing. */
+const char *sheet_value(const Sheet *sheet, size_t row, size_t column);
+
+/* "3 (age)" */
+Spelling column_title(const Sheet *sheet, size_t column);
+
+/* Records a failure that names the file and the row's line. Returns false. */
+PRINTF_LIKE(4) bool sheet_reject(Run *run, const Sheet *sheet, size_t row, const char *format, ...);
+
+/* The steps from cells to a dataset, in order. Those that settle come once. */
+
+/* Finds the width, the titles, the header and the decimal mark, and names the fields. */
+bool settle_shape(Run *run, Sheet *sheet, const Settings *settings);
+/* Refuses rows of another width, and drops comments. */
+bool check_widths(Run *run, Sheet *sheet);
+/* Finds the label, the ignored columns and the rules, from the settings and from earlier models. */
+bool settle_roles(Run *run, Sheet *sheet, const Settings *settings);
+/* Makes each other field a number or a category, and finds its means. */
+bool settle_features(Run *run, Sheet *sheet);
+/* Turns the rows that wait into a dataset. NULL on failure. */
+Dataset *convert_rows(Run *run, Sheet *sheet);
+/* Warns of what was missing or odd in all the rows. */
+void report_sheet(Run *run, const Sheet *sheet);
+
+#endif

@@ -1,0 +1,119 @@
+#include "transfer/align.h"
+
+#include "data/translation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add_categories(Arena *arena, Field *field, const Field *theirs) {
+    Field own = *field;
+    field->categories = arena_buffer(arena, own.n_categories + theirs->n_categories, sizeof(Category));
+    if (arena->failed)
+        return;
+    memcpy(field->categories, own.categories, own.n_categories * sizeof(Category));
+    for (size_t i = 0; i < theirs->n_categories; i++)
+        if (!field_category(&own, theirs->categories[i].text))
+            field->categories[field->n_categories++] = (Category){theirs->categories[i].text, 0};
+    qsort(field->categories, field->n_categories, sizeof(Category), compare_categories);
+}
+
+/* `joint` has room for every source's columns. */
+static bool join_schema(Arena *arena, Schema *joint, const Schema *theirs) {
+    size_t count = joint->count;
+    for (size_t c = 0; c < theirs->count && !arena->failed; c++) {
+        const Field *field = &theirs->fields[c], *ours = schema_counterpart(theirs, c, joint);
+        if (!ours && field_width(field) > 0 && joint->has_names && field->name[0] && !schema_find(joint, field->name))
+            joint->fields[count++] = *field;
+        else if (ours && ours->role == ROLE_CATEGORY && field->role == ROLE_CATEGORY)
+            add_categories(arena, &joint->fields[ours - joint->fields], field);
+    }
+    joint->count = count;
+    return schema_finish(joint, arena);
+}
+
+static void report_columns(Run *run, const Source *source, const Schema *own) {
+    const Schema *theirs = source->model->schema;
+    size_t shared = 0, n_theirs = 0, n_own = 0;
+    for (size_t c = 0; c < theirs->count; c++) {
+        const Field *ours = schema_counterpart(theirs, c, own);
+        n_theirs += field_width(&theirs->fields[c]) > 0;
+        shared += field_width(&theirs->fields[c]) > 0 && ours && ours->role == theirs->fields[c].role;
+    }
+    for (size_t c = 0; c < own->count; c++)
+        n_own += field_width(&own->fields[c]) > 0;
+    if (shared < n_theirs || shared < n_own)
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "source %s shares %zu of its %zu columns with the data's %zu; a column that one side lacks takes the "
+                "other's mean",
+                source->name, shared, n_theirs, n_own);
+}
+
+static void align_source(Arena *arena, const Schema *joint, Source *source) {
+    Translation translation;
+    Model *model = arena_copy(arena, source->model, 1, sizeof *model);
+    Term *terms = arena_copy(arena, source->model->terms, source->model->n_terms, sizeof *terms);
+    if (!translation_find(arena, source->model->schema, joint, &translation))
+        return;
+    for (Term *term = terms; !translation.is_identity && term < terms + model->n_terms; term++) {
+        term->vectors = translate_rows(arena, &translation, term->vectors, term->count);
+        translate_scaling(arena, &translation, &term->scaling);
+    }
+    for (size_t feature = 0; feature < translation.n_to; feature++)
+        source->lacks_features |= translation.origins[feature] == 0;
+    model->terms = terms;
+    model->schema = joint;
+    source->model = model;
+}
+
+static void align_data(Arena *arena, const Schema *joint, Request *request) {
+    Translation translation;
+    Dataset *data = arena_copy(arena, request->data, 1, sizeof *data);
+    if (!translation_find(arena, request->data->schema, joint, &translation))
+        return;
+    if (!translation.is_identity)
+        data->rows = translate_rows(arena, &translation, data->rows, data->count);
+    data->schema = joint;
+    data->largest_index = (int32_t)joint->n_features;
+    request->data = data;
+}
+
+/* An array's names, against a model without, say nothing: its columns are the features. */
+static bool is_table(const Source *source, const Dataset *data) {
+    const Schema *schema = source->model->schema;
+    return schema && source->flaw == SOURCE_USED && (data->file || schema->has_names);
+}
+
+bool align_columns(Run *run, Arena *arena, Request *request) {
+    const Dataset *data = request->data;
+    if (!data->schema || request->n_sources == 0)
+        return true;
+    Source *sources = arena_copy(arena, request->sources, request->n_sources, sizeof *sources);
+    size_t room = data->schema->count;
+    for (size_t s = 0; sources && s < request->n_sources; s++) {
+        if (is_table(&sources[s], data) && !schema_covers_half(data->schema, sources[s].model->schema))
+            sources[s].flaw = SOURCE_FEW_COLUMNS;
+        room += is_table(&sources[s], data) ? sources[s].model->schema->count : 0;
+    }
+    Schema *joint = arena_copy(arena, data->schema, 1, sizeof *joint);
+    Field *fields = arena_buffer(arena, room, sizeof *fields);
+    if (!run_granted(run, arena))
+        return false;
+    joint->fields = memcpy(fields, joint->fields, joint->count * sizeof *fields);
+    schema_finish(joint, arena);
+    for (size_t s = 0; !arena->failed && s < request->n_sources; s++) {
+        if (is_table(&sources[s], data)) {
+            report_columns(run, &sources[s], data->schema);
+            join_schema(arena, joint, sources[s].model->schema);
+        }
+    }
+    if (joint->count > MAX_COLUMNS || joint->n_features > MAX_TABLE_FEATURES)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "with the sources' there are more than %d columns or %d features",
+                        MAX_COLUMNS, MAX_TABLE_FEATURES);
+    for (size_t s = 0; !arena->failed && s < request->n_sources; s++)
+        if (is_table(&sources[s], data))
+            align_source(arena, joint, &sources[s]);
+    if (!arena->failed)
+        align_data(arena, joint, request);
+    request->sources = sources;
+    return run_granted(run, arena);
+}

@@ -1,0 +1,138 @@
+/* Every allocation of the library and of zlib is made to fail in turn. The linker sends them all here. */
+#include "testing.h"
+
+#include <accgen.h>
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+static atomic_long asked, doomed, live;
+
+void *real_malloc(size_t size) __asm__("__real_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void real_free(void *memory) __asm__("__real_free");
+void *failing_malloc(size_t size) __asm__("__wrap_malloc");
+void *failing_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void counting_free(void *memory) __asm__("__wrap_free");
+
+static void *counted(void *memory) {
+    live += memory != NULL;
+    if (!memory)
+        errno = ENOMEM;
+    return memory;
+}
+
+void *failing_malloc(size_t size) {
+    return counted(++asked == doomed ? NULL : real_malloc(size));
+}
+
+void *failing_calloc(size_t count, size_t size) {
+    return counted(++asked == doomed ? NULL : real_calloc(count, size));
+}
+
+void counting_free(void *memory) {
+    live -= memory != NULL;
+    real_free(memory);
+}
+
+typedef struct {
+    accgen_status status;
+    accgen_error error;
+    accgen_options *options;
+    accgen_sheet *sheets[2];
+    accgen_dataset *data[3];
+    accgen_model *models[3];
+    accgen_sources *sources;
+    accgen_table *table;
+    double decisions[8];
+} Story;
+
+/* Runs the call unless an earlier one has failed. */
+#define STEP(story, call, ...)                                                                                         \
+    ((story)->status = (story)->status ? (story)->status : call(__VA_ARGS__, &(story)->error))
+
+static void read_table(Story *story, size_t which) {
+    static const char *const CELLS[][4] = {{"size", "tint", "label", "age"}, {"1", "red", "owl", "3"},
+                                           {"2", "?", "owl", "4"},           {"1.5", "tan", "owl", "2"},
+                                           {"7", "tan", "elk", "3"},         {"9", "red", "elk", "8"},
+                                           {"?", "grey", "elk", "9"}};
+    STEP(story, accgen_sheet_new, "table", ',', &story->sheets[which]);
+    if (!story->status && which)
+        accgen_sheet_with_sources(story->sheets[which], story->sources);
+    for (size_t row = 0; row < 7; row++)
+        STEP(story, accgen_sheet_add, story->sheets[which], CELLS[row], 4 - which, row + 1);
+    STEP(story, accgen_sheet_take, story->sheets[which], 1, story->options, &story->data[which]);
+}
+
+static void set(Story *story, const char *name, const char *value) {
+    STEP(story, accgen_options_set, story->options, name, value);
+}
+
+static Story tell(const char *method) {
+    Story story = {0};
+    STEP(&story, accgen_options_new, &story.options);
+    set(&story, "threads", "1");
+    set(&story, "cost", "2");
+    set(&story, "gamma", "0.3");
+    set(&story, "missing", "-9");
+    read_table(&story, 0);
+    STEP(&story, accgen_train, story.data[0], NULL, story.options, &story.models[0]);
+    STEP(&story, accgen_model_save, story.models[0], "memory.model.gz", story.options);
+    STEP(&story, accgen_sources_new, &story.sources);
+    STEP(&story, accgen_sources_load, story.sources, (const char *[]){"memory.model.gz"}, 1, ACCGEN_TRUSTED,
+         story.options);
+    read_table(&story, 1);
+    set(&story, "method", method);
+    set(&story, "probability", "1");
+    set(&story, "keep", "1");
+    set(&story, "start", "sources");
+    STEP(&story, accgen_train, story.data[1], story.sources, story.options, &story.models[1]);
+    STEP(&story, accgen_model_save, story.models[1], "memory.model", story.options);
+    STEP(&story, accgen_model_load, "memory.model", story.options, &story.models[2]);
+    STEP(&story, accgen_explain, story.models[2], &story.table);
+    STEP(&story, accgen_predict, story.models[2], story.data[1], story.options, NULL, story.decisions, NULL);
+    STEP(&story, accgen_dataset_read, "memory.svm", story.options, &story.data[2]);
+    STEP(&story, accgen_cross_validate, story.data[2], NULL, 2, story.options, (double[4]){0});
+    accgen_table_free(story.table);
+    for (size_t i = 0; i < 3; i++) {
+        accgen_sheet_free(i < 2 ? story.sheets[i] : NULL);
+        accgen_dataset_free(story.data[i]);
+        accgen_model_free(story.models[i]);
+    }
+    accgen_sources_free(story.sources);
+    accgen_options_free(story.options);
+    return story;
+}
+
+static void fail_each_allocation(const char *method) {
+    asked = doomed = 0;
+    Story whole = tell(method);
+    assert_string_equal(whole.error.message, "");
+    long total = asked, errors = 0;
+    for (long turn = 1; turn <= total; turn++) {
+        asked = 0;
+        doomed = turn;
+        Story story = tell(method);
+        if (live != 0 || (story.status != ACCGEN_OK && story.status != ACCGEN_ERR_MEMORY))
+            fail_msg("%s, allocation %ld: %ld leaked, and '%s'", method, turn, (long)live, story.error.message);
+        if (story.status == ACCGEN_OK) /* a cache or a thread is only a speed-up */
+            assert_memory_equal(story.decisions, whole.decisions, sizeof whole.decisions);
+        errors += story.status != ACCGEN_OK;
+    }
+    assert_true(errors > total * 9 / 10);
+}
+
+TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
+    FILE *file = fopen("memory.svm", "we");
+    assert_true(file && fputs("1 1:1\n1 1:2\n2 1:5\n2 2:6\n", file) >= 0 && fclose(file) == 0);
+    fail_each_allocation("accgen");
+    fail_each_allocation("auto");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_failed_allocation_is_an_error_and_leaks_nothing)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
