@@ -43,7 +43,11 @@ static void print_comparison(const accgen_table *table) {
     for (size_t row = 0; row < accgen_table_rows(table); row++) {
         if (!among_sources && (among_sources = strcmp(accgen_table_text(table, row, "kind"), "source") == 0))
             puts("\neach source, unchanged:");
-        print_row(table, row, &layout);
+        const char *skipped = accgen_table_text(table, row, "skipped");
+        if (skipped)
+            print_wrapped(printf("%s is skipped:", accgen_table_text(table, row, "name")), 4, skipped);
+        else
+            print_row(table, row, &layout);
     }
     putchar('\n');
     print_wrapped(0, 0, accgen_table_text(accgen_table_summary(table), 0, "verdict"));

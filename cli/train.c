@@ -49,7 +49,8 @@ static bool train_and_save(Training *training, const char *path) {
 
 static bool spares_inputs(const Training *training, const char *model_path, const char *data_path) {
     bool ok = spares_input(model_path, data_path) &&
-              (!training->weights_path || spares_input(model_path, training->weights_path));
+              (!training->weights_path || spares_input(model_path, training->weights_path)) &&
+              (!training->privileged_path || spares_input(model_path, training->privileged_path));
     for (const Paths *list = training->source_paths; list < training->source_paths + 2; list++)
         for (size_t i = 0; ok && i < list->count; i++)
             ok = spares_input(model_path, list->paths[i]);

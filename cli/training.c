@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLAG_FROM = FLAG_OWN, FLAG_TRUST, FLAG_SET, FLAG_TEST, FLAG_JSON };
+enum { FLAG_FROM = FLAG_OWN, FLAG_TRUST, FLAG_SET, FLAG_TEST, FLAG_JSON, FLAG_PRIVILEGED };
 
 static const struct option FLAGS[] = {
     {"from", required_argument, NULL, FLAG_FROM},
@@ -27,6 +27,7 @@ static const struct option FLAGS[] = {
     {"threads", required_argument, NULL, FLAG_OPTION},
     {"seed", required_argument, NULL, FLAG_OPTION},
     {"set", required_argument, NULL, FLAG_SET},
+    {"privileged", required_argument, NULL, FLAG_PRIVILEGED},
     DATA_FLAGS,
     {"help", no_argument, NULL, FLAG_HELP},
     {0},
@@ -62,6 +63,14 @@ void print_training_flags(void) {
     print_option("--neighbours K", "neighbours");
     print_option("--features N", "features");
     print_option("--balance B", "balance");
+    print_flag("--privileged FILE", "svmplus: further features of each row, which only training sees.");
+    puts("\nThe methods' own settings, for --set NAME=VALUE:");
+    for (size_t i = 0; accgen_option_name(i); i++) { /* their help starts with the method's name */
+        char help[512];
+        accgen_option_help(accgen_option_name(i), help, sizeof help);
+        if (help[0] >= 'a' && strncmp(help, "accgen:", 7) != 0 && strncmp(help, "compare:", 8) != 0)
+            print_flag(accgen_option_name(i), help);
+    }
     puts("\nAs in svm-train:");
     print_flag("-t TYPE", "The kernel: 0 linear, 1 polynomial, 2 RBF, 3 sigmoid, 4 precomputed. Default: 2.");
     for (size_t i = 0; i < N_LETTERS; i++)
@@ -145,6 +154,9 @@ static Arguments take_flag(void *command, int flag, const char *value) {
     case FLAG_TEST:
         training->test_path = value;
         return ARGUMENTS_GOOD;
+    case FLAG_PRIVILEGED:
+        training->privileged_path = value;
+        return ARGUMENTS_GOOD;
     case FLAG_JSON:
         training->json = true;
         return ARGUMENTS_GOOD;
@@ -185,6 +197,21 @@ bool training_open(Training *training, Syntax syntax, int *code) {
            arguments_read(&syntax, &training->console, training, code);
 }
 
+/* The flags on DATA's columns do not hold for this file. */
+static bool load_privileged(Training *training) {
+    Console console;
+    DataFile file = {0};
+    bool ok = console_open(&console) && data_open(&file, &console, training->privileged_path);
+    console.quiet = true;
+    if (ok && file.is_table)
+        accgen_sheet_without_label(file.table.sheet);
+    ok = ok && data_read(&file, true, &training->privileged) &&
+         succeeded(&console, accgen_dataset_set_privileged(training->data, training->privileged, &console.error));
+    data_close(&file);
+    console_close(&console);
+    return ok;
+}
+
 bool training_load(Training *training, const char *data_path) {
     Console *console = &training->console;
     accgen_error *error = &console->error;
@@ -202,12 +229,13 @@ bool training_load(Training *training, const char *data_path) {
           succeeded(console, accgen_dataset_read_weights(training->data, training->weights_path, error)));
     data_close(&file);
     console->shows_bar = true;
-    return ok;
+    return ok && (!training->privileged_path || load_privileged(training));
 }
 
 void training_close(Training *training) {
     accgen_sources_free(training->sources);
     accgen_dataset_free(training->data);
+    accgen_dataset_free(training->privileged);
     free((void *)training->source_paths[0].paths);
     console_close(&training->console);
 }

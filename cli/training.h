@@ -13,12 +13,12 @@ typedef struct {
     Console console;
     Syntax syntax;
     Paths source_paths[2]; /* by accgen_trust */
-    const char *weights_path;
+    const char *weights_path, *privileged_path;
     const char *test_path; /* this and the next are compare's */
     bool json;
     long folds; /* 0 without -v */
     bool is_table;
-    accgen_dataset *data;
+    accgen_dataset *data, *privileged;
     accgen_sources *sources;
 } Training;
 

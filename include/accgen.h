@@ -117,6 +117,10 @@ ACCGEN_API accgen_status accgen_dataset_set_weights(accgen_dataset *data, const 
 /** The same from a text file with one number per row. */
 ACCGEN_API accgen_status accgen_dataset_read_weights(accgen_dataset *data, const char *path, accgen_error *error);
 
+/** For the method svmplus: borrows further features of each row, which only training sees. Their labels are ignored. */
+ACCGEN_API accgen_status accgen_dataset_set_privileged(accgen_dataset *data, const accgen_dataset *privileged,
+                                                       accgen_error *error);
+
 /** Gives text labels to an array whose labels are 0 to count - 1, and puts a model's classes in that order. Each label
  *  is replaced: by the whole number that its name spells, or else by a hash, so that equal texts match in any model. */
 ACCGEN_API accgen_status accgen_dataset_name_labels(accgen_dataset *data, const char *const *names, size_t count,
@@ -199,10 +203,11 @@ typedef struct accgen_sheet accgen_sheet;
 
 /** Messages name `file`. The delimiter is only a hint to the decimal mark, and may be 0. */
 ACCGEN_API accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error);
-/** A sheet is for training alone, unless one of these three comes first. Each borrows its argument. */
+/** A sheet is for training alone, unless one of these four comes first. Each borrows its argument. */
 ACCGEN_API void accgen_sheet_with_sources(accgen_sheet *sheet, const accgen_sources *sources);
 ACCGEN_API void accgen_sheet_like_dataset(accgen_sheet *sheet, const accgen_dataset *data);
 ACCGEN_API void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model);
+ACCGEN_API void accgen_sheet_without_label(accgen_sheet *sheet);
 /** Copies a row of UTF-8 cells. Titles and the header are rows too. */
 ACCGEN_API accgen_status accgen_sheet_add(accgen_sheet *sheet, const char *const *cells, size_t count, size_t line,
                                           accgen_error *error);

@@ -20,7 +20,6 @@ from helpers import ACCGEN, ROOT, accgen, blobs, refusal, run, save, write
         ("-t 7", "unknown kernel type"),
         ("-s 1", "only C-SVC"),
         ("-v 1", "n must >= 2"),
-        ("-w1.5 2", "LABEL=FACTOR"),
         ("-w1 -2", "LABEL=FACTOR"),
         ("-H old", "Unknown option: -H"),
         ("--meth none", "did you mean --method"),

@@ -125,6 +125,17 @@ accgen_status accgen_dataset_read_weights(accgen_dataset *data, const char *path
     return keep_weights(&run, &arena, data, weights);
 }
 
+accgen_status accgen_dataset_set_privileged(accgen_dataset *data, const accgen_dataset *privileged,
+                                            accgen_error *error) {
+    Run run;
+    if (call_begin(&run, NULL, error) && call_has(&run, data, "data") && call_has(&run, privileged, "privileged") &&
+        (privileged->count == data->count ||
+         RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "%s has %zu rows, and the data has %zu",
+                  privileged->file ? privileged->file : "the privileged array", privileged->count, data->count)))
+        data->privileged = privileged->rows;
+    return run_end(&run);
+}
+
 accgen_status accgen_dataset_name_labels(accgen_dataset *data, const char *const *names, size_t count,
                                          accgen_error *error) {
     Run run;

@@ -33,6 +33,7 @@ typedef struct {
     const char *usual_text; /* where the default is a rule */
     const char *const *choices;
     long long least, most; /* of a count */
+    bool is_own;           /* a method declares it, and it is kept as a double */
 } OptionSpec;
 
 static const char *const SWITCH[] = {"0", "1", NULL};
@@ -89,6 +90,11 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
     [OPTION_FEATURES] = {"features", TYPE_COUNT, AT(features),
                          "accgen: how many features the neighbour search uses; 0 is all", 0, .most = INT32_MAX},
     [OPTION_BALANCE] = {"balance", TYPE_NOT_NEGATIVE, AT(balance), "accgen: multiplies what a bound gains", 1},
+    [OPTION_SOURCE] = {"source", TYPE_TEXT, AT(source), "pmt, hmca: the source to use, by its name",
+                       .usual_text = "the best by cross-validation"},
+    [OPTION_SOURCE_WEIGHTS] = {"source_weights", TYPE_TEXT, AT(source_weights),
+                               "asvm, mmkt: each source's weight, with commas between",
+                               .usual_text = "equal in asvm, and learnt in mmkt"},
     [OPTION_REPEATS] = {"repeats", TYPE_COUNT, AT(repeats),
                         "compare: how often it cross-validates, each time on other folds", 3, .least = 1, .most = 1000},
     [OPTION_ENCODING] = {"encoding", TYPE_TEXT, AT(encoding), "The data file's encoding, as iconv names it",
@@ -111,11 +117,29 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
     [OPTION_SEED] = {"seed", TYPE_COUNT, AT(seed), "The seed of folds and samples", 0, .most = LARGEST_COUNT},
 };
 
-static const OptionSpec *spec_named(const char *name) {
-    for (size_t i = 0; name && i < OPTION_COUNT; i++)
-        if (strcmp(OPTIONS[i].name, name) == 0)
-            return &OPTIONS[i];
-    return NULL;
+/* Those of the table, and then the methods' own. Past the last it has no name. */
+static OptionSpec spec_at(size_t index) {
+    static const OptionType TYPES[] = {[OWN_POSITIVE] = TYPE_POSITIVE,
+                                       [OWN_NOT_NEGATIVE] = TYPE_NOT_NEGATIVE,
+                                       [OWN_COUNT] = TYPE_COUNT,
+                                       [OWN_SWITCH] = TYPE_CHOICE};
+    if (index < OPTION_COUNT)
+        return OPTIONS[index];
+    for (size_t slot = 0, next = OPTION_COUNT; method_at(slot / OWN_OPTIONS); slot++) {
+        const OwnOption *own = &method_at(slot / OWN_OPTIONS)->options[slot % OWN_OPTIONS];
+        if (own->name && next++ == index)
+            return (OptionSpec){own->name,         TYPES[own->type], offsetof(Settings, own) + slot * sizeof(double),
+                                own->help,         own->usual,       .choices = SWITCH,
+                                .most = INT32_MAX, .is_own = true};
+    }
+    return (OptionSpec){0};
+}
+
+static size_t index_named(const char *name) {
+    size_t index = 0;
+    while (spec_at(index).name && (!name || strcmp(spec_at(index).name, name) != 0))
+        index++;
+    return index;
 }
 
 static const char *choice_at(const OptionSpec *spec, size_t index) {
@@ -154,7 +178,9 @@ static bool keeps_text(const OptionSpec *spec) {
 
 static void store(Settings *settings, const OptionSpec *spec, double value) {
     void *field = (char *)settings + spec->offset;
-    if (spec->type == TYPE_COUNT)
+    if (spec->is_own)
+        *(double *)field = value;
+    else if (spec->type == TYPE_COUNT)
         *(size_t *)field = (size_t)value;
     else if (spec->type == TYPE_CHOICE || spec->type == TYPE_METHOD)
         *(int *)field = (int)value;
@@ -233,15 +259,17 @@ static bool keep_text(Run *run, accgen_options *options, const OptionSpec *spec,
     return run_granted(run, &options->arena);
 }
 
-static void set_option(Run *run, accgen_options *options, const OptionSpec *spec, const char *text) {
+static void set_option(Run *run, accgen_options *options, size_t index, const char *text) {
+    const OptionSpec *spec = (OptionSpec[]){spec_at(index)};
     double value = 0;
     options->arena.failed = false; /* an earlier call's failure has been reported */
     if (keeps_text(spec) ? keep_text(run, options, spec, text) : parse_value(spec, text, &value)) {
         store(&options->settings, spec, value);
-        mark_given(&options->settings, (Option)(spec - OPTIONS));
+        if (!spec->is_own)
+            mark_given(&options->settings, (Option)index);
         return;
     }
-    char values[160];
+    char values[200];
     describe_values(spec, values, sizeof values);
     run_record(run, ACCGEN_ERR_ARGUMENT, "%s must be %s, not '%.60s'", spec->name, values, text);
 }
@@ -252,6 +280,8 @@ Settings settings_of(const accgen_options *options) {
     Settings settings = {0};
     for (size_t i = 0; i < OPTION_COUNT; i++)
         store(&settings, &OPTIONS[i], OPTIONS[i].usual);
+    for (size_t slot = 0; slot < (size_t)MOST_METHODS * OWN_OPTIONS; slot++)
+        settings.own[slot / OWN_OPTIONS][slot % OWN_OPTIONS] = NAN;
     return settings;
 }
 
@@ -279,8 +309,9 @@ accgen_status accgen_options_set(accgen_options *options, const char *name, cons
     Run run;
     if (call_begin(&run, NULL, error) && call_has(&run, options, "options") && call_has(&run, name, "name") &&
         call_has(&run, value, "value")) {
-        if (spec_named(name))
-            set_option(&run, options, spec_named(name), value);
+        size_t index = index_named(name);
+        if (spec_at(index).name)
+            set_option(&run, options, index, value);
         else
             run_record(&run, ACCGEN_ERR_ARGUMENT, "there is no option '%.60s'", name);
     }
@@ -293,14 +324,14 @@ void accgen_options_listen(accgen_options *options, accgen_listener listener, vo
 }
 
 const char *accgen_option_name(size_t index) {
-    return index < OPTION_COUNT ? OPTIONS[index].name : NULL;
+    return spec_at(index).name;
 }
 
 void accgen_option_help(const char *name, char *text, size_t size) {
-    const OptionSpec *spec = spec_named(name);
+    const OptionSpec *spec = (OptionSpec[]){spec_at(index_named(name))};
     Run run;
     snprintf(text, size, "%s", "");
-    if (call_begin(&run, NULL, NULL) && spec) { /* for its locale */
+    if (call_begin(&run, NULL, NULL) && spec->name) { /* for its locale */
         char values[160], number[32];
         describe_values(spec, values, sizeof values);
         snprintf(number, sizeof number, "%g", spec->usual);

@@ -1,7 +1,7 @@
 /* The public calls that turn a table's cells into datasets. */
 #include "api/options.h"
 #include "table/sheet.h"
-#include "transfer/sources.h"
+#include "transfer/method.h"
 
 accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error) {
     Run run;
@@ -39,11 +39,16 @@ static void follow(Sheet *sheet, Purpose purpose, const Schema *guide) {
 
 void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model) {
     follow(sheet, FOR_PREDICTING, model->schema);
+    sheet->needs_no_label = true;
     sheet->n_model_features = model_features(model);
 }
 
 void accgen_sheet_like_dataset(accgen_sheet *sheet, const accgen_dataset *data) {
     follow(sheet, FOR_TESTING, data->schema);
+}
+
+void accgen_sheet_without_label(accgen_sheet *sheet) {
+    sheet->needs_no_label = true;
 }
 
 void accgen_sheet_with_sources(accgen_sheet *sheet, const accgen_sources *sources) {
@@ -76,6 +81,8 @@ accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_o
     Settings settings = settings_of(options);
     *out = NULL;
     if (call_begin(&run, options, error) && is_usable(&run, sheet)) {
+        if (sheet->purpose == FOR_TRAINING && method_at((size_t)settings.method)->ignores_columns)
+            sheet->n_guides = 0;
         bool ready = sheet->schema.count > 0 ? check_widths(&run, sheet)
                                              : settle_shape(&run, sheet, &settings) && check_widths(&run, sheet) &&
                                                    settle_roles(&run, sheet, &settings) && settle_features(&run, sheet);

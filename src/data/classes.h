@@ -27,6 +27,13 @@ static inline size_t class_size(const Classes *classes, size_t c) {
     return classes->starts[c + 1] - classes->starts[c];
 }
 
+static inline size_t class_of_row(const size_t *starts, size_t row) {
+    size_t c = 0;
+    while (row >= starts[c + 1])
+        c++;
+    return c;
+}
+
 static inline size_t pair_count(size_t classes) {
     return classes * (classes - 1) / 2;
 }

@@ -27,16 +27,15 @@ bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *p
     *subset = *data;
     subset->arena = (Arena){0};
     subset->count = count;
-    subset->rows = arena_buffer(arena, count, sizeof(Row));
+    subset->rows = rows_pick(arena, data->rows, picks, count);
+    subset->privileged = rows_pick(arena, data->privileged, picks, count);
     subset->places = arena_buffer(arena, count, sizeof(size_t));
     subset->labels = pick_numbers(arena, data->labels, picks, count);
     subset->weights = pick_numbers(arena, data->weights, picks, count);
     if (!run_granted(run, arena))
         return false;
-    for (size_t i = 0; i < count; i++) {
-        subset->rows[i] = data->rows[picks[i]];
+    for (size_t i = 0; i < count; i++)
         subset->places[i] = dataset_place(data, picks[i]);
-    }
     return true;
 }
 

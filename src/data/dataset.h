@@ -14,6 +14,7 @@ struct accgen_dataset {
     Row *rows;
     double *labels;        /* or NULL */
     double *weights;       /* or NULL */
+    const Row *privileged; /* or NULL: per row, features that only training sees */
     int32_t largest_index; /* written zeros included, as LIBSVM's default gamma counts them */
     bool has_index_zero;
     const char *file; /* NULL for arrays */

@@ -60,6 +60,13 @@ Row row_finish(RowWriter *writer) {
     return row;
 }
 
+Row *rows_pick(Arena *arena, const Row *rows, const size_t *picks, size_t count) {
+    Row *picked = rows ? arena_buffer(arena, count, sizeof *picked) : NULL;
+    for (size_t i = 0; picked && i < count; i++)
+        picked[i] = rows[picks[i]];
+    return picked;
+}
+
 bool rows_take_copies(Arena *arena, Row *rows, size_t count) {
     size_t entries = 0;
     for (size_t r = 0; r < count; r++)

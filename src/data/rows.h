@@ -56,6 +56,9 @@ static inline void row_put(RowWriter *writer, int32_t index, double value) {
 
 Row row_finish(RowWriter *writer);
 
+/* The listed rows. NULL for NULL, or if memory fails. */
+Row *rows_pick(Arena *arena, const Row *rows, const size_t *picks, size_t count);
+
 /* Makes the rows views of copies that `arena` owns. */
 bool rows_take_copies(Arena *arena, Row *rows, size_t count);
 

@@ -11,6 +11,8 @@
 #include <string.h>
 
 enum { USUAL_FOLDS = 5, MAJORITY_ROW = 0, FIRST_METHOD_ROW = 1 };
+/* A method is trained hundreds of times here, so one that limits its rows gets only this part of them. */
+enum { ROW_LIMIT_DIVISOR = 16 };
 static const double SIGNIFICANCE = 0.05;
 
 /* Every contender labels each judged row once in each round. With a test set there is one round, and no folds. */
@@ -27,6 +29,8 @@ typedef struct {
     double *labels;    /* the current contender's: per round, then judged row */
     double *alone;     /* the same of the tuned target alone */
     double *differences;
+    Classes classes; /* of the data, with their rows in `order` */
+    size_t *order;
     Table *table;
 } Comparison;
 
@@ -156,6 +160,19 @@ static bool try_method(const Comparison *comparison, size_t method, double share
     request.share = share / (double)comparison->n_rounds;
     if (is_alone)
         request.n_sources = 0;
+    size_t row = FIRST_METHOD_ROW + method;
+    put_name(comparison, row, is_alone ? "target alone" : method_at(method)->name, is_alone ? "alone" : "method");
+    char room[160];
+    const char *objection = method_objection(&request, &comparison->classes, ROW_LIMIT_DIVISOR, room, sizeof room);
+    const Settings *asked = comparison->request->settings;
+    if (is_given(asked, OPTION_METHOD) && (size_t)asked->method != method && !is_alone &&
+        method_at(method) != &METHOD_AUTO)
+        objection = "--method names another";
+    table_put_number(comparison->table, row, "skipped", NAN);
+    if (objection) {
+        table_put_text(comparison->table, row, "skipped", "%s", objection);
+        return true;
+    }
     Effort effort = {0};
     for (size_t round = 0; ok && round < comparison->n_rounds; round++)
         ok = comparison->test
@@ -167,8 +184,6 @@ static bool try_method(const Comparison *comparison, size_t method, double share
     if (is_alone)
         memcpy(comparison->alone, comparison->labels,
                comparison->n_rounds * comparison->judged->count * sizeof(double));
-    size_t row = FIRST_METHOD_ROW + method;
-    put_name(comparison, row, is_alone ? "target alone" : method_at(method)->name, is_alone ? "alone" : "method");
     Gain gain = put_scores(comparison, row);
     table_put_number(comparison->table, row, "iterations", (double)effort.iterations / (double)effort.models);
     table_put_number(comparison->table, row, "seconds", effort.seconds / (double)effort.models);
@@ -184,12 +199,11 @@ static void put_unchanging_scores(const Comparison *comparison, size_t row) {
     put_scores(comparison, row);
 }
 
-static void try_majority(const Comparison *comparison, Arena *arena) {
+static void try_majority(const Comparison *comparison) {
     const Dataset *data = comparison->request->data;
-    Classes classes;
-    size_t *order, heaviest = 0;
-    if (!classes_group(comparison->run, arena, data, &classes, &order))
-        return;
+    Classes classes = comparison->classes;
+    const size_t *order = comparison->order;
+    size_t heaviest = 0;
     double most = 0;
     for (size_t c = 0; c < classes.count; c++) {
         double total = 0;
@@ -233,13 +247,14 @@ static void try_all(Comparison *comparison, Arena *arena) {
     while (method_at(n_methods))
         n_methods++;
     comparison->table = table_new(comparison->run, FIRST_METHOD_ROW + n_methods + request->n_sources);
-    if (!comparison->table)
+    if (!comparison->table ||
+        !classes_group(comparison->run, arena, request->data, &comparison->classes, &comparison->order))
         return;
     put_protocol(comparison);
     for (size_t method = 0; method < n_methods; method++) /* the target alone comes first */
         if (!try_method(comparison, method, request->share / (double)n_methods))
             return;
-    try_majority(comparison, arena);
+    try_majority(comparison);
     for (size_t s = 0; s < request->n_sources && run_continues(comparison->run); s++)
         try_source(comparison, &request->sources[s], FIRST_METHOD_ROW + n_methods + s);
 }

@@ -34,6 +34,12 @@ static inline bool kernel_is_radial(KernelKind kind) {
     return kind == KERNEL_RBF || kind == KERNEL_CLOSENESS;
 }
 
+static inline bool kernel_equal(const Kernel *a, const Kernel *b) {
+    return a->kind == b->kind && (!kernel_has_gamma(a->kind) || a->gamma == b->gamma) &&
+           (!kernel_has_coef0(a->kind) || a->coef0 == b->coef0) &&
+           (a->kind != KERNEL_POLYNOMIAL || a->degree == b->degree);
+}
+
 /* A precomputed kernel reads `row` at the serial number that `vector` holds at index 0. */
 double kernel_value(const Kernel *kernel, const Row *vector, const Row *row);
 

@@ -1,5 +1,6 @@
 #include "model/calibrate.h"
 
+#include "model/pairs.h"
 #include "select/folds.h"
 
 #include <math.h>
@@ -47,7 +48,7 @@ static bool hold_out(Run *run, Arena *arena, const Solved *solved, uint64_t seed
             solution.beta[i] = solved->solution->beta[i];
         }
         start_within_bounds(solution.beta, bound, pair->n_first, pair->count);
-        if (!solve(run, &problem, &solution))
+        if (!pair_solve(run, solved->plan, pair, &problem, &solution))
             return false;
         for (size_t i = 0; i < sample->starts[2]; i++)
             if (fold_of[sample->variables[i]] == fold)

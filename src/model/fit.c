@@ -135,7 +135,8 @@ Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double sh
                   pairs_solve(run, &(PairsTask){plan, settings, &matrix, share}, &results);
     matrix_close(&matrix);
     Model *model = solved ? model_new(run) : NULL;
-    if (model && (assemble(model, plan, &results, settings->probability) || run_out_of_memory(run)))
+    if (model && (assemble(model, plan, &results, settings->probability) || run_out_of_memory(run)) &&
+        (!plan->finish || plan->finish(run, plan, results.mixes, model)))
         report(run, model, &results);
     arena_free(&arena);
     if (run_ok(run))

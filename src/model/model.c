@@ -2,9 +2,9 @@
 
 #include "model/predictor.h"
 
-const char *const OUTCOME_NAMES[] = {"used",        "trusted",      "kept",      "no_vectors",
-                                     "few_columns", "few_classes",  "divergent", "other_scale",
-                                     "undecided",   "contradicted", "surplus",   NULL};
+const char *const OUTCOME_NAMES[] = {"used",        "trusted",      "kept",         "no_vectors", "few_columns",
+                                     "few_classes", "no_direction", "other_kernel", "divergent",  "other_scale",
+                                     "undecided",   "contradicted", "surplus",      NULL};
 
 const char *outcome_reason(Outcome outcome) {
     static const char *const REASONS[] = {
@@ -14,11 +14,13 @@ const char *outcome_reason(Outcome outcome) {
         [SOURCE_NO_VECTORS] = "a precomputed kernel has no vectors to transfer",
         [SOURCE_FEW_COLUMNS] = "the data has under half of its columns",
         [SOURCE_FEW_CLASSES] = "it shares fewer than two classes with the data",
+        [SOURCE_NO_DIRECTION] = "its decision values are constant",
+        [SOURCE_OTHER_KERNEL] = "the method needs a source of one term, with the new model's kernel and scaling",
         [SOURCE_DIVERGENT] = "its divergence is above the limit",
         [SOURCE_OTHER_SCALE] = "its features are on another scale than the data's",
         [SOURCE_UNDECIDED] = "there are too few rows to tell (--trust takes it anyway)",
         [SOURCE_CONTRADICTED] = "the data's labels contradict it",
-        [SOURCE_SURPLUS] = "better sources fill the budget of rows, or have the same vectors",
+        [SOURCE_SURPLUS] = "it is not needed beside the data and the other sources",
     };
     return REASONS[outcome];
 }

@@ -25,6 +25,8 @@ typedef enum {
     SOURCE_NO_VECTORS, /* this and those after it gave nothing */
     SOURCE_FEW_COLUMNS,
     SOURCE_FEW_CLASSES,
+    SOURCE_NO_DIRECTION,
+    SOURCE_OTHER_KERNEL,
     SOURCE_DIVERGENT,
     SOURCE_OTHER_SCALE,
     SOURCE_UNDECIDED,

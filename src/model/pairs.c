@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     Run *run;
@@ -16,6 +17,7 @@ typedef struct {
 bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *results) {
     const Classes *classes = &plan->classes;
     results->coefficients = arena_array(arena, plan->count, (classes->count - 1) * sizeof(double));
+    results->mixes = arena_array(arena, pair_count(classes->count), plan->n_mixed * sizeof(double));
     PairResult *next = results->pairs = arena_array(arena, pair_count(classes->count), sizeof *next);
     for (size_t a = 0; next && a < classes->count; a++)
         for (size_t b = a + 1; b < classes->count; b++)
@@ -30,6 +32,7 @@ bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t se
     pair->bound = arena_buffer(arena, pair->count, sizeof(double));
     pair->target = arena_buffer(arena, pair->count, sizeof(double));
     pair->start = arena_array(arena, pair->count, sizeof(double));
+    pair->mix = arena_array(arena, plan->n_mixed, sizeof(double));
     if (!run_granted(run, arena))
         return false;
     for (size_t i = 0; i < pair->count; i++) {
@@ -54,6 +57,26 @@ Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *set
                      .tolerance = settings->tolerance,
                      .shrinking = settings->shrinking,
                      .most_iterations = settings->max_iterations};
+}
+
+bool pair_solve(Run *run, const Plan *plan, const Pair *pair, const Problem *problem, Solution *solution) {
+    if (!plan->solve)
+        return solve(run, problem, solution);
+    Arena arena = {0};
+    Solution whole = {.beta = solution->beta, .decisions = arena_buffer(&arena, pair->count, sizeof(double))};
+    memset(pair->mix, 0, plan->n_mixed * sizeof(double));
+    bool ok =
+        run_granted(run, &arena) && plan->solve(run, &arena, plan, pair, *problem, &whole) && run_granted(run, &arena);
+    double check = whole.rho;
+    for (size_t i = 0; ok && i < pair->count + plan->n_mixed; i++)
+        check += 0 * (i < pair->count ? whole.beta[i] : pair->mix[i - pair->count]);
+    if (ok && solution->decisions)
+        memcpy(solution->decisions, whole.decisions, pair->count * sizeof(double));
+    whole.decisions = solution->decisions;
+    *solution = whole;
+    arena_free(&arena);
+    return ok && (isfinite(check) ||
+                  RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the solution overflows; scale the features, or lower C"));
 }
 
 static void start_from_source(const Plan *plan, const Pair *pair) {
@@ -107,10 +130,12 @@ static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
     Solution solution = {.beta = pair.start};
     if (settings->probability)
         solution.decisions = arena_buffer(arena, pair.count, sizeof(double));
-    if (!run_granted(work->run, arena) || !solve(work->run, &problem, &solution))
+    if (!run_granted(work->run, arena) || !pair_solve(work->run, task->plan, &pair, &problem, &solution))
         return;
     fold_form(work, &pair, &solution, result);
     summarise(&pair, &solution, result);
+    memcpy(work->results->mixes + (size_t)(result - work->results->pairs) * task->plan->n_mixed, pair.mix,
+           task->plan->n_mixed * sizeof(double));
     if (settings->probability)
         calibrate_pair(work->run, arena, &(Solved){task->plan, &pair, &problem, &solution}, settings->seed,
                        &result->sigmoid);

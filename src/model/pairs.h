@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     double *coefficients; /* per row, one against each other class */
+    double *mixes;        /* per pair */
     PairResult *pairs;
 } PairResults;
 
@@ -30,6 +31,8 @@ typedef struct {
 /* The problem that the plan sets for two classes, and the same as the solver takes it. */
 bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t second, Pair *pair);
 Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *settings);
+/* By the plan's own means, if it has any. */
+bool pair_solve(Run *run, const Plan *plan, const Pair *pair, const Problem *problem, Solution *solution);
 
 bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *results);
 bool pairs_solve(Run *run, const PairsTask *task, const PairResults *results);

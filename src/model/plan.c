@@ -52,9 +52,10 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
         plan->weights[i] = data->weights ? data->weights[order[i]] : 1;
         plan->source_of[i] = OWN_ROW;
     }
+    plan->privileged = rows_pick(arena, data->privileged, order, plan->count);
     plan->n_own_classes = plan->classes.count;
     weigh_classes(plan, settings);
-    return true;
+    return run_granted(run, arena);
 }
 
 bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, const Guest *guests, size_t n_guests) {

@@ -4,7 +4,7 @@
 
 #include "model/model.h"
 #include "model/settings.h"
-#include "solver/form.h"
+#include "solver/solver.h"
 
 #define OWN_ROW SIZE_MAX
 
@@ -18,6 +18,7 @@ typedef struct {
     double *target; /* starts as y */
     double *start;  /* starts as 0 */
     KernelForm form;
+    double *mix; /* plan->n_mixed numbers, which start as 0 */
 } Pair;
 
 typedef struct Plan Plan;
@@ -37,8 +38,15 @@ struct Plan {
     Provenance provenance; /* holds the cost */
     /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
     bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);
+    /* NULL, or what stands in for the solver on a posed pair. A bound of 0 leaves a row out. It gives the coefficients
+     * of the plain kernel, the decisions of the whole function, and in pair->mix the weights of its other parts. */
+    bool (*solve)(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem, Solution *solution);
+    /* NULL, or adds those parts to the model, given every pair's mix. */
+    bool (*finish)(Run *run, const Plan *plan, const double *mixes, Model *model);
+    size_t n_mixed;
     const void *context;
-    double sharing;        /* the part of the kernel that domains have in common; 0 if there is one domain */
+    double dial;           /* the method's own setting that a search may turn; 0 if there is none */
+    const Row *privileged; /* or NULL; per row */
     const double *margins; /* or NULL. By pair_entry: y f(x) under a source, to start from; NaN where there is none. */
 };
 

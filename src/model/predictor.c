@@ -165,3 +165,35 @@ double decision_exact(const Decisions *decisions, size_t row, size_t first_class
     }
     return sum - model->rho[pair_index(model->n_classes, first_class, second_class)];
 }
+
+typedef struct {
+    Run *run;
+    const Predictor *predictor;
+    const Row *rows;
+    size_t count, batch_rows;
+    RowVisitor visit;
+    void *context;
+} Hearing;
+
+static void decide_batch(void *context, size_t batch) {
+    const Hearing *hearing = context;
+    size_t first = batch * hearing->batch_rows, count = smaller_size(hearing->batch_rows, hearing->count - first);
+    size_t pairs = pair_count(hearing->predictor->model->n_classes);
+    Arena arena = {0};
+    Decisions decisions;
+    double *values = arena_buffer(&arena, 2 * pairs, sizeof *values);
+    bool ok = decisions_compute(hearing->run, &arena, hearing->predictor, hearing->rows + first, count, &decisions);
+    for (size_t row = 0; ok && row < count; row++) {
+        decisions_of_row(&decisions, row, values, values + pairs);
+        hearing->visit(hearing->context, first + row, values);
+    }
+    arena_free(&arena);
+}
+
+bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit, void *context) {
+    Predictor *predictor = predictor_new(run, model);
+    Hearing hearing = {run, predictor, rows, count, decisions_batch_rows(model), visit, context};
+    bool ok = predictor && run_tasks(run, divide_up(count, hearing.batch_rows), decide_batch, &hearing);
+    predictor_free(predictor);
+    return ok;
+}

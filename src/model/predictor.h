@@ -42,4 +42,9 @@ void decisions_of_row(const Decisions *decisions, size_t row, double *values, do
 /* One value again, in double and without the block kernel's cancellation. */
 double decision_exact(const Decisions *decisions, size_t row, size_t first_class, size_t second_class);
 
+typedef void (*RowVisitor)(void *context, size_t row, const double *values);
+
+/* Hands each row's decision values, one per pair of classes, to `visit`. Rows run side by side. */
+bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit, void *context);
+
 #endif

@@ -11,13 +11,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { COST, GAMMA, SHARING, AXES };
+enum { COST, GAMMA, DIAL, AXES };
 enum { MOST_POINTS = 40, SAMPLED_DISTANCES = 200 };
 
 /* Gamma is in units of 1 / the features' total variance, and C of 1 / the variance in the kernel's space. The more
  * classes share that variance, the closer two of them lie, and the higher a C they need. */
 static const double USUAL_GAMMA = 0.35, USUAL_COST_PER_CLASS = 0.75, MOST_USUAL_COST = 4.5;
-/* What one step multiplies C, gamma and the odds of sharing by, and the penalty for one step squared. */
+/* What one step multiplies C, gamma and the dial by, and the penalty for one step squared. */
 static const double STEPS[AXES] = {4, 3, 4}, PENALTIES[AXES] = {0.25, 0.5, 0.5};
 /* The search goes on from each point whose score is within this of the best. */
 static const double REACH = 0.5;
@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const SearchTask *task;
     const Plan *plan;
-    double usual_gamma, usual_odds, mean_weight, share_left;
+    double usual_gamma, usual_dial, mean_weight, share_left;
     Trials trials;
     size_t count;
     Point points[MOST_POINTS];
@@ -86,10 +86,8 @@ static double three_digits(double value) {
 
 static void move_to(const Search *search, const double *at, Plan *plan) {
     const SearchTask *task = search->task;
-    if (task->frees_sharing) {
-        double odds = search->usual_odds * pow(STEPS[SHARING], at[SHARING]);
-        plan->sharing = odds / (1 + odds);
-    }
+    if (task->frees_dial)
+        plan->dial = three_digits(search->usual_dial * pow(STEPS[DIAL], at[DIAL]));
     if (task->frees_gamma)
         plan->kernel.gamma = three_digits(search->usual_gamma * pow(STEPS[GAMMA], at[GAMMA]));
     if (task->frees_cost) {
@@ -101,8 +99,7 @@ static void move_to(const Search *search, const double *at, Plan *plan) {
 
 static bool visit(Search *search, Point point) {
     for (const Point *seen = search->points; seen < search->points + search->count; seen++)
-        if (seen->at[COST] == point.at[COST] && seen->at[GAMMA] == point.at[GAMMA] &&
-            seen->at[SHARING] == point.at[SHARING])
+        if (seen->at[COST] == point.at[COST] && seen->at[GAMMA] == point.at[GAMMA] && seen->at[DIAL] == point.at[DIAL])
             return true;
     if (search->count == MOST_POINTS)
         return true;
@@ -134,7 +131,7 @@ static Point *next_to_spread(Search *search) {
 }
 
 static bool explore(Search *search) {
-    bool frees[AXES] = {search->task->frees_cost, search->task->frees_gamma, search->task->frees_sharing};
+    bool frees[AXES] = {search->task->frees_cost, search->task->frees_gamma, search->task->frees_dial};
     bool ok = visit(search, (Point){0});
     for (Point *from; ok && (from = next_to_spread(search));) {
         from->has_spread = true;
@@ -158,8 +155,7 @@ static void average_points(const Search *search, double *at) {
 
 bool search_settings(Run *run, const SearchTask *task, const Settings *settings, Plan *plan) {
     Arena arena = {0};
-    Search search = {
-        .task = task, .plan = plan, .usual_odds = plan->sharing / (1 - plan->sharing), .share_left = task->share};
+    Search search = {.task = task, .plan = plan, .usual_dial = plan->dial, .share_left = task->share};
     double at[AXES] = {0};
     if (measure_scale(run, &arena, &search)) {
         move_to(&search, at, plan);

@@ -1,11 +1,11 @@
-/* Chooses C, gamma and the sharing between domains by cross-validation. */
+/* Chooses C, gamma and the method's dial by cross-validation. */
 #ifndef ACCGEN_MODEL_SEARCH_H
 #define ACCGEN_MODEL_SEARCH_H
 
 #include "model/plan.h"
 
 typedef struct {
-    bool frees_cost, frees_gamma, frees_sharing;
+    bool frees_cost, frees_gamma, frees_dial;
     double least_cost;
     double share; /* of the call's progress */
 } SearchTask;

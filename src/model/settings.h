@@ -31,6 +31,8 @@ typedef enum {
     OPTION_NEIGHBOURS,
     OPTION_FEATURES,
     OPTION_BALANCE,
+    OPTION_SOURCE,
+    OPTION_SOURCE_WEIGHTS,
     OPTION_REPEATS,
     OPTION_ENCODING,
     OPTION_HEADER,
@@ -69,6 +71,8 @@ typedef struct {
     size_t count, room;
 } LabelledList;
 
+enum { MOST_METHODS = 16, OWN_OPTIONS = 4 };
+
 /* A choice is the number of its name in the option's list. */
 typedef struct {
     uint64_t given; /* a bit for each option that was set */
@@ -88,7 +92,9 @@ typedef struct {
     double kl;
     size_t neighbours, features;
     double balance;
-    const char *encoding, *label; /* or NULL */
+    const char *source, *source_weights;   /* or NULL */
+    double own[MOST_METHODS][OWN_OPTIONS]; /* the options that methods declare; NaN unless given */
+    const char *encoding, *label;          /* or NULL */
     int header, decimal;
     TextList ignored, missing, relabelled;
     size_t repeats, threads, seed;

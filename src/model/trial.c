@@ -103,7 +103,7 @@ static bool solve_fold(const Trials *trials, const Pair *pair, const Problem *pr
     for (size_t i = 0; i < pair->count; i++)
         solution->beta[i] = betas[pair_entry(plan, pair, i)];
     start_within_bounds(solution->beta, problem->bound, pair->n_first, pair->count);
-    if (!solve(trials->run, problem, solution))
+    if (!pair_solve(trials->run, plan, pair, problem, solution))
         return false;
     for (size_t i = 0; i < pair->count; i++) {
         betas[pair_entry(plan, pair, i)] = solution->beta[i];

@@ -8,7 +8,7 @@
 typedef struct {
     Run *run;
     const Settings *settings;
-    Plan plan; /* the caller changes its cost, gamma and sharing between trials */
+    Plan plan; /* the caller changes its cost, gamma, dial or context between trials */
     size_t n_folds, n_judged;
     size_t *fold_of; /* per row; n_folds or more for one that is never held out */
     double *shares;  /* per row: its part in the metric */

@@ -9,7 +9,9 @@ static const double *factors_of(const KernelForm *form, size_t variable) {
 /* out += weight L z. Zeros are skipped, as z is often one-hot. */
 static void add_image(const KernelForm *form, size_t variable, double weight, double *out) {
     const double *z = factors_of(form, variable);
-    for (size_t a = 0; a < form->rank; a++)
+    for (size_t a = 0; !form->core && a < form->rank; a++)
+        out[a] += weight * z[a];
+    for (size_t a = 0; form->core && a < form->rank; a++)
         for (size_t b = 0; z[a] != 0 && b < form->rank; b++)
             out[b] += weight * z[a] * form->core[a * form->rank + b];
 }

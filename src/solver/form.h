@@ -11,7 +11,7 @@ typedef struct {
     const double *coupling; /* m: n_domains x n_domains */
     size_t rank;
     const double *factors; /* z: variables x rank */
-    const double *core;    /* L: rank x rank */
+    const double *core;    /* L: rank x rank, or NULL for the identity */
 } KernelForm;
 
 static inline bool form_is_plain(const KernelForm *form) {

@@ -25,7 +25,7 @@ static void shed(double *beta, const double *bound, size_t count, double excess)
 void start_within_bounds(double *beta, const double *bound, size_t n_first, size_t count) {
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
-        beta[i] = copysign(fmin(fabs(beta[i]), bound[i]), beta[i]);
+        beta[i] = i < n_first ? fmax(0, fmin(beta[i], bound[i])) : fmin(0, fmax(beta[i], -bound[i]));
         sum += beta[i];
     }
     if (sum > 0)

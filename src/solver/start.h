@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* Makes a valid start of any betas with the right signs: cuts each to its bound, and lightens the heavier class. */
+/* Makes a valid start of any betas: cuts each to its bounds, and lightens the heavier class. */
 void start_within_bounds(double *beta, const double *bound, size_t n_first, size_t count);
 
 /* Replaces each row's margin y f(x) under a similar model by a valid beta. A row inside the margin will probably end at

@@ -109,7 +109,7 @@ static size_t count_entries(const Sheet *sheet) {
 static bool convert_row(Run *run, Sheet *sheet, size_t row, RowWriter *writer, Dataset *data) {
     if (!read_label(run, sheet, row, &data->labels[data->count]))
         return false;
-    if (isnan(data->labels[data->count]) && sheet->purpose != FOR_PREDICTING) {
+    if (isnan(data->labels[data->count]) && !sheet->needs_no_label) {
         if (sheet->n_unlabelled++ == 0)
             sheet->first_unlabelled = sheet->rows[row].line;
         return true;

@@ -10,7 +10,8 @@
 enum { FEW_CATEGORIES = 10, MOST_COMPARED = 300 };
 
 static const char *training_value(const Sheet *sheet, size_t row, size_t column) {
-    return sheet_value(sheet, row, sheet->label_column) ? sheet_value(sheet, row, column) : NULL;
+    return sheet->needs_no_label || sheet_value(sheet, row, sheet->label_column) ? sheet_value(sheet, row, column)
+                                                                                 : NULL;
 }
 
 typedef struct {
@@ -157,7 +158,7 @@ bool settle_features(Run *run, Sheet *sheet) {
     if (sheet->purpose == FOR_PREDICTING && sheet->n_guides == 0 && schema->n_features != sheet->n_model_features)
         run_say(run, ACCGEN_EVENT_WARNING, "%s gives %zu features, and the model seems to have %zu", sheet->file,
                 schema->n_features, sheet->n_model_features);
-    if (sheet->purpose == FOR_TRAINING)
+    if (sheet->purpose == FOR_TRAINING && !sheet->needs_no_label)
         describe(run, sheet);
     return run_ok(run);
 }

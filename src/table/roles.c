@@ -188,8 +188,9 @@ static bool choose_label(Run *run, Sheet *sheet, const Settings *settings) {
     }
     if (sheet->label_column != NO_COLUMN)
         return true;
-    bool is_needed = sheet->purpose != FOR_PREDICTING;
-    sheet->label_column = guess_label(sheet, is_needed || (sheet->n_guides == 0 && usable > sheet->n_model_features));
+    bool is_needed = !sheet->needs_no_label;
+    sheet->label_column = guess_label(sheet, is_needed || (sheet->purpose == FOR_PREDICTING && sheet->n_guides == 0 &&
+                                                           usable > sheet->n_model_features));
     if (sheet->label_column == NO_COLUMN)
         return !is_needed ||
                RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has no label column; name one with --label", sheet->file);
@@ -216,6 +217,6 @@ bool settle_roles(Run *run, Sheet *sheet, const Settings *settings) {
         return false;
     if (sheet->label_column != NO_COLUMN)
         schema->fields[sheet->label_column].role = ROLE_LABEL;
-    return sheet->purpose == FOR_PREDICTING || sheet->columns[sheet->label_column].place != NO_COLUMN ||
+    return sheet->needs_no_label || sheet->columns[sheet->label_column].place != NO_COLUMN ||
            sheet_reject(run, sheet, sheet->first_row, "the rows are one column short, so they have no label");
 }

@@ -40,6 +40,7 @@ struct accgen_sheet {
     size_t first_row; /* past titles and the header */
 
     Purpose purpose;
+    bool needs_no_label;
     const Schema **guides;
     size_t n_guides;
     size_t n_model_features; /* for predicting with a model that has no schema */

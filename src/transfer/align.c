@@ -27,8 +27,22 @@ static bool join_schema(Arena *arena, Schema *joint, const Schema *theirs) {
         else if (ours && ours->role == ROLE_CATEGORY && field->role == ROLE_CATEGORY)
             add_categories(arena, &joint->fields[ours - joint->fields], field);
     }
+    /* A column's codes for missing values come with it. */
+    Rule *rules = arena_buffer(arena, joint->n_rules + theirs->n_rules, sizeof *rules);
+    size_t before = joint->count;
     joint->count = count;
-    return schema_finish(joint, arena);
+    if (!schema_finish(joint, arena))
+        return false;
+    for (size_t i = 0; i < joint->n_rules; i++)
+        rules[i] = joint->rules[i];
+    joint->rules = rules;
+    for (size_t i = 0; i < theirs->n_rules; i++) {
+        const Rule *rule = &theirs->rules[i];
+        const Field *ours = rule->column ? schema_counterpart(theirs, rule->column - 1, joint) : NULL;
+        if (ours && ours >= joint->fields + before)
+            rules[joint->n_rules++] = (Rule){(size_t)(ours - joint->fields) + 1, rule->text, NULL};
+    }
+    return true;
 }
 
 static void report_columns(Run *run, const Source *source, const Schema *own) {
@@ -85,7 +99,7 @@ static bool is_table(const Source *source, const Dataset *data) {
 
 bool align_columns(Run *run, Arena *arena, Request *request) {
     const Dataset *data = request->data;
-    if (!data->schema || request->n_sources == 0)
+    if (!data->schema || request->n_sources == 0 || method_of(request)->ignores_columns)
         return true;
     Source *sources = arena_copy(arena, request->sources, request->n_sources, sizeof *sources);
     size_t room = data->schema->count;

@@ -13,7 +13,7 @@
 enum { MOST_ROWS = 2000 };
 static const double CLIP = 2;
 /* A source must be this many errors above chance; more, where over this part of those that pass would do so by luck. */
-static const double LEAST_ERRORS = 1.5, MOST_LUCKY = 0.2;
+static const double LEAST_ERRORS = 1.15, MOST_LUCKY = 0.3;
 static const double MOST_CLASS_ERRORS = 1.25;
 /* A source is contradicted if its AUC is two errors under this. */
 static const double USEFUL_AUC = 0.6;
@@ -178,7 +178,7 @@ static void hear(const Jury *jury, Arena *arena, const Match *match, Evidence *e
         hearing.count += match_size(match, jury->class_of[row]) > 0;
     }
     evidence->scale = scale_ratio(jury, arena, match);
-    if (match_decide(jury->run, match, hearing.rows, hearing.count, score_row, &hearing))
+    if (model_decide(jury->run, match->model, hearing.rows, hearing.count, score_row, &hearing))
         sum_up(&hearing, arena, evidence);
 }
 

@@ -13,9 +13,7 @@ typedef struct {
 static void note_margins(void *context, size_t row, const double *values) {
     const Opinion *opinion = context;
     const Classes *classes = &opinion->plan->classes;
-    size_t own = 0;
-    while (row >= classes->starts[own + 1])
-        own++;
+    size_t own = class_of_row(classes->starts, row);
     for (size_t other = 0; other < classes->count; other++)
         if (other != own)
             opinion->margins[row * (classes->count - 1) + column_against(own, other)] =
@@ -47,7 +45,7 @@ bool head_start_find(Run *run, Arena *arena, const Request *request, Plan *plan)
     for (opinion.match = matches; opinion.match < matches + request->n_sources; opinion.match++) {
         if (match_outcome(opinion.match) != SOURCE_USED)
             continue;
-        if (!match_decide(run, opinion.match, plan->rows, plan->count, note_margins, &opinion))
+        if (!model_decide(run, opinion.match->model, plan->rows, plan->count, note_margins, &opinion))
             return false;
         for (size_t a = 0; a < n_classes; a++)
             for (size_t b = a + 1; b < n_classes; b++)

@@ -1,7 +1,5 @@
 #include "transfer/match.h"
 
-#include "model/predictor.h"
-
 #include <math.h>
 
 static bool match_source(Arena *arena, const Source *source, const Settings *settings, const Classes *classes,
@@ -75,36 +73,4 @@ double match_margin(const Match *match, const double *values, size_t a, size_t b
         best = fmax(best, worst);
     }
     return isfinite(best) ? best : 0;
-}
-
-typedef struct {
-    Run *run;
-    const Predictor *predictor;
-    const Row *rows;
-    size_t count, batch_rows;
-    RowVisitor visit;
-    void *context;
-} Hearing;
-
-static void decide_batch(void *context, size_t batch) {
-    const Hearing *hearing = context;
-    size_t first = batch * hearing->batch_rows, count = smaller_size(hearing->batch_rows, hearing->count - first);
-    size_t pairs = pair_count(hearing->predictor->model->n_classes);
-    Arena arena = {0};
-    Decisions decisions;
-    double *values = arena_buffer(&arena, 2 * pairs, sizeof *values);
-    bool ok = decisions_compute(hearing->run, &arena, hearing->predictor, hearing->rows + first, count, &decisions);
-    for (size_t row = 0; ok && row < count; row++) {
-        decisions_of_row(&decisions, row, values, values + pairs);
-        hearing->visit(hearing->context, first + row, values);
-    }
-    arena_free(&arena);
-}
-
-bool match_decide(Run *run, const Match *match, const Row *rows, size_t count, RowVisitor visit, void *context) {
-    Predictor *predictor = predictor_new(run, match->model);
-    Hearing hearing = {run, predictor, rows, count, decisions_batch_rows(match->model), visit, context};
-    bool ok = predictor && run_tasks(run, divide_up(count, hearing.batch_rows), decide_batch, &hearing);
-    predictor_free(predictor);
-    return ok;
 }

@@ -2,6 +2,7 @@
 #ifndef ACCGEN_TRANSFER_MATCH_H
 #define ACCGEN_TRANSFER_MATCH_H
 
+#include "model/predictor.h"
 #include "transfer/method.h"
 
 typedef struct {
@@ -29,11 +30,6 @@ Outcome match_outcome(const Match *match);
 
 /* The size of a listed vector's coefficient against one of the target's classes. */
 double match_strength(const Match *match, size_t listed, size_t against);
-
-typedef void (*RowVisitor)(void *context, size_t row, const double *values);
-
-/* Hands each row's decision values, one per pair of the source's classes, to `visit`. Rows run side by side. */
-bool match_decide(Run *run, const Match *match, const Row *rows, size_t count, RowVisitor visit, void *context);
 
 /* From a row's values, how far the source favours the target's class a over b. Of several classes that stand for one,
  * the strongest speaks. */

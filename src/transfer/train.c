@@ -4,33 +4,12 @@
 #include "transfer/head_start.h"
 #include "transfer/keep.h"
 #include "transfer/labels.h"
-#include "transfer/units.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* Of the progress, where there is a search. */
 static const double SEARCH_SHARE = 0.85;
-
-static bool plan_alone(Run *run, Arena *arena, const Request *request, Plan *plan) {
-    if (!request->settings->keep)
-        plan->provenance.n_sources = 0;
-    for (size_t s = 0; s < plan->provenance.n_sources; s++)
-        plan->provenance.sources[s].outcome = SOURCE_SURPLUS;
-    return units_choose(run, arena, request, NULL, plan);
-}
-
-const Method METHOD_NONE = {"none", plan_alone, false};
-
-const Method *method_at(size_t index) {
-    static const Method *const METHODS[] = {&METHOD_NONE, &METHOD_ACCGEN, &METHOD_AUTO};
-    return index < sizeof METHODS / sizeof(const Method *) ? METHODS[index] : NULL;
-}
-
-static const Method *method_of(const Request *request) {
-    if (is_given(request->settings, OPTION_METHOD))
-        return method_at((size_t)request->settings->method);
-    return request->n_sources ? &METHOD_AUTO : &METHOD_NONE;
-}
 
 void balance_unless_weighted(Settings *settings, const Dataset *data) {
     if (!is_given(settings, OPTION_CLASS_WEIGHT))
@@ -50,9 +29,30 @@ static bool open_records(Run *run, Arena *arena, const Request *request, Plan *p
     return run_granted(run, arena);
 }
 
+const char *method_objection(const Request *request, const Classes *classes, size_t divisor, char *room, size_t size) {
+    const Method *method = method_of(request);
+    size_t largest = 0, second = 0;
+    for (size_t c = 0; c < classes->count; c++) {
+        second = larger_size(second, smaller_size(largest, class_size(classes, c)));
+        largest = larger_size(largest, class_size(classes, c));
+    }
+    if (method->most_rows == 0 || largest + second <= method->most_rows / divisor)
+        return method->objection ? method->objection(request) : NULL;
+    snprintf(room, size, "its time grows with the cube of the rows, and two classes have %zu, where it takes %zu",
+             largest + second, method->most_rows / divisor);
+    return room;
+}
+
 static bool check_classes(Run *run, const Request *request, const Classes *classes) {
     const Settings *settings = request->settings;
     bool transfers = request->n_sources > 0 && (method_of(request) != &METHOD_NONE || settings->keep);
+    char room[160];
+    const char *objection = method_objection(request, classes, 1, room, sizeof room);
+    if (objection)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the method %s cannot train here: %s", method_of(request)->name,
+                        objection);
+    if (request->data->privileged && method_of(request) != &METHOD_SVMPLUS)
+        run_say(run, ACCGEN_EVENT_WARNING, "only the method svmplus uses privileged features");
     if (transfers && settings->kernel == KERNEL_PRECOMPUTED)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                         "transfer needs the rows' features, which a precomputed kernel lacks");
@@ -90,7 +90,7 @@ static void close_records(Run *run, const Request *request, const Plan *plan) {
         SourceRecord *record = &plan->provenance.sources[s];
         if (!outcome_is_use(record->outcome) && keep_draws_on(plan, s))
             record->outcome = SOURCE_KEPT;
-        if (!request->in_fold && record->outcome >= SOURCE_NO_VECTORS && record->outcome <= SOURCE_FEW_CLASSES)
+        if (!request->in_fold && record->outcome >= SOURCE_NO_VECTORS && record->outcome <= SOURCE_OTHER_KERNEL)
             run_say(run, ACCGEN_EVENT_WARNING, "source %s is skipped: %s", record->name,
                     outcome_reason(record->outcome));
     }
@@ -102,7 +102,10 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     bool keeps = settings->keep && request->n_sources > 0;
     if (!plan_rows(run, arena, request->data, settings, plan) || (keeps && !keep_classes(run, arena, request, plan)) ||
         !open_records(run, arena, request, plan) || (keeps && !keep_vectors(run, arena, request, plan)) ||
-        !name_classes(run, arena, request, plan) || !method->plan(run, arena, request, plan))
+        !name_classes(run, arena, request, plan))
+        return false;
+    plan->dial = method->has_dial ? own_option(method, settings, 0) : 0;
+    if (!method->plan(run, arena, request, plan))
         return false;
     plan->provenance.method = method->name;
     close_records(run, request, plan);
@@ -113,20 +116,25 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
 /* Takes its part of request->share. */
 static bool tune(Run *run, Request *request, Plan *plan) {
     const Settings *settings = request->settings;
-    SearchTask task = {.frees_cost = !is_given(settings, OPTION_COST),
-                       .frees_gamma = !is_given(settings, OPTION_GAMMA) && kernel_has_gamma(plan->kernel.kind),
-                       .frees_sharing = plan->sharing > 0,
+    const Method *method = method_of(request);
+    SearchTask task = {.frees_cost = !is_given(settings, OPTION_COST) && !method->has_no_cost,
+                       .frees_gamma = !is_given(settings, OPTION_GAMMA) && kernel_has_gamma(plan->kernel.kind) &&
+                                      !method->fixes_gamma,
+                       .frees_dial = plan->dial > 0 && isnan(given_option(method, settings, 0)),
                        .share = SEARCH_SHARE * request->share};
-    if (!task.frees_cost && !task.frees_gamma && !task.frees_sharing)
+    if (!task.frees_cost && !task.frees_gamma && !task.frees_dial)
         return true;
     keep_limit_search(request, plan, &task);
     request->share -= task.share;
     if (!search_settings(run, &task, settings, plan))
         return false;
-    if (!request->in_fold && kernel_has_gamma(plan->kernel.kind))
-        run_say(run, ACCGEN_EVENT_NOTE, "tuned: C = %g, gamma = %g", plan->provenance.cost, plan->kernel.gamma);
-    else if (!request->in_fold)
-        run_say(run, ACCGEN_EVENT_NOTE, "tuned: C = %g", plan->provenance.cost);
+    char gamma[48] = "", dial[96] = "";
+    if (kernel_has_gamma(plan->kernel.kind))
+        snprintf(gamma, sizeof gamma, ", gamma = %g", plan->kernel.gamma);
+    if (method->has_dial)
+        snprintf(dial, sizeof dial, ", %s = %g", method->options[0].name, plan->dial);
+    if (!request->in_fold)
+        run_say(run, ACCGEN_EVENT_NOTE, "tuned: C = %g%s%s", plan->provenance.cost, gamma, dial);
     return run_ok(run);
 }
 

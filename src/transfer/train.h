@@ -7,6 +7,9 @@
 /* Refuses what cannot be trained, and reports on the classes. It comes once, before any training. */
 bool check_request(Run *run, const Request *request);
 
+/* Why the request's method cannot train on it, or NULL. `divisor` lowers its limit on rows. */
+const char *method_objection(const Request *request, const Classes *classes, size_t divisor, char *room, size_t size);
+
 /* What an automatic method does unless the settings say how to weigh classes. */
 void balance_unless_weighted(Settings *settings, const Dataset *data);
 

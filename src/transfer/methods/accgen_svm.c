@@ -189,4 +189,4 @@ static bool plan_bounds(Run *run, Arena *arena, const Request *request, Plan *pl
     return run_ok(run);
 }
 
-const Method METHOD_ACCGEN = {"accgen", plan_bounds, false};
+const Method METHOD_ACCGEN = {.name = "accgen", .plan = plan_bounds};

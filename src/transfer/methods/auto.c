@@ -8,7 +8,8 @@
 
 #include <math.h>
 
-static const double USUAL_SHARING = 0.7;
+/* The dial is the odds of sharing. */
+static const double USUAL_ODDS = 0.7 / 0.3;
 /* A source of this weight or more has f = 1. */
 static const double FULL_WEIGHT = 0.8;
 static const double ONE_SIDED_MARGIN = 0.25;
@@ -54,7 +55,7 @@ static bool pose(Run *run, Arena *arena, const Plan *plan, Pair *pair) {
         if (own == both)
             pair->target[i] *= ONE_SIDED_MARGIN;
     }
-    couple(domains, plan->sharing, coupling);
+    couple(domains, plan->dial / (1 + plan->dial), coupling);
     pair->form = (KernelForm){.n_domains = domains->count, .domain = domain, .coupling = coupling};
     return true;
 }
@@ -80,7 +81,7 @@ static bool form_domains(Run *run, Arena *arena, Plan *plan, bool *counts) {
     if (domains->count > 1) {
         plan->pose = pose;
         plan->context = domains;
-        plan->sharing = USUAL_SHARING;
+        plan->dial = USUAL_ODDS;
     }
     return true;
 }
@@ -125,4 +126,4 @@ static bool plan_domains(Run *run, Arena *arena, const Request *request, Plan *p
     return divergences_measure(run, arena, plan, matches, &(Divergences){0});
 }
 
-const Method METHOD_AUTO = {"auto", plan_domains, true};
+const Method METHOD_AUTO = {.name = "auto", .plan = plan_domains, .is_automatic = true};

@@ -1,0 +1,67 @@
+#include "solver/dense.h"
+
+#include <math.h>
+
+double **dense_new(Arena *arena, size_t size) {
+    size_t stride = round_up(size, MAX_LANES);
+    double **lines = arena_buffer(arena, size, sizeof *lines), *room = arena_array(arena, size, stride * sizeof *room);
+    for (size_t r = 0; r < size && !arena->failed; r++)
+        lines[r] = room + r * stride;
+    return arena->failed ? NULL : lines;
+}
+
+double **dense_kernel(Run *run, Arena *arena, const Problem *problem) {
+    View view;
+    double **lines = NULL;
+    if (view_of_pair(run, &view, problem->matrix, problem->first_class, problem->second_class, true)) {
+        size_t *positions = arena_buffer(arena, view.count, sizeof *positions);
+        lines = dense_new(arena, view.count);
+        for (size_t i = 0; lines && i < view.count; i++)
+            positions[i] = i;
+        if (run_granted(run, arena))
+            view_gram(run, &view, positions, view.count, (void *const *)lines);
+    }
+    view_close(&view);
+    return run_ok(run) ? lines : NULL;
+}
+
+/* Several running sums, so that the additions overlap. */
+double dense_dot(const double *a, const double *b, size_t count) {
+    double sums[8] = {0}, sum = 0;
+    size_t i = 0;
+    for (; i + 8 <= count; i += 8)
+        for (size_t lane = 0; lane < 8; lane++)
+            sums[lane] += a[i + lane] * b[i + lane];
+    for (; i < count; i++)
+        sum += a[i] * b[i];
+    for (size_t lane = 0; lane < 8; lane++)
+        sum += sums[lane];
+    return sum;
+}
+
+void cholesky_forward(double *const *factor, size_t size, size_t first, double *vector) {
+    for (size_t r = first; r < size; r++)
+        vector[r] = (vector[r] - dense_dot(factor[r] + first, vector + first, r - first)) / factor[r][r];
+}
+
+bool cholesky_factor(Run *run, double **matrix, size_t size, const char *what) {
+    for (size_t r = 0; r < size && run_continues(run); r++) {
+        cholesky_forward(matrix, r, 0, matrix[r]);
+        double pivot = matrix[r][r] - dense_dot(matrix[r], matrix[r], r);
+        if (!(pivot > 0))
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                            "%s is not positive definite; scale the features, regularise more, or use another kernel",
+                            what);
+        matrix[r][r] = sqrt(pivot);
+    }
+    return run_ok(run);
+}
+
+void cholesky_solve(double *const *factor, size_t size, double *vector) {
+    cholesky_forward(factor, size, 0, vector);
+    for (size_t r = size; r-- > 0;) {
+        vector[r] /= factor[r][r];
+        for (size_t c = 0; c < r; c++)
+            vector[c] -= factor[r][c] * vector[r];
+    }
+}

@@ -1,0 +1,22 @@
+/* Whole matrices in double, for the methods that SMO cannot solve. */
+#ifndef ACCGEN_SOLVER_DENSE_H
+#define ACCGEN_SOLVER_DENSE_H
+
+#include "solver/solver.h"
+
+/* The plain kernel among a problem's variables: one line each. NULL on failure. */
+double **dense_kernel(Run *run, Arena *arena, const Problem *problem);
+
+/* Room for a square matrix, zeroed. NULL if memory fails. */
+double **dense_new(Arena *arena, size_t size);
+
+double dense_dot(const double *a, const double *b, size_t count);
+
+/* Replaces the lower triangle by L, where L L' is the matrix. Fails, naming `what`, unless it is positive definite. */
+bool cholesky_factor(Run *run, double **matrix, size_t size, const char *what);
+/* Replaces `vector` by L^-1 times it. Its entries before `first` must be 0. */
+void cholesky_forward(double *const *factor, size_t size, size_t first, double *vector);
+/* The same for the whole inverse. */
+void cholesky_solve(double *const *factor, size_t size, double *vector);
+
+#endif

@@ -1,0 +1,45 @@
+/* A-SVM (Yang, Yan and Hauptmann 2007) learns a correction to the sources' weighted mean F = sum_j t_j s_j:
+ *
+ *     minimise 1/2 |v|^2 + C sum hinge(y f(x)),  with f = F + v.phi(x) + b.
+ *
+ * That is the usual dual with the target y - F. The authors' form has no b. */
+#include "solver/offset.h"
+#include "transfer/opinions.h"
+
+enum { PRIOR, OFFSET };
+extern const Method METHOD_ASVM;
+
+static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
+                       Solution *solution) {
+    const Opinions *opinions = plan->context;
+    double *target = arena_copy(arena, pair->target, pair->count, sizeof *target);
+    Panel panel;
+    if (!opinions_panel(arena, plan, pair, &panel))
+        return run_out_of_memory(run);
+    for (size_t j = 0; j < panel.count; j++) {
+        size_t source = panel.sources[j];
+        pair->mix[source] = plan->dial * (opinions->weights ? opinions->weights[source] : 1 / (double)panel.count);
+        for (size_t i = 0; i < pair->count; i++)
+            target[i] -= pair->mix[source] * panel.values[i * panel.count + j];
+    }
+    problem.target = target;
+    bool has_offset = own_option(&METHOD_ASVM, opinions->settings, OFFSET) != 0;
+    if (!(has_offset ? solve(run, &problem, solution) : solve_anchored(run, &problem, 0, 0, solution)))
+        return false;
+    for (size_t i = 0; i < pair->count; i++)
+        solution->decisions[i] += pair->target[i] - target[i];
+    return true;
+}
+
+static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    plan->solve = solve_pair;
+    return opinions_gather(run, arena, request, true, plan) != NULL;
+}
+
+const Method METHOD_ASVM = {
+    .name = "asvm",
+    .plan = make_plan,
+    .options = {[PRIOR] = {"asvm_prior", OWN_NOT_NEGATIVE, 1, "asvm: multiplies the sources' weights"},
+                [OFFSET] = {"asvm_offset", OWN_SWITCH, 1, "asvm: learns an offset of its own"}},
+    .has_dial = true,
+};

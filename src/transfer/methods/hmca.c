@@ -1,0 +1,31 @@
+/* HMCA (Mozafari and Jamzad 2016), reconstructed from its description. Only one source's offset transfers, so that
+ * source may have any features:
+ *
+ *     minimise 1/2 |w|^2 + Gamma/2 (b - b_s)^2 + C sum hinge(y f(x)),  with f = w.phi(x) + b.
+ *
+ * At the optimum b = b_s + sum beta / Gamma. */
+#include "solver/offset.h"
+#include "transfer/opinions.h"
+
+static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
+                       Solution *solution) {
+    (void)arena;
+    size_t source = ((const Opinions *)plan->context)->chosen;
+    if (!opinion_covers(plan, source, pair))
+        return solve(run, &problem, solution);
+    return solve_anchored(run, &problem, opinion_offset(plan, source, pair), 1 / plan->dial, solution);
+}
+
+static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    Opinions *opinions = opinions_gather(run, arena, request, false, plan);
+    plan->solve = solve_pair;
+    return opinions && opinions_choose_one(run, request, opinions, NULL, plan);
+}
+
+const Method METHOD_HMCA = {
+    .name = "hmca",
+    .plan = make_plan,
+    .options = {{"hmca_gamma", OWN_POSITIVE, 1, "hmca: the pull on the offset towards the source's"}},
+    .has_dial = true,
+    .ignores_columns = true,
+};

@@ -1,0 +1,72 @@
+/* MT-SVM (Wang and Hebert 2016) learns a sparse mix of the sources along with w:
+ *
+ *     minimise 1/2 |w - sum_j m_j w_j|^2 + eta/2 |m|^2 + rho |m|_1 + C sum hinge(y f(x)).
+ *
+ * With S the sources' values and t the dual of the 1-norm, each round is an SVM on K + S S' / eta with the target
+ * y + S t / eta. Then z = S' beta, m = (z - t) / eta, and t becomes z clipped to [-rho, rho]. */
+#include "solver/dense.h"
+#include "transfer/opinions.h"
+
+#include <math.h>
+
+enum { ETA, RHO };
+enum { MOST_ROUNDS = 200 };
+extern const Method METHOD_MTSVM;
+
+/* Returns the greatest change of a weight. `t` and the panel's values are divided by sqrt(eta). */
+static double update_mix(const Pair *pair, const Panel *panel, const double *beta, double root_eta, double limit,
+                         double *t) {
+    double change = 0;
+    for (size_t j = 0; j < panel->count; j++) {
+        double z = 0;
+        for (size_t i = 0; i < pair->count; i++)
+            z += beta[i] * panel->values[i * panel->count + j];
+        double clipped = fmax(-limit, fmin(limit, z));
+        pair->mix[panel->sources[j]] = fabs(z) <= limit ? 0 : (z - t[j]) / root_eta;
+        change = fmax(change, fabs(clipped - t[j]) / root_eta);
+        t[j] = clipped;
+    }
+    return change;
+}
+
+static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
+                       Solution *solution) {
+    const Opinions *opinions = plan->context;
+    double root_eta = sqrt(plan->dial), limit = own_option(&METHOD_MTSVM, opinions->settings, RHO) / root_eta;
+    double *target = arena_buffer(arena, pair->count, sizeof *target),
+           *t = arena_array(arena, opinions->count, sizeof *t);
+    Panel panel;
+    if (!opinions_panel(arena, plan, pair, &panel))
+        return run_out_of_memory(run);
+    for (size_t i = 0; i < pair->count * panel.count; i++)
+        panel.values[i] /= root_eta;
+    problem.form = (KernelForm){.rank = panel.count, .factors = panel.values};
+    problem.target = target;
+    size_t iterations = 0;
+    bool is_settled = false;
+    for (size_t round = 0; round < MOST_ROUNDS && !is_settled; round++, problem.share = 0) {
+        for (size_t i = 0; i < pair->count; i++)
+            target[i] = pair->target[i] + dense_dot(panel.values + i * panel.count, t, panel.count);
+        if (!solve(run, &problem, solution))
+            return false;
+        iterations += solution->iterations;
+        is_settled = update_mix(pair, &panel, solution->beta, root_eta, limit, t) < problem.tolerance / 10;
+    }
+    for (size_t i = 0; i < pair->count; i++)
+        solution->decisions[i] += pair->target[i] - target[i];
+    solution->iterations = iterations;
+    return true;
+}
+
+static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    plan->solve = solve_pair;
+    return opinions_gather(run, arena, request, true, plan) != NULL;
+}
+
+const Method METHOD_MTSVM = {
+    .name = "mtsvm",
+    .plan = make_plan,
+    .options = {[ETA] = {"mtsvm_eta", OWN_POSITIVE, 1, "mtsvm: the penalty on the squares of the sources' weights"},
+                [RHO] = {"mtsvm_rho", OWN_NOT_NEGATIVE, 0.1, "mtsvm: the penalty on their sizes, which drops sources"}},
+    .has_dial = true,
+};

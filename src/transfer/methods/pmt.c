@@ -1,0 +1,142 @@
+/* PMT-SVM (Aytar and Zisserman 2011) keeps w at a small angle to one source's unit normal e:
+ *
+ *     minimise 1/2 |w|^2 + Gamma/2 |w - (w.e) e|^2 + C sum hinge(y f(x)),  with w.e >= 0.
+ *
+ * With g(x) = e.phi(x), that is an SVM on the kernel (K + Gamma g g') / (1 + Gamma). If that gives w.e < 0, then w.e is
+ * 0 at the optimum, and the kernel is (K - g g') / (1 + Gamma). */
+#include "model/predictor.h"
+#include "transfer/opinions.h"
+
+#include <math.h>
+
+/* The solution's z = sum beta g. */
+static bool solve_with(Run *run, Problem *problem, double core, Solution *solution, size_t count, double *along) {
+    problem->form.core = &core;
+    bool ok = solve(run, problem, solution);
+    problem->form.core = NULL;
+    *along = 0;
+    for (size_t i = 0; i < count; i++)
+        *along += solution->beta[i] * problem->form.factors[i];
+    return ok;
+}
+
+static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
+                       Solution *solution) {
+    const Opinions *opinions = plan->context;
+    size_t source = opinions->chosen, n_classes = plan->classes.count;
+    double length =
+        opinion_covers(plan, source, pair)
+            ? opinions->lengths[source * pair_count(n_classes) + pair_index(n_classes, pair->first, pair->second)]
+            : 0;
+    if (!(length > 0))
+        return solve(run, &problem, solution);
+    double *g = arena_buffer(arena, pair->count, sizeof *g), offset = opinion_offset(plan, source, pair);
+    size_t *domain = arena_array(arena, pair->count, sizeof *domain);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t i = 0; i < pair->count; i++)
+        g[i] = (opinion_value(plan, source, pair, i) - offset) / length;
+    double shrink = 1 / (1 + plan->dial), core = plan->dial * shrink, along;
+    problem.form = (KernelForm){1, domain, &shrink, 1, g, NULL};
+    if (!solve_with(run, &problem, core, solution, pair->count, &along))
+        return false;
+    if (along < 0) {
+        size_t iterations = solution->iterations;
+        problem.share = 0;
+        core = -shrink;
+        if (!solve_with(run, &problem, core, solution, pair->count, &along))
+            return false;
+        solution->iterations += iterations;
+    }
+    for (size_t i = 0; i < pair->count; i++)
+        solution->beta[i] *= shrink;
+    pair->mix[source] = core * along / length;
+    solution->rho += pair->mix[source] * offset;
+    return true;
+}
+
+static bool shares_kernel(const Model *source, const Settings *settings) {
+    Kernel ours = {(KernelKind)settings->kernel, (int)settings->degree, settings->gamma, settings->coef0};
+    if (!is_given(settings, OPTION_GAMMA) || settings->gamma <= 0)
+        ours.gamma = source->terms->kernel.gamma;
+    return source->n_terms == 1 && kernel_equal(&ours, &source->terms->kernel);
+}
+
+static const char *object(const Request *request) {
+    for (size_t s = 0; s < request->n_sources; s++)
+        if (shares_kernel(request->sources[s].model, request->settings))
+            return NULL;
+    return "it needs a source with the same kernel, as angles mean nothing between two kernels";
+}
+
+typedef struct {
+    const Model *model;
+    double *parts; /* per vector and column: its coefficient times w.phi there */
+} Measure;
+
+static void note_parts(void *context, size_t vector, const double *values) {
+    const Measure *measure = context;
+    const Model *model = measure->model;
+    size_t own = class_of_row(model->terms->starts, vector);
+    for (size_t other = 0; other < model->n_classes; other++) {
+        if (other == own)
+            continue;
+        size_t pair = pair_index(model->n_classes, own, other),
+               entry = vector * (model->n_classes - 1) + column_against(own, other);
+        measure->parts[entry] = model->terms->coefficients[entry] * (values[pair] + model->rho[pair]);
+    }
+}
+
+/* |w|^2 is the sum over vectors of coefficient x w.phi(vector). Returns whether any |w| is above 0. */
+static bool measure_lengths(Run *run, const Model *model, double *lengths) {
+    Arena arena = {0};
+    const Term *term = model->terms;
+    size_t n_classes = model->n_classes;
+    Measure measure = {model, arena_buffer(&arena, term->count, (n_classes - 1) * sizeof(double))};
+    bool ok = run_granted(run, &arena) && model_decide(run, model, term->vectors, term->count, note_parts, &measure),
+         any = false;
+    for (size_t v = 0; ok && v < term->count; v++)
+        for (size_t own = class_of_row(term->starts, v), other = 0; other < n_classes; other++)
+            if (other != own)
+                lengths[pair_index(n_classes, own, other)] +=
+                    measure.parts[v * (n_classes - 1) + column_against(own, other)];
+    for (size_t pair = 0; pair < pair_count(n_classes); pair++) {
+        lengths[pair] = sqrt(fmax(0, lengths[pair]));
+        any |= lengths[pair] > 0;
+    }
+    arena_free(&arena);
+    return any;
+}
+
+static void adopt_gamma(Plan *plan, const Model *source) {
+    plan->kernel.gamma = source->terms->kernel.gamma;
+}
+
+static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    size_t pairs = pair_count(plan->classes.count);
+    double *lengths = arena_array(arena, request->n_sources, pairs * sizeof *lengths);
+    Opinions *opinions = opinions_gather(run, arena, request, true, plan);
+    if (!opinions)
+        return false;
+    opinions->lengths = lengths;
+    plan->solve = solve_pair;
+    for (size_t s = 0; s < opinions->count && run_ok(run); s++) {
+        const Model *source = &opinions->list[s].model;
+        Outcome *outcome = &plan->provenance.sources[s].outcome;
+        if (*outcome == SOURCE_USED &&
+            !(shares_kernel(source, request->settings) && scaling_equal(&source->terms->scaling, &plan->scaling)))
+            *outcome = SOURCE_OTHER_KERNEL;
+        else if (*outcome == SOURCE_USED && !measure_lengths(run, source, lengths + s * pairs))
+            *outcome = SOURCE_NO_DIRECTION;
+    }
+    return run_ok(run) && opinions_choose_one(run, request, opinions, adopt_gamma, plan);
+}
+
+const Method METHOD_PMT = {
+    .name = "pmt",
+    .plan = make_plan,
+    .objection = object,
+    .options = {{"pmt_gamma", OWN_NOT_NEGATIVE, 1, "pmt: the penalty on the part of w that is not along the source's"}},
+    .has_dial = true,
+    .fixes_gamma = true,
+};
