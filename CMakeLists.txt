@@ -54,10 +54,14 @@ if(NOT ACCGEN_CORE_ONLY)
 
   foreach(library accgen_shared accgen_static)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME accgen LINKER_LANGUAGE C)
-    target_include_directories(${library} PUBLIC include)
+    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     target_link_libraries(${library} PRIVATE ZLIB::ZLIB Threads::Threads m)
   endforeach()
 
+  # A wheel cannot ask for system packages, so its command takes these two in.
+  if(SKBUILD)
+    set(CMAKE_FIND_LIBRARY_SUFFIXES .a ${CMAKE_FIND_LIBRARY_SUFFIXES})
+  endif()
   find_library(JANSSON jansson REQUIRED)
   find_library(CSV csv REQUIRED)
   file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
@@ -66,6 +70,7 @@ if(NOT ACCGEN_CORE_ONLY)
   foreach(command train predict scale)
     add_custom_command(TARGET accgen POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink accgen accgen-${command})
   endforeach()
+  include(packaging/install.cmake)
 endif()
 
 if(ACCGEN_TESTS)

@@ -15,7 +15,7 @@ define build
 @cmake --build $(1) $(3) --parallel $(JOBS) -- --silent
 endef
 
-.PHONY: all demo test test-sanitized test-threads test-neon fuzz lint format bench clean
+.PHONY: all demo test test-sanitized test-threads test-packages test-neon fuzz lint format bench experiments clean
 
 all:
 	@scripts/install-packages build
@@ -26,7 +26,7 @@ demo: all
 
 $(VENV)/ready: tests/requirements.txt
 	@scripts/install-packages build test
-	@echo "Installing into $(VENV):" $$(sed 's/[<>=].*//' $<)
+	@echo "Installing into $(VENV):" $$(sed 's/[<>=[].*//' $<)
 	@$(PYTHON) -m venv $(VENV)
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
@@ -40,7 +40,7 @@ test: $(VENV)/ready
 test-sanitized: $(VENV)/ready
 	$(call build,build/sanitized,-DACCGEN_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g $(SANITIZE)")
 	@cd build/sanitized && ctest --output-on-failure --parallel $(JOBS)
-	@ACCGEN=build/sanitized/accgen $(VENV)/bin/pytest -q
+	@ACCGEN=build/sanitized/accgen $(VENV)/bin/pytest -q tests/test_*.py
 
 test-threads: $(VENV)/ready
 	@scripts/install-packages fuzz
@@ -51,6 +51,10 @@ fuzz:
 	@scripts/install-packages build test fuzz
 	$(call build,build/fuzz,-DACCGEN_TESTS=ON -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link",--target fuzz)
 	@printf '%s\n' $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) scripts/fuzz $(FUZZ_SECONDS)
+
+test-packages: all $(VENV)/ready
+	@scripts/install-packages packages
+	@tests/packages.sh $(VENV)/bin/python
 
 test-neon:
 	@scripts/install-packages build neon
@@ -73,6 +77,10 @@ format: $(VENV)/ready
 bench: all $(VENV)/ready
 	@scripts/install-packages bench
 	@$(VENV)/bin/python bench/commands.py $(BENCH_FLAGS)
+
+experiments: all $(VENV)/ready
+	@scripts/install-packages experiments
+	@PYTHONPATH=build/python $(VENV)/bin/python experiments/run.py $(EXPERIMENT_FLAGS)
 
 clean:
 	rm -rf build

@@ -179,6 +179,19 @@ ACCGEN_API size_t accgen_model_vectors(const accgen_model *model);
 /** Nonzero if the model was trained with the option "probability". */
 ACCGEN_API int accgen_model_has_probabilities(const accgen_model *model);
 
+/** Copies up to `room` numbers of one of the model's parts, and returns how many there are: 0 for an unknown name.
+ *  docs/library.md lists the parts. */
+ACCGEN_API size_t accgen_model_part(const accgen_model *model, const char *name, double *numbers, size_t room);
+/** The name of the column that gives a feature, counted from 0. NULL for one that is no named column of numbers. */
+ACCGEN_API const char *accgen_model_feature_name(const accgen_model *model, size_t feature);
+
+/** Makes a model from another library's. `vectors` has named labels, and its rows rise by class. `coefficients` and
+ * `rho` are laid out as in a model file. The options give the kernel. If `centres` is not NULL, the kernel sees column
+ * c as (x - centres[c]) / spreads[c]; the vectors are in the data's units all the same. Everything is copied. */
+ACCGEN_API accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coefficients, const double *rho,
+                                          const double *centres, const double *spreads, const accgen_options *options,
+                                          accgen_model **out, accgen_error *error);
+
 /** The earlier models that a new one learns from. */
 typedef struct accgen_sources accgen_sources;
 
@@ -194,6 +207,8 @@ ACCGEN_API accgen_status accgen_sources_add(accgen_sources *sources, const accge
  *  marks it, and does not add it again. */
 ACCGEN_API accgen_status accgen_sources_load(accgen_sources *sources, const char *const *paths, size_t count,
                                              accgen_trust trust, const accgen_options *options, accgen_error *error);
+/** A source, counted from 0, or NULL past the last. It lasts as long as `sources`. */
+ACCGEN_API const accgen_model *accgen_sources_model(const accgen_sources *sources, size_t index);
 ACCGEN_API void accgen_sources_free(accgen_sources *sources);
 
 /* ---- Tables ---- */

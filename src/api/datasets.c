@@ -15,7 +15,7 @@ static bool check_row(Run *run, const Dataset *data, size_t r) {
                              row->indices[entry] >= data->largest_index))
             return dataset_reject(run, data, r, "column %d is out of order or out of range", row->indices[entry]);
         if (!isfinite(row_value(row, entry)))
-            return dataset_reject(run, data, r, "column %d is not finite", row_index(row, entry) - 1);
+            return dataset_reject(run, data, r, "column %d is not finite: it is NaN or inf", row_index(row, entry) - 1);
     }
     return true;
 }

@@ -78,6 +78,10 @@ accgen_status accgen_sources_load(accgen_sources *sources, const char *const *pa
     return run_end(&run);
 }
 
+const accgen_model *accgen_sources_model(const accgen_sources *sources, size_t index) {
+    return index < sources->count ? sources->list[index].model : NULL;
+}
+
 void accgen_sources_free(accgen_sources *sources) {
     sources_free(sources);
 }

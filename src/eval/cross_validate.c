@@ -9,8 +9,10 @@ bool train_and_label(Run *run, const Request *request, const Dataset *test, doub
     Model *model = train_model(run, request);
     if (!model)
         return false;
-    *effort =
-        (Effort){effort->models + 1, effort->iterations + model->iterations, effort->seconds + seconds_now() - start};
+    effort->models++;
+    effort->seconds += seconds_now() - start;
+    for (size_t pair = 0; pair < pair_count(model->n_classes); pair++)
+        effort->iterations += model->iterations[pair];
     Arena arena = {0};
     Predictions out = {0};
     out.labels = labels;

@@ -23,6 +23,7 @@ static bool keep_vectors(Model *model, const Plan *plan, const PairResults *resu
         count += is_vector(plan, results, row);
     term->starts = arena_array(&model->arena, model->n_classes + 1, sizeof *term->starts);
     term->vectors = arena_buffer(&model->arena, count, sizeof *term->vectors);
+    term->origins = arena_buffer(&model->arena, count, sizeof *term->origins);
     term->coefficients = arena_buffer(&model->arena, count, columns * sizeof(double));
     if (model->arena.failed)
         return false;
@@ -32,6 +33,7 @@ static bool keep_vectors(Model *model, const Plan *plan, const PairResults *resu
                 continue;
             memcpy(term->coefficients + term->count * columns, results->coefficients + row * columns,
                    columns * sizeof(double));
+            term->origins[term->count] = plan->origins[row];
             term->vectors[term->count++] = plan->rows[row];
             if (plan->source_of[row] != OWN_ROW)
                 model->provenance.sources[plan->source_of[row]].held++;
@@ -62,6 +64,7 @@ static bool assemble(Model *model, const Plan *plan, const PairResults *results,
     model->schema = schema_copy(arena, plan->schema);
     names_copy(arena, &plan->names, &model->names);
     model->terms = arena_array(arena, 1, sizeof *model->terms);
+    model->iterations = arena_buffer(arena, pairs, sizeof(size_t));
     model->rho = arena_buffer(arena, pairs, sizeof(double));
     if (probability) {
         model->sigmoid_a = arena_buffer(arena, pairs, sizeof(double));
@@ -71,7 +74,7 @@ static bool assemble(Model *model, const Plan *plan, const PairResults *results,
         return false;
     for (size_t pair = 0; pair < pairs; pair++) {
         model->rho[pair] = results->pairs[pair].rho;
-        model->iterations += results->pairs[pair].iterations;
+        model->iterations[pair] = results->pairs[pair].iterations;
         if (probability) {
             model->sigmoid_a[pair] = results->pairs[pair].sigmoid.a;
             model->sigmoid_b[pair] = results->pairs[pair].sigmoid.b;

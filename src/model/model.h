@@ -15,6 +15,7 @@ typedef struct {
     size_t *starts;       /* class c has vectors starts[c] to starts[c + 1] - 1 */
     Row *vectors;         /* in the data's own units */
     double *coefficients; /* per vector, one against each other class */
+    size_t *origins;      /* per vector, its row in the training data or SIZE_MAX; NULL if that is not known */
 } Term;
 
 /* What became of a source. Files hold the names, so those never change. */
@@ -71,7 +72,7 @@ struct accgen_model {
     Term *terms;
     double *rho, *sigmoid_a, *sigmoid_b; /* per pair; the last two are NULL without probabilities */
     Provenance provenance;
-    size_t iterations;               /* that training took; a file does not keep them */
+    size_t *iterations;              /* per pair; NULL for a model from a file */
     _Atomic(Predictor *) *predictor; /* made by the first prediction */
 };
 typedef accgen_model Model;

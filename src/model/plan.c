@@ -52,6 +52,7 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
         plan->weights[i] = data->weights ? data->weights[order[i]] : 1;
         plan->source_of[i] = OWN_ROW;
     }
+    plan->origins = order;
     plan->privileged = rows_pick(arena, data->privileged, order, plan->count);
     plan->n_own_classes = plan->classes.count;
     weigh_classes(plan, settings);
@@ -65,12 +66,14 @@ bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, co
     plan->rows = arena_buffer(arena, plan->count, sizeof *plan->rows);
     plan->weights = arena_buffer(arena, plan->count, sizeof *plan->weights);
     plan->source_of = arena_buffer(arena, plan->count, sizeof *plan->source_of);
+    plan->origins = arena_buffer(arena, plan->count, sizeof *plan->origins);
     if (!run_granted(run, arena))
         return false;
     for (size_t c = 0, row = 0; c < plan->classes.count; c++) {
         for (size_t before = old.classes.starts[c]; before < old.classes.starts[c + 1]; before++, row++) {
             plan->rows[row] = old.rows[before];
             plan->weights[row] = old.weights[before];
+            plan->origins[row] = old.origins[before];
             plan->source_of[row] = old.source_of[before];
         }
         for (const Guest *guest = guests; guest < guests + n_guests; guest++) {
@@ -78,6 +81,7 @@ bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, co
                 continue;
             plan->rows[row] = guest->row;
             plan->weights[row] = class_weight(plan, settings, c);
+            plan->origins[row] = SIZE_MAX;
             plan->source_of[row++] = guest->source;
             plan->provenance.sources[guest->source].gave[c]++;
         }

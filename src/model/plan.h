@@ -32,6 +32,7 @@ struct Plan {
     Row *rows;         /* in the data's own units, grouped by class; in a class the data's own come first */
     double *weights;   /* per row: its class's weight times its own */
     size_t *source_of; /* per row: the source that it was carried from, or OWN_ROW */
+    size_t *origins;   /* per row: its number in the data, or SIZE_MAX */
     Scaling scaling;
     const Row *scaled;
     Kernel kernel;

@@ -13,7 +13,7 @@
 enum { MOST_ROWS = 2000 };
 static const double CLIP = 2;
 /* A source must be this many errors above chance; more, where over this part of those that pass would do so by luck. */
-static const double LEAST_ERRORS = 1.15, MOST_LUCKY = 0.3;
+static const double LEAST_ERRORS = 1.5, MOST_LUCKY = 0.2;
 static const double MOST_CLASS_ERRORS = 1.25;
 /* A source is contradicted if its AUC is two errors under this. */
 static const double USEFUL_AUC = 0.6;

@@ -22,6 +22,7 @@ static void add_class(const Part *part, size_t n_classes, size_t c, Term *term) 
             is_needed |= coefficient != 0;
         }
         term->vectors[term->count] = part->term->vectors[v];
+        term->origins[term->count] = part->term->origins ? part->term->origins[v] : SIZE_MAX;
         term->count += is_needed;
         if (part->record) {
             part->record->held += is_needed;
@@ -38,6 +39,7 @@ static void join_parts(Model *model, const Part *parts, size_t n_parts, size_t h
     Scaling borrowed = term->scaling;
     term->starts = arena_array(arena, model->n_classes + 1, sizeof *term->starts);
     term->vectors = arena_buffer(arena, most, sizeof *term->vectors);
+    term->origins = arena_buffer(arena, most, sizeof *term->origins);
     term->coefficients = arena_buffer(arena, most, (model->n_classes - 1) * sizeof(double));
     if (!scaling_copy(arena, &borrowed, &term->scaling))
         return;

@@ -14,7 +14,7 @@
 enum { LAMBDA, MOST_PICKS, DELTA, FEATURES };
 extern const Method METHOD_GREEDYTL;
 
-static const double MOST_ENTRIES = 1 << 27;
+static const double MOST_ENTRIES = 1 << 26;
 
 typedef struct {
     Opinions opinions; /* first, so that this is the context too */
@@ -70,27 +70,47 @@ static double weigh_values(const Plan *plan, const Pair *pair, size_t variable, 
     return sum;
 }
 
+/* out = Z' v, from Z by rows: with few rows, short dot products would be slow. */
+static void multiply(const Design *design, const double *restrict by_rows, const double *v, double *restrict out) {
+    size_t m = design->n_columns;
+    for (size_t j = 0; j < m; j++)
+        out[j] = 0;
+    for (size_t i = 0; i < design->count; i++)
+        for (size_t j = 0, end = v[i] != 0 ? m : 0; j < end; j++)
+            out[j] += v[i] * by_rows[i * m + j];
+}
+
+/* The greatest N^2 / M above `least`, or SIZE_MAX. */
+static size_t best_column(const double *numerators, const double *denominators, size_t count, double least) {
+    size_t pick = SIZE_MAX;
+    for (size_t j = 0; j < count; j++) {
+        if (numerators[j] * numerators[j] > least * denominators[j] &&
+            numerators[j] * numerators[j] / denominators[j] > least) {
+            least = numerators[j] * numerators[j] / denominators[j];
+            pick = j;
+        }
+    }
+    return pick;
+}
+
 /* Column j would take lambda N_j^2 / (n M_j) off J. Each pick is a rank-one update of N and M, by a vector v. */
 static size_t select_columns(Run *run, Arena *arena, const Design *design, double lambda, size_t most, double delta,
                              size_t *picks) {
     size_t n = design->count, count = 0, room = 0;
     const double *y = column_at(design, design->n_columns);
-    double *numerators = arena_buffer(arena, 2 * design->n_columns, sizeof(double)), *stored = NULL;
+    double *numerators = arena_buffer(arena, 3 + n, design->n_columns * sizeof(double)), *stored = NULL;
     if (!numerators)
         return 0;
-    double *denominators = numerators + design->n_columns;
+    double *denominators = numerators + design->n_columns, *overlaps = denominators + design->n_columns,
+           *by_rows = overlaps + design->n_columns;
     for (size_t j = 0; j < design->n_columns; j++) {
+        for (size_t i = 0; i < n; i++)
+            by_rows[i * design->n_columns + j] = column_at(design, j)[i];
         numerators[j] = dense_dot(column_at(design, j), y, n) / lambda;
         denominators[j] = 1 + dense_dot(column_at(design, j), column_at(design, j), n) / lambda;
     }
     for (; count < most && run_continues(run); count++) {
-        double best = delta;
-        size_t pick = SIZE_MAX;
-        for (size_t j = 0; j < design->n_columns; j++) {
-            double gain = lambda / design->total * numerators[j] * numerators[j] / denominators[j];
-            pick = gain > best ? j : pick;
-            best = fmax(best, gain);
-        }
+        size_t pick = best_column(numerators, denominators, design->n_columns, delta * design->total / lambda);
         stored = arena_grow(arena, stored, &room, count + 1, n * sizeof *stored);
         if (pick == SIZE_MAX || arena->failed)
             break;
@@ -104,10 +124,10 @@ static size_t select_columns(Run *run, Arena *arena, const Design *design, doubl
                 v[i] -= overlap * earlier[i];
         }
         double towards_y = dense_dot(v, y, n);
+        multiply(design, by_rows, v, overlaps);
         for (size_t j = 0; j < design->n_columns; j++) {
-            double overlap = dense_dot(column_at(design, j), v, n);
-            numerators[j] -= overlap * towards_y;
-            denominators[j] -= overlap * overlap;
+            numerators[j] -= overlaps[j] * towards_y;
+            denominators[j] -= overlaps[j] * overlaps[j];
         }
         denominators[pick] = INFINITY;
     }
@@ -181,6 +201,7 @@ static bool finish(Run *run, const Plan *plan, const double *mixes, Model *model
     for (size_t i = 0; i < pairs * plan->n_mixed; i++)
         entries += mixes[i] != 0;
     Term *term = model->terms;
+    term->origins = NULL;
     term->vectors = arena_buffer(&model->arena, pairs, sizeof(Row));
     term->coefficients = arena_array(&model->arena, pairs, (n_classes - 1) * sizeof(double));
     RowWriter writer = row_writer(&model->arena, entries);

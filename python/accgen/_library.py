@@ -1,0 +1,153 @@
+"""The calls of accgen.h, their errors and their events."""
+
+import ctypes
+import signal
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from ctypes import byref, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
+from pathlib import Path
+from typing import Any, ClassVar
+
+from sklearn.exceptions import ConvergenceWarning
+
+lib = ctypes.CDLL(str(Path(__file__).parent / "libaccgen.so"))
+_Listener = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p)
+
+# The result, and then the arguments.
+_TYPES = {"p": c_void_p, "s": c_char_p, "i": c_int, "n": c_size_t, "o": c_ssize_t, "d": c_double, "l": _Listener}
+_SIGNATURES = """
+    version:s event_get_kind:ip event_text:sp event_number:dps
+    options_new:ipp options_free:-p options_set:ipssp options_listen:-plp
+    dataset_dense:ipinnooppp dataset_sparse:ipippnnppp dataset_free:-p dataset_set_weights:ippp
+    dataset_set_privileged:ippp dataset_name_labels:ippnp dataset_name_columns:ippp
+    model_new:ipppppppp model_load:isppp model_save:ipspp model_free:-p model_classes:np model_label:dpn
+    model_label_name:spd model_feature_name:spn model_part:npspn
+    sources_new:ipp sources_add:ippsip sources_load:ippnipp sources_model:ppn sources_free:-p
+    train:ippppp predict:ippppppp explain:ippp compare:ipppnppp
+    table_rows:np table_column:spn table_text:spns table_number:dpns table_summary:pp table_free:-p
+"""
+for _name, _letters in (word.split(":") for word in _SIGNATURES.split()):
+    _function = getattr(lib, f"accgen_{_name}")
+    _function.restype, _function.argtypes = _TYPES.get(_letters[0]), [_TYPES[letter] for letter in _letters[1:]]
+
+_ERRORS: dict[int, type[Exception]] = {2: MemoryError, 3: OSError}
+_PROGRESS, _NOTE, _WARNING, _NOT_CONVERGED = range(4)
+
+
+def decoded(text: bytes) -> str:
+    return text.decode(errors="replace")
+
+
+def call(function: Callable[..., int], *arguments: object) -> None:
+    """Calls a function whose last argument is its error. ctypes releases the GIL meanwhile."""
+    error = ctypes.create_string_buffer(512)
+    status = function(*arguments, error)
+    if status:
+        raise _ERRORS.get(status, ValueError)(decoded(error.value))
+
+
+def strings(texts: Iterable[str | bytes]) -> "ctypes.Array[c_char_p]":
+    encoded = [text.encode() if isinstance(text, str) else text for text in texts]
+    if any(b"\0" in text for text in encoded):
+        raise ValueError("a label, name or path holds a NUL character")
+    return (c_char_p * len(encoded))(*encoded)
+
+
+class Handle:
+    """Owns one of the library's objects. `borrowed` is what must outlive it."""
+
+    free: ClassVar[Callable[[c_void_p], None]]
+
+    def __init__(self) -> None:
+        self._as_parameter_ = c_void_p()
+        self.borrowed: list[object] = []
+
+    @property
+    def out(self) -> object:
+        return byref(self._as_parameter_)
+
+    def __del__(self) -> None:
+        type(self).free(self._as_parameter_)
+
+
+class _Audience:
+    """Hears one call's events. An exception cannot pass through C, so it waits here while the call is cancelled."""
+
+    def __init__(self, verbose: bool) -> None:
+        self.warnings: list[Warning] = []
+        self.failure: BaseException | None = None
+        self.interrupt: Callable[[], object] | None = None
+        self.bar: Any = None
+        if verbose:
+            from tqdm.auto import tqdm
+
+            self.bar = tqdm(total=100, desc="accgen", bar_format="{l_bar}{bar}| {elapsed}")
+
+    def hear(self, event: int, _: object) -> bool:
+        try:
+            self.pass_on_interrupt()
+            kind = lib.accgen_event_get_kind(event)
+            if kind in (_WARNING, _NOT_CONVERGED):
+                category = UserWarning if kind == _WARNING else ConvergenceWarning
+                self.warnings.append(category(decoded(lib.accgen_event_text(event))))
+            elif kind == _PROGRESS and self.bar is not None:
+                self.bar.update(int(100 * lib.accgen_event_number(event, b"fraction")) - self.bar.n)
+            elif kind == _NOTE and self.bar is not None:
+                self.bar.write(decoded(lib.accgen_event_text(event)))
+        except BaseException as failure:
+            self.failure = failure
+        return self.failure is not None
+
+    def pass_on_interrupt(self) -> None:
+        interrupt, self.interrupt = self.interrupt, None
+        if interrupt:
+            interrupt()
+
+
+class Options(Handle):
+    free = lib.accgen_options_free
+
+    def __init__(self, values: Mapping[str, object]) -> None:
+        super().__init__()
+        call(lib.accgen_options_new, self.out)
+        for name, value in values.items():
+            items = [f"{key}={item}" for key, item in value.items()] if isinstance(value, Mapping) else [value]
+            for item in items:
+                text = ",".join(map(str, item)) if isinstance(item, list | tuple) else item
+                call(
+                    lib.accgen_options_set,
+                    self,
+                    name.encode(),
+                    str(int(text) if isinstance(text, bool) else text).encode(),
+                )
+
+    def run(self, function: Callable[..., int], *arguments: object, verbose: bool = False) -> None:
+        """Makes a call that takes these options, with Python's warnings, Ctrl-C, and a bar if `verbose`."""
+        audience = _Audience(verbose)
+        listener = _Listener(audience.hear)
+        lib.accgen_options_listen(self, listener, None)
+        handler = signal.getsignal(signal.SIGINT)
+        defers = callable(handler) and threading.current_thread() is threading.main_thread()
+
+        def defer(*cause: Any) -> None:
+            audience.interrupt = lambda: callable(handler) and handler(*cause)
+
+        if defers:
+            signal.signal(signal.SIGINT, defer)
+        try:
+            call(function, *arguments)
+            if audience.bar is not None:
+                audience.bar.update(100 - audience.bar.n)
+        except ValueError:
+            if audience.failure:
+                raise audience.failure from None
+            raise
+        finally:
+            if defers:
+                signal.signal(signal.SIGINT, handler)
+            if audience.bar is not None:
+                audience.bar.close()
+        audience.pass_on_interrupt()
+        for warning in audience.warnings:
+            warnings.warn(warning, stacklevel=3)

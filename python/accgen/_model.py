@@ -1,0 +1,126 @@
+"""The library's model, with its classes in sorted order."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ._data import Array, address, label_text
+from ._library import Handle, Options, call, decoded, lib, strings
+
+PathLike = str | os.PathLike[str]
+KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
+
+
+def existing(path: PathLike) -> bytes:
+    os.stat(path)
+    return os.fsencode(Path(path).absolute())
+
+
+def feature_count(model: object, name: str) -> int:
+    """As far as the model shows it."""
+    indices = np.empty(2)
+    lib.accgen_model_part(model, b"index_range", address(indices), 2)
+    if indices[0] == 0:
+        raise ValueError(
+            f"{name} uses the feature index 0, which no column has: column c is index c + 1. "
+            "Train it on a file whose indices start at 1 (dump_svmlight_file needs zero_based=False)"
+        )
+    return int(indices[1])
+
+
+class Model(Handle):
+    """Never changes once it is made, so copies share it. A pickle holds its file."""
+
+    free = lib.accgen_model_free
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Model":
+        model = cls()
+        call(lib.accgen_model_load, existing(path), None, model.out)
+        feature_count(model, os.fspath(path))
+        return model
+
+    def save(self, path: PathLike) -> None:
+        options = Options({})
+        options.run(lib.accgen_model_save, self, strings([os.fsencode(Path(path).absolute())])[0], options)
+
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(Path(folder, "model"))
+            return model_from_bytes, (Path(folder, "model").read_bytes(),)
+
+    def part(self, name: str) -> Array:
+        numbers = np.empty(lib.accgen_model_part(self, name.encode(), None, 0))
+        lib.accgen_model_part(self, name.encode(), address(numbers), len(numbers))
+        return numbers
+
+    def codes(self) -> Array:
+        return np.array([lib.accgen_model_label(self, c) for c in range(lib.accgen_model_classes(self))])
+
+    def labels(self, known: Iterable[object] = ()) -> Array:
+        """In the model's order, and as the objects in `known` where those spell them."""
+        objects = {label_text(label): label for label in known}
+        names = [lib.accgen_model_label_name(self, code) for code in self.codes()]
+        texts = [decoded(name) if name else str(int(code)) for name, code in zip(names, self.codes(), strict=True)]
+        others = [text for text in texts if text not in objects]
+        has_text = any(isinstance(label, str) for label in objects.values())
+        if has_text or not all(re.fullmatch(r"[+-]?[0-9]+", text) for text in others):
+            return np.array(texts)
+        return np.array([objects[text] if text in objects else int(text) for text in texts])
+
+    def feature_names(self, count: int) -> Array | None:
+        names: list[str] = []
+        while len(names) < count and (name := lib.accgen_model_feature_name(self, len(names))):
+            names.append(decoded(name))
+        return np.array(names, object) if names and len(names) == count else None
+
+    def vectors(self, features: int) -> Any:
+        offsets = np.concatenate([[0], self.part("vector_sizes").cumsum()]).astype(np.int64)
+        parts = self.part("values"), self.part("indices").astype(np.int32) - 1, offsets
+        return sparse.csr_matrix(parts, shape=(len(offsets) - 1, features))
+
+
+def model_from_bytes(text: bytes) -> Model:
+    """Pickles name this function, so it stays here."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "model").write_bytes(text)
+        return Model.load(Path(folder, "model"))
+
+
+class Order:
+    """Rearranges what a model gives from its own order of classes to the sorted one."""
+
+    def __init__(self, model: Model, labels: Array) -> None:
+        count = len(labels)
+        self.classes = np.argsort(labels, kind="stable")
+        self.codes = model.codes()[self.classes]
+        self.by_code = np.argsort(self.codes)
+        self.first, self.second = np.nonzero(np.arange(count)[:, None] < np.arange(count))
+        a, b = self.classes[self.first], self.classes[self.second]
+        low, high = np.minimum(a, b), np.maximum(a, b)
+        self.pairs = low * (2 * count - low - 1) // 2 + high - low - 1
+        self.signs = np.where(a < b, 1.0, -1.0)
+        self.blocks = np.repeat(np.argsort(self.classes), model.part("class_sizes").astype(int))
+        self.vectors = np.argsort(self.blocks, kind="stable")
+
+    def positions(self, codes: Array) -> Array:
+        return self.by_code[np.searchsorted(self.codes, codes, sorter=self.by_code)]
+
+    def coefficients(self, model: Model) -> Array:
+        """Each vector's coefficient against each other class."""
+        columns = np.arange(len(self.classes) - 1)
+        own = self.blocks[self.vectors, None]
+        other = columns + (columns >= own)
+        old_own, old_other = self.classes[own], self.classes[other]
+        table = model.part("coefficients").reshape(len(own), len(columns))
+        signs = np.where((own < other) == (old_own < old_other), 1, -1)
+        return np.asarray(signs * table[self.vectors[:, None], old_other - (old_other > old_own)])

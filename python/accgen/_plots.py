@@ -1,0 +1,110 @@
+"""Plots in the manner of scikit-learn's Display classes. They need matplotlib."""
+
+import math
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import learning_curve
+
+from ._data import Array
+from ._svc import SVC, compare
+from ._table import Table
+
+_COLOURS = {"baseline": "0.6", "alone": "0.2", "method": "C0", "source": "C1"}
+
+
+def _axes(ax: Any, height: float) -> Any:
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt
+
+    return plt.subplots(figsize=(6.4, height), layout="constrained")[1]
+
+
+class ComparisonDisplay:
+    """Each method's and source's gain over the tuned data alone, with its standard error."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    @classmethod
+    def from_data(cls, X: Any, y: Any, sources: Any, *, ax: Any = None, **params: Any) -> "ComparisonDisplay":
+        """`params` are those of `accgen.compare`."""
+        return cls(compare(X, y, sources, **params)).plot(ax)
+
+    def plot(self, ax: Any = None) -> "ComparisonDisplay":
+        rows = [row for row in self.table if row["kind"] != "baseline" and not math.isnan(row["gain"])]
+        self.ax_ = ax = _axes(ax, 1 + 0.25 * len(rows))
+        self.figure_ = ax.figure
+        for place, row in enumerate(rows):
+            ax.errorbar(row["gain"], place, xerr=row["standard_error"], fmt="o", capsize=3, color=_COLOURS[row["kind"]])
+        ax.axvline(0, color="0.7", linewidth=1, zorder=0)
+        names = [row["name"] + (", unchanged" if row["kind"] == "source" else "") for row in rows]
+        ax.set_yticks(range(len(rows)), names, parse_math=False)
+        metric = "balanced accuracy" if self.table.summary["metric"] == "balanced" else "accuracy"
+        ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"Points of {metric} over the tuned target alone")
+        return self
+
+
+class ExplanationDisplay:
+    """What each source gave to each class."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    @classmethod
+    def from_estimator(cls, estimator: SVC, *, ax: Any = None) -> "ExplanationDisplay":
+        return cls(estimator.explain()).plot(ax)
+
+    def plot(self, ax: Any = None) -> "ExplanationDisplay":
+        if not self.table:
+            raise ValueError("the model had no sources")
+        columns = [name for name in self.table[0] if name.startswith("gave:")]
+        self.ax_ = ax = _axes(ax, 1.6 + 0.25 * len(self.table))
+        self.figure_ = ax.figure
+        self.im_ = ax.imshow(
+            [[row[name] for name in columns] for row in self.table], cmap="Blues", vmin=0, aspect="auto"
+        )
+        ax.set_xticks(range(len(columns)), [name.removeprefix("gave:") for name in columns], parse_math=False)
+        names = [row["source"] + ("" if row["used"] else f" ({row['outcome']})") for row in self.table]
+        ax.set_yticks(range(len(names)), names, parse_math=False)
+        ax.set_xlabel("Class")
+        ax.figure.colorbar(
+            self.im_, ax=ax, label="Bounds raised" if self.table.summary["method"] == "accgen" else "Vectors given"
+        )
+        return self
+
+
+class TransferCurveDisplay:
+    """Learning curves with and without the sources. The scores have a row per size, and a column per fold."""
+
+    def __init__(
+        self, train_sizes: Array, scores_with: Array, scores_without: Array, score_name: str = "Score"
+    ) -> None:
+        self.train_sizes, self.scores_with, self.scores_without = train_sizes, scores_with, scores_without
+        self.score_name = score_name
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: SVC, X: Any, y: Any, *, scoring: Any = "balanced_accuracy", ax: Any = None, **params: Any
+    ) -> "TransferCurveDisplay":
+        """`params` are those of `learning_curve`. Without sources the estimator is still tuned."""
+        alone = clone(estimator).set_params(sources=None, method="auto", method_params=None)
+        params = {"shuffle": True, "random_state": 0, "scoring": scoring, **params}
+        (sizes, _, with_sources), (_, _, without) = (
+            learning_curve(each, X, y, **params) for each in (estimator, alone)
+        )
+        name = scoring.replace("_", " ").capitalize() if isinstance(scoring, str) else "Score"
+        return cls(sizes, with_sources, without, name).plot(ax)
+
+    def plot(self, ax: Any = None) -> "TransferCurveDisplay":
+        self.ax_ = ax = _axes(ax, 3.4)
+        self.figure_ = ax.figure
+        for name, scores in (("With the sources", self.scores_with), ("Alone, tuned", self.scores_without)):
+            mean, error = np.nanmean(scores, axis=1), np.nanstd(scores, axis=1) / np.sqrt(scores.shape[1])
+            ax.plot(self.train_sizes, mean, "o-", label=name)
+            ax.fill_between(self.train_sizes, mean - error, mean + error, alpha=0.2)
+        ax.set(xlabel="Labelled rows", ylabel=self.score_name)
+        ax.legend()
+        return self

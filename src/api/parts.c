@@ -1,0 +1,149 @@
+/* The public calls that take a model apart, and put one together. */
+#include "api/options.h"
+#include "model/model.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    double *numbers;
+    size_t count, room;
+} Part;
+
+static void put(Part *part, double number) {
+    if (part->count < part->room)
+        part->numbers[part->count] = number;
+    part->count++;
+}
+
+static void put_all(Part *part, const double *numbers, size_t count) {
+    for (size_t i = 0; numbers && i < count; i++)
+        put(part, numbers[i]);
+}
+
+static void put_vectors(Part *part, const Term *term, const char *name) {
+    bool sizes = strcmp(name, "vector_sizes") == 0, indices = strcmp(name, "indices") == 0,
+         values = strcmp(name, "values") == 0;
+    for (const Row *row = term->vectors; (sizes || indices || values) && row < term->vectors + term->count; row++)
+        for (size_t entry = 0; entry < (sizes ? 1 : row->count); entry++)
+            put(part, sizes ? row->count : indices ? row_index(row, entry) : row_value(row, entry));
+    for (size_t v = 0; strcmp(name, "rows") == 0 && v < term->count; v++)
+        put(part, term->origins && term->origins[v] != SIZE_MAX ? (double)term->origins[v] : -1);
+}
+
+static bool uses_index_zero(const Model *model) {
+    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
+        for (size_t v = 0; term->kernel.kind != KERNEL_PRECOMPUTED && v < term->count; v++)
+            if (term->vectors[v].count > 0 && row_index(&term->vectors[v], 0) == 0)
+                return true;
+    return false;
+}
+
+size_t accgen_model_part(const accgen_model *model, const char *name, double *numbers, size_t room) {
+    const Term *term = model->terms;
+    size_t pairs = pair_count(model->n_classes);
+    const struct {
+        const char *name;
+        const double *numbers;
+        size_t count;
+    } ARRAYS[] = {
+        {"rho", model->rho, pairs},
+        {"sigmoid_a", model->sigmoid_a, pairs},
+        {"sigmoid_b", model->sigmoid_b, pairs},
+        {"coefficients", term->coefficients, term->count * (model->n_classes - 1)},
+        {"kernel", (double[]){term->kernel.kind, term->kernel.degree, term->kernel.gamma, term->kernel.coef0}, 4},
+        {"cost", &model->provenance.cost, model->provenance.method != NULL},
+        {"terms", (double[]){(double)model->n_terms}, 1}};
+    Part part = {.room = room};
+    part.numbers = numbers;
+    for (size_t i = 0; i < sizeof ARRAYS / sizeof *ARRAYS; i++)
+        if (strcmp(name, ARRAYS[i].name) == 0)
+            put_all(&part, ARRAYS[i].numbers, ARRAYS[i].count);
+    if (strcmp(name, "index_range") == 0)
+        put_all(&part, (double[]){!uses_index_zero(model), (double)model_features(model)}, 2);
+    for (size_t c = 0; strcmp(name, "class_sizes") == 0 && c < model->n_classes; c++)
+        put(&part, (double)(term->starts[c + 1] - term->starts[c]));
+    for (size_t pair = 0; strcmp(name, "iterations") == 0 && pair < pairs; pair++)
+        put(&part, model->iterations ? (double)model->iterations[pair] : 0);
+    put_vectors(&part, term, name);
+    return part.count;
+}
+
+const char *accgen_model_feature_name(const accgen_model *model, size_t feature) {
+    const Schema *schema = model->schema;
+    if (!schema || !schema->has_names)
+        return NULL;
+    /* With no categories before it, the feature is at or after the column of its own number. */
+    for (size_t c = feature; c < schema->count && schema->fields[c].first <= feature; c++)
+        if (schema->fields[c].first == feature && schema->fields[c].role == ROLE_NUMBER)
+            return schema->fields[c].name;
+    return NULL;
+}
+
+static bool all_finite(const double *numbers, size_t count, double above) {
+    for (size_t i = 0; i < count; i++)
+        if (!(isfinite(numbers[i]) && numbers[i] > above))
+            return false;
+    return true;
+}
+
+static bool take_scaling(Run *run, Model *model, size_t count, const double *centres, const double *spreads) {
+    if (!call_has(run, spreads, "spreads"))
+        return false;
+    if (!all_finite(centres, count, -INFINITY) || !all_finite(spreads, count, 0))
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the centres must be finite, and the spreads above 0");
+    int32_t *indices = arena_buffer(&model->arena, count, sizeof *indices);
+    for (size_t c = 0; indices && c < count; c++)
+        indices[c] = (int32_t)c + 1;
+    Scaling given = {SCALING_STANDARD, {.count = count, .indices = indices}, (double *)centres, (double *)spreads};
+    return (indices && scaling_copy(&model->arena, &given, &model->terms->scaling)) || run_out_of_memory(run);
+}
+
+static bool take_parts(Run *run, Model *model, const Dataset *data, const double *coefficients, const double *rho) {
+    Arena *arena = &model->arena;
+    size_t n_classes = model->n_classes = data->names.count;
+    if (n_classes < 2 || !all_finite(coefficients, data->count * (n_classes - 1), -INFINITY) ||
+        !all_finite(rho, pair_count(n_classes), -INFINITY))
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a model needs two named labels or more, and finite numbers");
+    Term term = {.count = data->count,
+                 .starts = arena_array(arena, n_classes + 1, sizeof(size_t)),
+                 .vectors = arena_copy(arena, data->rows, data->count, sizeof(Row)),
+                 .coefficients = arena_copy(arena, coefficients, data->count, (n_classes - 1) * sizeof(double))};
+    model->n_terms = 1;
+    model->terms = arena_copy(arena, &term, 1, sizeof term);
+    model->rho = arena_copy(arena, rho, pair_count(n_classes), sizeof *rho);
+    model->labels = arena_buffer(arena, n_classes, sizeof *model->labels);
+    model->schema = schema_copy(arena, data->schema);
+    model->provenance.features = (size_t)data->largest_index;
+    if (!names_copy(arena, &data->names, &model->names) || !rows_take_copies(arena, term.vectors, term.count))
+        return run_out_of_memory(run);
+    for (size_t c = 0, row = 0; c < n_classes; c++) {
+        model->labels[c] = data->names.items[c].label;
+        while (row < data->count && data->labels[row] == model->labels[c])
+            row++;
+        term.starts[c + 1] = row;
+    }
+    return term.starts[n_classes] == data->count ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the vectors do not rise by class");
+}
+
+accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coefficients, const double *rho,
+                               const double *centres, const double *spreads, const accgen_options *options,
+                               accgen_model **out, accgen_error *error) {
+    Run run;
+    Settings settings = settings_of(options);
+    Kernel kernel = {(KernelKind)settings.kernel, (int)settings.degree, settings.gamma, settings.coef0};
+    bool ok = call_begin(&run, options, error) && call_has(&run, vectors, "vectors") &&
+              call_has(&run, vectors->labels, "the vectors' labels") && call_has(&run, coefficients, "coefficients") &&
+              call_has(&run, rho, "rho");
+    if (ok && (kernel.kind == KERNEL_PRECOMPUTED || (kernel_has_gamma(kernel.kind) && kernel.gamma <= 0)))
+        ok = RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "the kernel cannot be precomputed, and gamma must be a number");
+    Model *model = ok ? model_new(&run) : NULL;
+    if (model && take_parts(&run, model, vectors, coefficients, rho) &&
+        (!centres || take_scaling(&run, model, (size_t)vectors->largest_index, centres, spreads)))
+        model->terms->kernel = kernel;
+    *out = run_ok(&run) ? model : NULL;
+    if (!*out)
+        model_free(model);
+    return run_end(&run);
+}
