@@ -4,6 +4,7 @@ PYTHON ?= python3
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 10
 FUZZ_TARGETS ?= data table range model
+BENCH ?= speed
 VENV := build/venv
 C_FILES = $(shell find include src cli tests examples -name '*.[ch]')
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -76,7 +77,8 @@ format: $(VENV)/ready
 
 bench: all $(VENV)/ready
 	@scripts/install-packages bench
-	@$(VENV)/bin/python bench/commands.py $(BENCH_FLAGS)
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check scikit-learn-intelex
+	@PYTHONPATH=$(CURDIR)/build/python $(VENV)/bin/python bench/$(BENCH).py $(BENCH_FLAGS)
 
 experiments: all $(VENV)/ready
 	@scripts/install-packages experiments

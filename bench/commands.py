@@ -35,7 +35,7 @@ def timed(*words: object, repeats: int = 1) -> Timed:
 
 def time_training(name: str, folder: Path) -> None:
     work = WORKLOADS[name]
-    words = ["-c", work.cost, "-g", work.gamma, save(work.rows(), folder / "data"), folder / "model"]
+    words = ["-c", work.cost, "-g", work.gamma, save(work.split()[0], folder / "data"), folder / "model"]
     ours, theirs = timed(ACCGEN, "train", *words, repeats=3), timed("svm-train", *words)
     ratio, difference = theirs.seconds / ours.seconds, abs(ours.objective / theirs.objective - 1)
     times = f"svm-train {theirs.seconds:6.1f} s, accgen {ours.seconds:5.2f} s: {ratio:3.0f} times"

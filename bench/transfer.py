@@ -120,7 +120,7 @@ def chance() -> None:
         for seed in range(100):
             x, y = blobs(10 + seed, rows, 10, 2, classes)
             data = save((x, np.random.default_rng(seed).permutation(y)), Path("data"))
-            claims += report("compare", "--from", 0, "--from", 1, "--from", 2, data)["helps"]
+            claims += report("compare", "--method", "auto", "--from", 0, "--from", 1, "--from", 2, data)["helps"]
         print(f"{classes} classes, {rows} rows: {claims} of 100", flush=True)
 
 

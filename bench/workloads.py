@@ -5,10 +5,13 @@ import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
+from sklearn.preprocessing import normalize
 
 Rows = tuple[NDArray[np.float64], NDArray[np.int64]]
 
@@ -17,7 +20,7 @@ def fashion(count: int) -> Rows:
     folder = Path("/usr/share/datasets/fashion-mnist")
     pixels = gzip.decompress((folder / "train-images-idx3-ubyte.gz").read_bytes())[16 : 16 + 784 * count]
     labels = gzip.decompress((folder / "train-labels-idx1-ubyte.gz").read_bytes())[8 : 8 + count]
-    x = np.frombuffer(pixels, np.uint8).astype(np.float64).reshape(count, 784) / 255
+    x = np.frombuffer(pixels, np.uint8).reshape(count, 784) / 255
     return x, np.frombuffer(labels, np.uint8).astype(np.int64)
 
 
@@ -41,16 +44,40 @@ def save(rows: Rows, path: Path) -> Path:
     return path
 
 
+def words(count: int, features: int, per_row: int, seed: int = 0) -> tuple[Any, NDArray[np.int64]]:
+    """Sparse rows of length 1, whose features follow Zipf's law. The class leans on the commoner ones."""
+    rng, y = np.random.default_rng(seed), np.arange(count, dtype=np.int64) % 2
+    columns = (features ** rng.random((count, per_row))).astype(np.int32) - 1
+    columns[:, :5] = 2 * rng.integers(10, 60, (count, 5)) + y[:, None]
+    x = sparse.csr_matrix((np.ones(columns.size), columns.ravel(), np.arange(count + 1) * per_row), (count, features))
+    x.sum_duplicates()
+    x.data[:] = 1
+    return normalize(x), y
+
+
+def balls(count: int) -> Rows:
+    """Two classes in 20 features that hardly overlap."""
+    x, y = np.random.default_rng(0).normal(size=(count, 20)), np.arange(count, dtype=np.int64) % 2
+    x += 1.6 * y[:, None]
+    return x, y
+
+
 @dataclass(frozen=True)
 class Workload:
-    rows: Callable[[], Rows]
+    rows: Callable[[], tuple[Any, NDArray[np.int64]]]  # to train on, and then to test on
+    n_train: int
     gamma: float
     cost: float = 10
 
+    def split(self) -> tuple[Rows, Rows]:
+        x, y = self.rows()
+        return (x[: self.n_train], y[: self.n_train]), (x[self.n_train :], y[self.n_train :])
+
 
 WORKLOADS = {
-    "fashion-10": Workload(lambda: fashion(20000), 0.01),
-    "fashion-2": Workload(lambda: fashion_tops(20000), 0.01),
-    "letter": Workload(lambda: mlbench("LetterRecognition", 0, 16000), 8),
-    "shuttle": Workload(lambda: mlbench("Shuttle", 9, 43500), 8),
+    "fashion-10": Workload(lambda: fashion(22000), 20000, 0.01),
+    "fashion-2": Workload(lambda: fashion_tops(22000), 20000, 0.01),
+    "letter": Workload(lambda: mlbench("LetterRecognition", 0, 20000), 16000, 8),
+    "shuttle": Workload(lambda: mlbench("Shuttle", 9, 58000), 43500, 8),
+    "words": Workload(lambda: words(2400, 5000, 90), 1200, 1),
 }

@@ -93,7 +93,7 @@ def test_a_long_file_is_predicted_in_pieces_and_keeps_its_line_numbers():
 def test_model_bytes_depend_on_neither_threads_nor_cache(shape, flags):
     accgen("train", save("old", *blobs(1, spread=3, **shape)), "source")
     data = save("data", *blobs(0, rows=1500, spread=3, **shape))
-    settings = [(1, 100), (2, 0.05), (7, 2)]
+    settings = [(1, 100), (2, 0.05), (7, 2), (3, 1000)]
     models = {accgen("train", "-q", *flags.split(), "--threads", n, "-m", mb, data, "-").stdout for n, mb in settings}
     assert len(models) == 1
 

@@ -34,6 +34,15 @@ def test_the_tuned_values_give_the_same_model(flags):
     assert np.array_equal(predicted(data, "tuned", "--decision"), predicted(data, "typed", "--decision"))
 
 
+def test_a_given_grid_finds_what_scikit_learn_finds():
+    (x, y), grid = checkerboard(0, 400), {"C": [0.1, 1, 30, 1000], "gamma": [0.01, 3, 300]}
+    oracle = GridSearchCV(SVC(), grid).fit(x, y).best_params_
+    accgen("train", "--set", "cost_grid=0.1,1,30,1000", "--set", "gamma_grid=0.01,3,300", save("data", x, y), "model")
+    assert explained("model")["gamma"] == oracle["gamma"]
+    assert explained("model")["cost"] in (30, 1000)
+    assert "above 0" in refusal("train", "--set", "cost_grid=1,,2", "data", "model")
+
+
 def test_the_metric_steers_the_search():
     x, y = blobs(0, rows=1200, features=3, labels=(1, 2), spread=1.0)
     rare = (y == 1) | (np.arange(1200) < 300)

@@ -2,6 +2,7 @@
 #include "api/options.h"
 #include "data/classes.h"
 #include "io/data_file.h"
+#include "solver/dense.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,6 +11,9 @@ static bool check_row(Run *run, const Dataset *data, size_t r) {
     const Row *row = &data->rows[r];
     if (data->labels && !isfinite(data->labels[r]))
         return dataset_reject(run, data, r, "the label is not finite");
+    if (!row->indices && row->stride == 1 && !row->is_float32 &&
+        isfinite(dense_dot(row->values, row->values, row->count)))
+        return true;
     for (size_t entry = 0; entry < row->count; entry++) {
         if (row->indices && (row->indices[entry] < (entry ? row->indices[entry - 1] + 1 : 0) ||
                              row->indices[entry] >= data->largest_index))

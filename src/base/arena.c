@@ -3,8 +3,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 
 struct ArenaBlock {
     ArenaBlock *next;
@@ -25,6 +26,12 @@ static void *take(Arena *arena, size_t count, size_t size, bool zeroed) {
         arena->failed = true;
         return NULL;
     }
+#ifdef MADV_HUGEPAGE
+    /* Taking fresh memory one small page at a time can cost a quarter of a fit. This is only advice, and may fail. */
+    size_t skipped = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
+    if (count * size >= 2 * (size_t)HUGE_PAGE)
+        madvise((char *)block + skipped, (count * size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#endif
     block->next = arena->blocks;
     arena->blocks = block;
     return items_of(block);

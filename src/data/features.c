@@ -1,6 +1,9 @@
 #include "data/features.h"
 
 #include <stdlib.h>
+#include <wchar.h>
+
+_Static_assert(sizeof(wchar_t) == sizeof(int32_t), "wmemchr searches arrays of int32_t");
 
 int compare_int32(const void *a, const void *b) {
     int32_t left = *(const int32_t *)a, right = *(const int32_t *)b;
@@ -40,7 +43,13 @@ bool features_of_indices(Features *features, Arena *arena, int32_t *indices, siz
 static size_t list_by_marking(const Row *rows, size_t count, int32_t *found, size_t table_size) {
     for (size_t r = 0; r < count; r++) {
         const Row row = rows[r];
-        for (size_t entry = 0; entry < row.count; entry++)
+        /* Of an array, only the columns that have been 0 so far need a look. */
+        const int32_t *unseen = row.indices ? NULL : found + row.base;
+        for (; unseen && (unseen = (const int32_t *)wmemchr((const wchar_t *)unseen, 0,
+                                                            row.count - (size_t)(unseen - found - row.base)));
+             unseen++)
+            found[unseen - found] = row_value(&row, (size_t)(unseen - found - row.base)) != 0;
+        for (size_t entry = 0; row.indices && entry < row.count; entry++)
             found[row_index(&row, entry)] |= row_value(&row, entry) != 0;
     }
     size_t distinct = 0;

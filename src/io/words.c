@@ -158,3 +158,21 @@ size_t count_colons(const char *text, size_t size) {
     }
     return count;
 }
+
+size_t count_listed(const char *text) {
+    size_t count = 1;
+    for (; *text; text++)
+        count += *text == ',';
+    return count;
+}
+
+bool read_listed(const char *text, double *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        char *end;
+        numbers[i] = strtod(text, &end);
+        if (end == text || !isfinite(numbers[i]) || *end != (i + 1 < count ? ',' : '\0'))
+            return false;
+        text = end + 1;
+    }
+    return true;
+}

@@ -3,11 +3,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, SLAB_BYTES = 32 << 20, BYTES_BEFORE_SLABS = 4 << 20, BUDGET_WITHOUT_SLABS = 128 << 20 };
 
 struct CacheLine {
     size_t key, point, bytes, users;
-    bool listed;
+    bool listed, in_slab;
     CacheLine *next_in_bucket, *older, *newer;
 };
 
@@ -17,7 +17,8 @@ void *cache_values(CacheLine *line) {
 }
 
 void cache_open(Cache *cache, size_t budget) {
-    *cache = (Cache){.budget = budget};
+    *cache = (Cache){.budget = budget,
+                     .slabs_allowed = budget > BUDGET_WITHOUT_SLABS ? (budget - BUDGET_WITHOUT_SLABS) / 2 : 0};
     pthread_mutex_init(&cache->lock, NULL);
 }
 
@@ -28,6 +29,7 @@ void cache_close(Cache *cache) {
         free(line);
     }
     free(cache->buckets);
+    arena_free(&cache->slabs);
     pthread_mutex_destroy(&cache->lock);
 }
 
@@ -96,11 +98,11 @@ size_t cache_new_key(Cache *cache) {
     return key;
 }
 
-void cache_forget(Cache *cache, size_t key) {
+void cache_forget(Cache *cache, size_t key, const size_t *points, size_t count) {
     pthread_mutex_lock(&cache->lock);
-    for (CacheLine *line = cache->oldest, *next; line; line = next) {
-        next = line->newer;
-        if (line->key == key)
+    for (size_t i = 0; cache->buckets && i < count; i++) {
+        CacheLine *line = *link_of(cache, key, points[i]);
+        if (line)
             evict(cache, line);
     }
     pthread_mutex_unlock(&cache->lock);
@@ -109,22 +111,45 @@ void cache_forget(Cache *cache, size_t key) {
 CacheLine *cache_find(Cache *cache, size_t key, size_t point) {
     pthread_mutex_lock(&cache->lock);
     CacheLine *line = cache->buckets ? *link_of(cache, key, point) : NULL;
-    if (line && line->users++ == 0)
+    if (line && !line->in_slab && line->users++ == 0)
         leave_queue(cache, line);
     pthread_mutex_unlock(&cache->lock);
     return line;
 }
 
-CacheLine *cache_create(Cache *cache, size_t key, size_t point, size_t bytes) {
-    bytes += sizeof(CacheLine) + ALIGNMENT;
-    pthread_mutex_lock(&cache->lock);
+static void make_room(Cache *cache, size_t bytes) {
     while (cache->oldest && cache->used + bytes > cache->budget)
         evict(cache, cache->oldest);
-    CacheLine *line = malloc(bytes);
-    if (line) {
-        *line = (CacheLine){.key = key, .point = point, .bytes = bytes, .users = 1};
-        cache->used += bytes;
+}
+
+/* NULL once the slabs' part of the budget is spent. */
+static CacheLine *cut_from_slab(Cache *cache, size_t bytes) {
+    if (bytes > cache->slab_left && bytes < SLAB_BYTES / 8 && cache->slabs_allowed >= SLAB_BYTES &&
+        cache->used >= BYTES_BEFORE_SLABS) {
+        make_room(cache, SLAB_BYTES);
+        cache->slab = arena_buffer(&cache->slabs, SLAB_BYTES, 1);
+        cache->slab_left = cache->slab ? SLAB_BYTES : 0;
+        cache->used += cache->slab_left;
+        cache->slabs_allowed -= SLAB_BYTES;
     }
+    if (bytes > cache->slab_left)
+        return NULL;
+    cache->slab_left -= bytes;
+    return (CacheLine *)(cache->slab + cache->slab_left);
+}
+
+CacheLine *cache_create(Cache *cache, size_t key, size_t point, size_t bytes, bool is_lasting) {
+    bytes = round_up(bytes + sizeof(CacheLine) + ALIGNMENT, ALIGNMENT);
+    pthread_mutex_lock(&cache->lock);
+    CacheLine *line = is_lasting ? cut_from_slab(cache, bytes) : NULL;
+    bool in_slab = line != NULL;
+    if (!in_slab) {
+        make_room(cache, bytes);
+        line = malloc(bytes);
+        cache->used += line ? bytes : 0;
+    }
+    if (line)
+        *line = (CacheLine){.key = key, .point = point, .bytes = bytes, .users = 1, .in_slab = in_slab};
     pthread_mutex_unlock(&cache->lock);
     return line;
 }
@@ -134,10 +159,10 @@ void cache_release(Cache *cache, CacheLine *line, bool filled) {
         return;
     pthread_mutex_lock(&cache->lock);
     line->listed = line->listed || (filled && list(cache, line));
-    if (!line->listed) {
+    if (!line->in_slab && !line->listed) {
         cache->used -= line->bytes;
         free(line);
-    } else if (--line->users == 0) {
+    } else if (!line->in_slab && --line->users == 0) {
         join_queue(cache, line);
     }
     pthread_mutex_unlock(&cache->lock);

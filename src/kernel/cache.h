@@ -3,6 +3,8 @@
 #ifndef ACCGEN_KERNEL_CACHE_H
 #define ACCGEN_KERNEL_CACHE_H
 
+#include "base/arena.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,6 +17,10 @@ typedef struct {
     CacheLine **buckets;
     size_t n_buckets, n_lines;
     CacheLine *oldest, *newest; /* of the lines that no one is using */
+    /* A large cache cuts its first lasting lines from slabs, which get huge pages. Those lines stay to the end. */
+    Arena slabs;
+    char *slab;
+    size_t slab_left, slabs_allowed; /* bytes */
     pthread_mutex_t lock;
 } Cache;
 
@@ -22,12 +28,13 @@ void cache_open(Cache *cache, size_t budget);
 void cache_close(Cache *cache);
 
 size_t cache_new_key(Cache *cache);
-/* Drops a key's lines, none of which may be in use. */
-void cache_forget(Cache *cache, size_t key);
+/* Drops these points' lines, none of which may be in use. */
+void cache_forget(Cache *cache, size_t key, const size_t *points, size_t count);
 
-/* These two give a line that stays until cache_release, or NULL if it is not there, or memory fails. */
+/* These two give a line that stays until cache_release, or NULL if it is not there, or memory fails.
+ * A lasting line is one whose key is never forgotten. */
 CacheLine *cache_find(Cache *cache, size_t key, size_t point);
-CacheLine *cache_create(Cache *cache, size_t key, size_t point, size_t bytes);
+CacheLine *cache_create(Cache *cache, size_t key, size_t point, size_t bytes, bool is_lasting);
 
 /* A created line can be found from now on, if it was `filled`. Accepts NULL. */
 void cache_release(Cache *cache, CacheLine *line, bool filled);

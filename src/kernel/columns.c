@@ -6,6 +6,7 @@ enum {
     BATCH_ROWS = 8 * TILE_ROWS_MULTIPLE, /* rows that pass over each panel while it is in the cache */
     TASK_WORK = 1 << 22,                 /* in products: a task takes some tens of microseconds at least */
     FINISH_WORK = 24,                    /* what finishing one value costs, in products */
+    WHOLE_SLOT_RATIO = 16,               /* a vector product costs about as much as one scattered */
     STRIP_BYTES = 768,                   /* a multiple of every path's panel */
 };
 
@@ -21,17 +22,10 @@ static void pack_panel(const Columns *columns, size_t panel) {
     const Frame *frame = frame_of(columns);
     size_t width = frame->routines->panel_width, depth = frame->features.count, size = frame->routines->real_size;
     size_t filled = smaller_size(width, columns->members.count - panel * width);
-    bool wide = frame->wide;
-    void *out = (char *)columns->values + panel * width * depth * size;
-    if (filled < width)
-        memset(out, 0, width * depth * size);
-    for (size_t first = 0; first < depth; first += 64) { /* in slices that stay in the first-level cache */
-        for (size_t lane = 0; lane < filled; lane++) {
-            const void *point = dense_point(columns->members.points, selected(&columns->members, panel * width + lane));
-            for (size_t k = first; k < smaller_size(depth, first + 64); k++)
-                real_set(out, k * width + lane, real_get(point, k, wide), wide);
-        }
-    }
+    const void *points[STRIP_BYTES / sizeof(float)];
+    for (size_t lane = 0; lane < filled; lane++)
+        points[lane] = dense_point(columns->members.points, selected(&columns->members, panel * width + lane));
+    frame->routines->pack(points, filled, depth, (char *)columns->panels + panel * width * depth * size);
 }
 
 static size_t panels_per_packing_task(const Frame *frame) {
@@ -46,31 +40,37 @@ static void pack_panels(void *context, size_t task) {
         pack_panel(columns, panel);
 }
 
-/* A counting sort of the entries by slot. Slot s's cursor is starts[s + 1], which ends at the next slot's start. */
+/* A counting sort of the entries by slot. A slot that many columns have is kept whole, for vector code. */
 static bool transpose_sparse(Arena *arena, Columns *columns) {
     const Points *points = columns->members.points;
-    size_t depth = points->frame.features.count;
-    size_t *starts = columns->starts = arena_array(arena, depth + 2, sizeof *starts);
+    SparseColumns *sparse = &columns->sparse;
+    size_t depth = points->frame.features.count, width = sparse->width = round_up(columns->members.count, MAX_LANES);
+    size_t *starts = sparse->starts = arena_array(arena, depth + 1, sizeof *starts);
     if (arena->failed)
         return false;
     for (size_t j = 0; j < columns->members.count; j++) {
         size_t point = selected(&columns->members, j);
         for (size_t entry = points->starts[point]; entry < points->starts[point + 1]; entry++)
-            starts[points->slots[entry] + 2]++;
+            starts[points->slots[entry] + 1]++;
     }
     for (size_t slot = 0; slot < depth; slot++)
-        starts[slot + 2] += starts[slot + 1];
-    columns->owners = arena_buffer(arena, starts[depth + 1], sizeof *columns->owners);
-    columns->values = arena_buffer(arena, starts[depth + 1], points->frame.routines->real_size);
-    for (size_t j = 0; j < columns->members.count && !arena->failed; j++) {
+        starts[slot + 1] = starts[slot] + (starts[slot + 1] * WHOLE_SLOT_RATIO >= width ? width : starts[slot + 1]);
+    sparse->owners = arena_buffer(arena, starts[depth], sizeof *sparse->owners);
+    sparse->values = arena_array(arena, starts[depth], points->frame.routines->real_size);
+    Arena scratch = {0};
+    uint32_t *filled = arena_array(&scratch, depth, sizeof *filled);
+    bool ok = filled && !arena->failed, wide = points->frame.wide;
+    for (size_t j = 0; ok && j < columns->members.count; j++) {
         size_t point = selected(&columns->members, j);
-        for (size_t entry = points->starts[point]; entry < points->starts[point + 1]; entry++) {
-            size_t place = starts[points->slots[entry] + 1]++;
-            columns->owners[place] = (uint32_t)j;
-            real_set(columns->values, place, real_get(points->values, entry, points->frame.wide), points->frame.wide);
+        for (size_t entry = points->starts[point], end = points->starts[point + 1]; entry < end; entry++) {
+            size_t slot = (size_t)points->slots[entry], place = starts[slot] + j;
+            if (starts[slot + 1] - starts[slot] < width)
+                sparse->owners[place = starts[slot] + filled[slot]++] = (uint32_t)j;
+            real_set(sparse->values, place, real_get(points->values, entry, wide), wide);
         }
     }
-    return !arena->failed;
+    arena_free(&scratch);
+    return ok;
 }
 
 bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns) {
@@ -80,7 +80,7 @@ bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns) {
     Layout layout = has_products(columns) ? LAYOUT_PLAIN : frame->layout; /* which needs no values */
     columns->h = arena_array(arena, columns_row_bytes(columns), 1);
     if (layout == LAYOUT_DENSE)
-        columns->values = arena_buffer(arena, panels * frame->routines->panel_width,
+        columns->panels = arena_buffer(arena, panels * frame->routines->panel_width,
                                        frame->features.count * frame->routines->real_size);
     if (!run_granted(run, arena))
         return false;
@@ -134,7 +134,7 @@ static Block start_block(const Work *work, size_t first_row, size_t most_rows, B
 
 static void aim_block(Block *block, const Columns *columns, size_t first, size_t most) {
     size_t size = frame_of(columns)->routines->real_size;
-    block->panels = (const char *)columns->values + first * block->depth * size;
+    block->panels = (const char *)columns->panels + first * block->depth * size;
     block->column_h = (const char *)columns->h + first * size;
     block->n_columns = smaller_size(most, columns->members.count - first);
 }
@@ -174,19 +174,11 @@ static void combine_dense(void *context, size_t task) {
 }
 
 static void scatter_products(const Columns *columns, const Points *points, size_t point, void *out) {
-    const uint32_t *owners = columns->owners;
-    for (size_t entry = points->starts[point]; entry < points->starts[point + 1]; entry++) {
-        size_t first = columns->starts[points->slots[entry]], end = columns->starts[points->slots[entry] + 1];
-        if (points->frame.wide) {
-            double value = ((const double *)points->values)[entry];
-            for (size_t place = first; place < end; place++)
-                ((double *)out)[owners[place]] += value * ((const double *)columns->values)[place];
-        } else {
-            float value = ((const float *)points->values)[entry];
-            for (size_t place = first; place < end; place++)
-                ((float *)out)[owners[place]] += value * ((const float *)columns->values)[place];
-        }
-    }
+    const Routines *routines = points->frame.routines;
+    size_t first = points->starts[point];
+    routines->scatter(&columns->sparse, points->slots + first,
+                      (const char *)points->values + first * routines->real_size, points->starts[point + 1] - first,
+                      out);
 }
 
 static void fetch_products(const Columns *columns, size_t point, float *out) {

@@ -19,9 +19,8 @@ static inline size_t selected(const Selection *selection, size_t i) {
 typedef struct {
     Selection members;
     void *h;      /* reals */
-    void *values; /* reals. Dense: panels. Sparse: slot s has starts[s] to starts[s + 1] - 1, each in its `owners`. */
-    size_t *starts;
-    uint32_t *owners;
+    void *panels; /* reals, in the dense layout */
+    SparseColumns sparse;
 } Columns;
 
 /* Borrows the selection's list. */

@@ -8,6 +8,8 @@
 
 /* A scattered product costs about as much as this many in a tile. */
 enum { SPARSE_PRODUCT_COST = 32 };
+/* The centre and the density need not be exact, so about this many rows give them. */
+enum { SAMPLED_ROWS = 512 };
 /* Below this share of nonzeros a dense copy takes too much memory, however fast it is. */
 static const double LEAST_DENSE_SHARE = 0.1;
 
@@ -51,10 +53,14 @@ static bool measure_rows(Frame *frame, Arena *arena, Arena *scratch, const Row *
     if (!features_of_rows(&frame->features, arena, rows, count))
         return false;
     Moment *moments = arena_buffer(scratch, frame->features.count, sizeof *moments);
-    if (!moments)
+    size_t sampled = smaller_size(count, SAMPLED_ROWS);
+    Row *sample = arena_buffer(scratch, sampled, sizeof *sample);
+    if (scratch->failed)
         return false;
-    moments_measure(moments, &frame->features, rows, count);
-    choose_layout(frame, moments, count);
+    for (size_t i = 0; i < sampled; i++)
+        sample[i] = rows[i * count / sampled];
+    moments_measure(moments, &frame->features, sample, sampled);
+    choose_layout(frame, moments, sampled);
     if (frame->layout == LAYOUT_SPARSE)
         return true;
     frame->centre = arena_array(arena, frame->features.count, sizeof *frame->centre);

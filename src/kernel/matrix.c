@@ -22,7 +22,7 @@ static bool pack_classes(Run *run, KernelMatrix *matrix, Packing *packing) {
 
 bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row *rows, const Classes *classes,
                  const Products *products, double cache_megabytes) {
-    *matrix = (KernelMatrix){.classes = classes};
+    *matrix = (KernelMatrix){.classes = classes, .is_reused = classes->count > 2 || products};
     pthread_mutex_init(&matrix->widening, NULL);
     cache_open(&matrix->cache, (size_t)fmin(cache_megabytes * (1 << 20), (double)(SIZE_MAX / 4)));
     Frame frame;

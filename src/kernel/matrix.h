@@ -19,7 +19,8 @@ typedef struct {
     const Classes *classes;
     Packing first, wide;
     Cache cache;
-    bool caches; /* with few features, computing a value again is faster than fetching it from memory */
+    bool caches;    /* with few features, computing a value again is faster than fetching it from memory */
+    bool is_reused; /* by other pairs, folds or settings */
     pthread_mutex_t widening;
 } KernelMatrix;
 

@@ -24,6 +24,33 @@ static double sum_of_squares(const void *reals, size_t count, bool wide) {
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
+/* A contiguous row of doubles, into floats. Runs of consecutive features make loops that the compiler vectorises.
+ * Returns the squared length of what has no slot. */
+static double pack_array_row(const Frame *frame, const Row *row, float *restrict out) {
+    const double *restrict x = row->values, *restrict centre = frame->centre, factor = frame->factor;
+    const int32_t *indices = frame->features.indices;
+    size_t count = frame->features.count, next = 0;
+    double outside = 0;
+    for (size_t slot = 0, length; slot < count; slot += length, next += length) {
+        for (; next < (size_t)(indices[slot] - row->base); next++)
+            outside += (factor * x[next]) * (factor * x[next]);
+        for (length = count - slot; (size_t)(indices[slot + length - 1] - indices[slot]) != length - 1;)
+            length /= 2;
+        for (size_t i = 0; i < length; i++)
+            out[slot + i] = (float)(factor * (x[next + i] - centre[slot + i]));
+    }
+    for (; next < row->count; next++)
+        outside += (factor * x[next]) * (factor * x[next]);
+    return outside;
+}
+
+static bool is_array_row(const Frame *frame, const Row *row) {
+    const Features *features = &frame->features;
+    return frame->layout == LAYOUT_DENSE && !frame->wide && !row->indices && row->stride == 1 && !row->is_float32 &&
+           features->count > 0 && features->indices[0] >= row->base &&
+           (size_t)(features->indices[features->count - 1] - row->base) < row->count;
+}
+
 static void pack_point(Points *points, size_t point) {
     const Frame frame = points->frame;
     const Row row = points->rows[point];
@@ -31,6 +58,11 @@ static void pack_point(Points *points, size_t point) {
     size_t start = dense ? point * frame.features.count : points->starts[point];
     size_t count = dense ? frame.features.count : 0;
     void *values = (char *)points->values + start * frame.routines->real_size;
+    if (is_array_row(&frame, &row)) {
+        double outside = pack_array_row(&frame, &row, values);
+        points->h[point] = -(sum_of_squares(values, count, false) + outside) / 2;
+        return;
+    }
     for (size_t slot = 0; slot < count; slot++)
         real_set(values, slot, frame.factor * (0 - frame.centre[slot]), frame.wide);
     double outside = 0;

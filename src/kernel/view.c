@@ -38,8 +38,8 @@ bool view_of_some(Run *run, View *view, const View *parent, const size_t *positi
 }
 
 void view_close(View *view) {
-    if (view->parent)
-        cache_forget(&view->matrix->cache, view->parts[0].key);
+    if (view->parent && view->point_at)
+        cache_forget(&view->matrix->cache, view->parts[0].key, view->point_at, view->count);
     arena_free(&view->arena);
 }
 
@@ -52,26 +52,28 @@ typedef struct {
 
 typedef struct {
     const View *view;
-    const size_t *positions;
-    size_t count, per_task;
+    const uint32_t *places; /* each within its part */
+    size_t count, in_first_part, per_task;
     Wanted *wanted;
 } Recall;
 
 static bool recall_row(const Recall *recall, size_t point, void *out) {
     const View *view = recall->view;
     Cache *cache = &view->matrix->cache;
-    bool wide = view->points->frame.wide, found = true;
-    for (size_t part = 0, j = 0; part < view->n_parts && found; part++) {
+    const Frame *frame = &view->points->frame;
+    bool found = true;
+    for (size_t part = 0, first = 0; part < view->n_parts && found; part++) {
         CacheLine *line = cache_find(cache, view->parts[part].key, point);
-        const void *values = line ? cache_values(line) : NULL;
-        size_t start = view->parts[part].start, end = start + view->parts[part].columns->members.count;
-        for (; values && j < recall->count && recall->positions[j] < end; j++)
-            real_set(out, j, real_get(values, recall->positions[j] - start, wide), wide);
+        size_t end = part + 1 < view->n_parts ? recall->in_first_part : recall->count;
+        if (line)
+            frame->routines->gather(cache_values(line), recall->places + first, end - first,
+                                    (char *)out + first * frame->routines->real_size);
+        first = end;
         found = line != NULL;
         cache_release(cache, line, true);
     }
     for (size_t j = recall->count; found && j % MAX_LANES; j++)
-        real_set(out, j, 0, wide);
+        real_set(out, j, 0, frame->wide);
     return found;
 }
 
@@ -87,8 +89,13 @@ static void recall_some(void *context, size_t task) {
 static bool recall_rows(Run *run, const View *view, const size_t *positions, size_t count, Wanted *wanted) {
     Arena arena = {0};
     size_t *places = arena_copy(&arena, positions, count, sizeof *places);
+    uint32_t *in_part = arena_buffer(&arena, count, sizeof *in_part);
     for (; run_granted(run, &arena) && view && wanted->count > 0; view = view->parent) {
-        Recall recall = {view, places, count, divide_up(VALUES_PER_RECALL_TASK, count), wanted};
+        Recall recall = {view, in_part, count, 0, divide_up(VALUES_PER_RECALL_TASK, count), wanted};
+        for (size_t j = 0, split = view->parts[0].columns->members.count; j < count; j++) {
+            recall.in_first_part += places[j] < split;
+            in_part[j] = (uint32_t)(places[j] < split ? places[j] : places[j] - split);
+        }
         run_tasks(run, divide_up(wanted->count, recall.per_task), recall_some, &recall);
         size_t left = 0;
         for (size_t r = 0; r < wanted->count; r++) {
@@ -115,7 +122,7 @@ static bool fill_lines(Run *run, const View *view, const ViewPart *part, const s
     for (size_t r = 0; r < count; r++) {
         if (lines[r])
             continue;
-        lines[r] = cache_create(cache, part->key, points[r], columns_row_bytes(part->columns));
+        lines[r] = cache_create(cache, part->key, points[r], columns_row_bytes(part->columns), !view->parent);
         if (!lines[r])
             return run_out_of_memory(run);
         missing[wanted.count] = points[r];
@@ -159,7 +166,8 @@ static bool fill_gram(Run *run, Arena *arena, const View *view, const size_t *po
         return false;
     if (view->matrix->caches) {
         /* A whole pair goes through the cache, for its classes' other pairs. */
-        for (size_t part = 0; count == view->count && !view->parent && part < view->n_parts; part++)
+        for (size_t part = 0; view->matrix->is_reused && count == view->count && !view->parent && part < view->n_parts;
+             part++)
             visit_lines(run, view, &view->parts[part], points, count, NULL, NULL);
         if (!recall_rows(run, view, positions, count, &wanted))
             return false;

@@ -33,20 +33,64 @@ static const Row *scaled_for(Run *run, Arena *arena, const Term *term, const Row
     return scaling_apply(run, arena, &term->scaling, kernel_is_radial(term->kernel.kind), rows, count);
 }
 
-static bool pack_term(Run *run, Arena *arena, const Term *term, size_t n_classes, PackedTerm *packed) {
+static void add_weights(const Term *term, const Features *features, size_t n_classes, size_t own, size_t other,
+                        double *weights) {
+    for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
+        double coefficient = term_coefficient(term, n_classes, v, own, other);
+        for (size_t entry = 0; coefficient != 0 && entry < term->vectors[v].count; entry++) {
+            int32_t slot = features_slot(features, row_index(&term->vectors[v], entry));
+            if (slot >= 0)
+                weights[slot] += coefficient * row_value(&term->vectors[v], entry);
+        }
+    }
+}
+
+/* Replaces a linear term's vectors by w = sum of coefficient x vector for each pair, where that is less work. */
+static void sum_vectors(Arena *arena, size_t n_classes, Term *term) {
+    size_t pairs = pair_count(n_classes), entries = 0;
+    for (size_t v = 0; v < term->count; v++)
+        entries += term->vectors[v].count;
+    Features features;
+    if (pairs >= term->count || !features_of_rows(&features, arena, term->vectors, term->count) ||
+        pairs * features.count > 4 * entries)
+        return;
+    Term summed = {term->kernel,
+                   term->scaling,
+                   0,
+                   arena_array(arena, n_classes + 1, sizeof(size_t)),
+                   arena_buffer(arena, pairs, sizeof(Row)),
+                   arena_array(arena, pairs, (n_classes - 1) * sizeof(double))};
+    double *weights = arena_array(arena, pairs, features.count * sizeof *weights);
+    for (size_t a = 0; a < n_classes && !arena->failed; a++) {
+        for (size_t b = a + 1; b < n_classes; b++, weights += features.count) {
+            add_weights(term, &features, n_classes, a, b, weights);
+            add_weights(term, &features, n_classes, b, a, weights);
+            summed.coefficients[summed.count * (n_classes - 1) + column_against(a, b)] = 1;
+            summed.vectors[summed.count++] = sparse_row(weights, features.indices, features.count);
+        }
+        summed.starts[a + 1] = summed.count;
+    }
+    *term = summed;
+}
+
+static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_classes, PackedTerm *packed) {
     Frame frame;
     Points *points = &packed->points;
+    Term *term = &packed->term;
+    *term = *stored;
+    term->vectors = (Row *)scaled_for(run, arena, term, term->vectors, term->count);
     packed->error_gain = arena_buffer(arena, pair_count(n_classes), sizeof(double));
-    packed->vectors = scaled_for(run, arena, term, term->vectors, term->count);
-    if (!run_granted(run, arena) || !packed->vectors ||
-        !frame_fit(run, arena, &term->kernel, packed->vectors, term->count, &frame) ||
-        !points_pack_safely(run, arena, &frame, packed->vectors, term->count, points))
+    if (term->vectors && term->kernel.kind == KERNEL_LINEAR)
+        sum_vectors(arena, n_classes, term);
+    if (!run_granted(run, arena) || !term->vectors ||
+        !frame_fit(run, arena, &term->kernel, term->vectors, term->count, &frame) ||
+        !points_pack_safely(run, arena, &frame, term->vectors, term->count, points))
         return false;
     double gain = measure_error_gains(term, n_classes, packed->error_gain);
     if (points->frame.wide || gain * frame_rounding(&frame, points->longest, points->longest) <= MOST_ROUNDING)
         return true;
     frame = frame_widened(&frame);
-    return points_pack(run, arena, &frame, packed->vectors, term->count, points);
+    return points_pack(run, arena, &frame, term->vectors, term->count, points);
 }
 
 Predictor *predictor_new(Run *run, const Model *model) {
@@ -90,7 +134,7 @@ static void add_vectors(const Term *term, size_t own, Selection vectors, void *c
 
 static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decisions *decisions) {
     const Model *model = decisions->predictor->model;
-    const Term *term = &model->terms[t];
+    const Term *term = &decisions->predictor->terms[t].term;
     const Points *vectors = &decisions->predictor->terms[t].points;
     Points points;
     Columns columns;
@@ -152,14 +196,13 @@ double decision_exact(const Decisions *decisions, size_t row, size_t first_class
     const Model *model = decisions->predictor->model;
     double sum = 0;
     for (size_t t = 0; t < model->n_terms; t++) {
-        const Term *term = &model->terms[t];
+        const Term *term = &decisions->predictor->terms[t].term;
         for (size_t side = 0; side < 2; side++) {
             size_t own = side ? second_class : first_class, other = side ? first_class : second_class;
             for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
                 double coefficient = term_coefficient(term, model->n_classes, v, own, other);
                 if (coefficient != 0)
-                    sum += coefficient * kernel_value(&term->kernel, &decisions->predictor->terms[t].vectors[v],
-                                                      &decisions->scaled[t][row]);
+                    sum += coefficient * kernel_value(&term->kernel, &term->vectors[v], &decisions->scaled[t][row]);
             }
         }
     }

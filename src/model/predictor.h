@@ -6,7 +6,7 @@
 #include "model/model.h"
 
 typedef struct {
-    const Row *vectors; /* scaled */
+    Term term; /* with scaled vectors; for a linear kernel, perhaps one weight vector per pair instead */
     Points points;
     double *error_gain; /* per pair: the sum's rounding error over one kernel value's */
 } PackedTerm;

@@ -13,4 +13,7 @@ typedef struct {
 /* Sets those of the plan's values that the task frees. */
 bool search_settings(Run *run, const SearchTask *task, const Settings *settings, Plan *plan);
 
+/* Tries every setting of the options cost_grid and gamma_grid, and takes the best; the first on a tie. */
+bool search_grid(Run *run, const Settings *settings, double share, Plan *plan);
+
 #endif

@@ -21,6 +21,8 @@ typedef enum {
     OPTION_MAX_ITERATIONS,
     OPTION_CACHE,
     OPTION_TUNE,
+    OPTION_COST_GRID,
+    OPTION_GAMMA_GRID,
     OPTION_METRIC,
     OPTION_METHOD,
     OPTION_MAP,
@@ -86,6 +88,7 @@ typedef struct {
     size_t max_iterations;
     double cache;
     int tune, metric, method;
+    const char *cost_grid, *gamma_grid; /* or NULL */
     LabelledList maps;
     int keep, starts_from_sources;
     size_t carry;

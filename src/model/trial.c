@@ -12,6 +12,8 @@ static const double TOLERANCE = 0.02;
 /* A margin counts as near within this part of the usual margin. More rows than FEW_JUDGED need less smoothing. */
 static const double NEARNESS = 0.3, FEW_JUDGED = 50;
 
+enum { SOME_BOUNDED, NONE_BOUNDED, MOST_BOUNDED };
+
 /* A class's only row is never held out. */
 static void deal_folds(Trials *trials, Classes *own, size_t *rows) {
     const Plan *plan = &trials->plan;
@@ -64,6 +66,7 @@ bool trials_open(Run *run, Arena *arena, const Plan *plan, const Settings *setti
     if (own.count == 0 || plan->classes.count < 2)
         return true;
     share_out(trials, &own, rows, weights);
+    trials->states = arena_array(arena, trials->n_folds, pair_count(plan->classes.count));
     trials->betas = arena_array(arena, trials->n_folds * plan->count, (plan->classes.count - 1) * sizeof(double));
     return run_granted(run, arena) &&
            products_compute(run, arena, &plan->kernel, plan->scaled, plan->count, &trials->products);
@@ -100,16 +103,26 @@ static bool solve_fold(const Trials *trials, const Pair *pair, const Problem *pr
                        Solution *solution) {
     const Plan *plan = &trials->plan;
     double *betas = trials->betas + fold * plan->count * (plan->classes.count - 1);
+    uint8_t *state = trials->states + fold * pair_count(plan->classes.count) +
+                     pair_index(plan->classes.count, pair->first, pair->second);
+    /* A higher C leaves a solution that is within its bounds as it is, and scales one that is mostly at them. */
+    if (trials->rise > 0 && *state == NONE_BOUNDED)
+        return true;
     for (size_t i = 0; i < pair->count; i++)
-        solution->beta[i] = betas[pair_entry(plan, pair, i)];
+        solution->beta[i] = betas[pair_entry(plan, pair, i)] *
+                            (trials->rise > 0 && *state == MOST_BOUNDED ? trials->rise * (1 + 1e-14) : 1);
     start_within_bounds(solution->beta, problem->bound, pair->n_first, pair->count);
     if (!pair_solve(trials->run, plan, pair, problem, solution))
         return false;
+    size_t vectors = 0, bounded = 0;
     for (size_t i = 0; i < pair->count; i++) {
+        vectors += solution->beta[i] != 0;
+        bounded += solution->beta[i] != 0 && fabs(solution->beta[i]) >= problem->bound[i];
         betas[pair_entry(plan, pair, i)] = solution->beta[i];
         if (trials->fold_of[pair_row(plan, pair, i)] == fold)
             trials->margins[pair_entry(plan, pair, i)] = (i < pair->n_first ? 1 : -1) * solution->decisions[i];
     }
+    *state = bounded == 0 && solution->converged ? NONE_BOUNDED : 2 * bounded > vectors ? MOST_BOUNDED : SOME_BOUNDED;
     return true;
 }
 
@@ -159,6 +172,12 @@ static double count_errors(const Trials *trials) {
 
 bool trials_run(Trials *trials, double share, double *errors) {
     const Plan *plan = &trials->plan;
+    bool is_alike =
+        trials->is_open && trials->last_gamma == plan->kernel.gamma && trials->last_dial == plan->dial && !plan->solve;
+    trials->rise =
+        is_alike && plan->provenance.cost >= trials->last_cost ? plan->provenance.cost / trials->last_cost : 0;
+    trials->last_dial = plan->dial;
+    trials->last_cost = plan->provenance.cost;
     if (!trials->is_open || trials->last_gamma != plan->kernel.gamma) {
         trials_close(trials);
         trials->is_open = true;

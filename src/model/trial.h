@@ -15,10 +15,12 @@ typedef struct {
     double *betas;   /* per fold, by pair_entry */
     double *margins; /* by pair_entry: y f(x) of the held-out rows */
     PairResult *pairs;
+    uint8_t *states; /* per fold and pair: how its betas lay against their bounds */
     Products products;
     KernelMatrix matrix;
     bool is_open;
-    double last_gamma, share;
+    double last_gamma, last_dial, last_cost, share;
+    double rise; /* of the cost since the last trial, if nothing else has changed; or 0 */
 } Trials;
 
 /* n_judged is 0 if no row can be held out. trials_close must follow even if this fails. */

@@ -13,6 +13,8 @@
 
 /* The dearer a kernel value is, the more work a working set should do with it. */
 enum { LARGE_WORKING_SET = 512, SMALL_WORKING_SET = 256, MOST_STEPS_PER_VARIABLE = 50 };
+/* Sparse columns are dear to pack again, and most of their rows become support vectors anyway. */
+enum { WHOLE_SPARSE_SET = 1536 };
 /* A working set is solved until its violation is this part of the whole level's. */
 static const double INNER_REDUCTION = 0.2;
 /* The unsettled variables become a level of their own once they are this part of all. */
@@ -213,6 +215,8 @@ static bool solve_level(Solver *solver, Level *level) {
 /* ---- The whole problem ---- */
 
 static size_t working_set_capacity(const View *view) {
+    if (view->points->frame.layout == LAYOUT_SPARSE && view->count <= WHOLE_SPARSE_SET)
+        return view->count;
     return smaller_size(view->count, view->matrix->caches ? LARGE_WORKING_SET : SMALL_WORKING_SET);
 }
 

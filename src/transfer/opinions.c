@@ -1,12 +1,12 @@
 #include "transfer/opinions.h"
 
+#include "io/words.h"
 #include "model/predictor.h"
 #include "model/trial.h"
 #include "transfer/mix.h"
 #include "transfer/units.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const double MOST_VALUES = 1 << 29;
@@ -110,16 +110,12 @@ static bool read_weights(Run *run, Arena *arena, Opinions *opinions) {
     double *weights = arena_buffer(arena, opinions->count, sizeof *weights);
     if (!run_granted(run, arena) || !text)
         return run_ok(run);
-    for (size_t s = 0; s < opinions->count; s++) {
-        char *end;
-        weights[s] = strtod(text, &end);
-        if (end == text || !(weights[s] >= 0 && isfinite(weights[s])) || *end != (s + 1 < opinions->count ? ',' : '\0'))
-            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "source_weights must be %zu numbers from 0, with commas between",
-                            opinions->count);
-        text = end + 1;
-    }
+    bool ok = read_listed(text, weights, opinions->count);
+    for (size_t s = 0; ok && s < opinions->count; s++)
+        ok = weights[s] >= 0;
     opinions->weights = weights;
-    return true;
+    return ok || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "source_weights must be %zu numbers from 0, with commas between",
+                          opinions->count);
 }
 
 Opinions *opinions_gather(Run *run, Arena *arena, const Request *request, bool evaluates, Plan *plan) {

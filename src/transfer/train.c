@@ -122,11 +122,19 @@ static bool tune(Run *run, Request *request, Plan *plan) {
                                       !method->fixes_gamma,
                        .frees_dial = plan->dial > 0 && isnan(given_option(method, settings, 0)),
                        .share = SEARCH_SHARE * request->share};
-    if (!task.frees_cost && !task.frees_gamma && !task.frees_dial)
+    bool has_grid = settings->cost_grid || settings->gamma_grid;
+    if (settings->gamma_grid && method->fixes_gamma)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the method %s takes its source's gamma, and no grid", method->name);
+    task.frees_cost &= !settings->cost_grid;
+    task.frees_gamma &= !settings->gamma_grid;
+    bool searches = task.frees_cost || task.frees_gamma || (task.frees_dial && method->has_dial);
+    if (!searches && !has_grid)
         return true;
     keep_limit_search(request, plan, &task);
     request->share -= task.share;
-    if (!search_settings(run, &task, settings, plan))
+    task.share /= searches && has_grid ? 2 : 1;
+    if ((searches && !search_settings(run, &task, settings, plan)) ||
+        (has_grid && !search_grid(run, settings, task.share, plan)))
         return false;
     char gamma[48] = "", dial[96] = "";
     if (kernel_has_gamma(plan->kernel.kind))
@@ -142,6 +150,7 @@ Model *train_model(Run *run, const Request *given) {
     Settings settings = *given->settings;
     Request request = *given;
     request.settings = &settings;
+    settings.tune |= settings.cost_grid || settings.gamma_grid;
     if (method_of(&request)->is_automatic) {
         balance_unless_weighted(&settings, request.data);
         settings.tune = 1;

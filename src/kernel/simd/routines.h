@@ -3,55 +3,46 @@
 #define ACCGEN_KERNEL_ROUTINES_H
 
 #include "kernel/simd/block_loops.h"
+#include "kernel/simd/move_loops.h"
 #include "kernel/simd/smo_loops.h"
 
-static void block_narrow(const Block *block) {
-    compute_block(block, false);
-}
+#define DEFINE_ROUTINES(name, wide)                                                                                    \
+    static void block_##name(const Block *block) {                                                                     \
+        compute_block(block, wide);                                                                                    \
+    }                                                                                                                  \
+    static void finish_##name(const Finish *finish, double row_h, const void *column_h, void *values, size_t count) {  \
+        finish_values(finish, row_h, column_h, values, count, wide);                                                   \
+    }                                                                                                                  \
+    static void accumulate_##name(const void *const *rows, const double *weights, size_t n_rows, size_t offset,        \
+                                  size_t count, double *sums) {                                                        \
+        accumulate_rows(rows, weights, n_rows, offset, count, sums, wide);                                             \
+    }                                                                                                                  \
+    static Extremes descend_##name(const SmoLanes *smo, const void *rising, const void *falling, double step) {        \
+        return descend(smo, rising, falling, step, wide);                                                              \
+    }                                                                                                                  \
+    static size_t partner_##name(const SmoLanes *smo, const void *row, double row_diagonal, double top) {              \
+        return find_partner(smo, row, row_diagonal, top, wide);                                                        \
+    }                                                                                                                  \
+    static void gather_##name(const void *reals, const uint32_t *places, size_t count, void *out) {                    \
+        gather_reals(reals, places, count, out, wide);                                                                 \
+    }                                                                                                                  \
+    static void pack_##name(const void *const *points, size_t count, size_t depth, void *panel) {                      \
+        pack_points(points, count, depth, panel, wide);                                                                \
+    }                                                                                                                  \
+    static void scatter_##name(const SparseColumns *columns, const int32_t *slots, const void *values, size_t count,   \
+                               void *out) {                                                                            \
+        scatter_products(columns, slots, values, count, out, wide);                                                    \
+    }
 
-static void block_wide(const Block *block) {
-    compute_block(block, true);
-}
+DEFINE_ROUTINES(narrow, false)
+DEFINE_ROUTINES(wide, true)
 
-static void finish_narrow(const Finish *finish, double row_h, const void *column_h, void *values, size_t count) {
-    finish_values(finish, row_h, column_h, values, count, false);
-}
-
-static void finish_wide(const Finish *finish, double row_h, const void *column_h, void *values, size_t count) {
-    finish_values(finish, row_h, column_h, values, count, true);
-}
-
-static void accumulate_narrow(const void *const *rows, const double *weights, size_t n_rows, size_t offset,
-                              size_t count, double *sums) {
-    accumulate_rows(rows, weights, n_rows, offset, count, sums, false);
-}
-
-static void accumulate_wide(const void *const *rows, const double *weights, size_t n_rows, size_t offset, size_t count,
-                            double *sums) {
-    accumulate_rows(rows, weights, n_rows, offset, count, sums, true);
-}
-
-static Extremes descend_narrow(const SmoLanes *smo, const void *rising, const void *falling, double step) {
-    return descend(smo, rising, falling, step, false);
-}
-
-static Extremes descend_wide(const SmoLanes *smo, const void *rising, const void *falling, double step) {
-    return descend(smo, rising, falling, step, true);
-}
-
-static size_t partner_narrow(const SmoLanes *smo, const void *row, double row_diagonal, double top) {
-    return find_partner(smo, row, row_diagonal, top, false);
-}
-
-static size_t partner_wide(const SmoLanes *smo, const void *row, double row_diagonal, double top) {
-    return find_partner(smo, row, row_diagonal, top, true);
-}
-
-enum { FLOAT_LANES = VECTOR_BYTES / 4, FLOAT_PANEL = TILE_VECTORS * FLOAT_LANES };
-
-#define NARROW_ROUTINES                                                                                                \
-    { 4, FLOAT_LANES, FLOAT_PANEL, block_narrow, finish_narrow, accumulate_narrow, descend_narrow, partner_narrow }
-#define WIDE_ROUTINES                                                                                                  \
-    { 8, FLOAT_LANES / 2, FLOAT_PANEL / 2, block_wide, finish_wide, accumulate_wide, descend_wide, partner_wide }
+#define ROUTINES(name, size)                                                                                           \
+    {                                                                                                                  \
+        size, VECTOR_BYTES / (size), TILE_VECTORS *VECTOR_BYTES / (size), block_##name, finish_##name,                 \
+            accumulate_##name, descend_##name, partner_##name, gather_##name, pack_##name, scatter_##name              \
+    }
+#define NARROW_ROUTINES ROUTINES(narrow, 4)
+#define WIDE_ROUTINES ROUTINES(wide, 8)
 
 #endif

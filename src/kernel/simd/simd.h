@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* A multiple of every path's lanes, and of every path's tile height. */
 enum { MAX_LANES = 16, TILE_ROWS_MULTIPLE = 24 };
@@ -39,6 +40,15 @@ typedef struct {
     size_t out_offset;
 } Block;
 
+/* Slot s has the entries starts[s] to starts[s + 1] - 1. One with `width` entries, a whole number of vectors, has every
+ * column's value in order; any other has only those of its `owners`. */
+typedef struct {
+    size_t width;
+    size_t *starts;
+    uint32_t *owners;
+    void *values;
+} SparseColumns;
+
 /* SMO's state on a working set, as reals. `size` is a whole number of vectors. */
 typedef struct {
     size_t size;
@@ -65,6 +75,12 @@ typedef struct {
     Extremes (*descend)(const SmoLanes *lanes, const void *rising, const void *falling, double step);
     /* The index that can fall and promises most, (top - slope)^2 / curvature, beside `row`. */
     size_t (*partner)(const SmoLanes *lanes, const void *row, double row_diagonal, double top);
+    /* out[j] = reals[places[j]] */
+    void (*gather)(const void *reals, const uint32_t *places, size_t count, void *out);
+    /* Lays `count` points of `depth` reals out as one panel. */
+    void (*pack)(const void *const *points, size_t count, size_t depth, void *panel);
+    /* Adds a sparse row's dot products with the columns to `out`, feature by feature and without fusing. */
+    void (*scatter)(const SparseColumns *columns, const int32_t *slots, const void *values, size_t count, void *out);
 } Routines;
 
 typedef struct {
