@@ -66,6 +66,9 @@ bool trials_open(Run *run, Arena *arena, const Plan *plan, const Settings *setti
     if (own.count == 0 || plan->classes.count < 2)
         return true;
     share_out(trials, &own, rows, weights);
+    trials->offsets = arena_array(arena, pair_count(plan->classes.count) + 1, sizeof(size_t));
+    for (size_t pair = 0; trials->offsets && pair < pair_count(plan->classes.count); pair++)
+        trials->offsets[pair + 1] = trials->offsets[pair] + trials->pairs[pair].rows;
     trials->states = arena_array(arena, trials->n_folds, pair_count(plan->classes.count));
     trials->betas = arena_array(arena, trials->n_folds * plan->count, (plan->classes.count - 1) * sizeof(double));
     return run_granted(run, arena) &&
@@ -93,24 +96,25 @@ static bool bounds_without(const Trials *trials, const Pair *pair, size_t fold, 
             left[i >= pair->n_first] += bound[i];
         }
     }
+    double gains[2] = {all[0] / left[0], all[1] / left[1]};
     for (size_t i = 0; i < pair->count; i++)
         if (bound[i] > 0 && plan->source_of[pair_row(plan, pair, i)] == OWN_ROW)
-            bound[i] *= all[i >= pair->n_first] / left[i >= pair->n_first];
+            bound[i] *= gains[i >= pair->n_first];
     return any;
 }
 
 static bool solve_fold(const Trials *trials, const Pair *pair, const Problem *problem, size_t fold,
                        Solution *solution) {
     const Plan *plan = &trials->plan;
-    double *betas = trials->betas + fold * plan->count * (plan->classes.count - 1);
+    double *betas = trials->betas + fold * plan->count * (plan->classes.count - 1) +
+                    trials->offsets[pair_index(plan->classes.count, pair->first, pair->second)];
     uint8_t *state = trials->states + fold * pair_count(plan->classes.count) +
                      pair_index(plan->classes.count, pair->first, pair->second);
     /* A higher C leaves a solution that is within its bounds as it is, and scales one that is mostly at them. */
     if (trials->rise > 0 && *state == NONE_BOUNDED)
         return true;
     for (size_t i = 0; i < pair->count; i++)
-        solution->beta[i] = betas[pair_entry(plan, pair, i)] *
-                            (trials->rise > 0 && *state == MOST_BOUNDED ? trials->rise * (1 + 1e-14) : 1);
+        solution->beta[i] = betas[i] * (trials->rise > 0 && *state == MOST_BOUNDED ? trials->rise * (1 + 1e-14) : 1);
     start_within_bounds(solution->beta, problem->bound, pair->n_first, pair->count);
     if (!pair_solve(trials->run, plan, pair, problem, solution))
         return false;
@@ -118,7 +122,7 @@ static bool solve_fold(const Trials *trials, const Pair *pair, const Problem *pr
     for (size_t i = 0; i < pair->count; i++) {
         vectors += solution->beta[i] != 0;
         bounded += solution->beta[i] != 0 && fabs(solution->beta[i]) >= problem->bound[i];
-        betas[pair_entry(plan, pair, i)] = solution->beta[i];
+        betas[i] = solution->beta[i];
         if (trials->fold_of[pair_row(plan, pair, i)] == fold)
             trials->margins[pair_entry(plan, pair, i)] = (i < pair->n_first ? 1 : -1) * solution->decisions[i];
     }
@@ -129,6 +133,7 @@ static bool solve_fold(const Trials *trials, const Pair *pair, const Problem *pr
 static void try_pair(void *context, size_t index) {
     Trials *trials = context;
     Arena arena = {0};
+    KeptGram kept = {0};
     Pair pair;
     if (run_continues(trials->run) &&
         pair_pose(trials->run, &arena, &trials->plan, trials->pairs[index].first, trials->pairs[index].second, &pair)) {
@@ -136,6 +141,7 @@ static void try_pair(void *context, size_t index) {
         Solution solution = {.beta = pair.start, .decisions = arena_buffer(&arena, pair.count, sizeof(double))};
         Problem problem = pair_problem(&pair, &trials->matrix, trials->settings);
         problem.bound = bound;
+        problem.kept = trials->plan.solve ? NULL : &kept;
         problem.tolerance = fmax(problem.tolerance, TOLERANCE);
         problem.most_iterations = ITERATIONS_PER_ROW * pair.count;
         problem.share = trials->share / (double)(trials->n_folds * pair_count(trials->plan.classes.count));
@@ -143,6 +149,7 @@ static void try_pair(void *context, size_t index) {
         for (size_t fold = 0; ok && fold < trials->n_folds; fold++)
             ok = !bounds_without(trials, &pair, fold, bound) || solve_fold(trials, &pair, &problem, fold, &solution);
     }
+    arena_free(&kept.arena);
     arena_free(&arena);
 }
 

@@ -12,7 +12,8 @@ typedef struct {
     size_t n_folds, n_judged;
     size_t *fold_of; /* per row; n_folds or more for one that is never held out */
     double *shares;  /* per row: its part in the metric */
-    double *betas;   /* per fold, by pair_entry */
+    double *betas;   /* per fold, then pair */
+    size_t *offsets; /* of each pair's betas in a fold */
     double *margins; /* by pair_entry: y f(x) of the held-out rows */
     PairResult *pairs;
     uint8_t *states; /* per fold and pair: how its betas lay against their bounds */

@@ -33,6 +33,7 @@ typedef struct {
     const Problem *problem;
     size_t iterations, most_iterations;
     bool stalled, needs_doubles;
+    bool has_gram; /* the whole problem is one working set, and its kernel is in `smo` */
     Smo smo;
     size_t capacity; /* of a working set */
     Variables working;
@@ -127,12 +128,11 @@ static void adopt_moves(Solver *solver, Level *level, const size_t *positions, c
 
 static void solve_working_set(Solver *solver, Level *level, const WorkingSet *set, double tolerance, bool has_gram) {
     const KernelForm *form = &solver->problem->form;
-    if (!has_gram) {
-        if (!form_gram(solver->run, form, level->view, level->variable_at, set->positions, set->count,
-                       solver->smo.gram))
-            return;
+    if (!has_gram && !solver->has_gram &&
+        !form_gram(solver->run, form, level->view, level->variable_at, set->positions, set->count, solver->smo.gram))
+        return;
+    if (!has_gram)
         measure_overlap(solver, level, set->count);
-    }
     variables_pick(&solver->working, &level->variables, set->positions, set->count);
     size_t most =
         smaller_size(MOST_STEPS_PER_VARIABLE * set->count + 1000, solver->most_iterations - solver->iterations);
@@ -144,7 +144,7 @@ static void solve_working_set(Solver *solver, Level *level, const WorkingSet *se
         solver->needs_doubles = true; /* and this step, taken on noise, is dropped */
         return;
     }
-    bool whole = set->count == level->view->count && form_is_plain(form);
+    bool whole = set->count == level->view->count && form->rank == 0; /* a low-rank part needs doubles */
     adopt_moves(solver, level, set->positions, &solver->working, whole ? solver->smo.gram : NULL);
 }
 
@@ -235,8 +235,12 @@ static bool start_level(Solver *solver, Level *level, double *start) {
         variables->slope[i] = problem->target[i];
         at_zero &= start[i] == 0;
     }
-    if (!at_zero)
-        adopt_moves(solver, level, level->variable_at, &(Variables){.count = variables->count, .beta = start}, NULL);
+    if (variables->count <= solver->capacity && !solver->has_gram)
+        solver->has_gram = form_gram(solver->run, &problem->form, level->view, level->variable_at, level->variable_at,
+                                     variables->count, solver->smo.gram);
+    if (!at_zero && run_ok(solver->run))
+        adopt_moves(solver, level, level->variable_at, &(Variables){.count = variables->count, .beta = start},
+                    solver->has_gram && problem->form.rank == 0 ? solver->smo.gram : NULL);
     return run_ok(solver->run);
 }
 
@@ -257,9 +261,19 @@ static void solve_view(Solver *solver, Arena *arena, const View *view, Solution 
     solver->working = variables_new(arena, solver->capacity);
     solver->stalled = solver->needs_doubles = false;
     solver->rounding = NULL;
-    if (!smo_open(&solver->smo, arena, &view->points->frame, solver->capacity) ||
-        !start_level(solver, &level, solution->beta) || !start_error(solver, arena, &level))
+    KeptGram *kept = view->count <= solver->capacity && !view->points->frame.wide ? solver->problem->kept : NULL;
+    solver->has_gram = kept && kept->is_filled;
+    if (solver->has_gram)
+        solver->smo = kept->smo;
+    else if (!smo_open(&solver->smo, kept ? &kept->arena : arena, &view->points->frame, solver->capacity))
+        run_out_of_memory(solver->run);
+    if (!run_granted(solver->run, arena) || !run_ok(solver->run) || !start_level(solver, &level, solution->beta) ||
+        !start_error(solver, arena, &level))
         return;
+    if (kept) {
+        kept->smo = solver->smo;
+        kept->is_filled = true;
+    }
     solution->converged = solve_level(solver, &level);
     solver->needs_doubles |= !(slope_error(solver) <= MOST_ROUNDING * solver->problem->tolerance) ||
                              (solver->stalled && !solution->converged && !view->points->frame.wide);

@@ -8,7 +8,15 @@
 #define ACCGEN_SOLVER_SOLVER_H
 
 #include "solver/form.h"
+#include "solver/smo.h"
 #include "solver/start.h"
+
+/* Keeps a small problem's kernel for further solves with the same matrix, classes and form. Starts as {0}. */
+typedef struct {
+    Arena arena;
+    Smo smo;
+    bool is_filled;
+} KeptGram;
 
 typedef struct {
     KernelMatrix *matrix;
@@ -20,6 +28,7 @@ typedef struct {
     bool shrinking;
     size_t most_iterations; /* 0 for a limit that grows with the rows */
     double share;           /* of the whole call's progress */
+    KeptGram *kept;         /* or NULL */
 } Problem;
 
 typedef struct {
