@@ -1,4 +1,4 @@
-"""Times accgen beside its peers in one run: fits and predictions, the block kernel, large and small work, and the command."""
+"""Times accgen beside its peers in one run: fits, predictions, the kernel, large and small work, the command."""
 
 import argparse
 import os
@@ -49,7 +49,7 @@ def sgemm_rate(rows: int, columns: int, depth: int) -> float:
 
 
 def needed_values(model: accgen.SVC, y: Any) -> float:
-    """To check a pair's optimum takes each of its support vectors against each of its rows. A value serves both ways."""
+    """A pair's optimum needs each of its support vectors against each of its rows. A value serves both ways."""
     sizes, used = np.unique(y, return_counts=True)[1], abs(model.dual_coef_).T
     used = np.asarray(used.todense() if hasattr(used, "todense") else used) > 0
     counts = np.array(
@@ -132,7 +132,7 @@ LARGE: dict[str, tuple[Callable[[int], Any], int, float]] = {
 
 
 def large(options: argparse.Namespace) -> None:
-    """Time, and peak memory beyond the arrays and the model, against twice the data + the cache's 200 MB + 50."""
+    """Time, and peak memory beyond the arrays, the model's included, against twice the data + the cache's 200 MB + 50."""
     if not options.case:
         for case in (f"{name}/{part}" for name in LARGE for part in (10, 1)):
             again(["large", "--case", case])
@@ -145,7 +145,8 @@ def large(options: argparse.Namespace) -> None:
     before, model = megabytes("VmRSS"), accgen.SVC(C=10, gamma=gamma)
     seconds, peak = best_time(model.fit, x, y, repeats=1), megabytes("VmHWM")
     print(
-        f"{name} {x.shape}: {seconds:.1f} s, {len(model.support_)} vectors, {peak - before:.0f} MB of {2 * data + 250:.0f}"
+        f"{name} {x.shape}: {seconds:.1f} s, {len(model.support_)} vectors,",
+        f"{peak - before:.0f} MB of {2 * data + 250:.0f}",
     )
 
 
@@ -156,13 +157,15 @@ def small(_: object) -> None:
     x, y = balls(50)
     for name, model in (("accgen", accgen.SVC()), ("scikit-learn", svm.SVC())):
         print(
-            f"{name}: {1e3 * best_time(model.fit, x, y, repeats=200):.3f} / {1e3 * best_time(model.predict, x[:1], repeats=200):.3f} ms"
+            f"{name}: {1e3 * best_time(model.fit, x, y, repeats=200):.3f}",
+            f"/ {1e3 * best_time(model.predict, x[:1], repeats=200):.3f} ms",
         )
     for name in ("letter", "words"):
         x, y = WORKLOADS[name].split()[0]
         ours = best_time(accgen.SVC(kernel="linear", C=10).fit, x, y)
         print(
-            f"linear {name}: accgen {ours:.3f} s, intelex {best_time(Intelex(kernel='linear', C=10).fit, x.astype(np.float32), y, repeats=2):.3f} s"
+            f"linear {name}: accgen {ours:.3f} s,",
+            f"intelex {best_time(Intelex(kernel='linear', C=10).fit, x.astype(np.float32), y, repeats=2):.3f} s",
         )
 
 
@@ -179,7 +182,8 @@ def reading(_: object) -> None:
         for program in (f"{ACCGEN} scale", "svm-scale")
     )
     print(
-        f"scale: accgen {ours:.2f} s, svm-scale {theirs:.2f} s; reading alone {best_time(quietly, ACCGEN, 'predict', 'data', 'model'):.2f} s"
+        f"scale: accgen {ours:.2f} s, svm-scale {theirs:.2f} s;",
+        f"reading alone {best_time(quietly, ACCGEN, 'predict', 'data', 'model'):.2f} s",
     )
     for count in (1, 4):
         print(
@@ -206,7 +210,8 @@ def grid(_: object) -> None:
     ).split()[-3:]
     theirs, chosen = time.perf_counter() - start, svm.SVC(C=float(cost), gamma=float(gamma)).fit(x[:2000], y[:2000])
     print(
-        f"accgen {ours:.1f} s, C {model.C_}, gamma {model.gamma_}, {model.score(*test):.2%}; svm-grid {theirs:.1f} s, C {cost}, gamma {gamma}, {chosen.score(*test):.2%}"
+        f"accgen {ours:.1f} s, C {model.C_}, gamma {model.gamma_}, {model.score(*test):.2%};",
+        f"svm-grid {theirs:.1f} s, C {cost}, gamma {gamma}, {chosen.score(*test):.2%}",
     )
 
 

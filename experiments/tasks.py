@@ -50,7 +50,7 @@ class Task:
 
 
 def office(folder: Path) -> list[Task]:
-    """The largest domain's most, moderately and least frequent class. Its sources are that class in the other domains."""
+    """The largest domain's most, moderately and least frequent class, from the same class in the other domains."""
     parts = load_svmlight_files(sorted(folder.glob("*.svm*")), zero_based=False)
     x = minmax_scale(np.vstack([part.toarray() for part in parts[::2]]), (-1, 1))
     y, sizes = np.concatenate(parts[1::2]), [len(part) for part in parts[1::2]]

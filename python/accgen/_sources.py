@@ -103,7 +103,8 @@ def _check_scaled_once(name: str, steps: list[Any], estimator: Any, x: Any) -> N
 
     if mismatch(ours) + 0.7 < mismatch((ours - centres) / spreads):
         warnings.warn(
-            f"X looks already scaled, and {name} scales it again. Pass X in its own units, or only pipe[-1] as the source",
+            f"X looks already scaled, and {name} scales it again. "
+            "Pass X in its own units, or only pipe[-1] as the source",
             stacklevel=4,
         )
 
@@ -143,7 +144,8 @@ class Sources(Handle):
         is_ours = hasattr(type(estimator), "_is_one_expansion")
         if not is_ours and not isinstance(estimator, svm.SVC | svm.NuSVC):
             raise TypeError(
-                f"{name} is a {type(estimator).__name__}, and must be a fitted SVC or NuSVC, a pipeline or search over one, or a path"
+                f"{name} is a {type(estimator).__name__}, and must be a fitted SVC or NuSVC, "
+                "a pipeline or search over one, or a path"
             )
         if not hasattr(estimator, "classes_"):
             raise NotFittedError(f"{name} is not fitted. In a parameter grid, wrap each source in FrozenEstimator")

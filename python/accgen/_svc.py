@@ -27,7 +27,7 @@ _BRIEF = 10_000
 
 
 def _has_probabilities(estimator: "SVC") -> bool:
-    if estimator.probability is not True and estimator.probability is not np.True_:
+    if isinstance(estimator.probability, str) or not estimator.probability:
         raise AttributeError("predict_proba is not available when probability=False")
     return True
 
@@ -102,6 +102,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             n_jobs,
         )
 
+    _model: Model
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
@@ -136,7 +138,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "tolerance": self.tol,
             "cache": self.cache_size,
             "shrinking": bool(self.shrinking),
-            "probability": self.probability != "deprecated" and bool(self.probability),  # type: ignore[comparison-overlap]
+            "probability": hasattr(self, "predict_proba"),
             "max_iterations": 0 if self.max_iter == -1 else self.max_iter or 1,
             "threads": self._threads(),
             "seed": seed if isinstance(seed, numbers.Integral) else check_random_state(seed).randint(2**31),
@@ -206,7 +208,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, privileged: Any = None) -> Self:
         """Trains on X and y, and on the sources. `privileged` holds further features of each row, for "svmplus"."""
-        vars(self).pop("_model", None)
+        if hasattr(self, "_model"):
+            del self._model
         data, sources, values, classes = self._prepare(X, y, sample_weight, privileged)
         options, model = Options(values), Model()
         options.run(lib.accgen_train, data, sources, options, model.out, verbose=bool(self.verbose))

@@ -174,7 +174,8 @@ class SVC(_svc.SVC):
             if not any(len(part.y) for part in found):
                 break
             rows = _joined([rows, *found])
-        vars(self).update({name: value for name, value in vars(model).items() if name not in model.get_params()})
+        for name in set(vars(model)) - set(model.get_params()):
+            setattr(self, name, getattr(model, name))
         self.support_, self.n_rounds_, self.n_rows_moved_ = rows.numbers[model.support_], rounds, len(rows.y)
         self.shape_fit_, self._local = X.shape, model
         return self

@@ -28,7 +28,8 @@ def test_a_pickle_loads_in_a_new_process():
     model = SVC(sources=SVC().fit(*blobs(1))).fit(x, y)
     Path("pickle").write_bytes(pickle.dumps((model, x)))
     out = python(
-        "model, x = pickle.load(open('pickle', 'rb')); print(model.decision_function(x).sum(), model.dual_coef_.sum(), model.C_)"
+        "model, x = pickle.load(open('pickle', 'rb')); "
+        "print(model.decision_function(x).sum(), model.dual_coef_.sum(), model.C_)"
     ).stdout
     assert out.split() == [str(value) for value in (model.decision_function(x).sum(), model.dual_coef_.sum(), model.C_)]
 
