@@ -132,7 +132,7 @@ LARGE: dict[str, tuple[Callable[[int], Any], int, float]] = {
 
 
 def large(options: argparse.Namespace) -> None:
-    """Time, and peak memory beyond the arrays, the model's included, against twice the data + the cache's 200 MB + 50."""
+    """Time, and peak memory beyond the arrays, with the model, against twice the data + 200 MB of cache + 50."""
     if not options.case:
         for case in (f"{name}/{part}" for name in LARGE for part in (10, 1)):
             again(["large", "--case", case])

@@ -36,6 +36,6 @@ target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wra
 add_test(NAME memory COMMAND test_memory)
 
 # Needs clang: see `make fuzz`.
-add_executable(fuzz EXCLUDE_FROM_ALL fuzz.c ../cli/arguments.c ../cli/console.c ../cli/data.c ../cli/sniff.c ../cli/table_file.c)
-target_link_libraries(fuzz PRIVATE core upper ${CSV})
+add_executable(fuzz EXCLUDE_FROM_ALL fuzz.c)
+target_link_libraries(fuzz PRIVATE commands core upper)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

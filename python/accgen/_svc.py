@@ -297,7 +297,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         is_named = hasattr(self, "feature_names_in_")
         is_ready = type(X) is np.ndarray and X.ndim == 2 and X.dtype in _ARRAYS["dtype"] and len(X) > 0
         if not (is_ready and not is_named and X.shape[1] == getattr(self, "n_features_in_", 0)):
-            X = validate_data(self, X, reset=False, ensure_all_finite=False, **_ARRAYS)
+            X = validate_data(self, X, reset=False, ensure_all_finite=self.kernel == "precomputed", **_ARRAYS)
         if X.shape[1] < getattr(self, "_fewest_features", 0):
             raise ValueError(f"X has {X.shape[1]} features, but the model has {self._fewest_features}")
         # With names, the library fills in the columns that only a source had.

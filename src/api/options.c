@@ -150,7 +150,7 @@ static size_t index_named(const char *name) {
 static const char *choice_at(const OptionSpec *spec, size_t index) {
     if (spec->type == TYPE_METHOD)
         return method_at(index) ? method_at(index)->name : NULL;
-    return spec->choices[index];
+    return spec->choices[index]; /* NOLINT(clang-analyzer-core.uninitialized.UndefReturn): callers stop at its NULL */
 }
 
 static void describe_values(const OptionSpec *spec, char *text, size_t size) {
@@ -183,11 +183,9 @@ static bool keeps_text(const OptionSpec *spec) {
 
 static void store(Settings *settings, const OptionSpec *spec, double value) {
     void *field = (char *)settings + spec->offset;
-    if (spec->is_own)
-        *(double *)field = value;
-    else if (spec->type == TYPE_COUNT)
+    if (!spec->is_own && spec->type == TYPE_COUNT)
         *(size_t *)field = (size_t)value;
-    else if (spec->type == TYPE_CHOICE || spec->type == TYPE_METHOD)
+    else if (!spec->is_own && (spec->type == TYPE_CHOICE || spec->type == TYPE_METHOD))
         *(int *)field = (int)value;
     else if (!keeps_text(spec))
         *(double *)field = value;

@@ -81,7 +81,7 @@ bool features_of_rows(Features *features, Arena *arena, const Row *rows, size_t 
     }
     bool tabled = table_is_affordable(table_size, entries);
     *features = (Features){.indices = arena_array(arena, tabled ? table_size : entries, sizeof(int32_t))};
-    if (arena->failed)
+    if (!features->indices)
         return false;
     features->count = tabled ? list_by_marking(rows, count, features->indices, table_size)
                              : list_by_sorting(rows, count, features->indices);

@@ -112,7 +112,7 @@ static void mend_line_ends(Input *input, char *from) {
 static bool fill(Run *run, Input *input) {
     do {
         char *fresh = input->buffer + input->filled;
-        size_t room = input->capacity - 1 - input->filled, got;
+        size_t room = input->capacity - 1 - input->filled, got = 0;
         if (!(input->undecoded ? read_decoded : read_bytes)(run, input, fresh, room, &got))
             return false;
         const char *nul = memchr(fresh, '\0', got);

@@ -102,8 +102,10 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
     if (!data->schema || request->n_sources == 0 || method_of(request)->ignores_columns)
         return true;
     Source *sources = arena_copy(arena, request->sources, request->n_sources, sizeof *sources);
+    if (!sources)
+        return run_out_of_memory(run);
     size_t room = data->schema->count;
-    for (size_t s = 0; sources && s < request->n_sources; s++) {
+    for (size_t s = 0; s < request->n_sources; s++) {
         if (is_table(&sources[s], data) && !schema_covers_half(data->schema, sources[s].model->schema))
             sources[s].flaw = SOURCE_FEW_COLUMNS;
         room += is_table(&sources[s], data) ? sources[s].model->schema->count : 0;

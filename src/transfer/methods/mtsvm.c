@@ -44,11 +44,12 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     problem.target = target;
     size_t iterations = 0;
     bool is_settled = false;
-    for (size_t round = 0; round < MOST_ROUNDS && !is_settled; round++, problem.share = 0) {
+    for (size_t round = 0; round < MOST_ROUNDS && !is_settled; round++) {
         for (size_t i = 0; i < pair->count; i++)
             target[i] = pair->target[i] + dense_dot(panel.values + i * panel.count, t, panel.count);
         if (!solve(run, &problem, solution))
             return false;
+        problem.share = 0;
         iterations += solution->iterations;
         is_settled = update_mix(pair, &panel, solution->beta, root_eta, limit, t) < problem.tolerance / 10;
     }

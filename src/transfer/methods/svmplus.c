@@ -66,9 +66,14 @@ static double steepest_move(const Dual *dual, Move *best) {
     return steepest;
 }
 
+static size_t row_of(const Dual *dual, size_t variable) {
+    return variable < dual->count ? variable : variable - dual->count;
+}
+
 static double hessian(const Dual *dual, size_t u, size_t v) {
     size_t n = dual->count;
-    return dual->star[u % n][v % n] + (u < n && v < n ? dual->sign[u] * dual->sign[v] * dual->kernel[u][v] : 0);
+    return dual->star[row_of(dual, u)][row_of(dual, v)] +
+           (u < n && v < n ? dual->sign[u] * dual->sign[v] * dual->kernel[u][v] : 0);
 }
 
 static void take_move(const Dual *dual, const Move *move, double slope) {
@@ -83,7 +88,7 @@ static void take_move(const Dual *dual, const Move *move, double slope) {
     for (size_t k = 0, n = dual->count; k < move->count; k++) {
         size_t v = move->variables[k];
         double change = step * move->amounts[k], in_kernel = v < n ? change * dual->sign[v] : 0;
-        const double *star = dual->star[v % n], *kernel = dual->kernel[v % n];
+        const double *star = dual->star[row_of(dual, v)], *kernel = dual->kernel[row_of(dual, v)];
         dual->values[v] += change;
         for (size_t i = 0; i < n; i++) {
             dual->gradients[i] += change * star[i] + in_kernel * dual->sign[i] * kernel[i];
