@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
+enum { ALIGNMENT = 64 };
 
 struct ArenaBlock {
     ArenaBlock *next;
@@ -14,6 +14,12 @@ struct ArenaBlock {
 static void *items_of(ArenaBlock *block) {
     char *first = (char *)(block + 1);
     return first + (ALIGNMENT - (uintptr_t)first % ALIGNMENT) % ALIGNMENT;
+}
+
+HugePages huge_pages_of(void *items, size_t bytes) {
+    size_t skipped = HUGE_PAGE - (uintptr_t)items % HUGE_PAGE;
+    return bytes < 2 * (size_t)HUGE_PAGE ? (HugePages){0}
+                                         : (HugePages){(char *)items + skipped, (bytes - skipped) / HUGE_PAGE};
 }
 
 static void *take(Arena *arena, size_t count, size_t size, bool zeroed) {
@@ -28,9 +34,9 @@ static void *take(Arena *arena, size_t count, size_t size, bool zeroed) {
     }
 #ifdef MADV_HUGEPAGE
     /* Taking fresh memory one small page at a time can cost a quarter of a fit. This is only advice, and may fail. */
-    size_t skipped = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
-    if (count * size >= 2 * (size_t)HUGE_PAGE)
-        madvise((char *)block + skipped, (count * size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    HugePages pages = huge_pages_of(items_of(block), count * size);
+    if (pages.count > 0)
+        madvise(pages.first, pages.count * HUGE_PAGE, MADV_HUGEPAGE);
 #endif
     block->next = arena->blocks;
     arena->blocks = block;

@@ -28,6 +28,16 @@ void *arena_grow(Arena *arena, void *items, size_t *capacity, size_t needed, siz
 void arena_adopt(Arena *arena, Arena *other);
 void arena_free(Arena *arena);
 
+enum { HUGE_PAGE = 2 << 20 };
+
+typedef struct {
+    char *first;
+    size_t count;
+} HugePages;
+
+/* The part of an array for which an arena asks for huge pages. */
+HugePages huge_pages_of(void *items, size_t bytes);
+
 static inline size_t smaller_size(size_t a, size_t b) {
     return a < b ? a : b;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <time.h>
 
 static const double REPORT_INTERVAL = 0.05;
@@ -84,6 +85,20 @@ void run_say(Run *run, accgen_event_kind kind, const char *format, ...) {
     format_line(text, sizeof text, format, arguments);
     va_end(arguments);
     deliver(run, &(accgen_event){.kind = kind, .text = text});
+}
+
+static void populate_page(void *first, size_t page) {
+#ifdef MADV_POPULATE_WRITE
+    madvise((char *)first + page * HUGE_PAGE, HUGE_PAGE, MADV_POPULATE_WRITE); /* only advice, which may fail */
+#else
+    (void)first, (void)page;
+#endif
+}
+
+void run_populate(Run *run, void *items, size_t bytes) {
+    HugePages pages = huge_pages_of(items, items ? bytes : 0);
+    if (pages.count > 0)
+        run_tasks(run, pages.count, populate_page, pages.first);
 }
 
 void run_advance(Run *run, double fraction) {

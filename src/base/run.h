@@ -66,6 +66,10 @@ static inline bool run_granted(Run *run, const Arena *arena) {
 /* Runs the tasks on the call's threads. False if anything has failed. */
 bool run_tasks(Run *run, size_t count, Task task, void *context);
 
+/* Has the system back a large array of an arena now, on all threads. Otherwise the first thread to touch a huge page
+ * clears it while the others wait. The array's contents stay as they are. */
+void run_populate(Run *run, void *items, size_t bytes);
+
 /* Long loops call this, on any thread: it reports progress, and is false once the call has failed or is cancelled. */
 bool run_continues(Run *run);
 /* Counts `fraction` of the whole call as done. */

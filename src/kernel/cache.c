@@ -3,7 +3,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { ALIGNMENT = 64, SLAB_BYTES = 32 << 20, BYTES_BEFORE_SLABS = 4 << 20, BUDGET_WITHOUT_SLABS = 128 << 20 };
+enum {
+    ALIGNMENT = 64,
+    LEAST_SLAB = 8 << 20,
+    MOST_SLAB = 32 << 20,
+    BYTES_BEFORE_SLABS = 4 << 20,
+    BUDGET_WITHOUT_SLABS = 128 << 20
+};
 
 struct CacheLine {
     size_t key, point, bytes, users;
@@ -122,35 +128,39 @@ static void make_room(Cache *cache, size_t bytes) {
         evict(cache, cache->oldest);
 }
 
-/* NULL once the slabs' part of the budget is spent. */
-static CacheLine *cut_from_slab(Cache *cache, size_t bytes) {
-    if (bytes > cache->slab_left && bytes < SLAB_BYTES / 8 && cache->slabs_allowed >= SLAB_BYTES &&
-        cache->used >= BYTES_BEFORE_SLABS) {
-        make_room(cache, SLAB_BYTES);
-        cache->slab = arena_buffer(&cache->slabs, SLAB_BYTES, 1);
-        cache->slab_left = cache->slab ? SLAB_BYTES : 0;
-        cache->used += cache->slab_left;
-        cache->slabs_allowed -= SLAB_BYTES;
-    }
-    if (bytes > cache->slab_left)
-        return NULL;
-    cache->slab_left -= bytes;
-    return (CacheLine *)(cache->slab + cache->slab_left);
+/* Starts a slab if the last has no room for a line. Returns its size, which is 0 once the slabs' budget is spent. */
+static size_t renew_slab(Cache *cache, size_t line_bytes) {
+    size_t bytes = smaller_size(MOST_SLAB, round_up(larger_size(LEAST_SLAB, cache->used / 4), ALIGNMENT));
+    if (line_bytes <= cache->slab_left || line_bytes >= bytes / 8 || cache->slabs_allowed < bytes ||
+        cache->used < BYTES_BEFORE_SLABS)
+        return 0;
+    make_room(cache, bytes);
+    cache->slab = arena_buffer(&cache->slabs, bytes, 1);
+    cache->slab_left = cache->slab ? bytes : 0;
+    cache->used += cache->slab_left;
+    cache->slabs_allowed -= bytes;
+    return cache->slab_left;
 }
 
-CacheLine *cache_create(Cache *cache, size_t key, size_t point, size_t bytes, bool is_lasting) {
+CacheLine *cache_create(Run *run, Cache *cache, size_t key, size_t point, size_t bytes, bool is_lasting) {
     bytes = round_up(bytes + sizeof(CacheLine) + ALIGNMENT, ALIGNMENT);
     pthread_mutex_lock(&cache->lock);
-    CacheLine *line = is_lasting ? cut_from_slab(cache, bytes) : NULL;
-    bool in_slab = line != NULL;
-    if (!in_slab) {
+    size_t fresh_bytes = is_lasting ? renew_slab(cache, bytes) : 0;
+    char *slab = cache->slab;
+    bool in_slab = is_lasting && bytes <= cache->slab_left;
+    CacheLine *line;
+    if (in_slab) {
+        cache->slab_left -= bytes;
+        line = (CacheLine *)(slab + cache->slab_left);
+    } else {
         make_room(cache, bytes);
         line = malloc(bytes);
         cache->used += line ? bytes : 0;
     }
+    pthread_mutex_unlock(&cache->lock);
+    run_populate(run, slab, fresh_bytes);
     if (line)
         *line = (CacheLine){.key = key, .point = point, .bytes = bytes, .users = 1, .in_slab = in_slab};
-    pthread_mutex_unlock(&cache->lock);
     return line;
 }
 

@@ -3,7 +3,7 @@
 #ifndef ACCGEN_KERNEL_CACHE_H
 #define ACCGEN_KERNEL_CACHE_H
 
-#include "base/arena.h"
+#include "base/run.h"
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -34,7 +34,7 @@ void cache_forget(Cache *cache, size_t key, const size_t *points, size_t count);
 /* These two give a line that stays until cache_release, or NULL if it is not there, or memory fails.
  * A lasting line is one whose key is never forgotten. */
 CacheLine *cache_find(Cache *cache, size_t key, size_t point);
-CacheLine *cache_create(Cache *cache, size_t key, size_t point, size_t bytes, bool is_lasting);
+CacheLine *cache_create(Run *run, Cache *cache, size_t key, size_t point, size_t bytes, bool is_lasting);
 
 /* A created line can be found from now on, if it was `filled`. Accepts NULL. */
 void cache_release(Cache *cache, CacheLine *line, bool filled);

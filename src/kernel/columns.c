@@ -79,9 +79,11 @@ bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns) {
     size_t panels = divide_up(members.count, frame->routines->panel_width);
     Layout layout = has_products(columns) ? LAYOUT_PLAIN : frame->layout; /* which needs no values */
     columns->h = arena_array(arena, columns_row_bytes(columns), 1);
-    if (layout == LAYOUT_DENSE)
-        columns->panels = arena_buffer(arena, panels * frame->routines->panel_width,
-                                       frame->features.count * frame->routines->real_size);
+    if (layout == LAYOUT_DENSE) {
+        size_t panel_bytes = frame->routines->panel_width * frame->features.count * frame->routines->real_size;
+        columns->panels = arena_buffer(arena, panels, panel_bytes);
+        run_populate(run, columns->panels, panels * panel_bytes);
+    }
     if (!run_granted(run, arena))
         return false;
     for (size_t j = 0; j < members.count; j++)

@@ -110,6 +110,7 @@ bool points_pack(Run *run, Arena *arena, const Frame *frame, const Row *rows, si
         points->slots = arena_buffer(arena, total, sizeof(int32_t));
     }
     points->values = arena_buffer(arena, total, frame->routines->real_size);
+    run_populate(run, points->values, total * frame->routines->real_size);
     Packer packer = {points, divide_up(VALUES_PER_TASK, (size_t)frame->terms + 1)};
     if (!run_granted(run, arena) || !run_tasks(run, divide_up(count, packer.per_task), pack_some, &packer))
         return false;

@@ -122,7 +122,7 @@ static bool fill_lines(Run *run, const View *view, const ViewPart *part, const s
     for (size_t r = 0; r < count; r++) {
         if (lines[r])
             continue;
-        lines[r] = cache_create(cache, part->key, points[r], columns_row_bytes(part->columns), !view->parent);
+        lines[r] = cache_create(run, cache, part->key, points[r], columns_row_bytes(part->columns), !view->parent);
         if (!lines[r])
             return run_out_of_memory(run);
         missing[wanted.count] = points[r];
