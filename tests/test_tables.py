@@ -109,6 +109,11 @@ def test_numbers_categories_and_gaps_match_scikit_learn():
     run("svm-predict", write("svm", "1 1:1"), "model", "out", code=1)
 
 
+def test_a_label_column_with_no_labels_is_named():
+    data = table("data", [HEADER, *([*row[:3], ""] for row in people())])
+    assert f"column 4 ({HEADER[3]}), is missing in every row" in refusal("train", data, "model")
+
+
 def test_predict_inherits_the_layout():
     rows = [[f"id{n}", row[3] + str(n % 4 // 2), *row[:3]] for n, row in enumerate(people())]
     header, flags = ["name", "state", *HEADER[:3]], ["--relabel", "sick0,sick1=sick", "--relabel", "well0,well1=well"]

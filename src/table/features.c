@@ -135,8 +135,18 @@ static void describe(Run *run, const Sheet *sheet) {
             counts[ROLE_NUMBER], counts[ROLE_CATEGORY], counts[ROLE_IGNORED] + counts[ROLE_EMPTY]);
 }
 
+static bool has_labelled_row(const Sheet *sheet) {
+    size_t row = sheet->first_row;
+    while (row < sheet->n_rows && !sheet_value(sheet, row, sheet->label_column))
+        row++;
+    return row < sheet->n_rows;
+}
+
 bool settle_features(Run *run, Sheet *sheet) {
     Schema *schema = &sheet->schema;
+    if (!sheet->needs_no_label && !has_labelled_row(sheet))
+        return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: the label, column %s, is missing in every row", sheet->file,
+                        column_title(sheet, sheet->label_column).text);
     for (size_t c = 0; c < schema->count && run_continues(run); c++) {
         Field *field = &schema->fields[c];
         if (field->role != ROLE_NUMBER)
