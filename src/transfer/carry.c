@@ -1,25 +1,13 @@
 #include "transfer/carry.h"
 
 #include "base/random.h"
+#include "base/ranking.h"
 #include "data/row_set.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* With fewer, a source says little: better to take fewer sources. */
 enum { LEAST_PER_CLASS = 20 };
-
-typedef struct {
-    double key;
-    size_t index;
-} Ranked;
-
-static int higher_first(const void *a, const void *b) {
-    const Ranked *left = a, *right = b;
-    if (left->key != right->key)
-        return left->key < right->key ? 1 : -1;
-    return (left->index > right->index) - (left->index < right->index);
-}
 
 typedef struct {
     size_t n_classes, budget, count;
@@ -39,7 +27,7 @@ static void carry_class(Load *load, Random *random, const Match *match, Guest gu
             strength += fabs(match->model->terms->coefficients[match->vectors[listed] * columns + column]);
         load->draw[i] = (Ranked){log(chance) / (strength * strength), listed};
     }
-    qsort(load->draw, count, sizeof *load->draw, higher_first);
+    ranking_sort(load->draw, count);
     size_t end = smaller_size(load->budget, load->count + quota);
     for (size_t i = 0; i < count && load->count < end; i++) {
         guest.row = match->rows[load->draw[i].index];
@@ -103,7 +91,7 @@ bool carry_vectors(Run *run, Arena *arena, const Request *request, const Match *
     for (size_t c = 0; c < plan->n_own_classes; c++)
         for (size_t row = plan->classes.starts[c]; row < plan->classes.starts[c + 1]; row++)
             row_set_add(&load.seen, &plan->rows[row], c);
-    qsort(queue, n_queued, sizeof *queue, higher_first);
+    ranking_sort(queue, n_queued);
     for (const Ranked *next = queue; next < queue + n_queued; next++) {
         size_t before = load.count, s = next->index;
         carry_source(&load, request->settings->seed, s, &matches[s], &evidence[s],

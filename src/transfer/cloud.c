@@ -1,5 +1,7 @@
 #include "transfer/cloud.h"
 
+#include "base/ranking.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -55,33 +57,21 @@ double cloud_divergence(const Cloud *a, const Cloud *b) {
     return isnan(sum) ? (double)INFINITY : fmax(0, sum / varying);
 }
 
-typedef struct {
-    double score;
-    int32_t index;
-} Scored;
-
-static int better_first(const void *a, const void *b) {
-    const Scored *left = a, *right = b;
-    if (left->score != right->score)
-        return left->score < right->score ? 1 : -1;
-    return compare_int32(&left->index, &right->index);
-}
-
 bool cloud_best_features(Arena *arena, const Cloud *a, const Cloud *b, size_t most, Features *best) {
     size_t room = a->features.count + b->features.count, count = 0;
-    Scored *scored = arena_buffer(arena, room, sizeof *scored);
+    Ranked *scored = arena_buffer(arena, room, sizeof *scored);
     int32_t *indices = arena_buffer(arena, room, sizeof *indices);
     if (arena->failed)
         return false;
     for (Walk walk = {.clouds = {a, b}}; walk_on(&walk);) {
         double score = squared_gap(&walk) /
                        (walk.moments[0].squares / (double)a->count + walk.moments[1].squares / (double)b->count);
-        scored[count++] = (Scored){isnan(score) ? 0 : score, walk.index};
+        scored[count++] = (Ranked){isnan(score) ? 0 : score, (size_t)walk.index};
     }
-    qsort(scored, count, sizeof *scored, better_first);
+    ranking_sort(scored, count);
     count = smaller_size(count, most);
     for (size_t i = 0; i < count; i++)
-        indices[i] = scored[i].index;
+        indices[i] = (int32_t)scored[i].index;
     qsort(indices, count, sizeof *indices, compare_int32);
     return features_of_indices(best, arena, indices, count);
 }
