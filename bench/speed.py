@@ -15,11 +15,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 from commands import ACCGEN
 from sklearn import svm
+from threadpoolctl import threadpool_info, threadpool_limits
 from workloads import WORKLOADS, balls, fashion, save, words
 
 import accgen
 
 CACHE_MB = 1000
+ROUNDS = 7  # the two sides of a ratio take turns, so that a slow spell of the machine falls on both
 
 
 def best_time(work: Callable[..., object], *arguments: object, repeats: int = 3) -> float:
@@ -48,6 +50,12 @@ def sgemm_rate(rows: int, columns: int, depth: int) -> float:
     return rate
 
 
+def sgemm_name() -> str:
+    """OPENBLAS_CORETYPE can hold OpenBLAS to an older instruction set, which would flatter every ratio to it."""
+    kernels = {pool["architecture"] for pool in threadpool_info() if pool["internal_api"] == "openblas"}
+    return f"OpenBLAS's {', '.join(sorted(kernels))} sgemm"
+
+
 def needed_values(model: accgen.SVC, y: Any) -> float:
     """A pair's optimum needs each of its support vectors against each of its rows. A value serves both ways."""
     sizes, used = np.unique(y, return_counts=True)[1], abs(model.dual_coef_).T
@@ -65,7 +73,8 @@ def peers(options: argparse.Namespace) -> None:
     """Seconds to fit and to predict, and accuracy. The floor is the needed kernel values at the sgemm rate."""
     from sklearnex.svm import SVC as Intelex
 
-    rate, times = sgemm_rate(2000, 8000, 784), {}
+    rate, times = max(sgemm_rate(2000, 8000, 784) for _ in range(ROUNDS)), {}
+    print(f"{sgemm_name()}: {2 * rate / 1e9:.0f} GFLOPS")
     for name, work in WORKLOADS.items():
         train, test = work.split()
         settings: dict[str, Any] = {"C": work.cost, "gamma": work.gamma, "cache_size": CACHE_MB}
@@ -103,19 +112,26 @@ def kernel(_: object) -> None:
     """The block kernel with its exp, timed as a whole prediction, as a part of sgemm's rate."""
     x = fashion(8000)[0]
     model = accgen.SVC(C=1e-6, gamma=0.01).fit(x[:4000], np.arange(4000) % 2)
-    rate = len(model.support_) * x.size / best_time(model.predict, x, repeats=5)
-    print(f"{os.environ.get('ACCGEN_SIMD', 'the best path')}: {rate / sgemm_rate(len(model.support_), *x.shape):.0%}")
+    vectors = len(model.support_)
+    rates = [(vectors * x.size / best_time(model.predict, x), sgemm_rate(vectors, *x.shape)) for _ in range(ROUNDS)]
+    ours, theirs = np.max(rates, axis=0)
+    print(f"{os.environ.get('ACCGEN_SIMD', 'the best path')}: {ours / theirs:.0%} of {sgemm_name()}")
     if "ACCGEN_SIMD" not in os.environ and "avx512" in subprocess.check_output([ACCGEN, "--version"], text=True):
         again(["kernel"], ACCGEN_SIMD="avx2", OPENBLAS_CORETYPE="Haswell")
 
 
 def threads(_: object) -> None:
-    """One thread's time over two's."""
+    """One thread's time over two's. sgemm's shows how much a second core is worth on this machine."""
+    rates = {1: 0.0, 2: 0.0}
+    for count in [*rates] * ROUNDS:
+        with threadpool_limits(count):
+            rates[count] = max(rates[count], sgemm_rate(2000, 8000, 784))
+    print(f"sgemm: {rates[2] / rates[1]:.2f}")
     for name in ("fashion-10", "fashion-2"):
         train, work = WORKLOADS[name].split()[0], WORKLOADS[name]
-        one, two = (
-            best_time(accgen.SVC(C=work.cost, gamma=work.gamma, cache_size=CACHE_MB, n_jobs=n).fit, *train, repeats=2)
-            for n in (1, 2)
+        models = [accgen.SVC(C=work.cost, gamma=work.gamma, cache_size=CACHE_MB, n_jobs=n) for n in (1, 2)]
+        one, two = np.min(
+            [[best_time(model.fit, *train, repeats=1) for model in models] for _ in range(ROUNDS)], axis=0
         )
         print(f"{name}: {one / two:.2f}")
 
