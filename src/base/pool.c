@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include "base/cpus.h"
+#include "base/spin.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -28,12 +29,9 @@ static void announce(Pool *pool) {
 static void await_change(Pool *pool) {
     unsigned seen = atomic_load(&pool->changes);
     pthread_mutex_unlock(&pool->lock);
-    for (int spin = 0; spin < SPINS_BEFORE_SLEEP && atomic_load(&pool->changes) == seen; spin++) {
-#if defined(__x86_64__)
-        __builtin_ia32_pause();
-#endif
-    }
-    pthread_mutex_lock(&pool->lock);
+    for (int spin = 0; spin < SPINS_BEFORE_SLEEP && atomic_load(&pool->changes) == seen; spin++)
+        spin_once();
+    lock_eagerly(&pool->lock);
     if (atomic_load(&pool->changes) == seen) {
         struct timespec until;
         clock_gettime(CLOCK_REALTIME, &until);
@@ -50,7 +48,7 @@ static void run_next_task(Pool *pool, Job *job) {
     locale_t previous = uselocale(job->locale);
     job->task(job->context, index);
     uselocale(previous);
-    pthread_mutex_lock(&pool->lock);
+    lock_eagerly(&pool->lock);
     if (++job->finished == job->count)
         announce(pool);
 }
@@ -67,7 +65,7 @@ static void help_or_wait(Pool *pool) {
 
 static void *work(void *argument) {
     Pool *pool = argument;
-    pthread_mutex_lock(&pool->lock);
+    lock_eagerly(&pool->lock);
     while (!pool->closing)
         help_or_wait(pool);
     pthread_mutex_unlock(&pool->lock);
@@ -102,7 +100,7 @@ void pool_run(Pool *pool, size_t count, Task task, void *context) {
         return;
     }
     Job job = {.task = task, .context = context, .locale = uselocale((locale_t)0), .count = count};
-    pthread_mutex_lock(&pool->lock);
+    lock_eagerly(&pool->lock);
     if (!pool->started)
         start_workers(pool);
     bool outermost = !pool->jobs;
@@ -116,7 +114,7 @@ void pool_run(Pool *pool, size_t count, Task task, void *context) {
             help_or_wait(pool);
             pthread_mutex_unlock(&pool->lock);
             pool->while_waiting(pool->context);
-            pthread_mutex_lock(&pool->lock);
+            lock_eagerly(&pool->lock);
         } else {
             await_change(pool);
         }
@@ -132,7 +130,7 @@ void pool_open(Pool *pool, size_t threads, void (*while_waiting)(void *), void *
 }
 
 void pool_close(Pool *pool) {
-    pthread_mutex_lock(&pool->lock);
+    lock_eagerly(&pool->lock);
     pool->closing = true;
     announce(pool);
     pthread_mutex_unlock(&pool->lock);

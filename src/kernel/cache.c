@@ -1,5 +1,7 @@
 #include "kernel/cache.h"
 
+#include "base/spin.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -98,14 +100,14 @@ static bool list(Cache *cache, CacheLine *line) {
 }
 
 size_t cache_new_key(Cache *cache) {
-    pthread_mutex_lock(&cache->lock);
+    lock_eagerly(&cache->lock);
     size_t key = ++cache->last_key;
     pthread_mutex_unlock(&cache->lock);
     return key;
 }
 
 void cache_forget(Cache *cache, size_t key, const size_t *points, size_t count) {
-    pthread_mutex_lock(&cache->lock);
+    lock_eagerly(&cache->lock);
     for (size_t i = 0; cache->buckets && i < count; i++) {
         CacheLine *line = *link_of(cache, key, points[i]);
         if (line)
@@ -115,7 +117,7 @@ void cache_forget(Cache *cache, size_t key, const size_t *points, size_t count) 
 }
 
 CacheLine *cache_find(Cache *cache, size_t key, size_t point) {
-    pthread_mutex_lock(&cache->lock);
+    lock_eagerly(&cache->lock);
     CacheLine *line = cache->buckets ? *link_of(cache, key, point) : NULL;
     if (line && !line->in_slab && line->users++ == 0)
         leave_queue(cache, line);
@@ -144,7 +146,7 @@ static size_t renew_slab(Cache *cache, size_t line_bytes) {
 
 CacheLine *cache_create(Run *run, Cache *cache, size_t key, size_t point, size_t bytes, bool is_lasting) {
     bytes = round_up(bytes + sizeof(CacheLine) + ALIGNMENT, ALIGNMENT);
-    pthread_mutex_lock(&cache->lock);
+    lock_eagerly(&cache->lock);
     size_t fresh_bytes = is_lasting ? renew_slab(cache, bytes) : 0;
     char *slab = cache->slab;
     bool in_slab = is_lasting && bytes <= cache->slab_left;
@@ -167,7 +169,7 @@ CacheLine *cache_create(Run *run, Cache *cache, size_t key, size_t point, size_t
 void cache_release(Cache *cache, CacheLine *line, bool filled) {
     if (!line)
         return;
-    pthread_mutex_lock(&cache->lock);
+    lock_eagerly(&cache->lock);
     line->listed = line->listed || (filled && list(cache, line));
     if (!line->in_slab && !line->listed) {
         cache->used -= line->bytes;
