@@ -1,5 +1,12 @@
+import signal
+
 import pytest
 from helpers import ACCGEN
+
+
+def pytest_configure():
+    # A shell's background job ignores SIGINT, and so would the commands that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
