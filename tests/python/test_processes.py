@@ -68,7 +68,6 @@ print(max(counts) - counts[0], len(counts) > 10)
 
 def test_ctrl_c_stops_a_fit_and_python_goes_on():
     program = """
-signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
 model = SVC(C=1e6, verbose=True)
 try:
