@@ -36,7 +36,7 @@ test: $(VENV)/ready
 	@scripts/install-packages build test
 	$(call build,build,-DACCGEN_TESTS=ON)
 	@cd build && ctest --output-on-failure --parallel $(JOBS)
-	@$(VENV)/bin/pytest -q
+	@$(VENV)/bin/pytest -q -n $(JOBS)
 
 test-sanitized: $(VENV)/ready
 	$(call build,build/sanitized,-DACCGEN_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g $(SANITIZE)")
