@@ -10,7 +10,7 @@ if(ACCGEN_CORE_ONLY)
 endif()
 
 find_library(CMOCKA cmocka REQUIRED)
-foreach(name solver)
+foreach(name cpus solver)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE problems core upper ${CMOCKA})
   add_test(NAME ${name} COMMAND test_${name})
