@@ -1,13 +1,8 @@
 #include "arguments.h"
 
-#include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { HELP_INDENT = 24 };
 
@@ -110,30 +105,6 @@ bool parse_whole(const char *flag, const char *text, long least, long most, long
     *number = strtol(text, &end, 10);
     return (end > text && !*end && *number >= least && *number <= most) ||
            complain("%s takes a whole number from %ld to %ld, not '%s'", flag, least, most, text);
-}
-
-bool is_standard_output(const char *path) {
-    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
-
-bool spares_input(const char *output, const char *input) {
-    struct stat out, in;
-    bool same = !is_standard_output(output) && stat(output, &out) == 0 && S_ISREG(out.st_mode) &&
-                (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input, &in)) == 0 &&
-                out.st_dev == in.st_dev && out.st_ino == in.st_ino;
-    return !same || complain("%s is an input, and would be overwritten; name another output", output);
-}
-
-bool looks_writable(const char *path) {
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s", path);
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        errno = EISDIR;
-    else if (is_standard_output(path) || access(exists ? path : dirname(folder), W_OK) == 0)
-        return true;
-    return complain("can't save model to file %s: %s", path, strerror(errno));
 }
 
 void print_flag(const char *flag, const char *help) {

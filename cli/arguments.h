@@ -1,4 +1,4 @@
-/* Reading a command line, and the checks on the files that it names. */
+/* Reading a command line. */
 #ifndef ACCGEN_CLI_ARGUMENTS_H
 #define ACCGEN_CLI_ARGUMENTS_H
 
@@ -36,14 +36,6 @@ static inline Arguments good_if(bool ok) {
 /* These complain, naming the flag, unless the text is wholly such a number. */
 bool parse_number(const char *flag, const char *text, double *number);
 bool parse_whole(const char *flag, const char *text, long least, long most, long *number);
-
-bool is_standard_output(const char *path);
-
-/* Complains if writing `output` would destroy `input`. */
-bool spares_input(const char *output, const char *input);
-
-/* Complains if the file plainly cannot be written, so that no long run is wasted. */
-bool looks_writable(const char *path);
 
 /* Prints a flag's help, wrapped to 80 columns. */
 void print_flag(const char *flag, const char *help);

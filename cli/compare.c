@@ -71,7 +71,8 @@ static bool run(Training *training, const char *data_path) {
     console->result_on_stdout = console->hides_pairs = true;
     if (training->test_path && training->folds)
         return complain("give either --test or -v, not both");
-    bool ok = training_load(training, data_path) && (!training->test_path || read_test_rows(training, &test)) &&
+    bool ok = training_spares_inputs(training, NULL, data_path) && training_load(training, data_path) &&
+              (!training->test_path || read_test_rows(training, &test)) &&
               succeeded(console, accgen_compare(training->data, training->sources, test, (size_t)training->folds,
                                                 console->options, &table, &console->error));
     if (ok && training->json)

@@ -28,6 +28,8 @@ bool data_open(DataFile *file, Console *console, const char *path) {
     if (!succeeded(console, accgen_reader_open(path, console->options, &file->reader, &console->error)) ||
         !succeeded(console, accgen_reader_peek(file->reader, &text, &size, &console->error)))
         return false;
+    if (size == 0)
+        return complain("%s: line 1: the file has no rows; it is empty", name);
     const DataForm *form = &console->form;
     file->is_table =
         form->format == FORMAT_UNSAID ? form->delimiter || looks_like_table(text, size) : form->format == FORMAT_TABLE;

@@ -3,6 +3,7 @@
 #define ACCGEN_CLI_DATA_H
 
 #include "arguments.h"
+#include "outputs.h"
 #include "table_file.h"
 
 /* For every command that reads data. */

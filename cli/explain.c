@@ -1,5 +1,6 @@
 #include "arguments.h"
 #include "commands.h"
+#include "outputs.h"
 #include "report.h"
 
 #include <math.h>
@@ -81,7 +82,8 @@ static void print_explanation(const accgen_table *table) {
 static bool run(Console *console, const char *path, bool json) {
     accgen_model *model = NULL;
     accgen_table *table = NULL;
-    bool ok = succeeded(console, accgen_model_load(path, console->options, &model, &console->error)) &&
+    bool ok = spares_input(NULL, path) &&
+              succeeded(console, accgen_model_load(path, console->options, &model, &console->error)) &&
               succeeded(console, accgen_explain(model, &table, &console->error));
     if (ok && json)
         ok = print_json(table);

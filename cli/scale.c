@@ -43,16 +43,26 @@ static Arguments take_flag(void *command, int flag, const char *value) {
     return good_if(!scale->save_path || !scale->restore_path || complain("cannot use -r and -s simultaneously"));
 }
 
+static bool find_ranges(Scale *scale) {
+    Console *console = &scale->console;
+    accgen_error *error = &console->error;
+    accgen_status status = scale->restore_path
+                               ? accgen_ranges_load(scale->restore_path, &scale->ranges, error)
+                               : accgen_ranges_fit(scale->data, scale->limits, NULL, &scale->ranges, error);
+    if (status == ACCGEN_OK && scale->scales_labels)
+        status = accgen_ranges_fit_labels(scale->ranges, scale->data, scale->label_limits, error);
+    return succeeded(console, status);
+}
+
 static bool run(Scale *scale, const char *data_path) {
     Console *console = &scale->console;
     accgen_error *error = &console->error;
     console->result_on_stdout = true;
-    const double *label_limits = scale->scales_labels ? scale->label_limits : NULL;
-    return (!scale->save_path || spares_input(scale->save_path, data_path)) &&
+
+    return spares_input(scale->save_path, data_path) && spares_input(NULL, scale->restore_path) &&
+           (!scale->save_path || can_write(scale->save_path, "ranges")) &&
            data_open(&scale->file, console, data_path) && data_read(&scale->file, true, &scale->data) &&
-           succeeded(console, scale->restore_path ? accgen_ranges_load(scale->restore_path, &scale->ranges, error)
-                                                  : accgen_ranges_fit(scale->data, scale->limits, label_limits,
-                                                                      &scale->ranges, error)) &&
+           find_ranges(scale) &&
            (!scale->save_path || succeeded(console, accgen_ranges_save(scale->ranges, scale->save_path, error))) &&
            succeeded(console, accgen_output_open("-", &scale->output, error)) &&
            succeeded(console,

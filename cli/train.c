@@ -47,20 +47,12 @@ static bool train_and_save(Training *training, const char *path) {
     return ok;
 }
 
-static bool spares_inputs(const Training *training, const char *model_path, const char *data_path) {
-    bool ok = spares_input(model_path, data_path) &&
-              (!training->weights_path || spares_input(model_path, training->weights_path)) &&
-              (!training->privileged_path || spares_input(model_path, training->privileged_path));
-    for (const Paths *list = training->source_paths; list < training->source_paths + 2; list++)
-        for (size_t i = 0; ok && i < list->count; i++)
-            ok = spares_input(model_path, list->paths[i]);
-    return ok;
-}
-
 static bool run(Training *training, const char *data_path, const char *model_path) {
     if (training->test_path || training->json)
         return complain("--test and --json are flags of 'accgen compare'");
     if (training->folds) {
+        if (!training_spares_inputs(training, NULL, data_path))
+            return false;
         if (model_path)
             fprintf(stderr, "WARNING: -v writes no model, so %s is not written\n", model_path);
         return training_load(training, data_path) && cross_validate(training);
@@ -69,7 +61,7 @@ static bool run(Training *training, const char *data_path, const char *model_pat
     snprintf(usual, sizeof usual, strcmp(data_path, "-") == 0 ? "%s" : "%s.model", base_name(data_path));
     model_path = model_path ? model_path : usual;
     training->console.result_on_stdout = is_standard_output(model_path);
-    return spares_inputs(training, model_path, data_path) && looks_writable(model_path) &&
+    return training_spares_inputs(training, model_path, data_path) && can_write(model_path, "model") &&
            training_load(training, data_path) && train_and_save(training, model_path);
 }
 

@@ -197,6 +197,15 @@ bool training_open(Training *training, Syntax syntax, int *code) {
            arguments_read(&syntax, &training->console, training, code);
 }
 
+bool training_spares_inputs(const Training *training, const char *output, const char *data_path) {
+    bool ok = spares_input(output, data_path) && spares_input(output, training->weights_path) &&
+              spares_input(output, training->privileged_path) && spares_input(output, training->test_path);
+    for (const Paths *list = training->source_paths; list < training->source_paths + 2; list++)
+        for (size_t i = 0; ok && i < list->count; i++)
+            ok = spares_input(output, list->paths[i]);
+    return ok;
+}
+
 /* The flags on DATA's columns do not hold for this file. */
 static bool load_privileged(Training *training) {
     Console console;

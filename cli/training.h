@@ -24,6 +24,8 @@ typedef struct {
 
 /* As arguments_read. `syntax` gives the arguments, files and usage. training_close must follow even if this fails. */
 bool training_open(Training *training, Syntax syntax, int *code);
+/* As spares_input, for every file that the command reads. */
+bool training_spares_inputs(const Training *training, const char *output, const char *data_path);
 /* Reads the data, its weights and the sources. */
 bool training_load(Training *training, const char *data_path);
 void training_close(Training *training);

@@ -297,6 +297,9 @@ typedef struct accgen_ranges accgen_ranges;
 /** Measures `data`. `limits` is the features' {lower, upper}; `label_limits` is the labels', or NULL to keep them. */
 ACCGEN_API accgen_status accgen_ranges_fit(const accgen_dataset *data, const double *limits, const double *label_limits,
                                            accgen_ranges **out, accgen_error *error);
+/** Has ranges that keep the labels scale them too, as they lie in `data`. Ranges that scale them stay as they are. */
+ACCGEN_API accgen_status accgen_ranges_fit_labels(accgen_ranges *ranges, const accgen_dataset *data,
+                                                  const double *label_limits, accgen_error *error);
 ACCGEN_API accgen_status accgen_ranges_load(const char *path, accgen_ranges **out, accgen_error *error);
 ACCGEN_API accgen_status accgen_ranges_save(const accgen_ranges *ranges, const char *path, accgen_error *error);
 /** Writes the scaled rows in LIBSVM's format, to 6 digits as svm-scale does. */

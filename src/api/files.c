@@ -45,6 +45,15 @@ accgen_status accgen_ranges_fit(const accgen_dataset *data, const double *limits
     return hand_over(&run, &ranges, out);
 }
 
+accgen_status accgen_ranges_fit_labels(accgen_ranges *ranges, const accgen_dataset *data, const double *label_limits,
+                                       accgen_error *error) {
+    Run run;
+    if (call_begin(&run, NULL, error) && call_has(&run, ranges, "ranges") && call_has(&run, data, "data") &&
+        call_has(&run, label_limits, "label_limits") && !ranges->scales_labels)
+        ranges_fit_labels(&run, ranges, data, label_limits);
+    return run_end(&run);
+}
+
 accgen_status accgen_ranges_load(const char *path, accgen_ranges **out, accgen_error *error) {
     Run run;
     Ranges ranges = {0};

@@ -1,29 +1,17 @@
 #include "io/input.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { FIRST_CHUNK_BYTES = 1 << 17, USUAL_CHUNK_BYTES = 4 << 20, UNDECODED_BYTES = 1 << 14 };
-/* Past its first megabytes, a gzip file may grow this many times. Real data grows 3 to 50 times. */
-enum { FREE_GZIP_BYTES = 2 << 20, MOST_GZIP_GROWTH = 400 };
 
 bool input_open(Run *run, Input *input, const char *path, const char *role) {
     *input = (Input){0};
-    bool standard = strcmp(path, "-") == 0;
-    input->name = arena_text(&input->arena, standard ? "standard input" : path);
-    if (!run_granted(run, &input->arena))
-        return false;
-    int descriptor = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return RUN_FAIL(run, ACCGEN_ERR_IO, "can't open %s %s: %s", role, path, strerror(errno));
-    input->file = gzdopen(descriptor, "rb");
-    if (!input->file)
-        close(descriptor);
-    return input->file || run_out_of_memory(run);
+    bool ok = bytes_open(run, &input->arena, &input->bytes, path, role);
+    input->name = input->bytes.name;
+    return ok;
 }
 
 bool input_decode(Run *run, Input *input, const char *encoding) {
@@ -40,8 +28,7 @@ bool input_decode(Run *run, Input *input, const char *encoding) {
 void input_close(Input *input) {
     if (input->undecoded)
         iconv_close(input->decoder);
-    if (input->file)
-        gzclose(input->file);
+    bytes_close(&input->bytes);
     arena_free(&input->arena);
 }
 
@@ -67,20 +54,8 @@ static bool reject_at(Run *run, Input *input, const char *where, const char *cau
 }
 
 static bool read_bytes(Run *run, Input *input, char *bytes, size_t room, size_t *size) {
-    int got = gzread(input->file, bytes, (unsigned)room), code = Z_OK, system_code = errno;
-    gzerror(input->file, &code);
-    if (code == Z_ERRNO)
-        return RUN_FAIL(run, ACCGEN_ERR_IO, "can't read %s: %s", input->name, strerror(system_code));
-    if (code == Z_MEM_ERROR)
-        return run_out_of_memory(run);
-    if (code != Z_OK || got < 0)
-        return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: the gzip data is damaged or cut short", input->name);
-    z_off_t packed = gzoffset(input->file); /* -1 for a pipe */
-    if (packed > 0 && gztell(input->file) > FREE_GZIP_BYTES + MOST_GZIP_GROWTH * packed)
-        return RUN_FAIL(run, ACCGEN_ERR_FORMAT,
-                        "%s: the gzip data grows more than %d times; if that is right, unpack it first", input->name,
-                        MOST_GZIP_GROWTH);
-    *size = (size_t)got;
+    if (!bytes_read(run, &input->bytes, bytes, room, size))
+        return false;
     input->at_end = *size < room;
     return true;
 }
@@ -95,6 +70,8 @@ static bool read_decoded(Run *run, Input *input, char *text, size_t room, size_t
     if (iconv(input->decoder, &from, &input->n_undecoded, &to, &room) == (size_t)-1 &&
         (errno != EINVAL || input->at_end))
         return reject_at(run, input, to, "this is not text in the given encoding");
+    if (input->at_end) /* some decoders hold a letter back, in case an accent follows */
+        iconv(input->decoder, NULL, NULL, &to, &room);
     memmove(input->undecoded, from, input->n_undecoded);
     *size = (size_t)(to - text);
     return true;

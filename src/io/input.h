@@ -2,17 +2,16 @@
 #ifndef ACCGEN_IO_INPUT_H
 #define ACCGEN_IO_INPUT_H
 
-#include "base/run.h"
+#include "io/bytes.h"
 #include "io/words.h"
 
 #include <iconv.h>
-#include <zlib.h>
 
 enum { MAX_LINE_BYTES = (64 << 20) - 1 };
 
 typedef struct {
     Arena arena;
-    gzFile file;
+    Bytes bytes;
     const char *name;
     char *buffer;
     size_t capacity, whole, filled;  /* bytes; the first `whole` are whole lines */

@@ -18,10 +18,21 @@ static bool fail(Run *run, Output *output, const char *action) {
                     output->name, strerror(errno));
 }
 
+/* The file that a link points to is replaced or made, and the link stays. */
+static void follow_links(const char *path, char *destination) {
+    enum { MOST_LINKS = 40 };
+    char target[PATH_MAX];
+    snprintf(destination, PATH_MAX, "%s", path);
+    ssize_t length;
+    for (int links = 0; links < MOST_LINKS && (length = readlink(destination, target, PATH_MAX)) > 0; links++) {
+        const char *slash = strrchr(destination, '/');
+        size_t kept = slash && target[0] != '/' ? (size_t)(slash - destination) + 1 : 0;
+        snprintf(destination + kept, PATH_MAX - kept, "%.*s", (int)length, target);
+    }
+}
+
 static int open_temporary(Output *output, const char *path, const struct stat *old) {
-    /* Replace the file that a link points to, not the link. */
-    if (!old || !realpath(path, output->destination))
-        snprintf(output->destination, PATH_MAX, "%s", path);
+    follow_links(path, output->destination);
     const char *slash = strrchr(output->destination, '/');
     int folder_length = slash ? (int)(slash - output->destination) + 1 : 0, descriptor = -1;
     errno = EEXIST;

@@ -21,20 +21,26 @@ static bool needs_labels(Run *run, const Dataset *data) {
     return data->labels || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the data has no labels");
 }
 
-bool ranges_fit(Run *run, Ranges *ranges, const Dataset *data, const double *limits, const double *label_limits) {
-    ranges->limits = (Extent){limits[0], limits[1]};
-    if (label_limits) {
-        ranges->scales_labels = true;
-        ranges->label_limits = (Extent){label_limits[0], label_limits[1]};
-    }
-    if (!is_interval(ranges->limits) || (label_limits && !is_interval(ranges->label_limits)))
-        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "inconsistent lower/upper specification");
-    if (!needs_labels(run, data))
+static bool take_limits(Run *run, const double *given, Extent *limits) {
+    *limits = (Extent){given[0], given[1]};
+    return is_interval(*limits) || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "inconsistent lower/upper specification");
+}
+
+bool ranges_fit_labels(Run *run, Ranges *ranges, const Dataset *data, const double *limits) {
+    if (!take_limits(run, limits, &ranges->label_limits) || !needs_labels(run, data))
         return false;
     for (size_t row = 0; row < data->count; row++) {
         Extent seen = row ? ranges->label_extent : (Extent){INFINITY, -INFINITY};
         ranges->label_extent = (Extent){fmin(seen.least, data->labels[row]), fmax(seen.greatest, data->labels[row])};
     }
+    ranges->scales_labels = true;
+    return true;
+}
+
+bool ranges_fit(Run *run, Ranges *ranges, const Dataset *data, const double *limits, const double *label_limits) {
+    if (!take_limits(run, limits, &ranges->limits) || !needs_labels(run, data) ||
+        (label_limits && !ranges_fit_labels(run, ranges, data, label_limits)))
+        return false;
     Features all;
     if (features_of_rows(&all, &ranges->arena, data->rows, data->count))
         ranges->extents = extents_measure(&ranges->arena, &all, data->rows, data->count);

@@ -20,6 +20,8 @@ typedef accgen_ranges Ranges;
 bool ranges_fit(Run *run, Ranges *ranges, const Dataset *data, const double *limits, const double *label_limits);
 bool ranges_read(Run *run, Ranges *ranges, const char *path);
 
+bool ranges_fit_labels(Run *run, Ranges *ranges, const Dataset *data, const double *limits);
+
 bool ranges_write(Run *run, const Ranges *ranges, Output *output);
 bool ranges_apply(Run *run, const Ranges *ranges, const Dataset *data, Output *output);
 

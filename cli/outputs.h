@@ -1,0 +1,16 @@
+/* Checks on where a command writes, made before its work starts. */
+#ifndef ACCGEN_CLI_OUTPUTS_H
+#define ACCGEN_CLI_OUTPUTS_H
+
+#include "console.h"
+
+bool is_standard_output(const char *path);
+
+/* Complains if `output`, standard output or standard error is the file `input`, or a model in that folder.
+ * Either path may be NULL. */
+bool spares_input(const char *output, const char *input);
+
+/* Tries the file, and leaves it as it was. A complaint starts with "can't save KIND to file". */
+bool can_write(const char *path, const char *kind);
+
+#endif
