@@ -17,6 +17,7 @@ void print_data_flags(void) {
     print_option("--encoding NAME", "encoding");
     print_option("--label COLUMN", "label");
     print_option("--ignore COLUMNS", "ignore");
+    print_option("--categorical COLUMNS", "categorical");
     print_option("--missing CODE", "missing");
     print_option("--relabel RULE", "relabel");
 }

@@ -11,7 +11,8 @@
     {"format", required_argument, NULL, FLAG_FORMAT}, {"delimiter", required_argument, NULL, FLAG_DELIMITER},          \
         {"header", optional_argument, NULL, FLAG_HEADER}, {"encoding", required_argument, NULL, FLAG_OPTION},          \
         {"decimal", required_argument, NULL, FLAG_TABLE}, {"label", required_argument, NULL, FLAG_TABLE},              \
-        {"ignore", required_argument, NULL, FLAG_TABLE}, {"missing", required_argument, NULL, FLAG_TABLE}, {           \
+        {"ignore", required_argument, NULL, FLAG_TABLE}, {"categorical", required_argument, NULL, FLAG_TABLE},         \
+        {"missing", required_argument, NULL, FLAG_TABLE}, {                                                            \
         "relabel", required_argument, NULL, FLAG_TABLE                                                                 \
     }
 

@@ -24,6 +24,7 @@ static void usage(void) {
          "Writes a label for each row of DATA to OUTPUT, or to standard output. For a\ntable it writes CSV.\n");
     print_flag("-b 0|1", "With 1, adds each class's probability, and takes the most probable class.");
     print_flag("--decision", "Adds the decision value of each pair of classes.");
+    print_option("--id COLUMN", "id");
     print_flag("-q", "Prints no accuracy.");
     print_option("--threads N", "threads");
     print_data_flags();
@@ -38,6 +39,7 @@ static Arguments take_flag(void *command, int flag, const char *value) {
 
 /* A piece of the data's results: per row a label, and `widths` probabilities and decision values. */
 typedef struct {
+    const accgen_dataset *data;
     size_t rows, widths[2];
     double *labels, *columns[2];
 } Results;
@@ -58,19 +60,27 @@ static LabelText label_text(const accgen_model *model, double label) {
 
 /* A spreadsheet would run text that starts like a formula, so that gets an apostrophe. Numbers stay as they are. */
 static void print_cell(FILE *out, const char *text) {
-    char cell[2100], *end;
+    char *end;
     bool is_number = !text[strspn(text, "0123456789+-.eE")] && (strtod(text, &end), !*end);
-    int length = snprintf(cell, sizeof cell, "%s%s", strchr("=+-@\t\r", *text) && !is_number ? "'" : "", text);
-    if (strpbrk(cell, ",;\"\t\r\n"))
-        csv_fwrite(out, cell, (size_t)length);
-    else
-        fputs(cell, out);
+    bool is_quoted = !*text || strpbrk(text, ",;\"\t\r\n");
+    fprintf(out, "%s%s", is_quoted ? "\"" : "", strchr("=+-@\t\r", *text) && !is_number ? "'" : "");
+    for (const char *at = text; *at; at++)
+        fputs(*at == '"' ? "\"\"" : (char[]){*at, '\0'}, out);
+    fputs(is_quoted ? "\"" : "", out);
 }
 
-static void print_table_headings(const Prediction *prediction, FILE *text) {
+static void print_id(const char *id, FILE *text) {
+    if (id) {
+        print_cell(text, id);
+        fputc(',', text);
+    }
+}
+
+static void print_table_headings(const Prediction *prediction, const char *id_name, FILE *text) {
     const accgen_model *model = prediction->model;
     size_t classes = accgen_model_classes(model);
     char heading[2080];
+    print_id(id_name && !*id_name ? "id" : id_name, text);
     fputs("predicted", text);
     for (size_t c = 0; prediction->probabilities && c < classes; c++) {
         snprintf(heading, sizeof heading, "P(%s)", label_text(model, accgen_model_label(model, c)).text);
@@ -101,7 +111,7 @@ static void print_label(const Prediction *prediction, double label, FILE *text) 
 
 static void print_results(const Prediction *prediction, const Results *results, FILE *text) {
     if (!prediction->has_begun && prediction->file.is_table) {
-        print_table_headings(prediction, text);
+        print_table_headings(prediction, accgen_dataset_id_name(results->data), text);
     } else if (!prediction->has_begun && prediction->probabilities) {
         fputs("labels", text);
         for (size_t c = 0; c < accgen_model_classes(prediction->model); c++) {
@@ -111,6 +121,7 @@ static void print_results(const Prediction *prediction, const Results *results, 
         fputc('\n', text);
     }
     for (size_t row = 0; row < results->rows; row++) {
+        print_id(accgen_dataset_id(results->data, row), text);
         print_label(prediction, results->labels[row], text);
         for (size_t part = 0; part < 2; part++)
             for (size_t i = 0; i < results->widths[part]; i++)
@@ -139,7 +150,7 @@ static bool write_results(Prediction *prediction, const Results *results) {
 static bool predict_piece(Prediction *prediction, const accgen_dataset *data) {
     Console *console = &prediction->console;
     size_t classes = accgen_model_classes(prediction->model);
-    Results results = {.rows = accgen_dataset_rows(data)};
+    Results results = {data, accgen_dataset_rows(data)};
     results.widths[0] = prediction->probabilities ? classes : 0;
     results.widths[1] = prediction->decisions ? classes * (classes - 1) / 2 : 0;
     results.labels = calloc(results.rows + 1, (1 + results.widths[0] + results.widths[1]) * sizeof(double));
@@ -196,6 +207,7 @@ static bool run(Prediction *prediction, const char *data_path, const char *model
 
 int predict_command(int argc, char **argv) {
     static const struct option FLAGS[] = {{"decision", no_argument, NULL, FLAG_DECISION},
+                                          {"id", required_argument, NULL, FLAG_TABLE},
                                           {"threads", required_argument, NULL, FLAG_OPTION},
                                           DATA_FLAGS,
                                           {"help", no_argument, NULL, FLAG_HELP},

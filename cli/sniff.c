@@ -20,6 +20,7 @@ bool looks_like_table(const char *text, size_t size) {
         const char *first = line + strspn(line, " \t\r"), *after = first + strcspn(first, " \t\r\n");
         const char *second = after + strspn(after, " \t\r");
         has_word |= after > first && *first != '#' && !is_number_up_to_blank(first);
+
         if (*first == '#' || (strchr("\n#", *second) && first + strcspn(first, ",;|\n") >= after))
             continue;
         if (strchr("\n#", *second))
@@ -32,36 +33,74 @@ bool looks_like_table(const char *text, size_t size) {
     return has_word; /* a table of one column, under its heading */
 }
 
-bool is_comment(const char *line, const char *end, char delimiter) {
-    return *line == '#' && (line[1] == ' ' || delimiter == ' ' || !memchr(line, delimiter, (size_t)(end - line)));
-}
+typedef struct {
+    size_t cells;
+    bool last_is_empty, ends_in_quotes, has_stray_quote;
+} Outline;
 
-static size_t count_cells(const char *line, char delimiter) {
-    size_t cells = delimiter != ' ';
-    bool quoted = false;
+static Outline outline_of(const char *line, char delimiter) {
+    Outline outline = {.cells = delimiter != ' ', .last_is_empty = true};
+    bool is_quoted = false;
     for (const char *at = line; *at != '\n'; at++) {
-        if (delimiter == ' ')
-            cells += !quoted && !strchr(" \t\r", *at) && (at == line || at[-1] == ' ' || at[-1] == '\t');
-        else
-            cells += !quoted && *at == delimiter;
-        quoted ^= *at == '"';
+        bool is_blank = strchr(" \t\r", *at);
+        if (!outline.ends_in_quotes && (delimiter == ' ' ? is_blank : *at == delimiter)) {
+            outline.cells += delimiter != ' ';
+            outline.last_is_empty = true;
+        } else if (!is_blank) {
+            outline.cells += delimiter == ' ' && outline.last_is_empty;
+            is_quoted = outline.last_is_empty ? *at == '"' : is_quoted;
+            outline.ends_in_quotes ^= is_quoted && *at == '"';
+            outline.has_stray_quote |= !is_quoted && *at == '"';
+            outline.last_is_empty = false;
+        }
     }
-    return cells;
+    outline.last_is_empty &= delimiter != ' ';
+    return outline;
 }
 
-/* How many lines have the commonest number of cells above 1. */
-static size_t agreement(const char *text, size_t size, char delimiter) {
-    size_t counts[SAMPLED_LINES], n_lines = 0, most = 0;
+bool is_comment(const char *line, char delimiter, size_t width) {
+    if (*line != '#')
+        return false;
+    if (delimiter == ' ' || width < 2)
+        return strchr("# \t\r\n", line[1]) || outline_of(line, delimiter).cells != width;
+    Outline outline = outline_of(line, delimiter);
+    if (outline.has_stray_quote)
+        return outline.cells != width;
+    return outline.cells < width && !outline.ends_in_quotes;
+}
+
+typedef struct {
+    size_t lines, width;
+} Agreement;
+
+/* The commonest number of cells above 1, over the lines that start with '#' or over the others. */
+static Agreement agreement_among(const char *text, size_t size, char delimiter, bool with_hash) {
+    Outline outlines[SAMPLED_LINES];
+    size_t n_lines = 0;
     for (const char *line = text; line < text + size && n_lines < SAMPLED_LINES; line = end_of(line) + 1)
-        if (!is_comment(line, end_of(line), delimiter) && line[strspn(line, " \t\r")] != '\n')
-            counts[n_lines++] = count_cells(line, delimiter);
+        if ((*line == '#') == with_hash && line[strspn(line, " \t\r")] != '\n')
+            outlines[n_lines++] = outline_of(line, delimiter);
+    Agreement best = {0, n_lines > 0};
     for (size_t i = 0; i < n_lines; i++) {
-        size_t alike = 0;
-        for (size_t j = 0; counts[i] > 1 && j < n_lines; j++)
-            alike += counts[j] == counts[i];
-        most = alike > most ? alike : most;
+        size_t alike = 0, width = 0;
+        for (size_t j = 0; outlines[i].cells > 1 && j < n_lines; j++) {
+            if (outlines[j].cells == outlines[i].cells) {
+                alike++;
+                width = width == outlines[j].cells ? width : outlines[j].cells - outlines[j].last_is_empty;
+            }
+        }
+        best = alike > best.lines ? (Agreement){alike, width} : best;
     }
-    return most;
+    return best;
+}
+
+static Agreement agreement(const char *text, size_t size, char delimiter) {
+    Agreement plain = agreement_among(text, size, delimiter, false);
+    return plain.width > 0 ? plain : agreement_among(text, size, delimiter, true);
+}
+
+size_t usual_cells(const char *text, size_t size, char delimiter) {
+    return agreement(text, size, delimiter).width;
 }
 
 /* Commas and blanks occur inside other files' cells too, so they must do clearly better to win. */
@@ -69,7 +108,7 @@ char likeliest_delimiter(const char *text, size_t size) {
     char best = ',';
     size_t most = 0;
     for (const char *delimiter = "\t;,| "; *delimiter; delimiter++) {
-        size_t lines = agreement(text, size, *delimiter);
+        size_t lines = agreement(text, size, *delimiter).lines;
         if (lines > most + most / 2) {
             best = *delimiter;
             most = lines;

@@ -12,7 +12,10 @@ bool looks_like_table(const char *text, size_t size);
 /* The one that cuts most lines into equally many cells. A space stands for any run of blanks. */
 char likeliest_delimiter(const char *text, size_t size);
 
-/* A table's label may start with '#' too, so a comment needs a blank after it, or no delimiter. */
-bool is_comment(const char *line, const char *end, char delimiter);
+/* The commonest number of cells in a line, less an empty last one. */
+size_t usual_cells(const char *text, size_t size, char delimiter);
+
+/* Whether a line starts with '#' and cannot be a row of `width` cells. The sheet settles the other such lines. */
+bool is_comment(const char *line, char delimiter, size_t width);
 
 #endif

@@ -86,10 +86,12 @@ bool table_file_feed(TableFile *file, const char *text, size_t size) {
         return (csv_fini(&file->parser, take_cell, take_row, file) == 0 ||
                 reject(file, "a quotation mark is not closed")) &&
                !file->has_failed;
+    if (file->line == 0)
+        file->width = usual_cells(text, size, file->delimiter);
     for (const char *line = text, *end; line < text + size && !file->has_failed; line = end + 1) {
         end = line + strcspn(line, "\n");
         file->line++;
-        if (!file->is_in_quotes && is_comment(line, end, file->delimiter))
+        if (!file->is_in_quotes && is_comment(line, file->delimiter, file->width))
             continue;
         file->row_line = file->is_in_quotes ? file->row_line : file->line;
         if (file->delimiter == ' ')

@@ -12,7 +12,8 @@ typedef struct {
     accgen_sheet *sheet;
     struct csv_parser parser;
     char delimiter;
-    char *text; /* the current row's cells, each with its NUL */
+    size_t width; /* as the first lines show it */
+    char *text;   /* the current row's cells, each with its NUL */
     const char **cells;
     size_t n_bytes, n_cells;
     size_t line, row_line, n_rows;

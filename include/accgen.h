@@ -136,6 +136,10 @@ ACCGEN_API size_t accgen_dataset_rows(const accgen_dataset *data);
 /** One label per row, owned by the dataset, or NULL if it has none. A sheet for a model gives NaN where one is missing.
  */
 ACCGEN_API const double *accgen_dataset_labels(const accgen_dataset *data);
+/** A row's cell in the table's column that the option "id" named, and that column's name or "". The dataset owns them.
+ *  NULL if there is no such column or row. */
+ACCGEN_API const char *accgen_dataset_id(const accgen_dataset *data, size_t row);
+ACCGEN_API const char *accgen_dataset_id_name(const accgen_dataset *data);
 ACCGEN_API void accgen_dataset_free(accgen_dataset *data);
 
 /** Reads a LIBSVM file a few megabytes at a time. */

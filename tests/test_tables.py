@@ -96,6 +96,7 @@ def test_numbers_categories_and_gaps_match_scikit_learn():
     test_x[1, 2:] = 0
     x, test_x = (np.where(np.isnan(part), np.nanmean(x, axis=0), part) for part in (x, test_x))
     scaler = StandardScaler().fit(x)
+    scaler.scale_[2:] = 1
     oracle = SVC(gamma=0.2, tol=1e-6).fit(scaler.transform(x), [row[3] for row in rows])
     warnings = accgen(
         "train", "-e", 1e-6, "--missing", -9, table("data", [HEADER, *rows, ["1", "2", "Rome", ""]]), "model"

@@ -149,10 +149,10 @@ accgen_status accgen_dataset_name_labels(accgen_dataset *data, const char *const
               call_has(&run, data->labels, "the data's labels") && call_has(&run, (const void *)names, "names") &&
               (count <= MAX_CLASSES || RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "more than %d classes", MAX_CLASSES));
     for (size_t i = 0; ok && i < count; i++) {
-        int32_t label = label_of_text(names[i]);
-        if (!names[i][0] || strlen(names[i]) > MAX_NAME_BYTES || names_find(&known, label))
-            run_record(&run, ACCGEN_ERR_ARGUMENT,
-                       "the label '%.60s' is empty, too long, or cannot be told from another", names[i]);
+        int32_t label = label_among(names, count, i);
+        if (strlen(names[i]) > MAX_NAME_BYTES || names_find(&known, label))
+            run_record(&run, ACCGEN_ERR_ARGUMENT, "the label '%.60s' is too long, or cannot be told from another",
+                       names[i]);
         ok = run_ok(&run) && (names_add(&known, &arena, label, names[i]) || run_out_of_memory(&run));
     }
     for (size_t r = 0; ok && r < data->count; r++)
@@ -210,6 +210,14 @@ size_t accgen_dataset_rows(const accgen_dataset *data) {
 
 const double *accgen_dataset_labels(const accgen_dataset *data) {
     return data->labels;
+}
+
+const char *accgen_dataset_id(const accgen_dataset *data, size_t row) {
+    return data->ids && row < data->count ? data->ids[row] : NULL;
+}
+
+const char *accgen_dataset_id_name(const accgen_dataset *data) {
+    return data->id_heading;
 }
 
 void accgen_dataset_free(accgen_dataset *data) {

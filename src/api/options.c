@@ -118,6 +118,11 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
          .usual_text = "the model's"},
     [OPTION_RELABEL] = {"relabel", TYPE_TEXTS, AT(relabelled),
                         "OLD,OLD...=NEW, which merges a table's labels; may be repeated", .usual_text = "the model's"},
+    [OPTION_CATEGORICAL] = {"categorical", TYPE_TEXTS, AT(categorical),
+                            "Columns whose values are categories even if they look like numbers; may be repeated",
+                            .usual_text = "the model's, or those of mostly words"},
+    [OPTION_ID] = {"id", TYPE_TEXT, AT(id), "A table's column that identifies its rows, and is copied to the output",
+                   .usual_text = "none"},
     [OPTION_THREADS] = {"threads", TYPE_COUNT, AT(threads), "Threads; 0 is as many as the CPUs allow", 0, .most = 1024},
     [OPTION_SEED] = {"seed", TYPE_COUNT, AT(seed), "The seed of folds and samples", 0, .most = LARGEST_COUNT},
 };

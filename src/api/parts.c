@@ -31,14 +31,6 @@ static void put_vectors(Part *part, const Term *term, const char *name) {
         put(part, term->origins && term->origins[v] != SIZE_MAX ? (double)term->origins[v] : -1);
 }
 
-static bool uses_index_zero(const Model *model) {
-    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
-        for (size_t v = 0; term->kernel.kind != KERNEL_PRECOMPUTED && v < term->count; v++)
-            if (term->vectors[v].count > 0 && row_index(&term->vectors[v], 0) == 0)
-                return true;
-    return false;
-}
-
 size_t accgen_model_part(const accgen_model *model, const char *name, double *numbers, size_t room) {
     const Term *term = model->terms;
     size_t pairs = pair_count(model->n_classes);
@@ -60,7 +52,7 @@ size_t accgen_model_part(const accgen_model *model, const char *name, double *nu
         if (strcmp(name, ARRAYS[i].name) == 0)
             put_all(&part, ARRAYS[i].numbers, ARRAYS[i].count);
     if (strcmp(name, "index_range") == 0)
-        put_all(&part, (double[]){!uses_index_zero(model), (double)model_features(model)}, 2);
+        put_all(&part, (double[]){!model_counts_from_zero(model), (double)model_features(model)}, 2);
     for (size_t c = 0; strcmp(name, "class_sizes") == 0 && c < model->n_classes; c++)
         put(&part, (double)(term->starts[c + 1] - term->starts[c]));
     for (size_t pair = 0; strcmp(name, "iterations") == 0 && pair < pairs; pair++)

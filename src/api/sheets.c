@@ -5,7 +5,7 @@
 
 accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error) {
     Run run;
-    Sheet sheet = {.delimiter = delimiter};
+    Sheet sheet = {.delimiter = delimiter, .first_index = 1};
     *out = NULL;
     if (call_begin(&run, NULL, error) && call_has(&run, file, "file")) {
         sheet.file = arena_text(&sheet.arena, file);
@@ -40,7 +40,8 @@ static void follow(Sheet *sheet, Purpose purpose, const Schema *guide) {
 void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model) {
     follow(sheet, FOR_PREDICTING, model->schema);
     sheet->needs_no_label = true;
-    sheet->n_model_features = model_features(model);
+    sheet->first_index = model->schema || !model_counts_from_zero(model);
+    sheet->n_model_features = model_features(model) + 1 - (size_t)sheet->first_index;
 }
 
 void accgen_sheet_like_dataset(accgen_sheet *sheet, const accgen_dataset *data) {
@@ -87,6 +88,7 @@ accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_o
                                              : settle_shape(&run, sheet, &settings) && check_widths(&run, sheet) &&
                                                    settle_roles(&run, sheet, &settings) && settle_features(&run, sheet);
         *out = ready ? convert_rows(&run, sheet) : NULL;
+
         if (*out && is_last)
             report_sheet(&run, sheet);
         if ((sheet->is_broken = !run_ok(&run))) {

@@ -19,6 +19,8 @@ struct accgen_dataset {
     bool has_index_zero;
     const char *file; /* NULL for arrays */
     size_t *places;   /* each row's line in the file, or its number in the array; NULL for its own number */
+    const char **ids; /* or NULL: per row, its cell in the column that the option `id` names */
+    const char *id_heading;
     Names names;
     bool names_give_order; /* of the classes */
     const Schema *schema;  /* or NULL */

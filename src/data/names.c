@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,19 +22,54 @@ static bool is_whole(const char *text) {
 }
 
 /* Model files hold these hashes, so they must never change. */
-int32_t label_of_text(const char *text) {
-    if (is_whole(text))
-        return (int32_t)strtod(text, NULL);
-    char digits[32];
-    double value;
-    if (text_is_number(text, &value)) {
-        snprintf(digits, sizeof digits, "%.17g", value);
-        text = digits;
-    }
+int32_t label_of_spelling(const char *text) {
     uint64_t hash = 0;
     for (; *text; text++)
         hash = random_next(&(Random){hash ^ (unsigned char)*text});
     return (int32_t)(hash >> 34 | 1U << 30);
+}
+
+int32_t label_of_rounded_text(const char *text) {
+    if (is_whole(text))
+        return (int32_t)strtod(text, NULL);
+    char digits[32];
+    double value;
+    if (!text_is_number(text, &value))
+        return label_of_spelling(text);
+    snprintf(digits, sizeof digits, "%.17g", value);
+    return label_of_spelling(digits);
+}
+
+/* Writes a whole number of over 15 digits without its plus sign, leading zeros and decimals. False for other text. */
+static bool long_number(const char *text, Spelling *plain) {
+    const char *first = text + (*text == '+' || *text == '-');
+    first += strspn(first, "0");
+    size_t digits = strspn(first, "0123456789");
+    const char *end = first + digits;
+    if (digits <= DBL_DIG || (*end && (*end != '.' || end[1 + strspn(end + 1, "0")])))
+        return false;
+    snprintf(plain->text, sizeof plain->text, "%s%.*s", *text == '-' ? "-" : "", (int)digits, first);
+    return true;
+}
+
+int32_t label_of_text(const char *text) {
+    Spelling plain;
+    return long_number(text, &plain) ? label_of_spelling(plain.text) : label_of_rounded_text(text);
+}
+
+bool long_numbers_differ(const char *a, const char *b) {
+    Spelling left, right;
+    return long_number(a, &left) && long_number(b, &right) && strcmp(left.text, right.text) != 0;
+}
+
+int32_t label_among(const char *const *texts, size_t count, size_t index) {
+    int32_t label = label_of_text(texts[index]);
+    if (label == label_of_spelling(texts[index]) || strcmp(texts[index], spell(&(Names){0}, label).text) == 0)
+        return label;
+    for (size_t other = 0; other < count; other++)
+        if (other != index && label_of_text(texts[other]) == label)
+            return label_of_spelling(texts[index]);
+    return label;
 }
 
 const char *names_find(const Names *names, int32_t label) {
@@ -60,7 +96,7 @@ bool names_copy(Arena *arena, const Names *names, Names *copy) {
 
 bool names_have_text(const Names *names) {
     for (size_t i = 0; i < names->count; i++)
-        if (!is_whole(names->items[i].text))
+        if (!is_whole(names->items[i].text) || label_of_text(names->items[i].text) != names->items[i].label)
             return true;
     return false;
 }

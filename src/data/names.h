@@ -12,7 +12,18 @@ enum { MAX_NAME_BYTES = 1000 };
 /* Whether the whole text is a finite decimal number. */
 bool text_is_number(const char *text, double *value);
 
+/* Spellings of one number, such as 01 and 1, give one label. */
 int32_t label_of_text(const char *text);
+/* The hash of just this spelling. */
+int32_t label_of_spelling(const char *text);
+/* For texts that are to stay distinct: of several spellings of a number, all but its plain digits get their own hash.
+ */
+int32_t label_among(const char *const *texts, size_t count, size_t index);
+/* As format 1 has it, in which a long whole number is rounded to a double first. */
+int32_t label_of_rounded_text(const char *text);
+
+/* Whether two texts are whole numbers too long for a double, and differ. */
+bool long_numbers_differ(const char *a, const char *b);
 
 typedef struct {
     int32_t label;

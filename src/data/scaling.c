@@ -73,7 +73,19 @@ static bool keep_varying(Run *run, Arena *arena, const Features *features, Scali
     return features_of_indices(&scaling->features, arena, features->indices, kept) || run_out_of_memory(run);
 }
 
-bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Row *rows, size_t count, Scaling *scaling) {
+/* Over its own spread, a rare category would be far larger than any number. */
+static void keep_unit_of_categories(const Schema *schema, const Features *features, Scaling *scaling) {
+    for (const Field *field = schema->fields; field < schema->fields + schema->count; field++) {
+        for (size_t i = 0; field->role == ROLE_CATEGORY && i < field->n_categories; i++) {
+            int32_t slot = features_slot(features, (int32_t)(field->first + i) + 1);
+            if (slot >= 0 && scaling->spreads[slot] > 0)
+                scaling->spreads[slot] = scaling->kind == SCALING_LOG ? signed_log(1) : 1;
+        }
+    }
+}
+
+bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Schema *schema, const Row *rows, size_t count,
+                 Scaling *scaling) {
     *scaling = (Scaling){.kind = kind};
     if (!is_per_feature(kind))
         return true;
@@ -85,6 +97,8 @@ bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Row *rows, size
     Arena scratch = {0};
     bool measured = !arena->failed && measure(&scratch, &features, rows, count, scaling);
     arena_free(&scratch);
+    if (measured && schema && kind != SCALING_RANGE)
+        keep_unit_of_categories(schema, &features, scaling);
     return measured ? keep_varying(run, arena, &features, scaling) : run_out_of_memory(run);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/run.h"
 #include "data/features.h"
+#include "data/schema.h"
 
 typedef enum { SCALING_NONE, SCALING_RANGE, SCALING_STANDARD, SCALING_LOG, SCALING_UNIT } ScalingKind;
 extern const char *const SCALING_NAMES[]; /* ends in NULL */
@@ -16,7 +17,9 @@ typedef struct {
     double *centres, *spreads; /* per slot */
 } Scaling;
 
-bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Row *rows, size_t count, Scaling *scaling);
+/* `schema` may be NULL. Its categories are 1 apart already, and standard and log leave them so. */
+bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Schema *schema, const Row *rows, size_t count,
+                 Scaling *scaling);
 bool scaling_copy(Arena *arena, const Scaling *scaling, Scaling *copy);
 bool scaling_equal(const Scaling *a, const Scaling *b);
 

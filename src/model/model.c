@@ -59,3 +59,15 @@ size_t model_features(const Model *model) {
     }
     return largest;
 }
+
+bool model_counts_from_zero(const Model *model) {
+    if (model->terms->kernel.kind == KERNEL_PRECOMPUTED)
+        return false;
+    bool found = model->lists_index_zero;
+    for (const Term *term = model->terms; !found && term < model->terms + model->n_terms; term++) {
+        found = term->scaling.features.count > 0 && term->scaling.features.indices[0] == 0;
+        for (size_t v = 0; !found && v < term->count; v++)
+            found = term->vectors[v].count > 0 && row_index(&term->vectors[v], 0) == 0;
+    }
+    return found;
+}

@@ -67,7 +67,8 @@ struct accgen_model {
     size_t n_classes;
     int32_t *labels;
     Names names;
-    const Schema *schema; /* or NULL */
+    const Schema *schema;  /* or NULL */
+    bool lists_index_zero; /* in its file, if only with the value 0 */
     size_t n_terms;
     Term *terms;
     double *rho, *sigmoid_a, *sigmoid_b; /* per pair; the last two are NULL without probabilities */
@@ -84,6 +85,9 @@ void model_free(Model *model);
 size_t model_vectors(const Model *model);
 /* The training data's largest index, or for a LIBSVM model its vectors'. */
 size_t model_features(const Model *model);
+
+/* Whether its first feature has the index 0, and not 1. */
+bool model_counts_from_zero(const Model *model);
 
 static inline double term_coefficient(const Term *term, size_t n_classes, size_t vector, size_t own, size_t other) {
     return term->coefficients[vector * (n_classes - 1) + column_against(own, other)];

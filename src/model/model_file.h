@@ -5,7 +5,7 @@
 
 #include "model/model.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 /* svm-predict stops at this header key, and so refuses a model that it would misread. */
 #define ACCGEN_ONLY_KEY "needs_accgen_predict"

@@ -98,9 +98,8 @@ static bool read_source(ModelReader *reader) {
 static bool read_trailer_entry(ModelReader *reader) {
     Words *words = &reader->words;
     Provenance *provenance = &reader->model->provenance;
-    size_t version = 0;
     if (words_take(words, "term"))
-        return parsed(reader, words_end(words)) && read_term(reader, &version);
+        return parsed(reader, words_end(words)) && read_term(reader);
     if (words_take(words, "scaling"))
         return read_scaling(reader);
     if (words_take(words, "method"))
@@ -130,8 +129,7 @@ static bool read_trailer(ModelReader *reader) {
 }
 
 static bool read_whole(ModelReader *reader) {
-    size_t version = 0;
-    if (!read_term(reader, &version) || (version > 0 && !read_trailer(reader)))
+    if (!read_term(reader) || (reader->version > 0 && !read_trailer(reader)))
         return false;
     while (input_line(reader->run, &reader->input, &reader->words)) /* LIBSVM allows any text here */
         continue;

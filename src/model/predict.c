@@ -125,6 +125,8 @@ static bool arrange_columns(Run *run, Arena *arena, const Model *model, Dataset 
     if (schema && data->file && !data->schema && data->largest_index == 0 && !data->has_index_zero)
         run_say(run, ACCGEN_EVENT_WARNING, "%s has only labels; if it is a table of one column, give --format table",
                 data->file);
+    if (schema && data->has_index_zero)
+        run_say(run, ACCGEN_EVENT_WARNING, "%s has the index 0, and the model's first column is index 1", data->file);
     if (!schema || !data->schema || !translation_find(arena, data->schema, schema, &translation) ||
         translation.is_identity)
         return run_granted(run, arena);

@@ -10,6 +10,7 @@ typedef struct {
     Input input;
     Words words; /* the current line */
     Model *model;
+    size_t version; /* of the format; 0 for a LIBSVM model */
     size_t term_room, source_room, field_room, rule_room;
     Schema schema;
     bool columns_are_optional;
@@ -46,7 +47,7 @@ bool reader_text(ModelReader *reader, bool may_be_empty, const char **text);
 bool read_layout_entry(ModelReader *reader);
 bool finish_layout(ModelReader *reader);
 
-/* Adds a term from its header and vectors. The first also gives the classes, and the format's version or 0. */
-bool read_term(ModelReader *reader, size_t *version);
+/* Adds a term from its header and vectors. The first also gives the classes, and the format's version. */
+bool read_term(ModelReader *reader);
 
 #endif

@@ -45,6 +45,8 @@ typedef enum {
     OPTION_RELABEL,
     OPTION_THREADS,
     OPTION_SEED,
+    OPTION_CATEGORICAL,
+    OPTION_ID,
     OPTION_COUNT
 } Option;
 
@@ -97,9 +99,9 @@ typedef struct {
     double balance;
     const char *source, *source_weights;   /* or NULL */
     double own[MOST_METHODS][OWN_OPTIONS]; /* the options that methods declare; NaN unless given */
-    const char *encoding, *label;          /* or NULL */
+    const char *encoding, *label, *id;     /* or NULL */
     int header, decimal;
-    TextList ignored, missing, relabelled;
+    TextList ignored, categorical, missing, relabelled;
     size_t repeats, threads, seed;
 } Settings;
 

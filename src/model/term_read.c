@@ -187,6 +187,7 @@ static bool read_vector(ModelReader *reader, Term *term) {
     if (!run_granted(reader->run, &reader->model->arena) ||
         !parsed(reader, words_features(&reader->words, &reader->writer, &first, &last)))
         return false;
+    reader->model->lists_index_zero |= first == 0;
     reader->entries_left -= reader->writer.count;
     term->vectors[term->count] = row_finish(&reader->writer);
     double serial = row_lookup(&term->vectors[term->count++], 0);
@@ -207,7 +208,7 @@ static bool read_vectors(ModelReader *reader, Term *term) {
     return run_ok(reader->run);
 }
 
-bool read_term(ModelReader *reader, size_t *version) {
+bool read_term(ModelReader *reader) {
     Model *model = reader->model;
     model->terms = arena_grow(&model->arena, model->terms, &reader->term_room, model->n_terms + 1, sizeof(Term));
     if (!run_granted(reader->run, &model->arena))
@@ -216,9 +217,9 @@ bool read_term(ModelReader *reader, size_t *version) {
     *header.term = (Term){0};
     bool first_term = model->n_terms == 1;
     if (!read_header(reader, &header, first_term) || !check_header(reader, &header, first_term) ||
-        !(first_term ? read_version(reader, version) : parsed(reader, words_end(&reader->words))))
+        !(first_term ? read_version(reader, &reader->version) : parsed(reader, words_end(&reader->words))))
         return false;
-    if (header.seen[KEY_ACCGEN_ONLY] && *version == 0)
+    if (header.seen[KEY_ACCGEN_ONLY] && reader->version == 0)
         return input_reject(reader->run, &reader->input, "the format version is missing");
     return read_vectors(reader, header.term);
 }

@@ -70,12 +70,22 @@ static const char *past_letter(const char *text, bool *has_accent, bool *combine
     return (const char *)at;
 }
 
+/* The ASCII character for which a full-width one, U+FF01 to U+FF5E, stands; or else the first byte. */
+static char narrowed(const char *text) {
+    const unsigned char *at = (const unsigned char *)text;
+    int code = at[0] == 0xef && (at[1] == 0xbc || at[1] == 0xbd) ? (at[1] - 0xbc) * 64 + (at[2] & 0x3f) : 0;
+    return (char)(code >= 0x01 && code <= 0x5e ? code + ' ' : *text);
+}
+
 bool cells_look_alike(const char *a, const char *b) {
     while (*a && *b) {
+        char narrow[2] = {narrowed(a), narrowed(b)};
         bool accent[2], combines[2];
         const char *next_a = past_letter(a, &accent[0], &combines[0]),
                    *next_b = past_letter(b, &accent[1], &combines[1]);
         bool same = next_a - a == next_b - b && strncasecmp(a, b, (size_t)(next_a - a)) == 0;
+        if (narrow[0] != *a || narrow[1] != *b)
+            same = strncasecmp(narrow, narrow + 1, 1) == 0;
         if (!same && !(accent[0] && accent[1] && combines[0] != combines[1]))
             return false;
         a = next_a;
@@ -104,7 +114,7 @@ bool is_label_heading(const char *text) {
 bool cells_agree(const char *a, const char *b, Decimal mark) {
     double left, right;
     return strcmp(a, b) == 0 || ((text_is_number(b, &right) || cell_number(b, mark, &right)) &&
-                                 cell_number(a, mark, &left) && left == right);
+                                 cell_number(a, mark, &left) && left == right && !long_numbers_differ(a, b));
 }
 
 const char *trim_blanks(const char *text, size_t *length) {

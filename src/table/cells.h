@@ -23,7 +23,7 @@ bool is_label_heading(const char *text);
 /* Whether two cells are the same text or the same number. */
 bool cells_agree(const char *a, const char *b, Decimal mark);
 
-/* Whether they differ only in letter case, a final full stop, or how an accent is encoded. */
+/* Whether they differ only in letter case or width, a final full stop, or how an accent is encoded. */
 bool cells_look_alike(const char *a, const char *b);
 
 /* Shortens text by the blanks at its ends, no-break spaces too. */

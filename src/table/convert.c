@@ -1,11 +1,11 @@
 /* From cells to rows and labels, with a count of what was missing or odd. */
-#include "data/classes.h"
+
 #include "table/cells.h"
 #include "table/sheet.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 /* A value is far outside a range if it is beyond it by this part of its length. */
 static const double FAR = 0.25;
@@ -29,71 +29,44 @@ static bool put_number(Run *run, const Sheet *sheet, size_t row, size_t c, RowWr
         return sheet_reject(run, sheet, row, "column %s: '%.40s' %s", column_title(sheet, c).text, text,
                             cell_is_any_number(text)
                                 ? "has another decimal mark than the rest of the file"
-                                : "is not a finite number; if it marks a missing value, give --missing");
+                                : "is not a finite number; if it marks a missing value, give --missing, and if the "
+                                  "column holds categories, train with --categorical");
     if (isnan(value))
         return sheet_reject(run, sheet, row, "column %s is missing, and the model stores no mean for it",
                             column_title(sheet, c).text);
     if (text)
         note_outlier(&sheet->columns[c], value);
     sheet->columns[c].n_missing += !text;
-    row_put(writer, (int32_t)field->first + 1, value);
+    row_put(writer, (int32_t)field->first + sheet->first_index, value);
     return true;
+}
+
+/* A program that has read a table may write 1 back as 1.0, and TRUE as True. */
+static const Category *find_category(const Field *field, const char *text) {
+    const Category *category = field_category(field, text);
+    double value, other;
+    bool is_whole = !category && text_is_number(text, &value) && value == floor(value);
+    bool is_truth = !category && (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0);
+    for (size_t i = 0; !category && (is_whole || is_truth) && i < field->n_categories; i++) {
+        const char *known = field->categories[i].text;
+        if (is_truth ? strcasecmp(text, known) == 0
+                     : !strchr(text, '.') != !strchr(known, '.') && text_is_number(known, &other) && other == value &&
+                           !long_numbers_differ(text, known))
+            category = &field->categories[i];
+    }
+    return category;
 }
 
 static void put_category(const Sheet *sheet, size_t row, size_t c, RowWriter *writer) {
     const Field *field = &sheet->schema.fields[c];
     const char *text = sheet_value(sheet, row, c);
-    const Category *category = text ? field_category(field, text) : NULL;
+    const Category *category = text ? find_category(field, text) : NULL;
     if (category)
         row_put(writer, (int32_t)(field->first + (size_t)(category - field->categories)) + 1, 1);
     for (size_t i = 0; !text && i < field->n_categories; i++)
         row_put(writer, (int32_t)(field->first + i) + 1, field->categories[i].share);
     sheet->columns[c].n_missing += !text;
     sheet->columns[c].n_unseen += text && !category;
-}
-
-static bool learn_name(Run *run, Sheet *sheet, size_t row, int32_t label, const char *text) {
-    const char *known = names_find(&sheet->names, label);
-    if (known)
-        return spellings_agree(known, text, label) ||
-               sheet_reject(run, sheet, row, "the label '%.60s' cannot be told from '%.60s'; rename one (--relabel)",
-                            text, known);
-    if (sheet->names.count == MAX_CLASSES)
-        return sheet_reject(run, sheet, row, "more than %d classes in column %s; is it the label?", MAX_CLASSES,
-                            column_title(sheet, sheet->label_column).text);
-    if (strlen(text) > MAX_NAME_BYTES)
-        return sheet_reject(run, sheet, row, "the label is longer than %d bytes", MAX_NAME_BYTES);
-    for (size_t i = 0; i < sheet->names.count; i++)
-        if (cells_look_alike(sheet->names.items[i].text, text))
-            run_say(run, ACCGEN_EVENT_WARNING,
-                    "%s: line %zu: the labels '%.60s' and '%.60s' differ only in case or spelling, and stay distinct; "
-                    "--relabel merges them",
-                    sheet->file, sheet->rows[row].line, sheet->names.items[i].text, text);
-    return names_add(&sheet->names, &sheet->arena, label, text) || run_out_of_memory(run);
-}
-
-/* NaN where there is none. */
-static bool read_label(Run *run, Sheet *sheet, size_t row, double *label) {
-    const char *text = sheet->label_column == NO_COLUMN ? NULL : sheet_value(sheet, row, sheet->label_column);
-    *label = NAN;
-    if (!text)
-        return true;
-    for (size_t i = 0; i < sheet->schema.n_rules; i++) {
-        if (sheet->schema.rules[i].becomes && cells_agree(text, sheet->schema.rules[i].text, sheet->mark)) {
-            text = sheet->schema.rules[i].becomes;
-            break;
-        }
-    }
-    char digits[32];
-    double number;
-    /* 1.0 and 1,0 are the label 1, but 007 stays as it is. */
-    if (cell_number(text, sheet->mark, &number) &&
-        (!text_is_number(text, label) || (strchr(text, '.') && number == floor(number)))) {
-        snprintf(digits, sizeof digits, "%.15g", number);
-        text = digits;
-    }
-    *label = label_of_text(text);
-    return learn_name(run, sheet, row, (int32_t)*label, text);
 }
 
 static size_t count_entries(const Sheet *sheet) {
@@ -120,6 +93,9 @@ static bool convert_row(Run *run, Sheet *sheet, size_t row, RowWriter *writer, D
         else if (sheet->schema.fields[c].role == ROLE_NUMBER && !put_number(run, sheet, row, c, writer))
             return false;
     }
+    if (data->ids)
+        data->ids[data->count] =
+            arena_text(&data->arena, sheet_cell(sheet, row, sheet->columns[sheet->id_column].place));
     data->places[data->count] = sheet->rows[row].line;
     data->rows[data->count++] = row_finish(writer);
     return true;
@@ -147,7 +123,11 @@ Dataset *convert_rows(Run *run, Sheet *sheet) {
     data->places = arena_buffer(arena, sheet->n_rows, sizeof *data->places);
     data->file = arena_text(arena, sheet->file);
     data->schema = schema_copy(arena, &sheet->schema);
-    data->largest_index = (int32_t)sheet->schema.n_features;
+    data->largest_index = (int32_t)sheet->schema.n_features + sheet->first_index - 1;
+    if (sheet->id_column != NO_COLUMN) {
+        data->ids = arena_buffer(arena, sheet->n_rows, sizeof *data->ids);
+        data->id_heading = arena_text(arena, sheet->schema.fields[sheet->id_column].name);
+    }
     RowWriter writer = row_writer(arena, count_entries(sheet));
     for (size_t row = sheet->first_row; row < sheet->n_rows && run_granted(run, arena) && run_continues(run); row++)
         convert_row(run, sheet, row, &writer, data);

@@ -96,7 +96,10 @@ static void copy_guide(Field *field, const Field *guide) {
 
 static bool learn_field(Run *run, Sheet *sheet, size_t column) {
     Field *field = &sheet->schema.fields[column];
+    bool is_categorical = sheet->columns[column].is_categorical;
     const Field *guide = sheet->columns[column].guide;
+    if (is_categorical && guide && guide->role != ROLE_CATEGORY)
+        guide = sheet->columns[column].guide = NULL;
     Survey survey = survey_column(sheet, column);
     if (survey.numbers + survey.words == 0 && guide) {
         copy_guide(field, guide);
@@ -104,10 +107,10 @@ static bool learn_field(Run *run, Sheet *sheet, size_t column) {
         field->role = ROLE_EMPTY;
         run_say(run, ACCGEN_EVENT_WARNING, "%s: column %s has no values, and is dropped", sheet->file,
                 column_title(sheet, column).text);
-    } else if (guide ? guide->role == ROLE_CATEGORY : survey.words >= survey.numbers) {
+    } else if (is_categorical || (guide ? guide->role == ROLE_CATEGORY : survey.words >= survey.numbers)) {
         field->role = ROLE_CATEGORY;
         Arena scratch = {0};
-        if (list_categories(run, sheet, &scratch, column) && !guide &&
+        if (list_categories(run, sheet, &scratch, column) && !guide && !is_categorical &&
             2 * survey.with_digits > survey.words + survey.numbers)
             run_say(run, ACCGEN_EVENT_WARNING,
                     "%s: column %s is read as categories, since values like '%.40s' are not plain numbers", sheet->file,

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 /* Fewer rows than this may all have different labels. */
 enum { FEW_ROWS = 20 };
@@ -97,14 +98,31 @@ static bool need_column(Run *run, const Sheet *sheet, const char *text, size_t l
                                             sheet->schema.has_names ? "" : ", and no header");
 }
 
-static bool take_ignored(Run *run, Sheet *sheet, const char *list) {
+static void ignore_column(Sheet *sheet, size_t column) {
+    sheet->schema.fields[column].role = ROLE_IGNORED;
+}
+
+static void mark_categorical(Sheet *sheet, size_t column) {
+    sheet->columns[column].is_categorical = true;
+}
+
+static bool take_columns(Run *run, Sheet *sheet, const char *list, void (*take)(Sheet *sheet, size_t column)) {
     bool is_one_name = find_column(sheet, list, strlen(list)) != NO_COLUMN;
     for (size_t length, column; *list; list += length + (list[length] == ',')) {
         length = is_one_name ? strlen(list) : strcspn(list, ",");
         if (!need_column(run, sheet, list, length, &column))
             return false;
-        sheet->schema.fields[column].role = ROLE_IGNORED;
+        take(sheet, column);
     }
+    return true;
+}
+
+/* Identifiers are no feature, unless a model's own layout makes them one. */
+static bool take_id(Run *run, Sheet *sheet, const char *name) {
+    if (!need_column(run, sheet, name, strlen(name), &sheet->id_column))
+        return false;
+    if (sheet->n_guides == 0)
+        ignore_column(sheet, sheet->id_column);
     return true;
 }
 
@@ -129,7 +147,11 @@ static bool take_relabelling(Run *run, Sheet *sheet, const char *text) {
 
 static bool take_settings(Run *run, Sheet *sheet, const Settings *settings) {
     for (size_t i = 0; i < settings->ignored.count && run_ok(run); i++)
-        take_ignored(run, sheet, settings->ignored.items[i]);
+        take_columns(run, sheet, settings->ignored.items[i], ignore_column);
+    for (size_t i = 0; i < settings->categorical.count && run_ok(run); i++)
+        take_columns(run, sheet, settings->categorical.items[i], mark_categorical);
+    if (settings->id && run_ok(run))
+        take_id(run, sheet, settings->id);
     for (size_t i = 0; i < settings->missing.count && run_ok(run); i++)
         take_missing(run, sheet, settings->missing.items[i]);
     for (size_t i = 0; i < settings->relabelled.count && run_ok(run); i++)
@@ -151,6 +173,31 @@ static bool is_mostly_distinct(const Sheet *sheet, size_t column) {
         fractions += cell_number(text, sheet->mark, &number) && number != floor(number);
     }
     return 2 * distinct > filled && (filled >= FEW_ROWS || fractions > 1);
+}
+
+static bool holds_measurements(const Sheet *sheet, size_t column) {
+    size_t filled = 0, numbers = 0, fractions = 0;
+    for (size_t row = sheet->first_row; row < sheet->n_rows; row++) {
+        const char *text = sheet_value(sheet, row, column);
+        double number;
+        filled += text != NULL;
+        if (text && cell_number(text, sheet->mark, &number)) {
+            numbers++;
+            fractions += number != floor(number);
+        }
+    }
+    return fractions > 0 && 2 * numbers > filled;
+}
+
+/* Why a guessed column should not be taken for the label, or NULL. */
+static const char *doubt_of_label(const Sheet *sheet, size_t column) {
+    if (is_mostly_distinct(sheet, column))
+        return "most of its values differ";
+    const char *name = sheet->schema.fields[column].name;
+    bool names_classes = strcasecmp(name, "label") == 0 || strcasecmp(name, "class") == 0;
+    return !names_classes && !sheet->columns[column].is_categorical && holds_measurements(sheet, column)
+               ? "it holds fractions, like a measurement"
+               : NULL;
 }
 
 static bool is_free(const Sheet *sheet, size_t column) {
@@ -175,7 +222,7 @@ static size_t guess_label(const Sheet *sheet, bool takes_last) {
     return named != NO_COLUMN || !takes_last ? named : last;
 }
 
-static bool choose_label(Run *run, Sheet *sheet, const Settings *settings) {
+static bool choose_label(Run *run, Sheet *sheet) {
     size_t usable = 0;
     for (size_t c = 0; c < sheet->schema.count; c++) {
         const Field *guide = sheet->columns[c].guide;
@@ -194,16 +241,15 @@ static bool choose_label(Run *run, Sheet *sheet, const Settings *settings) {
     if (sheet->label_column == NO_COLUMN)
         return !is_needed ||
                RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has no label column; name one with --label", sheet->file);
-    return settings->label || !is_needed || !is_mostly_distinct(sheet, sheet->label_column) ||
-           RUN_FAIL(
-               run, ACCGEN_ERR_ARGUMENT,
-               "%s: column %s does not look like the label, as most of its values differ; name the label with --label",
-               sheet->file, column_title(sheet, sheet->label_column).text);
+    const char *doubt = is_needed ? doubt_of_label(sheet, sheet->label_column) : NULL;
+    return !doubt || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                              "%s: column %s does not look like the label, as %s; name the label with --label",
+                              sheet->file, column_title(sheet, sheet->label_column).text, doubt);
 }
 
 bool settle_roles(Run *run, Sheet *sheet, const Settings *settings) {
     Schema *schema = &sheet->schema;
-    sheet->label_column = NO_COLUMN;
+    sheet->label_column = sheet->id_column = NO_COLUMN;
     /* Programs write their row numbers under an empty heading. */
     for (size_t c = 0; schema->has_names && c < schema->count; c++)
         if (!schema->fields[c].name[0] || strcmp(schema->fields[c].name, "Unnamed: 0") == 0)
@@ -213,7 +259,7 @@ bool settle_roles(Run *run, Sheet *sheet, const Settings *settings) {
     for (size_t g = 0; g < sheet->n_guides && run_ok(run); g++)
         if (sheet->purpose != FOR_TRAINING || schema_covers_half(schema, sheet->guides[g]))
             follow_guide(run, sheet, sheet->guides[g]);
-    if (!run_ok(run) || !choose_label(run, sheet, settings))
+    if (!run_ok(run) || !choose_label(run, sheet))
         return false;
     if (sheet->label_column != NO_COLUMN)
         schema->fields[sheet->label_column].role = ROLE_LABEL;

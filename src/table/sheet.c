@@ -82,16 +82,21 @@ bool sheet_reject(Run *run, const Sheet *sheet, size_t row, const char *format, 
     return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: line %zu: %s", sheet->file, sheet->rows[row].line, cause);
 }
 
+bool sheet_row_fits(const Sheet *sheet, size_t row, size_t width) {
+    size_t count = sheet->rows[row].count;
+    while (count > width && !*sheet_cell(sheet, row, count - 1))
+        count--;
+    return count == width;
+}
+
 bool check_widths(Run *run, Sheet *sheet) {
     size_t kept = sheet->first_row;
     for (size_t row = sheet->first_row; row < sheet->n_rows; row++) {
-        size_t count = sheet->rows[row].count;
-        while (count > sheet->width && !*sheet_cell(sheet, row, count - 1))
-            count--;
-        if (count == sheet->width)
+        if (sheet_row_fits(sheet, row, sheet->width))
             sheet->rows[kept++] = sheet->rows[row];
         else if (*sheet_cell(sheet, row, 0) != '#')
-            return sheet_reject(run, sheet, row, "%zu cells, where the table has %zu columns", count, sheet->width);
+            return sheet_reject(run, sheet, row, "%zu cells, where the table has %zu columns", sheet->rows[row].count,
+                                sheet->width);
     }
     sheet->n_rows = kept;
     return true;

@@ -19,8 +19,9 @@ typedef struct {
 
 /* What is known of a field beyond the schema, and what has been seen in it. */
 typedef struct {
-    size_t place;       /* in a row of the file, or NO_COLUMN */
-    const Field *guide; /* an earlier model's like of it, or NULL */
+    size_t place;        /* in a row of the file, or NO_COLUMN */
+    const Field *guide;  /* an earlier model's like of it, or NULL */
+    bool is_categorical; /* as the settings say */
     size_t n_missing, n_unseen;
     double outlier;      /* the commonest value far outside the guide's range */
     size_t outlier_lead; /* over all other such values */
@@ -45,13 +46,16 @@ struct accgen_sheet {
     size_t n_guides;
     size_t n_model_features; /* for predicting with a model that has no schema */
 
+    int32_t first_index; /* of the first feature: 1, unless that model counts from 0 */
+
     size_t width;
     bool has_header;
     Decimal mark;
     Schema schema; /* no fields until it is settled */
     SheetColumn *columns;
-    size_t rule_room, label_column, n_unlabelled, first_unlabelled;
+    size_t rule_room, label_column, id_column, n_unlabelled, first_unlabelled;
     Names names;
+    Names spellings; /* each label's first cell as it was written, or "" once another has had a warning */
 };
 typedef accgen_sheet Sheet;
 
@@ -64,6 +68,9 @@ static inline const char *sheet_cell(const Sheet *sheet, size_t row, size_t plac
 
 /* A field's cell, or NULL if it is missing. */
 const char *sheet_value(const Sheet *sheet, size_t row, size_t column);
+
+/* Whether the row has `width` cells, and any further ones are empty. */
+bool sheet_row_fits(const Sheet *sheet, size_t row, size_t width);
 
 /* "3 (age)" */
 Spelling column_title(const Sheet *sheet, size_t column);
@@ -81,6 +88,8 @@ bool check_widths(Run *run, Sheet *sheet);
 bool settle_roles(Run *run, Sheet *sheet, const Settings *settings);
 /* Makes each other field a number or a category, and finds its means. */
 bool settle_features(Run *run, Sheet *sheet);
+/* The row's label, or NaN where there is none. */
+bool read_label(Run *run, Sheet *sheet, size_t row, double *label);
 /* Turns the rows that wait into a dataset. NULL on failure. */
 Dataset *convert_rows(Run *run, Sheet *sheet);
 /* Warns of what was missing or odd in all the rows. */

@@ -79,6 +79,31 @@ static void align_source(Arena *arena, const Schema *joint, Source *source) {
     source->model = model;
 }
 
+/* A table's first column is index 1, so a model that counts from 0 moves up. */
+static void count_from_one(Arena *arena, Source *source) {
+    Model *model = arena_copy(arena, source->model, 1, sizeof *model);
+    Term *terms = arena_copy(arena, source->model->terms, source->model->n_terms, sizeof *terms);
+    for (Term *term = terms; !arena->failed && term < terms + model->n_terms; term++) {
+        size_t n_scaled = term->scaling.features.count;
+        int32_t *indices = arena_copy(arena, term->scaling.features.indices, n_scaled, sizeof *indices);
+        term->vectors = arena_copy(arena, term->vectors, term->count, sizeof(Row));
+        if (arena->failed)
+            return;
+        for (Row *vector = term->vectors; vector < term->vectors + term->count; vector++) {
+            vector->count -= vector->count > 0 && row_index(vector, vector->count - 1) == INT32_MAX;
+            vector->base++;
+        }
+        n_scaled -= n_scaled > 0 && indices[n_scaled - 1] == INT32_MAX;
+        for (size_t slot = 0; slot < n_scaled; slot++)
+            indices[slot]++;
+        features_of_indices(&term->scaling.features, arena, indices, n_scaled);
+    }
+    if (!arena->failed) {
+        model->terms = terms;
+        source->model = model;
+    }
+}
+
 static void align_data(Arena *arena, const Schema *joint, Request *request) {
     Translation translation;
     Dataset *data = arena_copy(arena, request->data, 1, sizeof *data);
@@ -128,6 +153,8 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
     for (size_t s = 0; !arena->failed && s < request->n_sources; s++)
         if (is_table(&sources[s], data))
             align_source(arena, joint, &sources[s]);
+        else if (!sources[s].model->schema && model_counts_from_zero(sources[s].model))
+            count_from_one(arena, &sources[s]);
     if (!arena->failed)
         align_data(arena, joint, request);
     request->sources = sources;

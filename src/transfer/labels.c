@@ -8,6 +8,7 @@ enum { MOST_LABELS_SHOWN = 20 };
 
 typedef struct {
     size_t count, length;
+    bool is_cut;
     char text[MOST_LABELS_SHOWN * 14 + 8];
 } LabelList;
 
@@ -38,11 +39,11 @@ bool name_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
 static void list_label(LabelList *list, const Request *request, int32_t label) {
     size_t room = sizeof list->text - list->length;
     Spelling spelling = spell_label(request, label);
-    if (list->count++ < MOST_LABELS_SHOWN && strlen(spelling.text) + 8 < room) {
+    if (list->count++ < MOST_LABELS_SHOWN && !list->is_cut && strlen(spelling.text) + 8 < room) {
         list->length += (size_t)snprintf(list->text + list->length, room, " %s", spelling.text);
     } else {
         snprintf(list->text + list->length, room, " ...");
-        list->count = MOST_LABELS_SHOWN;
+        list->is_cut = true;
     }
 }
 
@@ -85,7 +86,13 @@ static void say_classes(Run *run, const Request *request, const Classes *classes
             list_label(&theirs, request, known->labels[i]);
     run_say(run, ACCGEN_EVENT_NOTE, "classes shared:%s; new:%s; source-only:%s", text_of(&shared), text_of(&fresh),
             text_of(&theirs));
-    if (theirs.count && !request->settings->keep)
+    if (theirs.count && theirs.count == fresh.count && !request->settings->keep)
+        run_say(
+            run, ACCGEN_EVENT_WARNING,
+            "source-only classes:%s; new:%s. If these are the same, spelt another way, give --map SOURCE=TARGET for "
+            "each; if not, the new model will not know the first (--keep keeps them)",
+            theirs.text, fresh.text);
+    else if (theirs.count && !request->settings->keep)
         run_say(run, ACCGEN_EVENT_WARNING,
                 "the new model will not know these source-only classes:%s (--keep keeps them)", theirs.text);
 }
@@ -107,12 +114,18 @@ static void check_maps(Run *run, const Request *request) {
 static void check_hashes(Run *run, const Request *request, const Classes *classes) {
     for (size_t s = 0; s < request->n_sources; s++) {
         const Model *model = request->sources[s].model;
-        for (const int32_t *label = model->labels; label < model->labels + model->n_classes; label++)
-            if (class_with_label(classes->labels, classes->count, *label) != NO_CLASS &&
-                !spellings_agree(names_find(&model->names, *label), names_find(&request->data->names, *label), *label))
+        for (const int32_t *label = model->labels; label < model->labels + model->n_classes; label++) {
+            if (class_with_label(classes->labels, classes->count, *label) == NO_CLASS)
+                continue;
+            Spelling ours = spell(&request->data->names, *label), theirs = spell(&model->names, *label);
+            if (!spellings_agree(names_find(&model->names, *label), names_find(&request->data->names, *label), *label))
                 run_record(run, ACCGEN_ERR_ARGUMENT,
-                           "the label '%s' cannot be told from a source's '%s'; rename it (--relabel)",
-                           spell(&request->data->names, *label).text, spell(&model->names, *label).text);
+                           "the label '%s' cannot be told from a source's '%s'; rename it (--relabel)", ours.text,
+                           theirs.text);
+            else if (strcmp(ours.text + (*ours.text == '+'), theirs.text + (*theirs.text == '+')) != 0)
+                run_say(run, ACCGEN_EVENT_WARNING,
+                        "the label '%s' and a source's '%s' are one number, and so one class", ours.text, theirs.text);
+        }
     }
 }
 

@@ -25,7 +25,7 @@ static bool fit_together(Run *run, Arena *arena, const Request *request, const b
         for (size_t v = 0; term && v < term->count; v++)
             rows[count++] = term->vectors[v];
     }
-    return scaling_fit(run, arena, kind, rows, count, &plan->scaling);
+    return scaling_fit(run, arena, kind, plan->schema, rows, count, &plan->scaling);
 }
 
 typedef struct {
@@ -64,7 +64,8 @@ static bool follow_sources(Run *run, Arena *arena, const Request *request, const
 bool units_choose(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan) {
     const Settings *settings = request->settings;
     bool chosen = is_given(settings, OPTION_SCALE)
-                      ? scaling_fit(run, arena, (ScalingKind)settings->scale, plan->rows, plan->count, &plan->scaling)
+                      ? scaling_fit(run, arena, (ScalingKind)settings->scale, plan->schema, plan->rows, plan->count,
+                                    &plan->scaling)
                       : plan->kernel.kind == KERNEL_PRECOMPUTED || follow_sources(run, arena, request, counts, plan);
     return chosen && plan_scale(run, arena, request->data, settings, plan);
 }
