@@ -32,9 +32,11 @@ static bool is_among(const char *word, const char *a, const char *b) {
 static Arguments take_shared_flag(const Syntax *syntax, Console *console, const struct option *flag) {
     DataForm *form = &console->form;
     if (flag->val == FLAG_FORMAT) {
-        form->format = strcmp(optarg, "libsvm") == 0 ? FORMAT_LIBSVM : FORMAT_TABLE;
-        return good_if(is_among(optarg, "libsvm", "table") || is_among(optarg, "csv", "tsv") ||
-                       complain("--format takes libsvm or table, not '%s'", optarg));
+        form->format = strcmp(optarg, "libsvm") == 0 ? FORMAT_LIBSVM
+                       : strcmp(optarg, "arff") == 0 ? FORMAT_ARFF
+                                                     : FORMAT_TABLE;
+        return good_if(form->format != FORMAT_TABLE || strcmp(optarg, "table") == 0 || is_among(optarg, "csv", "tsv") ||
+                       complain("--format takes libsvm, table or arff, not '%s'", optarg));
     }
     if (flag->val != FLAG_OPTION)
         form->table_flag = flag->name;

@@ -58,7 +58,7 @@ static bool read_test_rows(Training *training, accgen_dataset **test) {
     bool ok = data_open(&file, &training->console, training->test_path) &&
               (file.is_table == training->is_table || complain("DATA and --test must both be tables, or neither"));
     if (ok && file.is_table)
-        accgen_sheet_like_dataset(file.table.sheet, training->data);
+        accgen_sheet_like_dataset(file.sheet, training->data);
     ok = ok && data_read(&file, true, test);
     data_close(&file);
     return ok;
@@ -68,6 +68,7 @@ static bool run(Training *training, const char *data_path) {
     Console *console = &training->console;
     accgen_dataset *test = NULL;
     accgen_table *table = NULL;
+    training->is_comparing = true;
     console->result_on_stdout = console->hides_pairs = true;
     if (training->test_path && training->folds)
         return complain("give either --test or -v, not both");

@@ -21,8 +21,10 @@ void print_data_flags(void);
 typedef struct {
     Console *console;
     accgen_reader *reader;
-    TableFile table;
-    bool is_table, is_finished;
+    accgen_sheet *sheet; /* for a table, ARFF included */
+    TableFile table;     /* for a table with a delimiter */
+    bool is_table, is_arff, is_finished;
+
 } DataFile;
 
 /* A table's sheet may then be told what to follow. data_close must follow even if this fails. */

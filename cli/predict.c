@@ -196,7 +196,7 @@ static bool run(Prediction *prediction, const char *data_path, const char *model
         !succeeded(console, accgen_model_load(model_path, console->options, &prediction->model, error)))
         return false;
     if (prediction->file.is_table)
-        accgen_sheet_for_model(prediction->file.table.sheet, prediction->model);
+        accgen_sheet_for_model(prediction->file.sheet, prediction->model);
     bool has_probabilities = accgen_model_has_probabilities(prediction->model);
     if (prediction->probabilities && !has_probabilities) /* svm-predict's words, as it spells them */
         return complain("Model does not support probabiliy estimates: train %s with -b 1", model_path);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { SAMPLED_LINES = 50 };
 
@@ -12,6 +13,19 @@ static const char *end_of(const char *line) {
 static bool is_number_up_to_blank(const char *word) {
     char *end;
     return !strchr(" \t\r\n\f\v", *word) && (strtod(word, &end), end > word) && strchr(" \t\r\n#", *end);
+}
+
+bool looks_like_arff(const char *text, size_t size) {
+    bool has_comment = false;
+    for (const char *line = text; line < text + size; line = end_of(line) + 1) {
+        const char *word = line + strspn(line, " \t\r");
+        size_t length = strcspn(word, " \t\r\n");
+        has_comment |= *word == '%';
+        if (*word != '%' && *word != '\n')
+            return (length == 9 && strncasecmp(word, "@relation", length) == 0) ||
+                   (length == 10 && strncasecmp(word, "@attribute", length) == 0);
+    }
+    return has_comment;
 }
 
 bool looks_like_table(const char *text, size_t size) {

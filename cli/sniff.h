@@ -9,6 +9,9 @@
  */
 bool looks_like_table(const char *text, size_t size);
 
+/* Whether its first line that is no % comment starts with @relation or @attribute. */
+bool looks_like_arff(const char *text, size_t size);
+
 /* The one that cuts most lines into equally many cells. A space stands for any run of blanks. */
 char likeliest_delimiter(const char *text, size_t size);
 

@@ -22,7 +22,6 @@ static void take_row(int ending, void *context) {
     file->has_failed = file->has_failed || !succeeded(console, accgen_sheet_add(file->sheet, file->cells, file->n_cells,
                                                                                 file->row_line, &console->error));
     file->n_bytes = file->n_cells = 0;
-    file->n_rows++;
 }
 
 static void take_cell(void *text, size_t size, void *context) {
@@ -39,15 +38,14 @@ static void take_cell(void *text, size_t size, void *context) {
         take_row(0, file);
 }
 
-bool table_file_open(TableFile *file, Console *console, const char *name, char delimiter) {
-    *file = (TableFile){.console = console, .name = name, .delimiter = delimiter};
+bool table_file_open(TableFile *file, Console *console, const char *name, char delimiter, accgen_sheet *sheet) {
+    *file = (TableFile){.console = console, .name = name, .sheet = sheet, .delimiter = delimiter};
     csv_init(&file->parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&file->parser, (unsigned char)delimiter);
     csv_set_blk_size(&file->parser, SLICE_BYTES);
     file->text = malloc(MOST_ROW_BYTES);
     file->cells = malloc(MOST_CELLS * sizeof *file->cells);
-    return ((file->text && file->cells) || complain("out of memory")) &&
-           succeeded(console, accgen_sheet_new(name, delimiter, &file->sheet, &console->error));
+    return (file->text && file->cells) || complain("out of memory");
 }
 
 static bool parse(TableFile *file, const char *text, size_t size) {
@@ -105,7 +103,7 @@ bool table_file_feed(TableFile *file, const char *text, size_t size) {
 }
 
 void table_file_close(TableFile *file) {
-    accgen_sheet_free(file->sheet);
+
     csv_free(&file->parser);
     free(file->text);
     free((void *)file->cells);

@@ -16,12 +16,12 @@ typedef struct {
     char *text;   /* the current row's cells, each with its NUL */
     const char **cells;
     size_t n_bytes, n_cells;
-    size_t line, row_line, n_rows;
+    size_t line, row_line;
     bool is_in_quotes, has_failed;
 } TableFile;
 
 /* table_file_close must follow even if this fails. */
-bool table_file_open(TableFile *file, Console *console, const char *name, char delimiter);
+bool table_file_open(TableFile *file, Console *console, const char *name, char delimiter, accgen_sheet *sheet);
 /* Takes whole lines. A size of 0 is the end of the file. */
 bool table_file_feed(TableFile *file, const char *text, size_t size);
 void table_file_close(TableFile *file);

@@ -213,7 +213,7 @@ static bool load_privileged(Training *training) {
     bool ok = console_open(&console) && data_open(&file, &console, training->privileged_path);
     console.quiet = true;
     if (ok && file.is_table)
-        accgen_sheet_without_label(file.table.sheet);
+        accgen_sheet_without_label(file.sheet);
     ok = ok && data_read(&file, true, &training->privileged) &&
          succeeded(&console, accgen_dataset_set_privileged(training->data, training->privileged, &console.error));
     data_close(&file);
@@ -232,7 +232,8 @@ bool training_load(Training *training, const char *data_path) {
                                            training->source_paths[trust].count, trust, console->options, error));
     training->is_table = file.is_table;
     if (ok && file.is_table)
-        accgen_sheet_with_sources(file.table.sheet, training->sources);
+        (training->is_comparing ? accgen_sheet_for_comparing : accgen_sheet_with_sources)(file.sheet,
+                                                                                          training->sources);
     ok = ok && data_read(&file, true, &training->data) &&
          (!training->weights_path ||
           succeeded(console, accgen_dataset_read_weights(training->data, training->weights_path, error)));

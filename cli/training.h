@@ -17,7 +17,7 @@ typedef struct {
     const char *test_path; /* this and the next are compare's */
     bool json;
     long folds; /* 0 without -v */
-    bool is_table;
+    bool is_table, is_comparing;
     accgen_dataset *data, *privileged;
     accgen_sources *sources;
 } Training;

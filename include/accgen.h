@@ -222,14 +222,20 @@ typedef struct accgen_sheet accgen_sheet;
 
 /** Messages name `file`. The delimiter is only a hint to the decimal mark, and may be 0. */
 ACCGEN_API accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error);
-/** A sheet is for training alone, unless one of these four comes first. Each borrows its argument. */
+/** A sheet is for training alone, unless one of these five comes first. Each borrows its argument. */
 ACCGEN_API void accgen_sheet_with_sources(accgen_sheet *sheet, const accgen_sources *sources);
+ACCGEN_API void accgen_sheet_for_comparing(accgen_sheet *sheet, const accgen_sources *sources);
 ACCGEN_API void accgen_sheet_like_dataset(accgen_sheet *sheet, const accgen_dataset *data);
 ACCGEN_API void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model);
 ACCGEN_API void accgen_sheet_without_label(accgen_sheet *sheet);
 /** Copies a row of UTF-8 cells. Titles and the header are rows too. */
 ACCGEN_API accgen_status accgen_sheet_add(accgen_sheet *sheet, const char *const *cells, size_t count, size_t line,
                                           accgen_error *error);
+/** Instead of cells: takes the next whole lines of an ARFF file, from its first on. */
+ACCGEN_API accgen_status accgen_sheet_add_arff(accgen_sheet *sheet, const char *lines, size_t size,
+                                               accgen_error *error);
+/** How many rows wait to be taken. */
+ACCGEN_API size_t accgen_sheet_rows(const accgen_sheet *sheet);
 /** Gives the rows that were added since the last call. The first call settles the columns, so for training it must
  *  have all the rows. The last one warns of missing and odd values. */
 ACCGEN_API accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options,

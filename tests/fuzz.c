@@ -1,4 +1,5 @@
-/* libFuzzer targets for the readers. ACCGEN_FUZZ names one: data, table, range or model. Whatever is read is also used.
+/* libFuzzer targets for the readers. ACCGEN_FUZZ names one: data, table, arff, range or model. Whatever is read is also
+ * used.
  */
 #include "../cli/data.h"
 
@@ -57,9 +58,9 @@ static accgen_dataset *read_data(Console *console, const char *path, const accge
     accgen_dataset *data = NULL;
     if (data_open(&file, console, path)) {
         if (file.is_table && sources)
-            accgen_sheet_with_sources(file.table.sheet, sources);
+            accgen_sheet_with_sources(file.sheet, sources);
         else if (file.is_table && model)
-            accgen_sheet_for_model(file.table.sheet, model);
+            accgen_sheet_for_model(file.sheet, model);
         data_read(&file, true, &data);
     }
     data_close(&file);
@@ -130,6 +131,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         abort();
     console.quiet = true;
     console.form.format = strcmp(target, "data") == 0 ? FORMAT_LIBSVM : FORMAT_UNSAID;
+    if (strcmp(target, "arff") == 0)
+        console.form.format = FORMAT_ARFF;
     for (size_t i = 0; i < 4; i++)
         accgen_options_set(console.options, SETTINGS[i][0], SETTINGS[i][1], NULL);
     accgen_options_set(console.options, "keep", size % 2 ? "1" : "0", NULL);

@@ -1,6 +1,6 @@
 /* The public calls that turn a table's cells into datasets. */
 #include "api/options.h"
-#include "table/sheet.h"
+#include "table/arff.h"
 #include "transfer/method.h"
 
 accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error) {
@@ -63,17 +63,49 @@ void accgen_sheet_with_sources(accgen_sheet *sheet, const accgen_sources *source
             guides[sheet->n_guides++] = sources->list[s].model->schema;
 }
 
+void accgen_sheet_for_comparing(accgen_sheet *sheet, const accgen_sources *sources) {
+    accgen_sheet_with_sources(sheet, sources);
+    sheet->is_for_comparing = true;
+}
+
 static bool is_usable(Run *run, const Sheet *sheet) {
     return call_has(run, sheet, "sheet") && run_granted(run, &sheet->arena) &&
            (!sheet->is_broken || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "an earlier call on %s failed", sheet->file));
 }
 
+static bool is_unmixed(Run *run, bool unmixed) {
+    return unmixed || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a sheet takes either cells or ARFF, not both");
+}
+
+accgen_status accgen_sheet_add_arff(accgen_sheet *sheet, const char *lines, size_t size, accgen_error *error) {
+    Run run;
+    if (call_begin(&run, NULL, error) && is_usable(&run, sheet) && call_has(&run, lines, "lines") &&
+        is_unmixed(&run, sheet->is_arff || !sheet->rows))
+        sheet->is_broken = !arff_add_lines(&run, sheet, lines, size);
+    return run_end(&run);
+}
+
 accgen_status accgen_sheet_add(accgen_sheet *sheet, const char *const *cells, size_t count, size_t line,
                                accgen_error *error) {
     Run run;
-    if (call_begin(&run, NULL, error) && is_usable(&run, sheet) && call_has(&run, (const void *)cells, "cells"))
+    if (call_begin(&run, NULL, error) && is_usable(&run, sheet) && call_has(&run, (const void *)cells, "cells") &&
+        is_unmixed(&run, !sheet->is_arff))
         sheet->is_broken = !sheet_add(&run, sheet, cells, count, line);
     return run_end(&run);
+}
+
+size_t accgen_sheet_rows(const accgen_sheet *sheet) {
+    return sheet->n_rows;
+}
+
+static bool settle_columns(Run *run, Sheet *sheet, const Settings *settings) {
+    /* Beside other methods, one that ignores the sources' columns must read the same table as they do. */
+    bool ignores_guides = sheet->purpose == FOR_TRAINING && method_at((size_t)settings->method)->ignores_columns;
+    if (ignores_guides && !sheet->is_for_comparing)
+        sheet->n_guides = 0;
+    sheet->guides_may_differ = ignores_guides;
+    return (sheet->is_arff ? arff_settle_shape(run, sheet) : settle_shape(run, sheet, settings)) &&
+           check_widths(run, sheet) && settle_roles(run, sheet, settings) && settle_features(run, sheet);
 }
 
 accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options, accgen_dataset **out,
@@ -82,11 +114,7 @@ accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_o
     Settings settings = settings_of(options);
     *out = NULL;
     if (call_begin(&run, options, error) && is_usable(&run, sheet)) {
-        if (sheet->purpose == FOR_TRAINING && method_at((size_t)settings.method)->ignores_columns)
-            sheet->n_guides = 0;
-        bool ready = sheet->schema.count > 0 ? check_widths(&run, sheet)
-                                             : settle_shape(&run, sheet, &settings) && check_widths(&run, sheet) &&
-                                                   settle_roles(&run, sheet, &settings) && settle_features(&run, sheet);
+        bool ready = sheet->schema.count > 0 ? check_widths(&run, sheet) : settle_columns(&run, sheet, &settings);
         *out = ready ? convert_rows(&run, sheet) : NULL;
 
         if (*out && is_last)

@@ -46,7 +46,9 @@ static bool grouped_number(const char *text, Decimal mark, double *value) {
 }
 
 bool cell_number(const char *text, Decimal mark, double *value) {
-    if (mark != DECIMAL_COMMA && text_is_number(text, value))
+    *value = 0;
+    if (strcmp(text, "0") == 0 ||
+        (mark != DECIMAL_COMMA && text_is_number(text, value))) /* most cells of a sparse table */
         return true;
     size_t length = strlen(text);
     if (length == 0 || length > LONGEST_NUMBER)

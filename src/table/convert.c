@@ -71,12 +71,22 @@ static void put_category(const Sheet *sheet, size_t row, size_t c, RowWriter *wr
 
 static size_t count_entries(const Sheet *sheet) {
     size_t entries = 0;
-    for (size_t c = 0; c < sheet->schema.count; c++) {
-        const Field *field = &sheet->schema.fields[c];
-        for (size_t row = sheet->first_row; field_width(field) > 0 && row < sheet->n_rows; row++)
-            entries += field->role == ROLE_NUMBER || sheet_value(sheet, row, c) ? 1 : field->n_categories;
+    for (size_t row = sheet->first_row; row < sheet->n_rows; row++) {
+        for (size_t c = 0; c < sheet->schema.count; c++) {
+            const Field *field = &sheet->schema.fields[c];
+            const char *text = sheet_value(sheet, row, c);
+            if (field_width(field) > 0)
+                entries += !text ? field_width(field) : field->role == ROLE_CATEGORY || strcmp(text, "0") != 0;
+        }
     }
     return entries;
+}
+
+static bool has_weights(const Sheet *sheet) {
+    for (size_t row = sheet->first_row; row < sheet->n_rows; row++)
+        if (sheet->rows[row].weight != 1)
+            return true;
+    return false;
 }
 
 static bool convert_row(Run *run, Sheet *sheet, size_t row, RowWriter *writer, Dataset *data) {
@@ -93,6 +103,8 @@ static bool convert_row(Run *run, Sheet *sheet, size_t row, RowWriter *writer, D
         else if (sheet->schema.fields[c].role == ROLE_NUMBER && !put_number(run, sheet, row, c, writer))
             return false;
     }
+    if (data->weights)
+        data->weights[data->count] = sheet->rows[row].weight;
     if (data->ids)
         data->ids[data->count] =
             arena_text(&data->arena, sheet_cell(sheet, row, sheet->columns[sheet->id_column].place));
@@ -121,6 +133,7 @@ Dataset *convert_rows(Run *run, Sheet *sheet) {
     data->rows = arena_buffer(arena, sheet->n_rows, sizeof *data->rows);
     data->labels = arena_buffer(arena, sheet->n_rows, sizeof *data->labels);
     data->places = arena_buffer(arena, sheet->n_rows, sizeof *data->places);
+    data->weights = has_weights(sheet) ? arena_buffer(arena, sheet->n_rows, sizeof *data->weights) : NULL;
     data->file = arena_text(arena, sheet->file);
     data->schema = schema_copy(arena, &sheet->schema);
     data->largest_index = (int32_t)sheet->schema.n_features + sheet->first_index - 1;

@@ -100,6 +100,7 @@ static bool learn_field(Run *run, Sheet *sheet, size_t column) {
     const Field *guide = sheet->columns[column].guide;
     if (is_categorical && guide && guide->role != ROLE_CATEGORY)
         guide = sheet->columns[column].guide = NULL;
+    is_categorical |= sheet->columns[column].holds_text && !guide;
     Survey survey = survey_column(sheet, column);
     if (survey.numbers + survey.words == 0 && guide) {
         copy_guide(field, guide);

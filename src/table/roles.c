@@ -72,6 +72,10 @@ static bool borrow_names(Run *run, Sheet *sheet) {
             schema->fields[c].name = guide->fields[c].name;
         return schema_finish(schema, &sheet->arena) || run_out_of_memory(run);
     }
+    if (sheet->guides_may_differ) {
+        sheet->n_guides = 0;
+        return true;
+    }
     return sheet_reject(run, sheet, sheet->first_row,
                         "%zu columns, where the model has %zu; they can be matched by name only if both have a header",
                         sheet->width, sheet->guides[0]->n_given);
@@ -195,7 +199,8 @@ static const char *doubt_of_label(const Sheet *sheet, size_t column) {
         return "most of its values differ";
     const char *name = sheet->schema.fields[column].name;
     bool names_classes = strcasecmp(name, "label") == 0 || strcasecmp(name, "class") == 0;
-    return !names_classes && !sheet->columns[column].is_categorical && holds_measurements(sheet, column)
+    return !names_classes && !sheet->columns[column].is_categorical && !sheet->columns[column].holds_text &&
+                   holds_measurements(sheet, column)
                ? "it holds fractions, like a measurement"
                : NULL;
 }

@@ -243,23 +243,18 @@ static const char *heading_at(const Sheet *sheet, size_t header, size_t place) {
 static bool name_fields(Run *run, Sheet *sheet, bool has_header) {
     Schema *schema = &sheet->schema;
     size_t header = sheet->first_row, shift = has_header && sheet->rows[header].count + 1 == sheet->width;
-    schema->fields =
-        arena_array(&sheet->arena, sheet->width + 1, sizeof(Field)); /* one spare, for a label that is not there */
-    sheet->columns = arena_array(&sheet->arena, sheet->width + 1, sizeof(SheetColumn));
     if (has_header && !shift && (sheet->rows[header].count < sheet->width || *sheet_cell(sheet, header, sheet->width)))
         return sheet_reject(run, sheet, header, "the header has %zu cells, and the rows have %zu",
                             sheet->rows[header].count, sheet->width);
-    for (size_t c = 0; c < sheet->width && !sheet->arena.failed; c++) {
-        schema->fields[c].name =
-            has_header && c >= shift ? arena_text(&sheet->arena, heading_at(sheet, header, c - shift)) : "";
-        sheet->columns[c].place = c;
-    }
-    schema->count = schema->n_given = sheet->width;
-    if (!schema_finish(schema, &sheet->arena))
-        return run_out_of_memory(run);
-    for (size_t c = 0; c < schema->count; c++)
-        if (schema->fields[c].name[0] && schema_find(schema, schema->fields[c].name) != &schema->fields[c])
-            return sheet_reject(run, sheet, header, "two columns are named '%.60s'", schema->fields[c].name);
+    if (!sheet_make_fields(run, sheet))
+        return false;
+    for (size_t c = shift; has_header && c < sheet->width; c++)
+        schema->fields[c].name = arena_text(&sheet->arena, heading_at(sheet, header, c - shift));
+    size_t twin;
+    if (!sheet_index_names(run, sheet, &twin))
+        return false;
+    if (twin != NO_COLUMN)
+        return sheet_reject(run, sheet, header, "two columns are named '%.60s'", schema->fields[twin].name);
     sheet->has_header = has_header;
     sheet->first_row += has_header;
     return true;

@@ -13,15 +13,40 @@ enum { MAX_CELL_BYTES = 1 << 16 };
 typedef enum { FOR_TRAINING, FOR_TESTING, FOR_PREDICTING } Purpose;
 
 typedef struct {
-    size_t first, count; /* in the sheet's cells */
+    size_t start; /* in the sheet's text */
+    size_t place; /* in its row */
+} SheetCell;
+
+typedef struct {
+    size_t first, n_stored; /* in the sheet's cells */
+    size_t count;           /* with those that a sparse row omits */
     size_t line;
+    double weight;
 } SheetRow;
+
+typedef enum { ATTRIBUTE_NUMERIC, ATTRIBUTE_NOMINAL, ATTRIBUTE_STRING, ATTRIBUTE_DATE } AttributeType;
+
+/* A column as an ARFF header declares it. */
+typedef struct {
+    AttributeType type;
+    Field listed;        /* its name and categories */
+    const char *omitted; /* what a sparse row means by leaving it out */
+    size_t line;
+} Attribute;
+
+typedef struct {
+    Attribute *list;
+    size_t count, room, n_categories;
+    size_t line; /* the last that was read */
+    bool is_complete;
+} Declarations;
 
 /* What is known of a field beyond the schema, and what has been seen in it. */
 typedef struct {
     size_t place;        /* in a row of the file, or NO_COLUMN */
     const Field *guide;  /* an earlier model's like of it, or NULL */
     bool is_categorical; /* as the settings say */
+    bool holds_text;     /* as the file declares */
     size_t n_missing, n_unseen;
     double outlier;      /* the commonest value far outside the guide's range */
     size_t outlier_lead; /* over all other such values */
@@ -32,16 +57,18 @@ struct accgen_sheet {
     const char *file;
     char delimiter;
     iconv_t checker; /* of UTF-8 */
-    bool has_checker, is_broken;
+    bool has_checker, is_broken, is_arff;
+    Declarations declared;
 
     char *text; /* the cells that wait, each with its NUL */
-    size_t *cells;
+    SheetCell *cells;
     SheetRow *rows;
     size_t n_bytes, n_cells, n_rows, byte_room, cell_room, row_room;
     size_t first_row; /* past titles and the header */
 
     Purpose purpose;
-    bool needs_no_label;
+    bool needs_no_label, is_for_comparing;
+    bool guides_may_differ; /* in their number of columns */
     const Schema **guides;
     size_t n_guides;
     size_t n_model_features; /* for predicting with a model that has no schema */
@@ -61,10 +88,19 @@ typedef accgen_sheet Sheet;
 
 bool sheet_add(Run *run, Sheet *sheet, const char *const *cells, size_t count, size_t line);
 
+/* The same a cell at a time. The row counts once the caller has set its count, and raised n_rows. */
+bool sheet_begin_row(Run *run, Sheet *sheet, size_t line);
+bool sheet_add_cell(Run *run, Sheet *sheet, const char *cell, size_t place);
+
+bool sheet_is_utf8(const Sheet *sheet, const char *text);
+
 /* "" past the row's end. */
-static inline const char *sheet_cell(const Sheet *sheet, size_t row, size_t place) {
-    return place < sheet->rows[row].count ? sheet->text + sheet->cells[sheet->rows[row].first + place] : "";
-}
+const char *sheet_cell(const Sheet *sheet, size_t row, size_t place);
+
+/* Makes a field without a name for each place in the width. */
+bool sheet_make_fields(Run *run, Sheet *sheet);
+/* Once they are named. *twin is a field with an earlier one's name, or NO_COLUMN. */
+bool sheet_index_names(Run *run, Sheet *sheet, size_t *twin);
 
 /* A field's cell, or NULL if it is missing. */
 const char *sheet_value(const Sheet *sheet, size_t row, size_t column);
