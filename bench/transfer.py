@@ -124,6 +124,25 @@ def chance() -> None:
         print(f"{classes} classes, {rows} rows: {claims} of 100", flush=True)
 
 
+def false_claims() -> None:
+    """How often compare says that transfer helps, with sources that cannot."""
+    claims = {"only another scaling": 0, "trained on all of DATA": 0, "trained on half of DATA": 0}
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        x, y = blobs(seed, 260, 5, 1.0)
+        x[:, 0] = rng.normal(size=260) * 1000
+        noise = rng.normal(size=(90, 20)), rng.permutation(90) % 2
+        trials = (
+            (["--scale", "standard"], (x[60:], rng.permutation(y[60:])), (x[:60], y[:60])),
+            (["-c", "100"], (noise[0][:60], noise[1][:60]), (noise[0][:60], noise[1][:60])),
+            (["-c", "100"], (noise[0][30:], noise[1][30:]), (noise[0][:60], noise[1][:60])),
+        )
+        for name, (flags, theirs, ours) in zip(claims, trials, strict=True):
+            accgen("train", *flags, save(theirs, Path("theirs")), "source")
+            claims[name] += report("compare", "--method", "auto", "--from", "source", save(ours, Path("data")))["helps"]
+    print("claims of help in 200 runs:", claims)
+
+
 def many() -> None:
     """Sources of 100 support vectors and 100 features, and 100 new rows."""
     Path("sources").mkdir()
@@ -138,7 +157,7 @@ def many() -> None:
 
 
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (start, keep, chain, chance, many)}
+    trials = {trial.__name__: trial for trial in (start, keep, chain, chance, false_claims, many)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=list(trials), default=list(trials))
     parser.add_argument(

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -75,10 +76,31 @@ static void erase_bar(Console *console) {
     console->bar_is_drawn = false;
 }
 
+static void show_held_warnings(Console *console) {
+    fflush(stdout);
+    if (console->held && fflush(console->held) == 0)
+        fputs(console->held_text, stderr);
+}
+
+void console_hold_warnings(Console *console) {
+    console->held = open_memstream(&console->held_text, &console->held_size);
+}
+
+void console_release_warnings(Console *console) {
+    show_held_warnings(console);
+    if (console->held)
+        fclose(console->held);
+    free(console->held_text);
+    console->held = NULL;
+    console->held_text = NULL;
+}
+
 static void draw_bar(Console *console, double fraction) {
     if (console->quiet || !console->shows_bar || ++console->progress_events < EVENTS_BEFORE_BAR ||
         !isatty(STDERR_FILENO))
         return;
+    if (console->progress_events == EVENTS_BEFORE_BAR)
+        show_held_warnings(console);
     char bar[BAR_WIDTH + 1] = "";
     memset(bar, '#', (size_t)(fraction * BAR_WIDTH));
     fprintf(stderr, "\r[%-*s] %3.0f%%", BAR_WIDTH, bar, 100 * fraction);
@@ -121,7 +143,7 @@ static int hear(const accgen_event *event, void *user) {
     case ACCGEN_EVENT_NOT_CONVERGED:
         erase_bar(console);
         fflush(stdout);
-        fprintf(stderr, "WARNING: %s\n", accgen_event_text(event));
+        fprintf(console->held ? console->held : stderr, "WARNING: %s\n", accgen_event_text(event));
         break;
     case ACCGEN_EVENT_PAIR:
         if (!console->hides_pairs)
@@ -144,10 +166,13 @@ bool console_open(Console *console) {
 }
 
 void console_close(Console *console) {
+    console_release_warnings(console);
     accgen_options_free(console->options);
 }
 
 bool succeeded(Console *console, accgen_status status) {
     erase_bar(console);
+    if (status != ACCGEN_OK)
+        console_release_warnings(console);
     return !signals_came() && (status == ACCGEN_OK || complain("%s", console->error.message));
 }

@@ -25,11 +25,19 @@ typedef struct {
     bool result_on_stdout;
     bool bar_is_drawn;
     int progress_events;
+    FILE *held; /* or NULL: warnings that wait for the end of the log */
+    char *held_text;
+    size_t held_size;
 } Console;
 
 /* The console must not move until it is closed, which must follow even if this fails. */
 bool console_open(Console *console);
 void console_close(Console *console);
+
+/* So that a long log does not bury them, warnings wait until they are released or a call fails. A run that is long
+ * enough to draw the bar shows them then too. */
+void console_hold_warnings(Console *console);
+void console_release_warnings(Console *console);
 
 /* Whether a library call that was given &console->error succeeded. Prints the error if not. */
 bool succeeded(Console *console, accgen_status status);

@@ -23,8 +23,9 @@ static Arguments take_flag(void *json, int flag, const char *value) {
 
 static void print_making(const accgen_table *summary) {
     const char *method = accgen_table_text(summary, 0, "method");
+    double cost = accgen_table_number(summary, 0, "cost");
     if (method)
-        printf("Method %s, C = %g, ", method, accgen_table_number(summary, 0, "cost"));
+        printf("Method %s, C = %g, ", method, isnan(cost) ? INFINITY : cost); /* a cell holds no infinity */
     else
         printf("A LIBSVM model, ");
     printf("%s kernel", accgen_table_text(summary, 0, "kernel"));

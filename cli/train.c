@@ -35,14 +35,49 @@ static bool cross_validate(Training *training) {
     return ok;
 }
 
+static void print_sources_like(const accgen_table *table, size_t first, FILE *out) {
+    enum { MOST_NAMED = 4 };
+    const char *outcome = accgen_table_text(table, first, "outcome");
+    size_t count = 0;
+    fputs(accgen_table_number(table, first, "used") > 0 ? "  used" : "  skipped", out);
+    for (size_t row = first; row < accgen_table_rows(table); row++)
+        if (strcmp(accgen_table_text(table, row, "outcome"), outcome) == 0 && count++ < MOST_NAMED)
+            fprintf(out, "%s %s", count > 1 ? "," : "", accgen_table_text(table, row, "source"));
+    if (count > MOST_NAMED)
+        fprintf(out, " and %zu more", count - MOST_NAMED);
+    fprintf(out, ": %s\n", accgen_table_text(table, first, "reason"));
+}
+
+/* A line for each outcome, even under -q: a model that used no source is not what the user asked for. */
+static bool print_verdicts(Console *console, const accgen_model *model) {
+    accgen_table *table;
+    if (!succeeded(console, accgen_explain(model, &table, &console->error)))
+        return false;
+    FILE *out = console->quiet || console->result_on_stdout ? stderr : stdout;
+    if (accgen_table_rows(table) > 0)
+        fprintf(out, "Sources used: %.0f of %zu\n", accgen_table_number(accgen_table_summary(table), 0, "sources_used"),
+                accgen_table_rows(table));
+    for (size_t row = 0; row < accgen_table_rows(table); row++) {
+        size_t first = 0;
+        while (strcmp(accgen_table_text(table, first, "outcome"), accgen_table_text(table, row, "outcome")) != 0)
+            first++;
+        if (first == row)
+            print_sources_like(table, row, out);
+    }
+    accgen_table_free(table);
+    return true;
+}
+
 static bool train_and_save(Training *training, const char *path) {
     Console *console = &training->console;
     accgen_model *model = NULL;
     bool ok =
         succeeded(console, accgen_train(training->data, training->sources, console->options, &model, &console->error));
     console->shows_bar = false;
+    console_release_warnings(console);
     if (ok && accgen_model_save(model, path, console->options, &console->error) != ACCGEN_OK)
         ok = !signals_came() && complain("can't save model to file %s: %s", path, console->error.message);
+    ok = ok && print_verdicts(console, model);
     accgen_model_free(model);
     return ok;
 }
@@ -50,6 +85,8 @@ static bool train_and_save(Training *training, const char *path) {
 static bool run(Training *training, const char *data_path, const char *model_path) {
     if (training->test_path || training->json)
         return complain("--test and --json are flags of 'accgen compare'");
+    if (!training->console.quiet)
+        console_hold_warnings(&training->console);
     if (training->folds) {
         if (!training_spares_inputs(training, NULL, data_path))
             return false;

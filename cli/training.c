@@ -96,15 +96,18 @@ static bool set_option(Console *console, const char *name, const char *value) {
     return succeeded(console, accgen_options_set(console->options, name, value, &console->error));
 }
 
+static bool is_number(const char *text) {
+    char *end;
+    return isfinite(strtod(text, &end)) && end > text && !*end;
+}
+
 static bool take_letter(Console *console, int letter, const char *value) {
     size_t i = 0;
     while (i < N_LETTERS - 1 && LETTERS[i].letter != letter)
         i++;
     if (accgen_options_set(console->options, LETTERS[i].option, value, &console->error) == ACCGEN_OK)
         return true;
-    char *end;
-    double number = strtod(value, &end);
-    if (end > value && !*end && isfinite(number) && (number <= 0 || letter == 'b' || letter == 'h'))
+    if (is_number(value) && (strtod(value, NULL) <= 0 || letter == 'b' || letter == 'h'))
         complain("%s", LETTERS[i].refusal);
     return complain("-%c: %s", letter, console->error.message);
 }
@@ -141,6 +144,14 @@ static Arguments take_folds(Training *training, const char *value) {
     return ARGUMENTS_NEED_USAGE;
 }
 
+static bool take_negatives(Training *training) {
+    bool uses_gamma = training->kernel >= 1 && training->kernel <= 3, uses_degree = training->kernel == 1;
+    return (!uses_gamma || !training->negative_gamma ||
+            take_letter(&training->console, 'g', training->negative_gamma)) &&
+           (!uses_degree || !training->negative_degree ||
+            take_letter(&training->console, 'd', training->negative_degree));
+}
+
 static Arguments take_flag(void *command, int flag, const char *value) {
     Training *training = command;
     double unused;
@@ -164,7 +175,14 @@ static Arguments take_flag(void *command, int flag, const char *value) {
         return good_if(take_assignment(&training->console, value));
     case 's':
         return good_if(strcmp(value, "0") == 0 || complain("-s %s: accgen trains only C-SVC, which is -s 0", value));
+    case 'g':
+    case 'd': {
+        bool is_negative = *value == '-' && is_number(value);
+        *(flag == 'g' ? &training->negative_gamma : &training->negative_degree) = is_negative ? value : NULL;
+        return good_if(is_negative || take_letter(&training->console, flag, value));
+    }
     case 't':
+        training->kernel = *value - '0';
         return good_if(take_kernel(&training->console, value));
     case 'n': /* these two are for other types, and C-SVC ignores them */
     case 'p':
@@ -188,13 +206,13 @@ bool training_open(Training *training, Syntax syntax, int *code) {
     syntax.letters = ":s:t:d:g:r:c:n:p:m:e:h:b:w:W:v:q";
     syntax.flags = FLAGS;
     syntax.take = take_flag;
-    *training = (Training){.syntax = syntax};
+    *training = (Training){.syntax = syntax, .kernel = 2};
     const char **room = calloc(2 * (size_t)syntax.argc, sizeof *room);
     training->source_paths[0].paths = room;
     training->source_paths[1].paths = room ? room + syntax.argc : NULL;
     *code = 1;
     return console_open(&training->console) && (room || complain("out of memory")) &&
-           arguments_read(&syntax, &training->console, training, code);
+           arguments_read(&syntax, &training->console, training, code) && take_negatives(training);
 }
 
 bool training_spares_inputs(const Training *training, const char *output, const char *data_path) {

@@ -16,7 +16,9 @@ typedef struct {
     const char *weights_path, *privileged_path;
     const char *test_path; /* this and the next are compare's */
     bool json;
-    long folds; /* 0 without -v */
+    int kernel;                                   /* as -t gives it */
+    const char *negative_gamma, *negative_degree; /* or NULL. Only a kernel that uses them refuses them. */
+    long folds;                                   /* 0 without -v */
     bool is_table, is_comparing;
     accgen_dataset *data, *privileged;
     accgen_sources *sources;

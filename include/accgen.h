@@ -186,6 +186,8 @@ ACCGEN_API int accgen_model_has_probabilities(const accgen_model *model);
 /** Copies up to `room` numbers of one of the model's parts, and returns how many there are: 0 for an unknown name.
  *  docs/library.md lists the parts. */
 ACCGEN_API size_t accgen_model_part(const accgen_model *model, const char *name, double *numbers, size_t room);
+/** The name of a column of the model's table, counted from 0: "" if it has none, and NULL past the last. */
+ACCGEN_API const char *accgen_model_column_name(const accgen_model *model, size_t column);
 /** The name of the column that gives a feature, counted from 0. NULL for one that is no named column of numbers. */
 ACCGEN_API const char *accgen_model_feature_name(const accgen_model *model, size_t feature);
 

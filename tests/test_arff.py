@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from helpers import accgen, refusal, write
 
-CSV = (
-    "size,the tint,kids,class / 1.5,red,0,owl / 0,it's dark,1,owl / ?,red,2,elk / 7,?,0,elk / 0,red,0,owl / 9,tan,1,elk"
-)
+CSV = "size,the tint,kids,class / 1.5,red,0,owl / 0,it's dark,1,owl / ?,red,2,elk / 7,?,0,elk"
+CSV += " / 0,red,0,owl / 9,tan,1,elk"
 HEAD = (
-    '% a "toy" set /  / @RELATION toy / @attribute size REAL / @Attribute "the tint"\t{red, \'it\\\'s dark\',tan,pink} / '
+    '% a "toy" set /  / @RELATION toy / @attribute size REAL / '
+    "@Attribute \"the tint\"\t{red, 'it\\'s dark',tan,pink} / "
     "@attribute kids{0,1,2} % comment / @attribute class { owl , elk } / @data / "
 )
 DENSE = (

@@ -3,7 +3,7 @@
 #include "eval/cross_validate.h"
 #include "model/model_file.h"
 #include "model/predict.h"
-#include "transfer/align.h"
+
 #include "transfer/train.h"
 
 #include <math.h>
@@ -93,7 +93,7 @@ accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sou
     Request request = request_of(data, sources, &settings);
     Arena arena = {0};
     bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") &&
-              align_columns(&run, &arena, &request) && check_request(&run, &request);
+              prepare_request(&run, &arena, &request) && check_request(&run, &request) && check_overlap(&run, &request);
     *out = ok ? train_model(&run, &request) : NULL;
     arena_free(&arena);
     return run_end(&run);
@@ -106,7 +106,7 @@ accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sou
     Request request = request_of(data, sources, &settings);
     Arena arena = {0};
     if (call_begin(&run, options, error) && call_has(&run, data, "data") && call_has(&run, labels, "labels") &&
-        align_columns(&run, &arena, &request))
+        prepare_request(&run, &arena, &request))
         cross_validate(&run, &request, folds, labels);
     arena_free(&arena);
     return run_end(&run);

@@ -13,6 +13,7 @@ typedef enum {
     TYPE_REAL,
     TYPE_POSITIVE,
     TYPE_NOT_NEGATIVE,
+    TYPE_BOUND, /* positive, or inf */
     TYPE_LIMIT, /* not negative, or inf */
     TYPE_GAMMA,
     TYPE_COUNT,
@@ -42,6 +43,7 @@ static const char *const METRICS[] = {"accuracy", "balanced", NULL};
 static const char *const HEADERS[] = {"auto", "yes", "no", NULL};
 static const char *const DECIMALS[] = {"auto", "point", "comma", NULL};
 static const char *const STARTS[] = {"zero", "sources", NULL};
+static const char *const VECTORS[] = {"rows", "weights", NULL};
 
 #define AT(field) .offset = offsetof(Settings, field)
 #define LARGEST_COUNT (1LL << 53)
@@ -53,7 +55,7 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
                       "The kernel's gamma; auto or 0 is 1 / features, and scale is 1 / (features x variance)",
                       GAMMA_BY_FEATURES, "auto"},
     [OPTION_COEF0] = {"coef0", TYPE_REAL, AT(coef0), "The polynomial and sigmoid kernels' constant", 0},
-    [OPTION_COST] = {"cost", TYPE_POSITIVE, AT(cost), "C, the bound on each row's coefficient", 1},
+    [OPTION_COST] = {"cost", TYPE_BOUND, AT(cost), "C, the bound on each row's coefficient; inf is a hard margin", 1},
     [OPTION_WEIGHT] = {"weight", TYPE_WEIGHT, AT(weights), "Multiplies one class's C; may be repeated",
                        .usual_text = "none"},
     [OPTION_CLASS_WEIGHT] = {"class_weight", TYPE_CHOICE, AT(balanced), "Weighs classes by their rarity", 0,
@@ -123,6 +125,8 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
                             .usual_text = "the model's, or those of mostly words"},
     [OPTION_ID] = {"id", TYPE_TEXT, AT(id), "A table's column that identifies its rows, and is copied to the output",
                    .usual_text = "none"},
+    [OPTION_VECTORS] = {"vectors", TYPE_CHOICE, AT(vectors_are_weights),
+                        "What the vectors of another library's model are", 0, .choices = VECTORS},
     [OPTION_THREADS] = {"threads", TYPE_COUNT, AT(threads), "Threads; 0 is as many as the CPUs allow", 0, .most = 1024},
     [OPTION_SEED] = {"seed", TYPE_COUNT, AT(seed), "The seed of folds and samples", 0, .most = LARGEST_COUNT},
 };
@@ -162,9 +166,10 @@ static void describe_values(const OptionSpec *spec, char *text, size_t size) {
     static const char *const KINDS[] = {[TYPE_REAL] = "a finite number",
                                         [TYPE_POSITIVE] = "a number above 0",
                                         [TYPE_NOT_NEGATIVE] = "a number from 0",
+                                        [TYPE_BOUND] = "a number above 0, or inf",
                                         [TYPE_LIMIT] = "a number from 0, or inf",
                                         [TYPE_GAMMA] = "a number from 0, auto or scale",
-                                        [TYPE_WEIGHT] = "LABEL=FACTOR, with a factor above 0",
+                                        [TYPE_WEIGHT] = "LABEL=FACTOR, with a factor from 0",
                                         [TYPE_MAP] = "SOURCE=TARGET, two labels",
                                         [TYPE_TEXT] = "text",
                                         [TYPE_TEXTS] = "text"};
@@ -201,6 +206,11 @@ static bool parse_real(const char *text, double *value) {
     return !strpbrk(text, "#\n") && words_real(&words, "value", value) && words_end(&words);
 }
 
+static bool is_infinity(const char *text) {
+    char *end;
+    return strtod(text, &end) == INFINITY && !*end;
+}
+
 static bool parse_value(const OptionSpec *spec, const char *text, double *value) {
     if (spec->type == TYPE_CHOICE || spec->type == TYPE_METHOD) {
         size_t index = 0;
@@ -209,7 +219,7 @@ static bool parse_value(const OptionSpec *spec, const char *text, double *value)
         *value = (double)index;
         return choice_at(spec, index) != NULL;
     }
-    if (spec->type == TYPE_LIMIT && strcmp(text, "inf") == 0)
+    if ((spec->type == TYPE_LIMIT || spec->type == TYPE_BOUND) && is_infinity(text))
         *value = INFINITY;
     else if (spec->type == TYPE_GAMMA && (strcmp(text, "auto") == 0 || strcmp(text, "scale") == 0))
         *value = *text == 'a' ? GAMMA_BY_FEATURES : GAMMA_BY_VARIANCE;
@@ -218,7 +228,8 @@ static bool parse_value(const OptionSpec *spec, const char *text, double *value)
     else if (spec->type == TYPE_COUNT)
         return *value == floor(*value) && *value >= (double)spec->least && *value <= (double)spec->most;
     else
-        return spec->type == TYPE_REAL || *value > 0 || (*value == 0 && spec->type != TYPE_POSITIVE);
+        return spec->type == TYPE_REAL || *value > 0 ||
+               (*value == 0 && spec->type != TYPE_POSITIVE && spec->type != TYPE_BOUND);
     return true;
 }
 
@@ -229,7 +240,7 @@ static bool parse_labelled(const OptionSpec *spec, char *text, Labelled *item) {
         return false;
     *value++ = '\0';
     *item = (Labelled){label_of_text(text), label_of_text(value), text, value};
-    return spec->type == TYPE_MAP || (parse_real(value, &item->value) && item->value > 0);
+    return spec->type == TYPE_MAP || (parse_real(value, &item->value) && item->value >= 0);
 }
 
 static bool add_labelled(Run *run, accgen_options *options, const OptionSpec *spec, char *text) {

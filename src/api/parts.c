@@ -45,6 +45,7 @@ size_t accgen_model_part(const accgen_model *model, const char *name, double *nu
         {"coefficients", term->coefficients, term->count * (model->n_classes - 1)},
         {"kernel", (double[]){term->kernel.kind, term->kernel.degree, term->kernel.gamma, term->kernel.coef0}, 4},
         {"cost", &model->provenance.cost, model->provenance.method != NULL},
+        {"holds_weights", (double[]){term->holds_weights}, 1},
         {"terms", (double[]){(double)model->n_terms}, 1}};
     Part part = {.room = room};
     part.numbers = numbers;
@@ -53,12 +54,21 @@ size_t accgen_model_part(const accgen_model *model, const char *name, double *nu
             put_all(&part, ARRAYS[i].numbers, ARRAYS[i].count);
     if (strcmp(name, "index_range") == 0)
         put_all(&part, (double[]){!model_counts_from_zero(model), (double)model_features(model)}, 2);
+    for (size_t c = 0; strcmp(name, "column_roles") == 0 && model->schema && c < model->schema->n_given; c++)
+        put(&part, model->schema->fields[c].role);
+    for (size_t i = 0; strcmp(name, "missing_codes") == 0 && model->schema && i < model->schema->n_rules; i++)
+        if (!model->schema->rules[i].becomes)
+            put(&part, (double)model->schema->rules[i].column);
     for (size_t c = 0; strcmp(name, "class_sizes") == 0 && c < model->n_classes; c++)
         put(&part, (double)(term->starts[c + 1] - term->starts[c]));
     for (size_t pair = 0; strcmp(name, "iterations") == 0 && pair < pairs; pair++)
         put(&part, model->iterations ? (double)model->iterations[pair] : 0);
     put_vectors(&part, term, name);
     return part.count;
+}
+
+const char *accgen_model_column_name(const accgen_model *model, size_t column) {
+    return model->schema && column < model->schema->count ? model->schema->fields[column].name : NULL;
 }
 
 const char *accgen_model_feature_name(const accgen_model *model, size_t feature) {
@@ -132,8 +142,10 @@ accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coef
         ok = RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "the kernel cannot be precomputed, and gamma must be a number");
     Model *model = ok ? model_new(&run) : NULL;
     if (model && take_parts(&run, model, vectors, coefficients, rho) &&
-        (!centres || take_scaling(&run, model, (size_t)vectors->largest_index, centres, spreads)))
+        (!centres || take_scaling(&run, model, (size_t)vectors->largest_index, centres, spreads))) {
         model->terms->kernel = kernel;
+        model->terms->holds_weights = settings.vectors_are_weights;
+    }
     *out = run_ok(&run) ? model : NULL;
     if (!*out)
         model_free(model);

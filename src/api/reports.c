@@ -2,7 +2,6 @@
 #include "api/options.h"
 #include "eval/compare.h"
 #include "eval/explain.h"
-#include "transfer/align.h"
 
 accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accgen_error *error) {
     Run run;
@@ -15,10 +14,8 @@ accgen_status accgen_compare(const accgen_dataset *data, const accgen_sources *s
     Run run;
     Settings settings = settings_of(options);
     Request request = request_of(data, sources, &settings);
-    Arena arena = {0};
-    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") && align_columns(&run, &arena, &request);
+    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data");
     *out = ok ? compare_methods(&run, &request, test, folds) : NULL;
-    arena_free(&arena);
     return run_end(&run);
 }
 

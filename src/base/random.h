@@ -16,6 +16,13 @@ static inline uint64_t random_next(Random *random) {
     return bits ^ (bits >> 31);
 }
 
+static inline uint64_t random_hash(const char *text) {
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = random_next(&(Random){hash ^ (unsigned char)*text});
+    return hash;
+}
+
 typedef enum { STREAM_FOLDS, STREAM_PLATT, STREAM_SAMPLE, STREAM_CARRY, STREAM_TUNING } Stream;
 
 /* Each task takes its own stream, so that no draw depends on which thread ran first. */

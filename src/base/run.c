@@ -1,7 +1,10 @@
 #include "base/run.h"
 
+#include "base/random.h"
+
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 
@@ -29,12 +32,26 @@ bool run_begin(Run *run, const RunSettings *settings, accgen_error *error) {
     return true;
 }
 
+/* The call's result stands by now, so the listener cannot cancel it. */
+static void say_repeats(const Run *run) {
+    for (const Repeats *repeats = run->repeats; repeats < run->repeats + MOST_WARNING_KINDS; repeats++) {
+        if (repeats->n_held == 0 || atomic_load(&run->status) == ACCGEN_CANCELLED)
+            continue;
+        char text[MOST_EVENT_BYTES + 64];
+        snprintf(text, sizeof text, "and %zu more like this: %s", repeats->n_held, repeats->example);
+        run->settings.listener(&(accgen_event){.kind = repeats->kind, .text = text}, run->settings.user);
+    }
+}
+
 accgen_status run_end(Run *run) {
     pool_close(&run->pool);
     if (run->c_locale) {
         uselocale(run->callers_locale);
         freelocale(run->c_locale);
     }
+    if (run->repeats)
+        say_repeats(run);
+    free(run->repeats);
     return (accgen_status)atomic_load(&run->status);
 }
 
@@ -78,13 +95,35 @@ void run_emit(Run *run, accgen_event_kind kind, const NamedNumber *numbers, size
     deliver(run, &(accgen_event){.kind = kind, .text = "", .numbers = numbers, .n_numbers = count});
 }
 
+static bool is_repeat(Run *run, accgen_event_kind kind, const char *format, const char *text) {
+    run->repeats = run->repeats ? run->repeats : calloc(MOST_WARNING_KINDS, sizeof(Repeats));
+    if (!run->repeats)
+        return false;
+    Repeats *repeats = run->repeats;
+    while (repeats->format && repeats->format != format)
+        if (++repeats == run->repeats + MOST_WARNING_KINDS)
+            return false;
+    repeats->format = format;
+    repeats->kind = kind;
+    uint64_t hash = random_hash(text);
+    bool is_new = repeats->n_said < WARNINGS_PER_KIND;
+    for (size_t i = 0; i < repeats->n_said; i++)
+        is_new &= repeats->hashes[i] != hash;
+    if (is_new)
+        repeats->hashes[repeats->n_said++] = hash;
+    else if (repeats->n_held++ == 0)
+        snprintf(repeats->example, sizeof repeats->example, "%s", text);
+    return !is_new;
+}
+
 void run_say(Run *run, accgen_event_kind kind, const char *format, ...) {
-    char text[1024];
+    char text[MOST_EVENT_BYTES];
     va_list arguments;
     va_start(arguments, format);
     format_line(text, sizeof text, format, arguments);
     va_end(arguments);
-    deliver(run, &(accgen_event){.kind = kind, .text = text});
+    if (is_heard(run) && run_ok(run) && (kind == ACCGEN_EVENT_NOTE || !is_repeat(run, kind, format, text)))
+        deliver(run, &(accgen_event){.kind = kind, .text = text});
 }
 
 static void populate_page(void *first, size_t page) {

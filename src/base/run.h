@@ -30,8 +30,20 @@ typedef struct {
     void *user;
 } RunSettings;
 
+enum { MOST_EVENT_BYTES = 1024, MOST_WARNING_KINDS = 16, WARNINGS_PER_KIND = 5 };
+
+/* Warnings from one format. The first few different ones are passed on, and the rest are counted. */
+typedef struct {
+    const char *format;
+    accgen_event_kind kind;
+    size_t n_said, n_held;
+    uint64_t hashes[WARNINGS_PER_KIND];
+    char example[MOST_EVENT_BYTES]; /* one that was held */
+} Repeats;
+
 typedef struct {
     RunSettings settings;
+    Repeats *repeats; /* per kind; NULL until the first warning */
     accgen_error *error;
     atomic_int status;
     Pool pool;

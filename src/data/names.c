@@ -23,10 +23,7 @@ static bool is_whole(const char *text) {
 
 /* Model files hold these hashes, so they must never change. */
 int32_t label_of_spelling(const char *text) {
-    uint64_t hash = 0;
-    for (; *text; text++)
-        hash = random_next(&(Random){hash ^ (unsigned char)*text});
-    return (int32_t)(hash >> 34 | 1U << 30);
+    return (int32_t)(random_hash(text) >> 34 | 1U << 30);
 }
 
 int32_t label_of_rounded_text(const char *text) {

@@ -38,12 +38,8 @@ double row_dot(const Row *a, const Row *b) {
 
 double row_squared_distance(const Row *a, const Row *b) {
     double sum = 0;
-    for (size_t i = 0, j = 0; i < a->count || j < b->count;) {
-        int64_t in_a = i < a->count ? row_index(a, i) : INT64_MAX;
-        int64_t in_b = j < b->count ? row_index(b, j) : INT64_MAX;
-        double difference = (in_a <= in_b ? row_value(a, i++) : 0) - (in_b <= in_a ? row_value(b, j++) : 0);
-        sum += difference * difference;
-    }
+    for (RowPair pair = {a, b}; row_pair_next(&pair);)
+        sum += (pair.in_a - pair.in_b) * (pair.in_a - pair.in_b);
     return sum;
 }
 

@@ -33,6 +33,25 @@ static inline Row sparse_row(const double *values, const int32_t *indices, size_
 double row_lookup(const Row *row, int32_t index);
 size_t row_nonzeros(const Row *row);
 
+/* Goes through the indices that either of two rows has. Starts as {a, b}. */
+typedef struct {
+    const Row *a, *b;
+    size_t next_a, next_b;
+    int32_t index;
+    double in_a, in_b;
+} RowPair;
+
+static inline bool row_pair_next(RowPair *pair) {
+    int64_t a = pair->next_a < pair->a->count ? row_index(pair->a, pair->next_a) : INT64_MAX;
+    int64_t b = pair->next_b < pair->b->count ? row_index(pair->b, pair->next_b) : INT64_MAX;
+    if (a == INT64_MAX && b == INT64_MAX)
+        return false;
+    pair->index = (int32_t)(a < b ? a : b);
+    pair->in_a = a <= b ? row_value(pair->a, pair->next_a++) : 0;
+    pair->in_b = b <= a ? row_value(pair->b, pair->next_b++) : 0;
+    return true;
+}
+
 /* Plain sums in double, in the order of the indices. */
 double row_dot(const Row *a, const Row *b);
 double row_squared_distance(const Row *a, const Row *b);

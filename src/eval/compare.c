@@ -5,7 +5,9 @@
 #include "model/predict.h"
 #include "model/predictor.h"
 #include "select/folds.h"
+#include "transfer/overlap.h"
 #include "transfer/train.h"
+#include "transfer/units.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,9 +30,11 @@ typedef struct {
     double *shares[2]; /* per metric, then counted row */
     double *labels;    /* the current contender's: per round, then judged row */
     double *alone;     /* the same of the tuned target alone */
+    double *automatic; /* and of auto */
     double *differences;
     Classes classes; /* of the data, with their rows in `order` */
     size_t *order;
+    const size_t *seen; /* per source: the judged rows that it holds */
     Table *table;
 } Comparison;
 
@@ -66,6 +70,7 @@ static bool prepare(Comparison *comparison, Arena *arena, size_t n_folds) {
     comparison->fold_of = arena_buffer(arena, comparison->n_rounds, sizeof(const size_t *));
     comparison->labels = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
     comparison->alone = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
+    comparison->automatic = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
     comparison->differences = arena_buffer(arena, comparison->n_rounds, rows * sizeof(double));
     for (size_t round = 0; run_granted(comparison->run, arena) && !comparison->test && round < comparison->n_rounds;
          round++)
@@ -81,23 +86,23 @@ static double points_for(const Comparison *comparison, const double *labels, siz
     return labels[round * comparison->judged->count + row] == comparison->judged->labels[row] ? 100 : 0;
 }
 
-static double score(const Comparison *comparison, Metric metric) {
+static double score(const Comparison *comparison, const double *labels, Metric metric) {
     double sum = 0;
     for (size_t round = 0; round < comparison->n_rounds; round++)
         for (size_t i = 0; i < comparison->n_counted; i++)
-            sum += comparison->shares[metric][i] * points_for(comparison, comparison->labels, round, i);
+            sum += comparison->shares[metric][i] * points_for(comparison, labels, round, i);
     return sum / (double)comparison->n_rounds;
 }
 
-static Gain gain_over_alone(const Comparison *comparison) {
+static Gain gain_over_alone(const Comparison *comparison, const double *labels) {
     const double *shares = comparison->shares[comparison->metric];
     double *differences = comparison->differences, folds = (double)comparison->n_folds;
     size_t all_folds = comparison->n_rounds * comparison->n_folds;
     memset(differences, 0, all_folds * sizeof *differences);
     for (size_t round = 0; round < comparison->n_rounds; round++) {
         for (size_t i = 0; i < comparison->n_counted; i++) {
-            double difference = points_for(comparison, comparison->labels, round, i) -
-                                points_for(comparison, comparison->alone, round, i);
+            double difference =
+                points_for(comparison, labels, round, i) - points_for(comparison, comparison->alone, round, i);
             if (comparison->test)
                 differences[i] = difference;
             else
@@ -114,34 +119,48 @@ static void put_name(const Comparison *comparison, size_t row, const char *name,
     table_put_text(comparison->table, row, "kind", "%s", kind);
 }
 
-static Gain put_scores(const Comparison *comparison, size_t row) {
-    Gain gain = gain_over_alone(comparison);
-    table_put_number(comparison->table, row, "accuracy", score(comparison, METRIC_ACCURACY));
-    table_put_number(comparison->table, row, "balanced", score(comparison, METRIC_BALANCED));
+static void put_scores(const Comparison *comparison, size_t row, const double *labels) {
+    Gain gain = gain_over_alone(comparison, labels);
+    table_put_number(comparison->table, row, "accuracy", score(comparison, labels, METRIC_ACCURACY));
+    table_put_number(comparison->table, row, "balanced", score(comparison, labels, METRIC_BALANCED));
     table_put_number(comparison->table, row, "gain", gain.mean);
     table_put_number(comparison->table, row, "standard_error", gain.error);
-    return gain;
 }
 
-static void put_verdict(const Comparison *comparison, Gain gain) {
+static void put_verdict(const Comparison *comparison) {
     Table *summary = comparison->table->summary;
-    double p = gain_p_value(gain);
+    const Source *suspect = NULL;
+    double suspects = 0;
+    for (size_t s = comparison->request->n_sources; s-- > 0;) {
+        suspect = comparison->seen[s] ? &comparison->request->sources[s] : suspect;
+        suspects += comparison->seen[s] > 0;
+    }
+    Gain gain = gain_over_alone(comparison, comparison->automatic);
+    double p = suspect ? 1 : gain_p_value(gain);
     table_put_number(summary, 0, "helps", p < SIGNIFICANCE);
     table_put_number(summary, 0, "p_value", p);
-    table_put_text(summary, 0, "verdict",
-                   "%s: auto %s %.1f points of %saccuracy against the tuned target alone (p %s %.3f).",
-                   p < SIGNIFICANCE ? "Transfer helps here" : "These rows show no clear gain from transfer",
-                   gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean),
-                   comparison->metric == METRIC_BALANCED ? "balanced " : "", p < 0.001 ? "<" : "=", fmax(p, 0.001));
+    table_put_number(summary, 0, "overlapping_sources", suspects);
+    if (suspect)
+        table_put_text(
+            summary, 0, "verdict",
+            "No gain can be claimed: source %s was trained on rows that it is measured on. Give rows that no "
+            "source has seen (--test).",
+            suspect->name);
+    else
+        table_put_text(summary, 0, "verdict",
+                       "%s: auto %s %.1f points of %saccuracy against the tuned target alone (p %s %.3f).",
+                       p < SIGNIFICANCE ? "Transfer helps here" : "These rows show no clear gain from transfer",
+                       gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean),
+                       comparison->metric == METRIC_BALANCED ? "balanced " : "", p < 0.001 ? "<" : "=", fmax(p, 0.001));
 }
 
 /* ---- Contenders ---- */
 
 /* Every method is tuned. With the balanced metric all weigh the classes as auto does, so that only the sources differ.
  */
-static Settings settings_for(const Comparison *comparison, size_t method) {
+static Settings settings_for(const Comparison *comparison, const Method *method) {
     Settings settings = *comparison->request->settings;
-    settings.method = (int)method;
+    settings.method = (int)method_number(method);
     settings.tune = 1;
     settings.metric = (int)comparison->metric;
     mark_given(&settings, OPTION_METHOD);
@@ -151,52 +170,90 @@ static Settings settings_for(const Comparison *comparison, size_t method) {
     return settings;
 }
 
-static bool try_method(const Comparison *comparison, size_t method, double share) {
-    Settings settings = settings_for(comparison, method);
+static Request request_with(const Comparison *comparison, const Settings *settings) {
     Request request = *comparison->request;
-    bool is_alone = method_at(method) == &METHOD_NONE, ok = true;
-    request.settings = &settings;
+    request.settings = settings;
     request.in_fold = true;
-    request.share = share / (double)comparison->n_rounds;
-    if (is_alone)
+    request.share /= (double)(comparison->n_rounds * method_count());
+    return request;
+}
+
+static bool label_judged_rows(const Comparison *comparison, const Request *request, double *labels, Effort *effort) {
+    bool ok = true;
+    for (size_t round = 0; ok && round < comparison->n_rounds; round++)
+        ok = comparison->test ? train_and_label(comparison->run, request, comparison->test, labels, effort)
+                              : label_held_out(comparison->run, request, comparison->fold_of[round],
+                                               comparison->n_folds, labels + round * comparison->judged->count, effort);
+    return ok;
+}
+
+static void put_method(const Comparison *comparison, const Method *method, const double *labels, Effort effort) {
+    size_t row = FIRST_METHOD_ROW + method_number(method);
+    put_scores(comparison, row, labels);
+    table_put_number(comparison->table, row, "iterations", (double)effort.iterations / (double)effort.models);
+    table_put_number(comparison->table, row, "seconds", effort.seconds / (double)effort.models);
+}
+
+/* The target alone is auto with no sources. A source may also lead auto to another kind of scaling, which is no
+ * transfer. So the target alone tries each of those kinds too, and its best stands. */
+static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, Effort *best_effort) {
+    unsigned kinds = scalings_of_auto | 1U << units_without_sources(comparison->request);
+    double best = -INFINITY;
+    for (int kind = 0; SCALING_NAMES[kind]; kind++) {
+        if (!(kinds >> kind & 1))
+            continue;
+        Settings settings = settings_for(comparison, &METHOD_AUTO);
+        settings.scale = kind;
+        mark_given(&settings, OPTION_SCALE);
+        Request request = request_with(comparison, &settings);
         request.n_sources = 0;
-    size_t row = FIRST_METHOD_ROW + method;
-    put_name(comparison, row, is_alone ? "target alone" : method_at(method)->name, is_alone ? "alone" : "method");
+        Effort effort = {0};
+        if (!label_judged_rows(comparison, &request, comparison->labels, &effort))
+            return false;
+        if (score(comparison, comparison->labels, comparison->metric) > best) {
+            best = score(comparison, comparison->labels, comparison->metric);
+            *best_effort = effort;
+            memcpy(comparison->alone, comparison->labels,
+                   comparison->n_rounds * comparison->judged->count * sizeof(double));
+        }
+    }
+    return true;
+}
+
+static bool try_auto_and_alone(const Comparison *comparison) {
+    Settings settings = settings_for(comparison, &METHOD_AUTO);
+    Request request = request_with(comparison, &settings);
+    Effort with_sources = {0}, alone = {0};
+    if (!label_judged_rows(comparison, &request, comparison->automatic, &with_sources) ||
+        !try_alone(comparison, with_sources.scalings, &alone))
+        return false;
+    put_method(comparison, &METHOD_NONE, comparison->alone, alone);
+    put_method(comparison, &METHOD_AUTO, comparison->automatic, with_sources);
+    put_verdict(comparison);
+    return true;
+}
+
+static bool try_method(const Comparison *comparison, const Method *method) {
+    Settings settings = settings_for(comparison, method);
+    Request request = request_with(comparison, &settings);
     char room[160];
     const char *objection = method_objection(&request, &comparison->classes, ROW_LIMIT_DIVISOR, room, sizeof room);
     const Settings *asked = comparison->request->settings;
-    if (is_given(asked, OPTION_METHOD) && (size_t)asked->method != method && !is_alone &&
-        method_at(method) != &METHOD_AUTO)
+    if (is_given(asked, OPTION_METHOD) && asked->method != settings.method)
         objection = "--method names another";
-    table_put_number(comparison->table, row, "skipped", NAN);
-    if (objection) {
-        table_put_text(comparison->table, row, "skipped", "%s", objection);
-        return true;
-    }
     Effort effort = {0};
-    for (size_t round = 0; ok && round < comparison->n_rounds; round++)
-        ok = comparison->test
-                 ? train_and_label(comparison->run, &request, comparison->test, comparison->labels, &effort)
-                 : label_held_out(comparison->run, &request, comparison->fold_of[round], comparison->n_folds,
-                                  comparison->labels + round * comparison->judged->count, &effort);
-    if (!ok)
-        return false;
-    if (is_alone)
-        memcpy(comparison->alone, comparison->labels,
-               comparison->n_rounds * comparison->judged->count * sizeof(double));
-    Gain gain = put_scores(comparison, row);
-    table_put_number(comparison->table, row, "iterations", (double)effort.iterations / (double)effort.models);
-    table_put_number(comparison->table, row, "seconds", effort.seconds / (double)effort.models);
-    if (method_at(method) == &METHOD_AUTO)
-        put_verdict(comparison, gain);
-    return true;
+    if (objection)
+        table_put_text(comparison->table, FIRST_METHOD_ROW + method_number(method), "skipped", "%s", objection);
+    else if (label_judged_rows(comparison, &request, comparison->labels, &effort))
+        put_method(comparison, method, comparison->labels, effort);
+    return run_ok(comparison->run);
 }
 
 static void put_unchanging_scores(const Comparison *comparison, size_t row) {
     size_t rows = comparison->judged->count;
     for (size_t round = 1; round < comparison->n_rounds; round++)
         memcpy(comparison->labels + round * rows, comparison->labels, rows * sizeof(double));
-    put_scores(comparison, row);
+    put_scores(comparison, row, comparison->labels);
 }
 
 static void try_majority(const Comparison *comparison) {
@@ -220,6 +277,8 @@ static void try_majority(const Comparison *comparison) {
 
 static void try_source(const Comparison *comparison, const Source *source, size_t row) {
     put_name(comparison, row, source->name, "source");
+    table_put_number(comparison->table, row, "rows_seen",
+                     (double)comparison->seen[source - comparison->request->sources]);
     if (source->flaw != SOURCE_USED)
         return;
     Predictor *predictor = predictor_new(comparison->run, source->model);
@@ -243,34 +302,60 @@ static void put_protocol(const Comparison *comparison) {
 
 static void try_all(Comparison *comparison, Arena *arena) {
     const Request *request = comparison->request;
-    size_t n_methods = 0;
-    while (method_at(n_methods))
-        n_methods++;
+    size_t n_methods = method_count();
     comparison->table = table_new(comparison->run, FIRST_METHOD_ROW + n_methods + request->n_sources);
     if (!comparison->table ||
         !classes_group(comparison->run, arena, request->data, &comparison->classes, &comparison->order))
         return;
     put_protocol(comparison);
-    for (size_t method = 0; method < n_methods; method++) /* the target alone comes first */
-        if (!try_method(comparison, method, request->share / (double)n_methods))
+    for (size_t m = 0; m < n_methods; m++) {
+        bool is_alone = method_at(m) == &METHOD_NONE;
+        put_name(comparison, FIRST_METHOD_ROW + m, is_alone ? "target alone" : method_at(m)->name,
+                 is_alone ? "alone" : "method");
+        table_put_number(comparison->table, FIRST_METHOD_ROW + m, "skipped", NAN);
+    }
+    if (!try_auto_and_alone(comparison))
+        return;
+    for (size_t m = 0; m < n_methods; m++)
+        if (method_at(m) != &METHOD_NONE && method_at(m) != &METHOD_AUTO && !try_method(comparison, method_at(m)))
             return;
     try_majority(comparison);
     for (size_t s = 0; s < request->n_sources && run_continues(comparison->run); s++)
         try_source(comparison, &request->sources[s], FIRST_METHOD_ROW + n_methods + s);
 }
 
-Table *compare_methods(Run *run, const Request *request, const Dataset *test, size_t n_folds) {
-    Settings settings = *request->settings;
+/* The data and sources are prepared as for auto, whichever method the settings name. */
+static bool prepare_inputs(Run *run, Arena *arena, Request *request, Dataset *test) {
+    const Settings *asked = request->settings;
+    Settings settings = *asked;
+    settings.method = (int)method_number(&METHOD_AUTO);
+    mark_given(&settings, OPTION_METHOD);
+    request->settings = &settings;
+    bool ok = prepare_request(run, arena, request);
+    Dataset data = *request->data;
     Request checked = *request;
-    settings.given &= ~((uint64_t)1 << OPTION_METHOD);
-    checked.settings = &settings;
-    balance_unless_weighted(&settings, request->data);
-    Comparison comparison = {run, request, test, test ? test : request->data, metric_of(&settings)};
+    data.privileged = NULL; /* svmplus is among the methods, so they need no warning */
+    checked.data = &data;
+    ok = ok && check_request(run, &checked) && (!test || arrange_columns(run, arena, data.schema, test));
+    request->settings = asked;
+    return ok;
+}
+
+Table *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds) {
+    Settings settings = *given->settings;
+    balance_unless_weighted(&settings, given->data);
+    Request request = *given;
+    Dataset test = given_test ? *given_test : (Dataset){0};
+    Comparison comparison = {run, &request, given_test ? &test : NULL, .metric = metric_of(&settings)};
     Arena arena = {0};
-    if (request->n_sources == 0)
+    if (request.n_sources == 0) {
         run_record(run, ACCGEN_ERR_ARGUMENT, "there is nothing to compare without sources (--from)");
-    else if (check_request(run, &checked) && prepare(&comparison, &arena, n_folds ? n_folds : USUAL_FOLDS))
-        try_all(&comparison, &arena);
+    } else if (prepare_inputs(run, &arena, &request, given_test ? &test : NULL)) {
+        comparison.judged = given_test ? &test : request.data;
+        comparison.seen = overlap_find(run, &arena, &request, comparison.judged);
+        if (comparison.seen && prepare(&comparison, &arena, n_folds ? n_folds : USUAL_FOLDS))
+            try_all(&comparison, &arena);
+    }
     arena_free(&arena);
     return table_finish(run, comparison.table);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     size_t models, iterations;
     double seconds;
+    unsigned scalings; /* a bit for each kind that a model had */
 } Effort;
 
 bool train_and_label(Run *run, const Request *request, const Dataset *test, double *labels, Effort *effort);

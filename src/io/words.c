@@ -103,6 +103,11 @@ bool words_real(Words *words, const char *what, double *value) {
     return true;
 }
 
+bool words_extended_real(Words *words, const char *what, double *value) {
+    *value = words_take(words, "inf") ? INFINITY : words_take(words, "-inf") ? -INFINITY : 0;
+    return *value != 0 || words_real(words, what, value);
+}
+
 bool words_integer(Words *words, const char *what, long long least, long long most, long long *value) {
     const char *start = words->at;
     double real;

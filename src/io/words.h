@@ -19,6 +19,8 @@ bool words_take(Words *words, const char *word);
 bool words_choice(Words *words, const char *what, const char *const *names, int *choice);
 /* A finite number, as strtod reads it. */
 bool words_real(Words *words, const char *what, double *value);
+/* The same, or inf or -inf. */
+bool words_extended_real(Words *words, const char *what, double *value);
 bool words_integer(Words *words, const char *what, long long least, long long most, long long *value);
 /* The length of the next word. */
 size_t words_peek(Words *words);

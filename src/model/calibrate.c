@@ -10,6 +10,7 @@ typedef struct {
     size_t *variables;
     size_t starts[3];
     double *decisions;
+    bool gave_up;
 } Sample;
 
 /* The rows in new data's domain, and of those only the target's own if `own`. */
@@ -50,6 +51,7 @@ static bool hold_out(Run *run, Arena *arena, const Solved *solved, uint64_t seed
         start_within_bounds(solution.beta, bound, pair->n_first, pair->count);
         if (!pair_solve(run, solved->plan, pair, &problem, &solution))
             return false;
+        sample->gave_up |= !solution.converged;
         for (size_t i = 0; i < sample->starts[2]; i++)
             if (fold_of[sample->variables[i]] == fold)
                 sample->decisions[i] = solution.decisions[sample->variables[i]];
@@ -69,6 +71,7 @@ bool calibrate_pair(Run *run, Arena *arena, const Solved *solved, uint64_t seed,
         if (!hold_out(run, arena, solved, seed, &own))
             return false;
         *sigmoid = sigmoid_fit(own.decisions, own.starts[1], own.starts[2]);
+        sigmoid->gave_up |= own.gave_up;
         if (rises(*sigmoid))
             return true;
     }

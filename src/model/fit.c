@@ -98,7 +98,7 @@ static void report(Run *run, const Model *model, const PairResults *results) {
                                  {"bounded_vectors", (double)pair->bounded_vectors},
                                  {"nu", pair->nu}};
         run_emit(run, ACCGEN_EVENT_PAIR, numbers, sizeof numbers / sizeof *numbers);
-        unconverged += !pair->converged;
+        unconverged += !pair->converged || pair->sigmoid.gave_up;
     }
     if (unconverged)
         run_say(run, ACCGEN_EVENT_NOT_CONVERGED,

@@ -2,9 +2,11 @@
 
 #include "model/predictor.h"
 
-const char *const OUTCOME_NAMES[] = {"used",        "trusted",      "kept",         "no_vectors", "few_columns",
-                                     "few_classes", "no_direction", "other_kernel", "divergent",  "other_scale",
-                                     "undecided",   "contradicted", "surplus",      NULL};
+#include <math.h>
+
+const char *const OUTCOME_NAMES[] = {"used",        "trusted",     "kept",         "no_vectors",   "no_rows",
+                                     "few_columns", "few_classes", "no_direction", "other_kernel", "divergent",
+                                     "other_scale", "undecided",   "contradicted", "surplus",      NULL};
 
 const char *outcome_reason(Outcome outcome) {
     static const char *const REASONS[] = {
@@ -12,6 +14,7 @@ const char *outcome_reason(Outcome outcome) {
         [SOURCE_TRUSTED] = "it is trusted, and the data's labels do not contradict it",
         [SOURCE_KEPT] = "only for the classes that the data lacks",
         [SOURCE_NO_VECTORS] = "a precomputed kernel has no vectors to transfer",
+        [SOURCE_NO_ROWS] = "its vectors are weights, and not rows (--method asvm can learn from it)",
         [SOURCE_FEW_COLUMNS] = "the data has under half of its columns",
         [SOURCE_FEW_CLASSES] = "it shares fewer than two classes with the data",
         [SOURCE_NO_DIRECTION] = "its decision values are constant",
@@ -42,6 +45,44 @@ void model_free(Model *model) {
         predictor_free(atomic_load(model->predictor));
         arena_free(&model->arena);
     }
+}
+
+static void drop_class(Model *model, size_t dropped) {
+    Term *term = model->terms;
+    size_t n_classes = model->n_classes--, kept = 0;
+    for (size_t own = 0; own < n_classes; own++)
+        for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++)
+            for (size_t other = 0; other < n_classes; other++)
+                if (other != own && other != dropped)
+                    term->coefficients[kept++] = term_coefficient(term, n_classes, v, own, other);
+    double *per_pair[] = {model->rho, model->sigmoid_a, model->sigmoid_b};
+    for (size_t i = 0; i < 3 && per_pair[i]; i++)
+        for (size_t a = 0, pair = 0; a < n_classes; a++)
+            for (size_t b = a + 1; a != dropped && b < n_classes; b++)
+                if (b != dropped)
+                    per_pair[i][pair++] = per_pair[i][pair_index(n_classes, a, b)];
+    for (size_t c = dropped; c + 1 < n_classes; c++) {
+        model->labels[c] = model->labels[c + 1];
+        term->starts[c + 1] = term->starts[c + 2];
+    }
+}
+
+/* LIBSVM's offset is infinite in favour of the other class. */
+static bool always_loses(const Model *model, size_t c) {
+    for (size_t other = 0; other < model->n_classes; other++)
+        if (other != c && model->rho[pair_index(model->n_classes, c, other)] == (c < other ? INFINITY : -INFINITY))
+            return true;
+    return false;
+}
+
+bool model_drop_weightless_classes(Model *model) {
+    for (size_t c = model->n_classes; c-- > 0;)
+        if (model->terms->starts[c] == model->terms->starts[c + 1] && always_loses(model, c))
+            drop_class(model, c);
+    for (size_t pair = 0; pair < pair_count(model->n_classes); pair++)
+        if (!isfinite(model->rho[pair]))
+            return false;
+    return true;
 }
 
 size_t model_vectors(const Model *model) {

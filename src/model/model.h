@@ -16,6 +16,7 @@ typedef struct {
     Row *vectors;         /* in the data's own units */
     double *coefficients; /* per vector, one against each other class */
     size_t *origins;      /* per vector, its row in the training data or SIZE_MAX; NULL if that is not known */
+    bool holds_weights;   /* some vectors are a linear function's weights, and not rows */
 } Term;
 
 /* What became of a source. Files hold the names, so those never change. */
@@ -24,6 +25,7 @@ typedef enum {
     SOURCE_TRUSTED,
     SOURCE_KEPT,
     SOURCE_NO_VECTORS, /* this and those after it gave nothing */
+    SOURCE_NO_ROWS,
     SOURCE_FEW_COLUMNS,
     SOURCE_FEW_CLASSES,
     SOURCE_NO_DIRECTION,
@@ -81,6 +83,10 @@ typedef accgen_model Model;
 /* An empty model that lives in its own arena. */
 Model *model_new(Run *run);
 void model_free(Model *model);
+
+/* LIBSVM gives a class of weight 0 no vectors, and offsets that are not finite. This removes such classes from a model
+ * of one term. False if an offset is still not finite. */
+bool model_drop_weightless_classes(Model *model);
 
 size_t model_vectors(const Model *model);
 /* The training data's largest index, or for a LIBSVM model its vectors'. */

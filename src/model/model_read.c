@@ -102,10 +102,12 @@ static bool read_trailer_entry(ModelReader *reader) {
         return parsed(reader, words_end(words)) && read_term(reader);
     if (words_take(words, "scaling"))
         return read_scaling(reader);
+    if (words_take(words, "weights"))
+        return reader->model->terms[reader->model->n_terms - 1].holds_weights = true;
     if (words_take(words, "method"))
         return read_method(reader);
     if (words_take(words, "cost"))
-        return parsed(reader, words_real(words, "cost", &provenance->cost));
+        return parsed(reader, words_extended_real(words, "cost", &provenance->cost));
     if (words_take(words, "features"))
         return reader_count(reader, "number of features", 0, INT32_MAX, &provenance->features);
     if (words_take(words, "source"))
@@ -128,9 +130,20 @@ static bool read_trailer(ModelReader *reader) {
                : finish_layout(reader);
 }
 
+/* Format 1 does not mark weights. Those of greedytl are the vectors that no source gave. */
+static void mark_weights_of_format_1(Model *model) {
+    size_t carried = 0;
+    for (size_t s = 0; s < model->provenance.n_sources; s++)
+        carried += model->provenance.sources[s].held;
+    const char *method = model->provenance.method;
+    model->terms->holds_weights = method && strcmp(method, "greedytl") == 0 && carried < model_vectors(model);
+}
+
 static bool read_whole(ModelReader *reader) {
     if (!read_term(reader) || (reader->version > 0 && !read_trailer(reader)))
         return false;
+    if (reader->version == 1)
+        mark_weights_of_format_1(reader->model);
     while (input_line(reader->run, &reader->input, &reader->words)) /* LIBSVM allows any text here */
         continue;
     if (reader->input.lacks_last_newline)

@@ -84,7 +84,10 @@ static void write_first_term(Run *run, Output *output, const Model *model) {
     write_vectors(run, output, model, model->terms, heading);
 }
 
-static void write_scaling(Run *run, Output *output, const Scaling *scaling) {
+static void write_term_notes(Run *run, Output *output, const Term *term) {
+    const Scaling *scaling = &term->scaling;
+    if (term->holds_weights)
+        output_print(run, output, "weights\n");
     if (scaling->kind == SCALING_NONE)
         return;
     output_print(run, output, "scaling %s %zu\n", SCALING_NAMES[scaling->kind], scaling->features.count);
@@ -160,12 +163,12 @@ static void write_source(Run *run, Output *output, const Model *model, const Sou
 }
 
 static bool write_trailer(Run *run, Output *output, const Model *model) {
-    write_scaling(run, output, &model->terms->scaling);
+    write_term_notes(run, output, model->terms);
     for (const Term *term = model->terms + 1; term < model->terms + model->n_terms; term++) {
         output_print(run, output, "term\n");
         write_kernel(run, output, &term->kernel);
         write_vectors(run, output, model, term, "SV");
-        write_scaling(run, output, &term->scaling);
+        write_term_notes(run, output, term);
     }
     write_layout(run, output, model);
     const Provenance *provenance = &model->provenance;

@@ -2,6 +2,7 @@
 
 #include "model/calibrate.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,7 @@ bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t se
     if (plan->pose && !plan->pose(run, arena, plan, pair))
         return false;
     for (size_t i = 0; i < pair->count; i++)
-        if (!isfinite(pair->bound[i]))
+        if (!isfinite(pair->bound[i]) && !isinf(pair->cost))
             return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a row's bound overflows; lower C or the weights");
     return true;
 }
@@ -59,7 +60,40 @@ Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *set
                      .most_iterations = settings->max_iterations};
 }
 
+/* With no bound on them, the coefficients of rows that cannot be separated grow for ever, while w does not. At the
+ * optimum |w|^2 = sum |beta|, and their ratio is about the part of the way that the solver has come. */
+static bool solve_hard_margin(Run *run, const Plan *plan, const Pair *pair, Problem problem, Solution *solution) {
+    static const double HOPELESS = 1e-3;
+    enum { MOST_ROUNDS = 100 };
+    bool has_own_limit = problem.most_iterations > 0;
+    problem.most_iterations = has_own_limit ? problem.most_iterations : 100000 + 100 * pair->count;
+    double progress = 1;
+    for (size_t round = 0, iterations = 0; round < MOST_ROUNDS && progress > HOPELESS; round++) {
+        if (!solve(run, &problem, solution))
+            return false;
+        solution->iterations = iterations += solution->iterations;
+        double sum = 0, reach = 0;
+        for (size_t i = 0; i < pair->count; i++) {
+            const Row *row = &plan->scaled[pair_row(plan, pair, i)];
+            sum += fabs(solution->beta[i]);
+            reach += fabs(solution->beta[i] * kernel_value(&plan->kernel, row, row));
+        }
+        bool is_noise = reach * DBL_EPSILON > 1e-2; /* rounding can part even equal rows */
+        if (!is_noise && (solution->converged || has_own_limit))
+            return true;
+        progress = is_noise ? 0 : 2 * (solution->objective + sum) / sum;
+        problem.share = 0;
+    }
+    return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                    "the classes %s and %s cannot be separated, or only by a margin too thin to find; a hard margin "
+                    "(C = inf) needs that, so give a finite C",
+                    spell(&plan->names, plan->classes.labels[pair->first]).text,
+                    spell(&plan->names, plan->classes.labels[pair->second]).text);
+}
+
 bool pair_solve(Run *run, const Plan *plan, const Pair *pair, const Problem *problem, Solution *solution) {
+    if (isinf(pair->cost))
+        return solve_hard_margin(run, plan, pair, *problem, solution);
     if (!plan->solve)
         return solve(run, problem, solution);
     Arena arena = {0};

@@ -5,14 +5,6 @@
 
 #include <math.h>
 
-static double class_weight(const Plan *plan, const Settings *settings, size_t c) {
-    double weight = 1;
-    for (size_t i = 0; i < settings->weights.count; i++)
-        if (settings->weights.items[i].label == plan->classes.labels[c])
-            weight *= settings->weights.items[i].value;
-    return weight;
-}
-
 static double sum_of(const double *numbers, size_t count) {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
@@ -25,7 +17,7 @@ static void weigh_classes(Plan *plan, const Settings *settings) {
     const Classes *classes = &plan->classes;
     double even_total = sum_of(plan->weights, plan->count) / (double)classes->count;
     for (size_t c = 0; c < classes->count; c++) {
-        double *weights = plan->weights + classes->starts[c], factor = class_weight(plan, settings, c);
+        double *weights = plan->weights + classes->starts[c], factor = class_weight(settings, classes->labels[c]);
         if (settings->balanced)
             factor *= even_total / sum_of(weights, class_size(classes, c));
         for (size_t i = 0; i < class_size(classes, c); i++)
@@ -80,7 +72,7 @@ bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, co
             if (guest->class_index != c)
                 continue;
             plan->rows[row] = guest->row;
-            plan->weights[row] = class_weight(plan, settings, c);
+            plan->weights[row] = class_weight(settings, plan->classes.labels[c]);
             plan->origins[row] = SIZE_MAX;
             plan->source_of[row++] = guest->source;
             plan->provenance.sources[guest->source].gave[c]++;

@@ -15,6 +15,7 @@ typedef struct {
     Predictions out;
     size_t batch_rows;
     double share;
+    atomic_size_t uncoupled; /* rows whose probabilities did not converge */
 } Work;
 
 /* One row's working space. */
@@ -75,8 +76,7 @@ static bool settle_doubts(const Ballot *ballot, const Decisions *decisions, size
     return true;
 }
 
-static bool decide_row(const Work *work, const Ballot *ballot, const Decisions *decisions, size_t in_batch,
-                       size_t row) {
+static bool decide_row(Work *work, const Ballot *ballot, const Decisions *decisions, size_t in_batch, size_t row) {
     const Model *model = ballot->model;
     size_t pairs = pair_count(model->n_classes);
     decisions_of_row(decisions, in_batch, ballot->values, ballot->doubts);
@@ -90,7 +90,8 @@ static bool decide_row(const Work *work, const Ballot *ballot, const Decisions *
         memcpy(work->out.decisions + row * pairs, ballot->values, pairs * sizeof(double));
     if (work->out.probabilities) {
         double *probabilities = work->out.probabilities + row * model->n_classes;
-        couple_pairs(model, ballot->values, ballot->coupling_room, probabilities);
+        if (!couple_pairs(model, ballot->values, ballot->coupling_room, probabilities))
+            atomic_fetch_add(&work->uncoupled, 1);
         scores = probabilities;
     }
     if (work->out.labels)
@@ -99,7 +100,7 @@ static bool decide_row(const Work *work, const Ballot *ballot, const Decisions *
 }
 
 static void predict_batch(void *context, size_t batch) {
-    const Work *work = context;
+    Work *work = context;
     const Model *model = work->predictor->model;
     size_t first = batch * work->batch_rows, count = smaller_size(work->batch_rows, work->data->count - first);
     Arena arena = {0};
@@ -119,8 +120,7 @@ static void predict_batch(void *context, size_t batch) {
     arena_free(&arena);
 }
 
-static bool arrange_columns(Run *run, Arena *arena, const Model *model, Dataset *data) {
-    const Schema *schema = model->schema;
+bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data) {
     Translation translation;
     if (schema && data->file && !data->schema && data->largest_index == 0 && !data->has_index_zero)
         run_say(run, ACCGEN_EVENT_WARNING, "%s has only labels; if it is a table of one column, give --format table",
@@ -137,6 +137,7 @@ static bool arrange_columns(Run *run, Arena *arena, const Model *model, Dataset 
                         data->file ? data->file : "the data", ROLE_NAMES[translation.lacking->role],
                         (size_t)(translation.lacking - schema->fields) + 1, translation.lacking->name);
     data->rows = translate_rows(arena, &translation, data->rows, data->count);
+    data->schema = schema;
     return run_granted(run, arena);
 }
 
@@ -149,8 +150,11 @@ bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Pre
     Arena arena = {0};
     Dataset arranged = *data;
     Work work = {run, predictor, &arranged, out, decisions_batch_rows(model), share};
-    bool ok = arrange_columns(run, &arena, model, &arranged) &&
+    bool ok = arrange_columns(run, &arena, model->schema, &arranged) &&
               run_tasks(run, divide_up(data->count, work.batch_rows), predict_batch, &work);
+    if (atomic_load(&work.uncoupled) > 0)
+        run_say(run, ACCGEN_EVENT_NOT_CONVERGED, "the probabilities of %zu rows did not converge",
+                atomic_load(&work.uncoupled));
     arena_free(&arena);
     return ok;
 }

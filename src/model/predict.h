@@ -12,7 +12,10 @@ typedef struct {
 /* `share` is this work's part of the call's progress. */
 bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double share);
 
-/* The same with a predictor that the caller made, and that the model does not keep. */
+/* Puts a table's rows, of which `data` is a copy, in the columns of a model's schema. That may be NULL. */
+bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data);
+
+/* As model_predict, with a predictor that the caller made, and that the model does not keep. */
 bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double share);
 
 #endif

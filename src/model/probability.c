@@ -49,7 +49,8 @@ Sigmoid sigmoid_fit(const double *decisions, size_t n_first, size_t count) {
     Sigmoid best = {0, log((second + 1) / (first + 1))}, direction;
     double loss = cross_entropy(&data, best);
     bool moved = true;
-    for (int step = 0; step < MOST_STEPS && moved && find_direction(&data, best, &direction, &rate); step++) {
+    int step = 0;
+    for (; step < MOST_STEPS && moved && find_direction(&data, best, &direction, &rate); step++) {
         moved = false;
         for (int halvings = 0; halvings < 34 && !moved; halvings++) {
             double length = ldexp(1, -halvings);
@@ -62,6 +63,7 @@ Sigmoid sigmoid_fit(const double *decisions, size_t n_first, size_t count) {
             }
         }
     }
+    best.gave_up = step == MOST_STEPS;
     return best;
 }
 
@@ -98,13 +100,13 @@ static double apply(const double *h, const double *p, size_t k, double *image) {
 
 /* Minimises p' H p on the simplex, where every entry of H p equals p' H p. The stopping rule is LIBSVM's, so that
  * svm-predict prints the same digits. */
-void couple_pairs(const Model *model, const double *decisions, double *room, double *probabilities) {
+bool couple_pairs(const Model *model, const double *decisions, double *room, double *probabilities) {
     size_t k = model->n_classes;
     double *p = probabilities, *h = room, *image = room + k * k;
     if (k == 2) {
         p[0] = pair_probability(model, decisions, 0);
         p[1] = 1 - p[0];
-        return;
+        return true;
     }
     fill_disagreement(model, decisions, h);
     for (size_t a = 0; a < k; a++)
@@ -114,7 +116,7 @@ void couple_pairs(const Model *model, const double *decisions, double *room, dou
         for (size_t a = 0; a < k; a++)
             worst = fmax(worst, fabs(image[a] - form));
         if (worst < 0.005 / (double)k)
-            return;
+            return true;
         for (size_t a = 0; a < k; a++) {
             double step = (form - image[a]) / h[a * k + a], shrink = 1 / (1 + step);
             form = (form + step * (2 * image[a] + step * h[a * k + a])) * shrink * shrink;
@@ -125,4 +127,5 @@ void couple_pairs(const Model *model, const double *decisions, double *room, dou
             }
         }
     }
+    return false;
 }

@@ -8,6 +8,7 @@
 /* P(first class | f) = 1 / (1 + exp(a f + b)) */
 typedef struct {
     double a, b;
+    bool gave_up; /* its fit, or a solve that it rests on, ran out of steps */
 } Sigmoid;
 
 /* The first `n_first` decision values are those of the first class. */
@@ -18,6 +19,7 @@ static inline size_t coupling_room(size_t n_classes) {
     return n_classes * (n_classes + 1);
 }
 
-void couple_pairs(const Model *model, const double *decisions, double *room, double *probabilities);
+/* False if it gave up short of its tolerance. */
+bool couple_pairs(const Model *model, const double *decisions, double *room, double *probabilities);
 
 #endif

@@ -11,7 +11,7 @@ typedef struct {
     Words words; /* the current line */
     Model *model;
     size_t version; /* of the format; 0 for a LIBSVM model */
-    size_t term_room, source_room, field_room, rule_room;
+    size_t rho_line, term_room, source_room, field_room, rule_room;
     Schema schema;
     bool columns_are_optional;
     RowWriter writer;

@@ -47,6 +47,7 @@ typedef enum {
     OPTION_SEED,
     OPTION_CATEGORICAL,
     OPTION_ID,
+    OPTION_VECTORS,
     OPTION_COUNT
 } Option;
 
@@ -92,7 +93,7 @@ typedef struct {
     int tune, metric, method;
     const char *cost_grid, *gamma_grid; /* or NULL */
     LabelledList maps;
-    int keep, starts_from_sources;
+    int keep, starts_from_sources, vectors_are_weights;
     size_t carry;
     double kl;
     size_t neighbours, features;
@@ -117,6 +118,14 @@ static inline Metric metric_of(const Settings *settings) {
     if (is_given(settings, OPTION_METRIC))
         return (Metric)settings->metric;
     return settings->balanced ? METRIC_BALANCED : METRIC_ACCURACY;
+}
+
+static inline double class_weight(const Settings *settings, int32_t label) {
+    double weight = 1;
+    for (size_t i = 0; i < settings->weights.count; i++)
+        if (settings->weights.items[i].label == label)
+            weight *= settings->weights.items[i].value;
+    return weight;
 }
 
 /* The label that a source's label stands for in the target. */

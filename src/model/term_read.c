@@ -47,7 +47,8 @@ static bool read_per_pair(ModelReader *reader, const char *what, double **number
     *numbers = arena_buffer(&reader->model->arena, smaller_size(pairs, strlen(reader->words.at) + 1), sizeof(double));
     bool ok = run_granted(reader->run, &reader->model->arena);
     for (size_t pair = 0; ok && pair < pairs; pair++)
-        ok = parsed(reader, words_real(&reader->words, what, *numbers + pair));
+        ok = parsed(reader, (numbers == &reader->model->rho ? words_extended_real : words_real)(&reader->words, what,
+                                                                                                *numbers + pair));
     return ok;
 }
 
@@ -113,6 +114,7 @@ static bool read_value(ModelReader *reader, Key key, Header *header) {
     case KEY_TOTAL_SV:
         return reader_count(reader, "number of vectors", 0, INT32_MAX, &header->total);
     case KEY_RHO:
+        reader->rho_line = reader->input.line;
         return read_per_pair(reader, "rho", &model->rho);
     case KEY_LABEL:
         return read_labels(reader);
@@ -219,7 +221,13 @@ bool read_term(ModelReader *reader) {
     if (!read_header(reader, &header, first_term) || !check_header(reader, &header, first_term) ||
         !(first_term ? read_version(reader, &reader->version) : parsed(reader, words_end(&reader->words))))
         return false;
+
     if (header.seen[KEY_ACCGEN_ONLY] && reader->version == 0)
         return input_reject(reader->run, &reader->input, "the format version is missing");
-    return read_vectors(reader, header.term);
+    if (!read_vectors(reader, header.term))
+        return false;
+    if (!first_term || model_drop_weightless_classes(model))
+        return true;
+    reader->input.line = reader->rho_line;
+    return input_reject(reader->run, &reader->input, "rho is not finite");
 }

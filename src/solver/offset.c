@@ -28,7 +28,8 @@ bool solve_anchored(Run *run, const Problem *problem, double anchor, double soft
     /* The miss falls as the sum rises. Steps double until they have bracketed its zero, and then halve the bracket. */
     double sum = 0, low = -INFINITY, high = INFINITY, step = 0;
     size_t iterations = 0;
-    for (size_t round = 0; round < MOST_ROUNDS; round++) {
+    size_t round = 0;
+    for (; round < MOST_ROUNDS; round++) {
         if (!solve(run, &part, solution))
             return false;
         iterations += solution->iterations;
@@ -48,6 +49,7 @@ bool solve_anchored(Run *run, const Problem *problem, double anchor, double soft
         solution->decisions[i] += solution->rho - rho;
     solution->objective += sum * (anchor + softness * sum / 2);
     solution->rho = rho;
+    solution->converged &= round < MOST_ROUNDS;
     solution->iterations = iterations;
     run_advance(run, problem->share);
     return true;

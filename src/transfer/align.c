@@ -62,7 +62,21 @@ static void report_columns(Run *run, const Source *source, const Schema *own) {
                 source->name, shared, n_theirs, n_own);
 }
 
+static const Features *shared_features(Arena *arena, const Schema *joint, const Schema *theirs) {
+    Features *shared = arena_buffer(arena, 1, sizeof *shared);
+    int32_t *indices = arena_buffer(arena, joint->n_features, sizeof *indices);
+    size_t count = 0;
+    for (size_t c = 0; !arena->failed && c < joint->n_given; c++) {
+        const Field *field = &joint->fields[c], *like = schema_counterpart(joint, c, theirs);
+        for (size_t i = 0; like && like->role == field->role && i < field_width(field); i++)
+            indices[count++] = (int32_t)(field->first + i) + 1;
+    }
+    return !arena->failed && count < joint->n_features && features_of_indices(shared, arena, indices, count) ? shared
+                                                                                                             : NULL;
+}
+
 static void align_source(Arena *arena, const Schema *joint, Source *source) {
+    source->shared = shared_features(arena, joint, source->model->schema);
     Translation translation;
     Model *model = arena_copy(arena, source->model, 1, sizeof *model);
     Term *terms = arena_copy(arena, source->model->terms, source->model->n_terms, sizeof *terms);

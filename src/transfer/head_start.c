@@ -43,7 +43,8 @@ bool head_start_find(Run *run, Arena *arena, const Request *request, Plan *plan)
     for (size_t i = 0; i < entries; i++)
         best[i] = NAN;
     for (opinion.match = matches; opinion.match < matches + request->n_sources; opinion.match++) {
-        if (match_outcome(opinion.match) != SOURCE_USED)
+        Outcome outcome = match_outcome(opinion.match);
+        if (outcome != SOURCE_USED && outcome != SOURCE_NO_ROWS)
             continue;
         if (!model_decide(run, opinion.match->model, plan->rows, plan->count, note_margins, &opinion))
             return false;

@@ -7,15 +7,21 @@
 #include <math.h>
 #include <string.h>
 
-static bool has_vectors_of(const Request *request, int32_t label) {
+/* The first source with vectors of the class that are rows, or else with any; or NULL. */
+static const Source *source_of_class(const Request *request, int32_t label) {
+    const Source *found = NULL;
     for (const Source *source = request->sources; source < request->sources + request->n_sources; source++) {
         const Term *term = source->model->terms;
-        for (size_t c = 0; source->flaw == SOURCE_USED && c < source->model->n_classes; c++)
-            if (term->starts[c + 1] > term->starts[c] &&
-                mapped_label(request->settings, source->model->labels[c]) == label)
-                return true;
+        for (size_t c = 0; source->flaw == SOURCE_USED && c < source->model->n_classes; c++) {
+            if (mapped_label(request->settings, source->model->labels[c]) != label)
+                continue;
+            if (term->holds_weights)
+                found = source;
+            else if (term->starts[c + 1] > term->starts[c])
+                return source;
+        }
     }
-    return false;
+    return found;
 }
 
 bool keep_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
@@ -30,12 +36,17 @@ bool keep_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
     memcpy(all->labels, own.labels, own.count * sizeof *own.labels);
     memcpy(all->starts, own.starts, (own.count + 1) * sizeof *own.starts);
     for (const int32_t *label = known.labels; label < known.labels + known.count; label++) {
-        if (class_with_label(own.labels, own.count, *label) != NO_CLASS)
+        if (class_with_label(own.labels, own.count, *label) != NO_CLASS || class_weight(request->settings, *label) == 0)
             continue;
         if (all->count == MAX_CLASSES)
             return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "with those that are kept there are more than %d classes",
                             MAX_CLASSES);
-        if (has_vectors_of(request, *label)) {
+        const Source *source = source_of_class(request, *label);
+        if (source && !source_has_rows(source))
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                            "the class %s cannot be kept: the vectors of source %s are weights, and not rows",
+                            spell_label(request, *label).text, source->name);
+        if (source) {
             all->labels[all->count++] = *label;
             all->starts[all->count] = plan->count;
         } else if (!request->in_fold) {

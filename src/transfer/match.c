@@ -6,7 +6,7 @@ static bool match_source(Arena *arena, const Source *source, const Settings *set
                          Match *match) {
     const Model *model = source->model;
     const Term *term = model->terms;
-    size_t count = source->flaw == SOURCE_USED ? term->count : 0, listed = 0, joined = 0;
+    size_t count = source_has_rows(source) ? term->count : 0, listed = 0, joined = 0;
     *match = (Match){.model = model, .flaw = source->flaw};
     match->target_of = arena_buffer(arena, model->n_classes, sizeof(size_t));
     match->joined = arena_buffer(arena, model->n_classes, sizeof(size_t));
@@ -20,12 +20,12 @@ static bool match_source(Arena *arena, const Source *source, const Settings *set
     for (size_t own = 0; own < model->n_classes; own++)
         match->target_of[own] =
             class_with_label(classes->labels, classes->count, mapped_label(settings, model->labels[own]));
-    for (size_t c = 0; count > 0 && c < classes->count; c++) {
+    for (size_t c = 0; source->flaw == SOURCE_USED && c < classes->count; c++) {
         for (size_t own = 0; own < model->n_classes; own++) {
             if (match->target_of[own] != c)
                 continue;
             match->joined[joined++] = own;
-            for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
+            for (size_t v = term->starts[own]; count > 0 && v < term->starts[own + 1]; v++) {
                 match->vectors[listed] = v;
                 match->class_of[listed] = own;
                 match->rows[listed++] = term->vectors[v];
@@ -48,6 +48,8 @@ Match *match_sources(Run *run, Arena *arena, const Request *request, const Class
 Outcome match_outcome(const Match *match) {
     if (match->flaw != SOURCE_USED)
         return match->flaw;
+    if (match->model->terms->holds_weights)
+        return SOURCE_NO_ROWS;
     return match->shared < 2 ? SOURCE_FEW_CLASSES : SOURCE_USED;
 }
 

@@ -45,6 +45,8 @@ extern const Method METHOD_NONE, METHOD_AUTO, METHOD_SVMPLUS;
 
 /* The methods in a fixed order; NULL past the last. */
 const Method *method_at(size_t index);
+size_t method_count(void);
+size_t method_number(const Method *method);
 /* The one that the settings name, or else the usual one for the request. */
 const Method *method_of(const Request *request);
 

@@ -24,6 +24,7 @@ static void add_class(const Part *part, size_t n_classes, size_t c, Term *term) 
         term->vectors[term->count] = part->term->vectors[v];
         term->origins[term->count] = part->term->origins ? part->term->origins[v] : SIZE_MAX;
         term->count += is_needed;
+        term->holds_weights |= is_needed && part->term->holds_weights;
         if (part->record) {
             part->record->held += is_needed;
             part->record->gave[c] += is_needed;

@@ -44,7 +44,8 @@ static void project_term(Arena *arena, const Projection *projection, const Term 
                    0,
                    arena_array(arena, n_classes + 1, sizeof(size_t)),
                    arena_buffer(arena, from->count, sizeof(Row)),
-                   arena_array(arena, from->count, (n_classes - 1) * sizeof(double))};
+                   arena_array(arena, from->count, (n_classes - 1) * sizeof(double)),
+                   .holds_weights = from->holds_weights};
     for (size_t c = 0; c < n_classes && !arena->failed; c++) {
         for (size_t own = 0; own < projection->source->n_classes; own++)
             for (size_t v = from->starts[own]; projection->target_of[own] == c && v < from->starts[own + 1]; v++)

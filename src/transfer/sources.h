@@ -11,11 +11,17 @@ typedef struct {
     Model *owned; /* the same, or NULL if it is borrowed */
     const char *name;
     bool trusted;
-    Outcome flaw;        /* SOURCE_USED, or why its vectors are of no use */
-    bool lacks_features; /* that the data has, so that its scaling would drop them */
-    dev_t device;        /* with the inode, the file that it came from; 0 and 0 for none */
+    Outcome flaw;           /* SOURCE_USED, or why its vectors are of no use */
+    bool lacks_features;    /* that the data has, so that its scaling would drop them */
+    const Features *shared; /* those of the columns that both it and the data have; NULL for all */
+    dev_t device;           /* with the inode, the file that it came from; 0 and 0 for none */
     ino_t inode;
 } Source;
+
+/* Whether its vectors can stand in for training rows. */
+static inline bool source_has_rows(const Source *source) {
+    return source->flaw == SOURCE_USED && !source->model->terms->holds_weights;
+}
 
 struct accgen_sources {
     Arena arena;

@@ -1,9 +1,12 @@
 #include "transfer/train.h"
 
 #include "model/fit.h"
+#include "transfer/align.h"
+#include "transfer/column_units.h"
 #include "transfer/head_start.h"
 #include "transfer/keep.h"
 #include "transfer/labels.h"
+#include "transfer/overlap.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -14,6 +17,42 @@ static const double SEARCH_SHARE = 0.85;
 void balance_unless_weighted(Settings *settings, const Dataset *data) {
     if (!is_given(settings, OPTION_CLASS_WEIGHT))
         settings->balanced = settings->weights.count == 0 && !data->weights;
+}
+
+static bool leave_out_weightless_classes(Run *run, Arena *arena, Request *request) {
+    const Settings *settings = request->settings;
+    bool any = false;
+    for (size_t i = 0; i < settings->weights.count; i++)
+        any |= settings->weights.items[i].value == 0;
+    if (!any || !request->data->labels)
+        return true;
+    Dataset *data = arena_copy(arena, request->data, 1, sizeof *data);
+    double *weights = arena_buffer(arena, request->data->count, sizeof *weights);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t r = 0; r < data->count; r++) {
+        bool is_out = fabs(data->labels[r]) <= INT32_MAX && class_weight(settings, (int32_t)data->labels[r]) == 0;
+        weights[r] = is_out ? 0 : data->weights ? data->weights[r] : 1;
+    }
+    data->weights = weights;
+    request->data = data;
+    return true;
+}
+
+bool prepare_request(Run *run, Arena *arena, Request *request) {
+    return leave_out_weightless_classes(run, arena, request) && align_columns(run, arena, request);
+}
+
+static bool learns_from_rows(const Request *request) {
+    const Method *method = method_of(request);
+    return request->n_sources > 0 && method != &METHOD_NONE && !method->ignores_columns;
+}
+
+bool check_overlap(Run *run, const Request *request) {
+    Arena arena = {0};
+    bool ok = !learns_from_rows(request) || overlap_find(run, &arena, request, request->data);
+    arena_free(&arena);
+    return ok;
 }
 
 static bool open_records(Run *run, Arena *arena, const Request *request, Plan *plan) {
@@ -31,6 +70,10 @@ static bool open_records(Run *run, Arena *arena, const Request *request, Plan *p
 
 const char *method_objection(const Request *request, const Classes *classes, size_t divisor, char *room, size_t size) {
     const Method *method = method_of(request);
+    const Settings *settings = request->settings;
+    if (isinf(settings->cost) && (method != &METHOD_NONE || settings->tune || settings->cost_grid ||
+                                  settings->gamma_grid || settings->starts_from_sources))
+        return "a hard margin (C = inf) is for a plain SVM, with no tuning and no start from sources";
     size_t largest = 0, second = 0;
     for (size_t c = 0; c < classes->count; c++) {
         second = larger_size(second, smaller_size(largest, class_size(classes, c)));
@@ -58,12 +101,13 @@ static bool check_classes(Run *run, const Request *request, const Classes *class
                         "transfer needs the rows' features, which a precomputed kernel lacks");
     for (size_t i = 0; i < settings->weights.count; i++)
         if (class_with_label(classes->labels, classes->count, settings->weights.items[i].label) == NO_CLASS &&
-            !settings->keep)
+            !settings->keep && settings->weights.items[i].value > 0)
             run_say(run, ACCGEN_EVENT_WARNING, "class label %s specified in weight is not found",
                     settings->weights.items[i].label_text);
     if (request->n_sources == 0 && (settings->keep || settings->starts_from_sources || settings->maps.count))
         run_say(run, ACCGEN_EVENT_WARNING, "--keep, --map and --start do nothing without sources (--from)");
-    if (transfers && !report_classes(run, request, classes))
+    if ((transfers && !report_classes(run, request, classes)) ||
+        (learns_from_rows(request) && !check_column_units(run, request)))
         return false;
     if (classes->count > 1 || (transfers && settings->keep))
         return true;

@@ -4,8 +4,15 @@
 
 #include "transfer/method.h"
 
+/* Gives the rows of classes of weight 0 that weight, and aligns the columns. It comes before all else, and the request
+ * then lives in `arena`. */
+bool prepare_request(Run *run, Arena *arena, Request *request);
+
 /* Refuses what cannot be trained, and reports on the classes. It comes once, before any training. */
 bool check_request(Run *run, const Request *request);
+
+/* Warns of sources that were trained on the data's own rows. */
+bool check_overlap(Run *run, const Request *request);
 
 /* Why the request's method cannot train on it, or NULL. `divisor` lowers its limit on rows. */
 const char *method_objection(const Request *request, const Classes *classes, size_t divisor, char *room, size_t size);

@@ -12,7 +12,7 @@ static bool fit_together(Run *run, Arena *arena, const Request *request, const b
                          Plan *plan) {
     size_t n_vectors = 0;
     for (size_t s = 0; s < request->n_sources; s++)
-        n_vectors += term_if_counted(request, counts, s) ? request->sources[s].model->terms->count : 0;
+        n_vectors += request->sources[s].model->terms->count;
     Row *rows = arena_buffer(arena, plan->count + n_vectors, sizeof *rows);
     if (!run_granted(run, arena))
         return false;
@@ -22,7 +22,7 @@ static bool fit_together(Run *run, Arena *arena, const Request *request, const b
             rows[count++] = plan->rows[row];
     for (size_t s = 0; s < request->n_sources; s++) {
         const Term *term = term_if_counted(request, counts, s);
-        for (size_t v = 0; term && v < term->count; v++)
+        for (size_t v = 0; term && !term->holds_weights && v < term->count; v++)
             rows[count++] = term->vectors[v];
     }
     return scaling_fit(run, arena, kind, plan->schema, rows, count, &plan->scaling);
@@ -47,14 +47,23 @@ static Survey survey_scalings(const Request *request, const bool *counts) {
     return survey;
 }
 
+ScalingKind units_without_sources(const Request *request) {
+    const Settings *settings = request->settings;
+    if (is_given(settings, OPTION_SCALE) || settings->kernel == KERNEL_PRECOMPUTED)
+        return (ScalingKind)settings->scale;
+    Survey survey = survey_scalings(request, NULL); /* an unused source still shows what suits such data */
+    if (!survey.first || survey.any_has_none)
+        return request->data->schema && request->data->file ? SCALING_STANDARD : SCALING_NONE;
+    return survey.all_equal ? survey.first->kind : SCALING_STANDARD;
+}
+
 static bool follow_sources(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan) {
     Survey survey = survey_scalings(request, counts);
-    bool is_table = request->data->schema && request->data->file, any_counts = survey.first != NULL;
-    if (!any_counts) /* a source that is not used still shows what kind of scaling suits such data */
-        survey = survey_scalings(request, NULL);
-    if (!survey.first || survey.any_has_none)
-        return any_counts || !is_table || fit_together(run, arena, request, counts, SCALING_STANDARD, plan);
-    if (!any_counts || !survey.all_equal || !survey.all_whole)
+    if (!survey.first)
+        return fit_together(run, arena, request, counts, units_without_sources(request), plan);
+    if (survey.any_has_none)
+        return true;
+    if (!survey.all_equal || !survey.all_whole)
         return fit_together(run, arena, request, counts, survey.all_equal ? survey.first->kind : SCALING_STANDARD,
                             plan);
     plan->scaling = *survey.first;

@@ -9,4 +9,7 @@
  * or is NULL for all. Without sources it is standard for a table. */
 bool units_choose(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan);
 
+/* The kind that it chooses when no source counts. */
+ScalingKind units_without_sources(const Request *request);
+
 #endif

@@ -219,6 +219,7 @@ static bool finish(Run *run, const Plan *plan, const double *mixes, Model *model
         }
         term->starts[a + 1] = term->count;
     }
+    term->holds_weights = term->count > 0;
     return mix_sources(run, plan, mixes, model);
 }
 

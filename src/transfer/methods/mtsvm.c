@@ -56,6 +56,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     for (size_t i = 0; i < pair->count; i++)
         solution->decisions[i] += pair->target[i] - target[i];
     solution->iterations = iterations;
+    solution->converged &= is_settled;
     return true;
 }
 

@@ -41,12 +41,13 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     if (!solve_with(run, &problem, core, solution, pair->count, &along))
         return false;
     if (along < 0) {
-        size_t iterations = solution->iterations;
+        Solution first = *solution;
         problem.share = 0;
         core = -shrink;
         if (!solve_with(run, &problem, core, solution, pair->count, &along))
             return false;
-        solution->iterations += iterations;
+        solution->iterations += first.iterations;
+        solution->converged &= first.converged;
     }
     for (size_t i = 0; i < pair->count; i++)
         solution->beta[i] *= shrink;

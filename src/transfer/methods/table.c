@@ -21,11 +21,19 @@ const Method *method_of(const Request *request) {
     return request->n_sources ? &METHOD_AUTO : &METHOD_NONE;
 }
 
-double given_option(const Method *method, const Settings *settings, size_t option) {
+size_t method_number(const Method *method) {
     size_t index = 0;
     while (METHODS[index] != method)
         index++;
-    return settings->own[index][option];
+    return index;
+}
+
+size_t method_count(void) {
+    return method_number(NULL);
+}
+
+double given_option(const Method *method, const Settings *settings, size_t option) {
+    return settings->own[method_number(method)][option];
 }
 
 double own_option(const Method *method, const Settings *settings, size_t option) {
