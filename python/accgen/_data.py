@@ -1,6 +1,7 @@
 """Arrays as the library's datasets, which borrow them."""
 
 from collections.abc import Sequence
+from ctypes import POINTER, c_double, cast
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,6 @@ from ._library import Handle, call, lib, strings
 Array = NDArray[Any]
 
 
-def address(array: Array | None) -> int | None:
-    return None if array is None else array.ctypes.data
-
-
 def label_text(label: object) -> str:
     """True, 1 and 1.0 are one label, as they are in Python."""
     if isinstance(label, bytes):
@@ -25,7 +22,7 @@ def label_text(label: object) -> str:
 
 
 class Dataset(Handle):
-    """`x` is float32 or float64, dense or CSR. `y` holds positions in `classes`."""
+    """`x` is dense or CSR. `y` holds positions in `classes`."""
 
     free = lib.accgen_dataset_free
 
@@ -33,7 +30,8 @@ class Dataset(Handle):
         self, x: Any, y: Array | None = None, classes: Sequence[object] | Array = (), columns: Array | None = None
     ) -> None:
         super().__init__()
-        labels = None if y is None else np.ascontiguousarray(y, np.float64)
+        if x.dtype not in (np.float64, np.float32):
+            x = x.astype(np.float64)
         kind = int(x.dtype == np.float32)
         if sparse.issparse(x):
             if not x.has_canonical_format:
@@ -44,23 +42,27 @@ class Dataset(Handle):
                 np.ascontiguousarray(x.indices, np.int32),
                 np.ascontiguousarray(x.indptr, np.int64),
             )
-            values, indices, offsets = map(address, parts)
+            values, indices, offsets = parts
             self.borrowed.append(parts)
-            call(lib.accgen_dataset_sparse, values, kind, indices, offsets, *x.shape, address(labels), self.out)
+            call(lib.accgen_dataset_sparse, values, kind, indices, offsets, *x.shape, y, self.out)
         else:
             if not x.flags.aligned or any(stride % x.itemsize for stride in x.strides):
                 x = x.copy()
             self.borrowed.append(x)
             strides = (stride // x.itemsize for stride in x.strides)
-            call(lib.accgen_dataset_dense, address(x), kind, *x.shape, *strides, address(labels), self.out)
+            call(lib.accgen_dataset_dense, x, kind, *x.shape, *strides, y, self.out)
         if y is not None:
             call(lib.accgen_dataset_name_labels, self, strings(map(label_text, classes)), len(classes))
         if columns is not None:
             call(lib.accgen_dataset_name_columns, self, strings(columns))
 
     def weigh(self, weights: Array) -> None:
-        weights = np.ascontiguousarray(weights, np.float64)
-        call(lib.accgen_dataset_set_weights, self, address(weights))
+        call(lib.accgen_dataset_set_weights, self, weights)
+
+    def codes(self) -> Array:
+        """The library's label for each row."""
+        labels = cast(lib.accgen_dataset_labels(self), POINTER(c_double))
+        return np.ctypeslib.as_array(labels, (lib.accgen_dataset_rows(self),)).astype(np.int64)
 
     def set_privileged(self, privileged: "Dataset") -> None:
         self.borrowed.append(privileged)

@@ -5,26 +5,67 @@ import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from ctypes import byref, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
+from ctypes import byref, c_char, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 lib = ctypes.CDLL(str(Path(__file__).parent / "libaccgen.so"))
 _Listener = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p)
 
+
+class _Numbers:
+    """The type of an array that C reads during one call. Every such array is converted here."""
+
+    def __init__(self, dtype: type) -> None:
+        self.dtype = dtype
+
+    def from_param(self, numbers: Any) -> object:
+        """ctypes holds the result, and so the array, until the call returns."""
+        return None if numbers is None else np.ascontiguousarray(numbers, self.dtype).ctypes.data_as(c_void_p)
+
+
+class _Borrowed:
+    """The type of an array that C fills, or keeps a pointer to. A converted copy would not do."""
+
+    def __init__(self, *dtypes: type) -> None:
+        self.dtypes = dtypes
+
+    def from_param(self, array: Any) -> object:
+        if array is not None and array.dtype not in self.dtypes:
+            raise TypeError(f"the library cannot use an array of {array.dtype} here")
+        return None if array is None else c_void_p(array.ctypes.data)
+
+
 # The result, and then the arguments.
-_TYPES = {"p": c_void_p, "s": c_char_p, "i": c_int, "n": c_size_t, "o": c_ssize_t, "d": c_double, "l": _Listener}
+_TYPES: dict[str, Any] = {
+    "p": c_void_p,
+    "s": c_char_p,
+    "c": c_char,
+    "i": c_int,
+    "n": c_size_t,
+    "o": c_ssize_t,
+    "d": c_double,
+}
+_TYPES |= {
+    "l": _Listener,
+    "D": _Numbers(np.float64),
+    "R": _Borrowed(np.float64),
+    "V": _Borrowed(np.float64, np.float32),
+}
+_TYPES |= {"I": _Borrowed(np.int32), "O": _Borrowed(np.int64)}
 _SIGNATURES = """
     version:s event_get_kind:ip event_text:sp event_number:dps
     options_new:ipp options_free:-p options_set:ipssp options_listen:-plp
-    dataset_dense:ipinnooppp dataset_sparse:ipippnnppp dataset_free:-p dataset_set_weights:ippp
-    dataset_set_privileged:ippp dataset_name_labels:ippnp dataset_name_columns:ippp
-    model_new:ipppppppp model_load:isppp model_save:ipspp model_free:-p model_classes:np model_label:dpn
-    model_label_name:spd model_feature_name:spn model_part:npspn
+    dataset_dense:iVinnooDpp dataset_sparse:iViIOnnDpp dataset_free:-p dataset_set_weights:ipDp
+    dataset_set_privileged:ippp dataset_name_labels:ippnp dataset_name_columns:ippp dataset_rows:np dataset_labels:pp
+    model_new:ipDDDDppp model_load:isppp model_save:ipspp model_free:-p model_classes:np model_label:dpn
+    model_label_name:spd model_feature_name:spn model_column_name:spn model_part:npsRn
     sources_new:ipp sources_add:ippsip sources_load:ippnipp sources_model:ppn sources_free:-p
-    train:ippppp predict:ippppppp explain:ippp compare:ipppnppp
+    sheet_new:iscpp sheet_for_model:-pp sheet_add:ippnnp sheet_take:ipippp sheet_free:-p
+    train:ippppp predict:ipppRRRp explain:ippp compare:ipppnppp
     table_rows:np table_column:spn table_text:spns table_number:dpns table_summary:pp table_free:-p
 """
 for _name, _letters in (word.split(":") for word in _SIGNATURES.split()):
@@ -122,8 +163,11 @@ class Options(Handle):
                     str(int(text) if isinstance(text, bool) else text).encode(),
                 )
 
-    def run(self, function: Callable[..., int], *arguments: object, verbose: bool = False) -> None:
-        """Makes a call that takes these options, with Python's warnings, Ctrl-C, and a bar if `verbose`."""
+    def run(self, function: Callable[..., int], *arguments: object, verbose: bool = False) -> bool:
+        """Makes a call that takes these options, with Python's warnings, Ctrl-C, and a bar if `verbose`.
+
+        Returns whether all of it converged.
+        """
         audience = _Audience(verbose)
         listener = _Listener(audience.hear)
         lib.accgen_options_listen(self, listener, None)
@@ -148,6 +192,9 @@ class Options(Handle):
                 signal.signal(signal.SIGINT, handler)
             if audience.bar is not None:
                 audience.bar.close()
+        if audience.failure:
+            raise audience.failure
         audience.pass_on_interrupt()
         for warning in audience.warnings:
             warnings.warn(warning, stacklevel=3)
+        return not any(isinstance(warning, ConvergenceWarning) for warning in audience.warnings)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ._data import Array, address, label_text
+from ._data import Array, label_text
 from ._library import Handle, Options, call, decoded, lib, strings
 
 PathLike = str | os.PathLike[str]
@@ -25,7 +25,7 @@ def existing(path: PathLike) -> bytes:
 def feature_count(model: object, name: str) -> int:
     """As far as the model shows it."""
     indices = np.empty(2)
-    lib.accgen_model_part(model, b"index_range", address(indices), 2)
+    lib.accgen_model_part(model, b"index_range", indices, 2)
     if indices[0] == 0:
         raise ValueError(
             f"{name} uses the feature index 0, which no column has: column c is index c + 1. "
@@ -60,7 +60,7 @@ class Model(Handle):
 
     def part(self, name: str) -> Array:
         numbers = np.empty(lib.accgen_model_part(self, name.encode(), None, 0))
-        lib.accgen_model_part(self, name.encode(), address(numbers), len(numbers))
+        lib.accgen_model_part(self, name.encode(), numbers, len(numbers))
         return numbers
 
     def codes(self) -> Array:
@@ -70,12 +70,19 @@ class Model(Handle):
         """In the model's order, and as the objects in `known` where those spell them."""
         objects = {label_text(label): label for label in known}
         names = [lib.accgen_model_label_name(self, code) for code in self.codes()]
-        texts = [decoded(name) if name else str(int(code)) for name, code in zip(names, self.codes(), strict=True)]
+        texts = [
+            str(int(code)) if name is None else decoded(name) for name, code in zip(names, self.codes(), strict=True)
+        ]
         others = [text for text in texts if text not in objects]
         has_text = any(isinstance(label, str) for label in objects.values())
-        if has_text or not all(re.fullmatch(r"[+-]?[0-9]+", text) for text in others):
+        are_numbers = all(re.fullmatch(r"[+-]?(0|[1-9][0-9]*)", text) for text in others)
+        if has_text or not are_numbers or len(set(map(int, others))) < len(others):
             return np.array(texts)
-        return np.array([objects[text] if text in objects else int(text) for text in texts])
+        labels = [objects[text] if text in objects else int(text) for text in texts]
+        are_long = any(
+            type(label) is int and abs(label) >= 2**63 for label in labels
+        )  # NumPy might make floats of them
+        return np.array(labels, object if are_long else None)
 
     def feature_names(self, count: int) -> Array | None:
         names: list[str] = []

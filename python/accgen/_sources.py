@@ -12,7 +12,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from ._data import Array, Dataset, address
+from ._data import Array, Dataset
 from ._library import Handle, Options, call, lib, strings
 from ._model import Model, PathLike, existing, feature_count
 
@@ -62,6 +62,17 @@ def _scaling(steps: list[Any]) -> tuple[Array, Array]:
     return centres, spreads
 
 
+def _weighted_classes(estimator: Any) -> Array:
+    """scikit-learn lists a class whose rows all had weight 0, but predicts as if it were the last of them."""
+    classes = np.asarray(estimator.classes_[: len(estimator.n_support_)])
+    if len(classes) < len(estimator.classes_):
+        warnings.warn(
+            f"a source had a class of weight 0. Like its own predict, this takes it to know {classes.tolist()}",
+            stacklevel=6,
+        )
+    return classes
+
+
 def _converted(estimator: Any, steps: list[Any]) -> Model:
     """A model with the estimator's decisions, behind the scalers."""
     options = kernel_options(estimator)
@@ -78,13 +89,15 @@ def _converted(estimator: Any, steps: list[Any]) -> Model:
             if sparse.issparse(vectors) and not centres.any()
             else dense(vectors) * spreads + centres
         )
-    classes, sign = estimator.classes_, -1 if len(estimator.classes_) == 2 else 1
+    classes, sign = _weighted_classes(estimator), -1 if len(estimator.classes_) == 2 else 1
     names = getattr([*steps, estimator][0], "feature_names_in_", None)
     data = Dataset(vectors, np.repeat(np.arange(len(classes)), estimator.n_support_), classes, names)
-    coefficients, rho = np.ascontiguousarray(sign * dense(estimator.dual_coef_).T), -sign * estimator.intercept_
+    coefficients, rho = sign * dense(estimator.dual_coef_).T, -sign * dense(estimator.intercept_)
     options["gamma"] = max(estimator.gamma_ if is_ours else estimator._gamma, 1e-300)
+    if is_ours and estimator._model.part("holds_weights")[0]:
+        options["vectors"] = "weights"
     model = Model()
-    call(lib.accgen_model_new, data, *map(address, (coefficients, rho, centres, spreads)), Options(options), model.out)
+    call(lib.accgen_model_new, data, coefficients, rho, centres, spreads, Options(options), model.out)
     return model
 
 

@@ -13,8 +13,9 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._data import Array, Dataset, address, label_text
-from ._library import Options, call, lib
+from ._data import Array, Dataset, label_text
+from ._frames import Layout
+from ._library import Handle, Options, call, lib
 from ._model import KERNELS, Model, Order, PathLike, feature_count
 from ._sources import Sources, dense, kernel_options
 from ._table import Report, Table
@@ -103,6 +104,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     _model: Model
+    _layout: Layout
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -172,7 +174,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             options["class_weight"] = "balanced"
         elif self.class_weight is not None:
             present = np.bincount(y, weights) * factors != 0
-            options["weight"] = dict(zip(map(label_text, classes[present]), factors[present], strict=True))
+            codes = data.codes()[np.unique(y, return_index=True)[1]]
+            options["weight"] = dict(zip(codes[present], factors[present], strict=True))
         if np.count_nonzero(np.bincount(y, weights) * factors) < 2 and not options.get("keep"):
             raise ValueError("The number of classes has to be greater than one; got 1 class")
         return factors
@@ -181,7 +184,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self, X: Any, y: Any, sample_weight: Any, privileged: Any = None
     ) -> tuple[Dataset, Sources, dict[str, Any], Array]:
         if callable(self.kernel):
-            self._training_rows = X
+            self._training_rows, given_shape = X, X.shape if hasattr(X, "shape") else (len(X),)
             X = dense(self.kernel(X, X))
         # The library checks that the values are finite.
         is_gram = kernel_options(self)["kernel"] == "precomputed"
@@ -194,7 +197,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if is_gram and X.shape[0] != X.shape[1]:
             raise ValueError(f"Precomputed matrix must be a square matrix. Input is a {X.shape} matrix.")
         self._is_sparse = sparse.issparse(X)
-        self.shape_fit_ = X.shape
+        self.shape_fit_ = given_shape if callable(self.kernel) else X.shape
         names = getattr(self, "feature_names_in_", None)
         data = Dataset(X, positions, classes, names)
         trusted = bool((self.method_params or {}).get("trust"))
@@ -210,13 +213,16 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Trains on X and y, and on the sources. `privileged` holds further features of each row, for "svmplus"."""
         if hasattr(self, "_model"):
             del self._model
+        for name in ("_layout", "_fewest_features"):  # those of a loaded model
+            vars(self).pop(name, None)
         data, sources, values, classes = self._prepare(X, y, sample_weight, privileged)
         options, model = Options(values), Model()
-        options.run(lib.accgen_train, data, sources, options, model.out, verbose=bool(self.verbose))
+        converged = options.run(lib.accgen_train, data, sources, options, model.out, verbose=bool(self.verbose))
         labels = model.labels([*sources.labels, *classes] if values.get("keep") else classes)
         self._adopt(
             model, labels.astype(classes.dtype) if len(labels) <= len(classes) and not values.get("keep") else labels
         )
+        self.fit_status_ = int(not converged)
         factors = dict(zip(map(label_text, classes), self.class_weight_, strict=True))
         self.class_weight_ = np.array([factors.get(label_text(label), 1.0) for label in self.classes_])
         return self
@@ -277,6 +283,21 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             ]
         )
 
+    def _sigmoids(self, part: str) -> Array:
+        check_is_fitted(self)
+        numbers = self._model.part(part)
+        return numbers[self._order.pairs] if len(numbers) else numbers
+
+    @property
+    def probA_(self) -> Array:
+        """Per pair of classes, the first has the probability 1 / (1 + exp(probA_ f + probB_)), if f favours it."""
+        return self._sigmoids("sigmoid_a")
+
+    @property
+    def probB_(self) -> Array:
+        offsets = self._sigmoids("sigmoid_b")
+        return offsets * self._order.signs if len(offsets) else offsets
+
     def explain(self) -> Table:
         """For each source, whether it was used, why, and what it gave."""
         check_is_fitted(self)
@@ -291,7 +312,9 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     # ---- Prediction ----
 
-    def _rows(self, X: Any) -> tuple[Dataset, int, int]:
+    def _rows(self, X: Any) -> tuple[Handle, int, int]:
+        if hasattr(self, "_layout") and (rows := self._layout.rows(X)):
+            return rows, len(X), _BRIEF
         if callable(self.kernel):
             X = dense(self.kernel(X, self._training_rows))
         is_named = hasattr(self, "feature_names_in_")
@@ -320,7 +343,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self._model,
             data,
             options,
-            *(address(result) if i == output else None for i in range(3)),
+            *(result if i == output else None for i in range(3)),
         )
         return result
 
@@ -374,7 +397,10 @@ def class_factors(class_weight: Mapping[Any, float] | str | None, classes: Array
 
 
 def load(path: PathLike) -> SVC:
-    """Reads a model of accgen's or of LIBSVM's. Column c is the file's index c + 1."""
+    """Reads a model of accgen's or of LIBSVM's. Column c is the file's index c + 1.
+
+    A model that was trained on a table reads a data frame as `accgen predict` reads the table.
+    """
     model = Model.load(path)
     kind, degree, gamma, coef0 = model.part("kernel").tolist()
     estimator = SVC(
@@ -391,6 +417,8 @@ def load(path: PathLike) -> SVC:
     estimator._fewest_features = count = feature_count(model, str(path))
     if (names := model.feature_names(count)) is not None:
         estimator.n_features_in_, estimator.feature_names_in_ = count, names
+    if len(model.part("column_roles")):
+        estimator._layout = Layout(model)
     return estimator
 
 

@@ -131,7 +131,9 @@ class SVC(_svc.SVC):
 
     def _blocks(self, X: Any, y: Any, sample_weight: Any) -> list[Any]:
         X = _by_rows(X)
-        y, weights = (da.asarray(part) for part in (y, da.ones(X.shape[0]) if sample_weight is None else sample_weight))
+        y, weights = (
+            _by_position(part) for part in (y, da.ones(X.shape[0]) if sample_weight is None else sample_weight)
+        )
         if not y.shape == weights.shape == X.shape[:1]:
             raise ValueError(f"X, y and sample_weight have the shapes {X.shape}, {y.shape} and {weights.shape}")
         parts = (part.to_delayed().ravel() for part in (X, y.rechunk(X.chunks[:1]), weights.rechunk(X.chunks[:1])))
@@ -202,8 +204,19 @@ class SVC(_svc.SVC):
         return self._by_blocks(X, "decision_function")
 
 
+def _by_position(values: Any) -> Any:
+    """Dask would order a pandas object by its index."""
+    if hasattr(values, "to_dask_array"):
+        return values.to_dask_array(lengths=True)
+    return (
+        values
+        if isinstance(values, da.Array)
+        else da.asarray(values if sparse.issparse(values) else np.asarray(values))
+    )
+
+
 def _by_rows(X: Any) -> Any:
-    X = da.asarray(X)
+    X = _by_position(X)
     if X.ndim != 2 or np.isnan(X.shape).any():
         raise ValueError("X must have two dimensions and known chunk sizes; see compute_chunk_sizes")
     return X.rechunk({1: -1})

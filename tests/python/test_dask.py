@@ -6,6 +6,7 @@ import signal
 import dask.array as da
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from dask.distributed import Client
 from helpers import blobs
@@ -73,3 +74,12 @@ def test_a_search_with_sources_runs_on_the_cluster(client):
 def test_sources_and_probabilities_are_refused(params):
     with pytest.raises(ValueError, match="no sources"):
         accgen.dask.SVC(**params).fit(X, Y)
+
+
+def test_pandas_labels_and_weights_go_by_position():
+    x, y = blobs(0)
+    index, weights = np.random.default_rng(0).permutation(len(y)), np.linspace(0.1, 3, len(y))
+    rows = da.from_array(x, chunks=(50, 6))
+    plain = accgen.dask.SVC().fit(rows, y, weights)
+    indexed = accgen.dask.SVC().fit(pd.DataFrame(x, index), pd.Series(y, index), pd.Series(weights, index))
+    assert indexed.decision_function(x) == pytest.approx(plain.decision_function(x), abs=1e-2)

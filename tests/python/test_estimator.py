@@ -107,8 +107,9 @@ def test_frames_and_tables_match_by_name():
     frame[["c", "a", "b"]].to_csv("table.csv", index=False)
     assert command("predict", "table.csv", "model").stdout.split()[1:] == ours.predict(frame).tolist()
     assert np.array_equal(accgen.load("model").predict(frame), ours.predict(frame))
-    with pytest.raises(ValueError, match="feature names"):
-        accgen.load("model").predict(frame[["c", "a", "b"]])
+    assert np.array_equal(accgen.load("model").predict(frame[["c", "a", "b"]]), ours.predict(frame))
+    with pytest.raises(ValueError, match="lacks the model's number column 2, 'b'"):
+        accgen.load("model").predict(frame[["c", "a"]])
 
 
 def test_a_model_with_index_zero_is_refused():
@@ -119,7 +120,19 @@ def test_a_model_with_index_zero_is_refused():
 
 
 @pytest.mark.parametrize(
-    "labels", [[5, 8], [8, 5], ["owl", "elk"], [True, False], [2.0, -1.0], [2**40, 3], ["2", "10"]]
+    "labels",
+    [
+        [5, 8],
+        [8, 5],
+        ["owl", "elk"],
+        [True, False],
+        [2.0, -1.0],
+        [2**40, 3],
+        ["2", "10"],
+        ["", "x"],
+        ["01", "1"],
+        [2**62 + 1, 2**62],
+    ],
 )
 def test_labels_come_back_as_given_and_columns_follow_the_classes(labels):
     x = [[-1], [1]]
@@ -162,3 +175,38 @@ def test_a_pickle_holds_the_model_and_no_pointer():
     model = SVC(probability=True).fit(x, y)
     assert pickle.dumps(model) == pickle.dumps(SVC(probability=True).fit(x, y))
     assert np.array_equal(pickle.loads(pickle.dumps(model)).predict_proba(x), model.predict_proba(x))
+
+
+def test_a_fit_that_was_stopped_says_so():
+    x, y = blobs(0)
+    with pytest.warns(ConvergenceWarning):
+        assert SVC(max_iter=2).fit(x, y).fit_status_ == 1
+    assert SVC().fit(x, y).fit_status_ == 0
+
+
+def test_spellings_of_a_number_are_distinct_classes_in_weights_and_files():
+    x, y = blobs(0, spread=2)
+    y, weights = np.array(["", "01", "1", ""])[y], {"01": 9, "1": 1, "": 0.2}
+    ours = SVC(class_weight=weights, tol=1e-6).fit(x, y)
+    theirs = svm.SVC(tol=1e-6).fit(x, y, [weights[label] for label in y])
+    ours.save("model")
+    assert ours.predict(x).tolist() == theirs.predict(x).tolist() == accgen.load("model").predict(x).tolist()
+
+
+def test_the_sigmoids_give_the_probabilities():
+    x, y = blobs(0, labels=(2, 1))
+    command("train", "-b", 1, save("data", x[5:], y[5:]), "one")
+    command("train", "-b", 1, save("data", x[6:], y[6:]), "other")
+    for model in (accgen.load("one"), accgen.load("other")):
+        first = 1 / (1 + np.exp(model.probA_ * -model.decision_function(x) + model.probB_))
+        assert first == pytest.approx(model.predict_proba(x)[:, 0], abs=1e-6)
+    assert SVC().fit(x, y).probA_.shape == (0,)
+
+
+def test_a_callable_kernel_keeps_the_shape_of_the_rows():
+    assert SVC(kernel=rbf_kernel).fit(*blobs(0)).shape_fit_ == (120, 6)
+
+
+def test_a_hard_margin():
+    x, y = blobs(0, spread=0.2)
+    assert SVC(C=np.inf).fit(x, y).dual_coef_ == pytest.approx(svm.SVC(C=1e9).fit(x, y).dual_coef_, abs=0.02)

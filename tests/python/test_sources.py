@@ -125,3 +125,33 @@ def test_reports_are_tables_and_plots_and_names_stay_text():
     assert [bar.lines[0].get_xdata()[0] for bar in bars.ax_.containers] == frame["gain"][1:].dropna().tolist()
     for display in (bars, heat, curve):
         display.figure_.savefig(io.BytesIO())
+
+
+@pytest.mark.parametrize("dtype", [np.float32, ">f8", np.longdouble])
+def test_a_sources_arrays_may_have_any_type(dtype):
+    source = svm.SVC().fit(*OLD)
+    echo = SVC(sources=source, method="asvm", C=1e-9, method_params={"asvm_offset": False}, **OVO)
+    expected = echo.fit(*OWN).decision_function(TEST[0])
+    for name in ("intercept_", "dual_coef_", "support_vectors_"):
+        setattr(source, name, getattr(source, name).astype(dtype))
+    assert echo.fit(*OWN).decision_function(TEST[0]) == pytest.approx(expected, abs=1e-4)
+
+
+def test_weights_behind_a_scaler_are_not_taken_for_rows():
+    source = make_pipeline(StandardScaler(), SVC(method="greedytl")).fit(*OLD)
+    with pytest.warns(UserWarning, match="weights"):
+        assert SVC(sources=source).fit(*OWN).explain()[0]["outcome"] == "no_rows"
+
+
+def test_a_pipeline_that_saw_the_rows_gives_no_verdict():
+    source = make_pipeline(MinMaxScaler(), svm.SVC()).fit(*OWN)
+    with pytest.warns(UserWarning, match="same rows"):
+        summary = accgen.compare(OWN[0].astype(np.float32), OWN[1], source, method="auto").summary
+    assert (summary["helps"], summary["overlapping_sources"]) == (0, 1)
+
+
+def test_a_source_with_a_class_of_weight_zero_serves_without_it():
+    source = svm.SVC().fit(*OLD, sample_weight=OLD[1] != 3)
+    with pytest.warns(UserWarning, match="weight 0"):
+        row = SVC(sources=source, method_params={"trust": True}).fit(*OWN).explain()[0]
+    assert (row["evidence"] > 0.7, row["gave:1"] > 0, row["gave:3"]) == (True, True, 0)
