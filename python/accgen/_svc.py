@@ -214,7 +214,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if hasattr(self, "_model"):
             del self._model
         for name in ("_layout", "_fewest_features"):  # those of a loaded model
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         data, sources, values, classes = self._prepare(X, y, sample_weight, privileged)
         options, model = Options(values), Model()
         converged = options.run(lib.accgen_train, data, sources, options, model.out, verbose=bool(self.verbose))

@@ -5,7 +5,7 @@
 #include "eval/table.h"
 #include "transfer/method.h"
 
-/* On `test`, or if that is NULL by repeated cross-validation; 0 folds is the usual number. NULL on failure. */
-Table *compare_methods(Run *run, const Request *request, const Dataset *test, size_t n_folds);
+/* On `given_test`, or if that is NULL by repeated cross-validation; 0 folds is the usual number. NULL on failure. */
+Table *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds);
 
 #endif

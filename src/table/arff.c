@@ -160,13 +160,15 @@ static bool read_value(Line *line, size_t place) {
 static bool read_sparse_values(Line *line) {
     Tokens *tokens = &line->tokens;
     double place = -1, previous = -1;
-    for (tokens_next(tokens); tokens->kind != TOKEN_CLOSE; previous = place) {
+    tokens_next(tokens);
+    while (tokens->kind != TOKEN_CLOSE) {
         bool is_index = !tokens->text[strspn(tokens->text, "0123456789")] && text_is_number(tokens->text, &place);
         if (!expect(line, is_index, "an index or }"))
             return false;
         if (place <= previous || place >= (double)line->declared->count)
             return reject(line, "the index %.40s is out of order, or past the last, %zu", tokens->text,
                           line->declared->count - 1);
+        previous = place;
         tokens_next(tokens);
         if (!read_value(line, (size_t)place))
             return false;
