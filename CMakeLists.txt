@@ -36,8 +36,8 @@ target_link_libraries(core PUBLIC Threads::Threads m)
 
 if(NOT ACCGEN_CORE_ONLY)
   find_package(ZLIB REQUIRED)
-  file(GLOB upper_sources CONFIGURE_DEPENDS src/io/*.c src/select/*.c src/model/*.c src/table/*.c src/transfer/*.c src/transfer/methods/*.c src/eval/*.c
-       src/api/*.c)
+  file(GLOB_RECURSE upper_sources CONFIGURE_DEPENDS src/*.c)
+  list(FILTER upper_sources EXCLUDE REGEX "/src/(base|data|kernel|solver)/[a-z0-9_/]*\\.c$")
   add_library(upper OBJECT ${upper_sources})
   target_compile_definitions(upper PRIVATE ACCGEN_VERSION="${PROJECT_VERSION}")
   target_link_libraries(upper PUBLIC core ZLIB::ZLIB)

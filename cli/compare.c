@@ -1,6 +1,6 @@
 #include "commands.h"
 #include "report.h"
-#include "training.h"
+#include "train_flags.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "commands.h"
 #include "tally.h"
-#include "training.h"
+#include "train_flags.h"
 
 #include <limits.h>
 #include <stdlib.h>

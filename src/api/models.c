@@ -1,10 +1,10 @@
 /* The public calls that make, keep and use models. */
 #include "api/options.h"
-#include "eval/cross_validate.h"
-#include "model/model_file.h"
-#include "model/predict.h"
+#include "model/file/model_file.h"
+#include "predict/predict.h"
+#include "train/cross_validate.h"
 
-#include "transfer/train.h"
+#include "train/train.h"
 
 #include <math.h>
 

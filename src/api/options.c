@@ -2,7 +2,7 @@
 #include "api/options.h"
 
 #include "io/words.h"
-#include "transfer/method.h"
+#include "transfer/methods/method.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #define ACCGEN_API_OPTIONS_H
 
 #include "base/run.h"
-#include "model/settings.h"
+#include "base/settings.h"
 
 struct accgen_options {
     Arena arena;

@@ -1,7 +1,7 @@
 /* The public calls that make and read tables. */
 #include "api/options.h"
-#include "eval/compare.h"
-#include "eval/explain.h"
+#include "report/compare.h"
+#include "report/explain.h"
 
 accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accgen_error *error) {
     Run run;

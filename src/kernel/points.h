@@ -2,7 +2,7 @@
 #ifndef ACCGEN_KERNEL_POINTS_H
 #define ACCGEN_KERNEL_POINTS_H
 
-#include "kernel/frame.h"
+#include "kernel/point_format.h"
 
 /* Every pair of some points' dot product, as floats, in a frame with this factor. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "model/model.h"
 
-#include "model/predictor.h"
+#include "predict/predictor.h"
 
 #include <math.h>
 

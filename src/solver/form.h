@@ -2,7 +2,7 @@
 #ifndef ACCGEN_SOLVER_FORM_H
 #define ACCGEN_SOLVER_FORM_H
 
-#include "kernel/view.h"
+#include "kernel/submatrix.h"
 
 /* {0} is the plain kernel. m and L are symmetric. */
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef ACCGEN_SOLVER_SMO_H
 #define ACCGEN_SOLVER_SMO_H
 
-#include "kernel/frame.h"
+#include "kernel/point_format.h"
 #include "solver/variables.h"
 
 typedef struct {

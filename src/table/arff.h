@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TABLE_ARFF_H
 #define ACCGEN_TABLE_ARFF_H
 
-#include "table/sheet.h"
+#include "table/table_parser.h"
 
 /* Takes the file's next whole lines. */
 bool arff_add_lines(Run *run, Sheet *sheet, const char *text, size_t size);

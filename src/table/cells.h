@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TABLE_CELLS_H
 #define ACCGEN_TABLE_CELLS_H
 
-#include "model/settings.h"
+#include "base/settings.h"
 
 /* A number with this decimal mark. The other mark, a space or an apostrophe may group thousands. */
 bool cell_number(const char *text, Decimal mark, double *value);

@@ -1,7 +1,7 @@
 /* From cells to rows and labels, with a count of what was missing or odd. */
 
 #include "table/cells.h"
-#include "table/sheet.h"
+#include "table/table_parser.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Whether a column holds numbers or categories, and what stands in for its missing values. */
 #include "table/cells.h"
-#include "table/sheet.h"
+#include "table/table_parser.h"
 
 #include <ctype.h>
 #include <math.h>

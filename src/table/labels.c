@@ -1,7 +1,7 @@
 /* From a cell to a label, with warnings of spellings that merge or that stay apart. */
 #include "data/classes.h"
 #include "table/cells.h"
-#include "table/sheet.h"
+#include "table/table_parser.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -5,9 +5,9 @@
  * H is the sources, and s counts those that pass the gate for the pair of classes: they have both, and their divergence
  * is within the limit. c_i sums, over those, the coefficients of the K vectors of row i's class that are nearest to it.
  * The bounds do not depend on alpha, so they are all computed before the solver starts. */
-#include "transfer/divergence.h"
-#include "transfer/neighbours.h"
-#include "transfer/units.h"
+#include "transfer/measure/divergence.h"
+#include "transfer/measure/neighbours.h"
+#include "transfer/sources/choose_scaling.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
  *
  * That is the usual dual with the target y - F. The authors' form has no b. */
 #include "solver/offset.h"
-#include "transfer/opinions.h"
+#include "transfer/methods/source_values.h"
 
 enum { PRIOR, OFFSET };
 extern const Method METHOD_ASVM;

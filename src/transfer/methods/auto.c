@@ -1,10 +1,10 @@
 /* The sources that the data's labels support give their vectors as further training rows. Each source is a domain, and
  * the data is domain 0. A domain's function is a part that all share plus a part of its own, so the kernel is K within
  * a domain and sharing f_a f_b K across two, where f is 1 for the data and grows with a source's weight. */
-#include "transfer/carry.h"
-#include "transfer/divergence.h"
-#include "transfer/keep.h"
-#include "transfer/units.h"
+#include "transfer/measure/divergence.h"
+#include "transfer/methods/carry.h"
+#include "transfer/methods/keep.h"
+#include "transfer/sources/choose_scaling.h"
 
 #include <math.h>
 

@@ -6,8 +6,8 @@
  * Columns are taken one at a time, by what they take off J. A pair's mix has a weight for each feature after the
  * sources'. */
 #include "solver/dense.h"
-#include "transfer/mix.h"
-#include "transfer/opinions.h"
+#include "transfer/methods/merge_terms.h"
+#include "transfer/methods/source_values.h"
 
 #include <math.h>
 

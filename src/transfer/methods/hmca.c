@@ -5,7 +5,7 @@
  *
  * At the optimum b = b_s + sum beta / Gamma. */
 #include "solver/offset.h"
-#include "transfer/opinions.h"
+#include "transfer/methods/source_values.h"
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {

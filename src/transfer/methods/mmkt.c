@@ -6,7 +6,7 @@
  * Leaving row i out misses it by exactly a_i / D_i, so m minimises L = sum zeta_i max(0, y_i a_i / D_i), for m >= 0 and
  * |m| <= 1. */
 #include "solver/dense.h"
-#include "transfer/opinions.h"
+#include "transfer/methods/source_values.h"
 
 #include <math.h>
 #include <string.h>

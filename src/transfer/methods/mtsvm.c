@@ -5,7 +5,7 @@
  * With S the sources' values and t the dual of the 1-norm, each round is an SVM on K + S S' / eta with the target
  * y + S t / eta. Then z = S' beta, m = (z - t) / eta, and t becomes z clipped to [-rho, rho]. */
 #include "solver/dense.h"
-#include "transfer/opinions.h"
+#include "transfer/methods/source_values.h"
 
 #include <math.h>
 

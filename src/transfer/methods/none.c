@@ -1,5 +1,5 @@
 /* The plain SVM. Sources may still give it a scaling, a start, and classes to keep. */
-#include "transfer/units.h"
+#include "transfer/sources/choose_scaling.h"
 
 static bool plan_alone(Run *run, Arena *arena, const Request *request, Plan *plan) {
     if (!request->settings->keep)

@@ -7,7 +7,7 @@
  * minimises 1/2 a'Qa - sum a + D'K*D / (2 gamma), for y'a = 0 and sum D = 0. Two equalities do not fit SMO, so each
  * step here is the steepest of five moves that keep both. */
 #include "solver/dense.h"
-#include "transfer/opinions.h"
+#include "transfer/methods/source_values.h"
 
 #include <math.h>
 

@@ -1,0 +1,139 @@
+/* The options as plain values. Their names, defaults and ranges are in api/options.c. */
+#ifndef ACCGEN_BASE_SETTINGS_H
+#define ACCGEN_BASE_SETTINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    OPTION_KERNEL,
+    OPTION_DEGREE,
+    OPTION_GAMMA,
+    OPTION_COEF0,
+    OPTION_COST,
+    OPTION_WEIGHT,
+    OPTION_CLASS_WEIGHT,
+    OPTION_PROBABILITY,
+    OPTION_SCALE,
+    OPTION_TOLERANCE,
+    OPTION_SHRINKING,
+    OPTION_MAX_ITERATIONS,
+    OPTION_CACHE,
+    OPTION_TUNE,
+    OPTION_COST_GRID,
+    OPTION_GAMMA_GRID,
+    OPTION_METRIC,
+    OPTION_METHOD,
+    OPTION_MAP,
+    OPTION_KEEP,
+    OPTION_START,
+    OPTION_CARRY,
+    OPTION_KL,
+    OPTION_NEIGHBOURS,
+    OPTION_FEATURES,
+    OPTION_BALANCE,
+    OPTION_SOURCE,
+    OPTION_SOURCE_WEIGHTS,
+    OPTION_REPEATS,
+    OPTION_ENCODING,
+    OPTION_HEADER,
+    OPTION_DECIMAL,
+    OPTION_LABEL,
+    OPTION_IGNORE,
+    OPTION_MISSING,
+    OPTION_RELABEL,
+    OPTION_THREADS,
+    OPTION_SEED,
+    OPTION_CATEGORICAL,
+    OPTION_ID,
+    OPTION_VECTORS,
+    OPTION_COUNT
+} Option;
+
+/* Values of `gamma` that stand for a rule. */
+#define GAMMA_BY_FEATURES 0.0
+#define GAMMA_BY_VARIANCE (-1.0)
+
+typedef enum { METRIC_ACCURACY, METRIC_BALANCED } Metric;
+
+typedef struct {
+    int32_t label;
+    double value;
+    const char *label_text, *value_text; /* as they were given */
+} Labelled;
+
+typedef struct {
+    const char **items;
+    size_t count, room;
+} TextList;
+
+typedef enum { HEADER_AUTO, HEADER_YES, HEADER_NO } HeaderChoice;
+typedef enum { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA } Decimal;
+
+typedef struct {
+    Labelled *items;
+    size_t count, room;
+} LabelledList;
+
+enum { MOST_METHODS = 16, OWN_OPTIONS = 4 };
+
+/* A choice is the number of its name in the option's list. */
+typedef struct {
+    uint64_t given; /* a bit for each option that was set */
+    int kernel;
+    size_t degree;
+    double gamma, coef0, cost;
+    LabelledList weights;
+    int balanced, probability, scale;
+    double tolerance;
+    int shrinking;
+    size_t max_iterations;
+    double cache;
+    int tune, metric, method;
+    const char *cost_grid, *gamma_grid; /* or NULL */
+    LabelledList maps;
+    int keep, starts_from_sources, vectors_are_weights;
+    size_t carry;
+    double kl;
+    size_t neighbours, features;
+    double balance;
+    const char *source, *source_weights;   /* or NULL */
+    double own[MOST_METHODS][OWN_OPTIONS]; /* the options that methods declare; NaN unless given */
+    const char *encoding, *label, *id;     /* or NULL */
+    int header, decimal;
+    TextList ignored, categorical, missing, relabelled;
+    size_t repeats, threads, seed;
+} Settings;
+
+static inline bool is_given(const Settings *settings, Option option) {
+    return settings->given >> option & 1;
+}
+
+static inline void mark_given(Settings *settings, Option option) {
+    settings->given |= (uint64_t)1 << option;
+}
+
+static inline Metric metric_of(const Settings *settings) {
+    if (is_given(settings, OPTION_METRIC))
+        return (Metric)settings->metric;
+    return settings->balanced ? METRIC_BALANCED : METRIC_ACCURACY;
+}
+
+static inline double class_weight(const Settings *settings, int32_t label) {
+    double weight = 1;
+    for (size_t i = 0; i < settings->weights.count; i++)
+        if (settings->weights.items[i].label == label)
+            weight *= settings->weights.items[i].value;
+    return weight;
+}
+
+/* The label that a source's label stands for in the target. */
+static inline int32_t mapped_label(const Settings *settings, int32_t label) {
+    for (size_t i = 0; i < settings->maps.count; i++)
+        if (settings->maps.items[i].label == label)
+            return (int32_t)settings->maps.items[i].value;
+    return label;
+}
+
+#endif

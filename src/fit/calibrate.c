@@ -1,0 +1,84 @@
+#include "fit/calibrate.h"
+
+#include "data/folds.h"
+#include "fit/pairs.h"
+
+#include <math.h>
+
+/* Some of the pair's variables, by class. */
+typedef struct {
+    size_t *variables;
+    size_t starts[3];
+    double *decisions;
+    bool gave_up;
+} Sample;
+
+/* The rows in new data's domain, and of those only the target's own if `own`. */
+static Sample take_sample(Arena *arena, const Solved *solved, bool own) {
+    const Pair *pair = solved->pair;
+    Sample sample = {.variables = arena_buffer(arena, pair->count, sizeof(size_t))};
+    sample.decisions = arena_buffer(arena, pair->count, sizeof(double));
+    for (size_t i = 0; i < pair->count && !arena->failed; i++) {
+        bool is_own = solved->plan->source_of[pair_row(solved->plan, pair, i)] == OWN_ROW;
+        if (own ? is_own : pair->form.n_domains == 0 || pair->form.domain[i] == 0) {
+            sample.variables[sample.starts[2]++] = i;
+            sample.starts[1] += i < pair->n_first;
+        }
+    }
+    return sample;
+}
+
+static bool hold_out(Run *run, Arena *arena, const Solved *solved, uint64_t seed, Sample *sample) {
+    const Pair *pair = solved->pair;
+    size_t *fold_of = arena_buffer(arena, pair->count, sizeof *fold_of);
+    double *bound = arena_buffer(arena, pair->count, sizeof *bound);
+    Solution solution = {.beta = arena_buffer(arena, pair->count, sizeof(double))};
+    solution.decisions = arena_buffer(arena, pair->count, sizeof(double));
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t i = 0; i < pair->count; i++)
+        fold_of[i] = CALIBRATION_FOLDS; /* none, for a carried row */
+    Random random =
+        random_stream(seed, STREAM_PLATT, pair_index(solved->plan->classes.count, pair->first, pair->second));
+    folds_deal(&random, sample->starts, 2, sample->variables, CALIBRATION_FOLDS, fold_of);
+    Problem problem = *solved->problem;
+    problem.bound = bound;
+    for (size_t fold = 0; fold < CALIBRATION_FOLDS; fold++) {
+        for (size_t i = 0; i < pair->count; i++) {
+            bound[i] = fold_of[i] == fold ? 0 : pair->bound[i];
+            solution.beta[i] = solved->solution->beta[i];
+        }
+        start_within_bounds(solution.beta, bound, pair->n_first, pair->count);
+        if (!pair_solve(run, solved->plan, pair, &problem, &solution))
+            return false;
+        sample->gave_up |= !solution.converged;
+        for (size_t i = 0; i < sample->starts[2]; i++)
+            if (fold_of[sample->variables[i]] == fold)
+                sample->decisions[i] = solution.decisions[sample->variables[i]];
+    }
+    return true;
+}
+
+static bool rises(Sigmoid sigmoid) {
+    return sigmoid.a < 0 && isfinite(sigmoid.a) && isfinite(sigmoid.b);
+}
+
+bool calibrate_pair(Run *run, Arena *arena, const Solved *solved, uint64_t seed, Sigmoid *sigmoid) {
+    Sample own = take_sample(arena, solved, true), all = take_sample(arena, solved, false);
+    if (!run_granted(run, arena))
+        return false;
+    if (smaller_size(own.starts[1], own.starts[2] - own.starts[1]) >= CALIBRATION_FOLDS) {
+        if (!hold_out(run, arena, solved, seed, &own))
+            return false;
+        *sigmoid = sigmoid_fit(own.decisions, own.starts[1], own.starts[2]);
+        sigmoid->gave_up |= own.gave_up;
+        if (rises(*sigmoid))
+            return true;
+    }
+    for (size_t i = 0; i < all.starts[2]; i++)
+        all.decisions[i] = solved->solution->decisions[all.variables[i]];
+    *sigmoid = sigmoid_fit(all.decisions, all.starts[1], all.starts[2]);
+    if (!rises(*sigmoid)) /* the decision values say nothing: nearly the classes' shares */
+        *sigmoid = (Sigmoid){-1e-3, log((double)(all.starts[2] - all.starts[1] + 1) / (double)(all.starts[1] + 1))};
+    return true;
+}

@@ -1,0 +1,149 @@
+#include "fit/fit.h"
+
+#include "fit/pairs.h"
+#include "model/precomputed.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { GAMMA_SAMPLES = 6 };
+
+static bool is_vector(const Plan *plan, const PairResults *results, size_t row) {
+    size_t columns = plan->classes.count - 1;
+    for (size_t column = 0; column < columns; column++)
+        if (results->coefficients[row * columns + column] != 0)
+            return true;
+    return false;
+}
+
+static bool keep_vectors(Model *model, const Plan *plan, const PairResults *results) {
+    Term *term = model->terms;
+    size_t columns = model->n_classes - 1, count = 0;
+    for (size_t row = 0; row < plan->count; row++)
+        count += is_vector(plan, results, row);
+    term->starts = arena_array(&model->arena, model->n_classes + 1, sizeof *term->starts);
+    term->vectors = arena_buffer(&model->arena, count, sizeof *term->vectors);
+    term->origins = arena_buffer(&model->arena, count, sizeof *term->origins);
+    term->coefficients = arena_buffer(&model->arena, count, columns * sizeof(double));
+    if (model->arena.failed)
+        return false;
+    for (size_t c = 0; c < model->n_classes; c++) {
+        for (size_t row = plan->classes.starts[c]; row < plan->classes.starts[c + 1]; row++) {
+            if (!is_vector(plan, results, row))
+                continue;
+            memcpy(term->coefficients + term->count * columns, results->coefficients + row * columns,
+                   columns * sizeof(double));
+            term->origins[term->count] = plan->origins[row];
+            term->vectors[term->count++] = plan->rows[row];
+            if (plan->source_of[row] != OWN_ROW)
+                model->provenance.sources[plan->source_of[row]].held++;
+        }
+        term->starts[c + 1] = term->count;
+    }
+    if (term->kernel.kind == KERNEL_PRECOMPUTED)
+        precomputed_keep_serials(term->vectors, term->count);
+    return rows_take_copies(&model->arena, term->vectors, term->count);
+}
+
+static bool keep_provenance(Model *model, const Provenance *provenance) {
+    SourceRecord *records = arena_copy(&model->arena, provenance->sources, provenance->n_sources, sizeof *records);
+    for (size_t s = 0; records && s < provenance->n_sources; s++) {
+        records[s].name = arena_text(&model->arena, records[s].name);
+        records[s].gave = arena_copy(&model->arena, records[s].gave, model->n_classes, sizeof(size_t));
+    }
+    model->provenance = *provenance;
+    model->provenance.sources = records;
+    return !model->arena.failed;
+}
+
+static bool assemble(Model *model, const Plan *plan, const PairResults *results, bool probability) {
+    Arena *arena = &model->arena;
+    size_t pairs = pair_count(plan->classes.count);
+    model->n_classes = plan->classes.count;
+    model->labels = arena_copy(arena, plan->classes.labels, model->n_classes, sizeof *model->labels);
+    model->schema = schema_copy(arena, plan->schema);
+    names_copy(arena, &plan->names, &model->names);
+    model->terms = arena_array(arena, 1, sizeof *model->terms);
+    model->iterations = arena_buffer(arena, pairs, sizeof(size_t));
+    model->rho = arena_buffer(arena, pairs, sizeof(double));
+    if (probability) {
+        model->sigmoid_a = arena_buffer(arena, pairs, sizeof(double));
+        model->sigmoid_b = arena_buffer(arena, pairs, sizeof(double));
+    }
+    if (arena->failed)
+        return false;
+    for (size_t pair = 0; pair < pairs; pair++) {
+        model->rho[pair] = results->pairs[pair].rho;
+        model->iterations[pair] = results->pairs[pair].iterations;
+        if (probability) {
+            model->sigmoid_a[pair] = results->pairs[pair].sigmoid.a;
+            model->sigmoid_b[pair] = results->pairs[pair].sigmoid.b;
+        }
+    }
+    model->n_terms = 1;
+    model->terms->kernel = plan->kernel;
+    return scaling_copy(arena, &plan->scaling, &model->terms->scaling) && keep_provenance(model, &plan->provenance) &&
+           keep_vectors(model, plan, results);
+}
+
+static void report(Run *run, const Model *model, const PairResults *results) {
+    size_t pairs = pair_count(model->n_classes), unconverged = 0;
+    for (const PairResult *pair = results->pairs; pair < results->pairs + pairs; pair++) {
+        NamedNumber numbers[] = {{"first_label", model->labels[pair->first]},
+                                 {"second_label", model->labels[pair->second]},
+                                 {"iterations", (double)pair->iterations},
+                                 {"objective", pair->objective},
+                                 {"rho", pair->rho},
+                                 {"vectors", (double)pair->vectors},
+                                 {"bounded_vectors", (double)pair->bounded_vectors},
+                                 {"nu", pair->nu}};
+        run_emit(run, ACCGEN_EVENT_PAIR, numbers, sizeof numbers / sizeof *numbers);
+        unconverged += !pair->converged || pair->sigmoid.gave_up;
+    }
+    if (unconverged)
+        run_say(run, ACCGEN_EVENT_NOT_CONVERGED,
+                "reaching max number of iterations: the solver did not converge on %zu of %zu pairs of classes; "
+                "scaling the features helps, and so does a lower C",
+                unconverged, pairs);
+    run_emit(run, ACCGEN_EVENT_MODEL, &(NamedNumber){"vectors", (double)model_vectors(model)}, 1);
+}
+
+void check_gamma(Run *run, const Plan *plan, const Model *model) {
+    if (plan->kernel.kind != KERNEL_RBF || plan->count < 2 * GAMMA_SAMPLES || model->n_classes < 2)
+        return;
+    /* A diagonal kernel makes every row a support vector; otherwise a few pairs will do. */
+    size_t others = 10 * model_vectors(model) >= 9 * plan->count ? smaller_size(plan->count - 1, 1000) : GAMMA_SAMPLES;
+    double least = 1, greatest = 0;
+    for (size_t i = 0; i < GAMMA_SAMPLES && (least > 0.999 || (others > GAMMA_SAMPLES && greatest < 1e-3)); i++) {
+        size_t row = i * plan->count / GAMMA_SAMPLES;
+        for (size_t j = 0; j < others; j++) {
+            double value = kernel_value(&plan->kernel, &plan->scaled[row],
+                                        &plan->scaled[(row + 1 + j * (plan->count - 1) / others) % plan->count]);
+            least = fmin(least, value);
+            greatest = fmax(greatest, value);
+        }
+    }
+    if (least > 0.999 || (others > GAMMA_SAMPLES && greatest < 1e-3))
+        run_say(run, ACCGEN_EVENT_WARNING, "with gamma = %g the kernel is nearly %s; try --tune, -g scale or --scale",
+                plan->kernel.gamma,
+                least > 0.999 ? "constant, so all rows look alike" : "diagonal, so no row is like another");
+}
+
+Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double share) {
+    Arena arena = {0};
+    KernelMatrix matrix;
+    PairResults results;
+    bool solved = matrix_open(run, &matrix, &plan->kernel, plan->scaled, &plan->classes, NULL, settings->cache) &&
+                  pair_results_new(run, &arena, plan, &results) &&
+                  pairs_solve(run, &(PairsTask){plan, settings, &matrix, share}, &results);
+    matrix_close(&matrix);
+    Model *model = solved ? model_new(run) : NULL;
+    if (model && (assemble(model, plan, &results, settings->probability) || run_out_of_memory(run)) &&
+        (!plan->finish || plan->finish(run, plan, results.mixes, model)))
+        report(run, model, &results);
+    arena_free(&arena);
+    if (run_ok(run))
+        return model;
+    model_free(model);
+    return NULL;
+}

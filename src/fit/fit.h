@@ -1,0 +1,13 @@
+/* From a plan to a model. */
+#ifndef ACCGEN_FIT_FIT_H
+#define ACCGEN_FIT_FIT_H
+
+#include "fit/plan.h"
+
+/* Reports each pair to the listener, in order. NULL on failure. */
+Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double share);
+
+/* Warns if the RBF kernel that gave this model is nearly constant or nearly diagonal on the rows. */
+void check_gamma(Run *run, const Plan *plan, const Model *model);
+
+#endif

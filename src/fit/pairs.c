@@ -1,0 +1,206 @@
+#include "fit/pairs.h"
+
+#include "fit/calibrate.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Run *run;
+    const PairsTask *task;
+    const PairResults *results;
+    PairResult **queue;
+    double total_rows; /* over all pairs */
+} Work;
+
+bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *results) {
+    const Classes *classes = &plan->classes;
+    results->coefficients = arena_array(arena, plan->count, (classes->count - 1) * sizeof(double));
+    results->mixes = arena_array(arena, pair_count(classes->count), plan->n_mixed * sizeof(double));
+    PairResult *next = results->pairs = arena_array(arena, pair_count(classes->count), sizeof *next);
+    for (size_t a = 0; next && a < classes->count; a++)
+        for (size_t b = a + 1; b < classes->count; b++)
+            *next++ = (PairResult){.first = a, .second = b, .rows = class_size(classes, a) + class_size(classes, b)};
+    return run_granted(run, arena);
+}
+
+bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t second, Pair *pair) {
+    *pair = (Pair){.first = first, .second = second, .cost = plan->provenance.cost};
+    pair->count = class_size(&plan->classes, first) + class_size(&plan->classes, second);
+    pair->n_first = class_size(&plan->classes, pair->first);
+    pair->bound = arena_buffer(arena, pair->count, sizeof(double));
+    pair->target = arena_buffer(arena, pair->count, sizeof(double));
+    pair->start = arena_array(arena, pair->count, sizeof(double));
+    pair->mix = arena_array(arena, plan->n_mixed, sizeof(double));
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t i = 0; i < pair->count; i++) {
+        pair->bound[i] = pair->cost * plan->weights[pair_row(plan, pair, i)];
+        pair->target[i] = i < pair->n_first ? 1 : -1;
+    }
+    if (plan->pose && !plan->pose(run, arena, plan, pair))
+        return false;
+    for (size_t i = 0; i < pair->count; i++)
+        if (!isfinite(pair->bound[i]) && !isinf(pair->cost))
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a row's bound overflows; lower C or the weights");
+    return true;
+}
+
+Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *settings) {
+    return (Problem){.matrix = matrix,
+                     .first_class = pair->first,
+                     .second_class = pair->second,
+                     .form = pair->form,
+                     .bound = pair->bound,
+                     .target = pair->target,
+                     .tolerance = settings->tolerance,
+                     .shrinking = settings->shrinking,
+                     .most_iterations = settings->max_iterations};
+}
+
+/* With no bound on them, the coefficients of rows that cannot be separated grow for ever, while w does not. At the
+ * optimum |w|^2 = sum |beta|, and their ratio is about the part of the way that the solver has come. */
+static bool solve_hard_margin(Run *run, const Plan *plan, const Pair *pair, Problem problem, Solution *solution) {
+    static const double HOPELESS = 1e-3;
+    enum { MOST_ROUNDS = 100 };
+    bool has_own_limit = problem.most_iterations > 0;
+    problem.most_iterations = has_own_limit ? problem.most_iterations : 100000 + 100 * pair->count;
+    double progress = 1;
+    for (size_t round = 0, iterations = 0; round < MOST_ROUNDS && progress > HOPELESS; round++) {
+        if (!solve(run, &problem, solution))
+            return false;
+        solution->iterations = iterations += solution->iterations;
+        double sum = 0, reach = 0;
+        for (size_t i = 0; i < pair->count; i++) {
+            const Row *row = &plan->scaled[pair_row(plan, pair, i)];
+            sum += fabs(solution->beta[i]);
+            reach += fabs(solution->beta[i] * kernel_value(&plan->kernel, row, row));
+        }
+        bool is_noise = reach * DBL_EPSILON > 1e-2; /* rounding can part even equal rows */
+        if (!is_noise && (solution->converged || has_own_limit))
+            return true;
+        progress = is_noise ? 0 : 2 * (solution->objective + sum) / sum;
+        problem.share = 0;
+    }
+    return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                    "the classes %s and %s cannot be separated, or only by a margin too thin to find; a hard margin "
+                    "(C = inf) needs that, so give a finite C",
+                    spell(&plan->names, plan->classes.labels[pair->first]).text,
+                    spell(&plan->names, plan->classes.labels[pair->second]).text);
+}
+
+bool pair_solve(Run *run, const Plan *plan, const Pair *pair, const Problem *problem, Solution *solution) {
+    if (isinf(pair->cost))
+        return solve_hard_margin(run, plan, pair, *problem, solution);
+    if (!plan->solve)
+        return solve(run, problem, solution);
+    Arena arena = {0};
+    Solution whole = {.beta = solution->beta, .decisions = arena_buffer(&arena, pair->count, sizeof(double))};
+    memset(pair->mix, 0, plan->n_mixed * sizeof(double));
+    bool ok =
+        run_granted(run, &arena) && plan->solve(run, &arena, plan, pair, *problem, &whole) && run_granted(run, &arena);
+    double check = whole.rho;
+    for (size_t i = 0; ok && i < pair->count + plan->n_mixed; i++)
+        check += 0 * (i < pair->count ? whole.beta[i] : pair->mix[i - pair->count]);
+    if (ok && solution->decisions)
+        memcpy(solution->decisions, whole.decisions, pair->count * sizeof(double));
+    whole.decisions = solution->decisions;
+    *solution = whole;
+    arena_free(&arena);
+    return ok && (isfinite(check) ||
+                  RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the solution overflows; scale the features, or lower C"));
+}
+
+static void start_from_source(const Plan *plan, const Pair *pair) {
+    if (!plan->margins || isnan(plan->margins[pair_entry(plan, pair, 0)]))
+        return;
+    for (size_t i = 0; i < pair->count; i++)
+        pair->start[i] = plan->margins[pair_entry(plan, pair, i)];
+    start_from_margins(pair->start, pair->bound, pair->n_first, pair->count);
+}
+
+/* K'(x_i, new row) = m(d_i, 0) K + z_i' L (1, 0 ...): the first part scales a coefficient, and the second joins rho. */
+static void fold_form(const Work *work, const Pair *pair, const Solution *solution, PairResult *result) {
+    const KernelForm *form = &pair->form;
+    result->rho = solution->rho;
+    for (size_t i = 0; i < pair->count; i++) {
+        double beta = solution->beta[i];
+        work->results->coefficients[pair_entry(work->task->plan, pair, i)] =
+            form->n_domains ? beta * form->coupling[form->domain[i]] : beta;
+        for (size_t a = 0; beta != 0 && a < form->rank; a++)
+            result->rho -= beta * form->factors[i * form->rank + a] * form->core[a];
+    }
+}
+
+static void summarise(const Pair *pair, const Solution *solution, PairResult *result) {
+    double total = 0;
+    bool same_bounds = true;
+    result->vectors = result->bounded_vectors = 0;
+    for (size_t i = 0; i < pair->count; i++) {
+        double alpha = fabs(solution->beta[i]);
+        total += alpha;
+        result->vectors += alpha > 0;
+        result->bounded_vectors += alpha > 0 && alpha >= pair->bound[i];
+        same_bounds &= pair->bound[i] == pair->bound[0];
+    }
+    result->nu = same_bounds ? total / (pair->bound[0] * (double)pair->count) : (double)NAN;
+    result->objective = solution->objective;
+    result->iterations = solution->iterations;
+    result->converged = solution->converged;
+}
+
+static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
+    const PairsTask *task = work->task;
+    const Settings *settings = task->settings;
+    Pair pair;
+    if (!pair_pose(work->run, arena, task->plan, result->first, result->second, &pair))
+        return;
+    start_from_source(task->plan, &pair);
+    Problem problem = pair_problem(&pair, task->matrix, settings);
+    problem.share =
+        task->share * (double)pair.count / work->total_rows / (settings->probability ? CALIBRATION_FOLDS + 1 : 1);
+    Solution solution = {.beta = pair.start};
+    if (settings->probability)
+        solution.decisions = arena_buffer(arena, pair.count, sizeof(double));
+    if (!run_granted(work->run, arena) || !pair_solve(work->run, task->plan, &pair, &problem, &solution))
+        return;
+    fold_form(work, &pair, &solution, result);
+    summarise(&pair, &solution, result);
+    memcpy(work->results->mixes + (size_t)(result - work->results->pairs) * task->plan->n_mixed, pair.mix,
+           task->plan->n_mixed * sizeof(double));
+    if (settings->probability)
+        calibrate_pair(work->run, arena, &(Solved){task->plan, &pair, &problem, &solution}, settings->seed,
+                       &result->sigmoid);
+}
+
+static void solve_queued(void *context, size_t index) {
+    const Work *work = context;
+    Arena arena = {0};
+    if (run_continues(work->run))
+        solve_pair(work, &arena, work->queue[index]);
+    arena_free(&arena);
+}
+
+static int larger_first(const void *a, const void *b) {
+    const PairResult *left = *(PairResult *const *)a, *right = *(PairResult *const *)b;
+    if (left->rows != right->rows)
+        return left->rows < right->rows ? 1 : -1;
+    return (left > right) - (left < right);
+}
+
+bool pairs_solve(Run *run, const PairsTask *task, const PairResults *results) {
+    Arena arena = {0};
+    size_t n_classes = task->plan->classes.count, count = pair_count(n_classes);
+    Work work = {run, task, results, arena_buffer(&arena, count, sizeof(PairResult *)),
+                 (double)task->plan->count * (double)(n_classes - 1)};
+    if (run_granted(run, &arena)) {
+        for (size_t pair = 0; pair < count; pair++)
+            work.queue[pair] = &results->pairs[pair];
+        qsort(work.queue, count, sizeof(PairResult *), larger_first);
+        run_tasks(run, count, solve_queued, &work);
+    }
+    arena_free(&arena);
+    return run_ok(run);
+}

@@ -1,0 +1,132 @@
+#include "fit/plan.h"
+
+#include "data/moments.h"
+#include "model/precomputed.h"
+
+#include <math.h>
+
+static double sum_of(const double *numbers, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += numbers[i];
+    return sum;
+}
+
+/* Balanced classes each get the same total of row weights. */
+static void weigh_classes(Plan *plan, const Settings *settings) {
+    const Classes *classes = &plan->classes;
+    double even_total = sum_of(plan->weights, plan->count) / (double)classes->count;
+    for (size_t c = 0; c < classes->count; c++) {
+        double *weights = plan->weights + classes->starts[c], factor = class_weight(settings, classes->labels[c]);
+        if (settings->balanced)
+            factor *= even_total / sum_of(weights, class_size(classes, c));
+        for (size_t i = 0; i < class_size(classes, c); i++)
+            weights[i] *= factor;
+    }
+}
+
+bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan) {
+    *plan = (Plan){.kernel = {(KernelKind)settings->kernel, (int)settings->degree, 0, settings->coef0}};
+    plan->provenance = (Provenance){.cost = settings->cost, .features = (size_t)data->largest_index};
+    plan->schema = data->schema;
+    size_t *order;
+    if (!classes_group(run, arena, data, &plan->classes, &order))
+        return false;
+    const Row *rows = plan->kernel.kind == KERNEL_PRECOMPUTED ? precomputed_rows(run, arena, data) : data->rows;
+    plan->count = plan->classes.starts[plan->classes.count];
+    plan->rows = arena_buffer(arena, plan->count, sizeof *plan->rows);
+    plan->weights = arena_buffer(arena, plan->count, sizeof *plan->weights);
+    plan->source_of = arena_buffer(arena, plan->count, sizeof *plan->source_of);
+    if (!rows || !run_granted(run, arena))
+        return false;
+    for (size_t i = 0; i < plan->count; i++) {
+        plan->rows[i] = rows[order[i]];
+        plan->weights[i] = data->weights ? data->weights[order[i]] : 1;
+        plan->source_of[i] = OWN_ROW;
+    }
+    plan->origins = order;
+    plan->privileged = rows_pick(arena, data->privileged, order, plan->count);
+    plan->n_own_classes = plan->classes.count;
+    weigh_classes(plan, settings);
+    return run_granted(run, arena);
+}
+
+bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, const Guest *guests, size_t n_guests) {
+    Plan old = *plan;
+    plan->count += n_guests;
+    plan->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
+    plan->rows = arena_buffer(arena, plan->count, sizeof *plan->rows);
+    plan->weights = arena_buffer(arena, plan->count, sizeof *plan->weights);
+    plan->source_of = arena_buffer(arena, plan->count, sizeof *plan->source_of);
+    plan->origins = arena_buffer(arena, plan->count, sizeof *plan->origins);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t c = 0, row = 0; c < plan->classes.count; c++) {
+        for (size_t before = old.classes.starts[c]; before < old.classes.starts[c + 1]; before++, row++) {
+            plan->rows[row] = old.rows[before];
+            plan->weights[row] = old.weights[before];
+            plan->origins[row] = old.origins[before];
+            plan->source_of[row] = old.source_of[before];
+        }
+        for (const Guest *guest = guests; guest < guests + n_guests; guest++) {
+            if (guest->class_index != c)
+                continue;
+            plan->rows[row] = guest->row;
+            plan->weights[row] = class_weight(settings, plan->classes.labels[c]);
+            plan->origins[row] = SIZE_MAX;
+            plan->source_of[row++] = guest->source;
+            plan->provenance.sources[guest->source].gave[c]++;
+        }
+        plan->classes.starts[c + 1] = row;
+    }
+    return true;
+}
+
+size_t plan_own_size(const Plan *plan, size_t c) {
+    size_t count = 0;
+    while (count < class_size(&plan->classes, c) && plan->source_of[plan->classes.starts[c] + count] == OWN_ROW)
+        count++;
+    return count;
+}
+
+/* What a radial kernel's rows still lack of being centred. */
+static double centre_left(const Plan *plan, int32_t index) {
+    int32_t slot = plan->scaling.features.count ? features_slot(&plan->scaling.features, index) : -1;
+    return slot >= 0 && kernel_is_radial(plan->kernel.kind) ? plan->scaling.centres[slot] / plan->scaling.spreads[slot]
+                                                            : 0;
+}
+
+/* The number of columns times the variance of all entries, which is the inverse of scikit-learn's gamma="scale". */
+static double spread_of_entries(Arena *arena, const Plan *plan, double columns) {
+    Features features;
+    Moment *moments = moments_of_rows(arena, &features, plan->scaled, plan->count);
+    if (!moments || features.count == 0)
+        return 0;
+    double mean = 0;
+    for (size_t slot = 0; slot < features.count; slot++) {
+        moments[slot].mean -= centre_left(plan, features.indices[slot]);
+        mean += moments[slot].mean / columns;
+    }
+    double spread = (columns - (double)features.count) * mean * mean;
+    for (size_t slot = 0; slot < features.count; slot++)
+        spread += moments[slot].squares / (double)plan->count + pow(moments[slot].mean - mean, 2);
+    return spread;
+}
+
+bool plan_scale(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan) {
+    if (plan->kernel.kind == KERNEL_PRECOMPUTED && plan->scaling.kind != SCALING_NONE)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a precomputed kernel cannot be scaled");
+    plan->scaled = plan_scale_rows(run, arena, plan, plan->rows, plan->count);
+    if (!plan->scaled || !kernel_has_gamma(plan->kernel.kind))
+        return plan->scaled != NULL;
+    plan->kernel.gamma = settings->gamma;
+    if (settings->gamma > 0)
+        return true;
+    double inverse = data->largest_index;
+    if (settings->gamma == GAMMA_BY_VARIANCE)
+        inverse = spread_of_entries(arena, plan, inverse + data->has_index_zero);
+    plan->kernel.gamma = inverse == 0 ? 1 : 1 / inverse;
+    return run_granted(run, arena) &&
+           (isnormal(plan->kernel.gamma) ||
+            RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the features are too large or too small to give a gamma; scale them"));
+}

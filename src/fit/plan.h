@@ -1,0 +1,89 @@
+/* What a method hands to the trainer: the rows to train on, and a way to pose each pair of classes to the solver. */
+#ifndef ACCGEN_FIT_PLAN_H
+#define ACCGEN_FIT_PLAN_H
+
+#include "base/settings.h"
+#include "model/model.h"
+#include "solver/solver.h"
+
+#define OWN_ROW SIZE_MAX
+
+/* One pair's problem. Its variables are the first class's rows, and then the second's.
+ * New data belongs to the form's domain 0, and has the factors (1, 0, 0 ...). */
+typedef struct {
+    size_t first, second;
+    size_t n_first, count;
+    double cost;
+    double *bound;  /* starts as cost times the row's weight */
+    double *target; /* starts as y */
+    double *start;  /* starts as 0 */
+    KernelForm form;
+    double *mix; /* plan->n_mixed numbers, which start as 0 */
+} Pair;
+
+typedef struct Plan Plan;
+
+struct Plan {
+    Classes classes;
+    Names names;
+    const Schema *schema;
+    size_t n_own_classes; /* the data's come first, and then those that are kept from sources */
+    size_t count;
+    Row *rows;         /* in the data's own units, grouped by class; in a class the data's own come first */
+    double *weights;   /* per row: its class's weight times its own */
+    size_t *source_of; /* per row: the source that it was carried from, or OWN_ROW */
+    size_t *origins;   /* per row: its number in the data, or SIZE_MAX */
+    Scaling scaling;
+    const Row *scaled;
+    Kernel kernel;
+    Provenance provenance; /* holds the cost */
+    /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
+    bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);
+    /* NULL, or what stands in for the solver on a posed pair. A bound of 0 leaves a row out. It gives the coefficients
+     * of the plain kernel, the decisions of the whole function, and in pair->mix the weights of its other parts. */
+    bool (*solve)(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem, Solution *solution);
+    /* NULL, or adds those parts to the model, given every pair's mix. */
+    bool (*finish)(Run *run, const Plan *plan, const double *mixes, Model *model);
+    size_t n_mixed;
+    const void *context;
+    double dial;           /* the method's own setting that a search may turn; 0 if there is none */
+    const Row *privileged; /* or NULL; per row */
+    const double *margins; /* or NULL. By pair_entry: y f(x) under a source, to start from; NaN where there is none. */
+};
+
+/* A source's vector that joins the training rows. */
+typedef struct {
+    Row row;
+    size_t class_index, source;
+} Guest;
+
+/* The plain SVM on the rows of positive weight, so far without scaling or gamma. */
+bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);
+
+/* Puts the guests, in their order, at the ends of their classes. */
+bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, const Guest *guests, size_t n_guests);
+
+/* How many of a class's rows are the data's own. */
+size_t plan_own_size(const Plan *plan, size_t c);
+
+/* Applies plan->scaling, and settles gamma by the settings' rule. */
+bool plan_scale(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);
+
+/* Other rows in the units of plan->scaled. NULL on failure. */
+static inline const Row *plan_scale_rows(Run *run, Arena *arena, const Plan *plan, const Row *rows, size_t count) {
+    return scaling_apply(run, arena, &plan->scaling, kernel_is_radial(plan->kernel.kind), rows, count);
+}
+
+/* The plan's row for a variable. */
+static inline size_t pair_row(const Plan *plan, const Pair *pair, size_t variable) {
+    return variable < pair->n_first ? plan->classes.starts[pair->first] + variable
+                                    : plan->classes.starts[pair->second] + variable - pair->n_first;
+}
+
+/* A variable's place in a table with, for each row, one entry against each other class. */
+static inline size_t pair_entry(const Plan *plan, const Pair *pair, size_t variable) {
+    size_t column = variable < pair->n_first ? pair->second - 1 : pair->first;
+    return pair_row(plan, pair, variable) * (plan->classes.count - 1) + column;
+}
+
+#endif

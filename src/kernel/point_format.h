@@ -1,0 +1,41 @@
+/* How rows are laid out for the block kernel: which features, dense or sparse, centred or not, float or double. */
+#ifndef ACCGEN_KERNEL_POINT_FORMAT_H
+#define ACCGEN_KERNEL_POINT_FORMAT_H
+
+#include "base/run.h"
+#include "data/features.h"
+#include "kernel/kernel.h"
+#include "kernel/simd/simd.h"
+
+/* The plain layout packs nothing, and takes each value from kernel_value. */
+typedef enum { LAYOUT_DENSE, LAYOUT_SPARSE, LAYOUT_PLAIN } Layout;
+
+/* A row x becomes the point `factor` (x - centre). The factor carries gamma, so `finish` needs none. */
+typedef struct {
+    Kernel kernel;
+    Layout layout;
+    Features features;
+    double *centre; /* per slot, in the dense layout; zeros unless the kernel is radial */
+    double factor;
+    double terms; /* in a typical dot product */
+    Finish finish;
+    const Simd *simd;
+    bool wide; /* doubles */
+    const Routines *routines;
+} Frame;
+
+/* Fits the frame to the rows. It starts narrow, unless the kernel is precomputed. */
+bool frame_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, Frame *frame);
+Frame frame_widened(const Frame *frame);
+
+/* Whether points up to this length give kernel values that the frame's reals can hold, with room to spare. */
+bool frame_holds(const Frame *frame, double length);
+
+/* The likely rounding error of a kernel value between points of these lengths; infinite if either is too long. */
+double frame_rounding(const Frame *frame, double length, double other_length);
+
+/* The likely error of a sum of terms whose own errors e have these sums of e^2 and |e|. They add like a random walk,
+ * but for a small part in step, as repeated rows make the same error. */
+double summed_rounding(double squares, double sizes);
+
+#endif

@@ -1,0 +1,23 @@
+/* The model file: LIBSVM's text model, which is the first term, and then a trailer. docs/model-file.md has the format.
+ */
+#ifndef ACCGEN_MODEL_FILE_MODEL_FILE_H
+#define ACCGEN_MODEL_FILE_MODEL_FILE_H
+
+#include "model/model.h"
+
+enum { FORMAT_VERSION = 2 };
+
+/* svm-predict stops at this header key, and so refuses a model that it would misread. */
+#define ACCGEN_ONLY_KEY "needs_accgen_predict"
+
+bool model_write(Run *run, const Model *model, const char *path);
+
+/* NULL on failure. */
+Model *model_read(Run *run, const char *path);
+
+typedef enum { FILE_IS_CLASSIFIER, FILE_IS_OTHER_MODEL, FILE_IS_NO_MODEL } FileKind;
+
+/* By the first words of a regular file. One that cannot be read counts as a classifier, so that model_read says why. */
+FileKind model_file_kind(const char *path);
+
+#endif

@@ -1,0 +1,174 @@
+/* A model file as a whole, and its trailer. */
+#include "model/file/model_file.h"
+#include "model/file/reader.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool read_scaled_feature(ModelReader *reader, Scaling *scaling, int32_t *indices, size_t slot) {
+    size_t index;
+    if (!reader_advance(reader) ||
+        !reader_count(reader, "index", slot ? indices[slot - 1] + 1LL : 0, INT32_MAX, &index))
+        return false;
+    indices[slot] = (int32_t)index;
+    return parsed(reader, words_real(&reader->words, "centre", &scaling->centres[slot]) &&
+                              words_real(&reader->words, "spread", &scaling->spreads[slot])) &&
+           (scaling->spreads[slot] > 0 || input_reject(reader->run, &reader->input, "the spread is not above 0"));
+}
+
+static bool read_scaling(ModelReader *reader) {
+    Arena *arena = &reader->model->arena;
+    Term *term = &reader->model->terms[reader->model->n_terms - 1];
+    Scaling *scaling = &term->scaling;
+    if (scaling->kind != SCALING_NONE || term->kernel.kind == KERNEL_PRECOMPUTED)
+        return input_reject(reader->run, &reader->input, "the term can have no further scaling");
+    int kind;
+    size_t count, rooms[3] = {0};
+    if (!parsed(reader, words_choice(&reader->words, "scaling", SCALING_NAMES, &kind)) ||
+        !reader_count(reader, "number of features", 0, kind == SCALING_NONE || kind == SCALING_UNIT ? 0 : INT32_MAX,
+                      &count))
+        return false;
+    *scaling = (Scaling){.kind = (ScalingKind)kind};
+    int32_t *indices = NULL;
+    for (size_t slot = 0; slot < count; slot++) {
+        indices = arena_grow(arena, indices, &rooms[0], slot + 1, sizeof *indices);
+        scaling->centres = arena_grow(arena, scaling->centres, &rooms[1], slot + 1, sizeof(double));
+        scaling->spreads = arena_grow(arena, scaling->spreads, &rooms[2], slot + 1, sizeof(double));
+        if (!run_granted(reader->run, arena) || !parsed(reader, words_end(&reader->words)) ||
+            !read_scaled_feature(reader, scaling, indices, slot))
+            return false;
+    }
+    return features_of_indices(&scaling->features, arena, indices, count) || run_out_of_memory(reader->run);
+}
+
+bool reader_text(ModelReader *reader, bool may_be_empty, const char **text) {
+    size_t length = words_peek(&reader->words);
+    char *out = arena_array(&reader->model->arena, length + 1, 1);
+    if (!run_granted(reader->run, &reader->model->arena))
+        return false;
+    *text = out;
+    if (may_be_empty && words_take(&reader->words, "-"))
+        return true;
+    for (const char *at = reader->words.at; at < reader->words.at + length; out++) {
+        if (at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
+            *out = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
+            at += 3;
+        } else {
+            *out = *at++;
+        }
+    }
+    reader->words.at += length;
+    return **text || input_reject(reader->run, &reader->input, "a name is missing");
+}
+
+static bool read_method(ModelReader *reader) {
+    const char **method = &reader->model->provenance.method;
+    return reader_text(reader, false, method) &&
+           ((strlen(*method) <= 32 && (*method)[strspn(*method, "abcdefghijklmnopqrstuvwxyz0123456789_")] == '\0') ||
+            input_reject(reader->run, &reader->input, "this is no method's name"));
+}
+
+static bool read_measure(ModelReader *reader, const char *what, double *value) {
+    *value = NAN;
+    return words_take(&reader->words, "-") || parsed(reader, words_real(&reader->words, what, value));
+}
+
+static bool read_source(ModelReader *reader) {
+    Model *model = reader->model;
+    Provenance *provenance = &model->provenance;
+    provenance->sources = arena_grow(&model->arena, provenance->sources, &reader->source_room,
+                                     provenance->n_sources + 1, sizeof(SourceRecord));
+    SourceRecord source = {.gave = arena_buffer(&model->arena, model->n_classes, sizeof(size_t))};
+    int outcome = 0;
+    bool ok = reader_text(reader, false, &source.name) &&
+              parsed(reader, words_choice(&reader->words, "outcome", OUTCOME_NAMES, &outcome)) &&
+              read_measure(reader, "divergence", &source.divergence) &&
+              read_measure(reader, "evidence", &source.evidence) && read_measure(reader, "weight", &source.weight) &&
+              reader_count(reader, "number of vectors", 0, INT32_MAX, &source.held);
+    for (size_t c = 0; ok && c < model->n_classes; c++)
+        ok = reader_count(reader, "number of rows", 0, INT32_MAX, &source.gave[c]);
+    source.outcome = (Outcome)outcome;
+    if (ok)
+        provenance->sources[provenance->n_sources++] = source;
+    return ok;
+}
+
+static bool read_trailer_entry(ModelReader *reader) {
+    Words *words = &reader->words;
+    Provenance *provenance = &reader->model->provenance;
+    if (words_take(words, "term"))
+        return parsed(reader, words_end(words)) && read_term(reader);
+    if (words_take(words, "scaling"))
+        return read_scaling(reader);
+    if (words_take(words, "weights"))
+        return reader->model->terms[reader->model->n_terms - 1].holds_weights = true;
+    if (words_take(words, "method"))
+        return read_method(reader);
+    if (words_take(words, "cost"))
+        return parsed(reader, words_extended_real(words, "cost", &provenance->cost));
+    if (words_take(words, "features"))
+        return reader_count(reader, "number of features", 0, INT32_MAX, &provenance->features);
+    if (words_take(words, "source"))
+        return read_source(reader);
+    return read_layout_entry(reader);
+}
+
+static bool read_trailer(ModelReader *reader) {
+    while (reader_advance(reader) && !words_take(&reader->words, "crc32"))
+        if (!read_trailer_entry(reader) || !parsed(reader, words_end(&reader->words)))
+            return false;
+    size_t checksum;
+    if (!run_ok(reader->run) || !reader_count(reader, "checksum", 0, UINT32_MAX, &checksum) ||
+        !parsed(reader, words_end(&reader->words)))
+        return false;
+    if (checksum != reader->input.checksum_before_line)
+        return input_reject(reader->run, &reader->input, "the checksum is wrong: the model was changed or damaged");
+    return input_line(reader->run, &reader->input, &reader->words)
+               ? input_reject(reader->run, &reader->input, "there is text after the model's end")
+               : finish_layout(reader);
+}
+
+/* Format 1 does not mark weights. Those of greedytl are the vectors that no source gave. */
+static void mark_weights_of_format_1(Model *model) {
+    size_t carried = 0;
+    for (size_t s = 0; s < model->provenance.n_sources; s++)
+        carried += model->provenance.sources[s].held;
+    const char *method = model->provenance.method;
+    model->terms->holds_weights = method && strcmp(method, "greedytl") == 0 && carried < model_vectors(model);
+}
+
+static bool read_whole(ModelReader *reader) {
+    if (!read_term(reader) || (reader->version > 0 && !read_trailer(reader)))
+        return false;
+    if (reader->version == 1)
+        mark_weights_of_format_1(reader->model);
+    while (input_line(reader->run, &reader->input, &reader->words)) /* LIBSVM allows any text here */
+        continue;
+    if (reader->input.lacks_last_newline)
+        input_reject(reader->run, &reader->input, "the last line has no newline: the file is cut short");
+    return run_ok(reader->run);
+}
+
+Model *model_read(Run *run, const char *path) {
+    ModelReader reader = {.run = run, .model = model_new(run)};
+    bool ok = reader.model && input_open(run, &reader.input, path, "model file") && read_whole(&reader);
+    input_close(&reader.input);
+    if (ok)
+        return reader.model;
+    model_free(reader.model);
+    return NULL;
+}
+
+FileKind model_file_kind(const char *path) {
+    char start[64] = "";
+    gzFile file = gzopen(path, "rbe");
+    int got = file ? gzread(file, start, sizeof start - 1) : -1;
+    if (file)
+        gzclose(file);
+    const char *type = strstr(start, "svm_type");
+    if (got >= 0 && !type)
+        return FILE_IS_NO_MODEL;
+    return type && (strstr(type, "_svr") || strstr(type, "one_class")) ? FILE_IS_OTHER_MODEL : FILE_IS_CLASSIFIER;
+}

@@ -1,0 +1,108 @@
+/* The trailer's lines on text labels and the table's layout. */
+#include "model/file/reader.h"
+
+#include <string.h>
+
+static bool read_label_name(ModelReader *reader) {
+    Model *model = reader->model;
+    const char *text;
+    if (!reader_text(reader, reader->version > 1, &text))
+        return false;
+    int32_t label = label_of_spelling(text);
+    if (reader->version == 1) {
+        size_t c = class_with_label(model->labels, model->n_classes, label_of_rounded_text(text));
+        label = label_of_text(text);
+        if (c != NO_CLASS && !names_find(&model->names, model->labels[c]) &&
+            class_with_label(model->labels, model->n_classes, label) == NO_CLASS)
+            model->labels[c] = label;
+    } else if (class_with_label(model->labels, model->n_classes, label) == NO_CLASS) {
+        label = label_of_text(text);
+    }
+    if (class_with_label(model->labels, model->n_classes, label) == NO_CLASS || names_find(&model->names, label) ||
+        strlen(text) > MAX_NAME_BYTES)
+        return input_reject(reader->run, &reader->input, "this is not the name of a further label");
+    return names_add(&model->names, &model->arena, label, text) || run_out_of_memory(reader->run);
+}
+
+static bool read_categories(ModelReader *reader, Field *field) {
+    size_t count, room = 0;
+    if (!reader_count(reader, "number of categories", 1, MAX_TABLE_FEATURES, &count))
+        return false;
+    for (; field->n_categories < count; field->n_categories++) {
+        field->categories =
+            arena_grow(&reader->model->arena, field->categories, &room, field->n_categories + 1, sizeof(Category));
+        if (!run_granted(reader->run, &reader->model->arena))
+            return false;
+        Category *category = &field->categories[field->n_categories];
+        if (!parsed(reader, words_end(&reader->words)) || !reader_advance(reader) ||
+            !parsed(reader, words_real(&reader->words, "share", &category->share)) ||
+            !reader_text(reader, false, &category->text))
+            return false;
+        if (field->n_categories > 0 && compare_categories(category - 1, category) >= 0)
+            return input_reject(reader->run, &reader->input, "the categories are out of order");
+    }
+    return true;
+}
+
+static bool read_column(ModelReader *reader) {
+    Schema *schema = &reader->schema;
+    Words *words = &reader->words;
+    Field field = {0};
+    int role;
+    if (!parsed(reader, words_choice(words, "column's role", ROLE_NAMES, &role)) ||
+        !reader_text(reader, true, &field.name))
+        return false;
+    field.role = (Role)role;
+    if (role == ROLE_CATEGORY && !read_categories(reader, &field))
+        return false;
+    if (role == ROLE_NUMBER &&
+        !parsed(reader, words_real(words, "mean", &field.mean) && words_real(words, "least value", &field.least) &&
+                            words_real(words, "greatest value", &field.greatest)))
+        return false;
+    schema->n_features += field_width(&field);
+    if (schema->count == MAX_COLUMNS || schema->n_features > MAX_TABLE_FEATURES)
+        return input_reject(reader->run, &reader->input, "more than %d columns or %d features", MAX_COLUMNS,
+                            MAX_TABLE_FEATURES);
+    schema->fields =
+        arena_grow(&reader->model->arena, schema->fields, &reader->field_room, schema->count + 1, sizeof field);
+    if (!run_granted(reader->run, &reader->model->arena))
+        return false;
+    schema->fields[schema->count++] = field;
+    schema->n_given += !reader->columns_are_optional;
+    return true;
+}
+
+static bool read_rule(ModelReader *reader, bool relabels) {
+    Schema *schema = &reader->schema;
+    Rule rule = {0};
+    schema->rules =
+        arena_grow(&reader->model->arena, schema->rules, &reader->rule_room, schema->n_rules + 1, sizeof rule);
+    bool ok = (relabels || reader_count(reader, "column", 0, (long long)schema->count, &rule.column)) &&
+              reader_text(reader, false, &rule.text) && (!relabels || reader_text(reader, false, &rule.becomes));
+    if (ok)
+        schema->rules[schema->n_rules++] = rule;
+    return ok;
+}
+
+bool read_layout_entry(ModelReader *reader) {
+    Words *words = &reader->words;
+    if (words_take(words, "name"))
+        return read_label_name(reader);
+    if (words_take(words, "column"))
+        return read_column(reader);
+    if (words_take(words, "optional"))
+        return reader->columns_are_optional = true;
+    if (words_take(words, "missing"))
+        return read_rule(reader, false);
+    if (words_take(words, "relabel"))
+        return read_rule(reader, true);
+    return input_reject(reader->run, &reader->input, "the trailer has no key '%.*s': the model is damaged",
+                        (int)smaller_size(words_peek(words), 40), words->at);
+}
+
+bool finish_layout(ModelReader *reader) {
+    Arena *arena = &reader->model->arena;
+    if (reader->schema.count > 0 && schema_finish(&reader->schema, arena))
+        reader->model->schema = arena_copy(arena, &reader->schema, 1, sizeof(Schema));
+    return run_granted(reader->run, arena);
+}

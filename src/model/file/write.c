@@ -1,0 +1,191 @@
+#include "io/output.h"
+#include "model/file/model_file.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* 15 digits where those give the same double back, which keeps data as it was typed, and otherwise 17.
+ * Powers of ten up to 1e22 are exact, so the quotient is what a reader would get. */
+static int exact_digits(double value) {
+    double decimals = 14 - floor(log10(fabs(value))), unit = pow(10, decimals);
+    return decimals >= 0 && decimals <= 22 && round(value * unit) / unit == value ? 15 : 17;
+}
+
+typedef struct {
+    const Term *term;
+    size_t columns;
+} Vectors;
+
+static char *format_vector(const void *context, size_t index, char *text) {
+    const Vectors *vectors = context;
+    const Row *row = &vectors->term->vectors[index];
+    const double *coefficients = vectors->term->coefficients + index * vectors->columns;
+    for (size_t column = 0; column < vectors->columns; column++)
+        text += snprintf(text, NUMBER_BYTES, "%.17g ", coefficients[column] + 0.0); /* never -0 */
+    for (size_t entry = 0; entry < row->count; entry++) {
+        double value = row_value(row, entry);
+        text += snprintf(text, NUMBER_BYTES, "%d:%.*g ", row_index(row, entry), exact_digits(value), value);
+    }
+    *text = '\n';
+    return text + 1;
+}
+
+static void write_vectors(Run *run, Output *output, const Model *model, const Term *term, const char *heading) {
+    size_t longest = 0;
+    for (size_t v = 0; v < term->count; v++)
+        longest = larger_size(longest, term->vectors[v].count);
+    output_print(run, output, "nr_sv");
+    for (size_t c = 0; c < model->n_classes; c++)
+        output_print(run, output, " %zu", term->starts[c + 1] - term->starts[c]);
+    output_print(run, output, "\n%s\n", heading);
+    output_items(run, output, term->count, (model->n_classes + longest) * NUMBER_BYTES, format_vector,
+                 &(Vectors){term, model->n_classes - 1});
+}
+
+static void write_kernel(Run *run, Output *output, const Kernel *kernel) {
+    output_print(run, output, "kernel_type %s\n", KERNEL_NAMES[kernel->kind]);
+    if (kernel->kind == KERNEL_POLYNOMIAL)
+        output_print(run, output, "degree %d\n", kernel->degree);
+    if (kernel_has_gamma(kernel->kind))
+        output_print(run, output, "gamma %.17g\n", kernel->gamma);
+    if (kernel_has_coef0(kernel->kind))
+        output_print(run, output, "coef0 %.17g\n", kernel->coef0);
+}
+
+static void write_per_pair(Run *run, Output *output, const Model *model, const char *key, const double *numbers) {
+    if (!numbers)
+        return;
+    output_print(run, output, "%s", key);
+    for (size_t pair = 0; pair < pair_count(model->n_classes); pair++)
+        output_print(run, output, " %.17g", numbers[pair] + 0.0);
+    output_print(run, output, "\n");
+}
+
+static void write_first_term(Run *run, Output *output, const Model *model) {
+    output_print(run, output, "svm_type c_svc\n");
+    bool is_plain =
+        model->n_terms == 1 && model->terms->scaling.kind == SCALING_NONE && !names_have_text(&model->names);
+    for (size_t c = 0; model->schema && c < model->schema->count; c++)
+        is_plain &= model->schema->fields[c].role != ROLE_CATEGORY;
+    if (!is_plain)
+        output_print(run, output, ACCGEN_ONLY_KEY "\n");
+    write_kernel(run, output, &model->terms->kernel);
+    output_print(run, output, "nr_class %zu\ntotal_sv %zu\n", model->n_classes, model->terms->count);
+    write_per_pair(run, output, model, "rho", model->rho);
+    output_print(run, output, "label");
+    for (size_t c = 0; c < model->n_classes; c++)
+        output_print(run, output, " %d", model->labels[c]);
+    output_print(run, output, "\n");
+    write_per_pair(run, output, model, "probA", model->sigmoid_a);
+    write_per_pair(run, output, model, "probB", model->sigmoid_b);
+    char heading[32];
+    snprintf(heading, sizeof heading, "SV accgen %d", FORMAT_VERSION);
+    write_vectors(run, output, model, model->terms, heading);
+}
+
+static void write_term_notes(Run *run, Output *output, const Term *term) {
+    const Scaling *scaling = &term->scaling;
+    if (term->holds_weights)
+        output_print(run, output, "weights\n");
+    if (scaling->kind == SCALING_NONE)
+        return;
+    output_print(run, output, "scaling %s %zu\n", SCALING_NAMES[scaling->kind], scaling->features.count);
+    for (size_t slot = 0; slot < scaling->features.count; slot++)
+        output_print(run, output, "%d %.17g %.17g\n", scaling->features.indices[slot], scaling->centres[slot],
+                     scaling->spreads[slot]);
+}
+
+static void write_measure(Run *run, Output *output, double value) {
+    if (isfinite(value))
+        output_print(run, output, " %.6g", value);
+    else
+        output_print(run, output, " -");
+}
+
+/* As one word. */
+static void write_text(Run *run, Output *output, const char *text) {
+    output_print(run, output, *text ? " " : " -");
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool plain = *at > ' ' && *at < 0x7f && !strchr("%#:", *at) && strcmp(text, "-") != 0;
+        output_print(run, output, plain ? "%c" : "%%%02X", *at);
+    }
+}
+
+static void write_field(Run *run, Output *output, const Field *field) {
+    output_print(run, output, "column %s", ROLE_NAMES[field->role]);
+    write_text(run, output, field->name);
+    if (field->role == ROLE_NUMBER)
+        output_print(run, output, " %.17g %.*g %.*g", field->mean, exact_digits(field->least), field->least,
+                     exact_digits(field->greatest), field->greatest);
+    if (field->role == ROLE_CATEGORY)
+        output_print(run, output, " %zu", field->n_categories);
+    for (size_t i = 0; field->role == ROLE_CATEGORY && i < field->n_categories; i++) {
+        output_print(run, output, "\n%.17g", field->categories[i].share);
+        write_text(run, output, field->categories[i].text);
+    }
+    output_print(run, output, "\n");
+}
+
+static void write_layout(Run *run, Output *output, const Model *model) {
+    for (size_t i = 0; i < model->names.count; i++) {
+        output_print(run, output, "name");
+        write_text(run, output, model->names.items[i].text);
+        output_print(run, output, "\n");
+    }
+    const Schema *schema = model->schema;
+    for (size_t c = 0; schema && c < schema->count; c++) {
+        if (c == schema->n_given)
+            output_print(run, output, "optional\n");
+        write_field(run, output, &schema->fields[c]);
+    }
+    for (size_t i = 0; schema && i < schema->n_rules; i++) {
+        const Rule *rule = &schema->rules[i];
+        output_print(run, output, rule->becomes ? "relabel" : "missing %zu", rule->column);
+        write_text(run, output, rule->text);
+        if (rule->becomes)
+            write_text(run, output, rule->becomes);
+        output_print(run, output, "\n");
+    }
+}
+
+static void write_source(Run *run, Output *output, const Model *model, const SourceRecord *source) {
+    output_print(run, output, "source");
+    write_text(run, output, source->name);
+    output_print(run, output, " %s", OUTCOME_NAMES[source->outcome]);
+    write_measure(run, output, source->divergence);
+    write_measure(run, output, source->evidence);
+    write_measure(run, output, source->weight);
+    output_print(run, output, " %zu", source->held);
+    for (size_t c = 0; c < model->n_classes; c++)
+        output_print(run, output, " %zu", source->gave[c]);
+    output_print(run, output, "\n");
+}
+
+static bool write_trailer(Run *run, Output *output, const Model *model) {
+    write_term_notes(run, output, model->terms);
+    for (const Term *term = model->terms + 1; term < model->terms + model->n_terms; term++) {
+        output_print(run, output, "term\n");
+        write_kernel(run, output, &term->kernel);
+        write_vectors(run, output, model, term, "SV");
+        write_term_notes(run, output, term);
+    }
+    write_layout(run, output, model);
+    const Provenance *provenance = &model->provenance;
+    if (provenance->method)
+        output_print(run, output, "method %s\ncost %.17g\nfeatures %zu\n", provenance->method, provenance->cost,
+                     provenance->features);
+    for (size_t s = 0; s < provenance->n_sources; s++)
+        write_source(run, output, model, &provenance->sources[s]);
+    return output_print(run, output, "crc32 %lu\n", (unsigned long)output->checksum);
+}
+
+bool model_write(Run *run, const Model *model, const char *path) {
+    Output *output = output_open(run, path);
+    if (!output)
+        return false;
+    write_first_term(run, output, model);
+    bool written = write_trailer(run, output, model) && output_commit(run, output);
+    output_free(output);
+    return written;
+}

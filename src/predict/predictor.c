@@ -1,0 +1,242 @@
+#include "predict/predictor.h"
+
+#include <math.h>
+
+enum { VECTORS_AT_ONCE = 8 * TILE_ROWS_MULTIPLE, BATCH_UNIT = 48, MOST_BATCH_UNITS = 8, BATCH_VALUES = 1 << 16 };
+/* A term whose decision values would be less sure than this in floats is evaluated in doubles. */
+static const double MOST_ROUNDING = 1e-3;
+/* How many likely errors from 0 a value must be for its sign to be trusted. */
+static const double SAFETY = 4;
+
+/* Returns the greatest gain. */
+static double measure_error_gains(const Term *term, size_t n_classes, double *gains) {
+    double greatest = 0;
+    for (size_t a = 0; a < n_classes; a++) {
+        for (size_t b = a + 1; b < n_classes; b++) {
+            double squares = 0, sizes = 0;
+            for (size_t side = 0; side < 2; side++) {
+                size_t own = side ? b : a, other = side ? a : b;
+                for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
+                    double size = fabs(term_coefficient(term, n_classes, v, own, other));
+                    squares += size * size;
+                    sizes += size;
+                }
+            }
+            *gains = summed_rounding(squares, sizes);
+            greatest = fmax(greatest, *gains++);
+        }
+    }
+    return greatest;
+}
+
+static const Row *scaled_for(Run *run, Arena *arena, const Term *term, const Row *rows, size_t count) {
+    return scaling_apply(run, arena, &term->scaling, kernel_is_radial(term->kernel.kind), rows, count);
+}
+
+static void add_weights(const Term *term, const Features *features, size_t n_classes, size_t own, size_t other,
+                        double *weights) {
+    for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
+        double coefficient = term_coefficient(term, n_classes, v, own, other);
+        for (size_t entry = 0; coefficient != 0 && entry < term->vectors[v].count; entry++) {
+            int32_t slot = features_slot(features, row_index(&term->vectors[v], entry));
+            if (slot >= 0)
+                weights[slot] += coefficient * row_value(&term->vectors[v], entry);
+        }
+    }
+}
+
+/* Replaces a linear term's vectors by w = sum of coefficient x vector for each pair, where that is less work. */
+static void sum_vectors(Arena *arena, size_t n_classes, Term *term) {
+    size_t pairs = pair_count(n_classes), entries = 0;
+    for (size_t v = 0; v < term->count; v++)
+        entries += term->vectors[v].count;
+    Features features;
+    if (pairs >= term->count || !features_of_rows(&features, arena, term->vectors, term->count) ||
+        pairs * features.count > 4 * entries)
+        return;
+    Term summed = {term->kernel,
+                   term->scaling,
+                   0,
+                   arena_array(arena, n_classes + 1, sizeof(size_t)),
+                   arena_buffer(arena, pairs, sizeof(Row)),
+                   arena_array(arena, pairs, (n_classes - 1) * sizeof(double))};
+    double *weights = arena_array(arena, pairs, features.count * sizeof *weights);
+    for (size_t a = 0; a < n_classes && !arena->failed; a++) {
+        for (size_t b = a + 1; b < n_classes; b++, weights += features.count) {
+            add_weights(term, &features, n_classes, a, b, weights);
+            add_weights(term, &features, n_classes, b, a, weights);
+            summed.coefficients[summed.count * (n_classes - 1) + column_against(a, b)] = 1;
+            summed.vectors[summed.count++] = sparse_row(weights, features.indices, features.count);
+        }
+        summed.starts[a + 1] = summed.count;
+    }
+    *term = summed;
+}
+
+static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_classes, PackedTerm *packed) {
+    Frame frame;
+    Points *points = &packed->points;
+    Term *term = &packed->term;
+    *term = *stored;
+    term->vectors = (Row *)scaled_for(run, arena, term, term->vectors, term->count);
+    packed->error_gain = arena_buffer(arena, pair_count(n_classes), sizeof(double));
+    if (term->vectors && term->kernel.kind == KERNEL_LINEAR)
+        sum_vectors(arena, n_classes, term);
+    if (!run_granted(run, arena) || !term->vectors ||
+        !frame_fit(run, arena, &term->kernel, term->vectors, term->count, &frame) ||
+        !points_pack_safely(run, arena, &frame, term->vectors, term->count, points))
+        return false;
+    double gain = measure_error_gains(term, n_classes, packed->error_gain);
+    if (points->frame.wide || gain * frame_rounding(&frame, points->longest, points->longest) <= MOST_ROUNDING)
+        return true;
+    frame = frame_widened(&frame);
+    return points_pack(run, arena, &frame, term->vectors, term->count, points);
+}
+
+Predictor *predictor_new(Run *run, const Model *model) {
+    Arena arena = {0};
+    Predictor *predictor = arena_array(&arena, 1, sizeof *predictor);
+    PackedTerm *terms = arena_array(&arena, model->n_terms, sizeof *terms);
+    bool ok = run_granted(run, &arena);
+    for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
+        ok = pack_term(run, &arena, &model->terms[t], model->n_classes, &terms[t]);
+    if (!ok) {
+        arena_free(&arena);
+        return NULL;
+    }
+    *predictor = (Predictor){arena, model, terms};
+    return predictor;
+}
+
+void predictor_free(Predictor *predictor) {
+    if (predictor)
+        arena_free(&predictor->arena);
+}
+
+/* Adds what some vectors of class `own`, whose kernel values are `lines`, give to each of its pairs. */
+static void add_vectors(const Term *term, size_t own, Selection vectors, void *const *lines, Decisions *decisions) {
+    size_t n_classes = decisions->predictor->model->n_classes;
+    for (size_t other = 0; other < n_classes; other++) {
+        if (other == own)
+            continue;
+        const void *used[VECTORS_AT_ONCE];
+        double weights[VECTORS_AT_ONCE];
+        size_t count = 0;
+        for (size_t v = 0; v < vectors.count; v++) {
+            used[count] = lines[v];
+            weights[count] = term_coefficient(term, n_classes, vectors.first + v, own, other);
+            count += weights[count] != 0;
+        }
+        double *sums = decisions->values + pair_index(n_classes, own, other) * decisions->count;
+        vectors.points->frame.routines->accumulate(used, weights, count, 0, decisions->count, sums);
+    }
+}
+
+static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decisions *decisions) {
+    const Model *model = decisions->predictor->model;
+    const Term *term = &decisions->predictor->terms[t].term;
+    const Points *vectors = &decisions->predictor->terms[t].points;
+    Points points;
+    Columns columns;
+    decisions->scaled[t] = scaled_for(run, arena, term, rows, decisions->count);
+    if (!decisions->scaled[t] ||
+        !points_pack(run, arena, &vectors->frame, decisions->scaled[t], decisions->count, &points) ||
+        !columns_pack(run, arena, (Selection){&points, NULL, 0, decisions->count}, &columns))
+        return false;
+    for (size_t row = 0; row < decisions->count; row++)
+        decisions->rounding[t * decisions->count + row] =
+            frame_rounding(&vectors->frame, point_length(&points, row), vectors->longest);
+    void *lines[VECTORS_AT_ONCE];
+    if (!columns_lines(arena, &columns, smaller_size(VECTORS_AT_ONCE, term->count), lines))
+        return run_out_of_memory(run);
+    for (size_t own = 0; own < model->n_classes; own++) {
+        for (size_t first = term->starts[own]; first < term->starts[own + 1]; first += VECTORS_AT_ONCE) {
+            Selection some = {vectors, NULL, first, smaller_size(VECTORS_AT_ONCE, term->starts[own + 1] - first)};
+            if (!run_continues(run) || !columns_compute(run, &columns, some, lines))
+                return false;
+            add_vectors(term, own, some, lines, decisions);
+        }
+    }
+    return true;
+}
+
+size_t decisions_batch_rows(const Model *model) {
+    size_t units = BATCH_VALUES / BATCH_UNIT / (pair_count(model->n_classes) + 1);
+    return units ? BATCH_UNIT * smaller_size(units, MOST_BATCH_UNITS) : MAX_LANES;
+}
+
+bool decisions_compute(Run *run, Arena *arena, const Predictor *predictor, const Row *rows, size_t count,
+                       Decisions *decisions) {
+    const Model *model = predictor->model;
+    *decisions = (Decisions){.predictor = predictor, .count = count};
+    decisions->scaled = arena_array(arena, model->n_terms, sizeof(const Row *));
+    decisions->rounding = arena_array(arena, model->n_terms * count, sizeof(double));
+    decisions->values = arena_array(arena, pair_count(model->n_classes) * count, sizeof(double));
+    bool ok = run_granted(run, arena);
+    for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
+        ok = add_term(run, arena, t, rows, decisions);
+    return ok;
+}
+
+void decisions_of_row(const Decisions *decisions, size_t row, double *values, double *doubts) {
+    const Model *model = decisions->predictor->model;
+    size_t pairs = pair_count(model->n_classes);
+    for (size_t pair = 0; pair < pairs; pair++) {
+        values[pair] = decisions->values[pair * decisions->count + row] - model->rho[pair];
+        doubts[pair] = 0;
+    }
+    for (size_t t = 0; t < model->n_terms; t++) {
+        double rounding = SAFETY * decisions->rounding[t * decisions->count + row];
+        for (size_t pair = 0; pair < pairs; pair++)
+            doubts[pair] += rounding * decisions->predictor->terms[t].error_gain[pair];
+    }
+}
+
+double decision_exact(const Decisions *decisions, size_t row, size_t first_class, size_t second_class) {
+    const Model *model = decisions->predictor->model;
+    double sum = 0;
+    for (size_t t = 0; t < model->n_terms; t++) {
+        const Term *term = &decisions->predictor->terms[t].term;
+        for (size_t side = 0; side < 2; side++) {
+            size_t own = side ? second_class : first_class, other = side ? first_class : second_class;
+            for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
+                double coefficient = term_coefficient(term, model->n_classes, v, own, other);
+                if (coefficient != 0)
+                    sum += coefficient * kernel_value(&term->kernel, &term->vectors[v], &decisions->scaled[t][row]);
+            }
+        }
+    }
+    return sum - model->rho[pair_index(model->n_classes, first_class, second_class)];
+}
+
+typedef struct {
+    Run *run;
+    const Predictor *predictor;
+    const Row *rows;
+    size_t count, batch_rows;
+    RowVisitor visit;
+    void *context;
+} Hearing;
+
+static void decide_batch(void *context, size_t batch) {
+    const Hearing *hearing = context;
+    size_t first = batch * hearing->batch_rows, count = smaller_size(hearing->batch_rows, hearing->count - first);
+    size_t pairs = pair_count(hearing->predictor->model->n_classes);
+    Arena arena = {0};
+    Decisions decisions;
+    double *values = arena_buffer(&arena, 2 * pairs, sizeof *values);
+    bool ok = decisions_compute(hearing->run, &arena, hearing->predictor, hearing->rows + first, count, &decisions);
+    for (size_t row = 0; ok && row < count; row++) {
+        decisions_of_row(&decisions, row, values, values + pairs);
+        hearing->visit(hearing->context, first + row, values);
+    }
+    arena_free(&arena);
+}
+
+bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit, void *context) {
+    Predictor *predictor = predictor_new(run, model);
+    Hearing hearing = {run, predictor, rows, count, decisions_batch_rows(model), visit, context};
+    bool ok = predictor && run_tasks(run, divide_up(count, hearing.batch_rows), decide_batch, &hearing);
+    predictor_free(predictor);
+    return ok;
+}

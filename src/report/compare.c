@@ -1,0 +1,361 @@
+#include "report/compare.h"
+
+#include "data/folds.h"
+#include "predict/predict.h"
+#include "predict/predictor.h"
+#include "report/significance.h"
+#include "train/cross_validate.h"
+#include "train/train.h"
+#include "transfer/measure/overlap.h"
+#include "transfer/sources/choose_scaling.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { USUAL_FOLDS = 5, MAJORITY_ROW = 0, FIRST_METHOD_ROW = 1 };
+/* A method is trained hundreds of times here, so one that limits its rows gets only this part of them. */
+enum { ROW_LIMIT_DIVISOR = 16 };
+static const double SIGNIFICANCE = 0.05;
+
+/* Every contender labels each judged row once in each round. With a test set there is one round, and no folds. */
+typedef struct {
+    Run *run;
+    const Request *request;
+    const Dataset *test, *judged;
+    Metric metric;
+    size_t n_folds, n_rounds;
+    const size_t **fold_of; /* per round */
+    size_t n_counted;
+    size_t *counted;   /* the judged rows of positive weight */
+    double *shares[2]; /* per metric, then counted row */
+    double *labels;    /* the current contender's: per round, then judged row */
+    double *alone;     /* the same of the tuned target alone */
+    double *automatic; /* and of auto */
+    double *differences;
+    Classes classes; /* of the data, with their rows in `order` */
+    size_t *order;
+    const size_t *seen; /* per source: the judged rows that it holds */
+    Table *table;
+} Comparison;
+
+static bool share_out(Comparison *comparison, Arena *arena) {
+    const Dataset *judged = comparison->judged;
+    Classes classes;
+    if (!classes_group(comparison->run, arena, judged, &classes, &comparison->counted))
+        return false;
+    size_t count = comparison->n_counted = classes.starts[classes.count];
+    double *plain = comparison->shares[METRIC_ACCURACY] = arena_buffer(arena, count, sizeof(double));
+    double *balanced = comparison->shares[METRIC_BALANCED] = arena_buffer(arena, count, sizeof(double));
+    if (!run_granted(comparison->run, arena))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        plain[i] = balanced[i] = judged->weights ? judged->weights[comparison->counted[i]] : 1;
+    weights_to_shares(&classes, false, plain);
+    weights_to_shares(&classes, true, balanced);
+    return comparison->test || count > classes.count ||
+           RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT,
+                    "with one row per class there is nothing to cross-validate; give test rows (--test)");
+}
+
+static bool prepare(Comparison *comparison, Arena *arena, size_t n_folds) {
+    const Settings *settings = comparison->request->settings;
+    size_t rows = comparison->judged->count;
+    if (n_folds < 2)
+        return RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT, "cross-validation needs at least 2 folds");
+    if (!share_out(comparison, arena))
+        return false;
+    comparison->n_folds = comparison->test ? 0 : smaller_size(n_folds, comparison->n_counted);
+    /* Leave-one-out has only one set of folds. */
+    comparison->n_rounds = comparison->test || n_folds >= comparison->n_counted ? 1 : settings->repeats;
+    comparison->fold_of = arena_buffer(arena, comparison->n_rounds, sizeof(const size_t *));
+    comparison->labels = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
+    comparison->alone = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
+    comparison->automatic = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
+    comparison->differences = arena_buffer(arena, comparison->n_rounds, rows * sizeof(double));
+    for (size_t round = 0; run_granted(comparison->run, arena) && !comparison->test && round < comparison->n_rounds;
+         round++)
+        comparison->fold_of[round] =
+            folds_of_dataset(comparison->run, arena, comparison->judged, comparison->n_folds, settings->seed, round);
+    return run_ok(comparison->run);
+}
+
+/* ---- Scores ---- */
+
+static double points_for(const Comparison *comparison, const double *labels, size_t round, size_t counted) {
+    size_t row = comparison->counted[counted];
+    return labels[round * comparison->judged->count + row] == comparison->judged->labels[row] ? 100 : 0;
+}
+
+static double score(const Comparison *comparison, const double *labels, Metric metric) {
+    double sum = 0;
+    for (size_t round = 0; round < comparison->n_rounds; round++)
+        for (size_t i = 0; i < comparison->n_counted; i++)
+            sum += comparison->shares[metric][i] * points_for(comparison, labels, round, i);
+    return sum / (double)comparison->n_rounds;
+}
+
+static Gain gain_over_alone(const Comparison *comparison, const double *labels) {
+    const double *shares = comparison->shares[comparison->metric];
+    double *differences = comparison->differences, folds = (double)comparison->n_folds;
+    size_t all_folds = comparison->n_rounds * comparison->n_folds;
+    memset(differences, 0, all_folds * sizeof *differences);
+    for (size_t round = 0; round < comparison->n_rounds; round++) {
+        for (size_t i = 0; i < comparison->n_counted; i++) {
+            double difference =
+                points_for(comparison, labels, round, i) - points_for(comparison, comparison->alone, round, i);
+            if (comparison->test)
+                differences[i] = difference;
+            else
+                differences[round * comparison->n_folds + comparison->fold_of[round][comparison->counted[i]]] +=
+                    folds * shares[i] * difference;
+        }
+    }
+    return comparison->test ? gain_over_rows(differences, shares, comparison->n_counted)
+                            : gain_over_folds(differences, all_folds, 1 / (folds - 1));
+}
+
+static void put_name(const Comparison *comparison, size_t row, const char *name, const char *kind) {
+    table_put_text(comparison->table, row, "name", "%s", name);
+    table_put_text(comparison->table, row, "kind", "%s", kind);
+}
+
+static void put_scores(const Comparison *comparison, size_t row, const double *labels) {
+    Gain gain = gain_over_alone(comparison, labels);
+    table_put_number(comparison->table, row, "accuracy", score(comparison, labels, METRIC_ACCURACY));
+    table_put_number(comparison->table, row, "balanced", score(comparison, labels, METRIC_BALANCED));
+    table_put_number(comparison->table, row, "gain", gain.mean);
+    table_put_number(comparison->table, row, "standard_error", gain.error);
+}
+
+static void put_verdict(const Comparison *comparison) {
+    Table *summary = comparison->table->summary;
+    const Source *suspect = NULL;
+    double suspects = 0;
+    for (size_t s = comparison->request->n_sources; s-- > 0;) {
+        suspect = comparison->seen[s] ? &comparison->request->sources[s] : suspect;
+        suspects += comparison->seen[s] > 0;
+    }
+    Gain gain = gain_over_alone(comparison, comparison->automatic);
+    double p = suspect ? 1 : gain_p_value(gain);
+    table_put_number(summary, 0, "helps", p < SIGNIFICANCE);
+    table_put_number(summary, 0, "p_value", p);
+    table_put_number(summary, 0, "overlapping_sources", suspects);
+    if (suspect)
+        table_put_text(
+            summary, 0, "verdict",
+            "No gain can be claimed: source %s was trained on rows that it is measured on. Give rows that no "
+            "source has seen (--test).",
+            suspect->name);
+    else
+        table_put_text(summary, 0, "verdict",
+                       "%s: auto %s %.1f points of %saccuracy against the tuned target alone (p %s %.3f).",
+                       p < SIGNIFICANCE ? "Transfer helps here" : "These rows show no clear gain from transfer",
+                       gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean),
+                       comparison->metric == METRIC_BALANCED ? "balanced " : "", p < 0.001 ? "<" : "=", fmax(p, 0.001));
+}
+
+/* ---- Contenders ---- */
+
+/* Every method is tuned. With the balanced metric all weigh the classes as auto does, so that only the sources differ.
+ */
+static Settings settings_for(const Comparison *comparison, const Method *method) {
+    Settings settings = *comparison->request->settings;
+    settings.method = (int)method_number(method);
+    settings.tune = 1;
+    settings.metric = (int)comparison->metric;
+    mark_given(&settings, OPTION_METHOD);
+    mark_given(&settings, OPTION_METRIC);
+    if (comparison->metric == METRIC_BALANCED)
+        balance_unless_weighted(&settings, comparison->request->data);
+    return settings;
+}
+
+static Request request_with(const Comparison *comparison, const Settings *settings) {
+    Request request = *comparison->request;
+    request.settings = settings;
+    request.in_fold = true;
+    request.share /= (double)(comparison->n_rounds * method_count());
+    return request;
+}
+
+static bool label_judged_rows(const Comparison *comparison, const Request *request, double *labels, Effort *effort) {
+    bool ok = true;
+    for (size_t round = 0; ok && round < comparison->n_rounds; round++)
+        ok = comparison->test ? train_and_label(comparison->run, request, comparison->test, labels, effort)
+                              : label_held_out(comparison->run, request, comparison->fold_of[round],
+                                               comparison->n_folds, labels + round * comparison->judged->count, effort);
+    return ok;
+}
+
+static void put_method(const Comparison *comparison, const Method *method, const double *labels, Effort effort) {
+    size_t row = FIRST_METHOD_ROW + method_number(method);
+    put_scores(comparison, row, labels);
+    table_put_number(comparison->table, row, "iterations", (double)effort.iterations / (double)effort.models);
+    table_put_number(comparison->table, row, "seconds", effort.seconds / (double)effort.models);
+}
+
+/* The target alone is auto with no sources. A source may also lead auto to another kind of scaling, which is no
+ * transfer. So the target alone tries each of those kinds too, and its best stands. */
+static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, Effort *best_effort) {
+    unsigned kinds = scalings_of_auto | 1U << units_without_sources(comparison->request);
+    double best = -INFINITY;
+    for (int kind = 0; SCALING_NAMES[kind]; kind++) {
+        if (!(kinds >> kind & 1))
+            continue;
+        Settings settings = settings_for(comparison, &METHOD_AUTO);
+        settings.scale = kind;
+        mark_given(&settings, OPTION_SCALE);
+        Request request = request_with(comparison, &settings);
+        request.n_sources = 0;
+        Effort effort = {0};
+        if (!label_judged_rows(comparison, &request, comparison->labels, &effort))
+            return false;
+        if (score(comparison, comparison->labels, comparison->metric) > best) {
+            best = score(comparison, comparison->labels, comparison->metric);
+            *best_effort = effort;
+            memcpy(comparison->alone, comparison->labels,
+                   comparison->n_rounds * comparison->judged->count * sizeof(double));
+        }
+    }
+    return true;
+}
+
+static bool try_auto_and_alone(const Comparison *comparison) {
+    Settings settings = settings_for(comparison, &METHOD_AUTO);
+    Request request = request_with(comparison, &settings);
+    Effort with_sources = {0}, alone = {0};
+    if (!label_judged_rows(comparison, &request, comparison->automatic, &with_sources) ||
+        !try_alone(comparison, with_sources.scalings, &alone))
+        return false;
+    put_method(comparison, &METHOD_NONE, comparison->alone, alone);
+    put_method(comparison, &METHOD_AUTO, comparison->automatic, with_sources);
+    put_verdict(comparison);
+    return true;
+}
+
+static bool try_method(const Comparison *comparison, const Method *method) {
+    Settings settings = settings_for(comparison, method);
+    Request request = request_with(comparison, &settings);
+    char room[160];
+    const char *objection = method_objection(&request, &comparison->classes, ROW_LIMIT_DIVISOR, room, sizeof room);
+    const Settings *asked = comparison->request->settings;
+    if (is_given(asked, OPTION_METHOD) && asked->method != settings.method)
+        objection = "--method names another";
+    Effort effort = {0};
+    if (objection)
+        table_put_text(comparison->table, FIRST_METHOD_ROW + method_number(method), "skipped", "%s", objection);
+    else if (label_judged_rows(comparison, &request, comparison->labels, &effort))
+        put_method(comparison, method, comparison->labels, effort);
+    return run_ok(comparison->run);
+}
+
+static void put_unchanging_scores(const Comparison *comparison, size_t row) {
+    size_t rows = comparison->judged->count;
+    for (size_t round = 1; round < comparison->n_rounds; round++)
+        memcpy(comparison->labels + round * rows, comparison->labels, rows * sizeof(double));
+    put_scores(comparison, row, comparison->labels);
+}
+
+static void try_majority(const Comparison *comparison) {
+    const Dataset *data = comparison->request->data;
+    Classes classes = comparison->classes;
+    const size_t *order = comparison->order;
+    size_t heaviest = 0;
+    double most = 0;
+    for (size_t c = 0; c < classes.count; c++) {
+        double total = 0;
+        for (size_t i = classes.starts[c]; i < classes.starts[c + 1]; i++)
+            total += data->weights ? data->weights[order[i]] : 1;
+        heaviest = total > most ? c : heaviest;
+        most = fmax(most, total);
+    }
+    for (size_t row = 0; row < comparison->judged->count; row++)
+        comparison->labels[row] = classes.labels[heaviest];
+    put_name(comparison, MAJORITY_ROW, "majority class", "baseline");
+    put_unchanging_scores(comparison, MAJORITY_ROW);
+}
+
+static void try_source(const Comparison *comparison, const Source *source, size_t row) {
+    put_name(comparison, row, source->name, "source");
+    table_put_number(comparison->table, row, "rows_seen",
+                     (double)comparison->seen[source - comparison->request->sources]);
+    if (source->flaw != SOURCE_USED)
+        return;
+    Predictor *predictor = predictor_new(comparison->run, source->model);
+    if (predictor &&
+        predict_with(comparison->run, predictor, comparison->judged, (Predictions){.labels = comparison->labels}, 0)) {
+        for (size_t i = 0; i < comparison->judged->count; i++)
+            comparison->labels[i] = mapped_label(comparison->request->settings, (int32_t)comparison->labels[i]);
+        put_unchanging_scores(comparison, row);
+    }
+    predictor_free(predictor);
+}
+
+static void put_protocol(const Comparison *comparison) {
+    Table *summary = comparison->table->summary;
+    table_put_text(summary, 0, "metric", "%s", comparison->metric == METRIC_BALANCED ? "balanced" : "accuracy");
+    table_put_number(summary, 0, "training_rows", (double)comparison->request->data->count);
+    table_put_number(summary, 0, "test_rows", comparison->test ? (double)comparison->test->count : 0);
+    table_put_number(summary, 0, "folds", (double)comparison->n_folds);
+    table_put_number(summary, 0, "repeats", (double)comparison->n_rounds);
+}
+
+static void try_all(Comparison *comparison, Arena *arena) {
+    const Request *request = comparison->request;
+    size_t n_methods = method_count();
+    comparison->table = table_new(comparison->run, FIRST_METHOD_ROW + n_methods + request->n_sources);
+    if (!comparison->table ||
+        !classes_group(comparison->run, arena, request->data, &comparison->classes, &comparison->order))
+        return;
+    put_protocol(comparison);
+    for (size_t m = 0; m < n_methods; m++) {
+        bool is_alone = method_at(m) == &METHOD_NONE;
+        put_name(comparison, FIRST_METHOD_ROW + m, is_alone ? "target alone" : method_at(m)->name,
+                 is_alone ? "alone" : "method");
+        table_put_number(comparison->table, FIRST_METHOD_ROW + m, "skipped", NAN);
+    }
+    if (!try_auto_and_alone(comparison))
+        return;
+    for (size_t m = 0; m < n_methods; m++)
+        if (method_at(m) != &METHOD_NONE && method_at(m) != &METHOD_AUTO && !try_method(comparison, method_at(m)))
+            return;
+    try_majority(comparison);
+    for (size_t s = 0; s < request->n_sources && run_continues(comparison->run); s++)
+        try_source(comparison, &request->sources[s], FIRST_METHOD_ROW + n_methods + s);
+}
+
+/* The data and sources are prepared as for auto, whichever method the settings name. */
+static bool prepare_inputs(Run *run, Arena *arena, Request *request, Dataset *test) {
+    const Settings *asked = request->settings;
+    Settings settings = *asked;
+    settings.method = (int)method_number(&METHOD_AUTO);
+    mark_given(&settings, OPTION_METHOD);
+    request->settings = &settings;
+    bool ok = prepare_request(run, arena, request);
+    Dataset data = *request->data;
+    Request checked = *request;
+    data.privileged = NULL; /* svmplus is among the methods, so they need no warning */
+    checked.data = &data;
+    ok = ok && check_request(run, &checked) && (!test || arrange_columns(run, arena, data.schema, test));
+    request->settings = asked;
+    return ok;
+}
+
+Table *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds) {
+    Settings settings = *given->settings;
+    balance_unless_weighted(&settings, given->data);
+    Request request = *given;
+    Dataset test = given_test ? *given_test : (Dataset){0};
+    Comparison comparison = {run, &request, given_test ? &test : NULL, .metric = metric_of(&settings)};
+    Arena arena = {0};
+    if (request.n_sources == 0) {
+        run_record(run, ACCGEN_ERR_ARGUMENT, "there is nothing to compare without sources (--from)");
+    } else if (prepare_inputs(run, &arena, &request, given_test ? &test : NULL)) {
+        comparison.judged = given_test ? &test : request.data;
+        comparison.seen = overlap_find(run, &arena, &request, comparison.judged);
+        if (comparison.seen && prepare(&comparison, &arena, n_folds ? n_folds : USUAL_FOLDS))
+            try_all(&comparison, &arena);
+    }
+    arena_free(&arena);
+    return table_finish(run, comparison.table);
+}

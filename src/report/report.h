@@ -1,0 +1,38 @@
+/* What explain and compare return: rows of cells under named columns, and a summary of one row. */
+#ifndef ACCGEN_REPORT_REPORT_H
+#define ACCGEN_REPORT_REPORT_H
+
+#include "base/run.h"
+
+typedef struct {
+    const char *text; /* or NULL */
+    double number;    /* or NaN */
+} Cell;
+
+typedef struct {
+    const char *name;
+    Cell *cells;
+} Column;
+
+struct accgen_table {
+    Arena arena;
+    size_t n_rows, n_columns, room;
+    Column *columns;
+    accgen_table *summary;
+};
+typedef accgen_table Table;
+
+/* With no columns yet. NULL on failure. */
+Table *table_new(Run *run, size_t n_rows);
+void table_free(Table *table);
+/* The table if the call is well and all of it was stored. Otherwise it is freed: NULL. Accepts NULL. */
+Table *table_finish(Run *run, Table *table);
+
+/* These add the column if it is new. A number that is not finite leaves the cell empty. */
+void table_put_number(Table *table, size_t row, const char *column, double number);
+PRINTF_LIKE(4) void table_put_text(Table *table, size_t row, const char *column, const char *format, ...);
+
+/* An empty cell if there is no such row or column. */
+Cell table_cell(const Table *table, size_t row, const char *column);
+
+#endif

@@ -1,0 +1,134 @@
+/* Rows of text cells on their way to a dataset. The first rows settle the table's shape and its columns. */
+#ifndef ACCGEN_TABLE_TABLE_PARSER_H
+#define ACCGEN_TABLE_TABLE_PARSER_H
+
+#include "base/settings.h"
+#include "data/dataset.h"
+
+#include <iconv.h>
+
+enum { MAX_CELL_BYTES = 1 << 16 };
+#define NO_COLUMN SIZE_MAX
+
+typedef enum { FOR_TRAINING, FOR_TESTING, FOR_PREDICTING } Purpose;
+
+typedef struct {
+    size_t start; /* in the sheet's text */
+    size_t place; /* in its row */
+} SheetCell;
+
+typedef struct {
+    size_t first, n_stored; /* in the sheet's cells */
+    size_t count;           /* with those that a sparse row omits */
+    size_t line;
+    double weight;
+} SheetRow;
+
+typedef enum { ATTRIBUTE_NUMERIC, ATTRIBUTE_NOMINAL, ATTRIBUTE_STRING, ATTRIBUTE_DATE } AttributeType;
+
+/* A column as an ARFF header declares it. */
+typedef struct {
+    AttributeType type;
+    Field listed;        /* its name and categories */
+    const char *omitted; /* what a sparse row means by leaving it out */
+    size_t line;
+} Attribute;
+
+typedef struct {
+    Attribute *list;
+    size_t count, room, n_categories;
+    size_t line; /* the last that was read */
+    bool is_complete;
+} Declarations;
+
+/* What is known of a field beyond the schema, and what has been seen in it. */
+typedef struct {
+    size_t place;        /* in a row of the file, or NO_COLUMN */
+    const Field *guide;  /* an earlier model's like of it, or NULL */
+    bool is_categorical; /* as the settings say */
+    bool holds_text;     /* as the file declares */
+    size_t n_missing, n_unseen;
+    double outlier;      /* the commonest value far outside the guide's range */
+    size_t outlier_lead; /* over all other such values */
+} SheetColumn;
+
+struct accgen_sheet {
+    Arena arena;
+    const char *file;
+    char delimiter;
+    iconv_t checker; /* of UTF-8 */
+    bool has_checker, is_broken, is_arff;
+    Declarations declared;
+
+    char *text; /* the cells that wait, each with its NUL */
+    SheetCell *cells;
+    SheetRow *rows;
+    size_t n_bytes, n_cells, n_rows, byte_room, cell_room, row_room;
+    size_t first_row; /* past titles and the header */
+
+    Purpose purpose;
+    bool needs_no_label, is_for_comparing;
+    bool guides_may_differ; /* in their number of columns */
+    const Schema **guides;
+    size_t n_guides;
+    size_t n_model_features; /* for predicting with a model that has no schema */
+
+    int32_t first_index; /* of the first feature: 1, unless that model counts from 0 */
+
+    size_t width;
+    bool has_header;
+    Decimal mark;
+    Schema schema; /* no fields until it is settled */
+    SheetColumn *columns;
+    size_t rule_room, label_column, id_column, n_unlabelled, first_unlabelled;
+    Names names;
+    Names spellings; /* each label's first cell as it was written, or "" once another has had a warning */
+};
+typedef accgen_sheet Sheet;
+
+bool sheet_add(Run *run, Sheet *sheet, const char *const *cells, size_t count, size_t line);
+
+/* The same a cell at a time. The row counts once the caller has set its count, and raised n_rows. */
+bool sheet_begin_row(Run *run, Sheet *sheet, size_t line);
+bool sheet_add_cell(Run *run, Sheet *sheet, const char *cell, size_t place);
+
+bool sheet_is_utf8(const Sheet *sheet, const char *text);
+
+/* "" past the row's end. */
+const char *sheet_cell(const Sheet *sheet, size_t row, size_t place);
+
+/* Makes a field without a name for each place in the width. */
+bool sheet_make_fields(Run *run, Sheet *sheet);
+/* Once they are named. *twin is a field with an earlier one's name, or NO_COLUMN. */
+bool sheet_index_names(Run *run, Sheet *sheet, size_t *twin);
+
+/* A field's cell, or NULL if it is missing. */
+const char *sheet_value(const Sheet *sheet, size_t row, size_t column);
+
+/* Whether the row has `width` cells, and any further ones are empty. */
+bool sheet_row_fits(const Sheet *sheet, size_t row, size_t width);
+
+/* "3 (age)" */
+Spelling column_title(const Sheet *sheet, size_t column);
+
+/* Records a failure that names the file and the row's line. Returns false. */
+PRINTF_LIKE(4) bool sheet_reject(Run *run, const Sheet *sheet, size_t row, const char *format, ...);
+
+/* The steps from cells to a dataset, in order. Those that settle come once. */
+
+/* Finds the width, the titles, the header and the decimal mark, and names the fields. */
+bool settle_shape(Run *run, Sheet *sheet, const Settings *settings);
+/* Refuses rows of another width, and drops comments. */
+bool check_widths(Run *run, Sheet *sheet);
+/* Finds the label, the ignored columns and the rules, from the settings and from earlier models. */
+bool settle_roles(Run *run, Sheet *sheet, const Settings *settings);
+/* Makes each other field a number or a category, and finds its means. */
+bool settle_features(Run *run, Sheet *sheet);
+/* The row's label, or NaN where there is none. */
+bool read_label(Run *run, Sheet *sheet, size_t row, double *label);
+/* Turns the rows that wait into a dataset. NULL on failure. */
+Dataset *convert_rows(Run *run, Sheet *sheet);
+/* Warns of what was missing or odd in all the rows. */
+void report_sheet(Run *run, const Sheet *sheet);
+
+#endif

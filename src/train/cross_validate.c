@@ -1,0 +1,64 @@
+#include "train/cross_validate.h"
+
+#include "data/folds.h"
+#include "predict/predict.h"
+#include "train/train.h"
+
+bool train_and_label(Run *run, const Request *request, const Dataset *test, double *labels, Effort *effort) {
+    double start = seconds_now();
+    Model *model = train_model(run, request);
+    if (!model)
+        return false;
+    effort->models++;
+    effort->scalings |= 1U << model->terms->scaling.kind;
+    effort->seconds += seconds_now() - start;
+    for (size_t pair = 0; pair < pair_count(model->n_classes); pair++)
+        effort->iterations += model->iterations[pair];
+    Arena arena = {0};
+    Predictions out = {0};
+    out.labels = labels;
+    if (request->settings->probability)
+        out.probabilities = arena_buffer(&arena, test->count, model->n_classes * sizeof(double));
+    bool ok = run_granted(run, &arena) && model_predict(run, model, test, out, 0);
+    arena_free(&arena);
+    model_free(model);
+    return ok;
+}
+
+bool label_held_out(Run *run, const Request *request, const size_t *fold_of, size_t n_folds, double *labels,
+                    Effort *effort) {
+    const Dataset *data = request->data;
+    Dataset training, held_out;
+    Request part = *request;
+    part.data = &training;
+    part.in_fold = true;
+    part.share /= (double)n_folds;
+    for (size_t fold = 0; fold < n_folds && run_ok(run); fold++) {
+        Arena arena = {0};
+        double *given = arena_buffer(&arena, data->count, sizeof *given);
+        bool ok = folds_split(run, &arena, data, fold_of, fold, &training, &held_out) &&
+                  train_and_label(run, &part, &held_out, given, effort);
+        for (size_t row = 0; ok && row < data->count; row++)
+            if (fold_of[row] == fold)
+                labels[row] = *given++;
+        arena_free(&arena);
+    }
+    return run_ok(run);
+}
+
+bool cross_validate(Run *run, const Request *request, size_t n_folds, double *labels) {
+    if (n_folds < 2)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "cross-validation needs at least 2 folds");
+    Arena arena = {0};
+    size_t rows = request->data->count;
+    const size_t *fold_of =
+        folds_of_dataset(run, &arena, request->data, smaller_size(n_folds, rows), request->settings->seed, 0);
+    if (fold_of && n_folds > rows) {
+        run_say(run, ACCGEN_EVENT_WARNING, "there are more folds than rows; each of the %zu rows is a fold", rows);
+        n_folds = rows;
+    }
+    bool ok = fold_of && check_request(run, request) && check_overlap(run, request) &&
+              label_held_out(run, request, fold_of, n_folds, labels, &(Effort){0});
+    arena_free(&arena);
+    return ok;
+}

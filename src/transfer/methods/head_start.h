@@ -1,0 +1,11 @@
+/* Lets the solver start from what the sources say of each row. */
+#ifndef ACCGEN_TRANSFER_METHODS_HEAD_START_H
+#define ACCGEN_TRANSFER_METHODS_HEAD_START_H
+
+#include "transfer/methods/method.h"
+
+/* Sets plan->margins. Each pair takes those of the source with the least hinge loss on its rows, if that is less than
+ * the loss of f = 0. */
+bool head_start_find(Run *run, Arena *arena, const Request *request, Plan *plan);
+
+#endif

@@ -1,0 +1,98 @@
+#include "transfer/methods/keep.h"
+
+#include "data/row_set.h"
+#include "transfer/sources/labels.h"
+#include "transfer/sources/match.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The first source with vectors of the class that are rows, or else with any; or NULL. */
+static const Source *source_of_class(const Request *request, int32_t label) {
+    const Source *found = NULL;
+    for (const Source *source = request->sources; source < request->sources + request->n_sources; source++) {
+        const Term *term = source->model->terms;
+        for (size_t c = 0; source->flaw == SOURCE_USED && c < source->model->n_classes; c++) {
+            if (mapped_label(request->settings, source->model->labels[c]) != label)
+                continue;
+            if (term->holds_weights)
+                found = source;
+            else if (term->starts[c + 1] > term->starts[c])
+                return source;
+        }
+    }
+    return found;
+}
+
+bool keep_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    Labels known;
+    if (!labels_of_sources(run, arena, request, &known))
+        return false;
+    Classes own = plan->classes, *all = &plan->classes;
+    all->labels = arena_buffer(arena, own.count + known.count, sizeof *all->labels);
+    all->starts = arena_buffer(arena, own.count + known.count + 1, sizeof *all->starts);
+    if (!run_granted(run, arena))
+        return false;
+    memcpy(all->labels, own.labels, own.count * sizeof *own.labels);
+    memcpy(all->starts, own.starts, (own.count + 1) * sizeof *own.starts);
+    for (const int32_t *label = known.labels; label < known.labels + known.count; label++) {
+        if (class_with_label(own.labels, own.count, *label) != NO_CLASS || class_weight(request->settings, *label) == 0)
+            continue;
+        if (all->count == MAX_CLASSES)
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "with those that are kept there are more than %d classes",
+                            MAX_CLASSES);
+        const Source *source = source_of_class(request, *label);
+        if (source && !source_has_rows(source))
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                            "the class %s cannot be kept: the vectors of source %s are weights, and not rows",
+                            spell_label(request, *label).text, source->name);
+        if (source) {
+            all->labels[all->count++] = *label;
+            all->starts[all->count] = plan->count;
+        } else if (!request->in_fold) {
+            run_say(run, ACCGEN_EVENT_WARNING, "the class %s cannot be kept: no source has vectors of it",
+                    spell_label(request, *label).text);
+        }
+    }
+    return true;
+}
+
+bool keep_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    const Match *matches = match_sources(run, arena, request, &plan->classes);
+    size_t most = 0, count = 0;
+    for (size_t s = 0; matches && s < request->n_sources; s++)
+        most += matches[s].starts[plan->classes.count] - matches[s].starts[plan->n_own_classes];
+    Guest *guests = arena_buffer(arena, most, sizeof *guests);
+    RowSet seen = row_set_new(arena, most);
+    if (!matches || !run_granted(run, arena))
+        return false;
+    for (size_t s = 0; s < request->n_sources; s++)
+        for (size_t c = plan->n_own_classes; c < plan->classes.count; c++)
+            for (size_t v = matches[s].starts[c]; v < matches[s].starts[c + 1]; v++)
+                if (row_set_add(&seen, &matches[s].rows[v], c))
+                    guests[count++] = (Guest){matches[s].rows[v], c, s};
+    return plan_admit(run, arena, request->settings, plan, guests, count);
+}
+
+bool keep_draws_on(const Plan *plan, size_t source) {
+    for (size_t c = plan->n_own_classes; c < plan->classes.count; c++)
+        if (plan->provenance.sources[source].gave[c] > 0)
+            return true;
+    return false;
+}
+
+void keep_limit_search(const Request *request, Plan *plan, SearchTask *task) {
+    for (size_t s = 0; s < plan->provenance.n_sources; s++) {
+        const Model *model = request->sources[s].model;
+        const Term *term = model->terms;
+        if (!keep_draws_on(plan, s) || term->kernel.kind != plan->kernel.kind ||
+            !scaling_equal(&term->scaling, &plan->scaling))
+            continue;
+        if (task->frees_gamma && term->kernel.gamma > 0) {
+            plan->kernel.gamma = term->kernel.gamma;
+            task->frees_gamma = false;
+        }
+        for (size_t i = 0; i < term->count * (model->n_classes - 1); i++)
+            task->least_cost = fmax(task->least_cost, fabs(term->coefficients[i]));
+    }
+}

@@ -1,0 +1,176 @@
+#include "transfer/sources/align.h"
+
+#include "data/translation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add_categories(Arena *arena, Field *field, const Field *theirs) {
+    Field own = *field;
+    field->categories = arena_buffer(arena, own.n_categories + theirs->n_categories, sizeof(Category));
+    if (arena->failed)
+        return;
+    memcpy(field->categories, own.categories, own.n_categories * sizeof(Category));
+    for (size_t i = 0; i < theirs->n_categories; i++)
+        if (!field_category(&own, theirs->categories[i].text))
+            field->categories[field->n_categories++] = (Category){theirs->categories[i].text, 0};
+    qsort(field->categories, field->n_categories, sizeof(Category), compare_categories);
+}
+
+/* `joint` has room for every source's columns. */
+static bool join_schema(Arena *arena, Schema *joint, const Schema *theirs) {
+    size_t count = joint->count;
+    for (size_t c = 0; c < theirs->count && !arena->failed; c++) {
+        const Field *field = &theirs->fields[c], *ours = schema_counterpart(theirs, c, joint);
+        if (!ours && field_width(field) > 0 && joint->has_names && field->name[0] && !schema_find(joint, field->name))
+            joint->fields[count++] = *field;
+        else if (ours && ours->role == ROLE_CATEGORY && field->role == ROLE_CATEGORY)
+            add_categories(arena, &joint->fields[ours - joint->fields], field);
+    }
+    /* A column's codes for missing values come with it. */
+    Rule *rules = arena_buffer(arena, joint->n_rules + theirs->n_rules, sizeof *rules);
+    size_t before = joint->count;
+    joint->count = count;
+    if (!schema_finish(joint, arena))
+        return false;
+    for (size_t i = 0; i < joint->n_rules; i++)
+        rules[i] = joint->rules[i];
+    joint->rules = rules;
+    for (size_t i = 0; i < theirs->n_rules; i++) {
+        const Rule *rule = &theirs->rules[i];
+        const Field *ours = rule->column ? schema_counterpart(theirs, rule->column - 1, joint) : NULL;
+        if (ours && ours >= joint->fields + before)
+            rules[joint->n_rules++] = (Rule){(size_t)(ours - joint->fields) + 1, rule->text, NULL};
+    }
+    return true;
+}
+
+static void report_columns(Run *run, const Source *source, const Schema *own) {
+    const Schema *theirs = source->model->schema;
+    size_t shared = 0, n_theirs = 0, n_own = 0;
+    for (size_t c = 0; c < theirs->count; c++) {
+        const Field *ours = schema_counterpart(theirs, c, own);
+        n_theirs += field_width(&theirs->fields[c]) > 0;
+        shared += field_width(&theirs->fields[c]) > 0 && ours && ours->role == theirs->fields[c].role;
+    }
+    for (size_t c = 0; c < own->count; c++)
+        n_own += field_width(&own->fields[c]) > 0;
+    if (shared < n_theirs || shared < n_own)
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "source %s shares %zu of its %zu columns with the data's %zu; a column that one side lacks takes the "
+                "other's mean",
+                source->name, shared, n_theirs, n_own);
+}
+
+static const Features *shared_features(Arena *arena, const Schema *joint, const Schema *theirs) {
+    Features *shared = arena_buffer(arena, 1, sizeof *shared);
+    int32_t *indices = arena_buffer(arena, joint->n_features, sizeof *indices);
+    size_t count = 0;
+    for (size_t c = 0; !arena->failed && c < joint->n_given; c++) {
+        const Field *field = &joint->fields[c], *like = schema_counterpart(joint, c, theirs);
+        for (size_t i = 0; like && like->role == field->role && i < field_width(field); i++)
+            indices[count++] = (int32_t)(field->first + i) + 1;
+    }
+    return !arena->failed && count < joint->n_features && features_of_indices(shared, arena, indices, count) ? shared
+                                                                                                             : NULL;
+}
+
+static void align_source(Arena *arena, const Schema *joint, Source *source) {
+    source->shared = shared_features(arena, joint, source->model->schema);
+    Translation translation;
+    Model *model = arena_copy(arena, source->model, 1, sizeof *model);
+    Term *terms = arena_copy(arena, source->model->terms, source->model->n_terms, sizeof *terms);
+    if (!translation_find(arena, source->model->schema, joint, &translation))
+        return;
+    for (Term *term = terms; !translation.is_identity && term < terms + model->n_terms; term++) {
+        term->vectors = translate_rows(arena, &translation, term->vectors, term->count);
+        translate_scaling(arena, &translation, &term->scaling);
+    }
+    for (size_t feature = 0; feature < translation.n_to; feature++)
+        source->lacks_features |= translation.origins[feature] == 0;
+    model->terms = terms;
+    model->schema = joint;
+    source->model = model;
+}
+
+/* A table's first column is index 1, so a model that counts from 0 moves up. */
+static void count_from_one(Arena *arena, Source *source) {
+    Model *model = arena_copy(arena, source->model, 1, sizeof *model);
+    Term *terms = arena_copy(arena, source->model->terms, source->model->n_terms, sizeof *terms);
+    for (Term *term = terms; !arena->failed && term < terms + model->n_terms; term++) {
+        size_t n_scaled = term->scaling.features.count;
+        int32_t *indices = arena_copy(arena, term->scaling.features.indices, n_scaled, sizeof *indices);
+        term->vectors = arena_copy(arena, term->vectors, term->count, sizeof(Row));
+        if (arena->failed)
+            return;
+        for (Row *vector = term->vectors; vector < term->vectors + term->count; vector++) {
+            vector->count -= vector->count > 0 && row_index(vector, vector->count - 1) == INT32_MAX;
+            vector->base++;
+        }
+        n_scaled -= n_scaled > 0 && indices[n_scaled - 1] == INT32_MAX;
+        for (size_t slot = 0; slot < n_scaled; slot++)
+            indices[slot]++;
+        features_of_indices(&term->scaling.features, arena, indices, n_scaled);
+    }
+    if (!arena->failed) {
+        model->terms = terms;
+        source->model = model;
+    }
+}
+
+static void align_data(Arena *arena, const Schema *joint, Request *request) {
+    Translation translation;
+    Dataset *data = arena_copy(arena, request->data, 1, sizeof *data);
+    if (!translation_find(arena, request->data->schema, joint, &translation))
+        return;
+    if (!translation.is_identity)
+        data->rows = translate_rows(arena, &translation, data->rows, data->count);
+    data->schema = joint;
+    data->largest_index = (int32_t)joint->n_features;
+    request->data = data;
+}
+
+/* An array's names, against a model without, say nothing: its columns are the features. */
+static bool is_table(const Source *source, const Dataset *data) {
+    const Schema *schema = source->model->schema;
+    return schema && source->flaw == SOURCE_USED && (data->file || schema->has_names);
+}
+
+bool align_columns(Run *run, Arena *arena, Request *request) {
+    const Dataset *data = request->data;
+    if (!data->schema || request->n_sources == 0 || method_of(request)->ignores_columns)
+        return true;
+    Source *sources = arena_copy(arena, request->sources, request->n_sources, sizeof *sources);
+    if (!sources)
+        return run_out_of_memory(run);
+    size_t room = data->schema->count;
+    for (size_t s = 0; s < request->n_sources; s++) {
+        if (is_table(&sources[s], data) && !schema_covers_half(data->schema, sources[s].model->schema))
+            sources[s].flaw = SOURCE_FEW_COLUMNS;
+        room += is_table(&sources[s], data) ? sources[s].model->schema->count : 0;
+    }
+    Schema *joint = arena_copy(arena, data->schema, 1, sizeof *joint);
+    Field *fields = arena_buffer(arena, room, sizeof *fields);
+    if (!run_granted(run, arena))
+        return false;
+    joint->fields = memcpy(fields, joint->fields, joint->count * sizeof *fields);
+    schema_finish(joint, arena);
+    for (size_t s = 0; !arena->failed && s < request->n_sources; s++) {
+        if (is_table(&sources[s], data)) {
+            report_columns(run, &sources[s], data->schema);
+            join_schema(arena, joint, sources[s].model->schema);
+        }
+    }
+    if (joint->count > MAX_COLUMNS || joint->n_features > MAX_TABLE_FEATURES)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "with the sources' there are more than %d columns or %d features",
+                        MAX_COLUMNS, MAX_TABLE_FEATURES);
+    for (size_t s = 0; !arena->failed && s < request->n_sources; s++)
+        if (is_table(&sources[s], data))
+            align_source(arena, joint, &sources[s]);
+        else if (!sources[s].model->schema && model_counts_from_zero(sources[s].model))
+            count_from_one(arena, &sources[s]);
+    if (!arena->failed)
+        align_data(arena, joint, request);
+    request->sources = sources;
+    return run_granted(run, arena);
+}

@@ -1,0 +1,35 @@
+/* Cross-validates one plan under changing settings. A row is held out by a bound of 0, so all folds share one kernel
+ * matrix, and each solve starts where the same fold's last one ended. Only the data's own rows are held out. */
+#ifndef ACCGEN_TUNE_CV_SCORE_H
+#define ACCGEN_TUNE_CV_SCORE_H
+
+#include "fit/pairs.h"
+
+typedef struct {
+    Run *run;
+    const Settings *settings;
+    Plan plan; /* the caller changes its cost, gamma, dial or context between trials */
+    size_t n_folds, n_judged;
+    size_t *fold_of; /* per row; n_folds or more for one that is never held out */
+    double *shares;  /* per row: its part in the metric */
+    double *betas;   /* per fold, then pair */
+    size_t *offsets; /* of each pair's betas in a fold */
+    double *margins; /* by pair_entry: y f(x) of the held-out rows */
+    PairResult *pairs;
+    uint8_t *states; /* per fold and pair: how its betas lay against their bounds */
+    Products products;
+    KernelMatrix matrix;
+    bool is_open;
+    double last_gamma, last_dial, last_cost, share;
+    double rise; /* of the cost since the last trial, if nothing else has changed; or 0 */
+} Trials;
+
+/* n_judged is 0 if no row can be held out. trials_close must follow even if this fails. */
+bool trials_open(Run *run, Arena *arena, const Plan *plan, const Settings *settings, Trials *trials);
+void trials_close(Trials *trials);
+
+/* The number of held-out rows that trials->plan gets wrong, weighed as the metric says. A near miss and a near hit
+ * each count about half, which makes the number far less noisy. */
+bool trials_run(Trials *trials, double share, double *errors);
+
+#endif
