@@ -7,6 +7,7 @@ FUZZ_TARGETS ?= data table arff range model
 BENCH ?= speed
 VENV := build/venv
 C_FILES = $(shell find include src cli tests examples -name '*.[ch]')
+COMMAND_TESTS := tests --ignore tests/python --ignore tests/release
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 MAKEFLAGS += --no-print-directory
 
@@ -41,12 +42,12 @@ test: $(VENV)/ready
 test-sanitized: $(VENV)/ready
 	$(call build,build/sanitized,-DACCGEN_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g $(SANITIZE)")
 	@cd build/sanitized && ctest --output-on-failure --parallel $(JOBS)
-	@ACCGEN=build/sanitized/accgen $(VENV)/bin/pytest -q tests/test_*.py
+	@ACCGEN=build/sanitized/accgen $(VENV)/bin/pytest -q $(COMMAND_TESTS)
 
 test-threads: $(VENV)/ready
 	@scripts/install-packages fuzz
 	$(call build,build/threads,-DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O2 -g -fsanitize=thread")
-	@ACCGEN=build/threads/accgen setarch -R $(VENV)/bin/pytest -q tests/test_*.py -k threads
+	@ACCGEN=build/threads/accgen setarch -R $(VENV)/bin/pytest -q $(COMMAND_TESTS) -k threads
 
 fuzz:
 	@scripts/install-packages build test fuzz
@@ -59,7 +60,7 @@ test-packages: all $(VENV)/ready
 
 test-neon:
 	@scripts/install-packages build neon
-	$(call build,build/neon,-DACCGEN_TESTS=ON -DACCGEN_CORE_ONLY=ON -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/tests/aarch64.cmake)
+	$(call build,build/neon,-DACCGEN_TESTS=ON -DACCGEN_CORE_ONLY=ON -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/tests/kernel/aarch64.cmake)
 	@cd build/neon && ctest --output-on-failure
 
 lint: $(VENV)/ready

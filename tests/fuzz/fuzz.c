@@ -1,7 +1,7 @@
 /* libFuzzer targets for the readers. ACCGEN_FUZZ names one: data, table, arff, range or model. Whatever is read is also
  * used.
  */
-#include "../cli/data.h"
+#include "../../cli/data.h"
 
 #include <stdlib.h>
 #include <string.h>
