@@ -277,6 +277,17 @@ ACCGEN_API accgen_status accgen_compare(const accgen_dataset *data, const accgen
                                         const accgen_dataset *test, size_t folds, const accgen_options *options,
                                         accgen_table **out, accgen_error *error);
 
+/** Counts how well predictions match the labels, a dataset at a time. Rows without a label are passed over. */
+typedef struct accgen_scores accgen_scores;
+
+ACCGEN_API accgen_status accgen_scores_new(accgen_scores **out, accgen_error *error);
+/** `predicted` has a label for each row. */
+ACCGEN_API accgen_status accgen_scores_add(accgen_scores *scores, const accgen_dataset *data, const double *predicted,
+                                           accgen_error *error);
+/** One row for each class. */
+ACCGEN_API accgen_status accgen_scores_report(const accgen_scores *scores, accgen_table **out, accgen_error *error);
+ACCGEN_API void accgen_scores_free(accgen_scores *scores);
+
 ACCGEN_API size_t accgen_table_rows(const accgen_table *table);
 /** The name of a column, counted from 0, or NULL past the last. */
 ACCGEN_API const char *accgen_table_column(const accgen_table *table, size_t index);

@@ -112,8 +112,8 @@ class Handle:
         type(self).free(self._as_parameter_)
 
 
-class _Audience:
-    """Hears one call's events. An exception cannot pass through C, so it waits here while the call is cancelled."""
+class _Events:
+    """Handles one call's events. An exception cannot pass through C, so it waits here while the call is cancelled."""
 
     def __init__(self, verbose: bool) -> None:
         self.warnings: list[Warning] = []
@@ -125,7 +125,7 @@ class _Audience:
 
             self.bar = tqdm(total=100, desc="accgen", bar_format="{l_bar}{bar}| {elapsed}")
 
-    def hear(self, event: int, _: object) -> bool:
+    def handle(self, event: int, _: object) -> bool:
         try:
             self.pass_on_interrupt()
             kind = lib.accgen_event_get_kind(event)
@@ -168,33 +168,33 @@ class Options(Handle):
 
         Returns whether all of it converged.
         """
-        audience = _Audience(verbose)
-        listener = _Listener(audience.hear)
+        events = _Events(verbose)
+        listener = _Listener(events.handle)
         lib.accgen_options_listen(self, listener, None)
         handler = signal.getsignal(signal.SIGINT)
         defers = callable(handler) and threading.current_thread() is threading.main_thread()
 
         def defer(*cause: Any) -> None:
-            audience.interrupt = lambda: callable(handler) and handler(*cause)
+            events.interrupt = lambda: callable(handler) and handler(*cause)
 
         if defers:
             signal.signal(signal.SIGINT, defer)
         try:
             call(function, *arguments)
-            if audience.bar is not None:
-                audience.bar.update(100 - audience.bar.n)
+            if events.bar is not None:
+                events.bar.update(100 - events.bar.n)
         except ValueError:
-            if audience.failure:
-                raise audience.failure from None
+            if events.failure:
+                raise events.failure from None
             raise
         finally:
             if defers:
                 signal.signal(signal.SIGINT, handler)
-            if audience.bar is not None:
-                audience.bar.close()
-        if audience.failure:
-            raise audience.failure
-        audience.pass_on_interrupt()
-        for warning in audience.warnings:
+            if events.bar is not None:
+                events.bar.close()
+        if events.failure:
+            raise events.failure
+        events.pass_on_interrupt()
+        for warning in events.warnings:
             warnings.warn(warning, stacklevel=3)
-        return not any(isinstance(warning, ConvergenceWarning) for warning in audience.warnings)
+        return not any(isinstance(warning, ConvergenceWarning) for warning in events.warnings)

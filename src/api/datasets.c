@@ -29,7 +29,7 @@ static Dataset *start_array(Run *run, accgen_type type, size_t rows, size_t colu
         run_record(run, ACCGEN_ERR_ARGUMENT, "there is no type %d", (int)type);
     if (rows > MAX_ROWS || columns > INT32_MAX)
         run_record(run, ACCGEN_ERR_ARGUMENT, "more than %d rows or columns", INT32_MAX);
-    Dataset *data = run_ok(run) ? dataset_new(run) : NULL;
+    Dataset *data = run_ok(run) ? run_new_object(run, sizeof(Dataset)) : NULL;
     if (data) {
         data->count = rows;
         data->largest_index = (int32_t)columns;

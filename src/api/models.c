@@ -49,11 +49,7 @@ int accgen_model_has_probabilities(const accgen_model *model) {
 
 accgen_status accgen_sources_new(accgen_sources **out, accgen_error *error) {
     Run run;
-    Arena arena = {0};
-    *out = call_begin(&run, NULL, error) ? arena_array(&arena, 1, sizeof **out) : NULL;
-    if (*out)
-        (*out)->arena = arena;
-    run_granted(&run, &arena);
+    *out = call_begin(&run, NULL, error) ? run_new_object(&run, sizeof **out) : NULL;
     return run_end(&run);
 }
 

@@ -311,11 +311,9 @@ bool call_begin(Run *run, const accgen_options *options, accgen_error *error) {
 
 accgen_status accgen_options_new(accgen_options **out, accgen_error *error) {
     Run run;
-    Arena arena = {0};
-    *out = call_begin(&run, NULL, error) ? arena_array(&arena, 1, sizeof **out) : NULL;
+    *out = call_begin(&run, NULL, error) ? run_new_object(&run, sizeof **out) : NULL;
     if (*out)
-        **out = (accgen_options){.arena = arena, .settings = settings_of(NULL)};
-    run_granted(&run, &arena);
+        (*out)->settings = settings_of(NULL);
     return run_end(&run);
 }
 

@@ -2,6 +2,7 @@
 #include "api/options.h"
 #include "report/compare.h"
 #include "report/explain.h"
+#include "report/scores.h"
 
 accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accgen_error *error) {
     Run run;
@@ -19,6 +20,32 @@ accgen_status accgen_compare(const accgen_dataset *data, const accgen_sources *s
     return run_end(&run);
 }
 
+accgen_status accgen_scores_new(accgen_scores **out, accgen_error *error) {
+    Run run;
+    *out = call_begin(&run, NULL, error) ? run_new_object(&run, sizeof **out) : NULL;
+    return run_end(&run);
+}
+
+accgen_status accgen_scores_add(accgen_scores *scores, const accgen_dataset *data, const double *predicted,
+                                accgen_error *error) {
+    Run run;
+    if (call_begin(&run, NULL, error) && call_has(&run, scores, "scores") && call_has(&run, data, "data") &&
+        call_has(&run, predicted, "predicted"))
+        scores_add(&run, scores, data, predicted);
+    return run_end(&run);
+}
+
+accgen_status accgen_scores_report(const accgen_scores *scores, accgen_table **out, accgen_error *error) {
+    Run run;
+    *out = call_begin(&run, NULL, error) && call_has(&run, scores, "scores") ? scores_report(&run, scores) : NULL;
+    return run_end(&run);
+}
+
+void accgen_scores_free(accgen_scores *scores) {
+    if (scores)
+        arena_free(&scores->arena);
+}
+
 size_t accgen_table_rows(const accgen_table *table) {
     return table->n_rows;
 }
@@ -28,11 +55,11 @@ const char *accgen_table_column(const accgen_table *table, size_t index) {
 }
 
 const char *accgen_table_text(const accgen_table *table, size_t row, const char *column) {
-    return table_cell(table, row, column).text;
+    return report_cell(table, row, column).text;
 }
 
 double accgen_table_number(const accgen_table *table, size_t row, const char *column) {
-    return table_cell(table, row, column).number;
+    return report_cell(table, row, column).number;
 }
 
 const accgen_table *accgen_table_summary(const accgen_table *table) {
@@ -40,5 +67,5 @@ const accgen_table *accgen_table_summary(const accgen_table *table) {
 }
 
 void accgen_table_free(accgen_table *table) {
-    table_free(table);
+    report_free(table);
 }

@@ -5,14 +5,14 @@
 
 accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error) {
     Run run;
-    Sheet sheet = {.delimiter = delimiter, .first_index = 1};
+    TableParser sheet = {.delimiter = delimiter, .first_index = 1};
     *out = NULL;
     if (call_begin(&run, NULL, error) && call_has(&run, file, "file")) {
         sheet.file = arena_text(&sheet.arena, file);
         sheet.checker = iconv_open("UTF-8", "UTF-8");
         sheet.has_checker = (intptr_t)sheet.checker != -1;
         sheet.guides = arena_buffer(&sheet.arena, 1, sizeof(const Schema *));
-        Sheet *made = arena_buffer(&sheet.arena, 1, sizeof sheet);
+        TableParser *made = arena_buffer(&sheet.arena, 1, sizeof sheet);
         if (sheet.has_checker && !sheet.arena.failed) {
             *made = sheet;
             *out = made;
@@ -31,7 +31,7 @@ void accgen_sheet_free(accgen_sheet *sheet) {
         arena_free(&sheet->arena);
 }
 
-static void follow(Sheet *sheet, Purpose purpose, const Schema *guide) {
+static void follow(TableParser *sheet, Purpose purpose, const Schema *guide) {
     sheet->purpose = purpose;
     sheet->guides[0] = guide;
     sheet->n_guides = guide != NULL;
@@ -68,7 +68,7 @@ void accgen_sheet_for_comparing(accgen_sheet *sheet, const accgen_sources *sourc
     sheet->is_for_comparing = true;
 }
 
-static bool is_usable(Run *run, const Sheet *sheet) {
+static bool is_usable(Run *run, const TableParser *sheet) {
     return call_has(run, sheet, "sheet") && run_granted(run, &sheet->arena) &&
            (!sheet->is_broken || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "an earlier call on %s failed", sheet->file));
 }
@@ -90,7 +90,7 @@ accgen_status accgen_sheet_add(accgen_sheet *sheet, const char *const *cells, si
     Run run;
     if (call_begin(&run, NULL, error) && is_usable(&run, sheet) && call_has(&run, (const void *)cells, "cells") &&
         is_unmixed(&run, !sheet->is_arff))
-        sheet->is_broken = !sheet_add(&run, sheet, cells, count, line);
+        sheet->is_broken = !parser_add(&run, sheet, cells, count, line);
     return run_end(&run);
 }
 
@@ -98,7 +98,7 @@ size_t accgen_sheet_rows(const accgen_sheet *sheet) {
     return sheet->n_rows;
 }
 
-static bool settle_columns(Run *run, Sheet *sheet, const Settings *settings) {
+static bool settle_columns(Run *run, TableParser *sheet, const Settings *settings) {
     /* Beside other methods, one that ignores the sources' columns must read the same table as they do. */
     bool ignores_guides = sheet->purpose == FOR_TRAINING && method_at((size_t)settings->method)->ignores_columns;
     if (ignores_guides && !sheet->is_for_comparing)
@@ -118,7 +118,7 @@ accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_o
         *out = ready ? convert_rows(&run, sheet) : NULL;
 
         if (*out && is_last)
-            report_sheet(&run, sheet);
+            parser_warn(&run, sheet);
         if ((sheet->is_broken = !run_ok(&run))) {
             dataset_free(*out);
             *out = NULL;

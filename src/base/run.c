@@ -72,6 +72,13 @@ void run_record(Run *run, accgen_status status, const char *format, ...) {
     va_end(arguments);
 }
 
+void *run_new_object(Run *run, size_t size) {
+    Arena arena = {0}, *object = arena_array(&arena, 1, size);
+    if (run_granted(run, &arena))
+        *object = arena;
+    return object;
+}
+
 bool run_tasks(Run *run, size_t count, Task task, void *context) {
     pool_run(&run->pool, count, task, context);
     return run_ok(run);

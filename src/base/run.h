@@ -75,6 +75,9 @@ static inline bool run_granted(Run *run, const Arena *arena) {
     return !arena->failed || run_out_of_memory(run);
 }
 
+/* A zeroed object whose first member is the arena that it lives in. NULL on failure. */
+void *run_new_object(Run *run, size_t size);
+
 /* Runs the tasks on the call's threads. False if anything has failed. */
 bool run_tasks(Run *run, size_t count, Task task, void *context);
 

@@ -3,14 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-Dataset *dataset_new(Run *run) {
-    Arena arena = {0};
-    Dataset *data = arena_array(&arena, 1, sizeof *data);
-    if (run_granted(run, &arena))
-        data->arena = arena;
-    return data;
-}
-
 void dataset_free(Dataset *data) {
     if (data)
         arena_free(&data->arena);

@@ -27,8 +27,6 @@ struct accgen_dataset {
 };
 typedef accgen_dataset Dataset;
 
-/* An empty dataset that lives in its own arena. */
-Dataset *dataset_new(Run *run);
 void dataset_free(Dataset *data);
 
 /* A view of some rows, valid while `data` and `arena` live. */

@@ -45,13 +45,15 @@ static bool keep_vectors(Model *model, const Plan *plan, const PairResults *resu
     return rows_take_copies(&model->arena, term->vectors, term->count);
 }
 
-static bool keep_provenance(Model *model, const Provenance *provenance) {
+static bool keep_provenance(Model *model, const Plan *plan) {
+    const Provenance *provenance = &plan->provenance;
     SourceRecord *records = arena_copy(&model->arena, provenance->sources, provenance->n_sources, sizeof *records);
     for (size_t s = 0; records && s < provenance->n_sources; s++) {
         records[s].name = arena_text(&model->arena, records[s].name);
         records[s].gave = arena_copy(&model->arena, records[s].gave, model->n_classes, sizeof(size_t));
     }
     model->provenance = *provenance;
+    model->provenance.cost = plan->cost;
     model->provenance.sources = records;
     return !model->arena.failed;
 }
@@ -82,7 +84,7 @@ static bool assemble(Model *model, const Plan *plan, const PairResults *results,
     }
     model->n_terms = 1;
     model->terms->kernel = plan->kernel;
-    return scaling_copy(arena, &plan->scaling, &model->terms->scaling) && keep_provenance(model, &plan->provenance) &&
+    return scaling_copy(arena, &plan->scaling, &model->terms->scaling) && keep_provenance(model, plan) &&
            keep_vectors(model, plan, results);
 }
 
@@ -129,13 +131,13 @@ void check_gamma(Run *run, const Plan *plan, const Model *model) {
                 least > 0.999 ? "constant, so all rows look alike" : "diagonal, so no row is like another");
 }
 
-Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double share) {
+Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double progress) {
     Arena arena = {0};
     KernelMatrix matrix;
     PairResults results;
     bool solved = matrix_open(run, &matrix, &plan->kernel, plan->scaled, &plan->classes, NULL, settings->cache) &&
                   pair_results_new(run, &arena, plan, &results) &&
-                  pairs_solve(run, &(PairsTask){plan, settings, &matrix, share}, &results);
+                  pairs_solve(run, &(PairsTask){plan, settings, &matrix, progress}, &results);
     matrix_close(&matrix);
     Model *model = solved ? model_new(run) : NULL;
     if (model && (assemble(model, plan, &results, settings->probability) || run_out_of_memory(run)) &&

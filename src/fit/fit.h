@@ -5,7 +5,7 @@
 #include "fit/plan.h"
 
 /* Reports each pair to the listener, in order. NULL on failure. */
-Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double share);
+Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double progress);
 
 /* Warns if the RBF kernel that gave this model is nearly constant or nearly diagonal on the rows. */
 void check_gamma(Run *run, const Plan *plan, const Model *model);

@@ -27,18 +27,18 @@ bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *res
 }
 
 bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t second, Pair *pair) {
-    *pair = (Pair){.first = first, .second = second, .cost = plan->provenance.cost};
+    *pair = (Pair){.first = first, .second = second, .cost = plan->cost};
     pair->count = class_size(&plan->classes, first) + class_size(&plan->classes, second);
     pair->n_first = class_size(&plan->classes, pair->first);
     pair->bound = arena_buffer(arena, pair->count, sizeof(double));
-    pair->target = arena_buffer(arena, pair->count, sizeof(double));
+    pair->linear_term = arena_buffer(arena, pair->count, sizeof(double));
     pair->start = arena_array(arena, pair->count, sizeof(double));
     pair->mix = arena_array(arena, plan->n_mixed, sizeof(double));
     if (!run_granted(run, arena))
         return false;
     for (size_t i = 0; i < pair->count; i++) {
         pair->bound[i] = pair->cost * plan->weights[pair_row(plan, pair, i)];
-        pair->target[i] = i < pair->n_first ? 1 : -1;
+        pair->linear_term[i] = i < pair->n_first ? 1 : -1;
     }
     if (plan->pose && !plan->pose(run, arena, plan, pair))
         return false;
@@ -54,7 +54,7 @@ Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *set
                      .second_class = pair->second,
                      .form = pair->form,
                      .bound = pair->bound,
-                     .target = pair->target,
+                     .linear_term = pair->linear_term,
                      .tolerance = settings->tolerance,
                      .shrinking = settings->shrinking,
                      .most_iterations = settings->max_iterations};
@@ -82,7 +82,7 @@ static bool solve_hard_margin(Run *run, const Plan *plan, const Pair *pair, Prob
         if (!is_noise && (solution->converged || has_own_limit))
             return true;
         progress = is_noise ? 0 : 2 * (solution->objective + sum) / sum;
-        problem.share = 0;
+        problem.progress = 0;
     }
     return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                     "the classes %s and %s cannot be separated, or only by a margin too thin to find; a hard margin "
@@ -159,8 +159,8 @@ static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
         return;
     start_from_source(task->plan, &pair);
     Problem problem = pair_problem(&pair, task->matrix, settings);
-    problem.share =
-        task->share * (double)pair.count / work->total_rows / (settings->probability ? CALIBRATION_FOLDS + 1 : 1);
+    problem.progress =
+        task->progress * (double)pair.count / work->total_rows / (settings->probability ? CALIBRATION_FOLDS + 1 : 1);
     Solution solution = {.beta = pair.start};
     if (settings->probability)
         solution.decisions = arena_buffer(arena, pair.count, sizeof(double));

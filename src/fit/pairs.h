@@ -25,7 +25,7 @@ typedef struct {
     const Plan *plan;
     const Settings *settings;
     KernelMatrix *matrix;
-    double share; /* of the call's progress */
+    double progress; /* its part of the call's */
 } PairsTask;
 
 /* The problem that the plan sets for two classes, and the same as the solver takes it. */

@@ -27,7 +27,8 @@ static void weigh_classes(Plan *plan, const Settings *settings) {
 
 bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan) {
     *plan = (Plan){.kernel = {(KernelKind)settings->kernel, (int)settings->degree, 0, settings->coef0}};
-    plan->provenance = (Provenance){.cost = settings->cost, .features = (size_t)data->largest_index};
+    plan->cost = settings->cost;
+    plan->provenance.features = (size_t)data->largest_index;
     plan->schema = data->schema;
     size_t *order;
     if (!classes_group(run, arena, data, &plan->classes, &order))
@@ -51,9 +52,10 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
     return run_granted(run, arena);
 }
 
-bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, const Guest *guests, size_t n_guests) {
+bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *plan, const CarriedRow *carried,
+                      size_t n_carried) {
     Plan old = *plan;
-    plan->count += n_guests;
+    plan->count += n_carried;
     plan->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
     plan->rows = arena_buffer(arena, plan->count, sizeof *plan->rows);
     plan->weights = arena_buffer(arena, plan->count, sizeof *plan->weights);
@@ -68,14 +70,14 @@ bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, co
             plan->origins[row] = old.origins[before];
             plan->source_of[row] = old.source_of[before];
         }
-        for (const Guest *guest = guests; guest < guests + n_guests; guest++) {
-            if (guest->class_index != c)
+        for (const CarriedRow *vector = carried; vector < carried + n_carried; vector++) {
+            if (vector->class_index != c)
                 continue;
-            plan->rows[row] = guest->row;
+            plan->rows[row] = vector->row;
             plan->weights[row] = class_weight(settings, plan->classes.labels[c]);
             plan->origins[row] = SIZE_MAX;
-            plan->source_of[row++] = guest->source;
-            plan->provenance.sources[guest->source].gave[c]++;
+            plan->source_of[row++] = vector->source;
+            plan->provenance.sources[vector->source].gave[c]++;
         }
         plan->classes.starts[c + 1] = row;
     }

@@ -14,9 +14,9 @@ typedef struct {
     size_t first, second;
     size_t n_first, count;
     double cost;
-    double *bound;  /* starts as cost times the row's weight */
-    double *target; /* starts as y */
-    double *start;  /* starts as 0 */
+    double *bound;       /* starts as cost times the row's weight */
+    double *linear_term; /* starts as y */
+    double *start;       /* starts as 0 */
     KernelForm form;
     double *mix; /* plan->n_mixed numbers, which start as 0 */
 } Pair;
@@ -36,7 +36,8 @@ struct Plan {
     Scaling scaling;
     const Row *scaled;
     Kernel kernel;
-    Provenance provenance; /* holds the cost */
+    double cost;
+    Provenance provenance;
     /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
     bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);
     /* NULL, or what stands in for the solver on a posed pair. A bound of 0 leaves a row out. It gives the coefficients
@@ -46,7 +47,7 @@ struct Plan {
     bool (*finish)(Run *run, const Plan *plan, const double *mixes, Model *model);
     size_t n_mixed;
     const void *context;
-    double dial;           /* the method's own setting that a search may turn; 0 if there is none */
+    double method_param;   /* the method's own setting that a search may turn; 0 if there is none */
     const Row *privileged; /* or NULL; per row */
     const double *margins; /* or NULL. By pair_entry: y f(x) under a source, to start from; NaN where there is none. */
 };
@@ -55,13 +56,14 @@ struct Plan {
 typedef struct {
     Row row;
     size_t class_index, source;
-} Guest;
+} CarriedRow;
 
 /* The plain SVM on the rows of positive weight, so far without scaling or gamma. */
 bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);
 
-/* Puts the guests, in their order, at the ends of their classes. */
-bool plan_admit(Run *run, Arena *arena, const Settings *settings, Plan *plan, const Guest *guests, size_t n_guests);
+/* Puts the carried rows, in their order, at the ends of their classes. */
+bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *plan, const CarriedRow *carried,
+                      size_t n_carried);
 
 /* How many of a class's rows are the data's own. */
 size_t plan_own_size(const Plan *plan, size_t c);

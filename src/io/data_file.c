@@ -100,7 +100,7 @@ static bool parse_chunk(Run *run, Parser *parser, const Input *input) {
 }
 
 Dataset *data_file_read(Run *run, Input *input, bool to_the_end) {
-    Parser parser = {.data = dataset_new(run)};
+    Parser parser = {.data = run_new_object(run, sizeof(Dataset))};
     if (!parser.data)
         return NULL;
     parser.data->file = arena_text(&parser.data->arena, input->name);

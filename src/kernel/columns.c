@@ -10,8 +10,8 @@ enum {
     STRIP_BYTES = 768,                   /* a multiple of every path's panel */
 };
 
-static const Frame *frame_of(const Columns *columns) {
-    return &columns->members.points->frame;
+static const PointFormat *point_format_of(const Columns *columns) {
+    return &columns->members.points->format;
 }
 
 static bool has_products(const Columns *columns) {
@@ -19,23 +19,23 @@ static bool has_products(const Columns *columns) {
 }
 
 static void pack_panel(const Columns *columns, size_t panel) {
-    const Frame *frame = frame_of(columns);
-    size_t width = frame->routines->panel_width, depth = frame->features.count, size = frame->routines->real_size;
+    const PointFormat *format = point_format_of(columns);
+    size_t width = format->routines->panel_width, depth = format->features.count, size = format->routines->real_size;
     size_t filled = smaller_size(width, columns->members.count - panel * width);
     const void *points[STRIP_BYTES / sizeof(float)];
     for (size_t lane = 0; lane < filled; lane++)
         points[lane] = dense_point(columns->members.points, selected(&columns->members, panel * width + lane));
-    frame->routines->pack(points, filled, depth, (char *)columns->panels + panel * width * depth * size);
+    format->routines->pack(points, filled, depth, (char *)columns->panels + panel * width * depth * size);
 }
 
-static size_t panels_per_packing_task(const Frame *frame) {
-    return divide_up(1 << 16, frame->routines->panel_width * (frame->features.count + 1));
+static size_t panels_per_packing_task(const PointFormat *format) {
+    return divide_up(1 << 16, format->routines->panel_width * (format->features.count + 1));
 }
 
 static void pack_panels(void *context, size_t task) {
     const Columns *columns = context;
-    size_t per_task = panels_per_packing_task(frame_of(columns));
-    size_t panels = divide_up(columns->members.count, frame_of(columns)->routines->panel_width);
+    size_t per_task = panels_per_packing_task(point_format_of(columns));
+    size_t panels = divide_up(columns->members.count, point_format_of(columns)->routines->panel_width);
     for (size_t panel = task * per_task; panel < smaller_size(panels, (task + 1) * per_task); panel++)
         pack_panel(columns, panel);
 }
@@ -44,7 +44,7 @@ static void pack_panels(void *context, size_t task) {
 static bool transpose_sparse(Arena *arena, Columns *columns) {
     const Points *points = columns->members.points;
     SparseColumns *sparse = &columns->sparse;
-    size_t depth = points->frame.features.count, width = sparse->width = round_up(columns->members.count, MAX_LANES);
+    size_t depth = points->format.features.count, width = sparse->width = round_up(columns->members.count, MAX_LANES);
     size_t *starts = sparse->starts = arena_array(arena, depth + 1, sizeof *starts);
     if (arena->failed)
         return false;
@@ -56,10 +56,10 @@ static bool transpose_sparse(Arena *arena, Columns *columns) {
     for (size_t slot = 0; slot < depth; slot++)
         starts[slot + 1] = starts[slot] + (starts[slot + 1] * WHOLE_SLOT_RATIO >= width ? width : starts[slot + 1]);
     sparse->owners = arena_buffer(arena, starts[depth], sizeof *sparse->owners);
-    sparse->values = arena_array(arena, starts[depth], points->frame.routines->real_size);
+    sparse->values = arena_array(arena, starts[depth], points->format.routines->real_size);
     Arena scratch = {0};
     uint32_t *filled = arena_array(&scratch, depth, sizeof *filled);
-    bool ok = filled && !arena->failed, wide = points->frame.wide;
+    bool ok = filled && !arena->failed, wide = points->format.wide;
     for (size_t j = 0; ok && j < columns->members.count; j++) {
         size_t point = selected(&columns->members, j);
         for (size_t entry = points->starts[point], end = points->starts[point + 1]; entry < end; entry++) {
@@ -75,27 +75,27 @@ static bool transpose_sparse(Arena *arena, Columns *columns) {
 
 bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns) {
     *columns = (Columns){.members = members};
-    const Frame *frame = frame_of(columns);
-    size_t panels = divide_up(members.count, frame->routines->panel_width);
-    Layout layout = has_products(columns) ? LAYOUT_PLAIN : frame->layout; /* which needs no values */
+    const PointFormat *format = point_format_of(columns);
+    size_t panels = divide_up(members.count, format->routines->panel_width);
+    Layout layout = has_products(columns) ? LAYOUT_PLAIN : format->layout; /* which needs no values */
     columns->h = arena_array(arena, columns_row_bytes(columns), 1);
     if (layout == LAYOUT_DENSE) {
-        size_t panel_bytes = frame->routines->panel_width * frame->features.count * frame->routines->real_size;
+        size_t panel_bytes = format->routines->panel_width * format->features.count * format->routines->real_size;
         columns->panels = arena_buffer(arena, panels, panel_bytes);
         run_populate(run, columns->panels, panels * panel_bytes);
     }
     if (!run_granted(run, arena))
         return false;
     for (size_t j = 0; j < members.count; j++)
-        real_set(columns->h, j, members.points->h[selected(&members, j)], frame->wide);
+        real_set(columns->h, j, members.points->h[selected(&members, j)], format->wide);
     if (layout == LAYOUT_SPARSE)
         return transpose_sparse(arena, columns) || run_out_of_memory(run);
     return layout == LAYOUT_PLAIN ||
-           run_tasks(run, divide_up(panels, panels_per_packing_task(frame)), pack_panels, columns);
+           run_tasks(run, divide_up(panels, panels_per_packing_task(format)), pack_panels, columns);
 }
 
 size_t columns_row_bytes(const Columns *columns) {
-    return round_up(columns->members.count, MAX_LANES) * frame_of(columns)->routines->real_size;
+    return round_up(columns->members.count, MAX_LANES) * point_format_of(columns)->routines->real_size;
 }
 
 bool columns_lines(Arena *arena, const Columns *columns, size_t count, void **lines) {
@@ -123,8 +123,8 @@ typedef struct {
 } Batch;
 
 static Block start_block(const Work *work, size_t first_row, size_t most_rows, Batch *batch) {
-    const Frame *frame = frame_of(work->columns);
-    Block block = {.finish = frame->finish, .depth = frame->features.count, .rows = batch->points, .row_h = batch->h};
+    const PointFormat *format = point_format_of(work->columns);
+    Block block = {.finish = format->finish, .depth = format->features.count, .rows = batch->points, .row_h = batch->h};
     block.n_rows = smaller_size(most_rows, work->rows.count - first_row);
     for (size_t r = 0; r < block.n_rows; r++) {
         size_t point = selected(&work->rows, first_row + r);
@@ -135,7 +135,7 @@ static Block start_block(const Work *work, size_t first_row, size_t most_rows, B
 }
 
 static void aim_block(Block *block, const Columns *columns, size_t first, size_t most) {
-    size_t size = frame_of(columns)->routines->real_size;
+    size_t size = point_format_of(columns)->routines->real_size;
     block->panels = (const char *)columns->panels + first * block->depth * size;
     block->column_h = (const char *)columns->h + first * size;
     block->n_columns = smaller_size(most, columns->members.count - first);
@@ -149,13 +149,13 @@ static void compute_dense(void *context, size_t task) {
         aim_block(&block, work->columns, task * work->span, work->span);
         block.out = work->out + row;
         block.out_offset = task * work->span;
-        frame_of(work->columns)->routines->block(&block);
+        point_format_of(work->columns)->routines->block(&block);
     }
 }
 
 static void combine_dense(void *context, size_t task) {
     const Work *work = context;
-    const Routines *routines = frame_of(work->columns)->routines;
+    const Routines *routines = point_format_of(work->columns)->routines;
     _Alignas(64) double strips[TILE_ROWS_MULTIPLE][STRIP_BYTES / sizeof(double)];
     void *out[TILE_ROWS_MULTIPLE];
     for (size_t r = 0; r < TILE_ROWS_MULTIPLE; r++)
@@ -176,7 +176,7 @@ static void combine_dense(void *context, size_t task) {
 }
 
 static void scatter_products(const Columns *columns, const Points *points, size_t point, void *out) {
-    const Routines *routines = points->frame.routines;
+    const Routines *routines = points->format.routines;
     size_t first = points->starts[point];
     routines->scatter(&columns->sparse, points->slots + first,
                       (const char *)points->values + first * routines->real_size, points->starts[point + 1] - first,
@@ -186,7 +186,7 @@ static void scatter_products(const Columns *columns, const Points *points, size_
 static void fetch_products(const Columns *columns, size_t point, float *out) {
     const Products *products = &columns->members.points->products;
     const float *line = products->lines[point];
-    double ratio = frame_of(columns)->factor / products->factor;
+    double ratio = point_format_of(columns)->factor / products->factor;
     float scale = (float)(ratio * ratio);
     for (size_t j = 0; j < columns->members.count; j++)
         out[j] = scale * line[selected(&columns->members, j)];
@@ -196,20 +196,21 @@ static void compute_rows(void *context, size_t task) {
     const Work *work = context;
     const Columns *columns = work->columns;
     const Points *points = work->rows.points;
-    const Frame *frame = frame_of(columns);
+    const PointFormat *format = point_format_of(columns);
     for (size_t r = task * work->span; r < smaller_size(work->rows.count, (task + 1) * work->span); r++) {
         size_t point = selected(&work->rows, r);
         memset(work->out[r], 0, columns_row_bytes(columns));
-        if (frame->layout != LAYOUT_PLAIN) {
+        if (format->layout != LAYOUT_PLAIN) {
             if (has_products(columns))
                 fetch_products(columns, point, work->out[r]);
             else
                 scatter_products(columns, points, point, work->out[r]);
-            frame->routines->finish(&frame->finish, points->h[point], columns->h, work->out[r], columns->members.count);
+            format->routines->finish(&format->finish, points->h[point], columns->h, work->out[r],
+                                     columns->members.count);
         } else {
             for (size_t j = 0; j < columns->members.count; j++)
                 ((double *)work->out[r])[j] =
-                    kernel_value(&frame->kernel, &points->rows[point],
+                    kernel_value(&format->kernel, &points->rows[point],
                                  &columns->members.points->rows[selected(&columns->members, j)]);
         }
     }
@@ -218,23 +219,23 @@ static void compute_rows(void *context, size_t task) {
 static void accumulate_columns(void *context, size_t task) {
     const Work *work = context;
     size_t first = task * work->span, count = smaller_size(work->span, work->columns->members.count - first);
-    frame_of(work->columns)
+    point_format_of(work->columns)
         ->routines->accumulate((const void *const *)work->out, work->weights, work->rows.count, first, count,
                                work->sums + first);
 }
 
 static bool split_by_columns(Work *work, size_t least, size_t work_per_value, Task task) {
     size_t span = larger_size(least, divide_up(TASK_WORK, work_per_value * work->rows.count + 1));
-    work->span = round_up(span, frame_of(work->columns)->routines->panel_width);
+    work->span = round_up(span, point_format_of(work->columns)->routines->panel_width);
     return run_tasks(work->run, divide_up(work->columns->members.count, work->span), task, work);
 }
 
 bool columns_compute(Run *run, const Columns *columns, Selection rows, void *const *out) {
     Work work = {.run = run, .columns = columns, .rows = rows, .out = out};
     /* Long tasks reuse the rows; short ones share out better. */
-    if (frame_of(columns)->layout == LAYOUT_DENSE && !has_products(columns))
+    if (point_format_of(columns)->layout == LAYOUT_DENSE && !has_products(columns))
         return split_by_columns(&work, smaller_size(384, columns->members.count / 16),
-                                frame_of(columns)->features.count + FINISH_WORK, compute_dense);
+                                point_format_of(columns)->features.count + FINISH_WORK, compute_dense);
     work.span = divide_up(TASK_WORK, 128 * columns->members.count + 1);
     return run_tasks(run, divide_up(rows.count, work.span), compute_rows, &work);
 }
@@ -242,7 +243,7 @@ bool columns_compute(Run *run, const Columns *columns, Selection rows, void *con
 bool columns_combine(Run *run, const Columns *columns, Selection rows, const double *weights, double *sums) {
     Work work = {.run = run, .columns = columns, .rows = rows, .weights = weights};
     work.sums = sums;
-    return split_by_columns(&work, 768, frame_of(columns)->features.count + FINISH_WORK, combine_dense);
+    return split_by_columns(&work, 768, point_format_of(columns)->features.count + FINISH_WORK, combine_dense);
 }
 
 bool columns_accumulate(Run *run, const Columns *columns, void *const *rows, const double *weights, size_t n_rows,

@@ -32,7 +32,7 @@ size_t columns_row_bytes(const Columns *columns);
 /* Makes room for `count` such rows. */
 bool columns_lines(Arena *arena, const Columns *columns, size_t count, void **lines);
 
-/* out[r] gets the kernel values of row r against every column, as reals. Both sides must have the same frame,
+/* out[r] gets the kernel values of row r against every column, as reals. Both sides must have the same format,
  * and be of the same points if the columns' points have products. */
 bool columns_compute(Run *run, const Columns *columns, Selection rows, void *const *out);
 

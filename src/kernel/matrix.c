@@ -25,17 +25,17 @@ bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row
     *matrix = (KernelMatrix){.classes = classes, .is_reused = classes->count > 2 || products};
     pthread_mutex_init(&matrix->widening, NULL);
     cache_open(&matrix->cache, (size_t)fmin(cache_megabytes * (1 << 20), (double)(SIZE_MAX / 4)));
-    Frame frame;
+    PointFormat format;
     Points *points = &matrix->first.points;
     size_t count = classes->starts[classes->count];
-    if (!frame_fit(run, &matrix->arena, kernel, rows, count, &frame) ||
-        !points_pack_safely(run, &matrix->arena, &frame, rows, count, points))
+    if (!point_format_fit(run, &matrix->arena, kernel, rows, count, &format) ||
+        !points_pack_safely(run, &matrix->arena, &format, rows, count, points))
         return false;
-    if (!frame_holds(&points->frame, points->longest))
+    if (!point_format_holds(&points->format, points->longest))
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the kernel's values overflow; scale the features, or lower gamma");
-    if (products && !points->frame.wide)
+    if (products && !points->format.wide)
         points->products = *products;
-    matrix->caches = points->frame.layout != LAYOUT_DENSE || frame.features.count > MOST_FEATURES_UNCACHED;
+    matrix->caches = points->format.layout != LAYOUT_DENSE || format.features.count > MOST_FEATURES_UNCACHED;
     return pack_classes(run, matrix, &matrix->first);
 }
 
@@ -47,12 +47,12 @@ void matrix_close(KernelMatrix *matrix) {
 
 const Packing *matrix_packing(Run *run, KernelMatrix *matrix, bool wide) {
     const Points *first = &matrix->first.points;
-    if (!wide || first->frame.wide)
+    if (!wide || first->format.wide)
         return &matrix->first;
-    Frame frame = frame_widened(&first->frame);
+    PointFormat format = point_format_widened(&first->format);
     pthread_mutex_lock(&matrix->widening);
     bool ready = matrix->wide.by_class ||
-                 (points_pack(run, &matrix->arena, &frame, first->rows, first->count, &matrix->wide.points) &&
+                 (points_pack(run, &matrix->arena, &format, first->rows, first->count, &matrix->wide.points) &&
                   pack_classes(run, matrix, &matrix->wide));
     pthread_mutex_unlock(&matrix->widening);
     return ready ? &matrix->wide : NULL;

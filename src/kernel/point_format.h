@@ -22,17 +22,17 @@ typedef struct {
     const Simd *simd;
     bool wide; /* doubles */
     const Routines *routines;
-} Frame;
+} PointFormat;
 
-/* Fits the frame to the rows. It starts narrow, unless the kernel is precomputed. */
-bool frame_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, Frame *frame);
-Frame frame_widened(const Frame *frame);
+/* Fits the format to the rows. It starts narrow, unless the kernel is precomputed. */
+bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, PointFormat *format);
+PointFormat point_format_widened(const PointFormat *format);
 
-/* Whether points up to this length give kernel values that the frame's reals can hold, with room to spare. */
-bool frame_holds(const Frame *frame, double length);
+/* Whether points up to this length give kernel values that the format's reals can hold, with room to spare. */
+bool point_format_holds(const PointFormat *format, double length);
 
 /* The likely rounding error of a kernel value between points of these lengths; infinite if either is too long. */
-double frame_rounding(const Frame *frame, double length, double other_length);
+double point_format_rounding(const PointFormat *format, double length, double other_length);
 
 /* The likely error of a sum of terms whose own errors e have these sums of e^2 and |e|. They add like a random walk,
  * but for a small part in step, as repeated rows make the same error. */

@@ -26,10 +26,10 @@ static double sum_of_squares(const void *reals, size_t count, bool wide) {
 
 /* A contiguous row of doubles, into floats. Runs of consecutive features make loops that the compiler vectorises.
  * Returns the squared length of what has no slot. */
-static double pack_array_row(const Frame *frame, const Row *row, float *restrict out) {
-    const double *restrict x = row->values, *restrict centre = frame->centre, factor = frame->factor;
-    const int32_t *indices = frame->features.indices;
-    size_t count = frame->features.count, next = 0;
+static double pack_array_row(const PointFormat *format, const Row *row, float *restrict out) {
+    const double *restrict x = row->values, *restrict centre = format->centre, factor = format->factor;
+    const int32_t *indices = format->features.indices;
+    size_t count = format->features.count, next = 0;
     double outside = 0;
     for (size_t slot = 0, length; slot < count; slot += length, next += length) {
         for (; next < (size_t)(indices[slot] - row->base); next++)
@@ -44,41 +44,41 @@ static double pack_array_row(const Frame *frame, const Row *row, float *restrict
     return outside;
 }
 
-static bool is_array_row(const Frame *frame, const Row *row) {
-    const Features *features = &frame->features;
-    return frame->layout == LAYOUT_DENSE && !frame->wide && !row->indices && row->stride == 1 && !row->is_float32 &&
+static bool is_array_row(const PointFormat *format, const Row *row) {
+    const Features *features = &format->features;
+    return format->layout == LAYOUT_DENSE && !format->wide && !row->indices && row->stride == 1 && !row->is_float32 &&
            features->count > 0 && features->indices[0] >= row->base &&
            (size_t)(features->indices[features->count - 1] - row->base) < row->count;
 }
 
 static void pack_point(Points *points, size_t point) {
-    const Frame frame = points->frame;
+    const PointFormat format = points->format;
     const Row row = points->rows[point];
-    bool dense = frame.layout == LAYOUT_DENSE;
-    size_t start = dense ? point * frame.features.count : points->starts[point];
-    size_t count = dense ? frame.features.count : 0;
-    void *values = (char *)points->values + start * frame.routines->real_size;
-    if (is_array_row(&frame, &row)) {
-        double outside = pack_array_row(&frame, &row, values);
+    bool dense = format.layout == LAYOUT_DENSE;
+    size_t start = dense ? point * format.features.count : points->starts[point];
+    size_t count = dense ? format.features.count : 0;
+    void *values = (char *)points->values + start * format.routines->real_size;
+    if (is_array_row(&format, &row)) {
+        double outside = pack_array_row(&format, &row, values);
         points->h[point] = -(sum_of_squares(values, count, false) + outside) / 2;
         return;
     }
     for (size_t slot = 0; slot < count; slot++)
-        real_set(values, slot, frame.factor * (0 - frame.centre[slot]), frame.wide);
+        real_set(values, slot, format.factor * (0 - format.centre[slot]), format.wide);
     double outside = 0;
     for (size_t entry = 0; entry < row.count; entry++) {
         double value = row_value(&row, entry);
-        int32_t slot = features_slot(&frame.features, row_index(&row, entry));
+        int32_t slot = features_slot(&format.features, row_index(&row, entry));
         if (slot < 0) {
-            outside += (frame.factor * value) * (frame.factor * value);
+            outside += (format.factor * value) * (format.factor * value);
         } else if (dense) {
-            real_set(values, (size_t)slot, frame.factor * (value - frame.centre[slot]), frame.wide);
+            real_set(values, (size_t)slot, format.factor * (value - format.centre[slot]), format.wide);
         } else if (value != 0) {
             points->slots[start + count] = slot;
-            real_set(values, count++, frame.factor * value, frame.wide);
+            real_set(values, count++, format.factor * value, format.wide);
         }
     }
-    points->h[point] = -(sum_of_squares(values, count, frame.wide) + outside) / 2;
+    points->h[point] = -(sum_of_squares(values, count, format.wide) + outside) / 2;
 }
 
 static void pack_some(void *context, size_t task) {
@@ -93,25 +93,26 @@ static size_t place_sparse_points(Points *points) {
     for (size_t point = 0; point < points->count; point++) {
         const Row row = points->rows[point];
         for (size_t entry = 0; entry < row.count; entry++)
-            total += row_value(&row, entry) != 0 && features_slot(&points->frame.features, row_index(&row, entry)) >= 0;
+            total +=
+                row_value(&row, entry) != 0 && features_slot(&points->format.features, row_index(&row, entry)) >= 0;
         points->starts[point + 1] = total;
     }
     return total;
 }
 
-bool points_pack(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points) {
-    *points = (Points){.frame = *frame, .count = count, .rows = rows, .h = arena_array(arena, count, sizeof(double))};
-    if (frame->layout == LAYOUT_PLAIN)
+bool points_pack(Run *run, Arena *arena, const PointFormat *format, const Row *rows, size_t count, Points *points) {
+    *points = (Points){.format = *format, .count = count, .rows = rows, .h = arena_array(arena, count, sizeof(double))};
+    if (format->layout == LAYOUT_PLAIN)
         return run_granted(run, arena);
-    size_t total = count * frame->features.count;
-    if (frame->layout == LAYOUT_SPARSE) {
+    size_t total = count * format->features.count;
+    if (format->layout == LAYOUT_SPARSE) {
         points->starts = arena_array(arena, count + 1, sizeof(size_t));
         total = points->starts ? place_sparse_points(points) : 0;
         points->slots = arena_buffer(arena, total, sizeof(int32_t));
     }
-    points->values = arena_buffer(arena, total, frame->routines->real_size);
-    run_populate(run, points->values, total * frame->routines->real_size);
-    Packer packer = {points, divide_up(VALUES_PER_TASK, (size_t)frame->terms + 1)};
+    points->values = arena_buffer(arena, total, format->routines->real_size);
+    run_populate(run, points->values, total * format->routines->real_size);
+    Packer packer = {points, divide_up(VALUES_PER_TASK, (size_t)format->terms + 1)};
     if (!run_granted(run, arena) || !run_tasks(run, divide_up(count, packer.per_task), pack_some, &packer))
         return false;
     double least_h = 0;
@@ -122,14 +123,15 @@ bool points_pack(Run *run, Arena *arena, const Frame *frame, const Row *rows, si
     return true;
 }
 
-bool points_pack_safely(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points) {
-    if (!points_pack(run, arena, frame, rows, count, points))
+bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const Row *rows, size_t count,
+                        Points *points) {
+    if (!points_pack(run, arena, format, rows, count, points))
         return false;
-    Frame wide = frame_widened(frame);
-    if (frame->kernel.kind == KERNEL_RBF &&
-        frame_rounding(&wide, points->longest, points->longest) > MOST_WIDE_ROUNDING)
+    PointFormat wide = point_format_widened(format);
+    if (format->kernel.kind == KERNEL_RBF &&
+        point_format_rounding(&wide, points->longest, points->longest) > MOST_WIDE_ROUNDING)
         wide.layout = LAYOUT_PLAIN;
-    else if (frame->wide || frame_holds(frame, points->longest))
+    else if (format->wide || point_format_holds(format, points->longest))
         return true;
     return points_pack(run, arena, &wide, rows, count, points);
 }

@@ -1,36 +1,37 @@
-/* Rows converted to a frame, one after another. */
+/* Rows converted to a format, one after another. */
 #ifndef ACCGEN_KERNEL_POINTS_H
 #define ACCGEN_KERNEL_POINTS_H
 
 #include "kernel/point_format.h"
 
-/* Every pair of some points' dot product, as floats, in a frame with this factor. */
+/* Every pair of some points' dot product, as floats, in a format with this factor. */
 typedef struct {
     void *const *lines; /* or NULL */
     double factor;
 } Products;
 
 typedef struct {
-    Frame frame;
+    PointFormat format;
     size_t count;
     const Row *rows; /* borrowed; the plain layout needs nothing else */
     void *values;    /* reals. Dense: one per slot and point. Sparse: point p has starts[p] to starts[p + 1] - 1. */
     size_t *starts;
     int32_t *slots;
-    double *h; /* -|point|^2 / 2, including features that the frame has no slot for */
+    double *h; /* -|point|^2 / 2, including features that the format has no slot for */
     double longest;
     Products products; /* of these points among themselves, if they are at hand */
 } Points;
 
-/* The rows need not be those that the frame was fitted to. */
-bool points_pack(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points);
+/* The rows need not be those that the format was fitted to. */
+bool points_pack(Run *run, Arena *arena, const PointFormat *format, const Row *rows, size_t count, Points *points);
 /* The same, in doubles if floats cannot hold them, and in the plain layout if even those would cancel. */
-bool points_pack_safely(Run *run, Arena *arena, const Frame *frame, const Row *rows, size_t count, Points *points);
+bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const Row *rows, size_t count,
+                        Points *points);
 
 double point_length(const Points *points, size_t point);
 
 static inline const void *dense_point(const Points *points, size_t point) {
-    return (const char *)points->values + point * points->frame.features.count * points->frame.routines->real_size;
+    return (const char *)points->values + point * points->format.features.count * points->format.routines->real_size;
 }
 
 #endif

@@ -5,18 +5,18 @@
 /* The table takes 64 MB at most. Fetching one of its values costs about as much as this many products in a tile. */
 enum { MOST_ROWS = 4096, FETCH_COST = 48 };
 
-static bool fill(Run *run, Arena *arena, Arena *scratch, const Frame *frame, const Row *rows, size_t count,
+static bool fill(Run *run, Arena *arena, Arena *scratch, const PointFormat *format, const Row *rows, size_t count,
                  Products *products) {
     Points points;
     Columns columns;
     Selection all = {&points, NULL, 0, count};
-    if (!points_pack_safely(run, scratch, frame, rows, count, &points) || points.frame.wide)
+    if (!points_pack_safely(run, scratch, format, rows, count, &points) || points.format.wide)
         return run_ok(run);
-    points.frame.finish.kind = FINISH_DOT;
+    points.format.finish.kind = FINISH_DOT;
     void **lines = arena_buffer(arena, count, sizeof *lines);
     if (!run_granted(run, arena) || !columns_pack(run, scratch, all, &columns))
         return false;
-    *products = (Products){lines, frame->factor};
+    *products = (Products){lines, format->factor};
     return columns_lines(arena, &columns, count, lines) ? columns_compute(run, &columns, all, lines)
                                                         : run_out_of_memory(run);
 }
@@ -26,9 +26,9 @@ bool products_compute(Run *run, Arena *arena, const Kernel *kernel, const Row *r
     if (count > MOST_ROWS || !kernel_has_gamma(kernel->kind))
         return true;
     Arena scratch = {0};
-    Frame frame;
-    bool ok = frame_fit(run, &scratch, kernel, rows, count, &frame) &&
-              (frame.features.count <= FETCH_COST || fill(run, arena, &scratch, &frame, rows, count, products));
+    PointFormat format;
+    bool ok = point_format_fit(run, &scratch, kernel, rows, count, &format) &&
+              (format.features.count <= FETCH_COST || fill(run, arena, &scratch, &format, rows, count, products));
     arena_free(&scratch);
     return ok;
 }

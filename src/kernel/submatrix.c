@@ -2,45 +2,46 @@
 
 enum { MOST_LINES = 16 * TILE_ROWS_MULTIPLE, FEWEST_LINES = 8, VALUES_PER_RECALL_TASK = 1 << 15 };
 
-bool view_of_pair(Run *run, View *view, KernelMatrix *matrix, size_t first_class, size_t second_class, bool wide) {
-    *view = (View){.matrix = matrix, .n_parts = 2};
+bool submatrix_of_pair(Run *run, Submatrix *submatrix, KernelMatrix *matrix, size_t first_class, size_t second_class,
+                       bool wide) {
+    *submatrix = (Submatrix){.matrix = matrix, .n_parts = 2};
     const Packing *packing = matrix_packing(run, matrix, wide);
     size_t count = class_size(matrix->classes, first_class) + class_size(matrix->classes, second_class);
-    view->point_at = arena_buffer(&view->arena, count, sizeof *view->point_at);
-    if (!packing || !run_granted(run, &view->arena))
+    submatrix->point_at = arena_buffer(&submatrix->arena, count, sizeof *submatrix->point_at);
+    if (!packing || !run_granted(run, &submatrix->arena))
         return false;
-    view->points = &packing->points;
+    submatrix->points = &packing->points;
     for (size_t part = 0; part < 2; part++) {
         size_t c = part ? second_class : first_class;
-        view->parts[part] = (ViewPart){&packing->by_class[c], packing->keys[c], view->count};
+        submatrix->parts[part] = (SubmatrixPart){&packing->by_class[c], packing->keys[c], submatrix->count};
         for (size_t point = matrix->classes->starts[c]; point < matrix->classes->starts[c + 1]; point++)
-            view->point_at[view->count++] = point;
+            submatrix->point_at[submatrix->count++] = point;
     }
     return true;
 }
 
-static size_t *points_at(Arena *arena, const View *view, const size_t *positions, size_t count) {
+static size_t *points_at(Arena *arena, const Submatrix *submatrix, const size_t *positions, size_t count) {
     size_t *points = arena_buffer(arena, count, sizeof *points);
     for (size_t i = 0; points && i < count; i++)
-        points[i] = view->point_at[positions[i]];
+        points[i] = submatrix->point_at[positions[i]];
     return points;
 }
 
-bool view_of_some(Run *run, View *view, const View *parent, const size_t *positions, size_t count) {
-    *view = (View){.matrix = parent->matrix, .points = parent->points, .count = count, .n_parts = 1};
-    view->parent = parent;
-    view->in_parent = positions;
-    view->point_at = points_at(&view->arena, parent, positions, count);
-    Columns *columns = arena_array(&view->arena, 1, sizeof *columns);
-    view->parts[0] = (ViewPart){columns, cache_new_key(&view->matrix->cache), 0};
-    return run_granted(run, &view->arena) &&
-           columns_pack(run, &view->arena, (Selection){view->points, view->point_at, 0, count}, columns);
+bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, const size_t *positions, size_t count) {
+    *submatrix = (Submatrix){.matrix = parent->matrix, .points = parent->points, .count = count, .n_parts = 1};
+    submatrix->parent = parent;
+    submatrix->in_parent = positions;
+    submatrix->point_at = points_at(&submatrix->arena, parent, positions, count);
+    Columns *columns = arena_array(&submatrix->arena, 1, sizeof *columns);
+    submatrix->parts[0] = (SubmatrixPart){columns, cache_new_key(&submatrix->matrix->cache), 0};
+    return run_granted(run, &submatrix->arena) &&
+           columns_pack(run, &submatrix->arena, (Selection){submatrix->points, submatrix->point_at, 0, count}, columns);
 }
 
-void view_close(View *view) {
-    if (view->parent && view->point_at)
-        cache_forget(&view->matrix->cache, view->parts[0].key, view->point_at, view->count);
-    arena_free(&view->arena);
+void submatrix_close(Submatrix *submatrix) {
+    if (submatrix->parent && submatrix->point_at)
+        cache_forget(&submatrix->matrix->cache, submatrix->parts[0].key, submatrix->point_at, submatrix->count);
+    arena_free(&submatrix->arena);
 }
 
 /* Rows that are still to be filled. */
@@ -51,29 +52,29 @@ typedef struct {
 } Wanted;
 
 typedef struct {
-    const View *view;
+    const Submatrix *submatrix;
     const uint32_t *places; /* each within its part */
     size_t count, in_first_part, per_task;
     Wanted *wanted;
 } Recall;
 
 static bool recall_row(const Recall *recall, size_t point, void *out) {
-    const View *view = recall->view;
-    Cache *cache = &view->matrix->cache;
-    const Frame *frame = &view->points->frame;
+    const Submatrix *submatrix = recall->submatrix;
+    Cache *cache = &submatrix->matrix->cache;
+    const PointFormat *format = &submatrix->points->format;
     bool found = true;
-    for (size_t part = 0, first = 0; part < view->n_parts && found; part++) {
-        CacheLine *line = cache_find(cache, view->parts[part].key, point);
-        size_t end = part + 1 < view->n_parts ? recall->in_first_part : recall->count;
+    for (size_t part = 0, first = 0; part < submatrix->n_parts && found; part++) {
+        CacheLine *line = cache_find(cache, submatrix->parts[part].key, point);
+        size_t end = part + 1 < submatrix->n_parts ? recall->in_first_part : recall->count;
         if (line)
-            frame->routines->gather(cache_values(line), recall->places + first, end - first,
-                                    (char *)out + first * frame->routines->real_size);
+            format->routines->gather(cache_values(line), recall->places + first, end - first,
+                                     (char *)out + first * format->routines->real_size);
         first = end;
         found = line != NULL;
         cache_release(cache, line, true);
     }
     for (size_t j = recall->count; found && j % MAX_LANES; j++)
-        real_set(out, j, 0, frame->wide);
+        real_set(out, j, 0, format->wide);
     return found;
 }
 
@@ -85,14 +86,15 @@ static void recall_some(void *context, size_t task) {
             wanted->out[r] = NULL;
 }
 
-/* Fills what rows it can, at these positions, from the lines of the view or its ancestors. The rest stay wanted. */
-static bool recall_rows(Run *run, const View *view, const size_t *positions, size_t count, Wanted *wanted) {
+/* Fills what rows it can, at these positions, from the lines of the submatrix or its ancestors. The rest stay wanted.
+ */
+static bool recall_rows(Run *run, const Submatrix *submatrix, const size_t *positions, size_t count, Wanted *wanted) {
     Arena arena = {0};
     size_t *places = arena_copy(&arena, positions, count, sizeof *places);
     uint32_t *in_part = arena_buffer(&arena, count, sizeof *in_part);
-    for (; run_granted(run, &arena) && view && wanted->count > 0; view = view->parent) {
-        Recall recall = {view, in_part, count, 0, divide_up(VALUES_PER_RECALL_TASK, count), wanted};
-        for (size_t j = 0, split = view->parts[0].columns->members.count; j < count; j++) {
+    for (; run_granted(run, &arena) && submatrix && wanted->count > 0; submatrix = submatrix->parent) {
+        Recall recall = {submatrix, in_part, count, 0, divide_up(VALUES_PER_RECALL_TASK, count), wanted};
+        for (size_t j = 0, split = submatrix->parts[0].columns->members.count; j < count; j++) {
             recall.in_first_part += places[j] < split;
             in_part[j] = (uint32_t)(places[j] < split ? places[j] : places[j] - split);
         }
@@ -104,16 +106,16 @@ static bool recall_rows(Run *run, const View *view, const size_t *positions, siz
             left += wanted->out[r] != NULL;
         }
         wanted->count = left;
-        for (size_t j = 0; view->parent && j < count; j++)
-            places[j] = view->in_parent[places[j]];
+        for (size_t j = 0; submatrix->parent && j < count; j++)
+            places[j] = submatrix->in_parent[places[j]];
     }
     arena_free(&arena);
     return run_ok(run);
 }
 
-static bool fill_lines(Run *run, const View *view, const ViewPart *part, const size_t *points, size_t count,
-                       CacheLine **lines) {
-    Cache *cache = &view->matrix->cache;
+static bool fill_lines(Run *run, const Submatrix *submatrix, const SubmatrixPart *part, const size_t *points,
+                       size_t count, CacheLine **lines) {
+    Cache *cache = &submatrix->matrix->cache;
     size_t missing[MOST_LINES];
     void *out[MOST_LINES];
     Wanted wanted = {0, missing, out};
@@ -122,22 +124,23 @@ static bool fill_lines(Run *run, const View *view, const ViewPart *part, const s
     for (size_t r = 0; r < count; r++) {
         if (lines[r])
             continue;
-        lines[r] = cache_create(run, cache, part->key, points[r], columns_row_bytes(part->columns), !view->parent);
+        lines[r] = cache_create(run, cache, part->key, points[r], columns_row_bytes(part->columns), !submatrix->parent);
         if (!lines[r])
             return run_out_of_memory(run);
         missing[wanted.count] = points[r];
         out[wanted.count++] = cache_values(lines[r]);
     }
-    if (wanted.count > 0 && view->parent && !recall_rows(run, view->parent, view->in_parent, view->count, &wanted))
+    if (wanted.count > 0 && submatrix->parent &&
+        !recall_rows(run, submatrix->parent, submatrix->in_parent, submatrix->count, &wanted))
         return false;
     return wanted.count == 0 ||
-           columns_compute(run, part->columns, (Selection){view->points, missing, 0, wanted.count}, out);
+           columns_compute(run, part->columns, (Selection){submatrix->points, missing, 0, wanted.count}, out);
 }
 
 /* Takes the points' lines through the cache, in batches, and adds them to `sums` if there are weights. */
-static bool visit_lines(Run *run, const View *view, const ViewPart *part, const size_t *points, size_t count,
-                        const double *weights, double *sums) {
-    Cache *cache = &view->matrix->cache;
+static bool visit_lines(Run *run, const Submatrix *submatrix, const SubmatrixPart *part, const size_t *points,
+                        size_t count, const double *weights, double *sums) {
+    Cache *cache = &submatrix->matrix->cache;
     size_t batch = cache->budget / 4 / columns_row_bytes(part->columns);
     if (batch > TILE_ROWS_MULTIPLE)
         batch -= batch % TILE_ROWS_MULTIPLE;
@@ -146,7 +149,7 @@ static bool visit_lines(Run *run, const View *view, const ViewPart *part, const 
         CacheLine *lines[MOST_LINES];
         void *values[MOST_LINES];
         size_t n_lines = smaller_size(batch, count - first);
-        bool filled = fill_lines(run, view, part, points + first, n_lines, lines);
+        bool filled = fill_lines(run, submatrix, part, points + first, n_lines, lines);
         if (filled && weights) {
             for (size_t r = 0; r < n_lines; r++)
                 values[r] = cache_values(lines[r]);
@@ -158,45 +161,46 @@ static bool visit_lines(Run *run, const View *view, const ViewPart *part, const 
     return run_ok(run);
 }
 
-static bool fill_gram(Run *run, Arena *arena, const View *view, const size_t *positions, size_t count,
+static bool fill_gram(Run *run, Arena *arena, const Submatrix *submatrix, const size_t *positions, size_t count,
                       void *const *out) {
-    size_t *points = points_at(arena, view, positions, count);
-    Wanted wanted = {count, points_at(arena, view, positions, count), arena_copy(arena, out, count, sizeof *out)};
+    size_t *points = points_at(arena, submatrix, positions, count);
+    Wanted wanted = {count, points_at(arena, submatrix, positions, count), arena_copy(arena, out, count, sizeof *out)};
     if (!run_granted(run, arena))
         return false;
-    if (view->matrix->caches) {
+    if (submatrix->matrix->caches) {
         /* A whole pair goes through the cache, for its classes' other pairs. */
-        for (size_t part = 0; view->matrix->is_reused && count == view->count && !view->parent && part < view->n_parts;
+        for (size_t part = 0; submatrix->matrix->is_reused && count == submatrix->count && !submatrix->parent &&
+                              part < submatrix->n_parts;
              part++)
-            visit_lines(run, view, &view->parts[part], points, count, NULL, NULL);
-        if (!recall_rows(run, view, positions, count, &wanted))
+            visit_lines(run, submatrix, &submatrix->parts[part], points, count, NULL, NULL);
+        if (!recall_rows(run, submatrix, positions, count, &wanted))
             return false;
     }
     Columns columns;
     return wanted.count == 0 ||
-           (columns_pack(run, arena, (Selection){view->points, points, 0, count}, &columns) &&
-            columns_compute(run, &columns, (Selection){view->points, wanted.points, 0, wanted.count}, wanted.out));
+           (columns_pack(run, arena, (Selection){submatrix->points, points, 0, count}, &columns) &&
+            columns_compute(run, &columns, (Selection){submatrix->points, wanted.points, 0, wanted.count}, wanted.out));
 }
 
-bool view_gram(Run *run, const View *view, const size_t *positions, size_t count, void *const *out) {
+bool submatrix_gram(Run *run, const Submatrix *submatrix, const size_t *positions, size_t count, void *const *out) {
     Arena arena = {0};
-    bool ok = fill_gram(run, &arena, view, positions, count, out);
+    bool ok = fill_gram(run, &arena, submatrix, positions, count, out);
     arena_free(&arena);
     return ok;
 }
 
-bool view_combine(Run *run, const View *view, const size_t *positions, const double *weights, size_t count,
-                  double *sums) {
+bool submatrix_combine(Run *run, const Submatrix *submatrix, const size_t *positions, const double *weights,
+                       size_t count, double *sums) {
     Arena arena = {0};
-    size_t *points = points_at(&arena, view, positions, count);
-    for (size_t p = 0; run_granted(run, &arena) && p < view->n_parts; p++) {
-        const ViewPart *part = &view->parts[p];
-        if (view->matrix->caches) {
-            visit_lines(run, view, part, points, count, weights, sums);
+    size_t *points = points_at(&arena, submatrix, positions, count);
+    for (size_t p = 0; run_granted(run, &arena) && p < submatrix->n_parts; p++) {
+        const SubmatrixPart *part = &submatrix->parts[p];
+        if (submatrix->matrix->caches) {
+            visit_lines(run, submatrix, part, points, count, weights, sums);
             continue;
         }
         for (size_t first = 0; first < count && run_continues(run); first += MOST_LINES) {
-            Selection rows = {view->points, points + first, 0, smaller_size(MOST_LINES, count - first)};
+            Selection rows = {submatrix->points, points + first, 0, smaller_size(MOST_LINES, count - first)};
             columns_combine(run, part->columns, rows, weights + first, sums + part->start);
         }
     }

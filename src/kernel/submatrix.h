@@ -1,5 +1,5 @@
-/* A square part of the kernel matrix: the rows of two classes, or some of another view's. A value has the same bits
- * whether it is computed, found in the cache or picked from a larger view's line. */
+/* A square part of the kernel matrix: the rows of two classes, or some of another submatrix's. A value has the same
+ * bits whether it is computed, found in the cache or picked from a larger submatrix's line. */
 #ifndef ACCGEN_KERNEL_SUBMATRIX_H
 #define ACCGEN_KERNEL_SUBMATRIX_H
 
@@ -9,30 +9,31 @@ typedef struct {
     const Columns *columns;
     size_t key;
     size_t start; /* the position of its first column */
-} ViewPart;
+} SubmatrixPart;
 
-typedef struct View {
+typedef struct Submatrix {
     Arena arena;
     KernelMatrix *matrix;
     const Points *points;
     size_t count;
     size_t *point_at; /* per position */
     size_t n_parts;
-    ViewPart parts[2];
-    const struct View *parent;
+    SubmatrixPart parts[2];
+    const struct Submatrix *parent;
     const size_t *in_parent; /* per position */
-} View;
+} Submatrix;
 
-/* view_close must follow either of these, even if it fails. Lists of positions always rise. */
-bool view_of_pair(Run *run, View *view, KernelMatrix *matrix, size_t first_class, size_t second_class, bool wide);
-bool view_of_some(Run *run, View *view, const View *parent, const size_t *positions, size_t count);
-void view_close(View *view);
+/* submatrix_close must follow either of these, even if it fails. Lists of positions always rise. */
+bool submatrix_of_pair(Run *run, Submatrix *submatrix, KernelMatrix *matrix, size_t first_class, size_t second_class,
+                       bool wide);
+bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, const size_t *positions, size_t count);
+void submatrix_close(Submatrix *submatrix);
 
 /* out[r][c] = K(positions[r], positions[c]) as reals. Each row has room for a multiple of MAX_LANES. */
-bool view_gram(Run *run, const View *view, const size_t *positions, size_t count, void *const *out);
+bool submatrix_gram(Run *run, const Submatrix *submatrix, const size_t *positions, size_t count, void *const *out);
 
 /* sums[j] += weights[r] K(positions[r], j) for every position j, in the order of r. */
-bool view_combine(Run *run, const View *view, const size_t *positions, const double *weights, size_t count,
-                  double *sums);
+bool submatrix_combine(Run *run, const Submatrix *submatrix, const size_t *positions, const double *weights,
+                       size_t count, double *sums);
 
 #endif

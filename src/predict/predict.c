@@ -14,7 +14,7 @@ typedef struct {
     const Dataset *data;
     Predictions out;
     size_t batch_rows;
-    double share;
+    double progress;
     atomic_size_t uncoupled; /* rows whose probabilities did not converge */
 } Work;
 
@@ -24,10 +24,10 @@ typedef struct {
     double *values, *doubts;    /* per pair */
     double *votes, *open_votes; /* per class */
     double *coupling_room;
-} Ballot;
+} RowVotes;
 
-static bool is_sure(const Ballot *ballot, size_t pair) {
-    return fabs(ballot->values[pair]) > ballot->doubts[pair] && isfinite(ballot->values[pair]);
+static bool is_sure(const RowVotes *tally, size_t pair) {
+    return fabs(tally->values[pair]) > tally->doubts[pair] && isfinite(tally->values[pair]);
 }
 
 static size_t first_greatest(const double *numbers, size_t count) {
@@ -39,58 +39,57 @@ static size_t first_greatest(const double *numbers, size_t count) {
 }
 
 /* Counts the sure votes, and returns whether the others cannot change the winner. */
-static bool count_votes(const Ballot *ballot) {
-    size_t n_classes = ballot->model->n_classes;
-    memset(ballot->votes, 0, n_classes * sizeof(double));
-    memset(ballot->open_votes, 0, n_classes * sizeof(double));
+static bool count_votes(const RowVotes *tally) {
+    size_t n_classes = tally->model->n_classes;
+    memset(tally->votes, 0, n_classes * sizeof(double));
+    memset(tally->open_votes, 0, n_classes * sizeof(double));
     for (size_t a = 0, pair = 0; a < n_classes; a++) {
         for (size_t b = a + 1; b < n_classes; b++, pair++) {
-            if (is_sure(ballot, pair)) {
-                ballot->votes[ballot->values[pair] > 0 ? a : b]++;
+            if (is_sure(tally, pair)) {
+                tally->votes[tally->values[pair] > 0 ? a : b]++;
             } else {
-                ballot->open_votes[a]++;
-                ballot->open_votes[b]++;
+                tally->open_votes[a]++;
+                tally->open_votes[b]++;
             }
         }
     }
-    size_t winner = first_greatest(ballot->votes, n_classes);
+    size_t winner = first_greatest(tally->votes, n_classes);
     for (size_t c = 0; c < n_classes; c++)
-        if (c != winner && ballot->open_votes[c] > 0 &&
-            ballot->votes[c] + ballot->open_votes[c] >= ballot->votes[winner])
+        if (c != winner && tally->open_votes[c] > 0 && tally->votes[c] + tally->open_votes[c] >= tally->votes[winner])
             return false;
     return true;
 }
 
 /* False if a value overflows even in double. */
-static bool settle_doubts(const Ballot *ballot, const Decisions *decisions, size_t row) {
-    for (size_t a = 0, pair = 0; a < ballot->model->n_classes; a++) {
-        for (size_t b = a + 1; b < ballot->model->n_classes; b++, pair++) {
-            if (is_sure(ballot, pair))
+static bool settle_doubts(const RowVotes *tally, const Decisions *decisions, size_t row) {
+    for (size_t a = 0, pair = 0; a < tally->model->n_classes; a++) {
+        for (size_t b = a + 1; b < tally->model->n_classes; b++, pair++) {
+            if (is_sure(tally, pair))
                 continue;
-            ballot->values[pair] = decision_exact(decisions, row, a, b);
-            ballot->doubts[pair] = -1;
-            if (!isfinite(ballot->values[pair]))
+            tally->values[pair] = decision_exact(decisions, row, a, b);
+            tally->doubts[pair] = -1;
+            if (!isfinite(tally->values[pair]))
                 return false;
         }
     }
     return true;
 }
 
-static bool decide_row(Work *work, const Ballot *ballot, const Decisions *decisions, size_t in_batch, size_t row) {
-    const Model *model = ballot->model;
+static bool decide_row(Work *work, const RowVotes *tally, const Decisions *decisions, size_t in_batch, size_t row) {
+    const Model *model = tally->model;
     size_t pairs = pair_count(model->n_classes);
-    decisions_of_row(decisions, in_batch, ballot->values, ballot->doubts);
-    if (work->out.decisions || work->out.probabilities || !count_votes(ballot)) {
-        if (!settle_doubts(ballot, decisions, in_batch))
+    decisions_of_row(decisions, in_batch, tally->values, tally->doubts);
+    if (work->out.decisions || work->out.probabilities || !count_votes(tally)) {
+        if (!settle_doubts(tally, decisions, in_batch))
             return dataset_reject(work->run, work->data, row, "the decision value overflows");
-        count_votes(ballot);
+        count_votes(tally);
     }
-    const double *scores = ballot->votes;
+    const double *scores = tally->votes;
     if (work->out.decisions)
-        memcpy(work->out.decisions + row * pairs, ballot->values, pairs * sizeof(double));
+        memcpy(work->out.decisions + row * pairs, tally->values, pairs * sizeof(double));
     if (work->out.probabilities) {
         double *probabilities = work->out.probabilities + row * model->n_classes;
-        if (!couple_pairs(model, ballot->values, ballot->coupling_room, probabilities))
+        if (!couple_pairs(model, tally->values, tally->coupling_room, probabilities))
             atomic_fetch_add(&work->uncoupled, 1);
         scores = probabilities;
     }
@@ -104,19 +103,19 @@ static void predict_batch(void *context, size_t batch) {
     const Model *model = work->predictor->model;
     size_t first = batch * work->batch_rows, count = smaller_size(work->batch_rows, work->data->count - first);
     Arena arena = {0};
-    Ballot ballot = {.model = model};
-    ballot.values = arena_buffer(&arena, pair_count(model->n_classes), sizeof(double));
-    ballot.doubts = arena_buffer(&arena, pair_count(model->n_classes), sizeof(double));
-    ballot.votes = arena_buffer(&arena, model->n_classes, sizeof(double));
-    ballot.open_votes = arena_buffer(&arena, model->n_classes, sizeof(double));
+    RowVotes tally = {.model = model};
+    tally.values = arena_buffer(&arena, pair_count(model->n_classes), sizeof(double));
+    tally.doubts = arena_buffer(&arena, pair_count(model->n_classes), sizeof(double));
+    tally.votes = arena_buffer(&arena, model->n_classes, sizeof(double));
+    tally.open_votes = arena_buffer(&arena, model->n_classes, sizeof(double));
     if (work->out.probabilities)
-        ballot.coupling_room = arena_buffer(&arena, coupling_room(model->n_classes), sizeof(double));
+        tally.coupling_room = arena_buffer(&arena, coupling_room(model->n_classes), sizeof(double));
     Decisions decisions;
     bool ok = run_ok(work->run) &&
               decisions_compute(work->run, &arena, work->predictor, work->data->rows + first, count, &decisions);
     for (size_t row = 0; ok && row < count; row++)
-        ok = decide_row(work, &ballot, &decisions, row, first + row);
-    run_advance(work->run, work->share * (double)count / (double)work->data->count);
+        ok = decide_row(work, &tally, &decisions, row, first + row);
+    run_advance(work->run, work->progress * (double)count / (double)work->data->count);
     arena_free(&arena);
 }
 
@@ -141,7 +140,7 @@ bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data
     return run_granted(run, arena);
 }
 
-bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double share) {
+bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double progress) {
     const Model *model = predictor->model;
     if (out.probabilities && !model->sigmoid_a)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the model was trained without probability estimates");
@@ -149,7 +148,7 @@ bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Pre
         return false;
     Arena arena = {0};
     Dataset arranged = *data;
-    Work work = {run, predictor, &arranged, out, decisions_batch_rows(model), share};
+    Work work = {run, predictor, &arranged, out, decisions_batch_rows(model), progress};
     bool ok = arrange_columns(run, &arena, model->schema, &arranged) &&
               run_tasks(run, divide_up(data->count, work.batch_rows), predict_batch, &work);
     if (atomic_load(&work.uncoupled) > 0)
@@ -159,7 +158,7 @@ bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Pre
     return ok;
 }
 
-bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double share) {
+bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double progress) {
     Predictor *kept = atomic_load(model->predictor);
     if (!kept) {
         Predictor *made = predictor_new(run, model);
@@ -170,5 +169,5 @@ bool model_predict(Run *run, const Model *model, const Dataset *data, Prediction
         else /* another thread was first */
             predictor_free(made);
     }
-    return predict_with(run, kept, data, out, share);
+    return predict_with(run, kept, data, out, progress);
 }

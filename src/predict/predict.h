@@ -9,13 +9,13 @@ typedef struct {
     double *labels, *decisions, *probabilities;
 } Predictions;
 
-/* `share` is this work's part of the call's progress. */
-bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double share);
+/* `progress` is this work's part of the call's progress. */
+bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double progress);
 
 /* Puts a table's rows, of which `data` is a copy, in the columns of a model's schema. That may be NULL. */
 bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data);
 
 /* As model_predict, with a predictor that the caller made, and that the model does not keep. */
-bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double share);
+bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double progress);
 
 #endif

@@ -74,7 +74,7 @@ static void sum_vectors(Arena *arena, size_t n_classes, Term *term) {
 }
 
 static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_classes, PackedTerm *packed) {
-    Frame frame;
+    PointFormat format;
     Points *points = &packed->points;
     Term *term = &packed->term;
     *term = *stored;
@@ -83,14 +83,14 @@ static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_class
     if (term->vectors && term->kernel.kind == KERNEL_LINEAR)
         sum_vectors(arena, n_classes, term);
     if (!run_granted(run, arena) || !term->vectors ||
-        !frame_fit(run, arena, &term->kernel, term->vectors, term->count, &frame) ||
-        !points_pack_safely(run, arena, &frame, term->vectors, term->count, points))
+        !point_format_fit(run, arena, &term->kernel, term->vectors, term->count, &format) ||
+        !points_pack_safely(run, arena, &format, term->vectors, term->count, points))
         return false;
     double gain = measure_error_gains(term, n_classes, packed->error_gain);
-    if (points->frame.wide || gain * frame_rounding(&frame, points->longest, points->longest) <= MOST_ROUNDING)
+    if (points->format.wide || gain * point_format_rounding(&format, points->longest, points->longest) <= MOST_ROUNDING)
         return true;
-    frame = frame_widened(&frame);
-    return points_pack(run, arena, &frame, term->vectors, term->count, points);
+    format = point_format_widened(&format);
+    return points_pack(run, arena, &format, term->vectors, term->count, points);
 }
 
 Predictor *predictor_new(Run *run, const Model *model) {
@@ -128,7 +128,7 @@ static void add_vectors(const Term *term, size_t own, Selection vectors, void *c
             count += weights[count] != 0;
         }
         double *sums = decisions->values + pair_index(n_classes, own, other) * decisions->count;
-        vectors.points->frame.routines->accumulate(used, weights, count, 0, decisions->count, sums);
+        vectors.points->format.routines->accumulate(used, weights, count, 0, decisions->count, sums);
     }
 }
 
@@ -140,12 +140,12 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
     Columns columns;
     decisions->scaled[t] = scaled_for(run, arena, term, rows, decisions->count);
     if (!decisions->scaled[t] ||
-        !points_pack(run, arena, &vectors->frame, decisions->scaled[t], decisions->count, &points) ||
+        !points_pack(run, arena, &vectors->format, decisions->scaled[t], decisions->count, &points) ||
         !columns_pack(run, arena, (Selection){&points, NULL, 0, decisions->count}, &columns))
         return false;
     for (size_t row = 0; row < decisions->count; row++)
         decisions->rounding[t * decisions->count + row] =
-            frame_rounding(&vectors->frame, point_length(&points, row), vectors->longest);
+            point_format_rounding(&vectors->format, point_length(&points, row), vectors->longest);
     void *lines[VECTORS_AT_ONCE];
     if (!columns_lines(arena, &columns, smaller_size(VECTORS_AT_ONCE, term->count), lines))
         return run_out_of_memory(run);

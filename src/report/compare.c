@@ -3,6 +3,7 @@
 #include "data/folds.h"
 #include "predict/predict.h"
 #include "predict/predictor.h"
+#include "report/scores.h"
 #include "report/significance.h"
 #include "train/cross_validate.h"
 #include "train/train.h"
@@ -27,31 +28,28 @@ typedef struct {
     const size_t **fold_of; /* per round */
     size_t n_counted;
     size_t *counted;   /* the judged rows of positive weight */
-    double *shares[2]; /* per metric, then counted row */
+    double *shares;    /* per counted row: its part in the metric */
     double *labels;    /* the current contender's: per round, then judged row */
     double *alone;     /* the same of the tuned target alone */
     double *automatic; /* and of auto */
     double *differences;
-    Classes classes; /* of the data, with their rows in `order` */
-    size_t *order;
+    Classes classes;    /* of the data */
     const size_t *seen; /* per source: the judged rows that it holds */
-    Table *table;
+    Report *report;
 } Comparison;
 
-static bool share_out(Comparison *comparison, Arena *arena) {
+static bool weigh_rows(Comparison *comparison, Arena *arena) {
     const Dataset *judged = comparison->judged;
     Classes classes;
     if (!classes_group(comparison->run, arena, judged, &classes, &comparison->counted))
         return false;
     size_t count = comparison->n_counted = classes.starts[classes.count];
-    double *plain = comparison->shares[METRIC_ACCURACY] = arena_buffer(arena, count, sizeof(double));
-    double *balanced = comparison->shares[METRIC_BALANCED] = arena_buffer(arena, count, sizeof(double));
+    comparison->shares = arena_buffer(arena, count, sizeof(double));
     if (!run_granted(comparison->run, arena))
         return false;
     for (size_t i = 0; i < count; i++)
-        plain[i] = balanced[i] = judged->weights ? judged->weights[comparison->counted[i]] : 1;
-    weights_to_shares(&classes, false, plain);
-    weights_to_shares(&classes, true, balanced);
+        comparison->shares[i] = judged->weights ? judged->weights[comparison->counted[i]] : 1;
+    weights_to_shares(&classes, comparison->metric == METRIC_BALANCED, comparison->shares);
     return comparison->test || count > classes.count ||
            RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT,
                     "with one row per class there is nothing to cross-validate; give test rows (--test)");
@@ -62,7 +60,7 @@ static bool prepare(Comparison *comparison, Arena *arena, size_t n_folds) {
     size_t rows = comparison->judged->count;
     if (n_folds < 2)
         return RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT, "cross-validation needs at least 2 folds");
-    if (!share_out(comparison, arena))
+    if (!weigh_rows(comparison, arena))
         return false;
     comparison->n_folds = comparison->test ? 0 : smaller_size(n_folds, comparison->n_counted);
     /* Leave-one-out has only one set of folds. */
@@ -87,15 +85,16 @@ static double points_for(const Comparison *comparison, const double *labels, siz
 }
 
 static double score(const Comparison *comparison, const double *labels, Metric metric) {
-    double sum = 0;
+    Scores scores = {.is_weighted = true};
     for (size_t round = 0; round < comparison->n_rounds; round++)
-        for (size_t i = 0; i < comparison->n_counted; i++)
-            sum += comparison->shares[metric][i] * points_for(comparison, labels, round, i);
-    return sum / (double)comparison->n_rounds;
+        scores_add(comparison->run, &scores, comparison->judged, labels + round * comparison->judged->count);
+    double result = metric == METRIC_BALANCED ? scores_balanced(&scores) : scores_accuracy(&scores);
+    arena_free(&scores.arena);
+    return result;
 }
 
 static Gain gain_over_alone(const Comparison *comparison, const double *labels) {
-    const double *shares = comparison->shares[comparison->metric];
+    const double *shares = comparison->shares;
     double *differences = comparison->differences, folds = (double)comparison->n_folds;
     size_t all_folds = comparison->n_rounds * comparison->n_folds;
     memset(differences, 0, all_folds * sizeof *differences);
@@ -115,20 +114,20 @@ static Gain gain_over_alone(const Comparison *comparison, const double *labels) 
 }
 
 static void put_name(const Comparison *comparison, size_t row, const char *name, const char *kind) {
-    table_put_text(comparison->table, row, "name", "%s", name);
-    table_put_text(comparison->table, row, "kind", "%s", kind);
+    report_put_text(comparison->report, row, "name", "%s", name);
+    report_put_text(comparison->report, row, "kind", "%s", kind);
 }
 
 static void put_scores(const Comparison *comparison, size_t row, const double *labels) {
     Gain gain = gain_over_alone(comparison, labels);
-    table_put_number(comparison->table, row, "accuracy", score(comparison, labels, METRIC_ACCURACY));
-    table_put_number(comparison->table, row, "balanced", score(comparison, labels, METRIC_BALANCED));
-    table_put_number(comparison->table, row, "gain", gain.mean);
-    table_put_number(comparison->table, row, "standard_error", gain.error);
+    report_put_number(comparison->report, row, "accuracy", score(comparison, labels, METRIC_ACCURACY));
+    report_put_number(comparison->report, row, "balanced", score(comparison, labels, METRIC_BALANCED));
+    report_put_number(comparison->report, row, "gain", gain.mean);
+    report_put_number(comparison->report, row, "standard_error", gain.error);
 }
 
 static void put_verdict(const Comparison *comparison) {
-    Table *summary = comparison->table->summary;
+    Report *summary = comparison->report->summary;
     const Source *suspect = NULL;
     double suspects = 0;
     for (size_t s = comparison->request->n_sources; s-- > 0;) {
@@ -137,21 +136,21 @@ static void put_verdict(const Comparison *comparison) {
     }
     Gain gain = gain_over_alone(comparison, comparison->automatic);
     double p = suspect ? 1 : gain_p_value(gain);
-    table_put_number(summary, 0, "helps", p < SIGNIFICANCE);
-    table_put_number(summary, 0, "p_value", p);
-    table_put_number(summary, 0, "overlapping_sources", suspects);
+    report_put_number(summary, 0, "helps", p < SIGNIFICANCE);
+    report_put_number(summary, 0, "p_value", p);
+    report_put_number(summary, 0, "overlapping_sources", suspects);
     if (suspect)
-        table_put_text(
+        report_put_text(
             summary, 0, "verdict",
             "No gain can be claimed: source %s was trained on rows that it is measured on. Give rows that no "
             "source has seen (--test).",
             suspect->name);
     else
-        table_put_text(summary, 0, "verdict",
-                       "%s: auto %s %.1f points of %saccuracy against the tuned target alone (p %s %.3f).",
-                       p < SIGNIFICANCE ? "Transfer helps here" : "These rows show no clear gain from transfer",
-                       gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean),
-                       comparison->metric == METRIC_BALANCED ? "balanced " : "", p < 0.001 ? "<" : "=", fmax(p, 0.001));
+        report_put_text(
+            summary, 0, "verdict", "%s: auto %s %.1f points of %saccuracy against the tuned target alone (p %s %.3f).",
+            p < SIGNIFICANCE ? "Transfer helps here" : "These rows show no clear gain from transfer",
+            gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean),
+            comparison->metric == METRIC_BALANCED ? "balanced " : "", p < 0.001 ? "<" : "=", fmax(p, 0.001));
 }
 
 /* ---- Contenders ---- */
@@ -174,7 +173,7 @@ static Request request_with(const Comparison *comparison, const Settings *settin
     Request request = *comparison->request;
     request.settings = settings;
     request.in_fold = true;
-    request.share /= (double)(comparison->n_rounds * method_count());
+    request.progress /= (double)(comparison->n_rounds * method_count());
     return request;
 }
 
@@ -190,14 +189,14 @@ static bool label_judged_rows(const Comparison *comparison, const Request *reque
 static void put_method(const Comparison *comparison, const Method *method, const double *labels, Effort effort) {
     size_t row = FIRST_METHOD_ROW + method_number(method);
     put_scores(comparison, row, labels);
-    table_put_number(comparison->table, row, "iterations", (double)effort.iterations / (double)effort.models);
-    table_put_number(comparison->table, row, "seconds", effort.seconds / (double)effort.models);
+    report_put_number(comparison->report, row, "iterations", (double)effort.iterations / (double)effort.models);
+    report_put_number(comparison->report, row, "seconds", effort.seconds / (double)effort.models);
 }
 
 /* The target alone is auto with no sources. A source may also lead auto to another kind of scaling, which is no
  * transfer. So the target alone tries each of those kinds too, and its best stands. */
 static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, Effort *best_effort) {
-    unsigned kinds = scalings_of_auto | 1U << units_without_sources(comparison->request);
+    unsigned kinds = scalings_of_auto | 1U << scaling_without_sources(comparison->request);
     double best = -INFINITY;
     for (int kind = 0; SCALING_NAMES[kind]; kind++) {
         if (!(kinds >> kind & 1))
@@ -243,7 +242,7 @@ static bool try_method(const Comparison *comparison, const Method *method) {
         objection = "--method names another";
     Effort effort = {0};
     if (objection)
-        table_put_text(comparison->table, FIRST_METHOD_ROW + method_number(method), "skipped", "%s", objection);
+        report_put_text(comparison->report, FIRST_METHOD_ROW + method_number(method), "skipped", "%s", objection);
     else if (label_judged_rows(comparison, &request, comparison->labels, &effort))
         put_method(comparison, method, comparison->labels, effort);
     return run_ok(comparison->run);
@@ -258,27 +257,19 @@ static void put_unchanging_scores(const Comparison *comparison, size_t row) {
 
 static void try_majority(const Comparison *comparison) {
     const Dataset *data = comparison->request->data;
-    Classes classes = comparison->classes;
-    const size_t *order = comparison->order;
-    size_t heaviest = 0;
-    double most = 0;
-    for (size_t c = 0; c < classes.count; c++) {
-        double total = 0;
-        for (size_t i = classes.starts[c]; i < classes.starts[c + 1]; i++)
-            total += data->weights ? data->weights[order[i]] : 1;
-        heaviest = total > most ? c : heaviest;
-        most = fmax(most, total);
-    }
-    for (size_t row = 0; row < comparison->judged->count; row++)
-        comparison->labels[row] = classes.labels[heaviest];
+    Scores scores = {.is_weighted = true};
+    bool ok = scores_add(comparison->run, &scores, data, data->labels);
+    for (size_t row = 0; ok && row < comparison->judged->count; row++)
+        comparison->labels[row] = scores.classes.items[scores_majority(&scores)].label;
+    arena_free(&scores.arena);
     put_name(comparison, MAJORITY_ROW, "majority class", "baseline");
     put_unchanging_scores(comparison, MAJORITY_ROW);
 }
 
 static void try_source(const Comparison *comparison, const Source *source, size_t row) {
     put_name(comparison, row, source->name, "source");
-    table_put_number(comparison->table, row, "rows_seen",
-                     (double)comparison->seen[source - comparison->request->sources]);
+    report_put_number(comparison->report, row, "rows_seen",
+                      (double)comparison->seen[source - comparison->request->sources]);
     if (source->flaw != SOURCE_USED)
         return;
     Predictor *predictor = predictor_new(comparison->run, source->model);
@@ -292,27 +283,27 @@ static void try_source(const Comparison *comparison, const Source *source, size_
 }
 
 static void put_protocol(const Comparison *comparison) {
-    Table *summary = comparison->table->summary;
-    table_put_text(summary, 0, "metric", "%s", comparison->metric == METRIC_BALANCED ? "balanced" : "accuracy");
-    table_put_number(summary, 0, "training_rows", (double)comparison->request->data->count);
-    table_put_number(summary, 0, "test_rows", comparison->test ? (double)comparison->test->count : 0);
-    table_put_number(summary, 0, "folds", (double)comparison->n_folds);
-    table_put_number(summary, 0, "repeats", (double)comparison->n_rounds);
+    Report *summary = comparison->report->summary;
+    report_put_text(summary, 0, "metric", "%s", comparison->metric == METRIC_BALANCED ? "balanced" : "accuracy");
+    report_put_number(summary, 0, "training_rows", (double)comparison->request->data->count);
+    report_put_number(summary, 0, "test_rows", comparison->test ? (double)comparison->test->count : 0);
+    report_put_number(summary, 0, "folds", (double)comparison->n_folds);
+    report_put_number(summary, 0, "repeats", (double)comparison->n_rounds);
 }
 
 static void try_all(Comparison *comparison, Arena *arena) {
     const Request *request = comparison->request;
     size_t n_methods = method_count();
-    comparison->table = table_new(comparison->run, FIRST_METHOD_ROW + n_methods + request->n_sources);
-    if (!comparison->table ||
-        !classes_group(comparison->run, arena, request->data, &comparison->classes, &comparison->order))
+    comparison->report = report_new(comparison->run, FIRST_METHOD_ROW + n_methods + request->n_sources);
+    if (!comparison->report ||
+        !classes_group(comparison->run, arena, request->data, &comparison->classes, &(size_t *){NULL}))
         return;
     put_protocol(comparison);
     for (size_t m = 0; m < n_methods; m++) {
         bool is_alone = method_at(m) == &METHOD_NONE;
         put_name(comparison, FIRST_METHOD_ROW + m, is_alone ? "target alone" : method_at(m)->name,
                  is_alone ? "alone" : "method");
-        table_put_number(comparison->table, FIRST_METHOD_ROW + m, "skipped", NAN);
+        report_put_number(comparison->report, FIRST_METHOD_ROW + m, "skipped", NAN);
     }
     if (!try_auto_and_alone(comparison))
         return;
@@ -341,7 +332,7 @@ static bool prepare_inputs(Run *run, Arena *arena, Request *request, Dataset *te
     return ok;
 }
 
-Table *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds) {
+Report *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds) {
     Settings settings = *given->settings;
     balance_unless_weighted(&settings, given->data);
     Request request = *given;
@@ -357,5 +348,5 @@ Table *compare_methods(Run *run, const Request *given, const Dataset *given_test
             try_all(&comparison, &arena);
     }
     arena_free(&arena);
-    return table_finish(run, comparison.table);
+    return report_finish(run, comparison.report);
 }

@@ -6,6 +6,6 @@
 #include "transfer/methods/method.h"
 
 /* On `given_test`, or if that is NULL by repeated cross-validation; 0 folds is the usual number. NULL on failure. */
-Table *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds);
+Report *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds);
 
 #endif

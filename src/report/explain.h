@@ -6,6 +6,6 @@
 #include "report/report.h"
 
 /* NULL on failure. */
-Table *explain_model(Run *run, const Model *model);
+Report *explain_model(Run *run, const Model *model);
 
 #endif

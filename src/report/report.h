@@ -20,19 +20,19 @@ struct accgen_table {
     Column *columns;
     accgen_table *summary;
 };
-typedef accgen_table Table;
+typedef accgen_table Report;
 
 /* With no columns yet. NULL on failure. */
-Table *table_new(Run *run, size_t n_rows);
-void table_free(Table *table);
-/* The table if the call is well and all of it was stored. Otherwise it is freed: NULL. Accepts NULL. */
-Table *table_finish(Run *run, Table *table);
+Report *report_new(Run *run, size_t n_rows);
+void report_free(Report *report);
+/* The report if the call is well and all of it was stored. Otherwise it is freed: NULL. Accepts NULL. */
+Report *report_finish(Run *run, Report *report);
 
 /* These add the column if it is new. A number that is not finite leaves the cell empty. */
-void table_put_number(Table *table, size_t row, const char *column, double number);
-PRINTF_LIKE(4) void table_put_text(Table *table, size_t row, const char *column, const char *format, ...);
+void report_put_number(Report *report, size_t row, const char *column, double number);
+PRINTF_LIKE(4) void report_put_text(Report *report, size_t row, const char *column, const char *format, ...);
 
 /* An empty cell if there is no such row or column. */
-Cell table_cell(const Table *table, size_t row, const char *column);
+Cell report_cell(const Report *report, size_t row, const char *column);
 
 #endif

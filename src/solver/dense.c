@@ -11,17 +11,17 @@ double **dense_new(Arena *arena, size_t size) {
 }
 
 double **dense_kernel(Run *run, Arena *arena, const Problem *problem) {
-    View view;
+    Submatrix submatrix;
     double **lines = NULL;
-    if (view_of_pair(run, &view, problem->matrix, problem->first_class, problem->second_class, true)) {
-        size_t *positions = arena_buffer(arena, view.count, sizeof *positions);
-        lines = dense_new(arena, view.count);
-        for (size_t i = 0; lines && i < view.count; i++)
+    if (submatrix_of_pair(run, &submatrix, problem->matrix, problem->first_class, problem->second_class, true)) {
+        size_t *positions = arena_buffer(arena, submatrix.count, sizeof *positions);
+        lines = dense_new(arena, submatrix.count);
+        for (size_t i = 0; lines && i < submatrix.count; i++)
             positions[i] = i;
         if (run_granted(run, arena))
-            view_gram(run, &view, positions, view.count, (void *const *)lines);
+            submatrix_gram(run, &submatrix, positions, submatrix.count, (void *const *)lines);
     }
-    view_close(&view);
+    submatrix_close(&submatrix);
     return run_ok(run) ? lines : NULL;
 }
 

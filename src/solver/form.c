@@ -37,9 +37,9 @@ static void add_low_rank_gram(const KernelForm *form, const size_t *variables, s
     }
 }
 
-bool form_gram(Run *run, const KernelForm *form, const View *view, const size_t *variable_at, const size_t *positions,
-               size_t count, void *const *out) {
-    if (!view_gram(run, view, positions, count, out) || form_is_plain(form))
+bool form_gram(Run *run, const KernelForm *form, const Submatrix *submatrix, const size_t *variable_at,
+               const size_t *positions, size_t count, void *const *out) {
+    if (!submatrix_gram(run, submatrix, positions, count, out) || form_is_plain(form))
         return run_ok(run);
     Arena arena = {0};
     size_t *variables = arena_buffer(&arena, count, sizeof *variables);
@@ -48,46 +48,46 @@ bool form_gram(Run *run, const KernelForm *form, const View *view, const size_t 
         for (size_t i = 0; i < count; i++)
             variables[i] = variable_at[positions[i]];
         if (form->n_domains)
-            couple_gram(form, variables, count, out, view->points->frame.wide);
+            couple_gram(form, variables, count, out, submatrix->points->format.wide);
         if (form->rank)
-            add_low_rank_gram(form, variables, count, images, out, view->points->frame.wide);
+            add_low_rank_gram(form, variables, count, images, out, submatrix->points->format.wide);
     }
     arena_free(&arena);
     return run_ok(run);
 }
 
 /* Each run of rows from one domain is combined plainly, and then coupled. */
-static void combine_by_domain(Run *run, const KernelForm *form, const View *view, const size_t *variable_at,
+static void combine_by_domain(Run *run, const KernelForm *form, const Submatrix *submatrix, const size_t *variable_at,
                               const size_t *positions, const double *weights, size_t count, double *plain,
                               double *sums) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t domain = form->domain[variable_at[positions[first]]];
         while (end < count && form->domain[variable_at[positions[end]]] == domain)
             end++;
-        memset(plain, 0, view->count * sizeof *plain);
-        if (!view_combine(run, view, positions + first, weights + first, end - first, plain))
+        memset(plain, 0, submatrix->count * sizeof *plain);
+        if (!submatrix_combine(run, submatrix, positions + first, weights + first, end - first, plain))
             return;
         const double *coupling = form->coupling + domain * form->n_domains;
-        for (size_t j = 0; j < view->count; j++)
+        for (size_t j = 0; j < submatrix->count; j++)
             sums[j] += coupling[form->domain[variable_at[j]]] * plain[j];
     }
 }
 
-bool form_combine(Run *run, const KernelForm *form, const View *view, const size_t *variable_at,
+bool form_combine(Run *run, const KernelForm *form, const Submatrix *submatrix, const size_t *variable_at,
                   const size_t *positions, const double *weights, size_t count, double *sums) {
     if (form_is_plain(form))
-        return view_combine(run, view, positions, weights, count, sums);
+        return submatrix_combine(run, submatrix, positions, weights, count, sums);
     Arena arena = {0};
-    double *plain = arena_buffer(&arena, view->count, sizeof *plain);
+    double *plain = arena_buffer(&arena, submatrix->count, sizeof *plain);
     double *image = arena_array(&arena, form->rank, sizeof *image);
     if (run_granted(run, &arena)) {
         if (form->n_domains)
-            combine_by_domain(run, form, view, variable_at, positions, weights, count, plain, sums);
+            combine_by_domain(run, form, submatrix, variable_at, positions, weights, count, plain, sums);
         else
-            view_combine(run, view, positions, weights, count, sums);
+            submatrix_combine(run, submatrix, positions, weights, count, sums);
         for (size_t r = 0; form->rank && r < count; r++)
             add_image(form, variable_at[positions[r]], weights[r], image);
-        for (size_t j = 0; j < view->count; j++)
+        for (size_t j = 0; j < submatrix->count; j++)
             for (size_t a = 0; a < form->rank; a++)
                 sums[j] += factors_of(form, variable_at[j])[a] * image[a];
     }

@@ -18,10 +18,10 @@ static inline bool form_is_plain(const KernelForm *form) {
     return form->n_domains == 0 && form->rank == 0;
 }
 
-/* view_gram and view_combine for K'. variable_at maps the view's positions to variables. */
-bool form_gram(Run *run, const KernelForm *form, const View *view, const size_t *variable_at, const size_t *positions,
-               size_t count, void *const *out);
-bool form_combine(Run *run, const KernelForm *form, const View *view, const size_t *variable_at,
+/* submatrix_gram and submatrix_combine for K'. variable_at maps the submatrix's positions to variables. */
+bool form_gram(Run *run, const KernelForm *form, const Submatrix *submatrix, const size_t *variable_at,
+               const size_t *positions, size_t count, void *const *out);
+bool form_combine(Run *run, const KernelForm *form, const Submatrix *submatrix, const size_t *variable_at,
                   const size_t *positions, const double *weights, size_t count, double *sums);
 
 #endif

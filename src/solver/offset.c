@@ -24,7 +24,7 @@ bool solve_anchored(Run *run, const Problem *problem, double anchor, double soft
     size_t n_first = class_size(classes, problem->first_class),
            count = n_first + class_size(classes, problem->second_class);
     Problem part = *problem;
-    part.share = 0;
+    part.progress = 0;
     /* The miss falls as the sum rises. Steps double until they have bracketed its zero, and then halve the bracket. */
     double sum = 0, low = -INFINITY, high = INFINITY, step = 0;
     size_t iterations = 0;
@@ -51,6 +51,6 @@ bool solve_anchored(Run *run, const Problem *problem, double anchor, double soft
     solution->rho = rho;
     solution->converged &= round < MOST_ROUNDS;
     solution->iterations = iterations;
-    run_advance(run, problem->share);
+    run_advance(run, problem->progress);
     return true;
 }

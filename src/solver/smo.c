@@ -5,11 +5,11 @@
 
 static const double LEAST_CURVATURE = 1e-12;
 
-bool smo_open(Smo *smo, Arena *arena, const Frame *frame, size_t capacity) {
-    size_t bytes = round_up(capacity, MAX_LANES) * frame->routines->real_size;
+bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, size_t capacity) {
+    size_t bytes = round_up(capacity, MAX_LANES) * format->routines->real_size;
     size_t stride = bytes | 64; /* an odd number of cache lines, so that a tile's rows do not evict each other */
     char *room = arena_buffer(arena, capacity + 4, stride);
-    *smo = (Smo){.routines = frame->routines, .wide = frame->wide};
+    *smo = (Smo){.routines = format->routines, .wide = format->wide};
     smo->gram = arena_buffer(arena, capacity, sizeof(void *));
     if (arena->failed)
         return false;

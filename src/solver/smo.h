@@ -13,7 +13,7 @@ typedef struct {
     void *slope, *rise_bar, *fall_bar, *diagonal; /* reals */
 } Smo;
 
-bool smo_open(Smo *smo, Arena *arena, const Frame *frame, size_t capacity);
+bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, size_t capacity);
 
 /* Moves `beta` until the violation is under `tolerance`, and returns the number of iterations.
  * `slope` is left as it was: the steps are followed in the kernel's precision only. */

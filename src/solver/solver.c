@@ -23,7 +23,7 @@ static const double SHRINKING_SHARE = 0.4;
 static const double MOST_ROUNDING = 1.0 / 3;
 
 typedef struct {
-    const View *view;
+    const Submatrix *submatrix;
     size_t *variable_at; /* per position */
     Variables variables;
 } Level;
@@ -64,7 +64,7 @@ static double slope_error(const Solver *solver) {
 
 /* An RBF value's error shrinks with the value, so a few rows of the working set show how much of it is felt. */
 static void measure_overlap(Solver *solver, const Level *level, size_t count) {
-    if (!solver->rounding || level->view->points->frame.kernel.kind != KERNEL_RBF ||
+    if (!solver->rounding || level->submatrix->points->format.kernel.kind != KERNEL_RBF ||
         !form_is_plain(&solver->problem->form))
         return;
     double squares = 0;
@@ -77,20 +77,20 @@ static void measure_overlap(Solver *solver, const Level *level, size_t count) {
 }
 
 static bool start_error(Solver *solver, Arena *arena, const Level *level) {
-    const Points *points = level->view->points;
+    const Points *points = level->submatrix->points;
     const KernelForm *form = &solver->problem->form;
     solver->error_squares = solver->error_sizes = 0;
     solver->overlap = 1;
-    solver->rounding = points->frame.wide ? NULL : arena_buffer(arena, level->view->count, sizeof(double));
+    solver->rounding = points->format.wide ? NULL : arena_buffer(arena, level->submatrix->count, sizeof(double));
     double coupling = 1, longest = 0;
     for (size_t i = 0; i < form->n_domains * form->n_domains; i++)
         coupling = fmax(coupling, fabs(form->coupling[i]));
-    for (size_t i = 0; solver->rounding && i < level->view->count; i++) {
-        solver->rounding[i] = point_length(points, level->view->point_at[i]);
+    for (size_t i = 0; solver->rounding && i < level->submatrix->count; i++) {
+        solver->rounding[i] = point_length(points, level->submatrix->point_at[i]);
         longest = solver->rounding[i] > longest ? solver->rounding[i] : longest;
     }
-    for (size_t i = 0; solver->rounding && i < level->view->count; i++) {
-        solver->rounding[i] = coupling * frame_rounding(&points->frame, solver->rounding[i], longest);
+    for (size_t i = 0; solver->rounding && i < level->submatrix->count; i++) {
+        solver->rounding[i] = coupling * point_format_rounding(&points->format, solver->rounding[i], longest);
         count_error(solver, i, 0, level->variables.beta[i]);
     }
     return !arena->failed;
@@ -118,10 +118,10 @@ static void adopt_moves(Solver *solver, Level *level, const size_t *positions, c
         if (count == 0)
             solver->stalled = true;
         else if (gram)
-            solver->smo.routines->accumulate(rows, weights, count, 0, level->view->count, level->variables.slope);
+            solver->smo.routines->accumulate(rows, weights, count, 0, level->submatrix->count, level->variables.slope);
         else
-            form_combine(solver->run, &solver->problem->form, level->view, level->variable_at, changed, weights, count,
-                         level->variables.slope);
+            form_combine(solver->run, &solver->problem->form, level->submatrix, level->variable_at, changed, weights,
+                         count, level->variables.slope);
     }
     arena_free(&arena);
 }
@@ -129,7 +129,8 @@ static void adopt_moves(Solver *solver, Level *level, const size_t *positions, c
 static void solve_working_set(Solver *solver, Level *level, const WorkingSet *set, double tolerance, bool has_gram) {
     const KernelForm *form = &solver->problem->form;
     if (!has_gram && !solver->has_gram &&
-        !form_gram(solver->run, form, level->view, level->variable_at, set->positions, set->count, solver->smo.gram))
+        !form_gram(solver->run, form, level->submatrix, level->variable_at, set->positions, set->count,
+                   solver->smo.gram))
         return;
     if (!has_gram)
         measure_overlap(solver, level, set->count);
@@ -144,7 +145,7 @@ static void solve_working_set(Solver *solver, Level *level, const WorkingSet *se
         solver->needs_doubles = true; /* and this step, taken on noise, is dropped */
         return;
     }
-    bool whole = set->count == level->view->count && form->rank == 0; /* a low-rank part needs doubles */
+    bool whole = set->count == level->submatrix->count && form->rank == 0; /* a low-rank part needs doubles */
     adopt_moves(solver, level, set->positions, &solver->working, whole ? solver->smo.gram : NULL);
 }
 
@@ -154,7 +155,7 @@ static void report_progress(Solver *solver, double gap) {
         solver->first_gap = gap;
     double progress = 0.95 * log(solver->first_gap / gap) / log(solver->first_gap / solver->problem->tolerance);
     if (progress > solver->progress && progress < 1) {
-        run_advance(solver->run, (progress - solver->progress) * solver->problem->share);
+        run_advance(solver->run, (progress - solver->progress) * solver->problem->progress);
         solver->progress = progress;
     }
 }
@@ -163,16 +164,17 @@ static bool solve_level(Solver *solver, Level *level);
 
 static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, size_t count) {
     Arena arena = {0};
-    View view;
-    Level inner = {&view, arena_buffer(&arena, count, sizeof(size_t)), variables_new(&arena, count)};
-    bool ready = view_of_some(solver->run, &view, level->view, positions, count) && run_granted(solver->run, &arena);
+    Submatrix submatrix;
+    Level inner = {&submatrix, arena_buffer(&arena, count, sizeof(size_t)), variables_new(&arena, count)};
+    bool ready = submatrix_of_some(solver->run, &submatrix, level->submatrix, positions, count) &&
+                 run_granted(solver->run, &arena);
     if (ready) {
         for (size_t i = 0; i < count; i++)
             inner.variable_at[i] = level->variable_at[positions[i]];
         variables_pick(&inner.variables, &level->variables, positions, count);
         solve_level(solver, &inner);
     }
-    view_close(&view);
+    submatrix_close(&submatrix);
     if (ready && solver->needs_doubles) /* the slopes will be computed afresh */
         for (size_t i = 0; i < count; i++)
             level->variables.beta[positions[i]] = inner.variables.beta[i];
@@ -214,10 +216,10 @@ static bool solve_level(Solver *solver, Level *level) {
 
 /* ---- The whole problem ---- */
 
-static size_t working_set_capacity(const View *view) {
-    if (view->points->frame.layout == LAYOUT_SPARSE && view->count <= WHOLE_SPARSE_SET)
-        return view->count;
-    return smaller_size(view->count, view->matrix->caches ? LARGE_WORKING_SET : SMALL_WORKING_SET);
+static size_t working_set_capacity(const Submatrix *submatrix) {
+    if (submatrix->points->format.layout == LAYOUT_SPARSE && submatrix->count <= WHOLE_SPARSE_SET)
+        return submatrix->count;
+    return smaller_size(submatrix->count, submatrix->matrix->caches ? LARGE_WORKING_SET : SMALL_WORKING_SET);
 }
 
 /* Sets the bounds, and moves from 0 to the start. */
@@ -226,18 +228,18 @@ static bool start_level(Solver *solver, Level *level, double *start) {
     Variables *variables = &level->variables;
     size_t n_first = class_size(problem->matrix->classes, problem->first_class);
     bool at_zero = true;
-    variables->count = level->view->count;
+    variables->count = level->submatrix->count;
     for (size_t i = 0; i < variables->count; i++) {
         level->variable_at[i] = i;
         variables->lower[i] = i < n_first ? 0 : -problem->bound[i];
         variables->upper[i] = i < n_first ? problem->bound[i] : 0;
         variables->beta[i] = 0;
-        variables->slope[i] = problem->target[i];
+        variables->slope[i] = problem->linear_term[i];
         at_zero &= start[i] == 0;
     }
     if (variables->count <= solver->capacity && !solver->has_gram)
-        solver->has_gram = form_gram(solver->run, &problem->form, level->view, level->variable_at, level->variable_at,
-                                     variables->count, solver->smo.gram);
+        solver->has_gram = form_gram(solver->run, &problem->form, level->submatrix, level->variable_at,
+                                     level->variable_at, variables->count, solver->smo.gram);
     if (!at_zero && run_ok(solver->run))
         adopt_moves(solver, level, level->variable_at, &(Variables){.count = variables->count, .beta = start},
                     solver->has_gram && problem->form.rank == 0 ? solver->smo.gram : NULL);
@@ -249,23 +251,25 @@ static void read_solution(const Problem *problem, const Variables *variables, So
     solution->objective = 0;
     for (size_t i = 0; i < variables->count; i++) {
         solution->beta[i] = variables->beta[i];
-        solution->objective -= variables->beta[i] * (problem->target[i] + variables->slope[i]) / 2;
+        solution->objective -= variables->beta[i] * (problem->linear_term[i] + variables->slope[i]) / 2;
         if (solution->decisions)
-            solution->decisions[i] = problem->target[i] - variables->slope[i] - solution->rho;
+            solution->decisions[i] = problem->linear_term[i] - variables->slope[i] - solution->rho;
     }
 }
 
-static void solve_view(Solver *solver, Arena *arena, const View *view, Solution *solution) {
-    Level level = {view, arena_buffer(arena, view->count, sizeof(size_t)), variables_new(arena, view->count)};
-    solver->capacity = working_set_capacity(view);
+static void solve_submatrix(Solver *solver, Arena *arena, const Submatrix *submatrix, Solution *solution) {
+    Level level = {submatrix, arena_buffer(arena, submatrix->count, sizeof(size_t)),
+                   variables_new(arena, submatrix->count)};
+    solver->capacity = working_set_capacity(submatrix);
     solver->working = variables_new(arena, solver->capacity);
     solver->stalled = solver->needs_doubles = false;
     solver->rounding = NULL;
-    KeptGram *kept = view->count <= solver->capacity && !view->points->frame.wide ? solver->problem->kept : NULL;
+    KeptGram *kept =
+        submatrix->count <= solver->capacity && !submatrix->points->format.wide ? solver->problem->kept : NULL;
     solver->has_gram = kept && kept->is_filled;
     if (solver->has_gram)
         solver->smo = kept->smo;
-    else if (!smo_open(&solver->smo, kept ? &kept->arena : arena, &view->points->frame, solver->capacity))
+    else if (!smo_open(&solver->smo, kept ? &kept->arena : arena, &submatrix->points->format, solver->capacity))
         run_out_of_memory(solver->run);
     if (!run_granted(solver->run, arena) || !run_ok(solver->run) || !start_level(solver, &level, solution->beta) ||
         !start_error(solver, arena, &level))
@@ -276,20 +280,21 @@ static void solve_view(Solver *solver, Arena *arena, const View *view, Solution 
     }
     solution->converged = solve_level(solver, &level);
     solver->needs_doubles |= !(slope_error(solver) <= MOST_ROUNDING * solver->problem->tolerance) ||
-                             (solver->stalled && !solution->converged && !view->points->frame.wide);
+                             (solver->stalled && !solution->converged && !submatrix->points->format.wide);
     read_solution(solver->problem, &level.variables, solution);
 }
 
 static bool solve_in_precision(Solver *solver, bool wide, Solution *solution) {
     const Problem *problem = solver->problem;
     Arena arena = {0};
-    View view;
-    if (view_of_pair(solver->run, &view, problem->matrix, problem->first_class, problem->second_class, wide)) {
-        solution->widened = view.points->frame.wide;
-        solve_view(solver, &arena, &view, solution);
+    Submatrix submatrix;
+    if (submatrix_of_pair(solver->run, &submatrix, problem->matrix, problem->first_class, problem->second_class,
+                          wide)) {
+        solution->widened = submatrix.points->format.wide;
+        solve_submatrix(solver, &arena, &submatrix, solution);
     }
     run_granted(solver->run, &arena);
-    view_close(&view);
+    submatrix_close(&submatrix);
     arena_free(&arena);
     return run_ok(solver->run);
 }
@@ -304,7 +309,7 @@ bool solve(Run *run, const Problem *problem, Solution *solution) {
         (solver.needs_doubles && !solve_in_precision(&solver, true, solution)))
         return false;
     solution->iterations = solver.iterations;
-    run_advance(run, (1 - solver.progress) * problem->share);
+    run_advance(run, (1 - solver.progress) * problem->progress);
     return (isfinite(solution->rho) && isfinite(solution->objective)) ||
            RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the solution overflows; scale the features, or lower C");
 }

@@ -1,8 +1,9 @@
 /* The dual problem of one pair of classes:
  *
- *     minimise 1/2 beta' K' beta - target' beta,  with sum beta = 0 and beta_i = y_i alpha_i, 0 <= alpha_i <= bound_i.
+ *     minimise 1/2 beta' K' beta - linear_term' beta,  with sum beta = 0 and beta_i = y_i alpha_i, 0 <= alpha_i <=
+ * bound_i.
  *
- * The first class's rows come first, and have y = +1. For the usual SVM the target is y. The decision function is
+ * The first class's rows come first, and have y = +1. For the usual SVM the linear term is y. The decision function is
  * f(x) = sum beta_i K'(x_i, x) - rho. */
 #ifndef ACCGEN_SOLVER_SOLVER_H
 #define ACCGEN_SOLVER_SOLVER_H
@@ -23,11 +24,11 @@ typedef struct {
     size_t first_class, second_class;
     KernelForm form;
     const double *bound; /* 0 leaves a row out */
-    const double *target;
+    const double *linear_term;
     double tolerance;
     bool shrinking;
     size_t most_iterations; /* 0 for a limit that grows with the rows */
-    double share;           /* of the whole call's progress */
+    double progress;        /* its part of the call's */
     KeptGram *kept;         /* or NULL */
 } Problem;
 

@@ -12,7 +12,7 @@ static const double MOST_CELLS = 1e9;
 
 typedef struct {
     Run *run;
-    Sheet *sheet;
+    TableParser *parser;
     Declarations *declared;
     Tokens tokens;
 } Line;
@@ -23,7 +23,7 @@ PRINTF_LIKE(2) static bool reject(const Line *line, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    return RUN_FAIL(line->run, ACCGEN_ERR_FORMAT, "%s: line %zu: %s", line->sheet->file, line->declared->line,
+    return RUN_FAIL(line->run, ACCGEN_ERR_FORMAT, "%s: line %zu: %s", line->parser->file, line->declared->line,
                     line->tokens.kind == TOKEN_BAD ? line->tokens.text : cause);
 }
 
@@ -58,7 +58,7 @@ static bool read_weight(Line *line, double *weight) {
 /* ---- The header ---- */
 
 static bool read_categories(Line *line, Attribute *attribute) {
-    Arena *arena = &line->sheet->arena;
+    Arena *arena = &line->parser->arena;
     Field *listed = &attribute->listed;
     size_t room = 0;
     while (tokens_next(&line->tokens) != TOKEN_CLOSE) {
@@ -98,13 +98,13 @@ static bool read_type(Line *line, Attribute *attribute) {
 
 static bool read_attribute(Line *line) {
     Declarations *declared = line->declared;
-    Arena *arena = &line->sheet->arena;
+    Arena *arena = &line->parser->arena;
     tokens_next(&line->tokens);
     if (!expect(line, token_is_value(&line->tokens), "the attribute's name"))
         return false;
     if (declared->count == MAX_COLUMNS)
         return reject(line, "more than %d columns", MAX_COLUMNS);
-    if (!sheet_is_utf8(line->sheet, line->tokens.text))
+    if (!parser_is_utf8(line->parser, line->tokens.text))
         return reject(line, "the name is not UTF-8; name the file's encoding, as in --encoding windows-1252");
     Attribute attribute = {.listed.name = arena_text(arena, trimmed_token(line)), .line = declared->line};
     declared->list = arena_grow(arena, declared->list, &declared->room, declared->count + 1, sizeof attribute);
@@ -117,8 +117,8 @@ static bool read_attribute(Line *line) {
     if (!read_weight(line, &weight))
         return false;
     if (weight != 1)
-        run_say(line->run, ACCGEN_EVENT_WARNING, "%s: line %zu: an attribute's weight has no effect", line->sheet->file,
-                declared->line);
+        run_say(line->run, ACCGEN_EVENT_WARNING, "%s: line %zu: an attribute's weight has no effect",
+                line->parser->file, declared->line);
     declared->list[declared->count++] = attribute;
     return true;
 }
@@ -152,7 +152,7 @@ static bool read_value(Line *line, size_t place) {
             return reject(line, "column %zu (%.60s): '%.40s' is not a finite number", place + 1, name, text);
         text = "";
     }
-    bool ok = sheet_add_cell(line->run, line->sheet, text, place);
+    bool ok = parser_add_cell(line->run, line->parser, text, place);
     tokens_next(&line->tokens);
     return ok;
 }
@@ -178,66 +178,66 @@ static bool read_sparse_values(Line *line) {
 }
 
 static bool read_row(Line *line) {
-    Sheet *sheet = line->sheet;
+    TableParser *parser = line->parser;
     size_t width = line->declared->count;
-    if ((double)sheet->n_rows * (double)width > MOST_CELLS)
+    if ((double)parser->n_rows * (double)width > MOST_CELLS)
         return reject(line, "more than %g cells, with those that sparse rows omit; use LIBSVM's format", MOST_CELLS);
     bool is_sparse = line->tokens.kind == TOKEN_OPEN;
-    bool ok = sheet_begin_row(line->run, sheet, line->declared->line) && (!is_sparse || read_sparse_values(line));
+    bool ok = parser_begin_row(line->run, parser, line->declared->line) && (!is_sparse || read_sparse_values(line));
     for (size_t place = 0; ok && !is_sparse && place < width; place++)
         ok = read_value(line, place);
     if (ok && token_is_value(&line->tokens))
         return reject(line, "more values than the %zu attributes", width);
-    if (!ok || !read_weight(line, &sheet->rows[sheet->n_rows].weight))
+    if (!ok || !read_weight(line, &parser->rows[parser->n_rows].weight))
         return false;
-    sheet->rows[sheet->n_rows++].count = width;
+    parser->rows[parser->n_rows++].count = width;
     return true;
 }
 
-bool arff_add_lines(Run *run, Sheet *sheet, const char *text, size_t size) {
+bool arff_add_lines(Run *run, TableParser *parser, const char *text, size_t size) {
     Arena arena = {0};
     Line line = {run,
-                 sheet,
-                 &sheet->declared,
+                 parser,
+                 &parser->declared,
                  {.text = arena_buffer(&arena, MAX_CELL_BYTES + 1, 1), .room = MAX_CELL_BYTES + 1}};
-    sheet->is_arff = true;
+    parser->is_arff = true;
     bool ok = run_granted(run, &arena);
     for (const char *start = text, *end; ok && start < text + size; start = end + 1) {
         end = memchr(start, '\n', size - (size_t)(start - text));
         end = end ? end : text + size;
         line.tokens.at = start;
         line.tokens.end = end;
-        sheet->declared.line++;
+        parser->declared.line++;
         if (tokens_next(&line.tokens) != TOKEN_END)
-            ok = sheet->declared.is_complete ? read_row(&line) : read_declaration(&line);
+            ok = parser->declared.is_complete ? read_row(&line) : read_declaration(&line);
     }
     arena_free(&arena);
     return ok;
 }
 
-bool arff_settle_shape(Run *run, Sheet *sheet) {
-    const Declarations *declared = &sheet->declared;
-    Line line = {run, sheet, &sheet->declared};
-    if (sheet->n_rows == 0)
+bool arff_settle_shape(Run *run, TableParser *parser) {
+    const Declarations *declared = &parser->declared;
+    Line line = {run, parser, &parser->declared};
+    if (parser->n_rows == 0)
         return reject(&line, declared->is_complete ? "the file has no rows under @data" : "the file has no @data");
-    sheet->width = declared->count;
-    sheet->mark = DECIMAL_POINT;
-    sheet->has_header = true;
-    if (!sheet_make_fields(run, sheet))
+    parser->width = declared->count;
+    parser->mark = DECIMAL_POINT;
+    parser->has_header = true;
+    if (!parser_make_fields(run, parser))
         return false;
     for (size_t c = 0; c < declared->count; c++) {
-        sheet->schema.fields[c].name = declared->list[c].listed.name;
-        sheet->columns[c].holds_text = declared->list[c].type != ATTRIBUTE_NUMERIC;
+        parser->schema.fields[c].name = declared->list[c].listed.name;
+        parser->columns[c].holds_text = declared->list[c].type != ATTRIBUTE_NUMERIC;
         if (declared->list[c].type == ATTRIBUTE_DATE) {
-            sheet->schema.fields[c].role = ROLE_IGNORED;
-            if (sheet->purpose == FOR_TRAINING)
-                run_say(run, ACCGEN_EVENT_WARNING, "%s: column %s holds dates, and is no feature", sheet->file,
-                        column_title(sheet, c).text);
+            parser->schema.fields[c].role = ROLE_IGNORED;
+            if (parser->purpose == FOR_TRAINING)
+                run_say(run, ACCGEN_EVENT_WARNING, "%s: column %s holds dates, and is no feature", parser->file,
+                        column_title(parser, c).text);
         }
     }
     size_t twin;
-    if (!sheet_index_names(run, sheet, &twin) || twin == NO_COLUMN)
+    if (!parser_index_names(run, parser, &twin) || twin == NO_COLUMN)
         return run_ok(run);
-    sheet->declared.line = declared->list[twin].line;
-    return reject(&line, "two columns are named '%.60s'", sheet->schema.fields[twin].name);
+    parser->declared.line = declared->list[twin].line;
+    return reject(&line, "two columns are named '%.60s'", parser->schema.fields[twin].name);
 }

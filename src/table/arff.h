@@ -5,9 +5,9 @@
 #include "table/table_parser.h"
 
 /* Takes the file's next whole lines. */
-bool arff_add_lines(Run *run, Sheet *sheet, const char *text, size_t size);
+bool arff_add_lines(Run *run, TableParser *parser, const char *text, size_t size);
 
 /* In place of settle_shape: the header has said it all. */
-bool arff_settle_shape(Run *run, Sheet *sheet);
+bool arff_settle_shape(Run *run, TableParser *parser);
 
 #endif

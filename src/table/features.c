@@ -9,9 +9,9 @@
 
 enum { FEW_CATEGORIES = 10, MOST_COMPARED = 300 };
 
-static const char *training_value(const Sheet *sheet, size_t row, size_t column) {
-    return sheet->needs_no_label || sheet_value(sheet, row, sheet->label_column) ? sheet_value(sheet, row, column)
-                                                                                 : NULL;
+static const char *training_value(const TableParser *parser, size_t row, size_t column) {
+    return parser->needs_no_label || parser_value(parser, row, parser->label_column) ? parser_value(parser, row, column)
+                                                                                     : NULL;
 }
 
 typedef struct {
@@ -19,15 +19,15 @@ typedef struct {
     size_t counting; /* numbers that are 1 above all before them */
 } Survey;
 
-static Survey survey_column(const Sheet *sheet, size_t column) {
-    Field *field = &sheet->schema.fields[column];
+static Survey survey_column(const TableParser *parser, size_t column) {
+    Field *field = &parser->schema.fields[column];
     Survey survey = {0};
     field->least = INFINITY;
     field->greatest = -INFINITY;
-    for (size_t row = sheet->first_row; row < sheet->n_rows; row++) {
-        const char *text = training_value(sheet, row, column);
+    for (size_t row = parser->first_row; row < parser->n_rows; row++) {
+        const char *text = training_value(parser, row, column);
         double value;
-        if (text && cell_number(text, sheet->mark, &value)) {
+        if (text && cell_number(text, parser->mark, &value)) {
             survey.numbers++;
             survey.counting += value == field->greatest + 1;
             field->mean += value / (double)survey.numbers - field->mean / (double)survey.numbers;
@@ -42,28 +42,28 @@ static Survey survey_column(const Sheet *sheet, size_t column) {
     return survey;
 }
 
-static void check_categories(Run *run, const Sheet *sheet, size_t column, const Category *all, size_t count,
+static void check_categories(Run *run, const TableParser *parser, size_t column, const Category *all, size_t count,
                              size_t filled) {
     if (count > FEW_CATEGORIES && 2 * count > filled)
         run_say(run, ACCGEN_EVENT_WARNING,
                 "%s: column %s has %zu different texts in %zu rows, and each becomes a feature; --ignore leaves it out",
-                sheet->file, column_title(sheet, column).text, count, filled);
+                parser->file, column_title(parser, column).text, count, filled);
     for (size_t i = 0; i < count && count <= MOST_COMPARED; i++)
         for (size_t j = 0; j < i; j++)
             if (cells_look_alike(all[j].text, all[i].text))
                 run_say(run, ACCGEN_EVENT_WARNING,
                         "%s: column %s: '%.60s' and '%.60s' differ only in case or spelling, and stay distinct",
-                        sheet->file, column_title(sheet, column).text, all[j].text, all[i].text);
+                        parser->file, column_title(parser, column).text, all[j].text, all[i].text);
 }
 
-static bool list_categories(Run *run, Sheet *sheet, Arena *scratch, size_t column) {
-    Field *field = &sheet->schema.fields[column];
-    Category *all = arena_buffer(scratch, sheet->n_rows, sizeof *all);
+static bool list_categories(Run *run, TableParser *parser, Arena *scratch, size_t column) {
+    Field *field = &parser->schema.fields[column];
+    Category *all = arena_buffer(scratch, parser->n_rows, sizeof *all);
     if (!run_granted(run, scratch))
         return false;
     size_t filled = 0, count = 0;
-    for (size_t row = sheet->first_row; row < sheet->n_rows; row++) {
-        all[filled] = (Category){training_value(sheet, row, column), 0};
+    for (size_t row = parser->first_row; row < parser->n_rows; row++) {
+        all[filled] = (Category){training_value(parser, row, column), 0};
         filled += all[filled].text != NULL;
     }
     qsort(all, filled, sizeof *all, compare_categories);
@@ -74,18 +74,18 @@ static bool list_categories(Run *run, Sheet *sheet, Arena *scratch, size_t colum
     }
     if (count > MAX_CATEGORIES)
         return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: column %s has more than %d categories; leave it out with --ignore",
-                        sheet->file, column_title(sheet, column).text, MAX_CATEGORIES);
-    check_categories(run, sheet, column, all, count, filled);
-    const Field *guide = sheet->columns[column].guide;
+                        parser->file, column_title(parser, column).text, MAX_CATEGORIES);
+    check_categories(run, parser, column, all, count, filled);
+    const Field *guide = parser->columns[column].guide;
     for (size_t i = 0; i < count; i++) {
         const Category *known = guide ? field_category(guide, all[i].text) : NULL;
-        all[i] = (Category){arena_text(&sheet->arena, all[i].text), known   ? known->share
-                                                                    : guide ? 0
-                                                                            : all[i].share / (double)filled};
+        all[i] = (Category){arena_text(&parser->arena, all[i].text), known   ? known->share
+                                                                     : guide ? 0
+                                                                             : all[i].share / (double)filled};
     }
     field->n_categories = count;
-    field->categories = arena_copy(&sheet->arena, all, count, sizeof *all);
-    return run_granted(run, &sheet->arena);
+    field->categories = arena_copy(&parser->arena, all, count, sizeof *all);
+    return run_granted(run, &parser->arena);
 }
 
 static void copy_guide(Field *field, const Field *guide) {
@@ -94,33 +94,33 @@ static void copy_guide(Field *field, const Field *guide) {
     field->name = name;
 }
 
-static bool learn_field(Run *run, Sheet *sheet, size_t column) {
-    Field *field = &sheet->schema.fields[column];
-    bool is_categorical = sheet->columns[column].is_categorical;
-    const Field *guide = sheet->columns[column].guide;
+static bool learn_field(Run *run, TableParser *parser, size_t column) {
+    Field *field = &parser->schema.fields[column];
+    bool is_categorical = parser->columns[column].is_categorical;
+    const Field *guide = parser->columns[column].guide;
     if (is_categorical && guide && guide->role != ROLE_CATEGORY)
-        guide = sheet->columns[column].guide = NULL;
-    is_categorical |= sheet->columns[column].holds_text && !guide;
-    Survey survey = survey_column(sheet, column);
+        guide = parser->columns[column].guide = NULL;
+    is_categorical |= parser->columns[column].holds_text && !guide;
+    Survey survey = survey_column(parser, column);
     if (survey.numbers + survey.words == 0 && guide) {
         copy_guide(field, guide);
     } else if (survey.numbers + survey.words == 0) {
         field->role = ROLE_EMPTY;
-        run_say(run, ACCGEN_EVENT_WARNING, "%s: column %s has no values, and is dropped", sheet->file,
-                column_title(sheet, column).text);
+        run_say(run, ACCGEN_EVENT_WARNING, "%s: column %s has no values, and is dropped", parser->file,
+                column_title(parser, column).text);
     } else if (is_categorical || (guide ? guide->role == ROLE_CATEGORY : survey.words >= survey.numbers)) {
         field->role = ROLE_CATEGORY;
         Arena scratch = {0};
-        if (list_categories(run, sheet, &scratch, column) && !guide && !is_categorical &&
+        if (list_categories(run, parser, &scratch, column) && !guide && !is_categorical &&
             2 * survey.with_digits > survey.words + survey.numbers)
             run_say(run, ACCGEN_EVENT_WARNING,
-                    "%s: column %s is read as categories, since values like '%.40s' are not plain numbers", sheet->file,
-                    column_title(sheet, column).text, field->categories[field->n_categories / 2].text);
+                    "%s: column %s is read as categories, since values like '%.40s' are not plain numbers",
+                    parser->file, column_title(parser, column).text, field->categories[field->n_categories / 2].text);
         arena_free(&scratch);
     } else if (!guide && survey.numbers > FEW_CATEGORIES && survey.counting + 1 == survey.numbers) {
         run_say(run, ACCGEN_EVENT_WARNING,
-                "%s: column %s counts the rows, and is used as a feature; --ignore leaves it out", sheet->file,
-                column_title(sheet, column).text);
+                "%s: column %s counts the rows, and is used as a feature; --ignore leaves it out", parser->file,
+                column_title(parser, column).text);
     } else if (guide) {
         field->mean = guide->mean;
         field->least = fmin(field->least, guide->least);
@@ -129,50 +129,50 @@ static bool learn_field(Run *run, Sheet *sheet, size_t column) {
     return run_ok(run);
 }
 
-static void describe(Run *run, const Sheet *sheet) {
+static void describe(Run *run, const TableParser *parser) {
     size_t counts[ROLE_EMPTY + 1] = {0};
-    for (size_t c = 0; c < sheet->schema.count; c++)
-        counts[sheet->schema.fields[c].role]++;
+    for (size_t c = 0; c < parser->schema.count; c++)
+        counts[parser->schema.fields[c].role]++;
     run_say(run, ACCGEN_EVENT_NOTE,
-            "%s: %s; the label is column %s; %zu columns of numbers, %zu of categories, %zu left out", sheet->file,
-            sheet->has_header ? "with a header" : "no header", column_title(sheet, sheet->label_column).text,
+            "%s: %s; the label is column %s; %zu columns of numbers, %zu of categories, %zu left out", parser->file,
+            parser->has_header ? "with a header" : "no header", column_title(parser, parser->label_column).text,
             counts[ROLE_NUMBER], counts[ROLE_CATEGORY], counts[ROLE_IGNORED] + counts[ROLE_EMPTY]);
 }
 
-static bool has_labelled_row(const Sheet *sheet) {
-    size_t row = sheet->first_row;
-    while (row < sheet->n_rows && !sheet_value(sheet, row, sheet->label_column))
+static bool has_labelled_row(const TableParser *parser) {
+    size_t row = parser->first_row;
+    while (row < parser->n_rows && !parser_value(parser, row, parser->label_column))
         row++;
-    return row < sheet->n_rows;
+    return row < parser->n_rows;
 }
 
-bool settle_features(Run *run, Sheet *sheet) {
-    Schema *schema = &sheet->schema;
-    if (!sheet->needs_no_label && !has_labelled_row(sheet))
-        return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: the label, column %s, is missing in every row", sheet->file,
-                        column_title(sheet, sheet->label_column).text);
+bool settle_features(Run *run, TableParser *parser) {
+    Schema *schema = &parser->schema;
+    if (!parser->needs_no_label && !has_labelled_row(parser))
+        return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: the label, column %s, is missing in every row", parser->file,
+                        column_title(parser, parser->label_column).text);
     for (size_t c = 0; c < schema->count && run_continues(run); c++) {
         Field *field = &schema->fields[c];
         if (field->role != ROLE_NUMBER)
             continue;
-        if (sheet->purpose == FOR_TRAINING)
-            learn_field(run, sheet, c);
-        else if (sheet->columns[c].guide)
-            copy_guide(field, sheet->columns[c].guide);
-        else if (sheet->n_guides > 0)
+        if (parser->purpose == FOR_TRAINING)
+            learn_field(run, parser, c);
+        else if (parser->columns[c].guide)
+            copy_guide(field, parser->columns[c].guide);
+        else if (parser->n_guides > 0)
             field->role = ROLE_IGNORED;
         else
             field->mean = NAN;
     }
-    if (!run_ok(run) || !schema_finish(schema, &sheet->arena))
-        return run_granted(run, &sheet->arena) && run_ok(run);
-    if (schema->n_features > MAX_TABLE_FEATURES || (schema->n_features == 0 && sheet->n_guides == 0))
+    if (!run_ok(run) || !schema_finish(schema, &parser->arena))
+        return run_granted(run, &parser->arena) && run_ok(run);
+    if (schema->n_features > MAX_TABLE_FEATURES || (schema->n_features == 0 && parser->n_guides == 0))
         return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: the columns give %zu features, and there must be 1 to %d",
-                        sheet->file, schema->n_features, MAX_TABLE_FEATURES);
-    if (sheet->purpose == FOR_PREDICTING && sheet->n_guides == 0 && schema->n_features != sheet->n_model_features)
-        run_say(run, ACCGEN_EVENT_WARNING, "%s gives %zu features, and the model seems to have %zu", sheet->file,
-                schema->n_features, sheet->n_model_features);
-    if (sheet->purpose == FOR_TRAINING && !sheet->needs_no_label)
-        describe(run, sheet);
+                        parser->file, schema->n_features, MAX_TABLE_FEATURES);
+    if (parser->purpose == FOR_PREDICTING && parser->n_guides == 0 && schema->n_features != parser->n_model_features)
+        run_say(run, ACCGEN_EVENT_WARNING, "%s gives %zu features, and the model seems to have %zu", parser->file,
+                schema->n_features, parser->n_model_features);
+    if (parser->purpose == FOR_TRAINING && !parser->needs_no_label)
+        describe(run, parser);
     return run_ok(run);
 }

@@ -8,68 +8,68 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *relabelled(const Sheet *sheet, const char *text) {
-    for (size_t i = 0; i < sheet->schema.n_rules; i++)
-        if (sheet->schema.rules[i].becomes && cells_agree(text, sheet->schema.rules[i].text, sheet->mark))
-            return sheet->schema.rules[i].becomes;
+static const char *relabelled(const TableParser *parser, const char *text) {
+    for (size_t i = 0; i < parser->schema.n_rules; i++)
+        if (parser->schema.rules[i].becomes && cells_agree(text, parser->schema.rules[i].text, parser->mark))
+            return parser->schema.rules[i].becomes;
     return text;
 }
 
 /* 1.0 and 1,0 have the name 1, but 007 stays as it is. So does a number that a double cannot hold. */
-static const char *name_of_cell(const Sheet *sheet, const char *text, char *digits, size_t size) {
+static const char *name_of_cell(const TableParser *parser, const char *text, char *digits, size_t size) {
     double number, plain;
-    if (!cell_number(text, sheet->mark, &number) || fabs(number) >= 1e15 ||
+    if (!cell_number(text, parser->mark, &number) || fabs(number) >= 1e15 ||
         (text_is_number(text, &plain) && !(strchr(text, '.') && number == floor(number))))
         return text;
     snprintf(digits, size, "%.15g", number);
     return digits;
 }
 
-static bool check_spelling(Run *run, Sheet *sheet, size_t row, int32_t label, const char *cell) {
-    Name *first = sheet->spellings.items;
+static bool check_spelling(Run *run, TableParser *parser, size_t row, int32_t label, const char *cell) {
+    Name *first = parser->spellings.items;
     while (first->label != label)
         first++;
     if (*first->text && strcmp(first->text, cell) != 0) {
         run_say(run, ACCGEN_EVENT_WARNING,
-                "%s: line %zu: the labels '%.60s' and '%.60s' are one number, and so one class", sheet->file,
-                sheet->rows[row].line, first->text, cell);
+                "%s: line %zu: the labels '%.60s' and '%.60s' are one number, and so one class", parser->file,
+                parser->rows[row].line, first->text, cell);
         first->text = "";
     }
     return true;
 }
 
-static bool learn_name(Run *run, Sheet *sheet, size_t row, int32_t label, const char *name, const char *cell) {
-    if (sheet->names.count == MAX_CLASSES)
-        return sheet_reject(run, sheet, row, "more than %d classes in column %s; is it the label?", MAX_CLASSES,
-                            column_title(sheet, sheet->label_column).text);
+static bool learn_name(Run *run, TableParser *parser, size_t row, int32_t label, const char *name, const char *cell) {
+    if (parser->names.count == MAX_CLASSES)
+        return parser_reject(run, parser, row, "more than %d classes in column %s; is it the label?", MAX_CLASSES,
+                             column_title(parser, parser->label_column).text);
     if (strlen(name) > MAX_NAME_BYTES)
-        return sheet_reject(run, sheet, row, "the label is longer than %d bytes", MAX_NAME_BYTES);
-    for (size_t i = 0; i < sheet->names.count; i++)
-        if (cells_look_alike(sheet->names.items[i].text, name))
+        return parser_reject(run, parser, row, "the label is longer than %d bytes", MAX_NAME_BYTES);
+    for (size_t i = 0; i < parser->names.count; i++)
+        if (cells_look_alike(parser->names.items[i].text, name))
             run_say(run, ACCGEN_EVENT_WARNING,
                     "%s: line %zu: the labels '%.60s' and '%.60s' differ only in case or spelling, and stay distinct; "
                     "--relabel merges them",
-                    sheet->file, sheet->rows[row].line, sheet->names.items[i].text, name);
-    return (names_add(&sheet->names, &sheet->arena, label, name) &&
-            names_add(&sheet->spellings, &sheet->arena, label, cell)) ||
+                    parser->file, parser->rows[row].line, parser->names.items[i].text, name);
+    return (names_add(&parser->names, &parser->arena, label, name) &&
+            names_add(&parser->spellings, &parser->arena, label, cell)) ||
            run_out_of_memory(run);
 }
 
-bool read_label(Run *run, Sheet *sheet, size_t row, double *label) {
-    const char *cell = sheet->label_column == NO_COLUMN ? NULL : sheet_value(sheet, row, sheet->label_column);
+bool read_label(Run *run, TableParser *parser, size_t row, double *label) {
+    const char *cell = parser->label_column == NO_COLUMN ? NULL : parser_value(parser, row, parser->label_column);
     *label = NAN;
     if (!cell)
         return true;
     char digits[32];
-    cell = relabelled(sheet, cell);
-    const char *name = name_of_cell(sheet, cell, digits, sizeof digits);
+    cell = relabelled(parser, cell);
+    const char *name = name_of_cell(parser, cell, digits, sizeof digits);
     int32_t code = label_of_text(name);
-    const char *known = names_find(&sheet->names, code);
+    const char *known = names_find(&parser->names, code);
     *label = code;
     if (!known)
-        return learn_name(run, sheet, row, code, name, cell);
+        return learn_name(run, parser, row, code, name, cell);
     return spellings_agree(known, name, code)
-               ? check_spelling(run, sheet, row, code, cell)
-               : sheet_reject(run, sheet, row, "the label '%.60s' cannot be told from '%.60s'; rename one (--relabel)",
-                              name, known);
+               ? check_spelling(run, parser, row, code, cell)
+               : parser_reject(run, parser, row,
+                               "the label '%.60s' cannot be told from '%.60s'; rename one (--relabel)", name, known);
 }

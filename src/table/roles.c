@@ -11,25 +11,26 @@
 enum { FEW_ROWS = 20 };
 
 /* A file without names that is one column short has no label. */
-static void leave_room_for_label(Sheet *sheet, const Schema *guide) {
-    Schema *schema = &sheet->schema;
+static void leave_room_for_label(TableParser *parser, const Schema *guide) {
+    Schema *schema = &parser->schema;
     const Field *label = schema_label(guide);
     if ((schema->has_names && guide->has_names) || !label || schema->count + 1 != guide->n_given)
         return;
     size_t at = smaller_size((size_t)(label - guide->fields), schema->count);
     memmove(schema->fields + at + 1, schema->fields + at, (schema->count - at) * sizeof(Field));
-    memmove(sheet->columns + at + 1, sheet->columns + at, (schema->count - at) * sizeof(SheetColumn));
+    memmove(parser->columns + at + 1, parser->columns + at, (schema->count - at) * sizeof(TableColumn));
     schema->fields[at] = (Field){.name = ""};
-    sheet->columns[at] = (SheetColumn){.place = NO_COLUMN};
+    parser->columns[at] = (TableColumn){.place = NO_COLUMN};
     schema->n_given = ++schema->count;
 }
 
-static bool add_rule(Run *run, Sheet *sheet, size_t column, const char *text, size_t length, const char *becomes) {
-    Schema *schema = &sheet->schema;
-    char *copy = arena_array(&sheet->arena, length + 1, 1);
-    Rule rule = {column, copy, becomes ? arena_text(&sheet->arena, becomes) : NULL};
-    schema->rules = arena_grow(&sheet->arena, schema->rules, &sheet->rule_room, schema->n_rules + 1, sizeof rule);
-    if (!run_granted(run, &sheet->arena))
+static bool add_rule(Run *run, TableParser *parser, size_t column, const char *text, size_t length,
+                     const char *becomes) {
+    Schema *schema = &parser->schema;
+    char *copy = arena_array(&parser->arena, length + 1, 1);
+    Rule rule = {column, copy, becomes ? arena_text(&parser->arena, becomes) : NULL};
+    schema->rules = arena_grow(&parser->arena, schema->rules, &parser->rule_room, schema->n_rules + 1, sizeof rule);
+    if (!run_granted(run, &parser->arena))
         return false;
     memcpy(copy, text, length);
     for (size_t i = 0; i < schema->n_rules; i++) /* the first of its kind stands */
@@ -41,151 +42,152 @@ static bool add_rule(Run *run, Sheet *sheet, size_t column, const char *text, si
     return true;
 }
 
-static void follow_guide(Run *run, Sheet *sheet, const Schema *guide) {
-    Schema *schema = &sheet->schema;
+static void follow_guide(Run *run, TableParser *parser, const Schema *guide) {
+    Schema *schema = &parser->schema;
     for (size_t c = 0; c < schema->count; c++) {
         const Field *like = schema_counterpart(schema, c, guide);
-        if (!sheet->columns[c].guide && like && (like->role != ROLE_EMPTY || sheet->purpose != FOR_TRAINING))
-            sheet->columns[c].guide = like;
+        if (!parser->columns[c].guide && like && (like->role != ROLE_EMPTY || parser->purpose != FOR_TRAINING))
+            parser->columns[c].guide = like;
     }
     for (size_t i = 0; i < guide->n_rules; i++) {
         const Rule *rule = &guide->rules[i];
         const Field *ours = rule->column ? schema_counterpart(guide, rule->column - 1, schema) : NULL;
         if (ours || rule->column == 0)
-            add_rule(run, sheet, ours ? (size_t)(ours - schema->fields) + 1 : 0, rule->text, strlen(rule->text),
+            add_rule(run, parser, ours ? (size_t)(ours - schema->fields) + 1 : 0, rule->text, strlen(rule->text),
                      rule->becomes);
     }
 }
 
 /* A file without names takes those of the first model that it fits. */
-static bool borrow_names(Run *run, Sheet *sheet) {
-    Schema *schema = &sheet->schema;
-    if (sheet->n_guides == 0 || (schema->has_names && sheet->purpose == FOR_TRAINING))
+static bool borrow_names(Run *run, TableParser *parser) {
+    Schema *schema = &parser->schema;
+    if (parser->n_guides == 0 || (schema->has_names && parser->purpose == FOR_TRAINING))
         return true;
-    if (sheet->purpose != FOR_TRAINING)
-        leave_room_for_label(sheet, sheet->guides[0]);
-    for (size_t g = 0; g < sheet->n_guides; g++) {
-        const Schema *guide = sheet->guides[g];
+    if (parser->purpose != FOR_TRAINING)
+        leave_room_for_label(parser, parser->guides[0]);
+    for (size_t g = 0; g < parser->n_guides; g++) {
+        const Schema *guide = parser->guides[g];
         if (schema->has_names ? !guide->has_names && guide->n_given != schema->count : guide->n_given != schema->count)
             continue;
         for (size_t c = 0; !schema->has_names && c < schema->count; c++)
             schema->fields[c].name = guide->fields[c].name;
-        return schema_finish(schema, &sheet->arena) || run_out_of_memory(run);
+        return schema_finish(schema, &parser->arena) || run_out_of_memory(run);
     }
-    if (sheet->guides_may_differ) {
-        sheet->n_guides = 0;
+    if (parser->guides_may_differ) {
+        parser->n_guides = 0;
         return true;
     }
-    return sheet_reject(run, sheet, sheet->first_row,
-                        "%zu columns, where the model has %zu; they can be matched by name only if both have a header",
-                        sheet->width, sheet->guides[0]->n_given);
+    return parser_reject(run, parser, parser->first_row,
+                         "%zu columns, where the model has %zu; they can be matched by name only if both have a header",
+                         parser->width, parser->guides[0]->n_given);
 }
 
 /* By name, or else by number. NO_COLUMN if there is none. */
-static size_t find_column(const Sheet *sheet, const char *text, size_t length) {
+static size_t find_column(const TableParser *parser, const char *text, size_t length) {
     char name[MAX_NAME_BYTES + 1] = "";
     memcpy(name, text, smaller_size(length, MAX_NAME_BYTES));
-    const Field *field = schema_find(&sheet->schema, name);
+    const Field *field = schema_find(&parser->schema, name);
     if (field)
-        return (size_t)(field - sheet->schema.fields);
+        return (size_t)(field - parser->schema.fields);
     double number;
-    for (size_t c = 0; text_is_number(name, &number) && c < sheet->schema.count; c++)
-        if (number > 0 && (double)(sheet->columns[c].place + 1) == number)
+    for (size_t c = 0; text_is_number(name, &number) && c < parser->schema.count; c++)
+        if (number > 0 && (double)(parser->columns[c].place + 1) == number)
             return c;
     return NO_COLUMN;
 }
 
-static bool need_column(Run *run, const Sheet *sheet, const char *text, size_t length, size_t *column) {
-    *column = find_column(sheet, text, length);
+static bool need_column(Run *run, const TableParser *parser, const char *text, size_t length, size_t *column) {
+    *column = find_column(parser, text, length);
     return *column != NO_COLUMN || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has no column '%.*s'; it has %zu%s",
-                                            sheet->file, (int)smaller_size(length, 60), text, sheet->width,
-                                            sheet->schema.has_names ? "" : ", and no header");
+                                            parser->file, (int)smaller_size(length, 60), text, parser->width,
+                                            parser->schema.has_names ? "" : ", and no header");
 }
 
-static void ignore_column(Sheet *sheet, size_t column) {
-    sheet->schema.fields[column].role = ROLE_IGNORED;
+static void ignore_column(TableParser *parser, size_t column) {
+    parser->schema.fields[column].role = ROLE_IGNORED;
 }
 
-static void mark_categorical(Sheet *sheet, size_t column) {
-    sheet->columns[column].is_categorical = true;
+static void mark_categorical(TableParser *parser, size_t column) {
+    parser->columns[column].is_categorical = true;
 }
 
-static bool take_columns(Run *run, Sheet *sheet, const char *list, void (*take)(Sheet *sheet, size_t column)) {
-    bool is_one_name = find_column(sheet, list, strlen(list)) != NO_COLUMN;
+static bool take_columns(Run *run, TableParser *parser, const char *list,
+                         void (*take)(TableParser *parser, size_t column)) {
+    bool is_one_name = find_column(parser, list, strlen(list)) != NO_COLUMN;
     for (size_t length, column; *list; list += length + (list[length] == ',')) {
         length = is_one_name ? strlen(list) : strcspn(list, ",");
-        if (!need_column(run, sheet, list, length, &column))
+        if (!need_column(run, parser, list, length, &column))
             return false;
-        take(sheet, column);
+        take(parser, column);
     }
     return true;
 }
 
 /* Identifiers are no feature, unless a model's own layout makes them one. */
-static bool take_id(Run *run, Sheet *sheet, const char *name) {
-    if (!need_column(run, sheet, name, strlen(name), &sheet->id_column))
+static bool take_id(Run *run, TableParser *parser, const char *name) {
+    if (!need_column(run, parser, name, strlen(name), &parser->id_column))
         return false;
-    if (sheet->n_guides == 0)
-        ignore_column(sheet, sheet->id_column);
+    if (parser->n_guides == 0)
+        ignore_column(parser, parser->id_column);
     return true;
 }
 
-static bool take_missing(Run *run, Sheet *sheet, const char *text) {
+static bool take_missing(Run *run, TableParser *parser, const char *text) {
     const char *equals = strrchr(text, '='), *value = equals ? equals + 1 : text;
     size_t column = 0;
-    return (!equals || need_column(run, sheet, text, (size_t)(equals - text), &column)) &&
-           add_rule(run, sheet, equals ? column + 1 : 0, value, strlen(value), NULL);
+    return (!equals || need_column(run, parser, text, (size_t)(equals - text), &column)) &&
+           add_rule(run, parser, equals ? column + 1 : 0, value, strlen(value), NULL);
 }
 
-static bool take_relabelling(Run *run, Sheet *sheet, const char *text) {
+static bool take_relabelling(Run *run, TableParser *parser, const char *text) {
     const char *equals = strrchr(text, '=');
     if (!equals || equals == text || !equals[1])
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "relabel must be OLD,OLD...=NEW, not '%.60s'", text);
     for (size_t length; text < equals; text += length + 1) {
         length = smaller_size(strcspn(text, ","), (size_t)(equals - text));
-        if (!add_rule(run, sheet, 0, text, length, equals + 1))
+        if (!add_rule(run, parser, 0, text, length, equals + 1))
             return false;
     }
     return true;
 }
 
-static bool take_settings(Run *run, Sheet *sheet, const Settings *settings) {
+static bool take_settings(Run *run, TableParser *parser, const Settings *settings) {
     for (size_t i = 0; i < settings->ignored.count && run_ok(run); i++)
-        take_columns(run, sheet, settings->ignored.items[i], ignore_column);
+        take_columns(run, parser, settings->ignored.items[i], ignore_column);
     for (size_t i = 0; i < settings->categorical.count && run_ok(run); i++)
-        take_columns(run, sheet, settings->categorical.items[i], mark_categorical);
+        take_columns(run, parser, settings->categorical.items[i], mark_categorical);
     if (settings->id && run_ok(run))
-        take_id(run, sheet, settings->id);
+        take_id(run, parser, settings->id);
     for (size_t i = 0; i < settings->missing.count && run_ok(run); i++)
-        take_missing(run, sheet, settings->missing.items[i]);
+        take_missing(run, parser, settings->missing.items[i]);
     for (size_t i = 0; i < settings->relabelled.count && run_ok(run); i++)
-        take_relabelling(run, sheet, settings->relabelled.items[i]);
+        take_relabelling(run, parser, settings->relabelled.items[i]);
     return run_ok(run) && (!settings->label ||
-                           need_column(run, sheet, settings->label, strlen(settings->label), &sheet->label_column));
+                           need_column(run, parser, settings->label, strlen(settings->label), &parser->label_column));
 }
 
-static bool is_mostly_distinct(const Sheet *sheet, size_t column) {
-    size_t end = smaller_size(sheet->n_rows, sheet->first_row + 5000), distinct = 0, filled = 0, fractions = 0;
-    for (size_t row = sheet->first_row; row < end; row++) {
-        const char *text = sheet_cell(sheet, row, sheet->columns[column].place);
-        size_t earlier = sheet->first_row;
-        while (strcmp(sheet_cell(sheet, earlier, sheet->columns[column].place), text) != 0)
+static bool is_mostly_distinct(const TableParser *parser, size_t column) {
+    size_t end = smaller_size(parser->n_rows, parser->first_row + 5000), distinct = 0, filled = 0, fractions = 0;
+    for (size_t row = parser->first_row; row < end; row++) {
+        const char *text = parser_cell(parser, row, parser->columns[column].place);
+        size_t earlier = parser->first_row;
+        while (strcmp(parser_cell(parser, earlier, parser->columns[column].place), text) != 0)
             earlier++;
         double number;
         filled += !cell_is_blank(text);
         distinct += !cell_is_blank(text) && earlier == row;
-        fractions += cell_number(text, sheet->mark, &number) && number != floor(number);
+        fractions += cell_number(text, parser->mark, &number) && number != floor(number);
     }
     return 2 * distinct > filled && (filled >= FEW_ROWS || fractions > 1);
 }
 
-static bool holds_measurements(const Sheet *sheet, size_t column) {
+static bool holds_measurements(const TableParser *parser, size_t column) {
     size_t filled = 0, numbers = 0, fractions = 0;
-    for (size_t row = sheet->first_row; row < sheet->n_rows; row++) {
-        const char *text = sheet_value(sheet, row, column);
+    for (size_t row = parser->first_row; row < parser->n_rows; row++) {
+        const char *text = parser_value(parser, row, column);
         double number;
         filled += text != NULL;
-        if (text && cell_number(text, sheet->mark, &number)) {
+        if (text && cell_number(text, parser->mark, &number)) {
             numbers++;
             fractions += number != floor(number);
         }
@@ -194,80 +196,81 @@ static bool holds_measurements(const Sheet *sheet, size_t column) {
 }
 
 /* Why a guessed column should not be taken for the label, or NULL. */
-static const char *doubt_of_label(const Sheet *sheet, size_t column) {
-    if (is_mostly_distinct(sheet, column))
+static const char *doubt_of_label(const TableParser *parser, size_t column) {
+    if (is_mostly_distinct(parser, column))
         return "most of its values differ";
-    const char *name = sheet->schema.fields[column].name;
+    const char *name = parser->schema.fields[column].name;
     bool names_classes = strcasecmp(name, "label") == 0 || strcasecmp(name, "class") == 0;
-    return !names_classes && !sheet->columns[column].is_categorical && !sheet->columns[column].holds_text &&
-                   holds_measurements(sheet, column)
+    return !names_classes && !parser->columns[column].is_categorical && !parser->columns[column].holds_text &&
+                   holds_measurements(parser, column)
                ? "it holds fractions, like a measurement"
                : NULL;
 }
 
-static bool is_free(const Sheet *sheet, size_t column) {
-    return sheet->schema.fields[column].role != ROLE_IGNORED &&
-           !(sheet->columns[column].guide && field_width(sheet->columns[column].guide) > 0);
+static bool is_free(const TableParser *parser, size_t column) {
+    return parser->schema.fields[column].role != ROLE_IGNORED &&
+           !(parser->columns[column].guide && field_width(parser->columns[column].guide) > 0);
 }
 
 /* A column named y may well be a coordinate, so the other names come first. */
-static size_t guess_label(const Sheet *sheet, bool takes_last) {
+static size_t guess_label(const TableParser *parser, bool takes_last) {
     size_t named = NO_COLUMN, last = NO_COLUMN;
-    for (size_t c = 0; c < sheet->schema.count; c++) {
-        const char *name = sheet->schema.fields[c].name;
-        if (!is_free(sheet, c))
+    for (size_t c = 0; c < parser->schema.count; c++) {
+        const char *name = parser->schema.fields[c].name;
+        if (!is_free(parser, c))
             continue;
-        if (is_label_heading(name) && (named == NO_COLUMN || strlen(sheet->schema.fields[named].name) == 1))
+        if (is_label_heading(name) && (named == NO_COLUMN || strlen(parser->schema.fields[named].name) == 1))
             named = c;
         last = c;
     }
-    if (named != NO_COLUMN && strlen(sheet->schema.fields[named].name) == 1 && schema_find(&sheet->schema, "x") &&
+    if (named != NO_COLUMN && strlen(parser->schema.fields[named].name) == 1 && schema_find(&parser->schema, "x") &&
         takes_last)
         return last;
     return named != NO_COLUMN || !takes_last ? named : last;
 }
 
-static bool choose_label(Run *run, Sheet *sheet) {
+static bool choose_label(Run *run, TableParser *parser) {
     size_t usable = 0;
-    for (size_t c = 0; c < sheet->schema.count; c++) {
-        const Field *guide = sheet->columns[c].guide;
-        if (sheet->label_column == NO_COLUMN && guide && guide->role == ROLE_LABEL &&
-            sheet->schema.fields[c].role != ROLE_IGNORED)
-            sheet->label_column = c;
+    for (size_t c = 0; c < parser->schema.count; c++) {
+        const Field *guide = parser->columns[c].guide;
+        if (parser->label_column == NO_COLUMN && guide && guide->role == ROLE_LABEL &&
+            parser->schema.fields[c].role != ROLE_IGNORED)
+            parser->label_column = c;
         else if (guide && (guide->role == ROLE_IGNORED || guide->role == ROLE_LABEL))
-            sheet->schema.fields[c].role = ROLE_IGNORED;
-        usable += sheet->schema.fields[c].role != ROLE_IGNORED;
+            parser->schema.fields[c].role = ROLE_IGNORED;
+        usable += parser->schema.fields[c].role != ROLE_IGNORED;
     }
-    if (sheet->label_column != NO_COLUMN)
+    if (parser->label_column != NO_COLUMN)
         return true;
-    bool is_needed = !sheet->needs_no_label;
-    sheet->label_column = guess_label(sheet, is_needed || (sheet->purpose == FOR_PREDICTING && sheet->n_guides == 0 &&
-                                                           usable > sheet->n_model_features));
-    if (sheet->label_column == NO_COLUMN)
+    bool is_needed = !parser->needs_no_label;
+    parser->label_column =
+        guess_label(parser, is_needed || (parser->purpose == FOR_PREDICTING && parser->n_guides == 0 &&
+                                          usable > parser->n_model_features));
+    if (parser->label_column == NO_COLUMN)
         return !is_needed ||
-               RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has no label column; name one with --label", sheet->file);
-    const char *doubt = is_needed ? doubt_of_label(sheet, sheet->label_column) : NULL;
+               RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has no label column; name one with --label", parser->file);
+    const char *doubt = is_needed ? doubt_of_label(parser, parser->label_column) : NULL;
     return !doubt || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                               "%s: column %s does not look like the label, as %s; name the label with --label",
-                              sheet->file, column_title(sheet, sheet->label_column).text, doubt);
+                              parser->file, column_title(parser, parser->label_column).text, doubt);
 }
 
-bool settle_roles(Run *run, Sheet *sheet, const Settings *settings) {
-    Schema *schema = &sheet->schema;
-    sheet->label_column = sheet->id_column = NO_COLUMN;
+bool settle_roles(Run *run, TableParser *parser, const Settings *settings) {
+    Schema *schema = &parser->schema;
+    parser->label_column = parser->id_column = NO_COLUMN;
     /* Programs write their row numbers under an empty heading. */
     for (size_t c = 0; schema->has_names && c < schema->count; c++)
         if (!schema->fields[c].name[0] || strcmp(schema->fields[c].name, "Unnamed: 0") == 0)
             schema->fields[c].role = ROLE_IGNORED;
-    if (!borrow_names(run, sheet) || !take_settings(run, sheet, settings))
+    if (!borrow_names(run, parser) || !take_settings(run, parser, settings))
         return false;
-    for (size_t g = 0; g < sheet->n_guides && run_ok(run); g++)
-        if (sheet->purpose != FOR_TRAINING || schema_covers_half(schema, sheet->guides[g]))
-            follow_guide(run, sheet, sheet->guides[g]);
-    if (!run_ok(run) || !choose_label(run, sheet))
+    for (size_t g = 0; g < parser->n_guides && run_ok(run); g++)
+        if (parser->purpose != FOR_TRAINING || schema_covers_half(schema, parser->guides[g]))
+            follow_guide(run, parser, parser->guides[g]);
+    if (!run_ok(run) || !choose_label(run, parser))
         return false;
-    if (sheet->label_column != NO_COLUMN)
-        schema->fields[sheet->label_column].role = ROLE_LABEL;
-    return sheet->needs_no_label || sheet->columns[sheet->label_column].place != NO_COLUMN ||
-           sheet_reject(run, sheet, sheet->first_row, "the rows are one column short, so they have no label");
+    if (parser->label_column != NO_COLUMN)
+        schema->fields[parser->label_column].role = ROLE_LABEL;
+    return parser->needs_no_label || parser->columns[parser->label_column].place != NO_COLUMN ||
+           parser_reject(run, parser, parser->first_row, "the rows are one column short, so they have no label");
 }

@@ -10,21 +10,21 @@
 
 enum { SAMPLED_ROWS = 200 };
 
-static size_t sample_end(const Sheet *sheet) {
-    return smaller_size(sheet->n_rows, sheet->first_row + SAMPLED_ROWS);
+static size_t sample_end(const TableParser *parser) {
+    return smaller_size(parser->n_rows, parser->first_row + SAMPLED_ROWS);
 }
 
-static bool starts_with_hash(const Sheet *sheet, size_t row) {
-    return *sheet_cell(sheet, row, 0) == '#';
+static bool starts_with_hash(const TableParser *parser, size_t row) {
+    return *parser_cell(parser, row, 0) == '#';
 }
 
 /* The commonest number of cells; on a tie, that of the later row. Rows that may be comments count only if all may. */
-static size_t usual_width(const Sheet *sheet) {
+static size_t usual_width(const TableParser *parser) {
     size_t counts[SAMPLED_ROWS], n_counts = 0, width = 0, most = 0;
     for (size_t pass = 0; pass < 2 && n_counts == 0; pass++)
-        for (size_t row = 0; row < sheet->n_rows && n_counts < SAMPLED_ROWS; row++)
-            if (pass == 1 || !starts_with_hash(sheet, row))
-                counts[n_counts++] = sheet->rows[row].count;
+        for (size_t row = 0; row < parser->n_rows && n_counts < SAMPLED_ROWS; row++)
+            if (pass == 1 || !starts_with_hash(parser, row))
+                counts[n_counts++] = parser->rows[row].count;
     for (size_t i = 0; i < n_counts; i++) {
         size_t alike = 0;
         for (size_t j = 0; j < n_counts; j++)
@@ -38,12 +38,12 @@ static size_t usual_width(const Sheet *sheet) {
 }
 
 /* A row that starts with '#' is a comment unless it has the table's cells. */
-static void drop_comments(Sheet *sheet) {
+static void drop_comments(TableParser *parser) {
     size_t kept = 0;
-    for (size_t row = 0; row < sheet->n_rows; row++)
-        if (!starts_with_hash(sheet, row) || sheet_row_fits(sheet, row, sheet->width))
-            sheet->rows[kept++] = sheet->rows[row];
-    sheet->n_rows = kept;
+    for (size_t row = 0; row < parser->n_rows; row++)
+        if (!starts_with_hash(parser, row) || parser_row_fits(parser, row, parser->width))
+            parser->rows[kept++] = parser->rows[row];
+    parser->n_rows = kept;
 }
 
 typedef struct {
@@ -55,18 +55,18 @@ static void tally_cell(Tally *tally, const char *text) {
         ++*(cell_is_any_number(text) ? &tally->numbers : &tally->words);
 }
 
-static Tally tally_row(const Sheet *sheet, size_t row) {
+static Tally tally_row(const TableParser *parser, size_t row) {
     Tally tally = {0};
-    for (size_t place = 0; place < sheet->rows[row].count; place++)
-        tally_cell(&tally, sheet_cell(sheet, row, place));
+    for (size_t place = 0; place < parser->rows[row].count; place++)
+        tally_cell(&tally, parser_cell(parser, row, place));
     return tally;
 }
 
 /* A row of data may be mostly empty too. It shows by a mark of a missing value, or by a model's category. */
-static bool shows_data(const Sheet *sheet, size_t row) {
-    const Schema *guide = sheet->n_guides > 0 ? sheet->guides[0] : NULL;
-    for (size_t place = 0; sheet->rows[row].count == sheet->width && place < sheet->width; place++) {
-        const char *text = sheet_cell(sheet, row, place);
+static bool shows_data(const TableParser *parser, size_t row) {
+    const Schema *guide = parser->n_guides > 0 ? parser->guides[0] : NULL;
+    for (size_t place = 0; parser->rows[row].count == parser->width && place < parser->width; place++) {
+        const char *text = parser_cell(parser, row, place);
         if ((*text && cell_is_blank(text)) ||
             (guide && place < guide->count && field_category(&guide->fields[place], text)))
             return true;
@@ -75,18 +75,18 @@ static bool shows_data(const Sheet *sheet, size_t row) {
 }
 
 /* Words in a row that is short or mostly empty, above a row of words: the header. Or a lone cell of words. */
-static size_t count_titles(const Sheet *sheet) {
+static size_t count_titles(const TableParser *parser) {
     size_t lone = 0;
-    for (size_t row = 0; row + 1 < sample_end(sheet); row++) {
-        Tally tally = tally_row(sheet, row), next = tally_row(sheet, row + 1);
-        size_t filled = tally.words + tally.numbers, count = sheet->rows[row].count;
-        if (tally.words == 0 || (count == sheet->width && filled > larger_size(1, sheet->width / 2)) ||
-            sheet->width < 2 || shows_data(sheet, row))
+    for (size_t row = 0; row + 1 < sample_end(parser); row++) {
+        Tally tally = tally_row(parser, row), next = tally_row(parser, row + 1);
+        size_t filled = tally.words + tally.numbers, count = parser->rows[row].count;
+        if (tally.words == 0 || (count == parser->width && filled > larger_size(1, parser->width / 2)) ||
+            parser->width < 2 || shows_data(parser, row))
             break;
-        if (next.numbers == 0 && next.words > larger_size(filled, sheet->width / 2))
+        if (next.numbers == 0 && next.words > larger_size(filled, parser->width / 2))
             return row + 1;
-        const char *first = sheet_cell(sheet, row, 0);
-        bool is_lone = filled == 1 && (count != sheet->width || (sheet->width > 2 && strchr(first, ' ')) ||
+        const char *first = parser_cell(parser, row, 0);
+        bool is_lone = filled == 1 && (count != parser->width || (parser->width > 2 && strchr(first, ' ')) ||
                                        strcmp(first, "sep=") == 0);
         lone += lone == row && is_lone;
     }
@@ -102,10 +102,10 @@ static bool is_listed(const TextList *lists, const char *item) {
     return false;
 }
 
-static bool is_known_categorical(const Sheet *sheet, const Settings *settings, size_t place, const char *text) {
+static bool is_known_categorical(const TableParser *parser, const Settings *settings, size_t place, const char *text) {
     char number[32];
     snprintf(number, sizeof number, "%zu", place + 1);
-    const Schema *guide = sheet->n_guides > 0 ? sheet->guides[0] : NULL;
+    const Schema *guide = parser->n_guides > 0 ? parser->guides[0] : NULL;
     return (is_listed(&settings->categorical, number) && isalpha((unsigned char)*text) == 0) ||
            (guide && place < guide->count && field_category(&guide->fields[place], text));
 }
@@ -121,15 +121,15 @@ typedef struct {
     bool counts_up;
 } Signs;
 
-static void read_signs(const Sheet *sheet, const Settings *settings, size_t top, size_t place, Signs *signs) {
-    const char *text = sheet_cell(sheet, top, place);
+static void read_signs(const TableParser *parser, const Settings *settings, size_t top, size_t place, Signs *signs) {
+    const char *text = parser_cell(parser, top, place);
     Tally below = {0};
     bool recurs = false, is_word = !cell_is_any_number(text) && !cell_is_blank_number(text);
-    for (size_t row = top + 1; row < sample_end(sheet); row++) {
-        tally_cell(&below, sheet_cell(sheet, row, place));
-        recurs |= strcmp(sheet_cell(sheet, row, place), text) == 0;
+    for (size_t row = top + 1; row < sample_end(parser); row++) {
+        tally_cell(&below, parser_cell(parser, row, place));
+        recurs |= strcmp(parser_cell(parser, row, place), text) == 0;
     }
-    recurs |= is_word && is_known_categorical(sheet, settings, place, text);
+    recurs |= is_word && is_known_categorical(parser, settings, place, text);
     if (below.numbers > below.words && !recurs) {
         tally_cell(&signs->over_numbers, text);
         signs->stray = is_word ? place : signs->stray;
@@ -138,70 +138,70 @@ static void read_signs(const Sheet *sheet, const Settings *settings, size_t top,
         signs->over_numbers.numbers += cell_is_any_number(text);
     }
     signs->recurring += recurs && is_word;
-    signs->known += is_word && sheet->n_guides > 0 && schema_find(sheet->guides[0], text);
+    signs->known += is_word && parser->n_guides > 0 && schema_find(parser->guides[0], text);
     signs->names_column |= is_word && !recurs &&
                            ((strlen(text) > 1 && is_label_heading(text)) || is_listed(&settings->categorical, text) ||
                             (settings->label && strcasecmp(text, settings->label) == 0));
     double number, first;
     signs->counts_up &= text[strspn(text, "0123456789")] == '\0' && text_is_number(text, &number) &&
-                        text_is_number(sheet_cell(sheet, top, 0), &first) && first == 0 && number == (double)place;
+                        text_is_number(parser_cell(parser, top, 0), &first) && first == 0 && number == (double)place;
 }
 
-static Signs signs_of(const Sheet *sheet, const Settings *settings, size_t row) {
-    Signs signs = {.counts_up = sheet->width > 2};
-    for (size_t place = 0; place < sheet->width; place++)
-        read_signs(sheet, settings, row, place, &signs);
+static Signs signs_of(const TableParser *parser, const Settings *settings, size_t row) {
+    Signs signs = {.counts_up = parser->width > 2};
+    for (size_t place = 0; place < parser->width; place++)
+        read_signs(parser, settings, row, place, &signs);
     return signs;
 }
 
-static bool shows_header(const Sheet *sheet, const Signs *signs) {
+static bool shows_header(const TableParser *parser, const Signs *signs) {
     Tally over = signs->over_numbers;
     bool may_be_values = signs->recurring > 0 && signs->like_values == over.words;
-    return signs->names_column || 2 * signs->known >= sheet->width ||
+    return signs->names_column || 2 * signs->known >= parser->width ||
            (!may_be_values && ((over.words > 0 && over.numbers == 0) || over.words > over.numbers + 1));
 }
 
 /* A comment above the header may have the table's cells by chance. Then it is a row of words over the header. */
-static void pass_comments(Sheet *sheet, const Settings *settings) {
-    size_t row = sheet->first_row;
-    while (row + 1 < sample_end(sheet) && starts_with_hash(sheet, row))
+static void pass_comments(TableParser *parser, const Settings *settings) {
+    size_t row = parser->first_row;
+    while (row + 1 < sample_end(parser) && starts_with_hash(parser, row))
         row++;
-    if (row == sheet->first_row)
+    if (row == parser->first_row)
         return;
-    Signs top = signs_of(sheet, settings, row - 1), next = signs_of(sheet, settings, row);
+    Signs top = signs_of(parser, settings, row - 1), next = signs_of(parser, settings, row);
     if (settings->header == HEADER_NO)
-        sheet->first_row = top.over_numbers.words > 0 && top.over_numbers.numbers == 0 ? row : sheet->first_row;
-    else if (shows_header(sheet, &next) && next.known >= top.known)
-        sheet->first_row = row;
-    else if (shows_header(sheet, &top))
-        sheet->first_row = row - 1;
+        parser->first_row = top.over_numbers.words > 0 && top.over_numbers.numbers == 0 ? row : parser->first_row;
+    else if (shows_header(parser, &next) && next.known >= top.known)
+        parser->first_row = row;
+    else if (shows_header(parser, &top))
+        parser->first_row = row - 1;
 }
 
-static bool find_header(Run *run, const Sheet *sheet, const Settings *settings, bool *has_header) {
-    Signs signs = signs_of(sheet, settings, sheet->first_row);
-    if ((*has_header = shows_header(sheet, &signs)))
+static bool find_header(Run *run, const TableParser *parser, const Settings *settings, bool *has_header) {
+    Signs signs = signs_of(parser, settings, parser->first_row);
+    if ((*has_header = shows_header(parser, &signs)))
         return true;
     if (signs.over_numbers.words > 0)
-        return sheet_reject(run, sheet, sheet->first_row,
-                            "column %zu: '%.40s' is not a number; if this line is the header, give --header; if it is "
-                            "not, --header no, and --missing for a code or --categorical for a category",
-                            signs.stray + 1, sheet_cell(sheet, sheet->first_row, signs.stray));
+        return parser_reject(run, parser, parser->first_row,
+                             "column %zu: '%.40s' is not a number; if this line is the header, give --header; if it is "
+                             "not, --header no, and --missing for a code or --categorical for a category",
+                             signs.stray + 1, parser_cell(parser, parser->first_row, signs.stray));
     if (signs.counts_up)
-        return sheet_reject(run, sheet, sheet->first_row,
-                            "this line may number the columns; give --header yes or --header no");
+        return parser_reject(run, parser, parser->first_row,
+                             "this line may number the columns; give --header yes or --header no");
     /* In a table of words, the header is the row whose words never come again. */
-    bool is_guided = sheet->n_guides > 0 && (sheet->purpose != FOR_TRAINING || sheet->guides[0]->has_names);
-    *has_header = tally_row(sheet, sheet->first_row).numbers == 0 && signs.recurring == 0 && !is_guided;
+    bool is_guided = parser->n_guides > 0 && (parser->purpose != FOR_TRAINING || parser->guides[0]->has_names);
+    *has_header = tally_row(parser, parser->first_row).numbers == 0 && signs.recurring == 0 && !is_guided;
     return true;
 }
 
 /* 1,234 and 1.234 may be either; 1,5 and 0.234 show the mark. */
-static bool find_mark(Run *run, Sheet *sheet) {
+static bool find_mark(Run *run, TableParser *parser) {
     size_t only_point = 0, only_comma = 0, doubt_row = 0;
     const char *doubt = NULL;
-    for (size_t row = sheet->first_row; row < sheet->n_rows && only_point + only_comma < SAMPLED_ROWS; row++) {
-        for (size_t place = 0; place < sheet->width; place++) {
-            const char *text = sheet_cell(sheet, row, place);
+    for (size_t row = parser->first_row; row < parser->n_rows && only_point + only_comma < SAMPLED_ROWS; row++) {
+        for (size_t place = 0; place < parser->width; place++) {
+            const char *text = parser_cell(parser, row, place);
             double by_point, by_comma;
             if (!strpbrk(text, ".,"))
                 continue;
@@ -209,78 +209,80 @@ static bool find_mark(Run *run, Sheet *sheet) {
                  comma = cell_number(text, DECIMAL_COMMA, &by_comma);
             only_point += point && !comma;
             only_comma += comma && !point;
-            if (point && comma && !doubt && strchr(text, sheet->delimiter == ';' ? '.' : ',')) {
+            if (point && comma && !doubt && strchr(text, parser->delimiter == ';' ? '.' : ',')) {
                 doubt = text;
                 doubt_row = row;
             }
         }
     }
-    sheet->mark =
-        only_comma > only_point || (only_point == 0 && sheet->delimiter == ';') ? DECIMAL_COMMA : DECIMAL_POINT;
+    parser->mark =
+        only_comma > only_point || (only_point == 0 && parser->delimiter == ';') ? DECIMAL_COMMA : DECIMAL_POINT;
     return !doubt || only_point + only_comma > 0 ||
-           sheet_reject(
-               run, sheet, doubt_row,
+           parser_reject(
+               run, parser, doubt_row,
                "the mark in '%.40s' may be for decimals or for thousands; give --decimal point or --decimal comma",
                doubt);
 }
 
-static bool is_unused(const Sheet *sheet, size_t place) {
-    for (size_t row = sheet->first_row; row < sheet->n_rows; row++)
-        if (*sheet_cell(sheet, row, place))
+static bool is_unused(const TableParser *parser, size_t place) {
+    for (size_t row = parser->first_row; row < parser->n_rows; row++)
+        if (*parser_cell(parser, row, place))
             return false;
     return true;
 }
 
 /* NumPy writes "# " before a header, and so a model may know the first name without it. */
-static const char *heading_at(const Sheet *sheet, size_t header, size_t place) {
-    const char *text = sheet_cell(sheet, header, place), *bare = text + strspn(text, "# ");
+static const char *heading_at(const TableParser *parser, size_t header, size_t place) {
+    const char *text = parser_cell(parser, header, place), *bare = text + strspn(text, "# ");
     bool is_known_bare =
-        sheet->n_guides > 0 && !schema_find(sheet->guides[0], text) && schema_find(sheet->guides[0], bare);
+        parser->n_guides > 0 && !schema_find(parser->guides[0], text) && schema_find(parser->guides[0], bare);
     return place == 0 && is_known_bare ? bare : text;
 }
 
 /* R writes no heading over its row names, so that header is one cell short. */
-static bool name_fields(Run *run, Sheet *sheet, bool has_header) {
-    Schema *schema = &sheet->schema;
-    size_t header = sheet->first_row, shift = has_header && sheet->rows[header].count + 1 == sheet->width;
-    if (has_header && !shift && (sheet->rows[header].count < sheet->width || *sheet_cell(sheet, header, sheet->width)))
-        return sheet_reject(run, sheet, header, "the header has %zu cells, and the rows have %zu",
-                            sheet->rows[header].count, sheet->width);
-    if (!sheet_make_fields(run, sheet))
+static bool name_fields(Run *run, TableParser *parser, bool has_header) {
+    Schema *schema = &parser->schema;
+    size_t header = parser->first_row, shift = has_header && parser->rows[header].count + 1 == parser->width;
+    if (has_header && !shift &&
+        (parser->rows[header].count < parser->width || *parser_cell(parser, header, parser->width)))
+        return parser_reject(run, parser, header, "the header has %zu cells, and the rows have %zu",
+                             parser->rows[header].count, parser->width);
+    if (!parser_make_fields(run, parser))
         return false;
-    for (size_t c = shift; has_header && c < sheet->width; c++)
-        schema->fields[c].name = arena_text(&sheet->arena, heading_at(sheet, header, c - shift));
+    for (size_t c = shift; has_header && c < parser->width; c++)
+        schema->fields[c].name = arena_text(&parser->arena, heading_at(parser, header, c - shift));
     size_t twin;
-    if (!sheet_index_names(run, sheet, &twin))
+    if (!parser_index_names(run, parser, &twin))
         return false;
     if (twin != NO_COLUMN)
-        return sheet_reject(run, sheet, header, "two columns are named '%.60s'", schema->fields[twin].name);
-    sheet->has_header = has_header;
-    sheet->first_row += has_header;
+        return parser_reject(run, parser, header, "two columns are named '%.60s'", schema->fields[twin].name);
+    parser->has_header = has_header;
+    parser->first_row += has_header;
     return true;
 }
 
-bool settle_shape(Run *run, Sheet *sheet, const Settings *settings) {
-    if (sheet->n_rows == 0)
-        return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: line 1: the file has no rows", sheet->file);
-    sheet->width = usual_width(sheet);
-    drop_comments(sheet);
-    sheet->first_row = count_titles(sheet);
-    pass_comments(sheet, settings);
-    if (sheet->first_row > 0)
-        run_say(run, ACCGEN_EVENT_NOTE, "%s: the table starts on line %zu", sheet->file,
-                sheet->rows[sheet->first_row].line);
+bool settle_shape(Run *run, TableParser *parser, const Settings *settings) {
+    if (parser->n_rows == 0)
+        return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: line 1: the file has no rows", parser->file);
+    parser->width = usual_width(parser);
+    drop_comments(parser);
+    parser->first_row = count_titles(parser);
+    pass_comments(parser, settings);
+    if (parser->first_row > 0)
+        run_say(run, ACCGEN_EVENT_NOTE, "%s: the table starts on line %zu", parser->file,
+                parser->rows[parser->first_row].line);
     /* A delimiter at the end of each line makes no column, unless a model expects one there. */
-    size_t expected = sheet->n_guides > 0 && sheet->guides[0]->n_given <= sheet->width ? sheet->guides[0]->n_given : 1;
-    while (sheet->width > expected && is_unused(sheet, sheet->width - 1))
-        sheet->width--;
+    size_t expected =
+        parser->n_guides > 0 && parser->guides[0]->n_given <= parser->width ? parser->guides[0]->n_given : 1;
+    while (parser->width > expected && is_unused(parser, parser->width - 1))
+        parser->width--;
     bool has_header = settings->header == HEADER_YES;
-    if (settings->header == HEADER_AUTO && !find_header(run, sheet, settings, &has_header))
+    if (settings->header == HEADER_AUTO && !find_header(run, parser, settings, &has_header))
         return false;
-    if (!name_fields(run, sheet, has_header))
+    if (!name_fields(run, parser, has_header))
         return false;
-    if (sheet->first_row == sheet->n_rows)
-        return sheet_reject(run, sheet, sheet->n_rows - 1, "the file has no rows under its header");
-    sheet->mark = (Decimal)settings->decimal;
-    return sheet->mark != DECIMAL_AUTO || find_mark(run, sheet);
+    if (parser->first_row == parser->n_rows)
+        return parser_reject(run, parser, parser->n_rows - 1, "the file has no rows under its header");
+    parser->mark = (Decimal)settings->decimal;
+    return parser->mark != DECIMAL_AUTO || find_mark(run, parser);
 }

@@ -7,99 +7,101 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool sheet_is_utf8(const Sheet *sheet, const char *text) {
+bool parser_is_utf8(const TableParser *parser, const char *text) {
     while (*text && (unsigned char)*text < 0x80)
         text++;
     char *from = (char *)text, room[256];
     for (size_t left = strlen(text); left > 0;)
-        if (iconv(sheet->checker, &from, &left, &(char *){room}, &(size_t){sizeof room}) == (size_t)-1 &&
+        if (iconv(parser->checker, &from, &left, &(char *){room}, &(size_t){sizeof room}) == (size_t)-1 &&
             errno != E2BIG)
             return false;
     return true;
 }
 
-bool sheet_add_cell(Run *run, Sheet *sheet, const char *cell, size_t place) {
+bool parser_add_cell(Run *run, TableParser *parser, const char *cell, size_t place) {
     size_t length;
     cell = trim_blanks(cell, &length);
     if (length > MAX_CELL_BYTES)
-        return sheet_reject(run, sheet, sheet->n_rows, "column %zu is longer than %d bytes", place + 1, MAX_CELL_BYTES);
-    sheet->text = arena_grow(&sheet->arena, sheet->text, &sheet->byte_room, sheet->n_bytes + length + 1, 1);
-    sheet->cells = arena_grow(&sheet->arena, sheet->cells, &sheet->cell_room, sheet->n_cells + 1, sizeof(SheetCell));
-    if (!run_granted(run, &sheet->arena))
+        return parser_reject(run, parser, parser->n_rows, "column %zu is longer than %d bytes", place + 1,
+                             MAX_CELL_BYTES);
+    parser->text = arena_grow(&parser->arena, parser->text, &parser->byte_room, parser->n_bytes + length + 1, 1);
+    parser->cells =
+        arena_grow(&parser->arena, parser->cells, &parser->cell_room, parser->n_cells + 1, sizeof(TableCell));
+    if (!run_granted(run, &parser->arena))
         return false;
-    if (!sheet_is_utf8(sheet, cell))
-        return sheet_reject(run, sheet, sheet->n_rows,
-                            "column %zu is not UTF-8; name the file's encoding, as in --encoding windows-1252",
-                            place + 1);
-    sheet->cells[sheet->n_cells++] = (SheetCell){sheet->n_bytes, place};
-    sheet->rows[sheet->n_rows].n_stored++;
-    *(char *)mempcpy(sheet->text + sheet->n_bytes, cell, length) = '\0';
-    sheet->n_bytes += length + 1;
+    if (!parser_is_utf8(parser, cell))
+        return parser_reject(run, parser, parser->n_rows,
+                             "column %zu is not UTF-8; name the file's encoding, as in --encoding windows-1252",
+                             place + 1);
+    parser->cells[parser->n_cells++] = (TableCell){parser->n_bytes, place};
+    parser->rows[parser->n_rows].n_stored++;
+    *(char *)mempcpy(parser->text + parser->n_bytes, cell, length) = '\0';
+    parser->n_bytes += length + 1;
     return true;
 }
 
-bool sheet_begin_row(Run *run, Sheet *sheet, size_t line) {
-    sheet->rows = arena_grow(&sheet->arena, sheet->rows, &sheet->row_room, sheet->n_rows + 1, sizeof(SheetRow));
-    if (!run_granted(run, &sheet->arena))
+bool parser_begin_row(Run *run, TableParser *parser, size_t line) {
+    parser->rows = arena_grow(&parser->arena, parser->rows, &parser->row_room, parser->n_rows + 1, sizeof(TableRow));
+    if (!run_granted(run, &parser->arena))
         return false;
-    sheet->rows[sheet->n_rows] = (SheetRow){.first = sheet->n_cells, .line = line, .weight = 1};
-    return sheet->n_rows < MAX_ROWS || sheet_reject(run, sheet, sheet->n_rows, "more than %zu rows", MAX_ROWS);
+    parser->rows[parser->n_rows] = (TableRow){.first = parser->n_cells, .line = line, .weight = 1};
+    return parser->n_rows < MAX_ROWS || parser_reject(run, parser, parser->n_rows, "more than %zu rows", MAX_ROWS);
 }
 
-bool sheet_add(Run *run, Sheet *sheet, const char *const *cells, size_t count, size_t line) {
-    if (!sheet_begin_row(run, sheet, line))
+bool parser_add(Run *run, TableParser *parser, const char *const *cells, size_t count, size_t line) {
+    if (!parser_begin_row(run, parser, line))
         return false;
     if (count > MAX_COLUMNS)
-        return sheet_reject(run, sheet, sheet->n_rows, "more than %d columns", MAX_COLUMNS);
-    size_t bytes_before = sheet->n_bytes;
+        return parser_reject(run, parser, parser->n_rows, "more than %d columns", MAX_COLUMNS);
+    size_t bytes_before = parser->n_bytes;
     for (size_t place = 0; place < count; place++)
-        if (!sheet_add_cell(run, sheet, cells[place], place))
+        if (!parser_add_cell(run, parser, cells[place], place))
             return false;
-    if (sheet->n_bytes > bytes_before + count) {
-        sheet->rows[sheet->n_rows++].count = count;
+    if (parser->n_bytes > bytes_before + count) {
+        parser->rows[parser->n_rows++].count = count;
     } else { /* all its cells are empty */
-        sheet->n_bytes = bytes_before;
-        sheet->n_cells -= count;
+        parser->n_bytes = bytes_before;
+        parser->n_cells -= count;
     }
     return true;
 }
 
 static int compare_places(const void *place, const void *cell) {
-    size_t wanted = *(const size_t *)place, found = ((const SheetCell *)cell)->place;
+    size_t wanted = *(const size_t *)place, found = ((const TableCell *)cell)->place;
     return (wanted > found) - (wanted < found);
 }
 
-const char *sheet_cell(const Sheet *sheet, size_t row, size_t place) {
-    const SheetRow *span = &sheet->rows[row];
+const char *parser_cell(const TableParser *parser, size_t row, size_t place) {
+    const TableRow *span = &parser->rows[row];
     if (place >= span->count)
         return "";
-    const SheetCell *cell = NULL;
+    const TableCell *cell = NULL;
     if (span->n_stored == span->count)
-        cell = &sheet->cells[span->first + place];
+        cell = &parser->cells[span->first + place];
     else if (span->n_stored > 0)
-        cell = bsearch(&place, sheet->cells + span->first, span->n_stored, sizeof *cell, compare_places);
-    return cell ? sheet->text + cell->start : sheet->declared.list[place].omitted;
+        cell = bsearch(&place, parser->cells + span->first, span->n_stored, sizeof *cell, compare_places);
+    return cell ? parser->text + cell->start : parser->declared.list[place].omitted;
 }
 
-bool sheet_make_fields(Run *run, Sheet *sheet) {
-    Schema *schema = &sheet->schema;
+bool parser_make_fields(Run *run, TableParser *parser) {
+    Schema *schema = &parser->schema;
     /* One spare, for a label that is not there. */
-    schema->fields = arena_array(&sheet->arena, sheet->width + 1, sizeof(Field));
-    sheet->columns = arena_array(&sheet->arena, sheet->width + 1, sizeof(SheetColumn));
-    if (!run_granted(run, &sheet->arena))
+    schema->fields = arena_array(&parser->arena, parser->width + 1, sizeof(Field));
+    parser->columns = arena_array(&parser->arena, parser->width + 1, sizeof(TableColumn));
+    if (!run_granted(run, &parser->arena))
         return false;
-    for (size_t c = 0; c < sheet->width; c++) {
+    for (size_t c = 0; c < parser->width; c++) {
         schema->fields[c].name = "";
-        sheet->columns[c].place = c;
+        parser->columns[c].place = c;
     }
-    schema->count = schema->n_given = sheet->width;
+    schema->count = schema->n_given = parser->width;
     return true;
 }
 
-bool sheet_index_names(Run *run, Sheet *sheet, size_t *twin) {
-    Schema *schema = &sheet->schema;
+bool parser_index_names(Run *run, TableParser *parser, size_t *twin) {
+    Schema *schema = &parser->schema;
     *twin = NO_COLUMN;
-    if (!schema_finish(schema, &sheet->arena))
+    if (!schema_finish(schema, &parser->arena))
         return run_out_of_memory(run);
     for (size_t c = 0; c < schema->count && *twin == NO_COLUMN; c++)
         if (schema->fields[c].name[0] && schema_find(schema, schema->fields[c].name) != &schema->fields[c])
@@ -107,57 +109,57 @@ bool sheet_index_names(Run *run, Sheet *sheet, size_t *twin) {
     return true;
 }
 
-static bool is_missing(const Sheet *sheet, size_t column, const char *text) {
-    if (sheet->is_arff)
+static bool is_missing(const TableParser *parser, size_t column, const char *text) {
+    if (parser->is_arff)
         return !*text;
-    return sheet->schema.fields[column].role == ROLE_NUMBER ? cell_is_blank_number(text) : cell_is_blank(text);
+    return parser->schema.fields[column].role == ROLE_NUMBER ? cell_is_blank_number(text) : cell_is_blank(text);
 }
 
-const char *sheet_value(const Sheet *sheet, size_t row, size_t column) {
-    const char *text = sheet_cell(sheet, row, sheet->columns[column].place);
-    if (is_missing(sheet, column, text))
+const char *parser_value(const TableParser *parser, size_t row, size_t column) {
+    const char *text = parser_cell(parser, row, parser->columns[column].place);
+    if (is_missing(parser, column, text))
         return NULL;
-    for (size_t i = 0; i < sheet->schema.n_rules; i++) {
-        const Rule *rule = &sheet->schema.rules[i];
+    for (size_t i = 0; i < parser->schema.n_rules; i++) {
+        const Rule *rule = &parser->schema.rules[i];
         if (!rule->becomes && (rule->column == 0 || rule->column == column + 1) &&
-            cells_agree(text, rule->text, sheet->mark))
+            cells_agree(text, rule->text, parser->mark))
             return NULL;
     }
     return text;
 }
 
-Spelling column_title(const Sheet *sheet, size_t column) {
+Spelling column_title(const TableParser *parser, size_t column) {
     Spelling title;
-    const char *name = sheet->schema.fields[column].name;
-    snprintf(title.text, sizeof title.text, *name ? "%zu (%.60s)" : "%zu", sheet->columns[column].place + 1, name);
+    const char *name = parser->schema.fields[column].name;
+    snprintf(title.text, sizeof title.text, *name ? "%zu (%.60s)" : "%zu", parser->columns[column].place + 1, name);
     return title;
 }
 
-bool sheet_reject(Run *run, const Sheet *sheet, size_t row, const char *format, ...) {
+bool parser_reject(Run *run, const TableParser *parser, size_t row, const char *format, ...) {
     char cause[360];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: line %zu: %s", sheet->file, sheet->rows[row].line, cause);
+    return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: line %zu: %s", parser->file, parser->rows[row].line, cause);
 }
 
-bool sheet_row_fits(const Sheet *sheet, size_t row, size_t width) {
-    size_t count = sheet->rows[row].count;
-    while (count > width && !*sheet_cell(sheet, row, count - 1))
+bool parser_row_fits(const TableParser *parser, size_t row, size_t width) {
+    size_t count = parser->rows[row].count;
+    while (count > width && !*parser_cell(parser, row, count - 1))
         count--;
     return count == width;
 }
 
-bool check_widths(Run *run, Sheet *sheet) {
-    size_t kept = sheet->first_row;
-    for (size_t row = sheet->first_row; row < sheet->n_rows; row++) {
-        if (sheet_row_fits(sheet, row, sheet->width))
-            sheet->rows[kept++] = sheet->rows[row];
-        else if (*sheet_cell(sheet, row, 0) != '#')
-            return sheet_reject(run, sheet, row, "%zu cells, where the table has %zu columns", sheet->rows[row].count,
-                                sheet->width);
+bool check_widths(Run *run, TableParser *parser) {
+    size_t kept = parser->first_row;
+    for (size_t row = parser->first_row; row < parser->n_rows; row++) {
+        if (parser_row_fits(parser, row, parser->width))
+            parser->rows[kept++] = parser->rows[row];
+        else if (*parser_cell(parser, row, 0) != '#')
+            return parser_reject(run, parser, row, "%zu cells, where the table has %zu columns",
+                                 parser->rows[row].count, parser->width);
     }
-    sheet->n_rows = kept;
+    parser->n_rows = kept;
     return true;
 }

@@ -13,16 +13,16 @@ enum { MAX_CELL_BYTES = 1 << 16 };
 typedef enum { FOR_TRAINING, FOR_TESTING, FOR_PREDICTING } Purpose;
 
 typedef struct {
-    size_t start; /* in the sheet's text */
+    size_t start; /* in the parser's text */
     size_t place; /* in its row */
-} SheetCell;
+} TableCell;
 
 typedef struct {
-    size_t first, n_stored; /* in the sheet's cells */
+    size_t first, n_stored; /* in the parser's cells */
     size_t count;           /* with those that a sparse row omits */
     size_t line;
     double weight;
-} SheetRow;
+} TableRow;
 
 typedef enum { ATTRIBUTE_NUMERIC, ATTRIBUTE_NOMINAL, ATTRIBUTE_STRING, ATTRIBUTE_DATE } AttributeType;
 
@@ -50,7 +50,7 @@ typedef struct {
     size_t n_missing, n_unseen;
     double outlier;      /* the commonest value far outside the guide's range */
     size_t outlier_lead; /* over all other such values */
-} SheetColumn;
+} TableColumn;
 
 struct accgen_sheet {
     Arena arena;
@@ -61,8 +61,8 @@ struct accgen_sheet {
     Declarations declared;
 
     char *text; /* the cells that wait, each with its NUL */
-    SheetCell *cells;
-    SheetRow *rows;
+    TableCell *cells;
+    TableRow *rows;
     size_t n_bytes, n_cells, n_rows, byte_room, cell_room, row_room;
     size_t first_row; /* past titles and the header */
 
@@ -79,56 +79,56 @@ struct accgen_sheet {
     bool has_header;
     Decimal mark;
     Schema schema; /* no fields until it is settled */
-    SheetColumn *columns;
+    TableColumn *columns;
     size_t rule_room, label_column, id_column, n_unlabelled, first_unlabelled;
     Names names;
     Names spellings; /* each label's first cell as it was written, or "" once another has had a warning */
 };
-typedef accgen_sheet Sheet;
+typedef accgen_sheet TableParser;
 
-bool sheet_add(Run *run, Sheet *sheet, const char *const *cells, size_t count, size_t line);
+bool parser_add(Run *run, TableParser *parser, const char *const *cells, size_t count, size_t line);
 
 /* The same a cell at a time. The row counts once the caller has set its count, and raised n_rows. */
-bool sheet_begin_row(Run *run, Sheet *sheet, size_t line);
-bool sheet_add_cell(Run *run, Sheet *sheet, const char *cell, size_t place);
+bool parser_begin_row(Run *run, TableParser *parser, size_t line);
+bool parser_add_cell(Run *run, TableParser *parser, const char *cell, size_t place);
 
-bool sheet_is_utf8(const Sheet *sheet, const char *text);
+bool parser_is_utf8(const TableParser *parser, const char *text);
 
 /* "" past the row's end. */
-const char *sheet_cell(const Sheet *sheet, size_t row, size_t place);
+const char *parser_cell(const TableParser *parser, size_t row, size_t place);
 
 /* Makes a field without a name for each place in the width. */
-bool sheet_make_fields(Run *run, Sheet *sheet);
+bool parser_make_fields(Run *run, TableParser *parser);
 /* Once they are named. *twin is a field with an earlier one's name, or NO_COLUMN. */
-bool sheet_index_names(Run *run, Sheet *sheet, size_t *twin);
+bool parser_index_names(Run *run, TableParser *parser, size_t *twin);
 
 /* A field's cell, or NULL if it is missing. */
-const char *sheet_value(const Sheet *sheet, size_t row, size_t column);
+const char *parser_value(const TableParser *parser, size_t row, size_t column);
 
 /* Whether the row has `width` cells, and any further ones are empty. */
-bool sheet_row_fits(const Sheet *sheet, size_t row, size_t width);
+bool parser_row_fits(const TableParser *parser, size_t row, size_t width);
 
 /* "3 (age)" */
-Spelling column_title(const Sheet *sheet, size_t column);
+Spelling column_title(const TableParser *parser, size_t column);
 
 /* Records a failure that names the file and the row's line. Returns false. */
-PRINTF_LIKE(4) bool sheet_reject(Run *run, const Sheet *sheet, size_t row, const char *format, ...);
+PRINTF_LIKE(4) bool parser_reject(Run *run, const TableParser *parser, size_t row, const char *format, ...);
 
 /* The steps from cells to a dataset, in order. Those that settle come once. */
 
 /* Finds the width, the titles, the header and the decimal mark, and names the fields. */
-bool settle_shape(Run *run, Sheet *sheet, const Settings *settings);
+bool settle_shape(Run *run, TableParser *parser, const Settings *settings);
 /* Refuses rows of another width, and drops comments. */
-bool check_widths(Run *run, Sheet *sheet);
+bool check_widths(Run *run, TableParser *parser);
 /* Finds the label, the ignored columns and the rules, from the settings and from earlier models. */
-bool settle_roles(Run *run, Sheet *sheet, const Settings *settings);
+bool settle_roles(Run *run, TableParser *parser, const Settings *settings);
 /* Makes each other field a number or a category, and finds its means. */
-bool settle_features(Run *run, Sheet *sheet);
+bool settle_features(Run *run, TableParser *parser);
 /* The row's label, or NaN where there is none. */
-bool read_label(Run *run, Sheet *sheet, size_t row, double *label);
+bool read_label(Run *run, TableParser *parser, size_t row, double *label);
 /* Turns the rows that wait into a dataset. NULL on failure. */
-Dataset *convert_rows(Run *run, Sheet *sheet);
+Dataset *convert_rows(Run *run, TableParser *parser);
 /* Warns of what was missing or odd in all the rows. */
-void report_sheet(Run *run, const Sheet *sheet);
+void parser_warn(Run *run, const TableParser *parser);
 
 #endif

@@ -32,7 +32,7 @@ bool label_held_out(Run *run, const Request *request, const size_t *fold_of, siz
     Request part = *request;
     part.data = &training;
     part.in_fold = true;
-    part.share /= (double)n_folds;
+    part.progress /= (double)n_folds;
     for (size_t fold = 0; fold < n_folds && run_ok(run); fold++) {
         Arena arena = {0};
         double *given = arena_buffer(&arena, data->count, sizeof *given);

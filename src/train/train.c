@@ -12,7 +12,7 @@
 #include <stdio.h>
 
 /* Of the progress, where there is a search. */
-static const double SEARCH_SHARE = 0.85;
+static const double SEARCH_PROGRESS = 0.85;
 
 void balance_unless_weighted(Settings *settings, const Dataset *data) {
     if (!is_given(settings, OPTION_CLASS_WEIGHT))
@@ -148,7 +148,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
         !open_records(run, arena, request, plan) || (keeps && !keep_vectors(run, arena, request, plan)) ||
         !name_classes(run, arena, request, plan))
         return false;
-    plan->dial = method->has_dial ? own_option(method, settings, 0) : 0;
+    plan->method_param = method->has_method_param ? own_option(method, settings, 0) : 0;
     if (!method->plan(run, arena, request, plan))
         return false;
     plan->provenance.method = method->name;
@@ -157,36 +157,36 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
            head_start_find(run, arena, request, plan);
 }
 
-/* Takes its part of request->share. */
+/* Takes its part of request->progress. */
 static bool tune(Run *run, Request *request, Plan *plan) {
     const Settings *settings = request->settings;
     const Method *method = method_of(request);
     SearchTask task = {.frees_cost = !is_given(settings, OPTION_COST) && !method->has_no_cost,
                        .frees_gamma = !is_given(settings, OPTION_GAMMA) && kernel_has_gamma(plan->kernel.kind) &&
                                       !method->fixes_gamma,
-                       .frees_dial = plan->dial > 0 && isnan(given_option(method, settings, 0)),
-                       .share = SEARCH_SHARE * request->share};
+                       .frees_method_param = plan->method_param > 0 && isnan(given_option(method, settings, 0)),
+                       .progress = SEARCH_PROGRESS * request->progress};
     bool has_grid = settings->cost_grid || settings->gamma_grid;
     if (settings->gamma_grid && method->fixes_gamma)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the method %s takes its source's gamma, and no grid", method->name);
     task.frees_cost &= !settings->cost_grid;
     task.frees_gamma &= !settings->gamma_grid;
-    bool searches = task.frees_cost || task.frees_gamma || (task.frees_dial && method->has_dial);
+    bool searches = task.frees_cost || task.frees_gamma || (task.frees_method_param && method->has_method_param);
     if (!searches && !has_grid)
         return true;
     keep_limit_search(request, plan, &task);
-    request->share -= task.share;
-    task.share /= searches && has_grid ? 2 : 1;
+    request->progress -= task.progress;
+    task.progress /= searches && has_grid ? 2 : 1;
     if ((searches && !search_settings(run, &task, settings, plan)) ||
-        (has_grid && !search_grid(run, settings, task.share, plan)))
+        (has_grid && !search_grid(run, settings, task.progress, plan)))
         return false;
-    char gamma[48] = "", dial[96] = "";
+    char gamma[48] = "", method_param[96] = "";
     if (kernel_has_gamma(plan->kernel.kind))
         snprintf(gamma, sizeof gamma, ", gamma = %g", plan->kernel.gamma);
-    if (method->has_dial)
-        snprintf(dial, sizeof dial, ", %s = %g", method->options[0].name, plan->dial);
+    if (method->has_method_param)
+        snprintf(method_param, sizeof method_param, ", %s = %g", method->options[0].name, plan->method_param);
     if (!request->in_fold)
-        run_say(run, ACCGEN_EVENT_NOTE, "tuned: C = %g%s%s", plan->provenance.cost, gamma, dial);
+        run_say(run, ACCGEN_EVENT_NOTE, "tuned: C = %g%s%s", plan->cost, gamma, method_param);
     return run_ok(run);
 }
 
@@ -202,7 +202,7 @@ Model *train_model(Run *run, const Request *given) {
     Arena arena = {0};
     Plan plan;
     bool planned = make_plan(run, &arena, &request, &plan) && (!settings.tune || tune(run, &request, &plan));
-    Model *model = planned ? fit_model(run, &plan, &settings, request.share) : NULL;
+    Model *model = planned ? fit_model(run, &plan, &settings, request.progress) : NULL;
     if (model && !request.in_fold && (!settings.tune || is_given(&settings, OPTION_GAMMA)))
         check_gamma(run, &plan, model);
     arena_free(&arena);

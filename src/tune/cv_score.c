@@ -15,8 +15,8 @@ static const double NEARNESS = 0.3, FEW_JUDGED = 50;
 enum { SOME_BOUNDED, NONE_BOUNDED, MOST_BOUNDED };
 
 /* A class's only row is never held out. */
-static void deal_folds(Trials *trials, Classes *own, size_t *rows) {
-    const Plan *plan = &trials->plan;
+static void deal_folds(CvScorer *cv, Classes *own, size_t *rows) {
+    const Plan *plan = &cv->plan;
     size_t largest = 1;
     for (size_t c = 0; c < plan->n_own_classes; c++) {
         size_t size = plan_own_size(plan, c), start = own->starts[own->count];
@@ -27,70 +27,69 @@ static void deal_folds(Trials *trials, Classes *own, size_t *rows) {
         largest = larger_size(largest, size);
     }
     for (size_t row = 0; row < plan->count; row++)
-        trials->fold_of[row] = FOLDS;
+        cv->fold_of[row] = FOLDS;
     size_t dealt = smaller_size(FOLDS, largest);
-    Random random = random_stream(trials->settings->seed, STREAM_TUNING, 0);
-    folds_deal(&random, own->starts, own->count, rows, dealt, trials->fold_of);
-    trials->n_folds = smaller_size(dealt, divide_up(ENOUGH_JUDGED * dealt, own->starts[own->count] + 1));
+    Random random = random_stream(cv->settings->seed, STREAM_TUNING, 0);
+    folds_deal(&random, own->starts, own->count, rows, dealt, cv->fold_of);
+    cv->n_folds = smaller_size(dealt, divide_up(ENOUGH_JUDGED * dealt, own->starts[own->count] + 1));
 }
 
 /* The plan's weights may already balance the classes, which plain accuracy must undo. */
-static void share_out(Trials *trials, const Classes *own, const size_t *rows, double *weights) {
+static void weigh_rows(CvScorer *cv, const Classes *own, const size_t *rows, double *weights) {
     size_t count = own->starts[own->count];
     for (size_t i = 0; i < count; i++)
-        weights[i] = trials->plan.weights[rows[i]];
-    weights_to_shares(own, metric_of(trials->settings) == METRIC_BALANCED, weights);
-    for (size_t c = 0; trials->settings->balanced && metric_of(trials->settings) == METRIC_ACCURACY && c < own->count;
-         c++)
+        weights[i] = cv->plan.weights[rows[i]];
+    weights_to_shares(own, metric_of(cv->settings) == METRIC_BALANCED, weights);
+    for (size_t c = 0; cv->settings->balanced && metric_of(cv->settings) == METRIC_ACCURACY && c < own->count; c++)
         for (size_t i = own->starts[c]; i < own->starts[c + 1]; i++)
             weights[i] *= (double)(class_size(own, c) * own->count) / (double)count;
     for (size_t i = 0; i < count; i++) {
-        trials->shares[rows[i]] = weights[i];
-        trials->n_judged += trials->fold_of[rows[i]] < trials->n_folds;
+        cv->shares[rows[i]] = weights[i];
+        cv->n_judged += cv->fold_of[rows[i]] < cv->n_folds;
     }
 }
 
-bool trials_open(Run *run, Arena *arena, const Plan *plan, const Settings *settings, Trials *trials) {
-    *trials = (Trials){.run = run, .settings = settings, .plan = *plan};
+bool cv_open(Run *run, Arena *arena, const Plan *plan, const Settings *settings, CvScorer *cv) {
+    *cv = (CvScorer){.run = run, .settings = settings, .plan = *plan};
     Classes own = {.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t))};
     size_t *rows = arena_buffer(arena, plan->count, sizeof *rows);
     double *weights = arena_buffer(arena, plan->count, sizeof *weights);
-    trials->fold_of = arena_buffer(arena, plan->count, sizeof(size_t));
-    trials->shares = arena_array(arena, plan->count, sizeof(double));
+    cv->fold_of = arena_buffer(arena, plan->count, sizeof(size_t));
+    cv->shares = arena_array(arena, plan->count, sizeof(double));
     PairResults table;
     if (!pair_results_new(run, arena, plan, &table))
         return false;
-    trials->margins = table.coefficients;
-    trials->pairs = table.pairs;
-    deal_folds(trials, &own, rows);
+    cv->margins = table.coefficients;
+    cv->pairs = table.pairs;
+    deal_folds(cv, &own, rows);
     if (own.count == 0 || plan->classes.count < 2)
         return true;
-    share_out(trials, &own, rows, weights);
-    trials->offsets = arena_array(arena, pair_count(plan->classes.count) + 1, sizeof(size_t));
-    for (size_t pair = 0; trials->offsets && pair < pair_count(plan->classes.count); pair++)
-        trials->offsets[pair + 1] = trials->offsets[pair] + trials->pairs[pair].rows;
-    trials->states = arena_array(arena, trials->n_folds, pair_count(plan->classes.count));
-    trials->betas = arena_array(arena, trials->n_folds * plan->count, (plan->classes.count - 1) * sizeof(double));
+    weigh_rows(cv, &own, rows, weights);
+    cv->offsets = arena_array(arena, pair_count(plan->classes.count) + 1, sizeof(size_t));
+    for (size_t pair = 0; cv->offsets && pair < pair_count(plan->classes.count); pair++)
+        cv->offsets[pair + 1] = cv->offsets[pair] + cv->pairs[pair].rows;
+    cv->states = arena_array(arena, cv->n_folds, pair_count(plan->classes.count));
+    cv->betas = arena_array(arena, cv->n_folds * plan->count, (plan->classes.count - 1) * sizeof(double));
     return run_granted(run, arena) &&
-           products_compute(run, arena, &plan->kernel, plan->scaled, plan->count, &trials->products);
+           products_compute(run, arena, &plan->kernel, plan->scaled, plan->count, &cv->products);
 }
 
-void trials_close(Trials *trials) {
-    if (trials->is_open)
-        matrix_close(&trials->matrix);
-    trials->is_open = false;
+void cv_close(CvScorer *cv) {
+    if (cv->is_open)
+        matrix_close(&cv->matrix);
+    cv->is_open = false;
 }
 
 /* What a class's own rows lose to the fold goes to the others, so that the classes keep their balance.
  * Returns whether any row is held out. */
-static bool bounds_without(const Trials *trials, const Pair *pair, size_t fold, double *bound) {
-    const Plan *plan = &trials->plan;
+static bool bounds_without(const CvScorer *cv, const Pair *pair, size_t fold, double *bound) {
+    const Plan *plan = &cv->plan;
     double all[2] = {0, 0}, left[2] = {0, 0};
     bool any = false;
     for (size_t i = 0; i < pair->count; i++) {
         size_t row = pair_row(plan, pair, i);
-        any |= trials->fold_of[row] == fold;
-        bound[i] = trials->fold_of[row] == fold ? 0 : pair->bound[i];
+        any |= cv->fold_of[row] == fold;
+        bound[i] = cv->fold_of[row] == fold ? 0 : pair->bound[i];
         if (plan->source_of[row] == OWN_ROW) {
             all[i >= pair->n_first] += pair->bound[i];
             left[i >= pair->n_first] += bound[i];
@@ -103,99 +102,97 @@ static bool bounds_without(const Trials *trials, const Pair *pair, size_t fold, 
     return any;
 }
 
-static bool solve_fold(const Trials *trials, const Pair *pair, const Problem *problem, size_t fold,
-                       Solution *solution) {
-    const Plan *plan = &trials->plan;
-    double *betas = trials->betas + fold * plan->count * (plan->classes.count - 1) +
-                    trials->offsets[pair_index(plan->classes.count, pair->first, pair->second)];
-    uint8_t *state = trials->states + fold * pair_count(plan->classes.count) +
+static bool solve_fold(const CvScorer *cv, const Pair *pair, const Problem *problem, size_t fold, Solution *solution) {
+    const Plan *plan = &cv->plan;
+    double *betas = cv->betas + fold * plan->count * (plan->classes.count - 1) +
+                    cv->offsets[pair_index(plan->classes.count, pair->first, pair->second)];
+    uint8_t *state = cv->states + fold * pair_count(plan->classes.count) +
                      pair_index(plan->classes.count, pair->first, pair->second);
     /* A higher C leaves a solution that is within its bounds as it is, and scales one that is mostly at them. */
-    if (trials->rise > 0 && *state == NONE_BOUNDED)
+    if (cv->rise > 0 && *state == NONE_BOUNDED)
         return true;
     for (size_t i = 0; i < pair->count; i++)
-        solution->beta[i] = betas[i] * (trials->rise > 0 && *state == MOST_BOUNDED ? trials->rise * (1 + 1e-14) : 1);
+        solution->beta[i] = betas[i] * (cv->rise > 0 && *state == MOST_BOUNDED ? cv->rise * (1 + 1e-14) : 1);
     start_within_bounds(solution->beta, problem->bound, pair->n_first, pair->count);
-    if (!pair_solve(trials->run, plan, pair, problem, solution))
+    if (!pair_solve(cv->run, plan, pair, problem, solution))
         return false;
     size_t vectors = 0, bounded = 0;
     for (size_t i = 0; i < pair->count; i++) {
         vectors += solution->beta[i] != 0;
         bounded += solution->beta[i] != 0 && fabs(solution->beta[i]) >= problem->bound[i];
         betas[i] = solution->beta[i];
-        if (trials->fold_of[pair_row(plan, pair, i)] == fold)
-            trials->margins[pair_entry(plan, pair, i)] = (i < pair->n_first ? 1 : -1) * solution->decisions[i];
+        if (cv->fold_of[pair_row(plan, pair, i)] == fold)
+            cv->margins[pair_entry(plan, pair, i)] = (i < pair->n_first ? 1 : -1) * solution->decisions[i];
     }
     *state = bounded == 0 && solution->converged ? NONE_BOUNDED : 2 * bounded > vectors ? MOST_BOUNDED : SOME_BOUNDED;
     return true;
 }
 
 static void try_pair(void *context, size_t index) {
-    Trials *trials = context;
+    CvScorer *cv = context;
     Arena arena = {0};
     KeptGram kept = {0};
     Pair pair;
-    if (run_continues(trials->run) &&
-        pair_pose(trials->run, &arena, &trials->plan, trials->pairs[index].first, trials->pairs[index].second, &pair)) {
+    if (run_continues(cv->run) &&
+        pair_pose(cv->run, &arena, &cv->plan, cv->pairs[index].first, cv->pairs[index].second, &pair)) {
         double *bound = arena_buffer(&arena, pair.count, sizeof *bound);
         Solution solution = {.beta = pair.start, .decisions = arena_buffer(&arena, pair.count, sizeof(double))};
-        Problem problem = pair_problem(&pair, &trials->matrix, trials->settings);
+        Problem problem = pair_problem(&pair, &cv->matrix, cv->settings);
         problem.bound = bound;
-        problem.kept = trials->plan.solve ? NULL : &kept;
+        problem.kept = cv->plan.solve ? NULL : &kept;
         problem.tolerance = fmax(problem.tolerance, TOLERANCE);
         problem.most_iterations = ITERATIONS_PER_ROW * pair.count;
-        problem.share = trials->share / (double)(trials->n_folds * pair_count(trials->plan.classes.count));
-        bool ok = run_granted(trials->run, &arena);
-        for (size_t fold = 0; ok && fold < trials->n_folds; fold++)
-            ok = !bounds_without(trials, &pair, fold, bound) || solve_fold(trials, &pair, &problem, fold, &solution);
+        problem.progress = cv->progress / (double)(cv->n_folds * pair_count(cv->plan.classes.count));
+        bool ok = run_granted(cv->run, &arena);
+        for (size_t fold = 0; ok && fold < cv->n_folds; fold++)
+            ok = !bounds_without(cv, &pair, fold, bound) || solve_fold(cv, &pair, &problem, fold, &solution);
     }
     arena_free(&kept.arena);
     arena_free(&arena);
 }
 
 /* A row is right if it wins against every other class. */
-static double least_margin(const Trials *trials, size_t row) {
-    size_t columns = trials->plan.classes.count - 1;
+static double least_margin(const CvScorer *cv, size_t row) {
+    size_t columns = cv->plan.classes.count - 1;
     double least = INFINITY;
     for (size_t column = 0; column < columns; column++)
-        least = fmin(least, trials->margins[row * columns + column]);
+        least = fmin(least, cv->margins[row * columns + column]);
     return least;
 }
 
-static double count_errors(const Trials *trials) {
+static double count_errors(const CvScorer *cv) {
     double total = 0, usual = 0, errors = 0;
-    for (size_t row = 0; row < trials->plan.count; row++) {
-        if (trials->fold_of[row] < trials->n_folds) {
-            total += trials->shares[row];
-            usual += trials->shares[row] * fabs(least_margin(trials, row));
+    for (size_t row = 0; row < cv->plan.count; row++) {
+        if (cv->fold_of[row] < cv->n_folds) {
+            total += cv->shares[row];
+            usual += cv->shares[row] * fabs(least_margin(cv, row));
         }
     }
-    double near = NEARNESS * usual / total * fmin(1, sqrt(FEW_JUDGED / (double)trials->n_judged)) + 1e-300;
-    for (size_t row = 0; row < trials->plan.count; row++)
-        if (trials->fold_of[row] < trials->n_folds)
-            errors += trials->shares[row] / (1 + exp(least_margin(trials, row) / near));
-    return errors / total * (double)trials->n_judged;
+    double near = NEARNESS * usual / total * fmin(1, sqrt(FEW_JUDGED / (double)cv->n_judged)) + 1e-300;
+    for (size_t row = 0; row < cv->plan.count; row++)
+        if (cv->fold_of[row] < cv->n_folds)
+            errors += cv->shares[row] / (1 + exp(least_margin(cv, row) / near));
+    return errors / total * (double)cv->n_judged;
 }
 
-bool trials_run(Trials *trials, double share, double *errors) {
-    const Plan *plan = &trials->plan;
-    bool is_alike =
-        trials->is_open && trials->last_gamma == plan->kernel.gamma && trials->last_dial == plan->dial && !plan->solve;
-    trials->rise =
-        is_alike && plan->provenance.cost >= trials->last_cost ? plan->provenance.cost / trials->last_cost : 0;
-    trials->last_dial = plan->dial;
-    trials->last_cost = plan->provenance.cost;
-    if (!trials->is_open || trials->last_gamma != plan->kernel.gamma) {
-        trials_close(trials);
-        trials->is_open = true;
-        trials->last_gamma = plan->kernel.gamma;
-        if (!matrix_open(trials->run, &trials->matrix, &plan->kernel, plan->scaled, &plan->classes, &trials->products,
-                         trials->settings->cache))
+bool cv_score(CvScorer *cv, double progress, double *errors) {
+    const Plan *plan = &cv->plan;
+    bool is_alike = cv->is_open && cv->last_gamma == plan->kernel.gamma &&
+                    cv->last_method_param == plan->method_param && !plan->solve;
+    cv->rise = is_alike && plan->cost >= cv->last_cost ? plan->cost / cv->last_cost : 0;
+    cv->last_method_param = plan->method_param;
+    cv->last_cost = plan->cost;
+    if (!cv->is_open || cv->last_gamma != plan->kernel.gamma) {
+        cv_close(cv);
+        cv->is_open = true;
+        cv->last_gamma = plan->kernel.gamma;
+        if (!matrix_open(cv->run, &cv->matrix, &plan->kernel, plan->scaled, &plan->classes, &cv->products,
+                         cv->settings->cache))
             return false;
     }
-    trials->share = share;
-    if (!run_tasks(trials->run, pair_count(plan->classes.count), try_pair, trials))
+    cv->progress = progress;
+    if (!run_tasks(cv->run, pair_count(plan->classes.count), try_pair, cv))
         return false;
-    *errors = count_errors(trials);
+    *errors = count_errors(cv);
     return true;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     Run *run;
     const Settings *settings;
-    Plan plan; /* the caller changes its cost, gamma, dial or context between trials */
+    Plan plan; /* the caller changes its cost, gamma, method's parameter or context between scores */
     size_t n_folds, n_judged;
     size_t *fold_of; /* per row; n_folds or more for one that is never held out */
     double *shares;  /* per row: its part in the metric */
@@ -20,16 +20,16 @@ typedef struct {
     Products products;
     KernelMatrix matrix;
     bool is_open;
-    double last_gamma, last_dial, last_cost, share;
-    double rise; /* of the cost since the last trial, if nothing else has changed; or 0 */
-} Trials;
+    double last_gamma, last_method_param, last_cost, progress;
+    double rise; /* of the cost since the last score, if nothing else has changed; or 0 */
+} CvScorer;
 
-/* n_judged is 0 if no row can be held out. trials_close must follow even if this fails. */
-bool trials_open(Run *run, Arena *arena, const Plan *plan, const Settings *settings, Trials *trials);
-void trials_close(Trials *trials);
+/* n_judged is 0 if no row can be held out. cv_close must follow even if this fails. */
+bool cv_open(Run *run, Arena *arena, const Plan *plan, const Settings *settings, CvScorer *cv);
+void cv_close(CvScorer *cv);
 
-/* The number of held-out rows that trials->plan gets wrong, weighed as the metric says. A near miss and a near hit
+/* The number of held-out rows that cv->plan gets wrong, weighed as the metric says. A near miss and a near hit
  * each count about half, which makes the number far less noisy. */
-bool trials_run(Trials *trials, double share, double *errors);
+bool cv_score(CvScorer *cv, double progress, double *errors);
 
 #endif

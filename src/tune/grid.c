@@ -23,26 +23,26 @@ static bool read_axis(Run *run, Arena *arena, const char *text, double usual, Ax
            RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a grid must be numbers above 0, with commas between, not '%.60s'", text);
 }
 
-bool search_grid(Run *run, const Settings *settings, double share, Plan *plan) {
+bool search_grid(Run *run, const Settings *settings, double progress, Plan *plan) {
     Arena arena = {0};
-    Trials trials = {0};
+    CvScorer cv = {0};
     Axis costs = {0}, gammas = {0};
-    bool ok = read_axis(run, &arena, settings->cost_grid, plan->provenance.cost, &costs) &&
+    bool ok = read_axis(run, &arena, settings->cost_grid, plan->cost, &costs) &&
               read_axis(run, &arena, kernel_has_gamma(plan->kernel.kind) ? settings->gamma_grid : NULL,
                         plan->kernel.gamma, &gammas) &&
-              trials_open(run, &arena, plan, settings, &trials);
+              cv_open(run, &arena, plan, settings, &cv);
     double fewest = INFINITY, errors = 0;
     for (size_t i = 0; ok && i < costs.count * gammas.count; i++) {
-        trials.plan.provenance.cost = costs.values[i % costs.count];
-        trials.plan.kernel.gamma = gammas.values[i / costs.count];
-        ok = trials.n_judged == 0 || trials_run(&trials, share / (double)(costs.count * gammas.count), &errors);
+        cv.plan.cost = costs.values[i % costs.count];
+        cv.plan.kernel.gamma = gammas.values[i / costs.count];
+        ok = cv.n_judged == 0 || cv_score(&cv, progress / (double)(costs.count * gammas.count), &errors);
         if (ok && errors < fewest) {
             fewest = errors;
-            plan->provenance.cost = trials.plan.provenance.cost;
-            plan->kernel.gamma = trials.plan.kernel.gamma;
+            plan->cost = cv.plan.cost;
+            plan->kernel.gamma = cv.plan.kernel.gamma;
         }
     }
-    trials_close(&trials);
+    cv_close(&cv);
     arena_free(&arena);
     return ok;
 }

@@ -11,13 +11,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { COST, GAMMA, DIAL, AXES };
+enum { COST, GAMMA, METHOD_PARAM, AXES };
 enum { MOST_POINTS = 40, SAMPLED_DISTANCES = 200 };
 
 /* Gamma is in units of 1 / the features' total variance, and C of 1 / the variance in the kernel's space. The more
  * classes share that variance, the closer two of them lie, and the higher a C they need. */
 static const double USUAL_GAMMA = 0.35, USUAL_COST_PER_CLASS = 0.75, MOST_USUAL_COST = 4.5;
-/* What one step multiplies C, gamma and the dial by, and the penalty for one step squared. */
+/* What one step multiplies C, gamma and the method's parameter by, and the penalty for one step squared. */
 static const double STEPS[AXES] = {4, 3, 4}, PENALTIES[AXES] = {0.25, 0.5, 0.5};
 /* The search goes on from each point whose score is within this of the best. */
 static const double REACH = 0.5;
@@ -33,8 +33,8 @@ typedef struct {
 typedef struct {
     const SearchTask *task;
     const Plan *plan;
-    double usual_gamma, usual_dial, mean_weight, share_left;
-    Trials trials;
+    double usual_gamma, usual_method_param, mean_weight, progress_left;
+    CvScorer cv;
     size_t count;
     Point points[MOST_POINTS];
 } Search;
@@ -86,27 +86,28 @@ static double three_digits(double value) {
 
 static void move_to(const Search *search, const double *at, Plan *plan) {
     const SearchTask *task = search->task;
-    if (task->frees_dial)
-        plan->dial = three_digits(search->usual_dial * pow(STEPS[DIAL], at[DIAL]));
+    if (task->frees_method_param)
+        plan->method_param = three_digits(search->usual_method_param * pow(STEPS[METHOD_PARAM], at[METHOD_PARAM]));
     if (task->frees_gamma)
         plan->kernel.gamma = three_digits(search->usual_gamma * pow(STEPS[GAMMA], at[GAMMA]));
     if (task->frees_cost) {
         double usual = fmin(MOST_USUAL_COST, USUAL_COST_PER_CLASS * (double)plan->classes.count);
         double cost = usual * pow(STEPS[COST], at[COST]) / (kernel_variance(plan) * search->mean_weight);
-        plan->provenance.cost = three_digits(fmax(task->least_cost, cost));
+        plan->cost = three_digits(fmax(task->least_cost, cost));
     }
 }
 
 static bool visit(Search *search, Point point) {
     for (const Point *seen = search->points; seen < search->points + search->count; seen++)
-        if (seen->at[COST] == point.at[COST] && seen->at[GAMMA] == point.at[GAMMA] && seen->at[DIAL] == point.at[DIAL])
+        if (seen->at[COST] == point.at[COST] && seen->at[GAMMA] == point.at[GAMMA] &&
+            seen->at[METHOD_PARAM] == point.at[METHOD_PARAM])
             return true;
     if (search->count == MOST_POINTS)
         return true;
-    double share = search->share_left / 8;
-    search->share_left -= share;
-    move_to(search, point.at, &search->trials.plan);
-    if (!trials_run(&search->trials, share, &point.score))
+    double progress = search->progress_left / 8;
+    search->progress_left -= progress;
+    move_to(search, point.at, &search->cv.plan);
+    if (!cv_score(&search->cv, progress, &point.score))
         return false;
     for (size_t axis = 0; axis < AXES; axis++)
         point.score += PENALTIES[axis] * point.at[axis] * point.at[axis];
@@ -131,7 +132,7 @@ static Point *next_to_spread(Search *search) {
 }
 
 static bool explore(Search *search) {
-    bool frees[AXES] = {search->task->frees_cost, search->task->frees_gamma, search->task->frees_dial};
+    bool frees[AXES] = {search->task->frees_cost, search->task->frees_gamma, search->task->frees_method_param};
     bool ok = visit(search, (Point){0});
     for (Point *from; ok && (from = next_to_spread(search));) {
         from->has_spread = true;
@@ -155,18 +156,18 @@ static void average_points(const Search *search, double *at) {
 
 bool search_settings(Run *run, const SearchTask *task, const Settings *settings, Plan *plan) {
     Arena arena = {0};
-    Search search = {.task = task, .plan = plan, .usual_dial = plan->dial, .share_left = task->share};
+    Search search = {
+        .task = task, .plan = plan, .usual_method_param = plan->method_param, .progress_left = task->progress};
     double at[AXES] = {0};
     if (measure_scale(run, &arena, &search)) {
         move_to(&search, at, plan);
-        if (trials_open(run, &arena, plan, settings, &search.trials) && search.trials.n_judged > 0 &&
-            explore(&search)) {
+        if (cv_open(run, &arena, plan, settings, &search.cv) && search.cv.n_judged > 0 && explore(&search)) {
             average_points(&search, at);
             move_to(&search, at, plan);
         }
     }
-    trials_close(&search.trials);
-    run_advance(run, search.share_left);
+    cv_close(&search.cv);
+    run_advance(run, search.progress_left);
     arena_free(&arena);
     return run_ok(run);
 }

@@ -1,19 +1,19 @@
-/* Chooses C, gamma and the method's dial by cross-validation. */
+/* Chooses C, gamma and the method's parameter by cross-validation. */
 #ifndef ACCGEN_TUNE_SEARCH_H
 #define ACCGEN_TUNE_SEARCH_H
 
 #include "fit/plan.h"
 
 typedef struct {
-    bool frees_cost, frees_gamma, frees_dial;
+    bool frees_cost, frees_gamma, frees_method_param;
     double least_cost;
-    double share; /* of the call's progress */
+    double progress; /* its part of the call's */
 } SearchTask;
 
 /* Sets those of the plan's values that the task frees. */
 bool search_settings(Run *run, const SearchTask *task, const Settings *settings, Plan *plan);
 
 /* Tries every setting of the options cost_grid and gamma_grid, and takes the best; the first on a tie. */
-bool search_grid(Run *run, const Settings *settings, double share, Plan *plan);
+bool search_grid(Run *run, const Settings *settings, double progress, Plan *plan);
 
 #endif

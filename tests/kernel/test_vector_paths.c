@@ -43,7 +43,7 @@ static void compute_block(Run *run, Arena *arena, const Case *test, const Points
                columns_accumulate(run, &columns, lines, weights, test->n_rows, out->sums);
     if (!out->ran)
         return;
-    bool dense = points->frame.layout == LAYOUT_DENSE;
+    bool dense = points->format.layout == LAYOUT_DENSE;
     out->same_combined = !dense || columns_combine(run, &columns, rows, weights, combined);
     out->same_alone = true;
     for (size_t c = 0; c < test->n_columns; c++) {
@@ -57,14 +57,14 @@ static void compute_block(Run *run, Arena *arena, const Case *test, const Points
 static void compute_on(const char *path, const Case *test, Computed *out) {
     Run run;
     Arena arena = {0};
-    Frame frame;
+    PointFormat format;
     Points points;
     size_t count = test->n_rows + test->n_columns;
     memset(out, 0, sizeof *out);
     setenv("ACCGEN_SIMD", path, 1);
-    if (run_begin(&run, NULL, NULL) && frame_fit(&run, &arena, &test->kernel, test->rows, count, &frame)) {
-        frame = test->wide ? frame_widened(&frame) : frame;
-        if (strcmp(frame.simd->name, path) == 0 && points_pack(&run, &arena, &frame, test->rows, count, &points))
+    if (run_begin(&run, NULL, NULL) && point_format_fit(&run, &arena, &test->kernel, test->rows, count, &format)) {
+        format = test->wide ? point_format_widened(&format) : format;
+        if (strcmp(format.simd->name, path) == 0 && points_pack(&run, &arena, &format, test->rows, count, &points))
             compute_block(&run, &arena, test, &points, out);
     }
     run_end(&run);

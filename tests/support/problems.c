@@ -54,13 +54,13 @@ static Verdict check(const Kernel *kernel, const Row *rows, const Problem *probl
             if (solution->beta[j] != 0)
                 sum += solution->beta[j] * form_value(kernel, &problem->form, rows, i, j);
         if (i < n_first ? alpha < problem->bound[i] : alpha > 0)
-            top = fmax(top, problem->target[i] - sum);
+            top = fmax(top, problem->linear_term[i] - sum);
         if (i < n_first ? alpha > 0 : alpha < problem->bound[i])
-            bottom = fmin(bottom, problem->target[i] - sum);
+            bottom = fmin(bottom, problem->linear_term[i] - sum);
         feasible = feasible && alpha >= 0 && alpha <= problem->bound[i];
         total += beta;
         size += alpha;
-        verdict.objective += beta * (sum / 2 - problem->target[i]);
+        verdict.objective += beta * (sum / 2 - problem->linear_term[i]);
         verdict.decision_error = fmax(verdict.decision_error, fabs(sum - solution->rho - solution->decisions[i]));
         uint64_t bits;
         memcpy(&bits, &beta, sizeof bits);
@@ -78,15 +78,16 @@ Verdict solve_and_check(const Recipe *recipe, uint64_t seed, size_t threads) {
     Random random = {seed};
     size_t count = recipe->rows, n_first = count / 3 + 1;
     const Row *rows = random_rows(&arena, &random, count, n_first, recipe->features, recipe->density);
-    double *bound = arena_buffer(&arena, count, sizeof *bound), *target = arena_buffer(&arena, count, sizeof *target);
+    double *bound = arena_buffer(&arena, count, sizeof *bound),
+           *linear_term = arena_buffer(&arena, count, sizeof *linear_term);
     for (size_t i = 0; i < count; i++) {
         bound[i] = recipe->cost * (!recipe->varied ? 1 : i % 7 == 5 ? 0 : uniform(&random, 0.1, 3));
-        target[i] = (i < n_first ? 1 : -1) + (recipe->varied ? uniform(&random, -0.5, 0.5) : 0);
+        linear_term[i] = (i < n_first ? 1 : -1) + (recipe->varied ? uniform(&random, -0.5, 0.5) : 0);
     }
     Kernel kernel = {recipe->kind, 3, 1 / (1 + (double)recipe->features * recipe->density), 0.5};
     Classes classes = {2, (int32_t[]){1, -1}, (size_t[]){0, n_first, count}};
     KernelMatrix matrix;
-    Problem problem = {&matrix, 0, 1, {0}, bound, target, recipe->tolerance, !recipe->without_shrinking, 0, 1};
+    Problem problem = {&matrix, 0, 1, {0}, bound, linear_term, recipe->tolerance, !recipe->without_shrinking, 0, 1};
     if (recipe->varied)
         problem.form = random_form(&arena, &random, count);
     Solution solution = {arena_array(&arena, count, sizeof(double)), arena_array(&arena, count, sizeof(double))};

@@ -37,8 +37,8 @@ static void warn(Run *run, const Request *request, const Source *source, int32_t
             title, ratio, source->name);
 }
 
-static void check_source(Run *run, const Request *request, const Cloud *ours, const Source *source,
-                         const Cloud *theirs) {
+static void check_source(Run *run, const Request *request, const FeatureStats *ours, const Source *source,
+                         const FeatureStats *theirs) {
     Ranked odd[MOST_NAMED];
     size_t n_odd = 0;
     for (size_t slot = 0; slot < ours->features.count; slot++) {
@@ -57,14 +57,14 @@ static void check_source(Run *run, const Request *request, const Cloud *ours, co
 
 bool check_column_units(Run *run, const Request *request) {
     Arena arena = {0};
-    Cloud ours, theirs;
-    bool ok =
-        request->data->count >= LEAST_ROWS && cloud_measure(&arena, request->data->rows, request->data->count, &ours);
+    FeatureStats ours, theirs;
+    bool ok = request->data->count >= LEAST_ROWS &&
+              feature_stats_measure(&arena, request->data->rows, request->data->count, &ours);
     for (const Source *source = request->sources; ok && source < request->sources + request->n_sources; source++) {
         Arena scratch = {0};
         const Term *term = source->model->terms;
         if (source_has_rows(source) && term->count >= LEAST_ROWS &&
-            cloud_measure(&scratch, term->vectors, term->count, &theirs))
+            feature_stats_measure(&scratch, term->vectors, term->count, &theirs))
             check_source(run, request, &ours, source, &theirs);
         ok = run_granted(run, &scratch) && run_continues(run);
         arena_free(&scratch);

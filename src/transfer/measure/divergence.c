@@ -19,10 +19,10 @@ static void measure_source(void *context, size_t source) {
         if (c >= plan->n_own_classes || match_size(match, c) == 0 || !run_continues(work->run))
             continue;
         Arena arena = {0};
-        Cloud cloud;
+        FeatureStats stats;
         const Row *rows = scaled_vectors(work->run, &arena, plan, match, c);
-        if (rows && cloud_measure(&arena, rows, match_size(match, c), &cloud))
-            values[c] = cloud_divergence(&cloud, &work->divergences->clouds[c]);
+        if (rows && feature_stats_measure(&arena, rows, match_size(match, c), &stats))
+            values[c] = gaussian_divergence(&stats, &work->divergences->stats[c]);
         total += values[c];
         shared++;
         run_granted(work->run, &arena);
@@ -34,10 +34,11 @@ static void measure_source(void *context, size_t source) {
 
 bool divergences_measure(Run *run, Arena *arena, const Plan *plan, const Match *matches, Divergences *divergences) {
     size_t n_sources = plan->provenance.n_sources;
-    divergences->clouds = arena_array(arena, plan->classes.count, sizeof(Cloud));
+    divergences->stats = arena_array(arena, plan->classes.count, sizeof(FeatureStats));
     divergences->values = arena_array(arena, n_sources, plan->classes.count * sizeof(double));
     for (size_t c = 0; c < plan->n_own_classes && !arena->failed; c++)
-        cloud_measure(arena, plan->scaled + plan->classes.starts[c], plan_own_size(plan, c), &divergences->clouds[c]);
+        feature_stats_measure(arena, plan->scaled + plan->classes.starts[c], plan_own_size(plan, c),
+                              &divergences->stats[c]);
     return matches && run_granted(run, arena) &&
            run_tasks(run, n_sources, measure_source, &(Work){run, plan, matches, divergences});
 }

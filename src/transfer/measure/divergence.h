@@ -6,8 +6,8 @@
 #include "transfer/sources/match.h"
 
 typedef struct {
-    Cloud *clouds;  /* per class, of the data's own rows */
-    double *values; /* per source, then class; NaN for a class that either side lacks */
+    FeatureStats *stats; /* per class, of the data's own rows */
+    double *values;      /* per source, then class; NaN for a class that either side lacks */
 } Divergences;
 
 /* Also records each source's mean. */

@@ -27,23 +27,23 @@ typedef struct {
     size_t n_classes, count;
     Row *rows; /* a sample of the data's own, by class */
     size_t *class_of, *sizes;
-} Jury;
+} Sample;
 
-static void empanel(Jury *jury, Arena *arena, const Plan *plan, uint64_t seed) {
+static void draw_sample(Sample *sample, Arena *arena, const Plan *plan, uint64_t seed) {
     size_t *order = arena_buffer(arena, plan->count, sizeof *order);
-    jury->rows = arena_buffer(arena, plan->count, sizeof *jury->rows);
-    jury->class_of = arena_buffer(arena, plan->count, sizeof *jury->class_of);
-    jury->sizes = arena_buffer(arena, jury->n_classes, sizeof *jury->sizes);
-    for (size_t c = 0; c < jury->n_classes && !arena->failed; c++) {
+    sample->rows = arena_buffer(arena, plan->count, sizeof *sample->rows);
+    sample->class_of = arena_buffer(arena, plan->count, sizeof *sample->class_of);
+    sample->sizes = arena_buffer(arena, sample->n_classes, sizeof *sample->sizes);
+    for (size_t c = 0; c < sample->n_classes && !arena->failed; c++) {
         size_t size = plan_own_size(plan, c);
         for (size_t i = 0; i < size; i++)
             order[i] = plan->classes.starts[c] + i;
         Random random = random_stream(seed, STREAM_SAMPLE, c);
         random_shuffle(&random, order, size);
-        jury->sizes[c] = smaller_size(size, divide_up(MOST_ROWS, jury->n_classes));
-        for (size_t i = 0; i < jury->sizes[c]; i++) {
-            jury->rows[jury->count] = plan->rows[order[i]];
-            jury->class_of[jury->count++] = c;
+        sample->sizes[c] = smaller_size(size, divide_up(MOST_ROWS, sample->n_classes));
+        for (size_t i = 0; i < sample->sizes[c]; i++) {
+            sample->rows[sample->count] = plan->rows[order[i]];
+            sample->class_of[sample->count++] = c;
         }
     }
 }
@@ -67,10 +67,10 @@ static Magnitude magnitude_of(Run *run, Arena *arena, const Scaling *scaling, co
 }
 
 /* Other units change the spread and the size alike. Few rows, or support vectors, may have a small spread by chance. */
-static double scale_ratio(const Jury *jury, Arena *arena, const Match *match) {
+static double scale_ratio(const Sample *sample, Arena *arena, const Match *match) {
     const Scaling *scaling = &match->model->terms->scaling;
-    Magnitude ours = magnitude_of(jury->run, arena, scaling, jury->rows, jury->count);
-    Magnitude theirs = magnitude_of(jury->run, arena, scaling, match->rows, match->starts[jury->n_classes]);
+    Magnitude ours = magnitude_of(sample->run, arena, scaling, sample->rows, sample->count);
+    Magnitude theirs = magnitude_of(sample->run, arena, scaling, match->rows, match->starts[sample->n_classes]);
     double spread = theirs.spread / ours.spread, size = theirs.size / ours.size;
     bool differs = (spread > MOST_SCALE_RATIO && size > MOST_SCALE_RATIO) ||
                    (spread < 1 / MOST_SCALE_RATIO && size < 1 / MOST_SCALE_RATIO);
@@ -85,23 +85,23 @@ typedef struct {
 } Scored;
 
 typedef struct {
-    const Jury *jury;
+    const Sample *sample;
     const Match *match;
     size_t count; /* the rows of shared classes */
     Row *rows;
     size_t *class_of;
     Scored *scored; /* per class, then row */
-} Hearing;
+} SourceScores;
 
 static void score_row(void *context, size_t row, const double *values) {
-    const Hearing *hearing = context;
-    size_t n_classes = hearing->jury->n_classes;
+    const SourceScores *scores = context;
+    size_t n_classes = scores->sample->n_classes;
     for (size_t c = 0; c < n_classes; c++) {
         double score = 0;
         for (size_t other = 0; other < n_classes; other++)
             if (other != c)
-                score += fmax(-CLIP, fmin(CLIP, match_margin(hearing->match, values, c, other)));
-        hearing->scored[c * hearing->count + row] = (Scored){score, hearing->class_of[row]};
+                score += fmax(-CLIP, fmin(CLIP, match_margin(scores->match, values, c, other)));
+        scores->scored[c * scores->count + row] = (Scored){score, scores->class_of[row]};
     }
 }
 
@@ -111,29 +111,29 @@ static int lower_first(const void *a, const void *b) {
 }
 
 /* aucs[c] = A(c, j), from each class's sum of ranks. Ties share their ranks. */
-static void measure_aucs(const Hearing *hearing, size_t j, double *aucs) {
-    const Jury *jury = hearing->jury;
-    Scored *scored = hearing->scored + j * hearing->count;
-    qsort(scored, hearing->count, sizeof *scored, lower_first);
-    for (size_t c = 0; c < jury->n_classes; c++)
+static void measure_aucs(const SourceScores *scores, size_t j, double *aucs) {
+    const Sample *sample = scores->sample;
+    Scored *scored = scores->scored + j * scores->count;
+    qsort(scored, scores->count, sizeof *scored, lower_first);
+    for (size_t c = 0; c < sample->n_classes; c++)
         aucs[c] = 0;
-    for (size_t first = 0, end = 0; first < hearing->count; first = end) {
-        while (end < hearing->count && scored[end].score == scored[first].score)
+    for (size_t first = 0, end = 0; first < scores->count; first = end) {
+        while (end < scores->count && scored[end].score == scored[first].score)
             end++;
         for (size_t i = first; i < end; i++)
             aucs[scored[i].class_index] += (double)(first + end + 1) / 2;
     }
-    for (size_t c = 0; c < jury->n_classes; c++) {
-        double inside = (double)jury->sizes[c], outside = (double)hearing->count - inside;
-        aucs[c] = match_size(hearing->match, c) ? (aucs[c] / inside - (inside + 1) / 2) / outside : 0;
+    for (size_t c = 0; c < sample->n_classes; c++) {
+        double inside = (double)sample->sizes[c], outside = (double)scores->count - inside;
+        aucs[c] = match_size(scores->match, c) ? (aucs[c] / inside - (inside + 1) / 2) / outside : 0;
     }
 }
 
 /* A class fits unless, by clearly more than chance, another score finds its rows better or its score finds other rows.
  */
-static void sum_up(const Hearing *hearing, Arena *arena, Evidence *evidence) {
-    const Match *match = hearing->match;
-    size_t n_classes = hearing->jury->n_classes;
+static void summarise_aucs(const SourceScores *scores, Arena *arena, Evidence *evidence) {
+    const Match *match = scores->match;
+    size_t n_classes = scores->sample->n_classes;
     double *aucs = arena_array(arena, 4 * n_classes, sizeof *aucs);
     if (!aucs)
         return;
@@ -141,18 +141,18 @@ static void sum_up(const Hearing *hearing, Arena *arena, Evidence *evidence) {
     for (size_t j = 0; j < n_classes; j++) {
         if (match_size(match, j) == 0)
             continue;
-        measure_aucs(hearing, j, aucs);
+        measure_aucs(scores, j, aucs);
         own[j] = aucs[j];
         for (size_t c = 0; c < n_classes; c++) {
             best_for_rows[c] = fmax(best_for_rows[c], aucs[c]);
             best_for_score[j] = fmax(best_for_score[j], aucs[c]);
         }
     }
-    double shared = (double)match->shared, rows = (double)hearing->count;
+    double shared = (double)match->shared, rows = (double)scores->count;
     for (size_t c = 0; c < n_classes; c++) {
         if (match_size(match, c) == 0)
             continue;
-        double inside = (double)hearing->jury->sizes[c], error = sqrt((rows + 1) / (12 * inside * (rows - inside)));
+        double inside = (double)scores->sample->sizes[c], error = sqrt((rows + 1) / (12 * inside * (rows - inside)));
         evidence->auc += own[c] / shared;
         evidence->error += error / shared / sqrt(shared - 1);
         evidence->fits[c] =
@@ -163,35 +163,35 @@ static void sum_up(const Hearing *hearing, Arena *arena, Evidence *evidence) {
     evidence->fitting_auc = evidence->n_fitting > 1 ? evidence->fitting_auc / (double)evidence->n_fitting : 0;
 }
 
-static void hear(const Jury *jury, Arena *arena, const Match *match, Evidence *evidence) {
-    Hearing hearing = {jury,
-                       match,
-                       0,
-                       arena_buffer(arena, jury->count, sizeof(Row)),
-                       arena_buffer(arena, jury->count, sizeof(size_t)),
-                       arena_buffer(arena, jury->count, jury->n_classes * sizeof(Scored))};
+static void score_and_rank(const Sample *sample, Arena *arena, const Match *match, Evidence *evidence) {
+    SourceScores scores = {sample,
+                           match,
+                           0,
+                           arena_buffer(arena, sample->count, sizeof(Row)),
+                           arena_buffer(arena, sample->count, sizeof(size_t)),
+                           arena_buffer(arena, sample->count, sample->n_classes * sizeof(Scored))};
     if (arena->failed)
         return;
-    for (size_t row = 0; row < jury->count; row++) {
-        hearing.rows[hearing.count] = jury->rows[row];
-        hearing.class_of[hearing.count] = jury->class_of[row];
-        hearing.count += match_size(match, jury->class_of[row]) > 0;
+    for (size_t row = 0; row < sample->count; row++) {
+        scores.rows[scores.count] = sample->rows[row];
+        scores.class_of[scores.count] = sample->class_of[row];
+        scores.count += match_size(match, sample->class_of[row]) > 0;
     }
-    evidence->scale = scale_ratio(jury, arena, match);
-    if (model_decide(jury->run, match->model, hearing.rows, hearing.count, score_row, &hearing))
-        sum_up(&hearing, arena, evidence);
+    evidence->scale = scale_ratio(sample, arena, match);
+    if (model_decide(sample->run, match->model, scores.rows, scores.count, score_row, &scores))
+        summarise_aucs(&scores, arena, evidence);
 }
 
-static void hear_source(void *context, size_t source) {
-    const Jury *jury = context;
+static void measure_source(void *context, size_t source) {
+    const Sample *sample = context;
     Arena arena = {0};
-    if (match_outcome(&jury->matches[source]) == SOURCE_USED && run_continues(jury->run))
-        hear(jury, &arena, &jury->matches[source], &jury->evidence[source]);
-    run_granted(jury->run, &arena);
+    if (match_outcome(&sample->matches[source]) == SOURCE_USED && run_continues(sample->run))
+        score_and_rank(sample, &arena, &sample->matches[source], &sample->evidence[source]);
+    run_granted(sample->run, &arena);
     arena_free(&arena);
 }
 
-/* ---- Verdicts ---- */
+/* ---- Outcomes ---- */
 
 static bool clears(const Evidence *evidence, double errors) {
     return evidence->auc > 0.5 + errors * evidence->error;
@@ -200,17 +200,17 @@ static bool clears(const Evidence *evidence, double errors) {
 /* Benjamini and Hochberg's rule: of many useless sources, some look good. */
 static double errors_needed(const Evidence *evidence, size_t n_sources) {
     for (size_t step = 0;; step++) {
-        double errors = LEAST_ERRORS + 0.05 * (double)step, heard = 0, passed = 0;
+        double errors = LEAST_ERRORS + 0.05 * (double)step, measured = 0, passed = 0;
         for (size_t s = 0; s < n_sources; s++) {
-            heard += evidence[s].error > 0;
+            measured += evidence[s].error > 0;
             passed += clears(&evidence[s], errors);
         }
-        if (heard * erfc(errors * M_SQRT1_2) / 2 <= MOST_LUCKY * fmax(1, passed))
+        if (measured * erfc(errors * M_SQRT1_2) / 2 <= MOST_LUCKY * fmax(1, passed))
             return errors;
     }
 }
 
-static void judge(const Evidence *evidence, double errors, bool trusted, SourceRecord *record) {
+static void decide_outcome(const Evidence *evidence, double errors, bool trusted, SourceRecord *record) {
     double weight = clears(evidence, errors) ? 2 * evidence->fitting_auc - 1 - errors * evidence->error : 0;
     bool contradicted = evidence->auc + 2 * evidence->error < USEFUL_AUC || evidence->n_fitting < 2;
     record->evidence = evidence->auc;
@@ -229,22 +229,22 @@ static void judge(const Evidence *evidence, double errors, bool trusted, SourceR
 }
 
 const Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, const Plan *plan, const Match *matches) {
-    Jury jury = {run, matches, arena_array(arena, request->n_sources, sizeof(Evidence)), plan->n_own_classes};
-    empanel(&jury, arena, plan, request->settings->seed);
-    bool *fits = arena_array(arena, request->n_sources, jury.n_classes * sizeof *fits);
+    Sample sample = {run, matches, arena_array(arena, request->n_sources, sizeof(Evidence)), plan->n_own_classes};
+    draw_sample(&sample, arena, plan, request->settings->seed);
+    bool *fits = arena_array(arena, request->n_sources, sample.n_classes * sizeof *fits);
     if (!run_granted(run, arena))
         return NULL;
     for (size_t s = 0; s < request->n_sources; s++)
-        jury.evidence[s] = (Evidence){.fits = fits + s * jury.n_classes, .scale = 1};
-    if (!run_tasks(run, request->n_sources, hear_source, &jury))
+        sample.evidence[s] = (Evidence){.fits = fits + s * sample.n_classes, .scale = 1};
+    if (!run_tasks(run, request->n_sources, measure_source, &sample))
         return NULL;
-    double errors = errors_needed(jury.evidence, request->n_sources);
+    double errors = errors_needed(sample.evidence, request->n_sources);
     for (size_t s = 0; s < request->n_sources; s++) {
         SourceRecord *record = &plan->provenance.sources[s];
         record->outcome = match_outcome(&matches[s]);
         /* To keep a source's classes is to say that it is related. */
         if (record->outcome == SOURCE_USED)
-            judge(&jury.evidence[s], errors, request->sources[s].trusted || keep_draws_on(plan, s), record);
+            decide_outcome(&sample.evidence[s], errors, request->sources[s].trusted || keep_draws_on(plan, s), record);
     }
-    return jury.evidence;
+    return sample.evidence;
 }

@@ -5,29 +5,29 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SEEKERS_AT_ONCE = 4 * TILE_ROWS_MULTIPLE };
+enum { QUERIES_AT_ONCE = 4 * TILE_ROWS_MULTIPLE };
 
-bool neighbours_pack(Run *run, Arena *arena, const Row *rows, size_t count, Points *seekers) {
-    Frame frame;
-    return frame_fit(run, arena, &(Kernel){.kind = KERNEL_CLOSENESS}, rows, count, &frame) &&
-           points_pack_safely(run, arena, &frame, rows, count, seekers);
+bool neighbours_pack(Run *run, Arena *arena, const Row *rows, size_t count, Points *queries) {
+    PointFormat format;
+    return point_format_fit(run, arena, &(Kernel){.kind = KERNEL_CLOSENESS}, rows, count, &format) &&
+           points_pack_safely(run, arena, &format, rows, count, queries);
 }
 
 typedef struct {
     double distance;
     size_t member;
-} Finalist;
+} Nearby;
 
 typedef struct {
-    const Points *seekers;
+    const Points *queries;
     Points candidates;
     size_t wanted;
-    double *best;        /* closenesses, falling */
-    Finalist *finalists; /* room for every candidate */
+    double *best;   /* closenesses, falling */
+    Nearby *nearby; /* room for every candidate */
 } Search;
 
 static int nearer_first(const void *a, const void *b) {
-    const Finalist *left = a, *right = b;
+    const Nearby *left = a, *right = b;
     if (left->distance != right->distance)
         return left->distance < right->distance ? -1 : 1;
     return (left->member > right->member) - (left->member < right->member);
@@ -40,7 +40,7 @@ static double cut_off(const Search *search, const NeighbourGroup *group, const v
     for (size_t i = 0; i <= last; i++)
         best[i] = -INFINITY;
     for (size_t m = 0; m < group->count; m++) {
-        double value = real_get(closeness, group->members[m], search->seekers->frame.wide);
+        double value = real_get(closeness, group->members[m], search->queries->format.wide);
         if (!(value > best[last]))
             continue;
         size_t place = last;
@@ -51,56 +51,57 @@ static double cut_off(const Search *search, const NeighbourGroup *group, const v
     return best[last];
 }
 
-static double nearest_worth(const Search *search, const NeighbourGroup *group, size_t seeker, const void *closeness,
+static double nearest_worth(const Search *search, const NeighbourGroup *group, size_t query, const void *closeness,
                             double doubt) {
     double bar = group->count > search->wanted ? cut_off(search, group, closeness) - doubt : (double)-INFINITY;
     size_t count = 0;
     for (size_t m = 0; m < group->count; m++)
-        if (!(real_get(closeness, group->members[m], search->seekers->frame.wide) < bar))
-            search->finalists[count++].member = m;
+        if (!(real_get(closeness, group->members[m], search->queries->format.wide) < bar))
+            search->nearby[count++].member = m;
     if (count > search->wanted) {
         for (size_t i = 0; i < count; i++)
-            search->finalists[i].distance = row_squared_distance(
-                &search->seekers->rows[seeker], &search->candidates.rows[group->members[search->finalists[i].member]]);
-        qsort(search->finalists, count, sizeof(Finalist), nearer_first);
+            search->nearby[i].distance = row_squared_distance(
+                &search->queries->rows[query], &search->candidates.rows[group->members[search->nearby[i].member]]);
+        qsort(search->nearby, count, sizeof(Nearby), nearer_first);
         count = search->wanted;
     }
     double worth = 0;
     for (size_t i = 0; i < count; i++)
-        worth += group->worth[search->finalists[i].member];
+        worth += group->worth[search->nearby[i].member];
     return worth;
 }
 
 static bool search_all(Run *run, Arena *arena, Search *search, const NeighbourGroup *groups, size_t n_groups) {
-    const Points *seekers = search->seekers;
+    const Points *queries = search->queries;
     Columns columns;
     if (!columns_pack(run, arena, (Selection){&search->candidates, NULL, 0, search->candidates.count}, &columns))
         return false;
-    void *lines[SEEKERS_AT_ONCE];
-    if (!columns_lines(arena, &columns, smaller_size(SEEKERS_AT_ONCE, seekers->count), lines))
+    void *lines[QUERIES_AT_ONCE];
+    if (!columns_lines(arena, &columns, smaller_size(QUERIES_AT_ONCE, queries->count), lines))
         return run_out_of_memory(run);
-    for (size_t first = 0; first < seekers->count && run_continues(run); first += SEEKERS_AT_ONCE) {
-        Selection some = {seekers, NULL, first, smaller_size(SEEKERS_AT_ONCE, seekers->count - first)};
+    for (size_t first = 0; first < queries->count && run_continues(run); first += QUERIES_AT_ONCE) {
+        Selection some = {queries, NULL, first, smaller_size(QUERIES_AT_ONCE, queries->count - first)};
         if (!columns_compute(run, &columns, some, lines))
             return false;
-        for (size_t seeker = first; seeker < first + some.count; seeker++) {
-            double reach = point_length(seekers, seeker) + search->candidates.longest;
-            double doubt = frame_holds(&seekers->frame, reach) ? 8 * frame_rounding(&seekers->frame, reach, reach)
-                                                               : (double)INFINITY;
+        for (size_t query = first; query < first + some.count; query++) {
+            double reach = point_length(queries, query) + search->candidates.longest;
+            double doubt = point_format_holds(&queries->format, reach)
+                               ? 8 * point_format_rounding(&queries->format, reach, reach)
+                               : (double)INFINITY;
             for (const NeighbourGroup *group = groups; group < groups + n_groups; group++)
-                group->sums[seeker] += nearest_worth(search, group, seeker, lines[seeker - first], doubt);
+                group->sums[query] += nearest_worth(search, group, query, lines[query - first], doubt);
         }
     }
     return run_ok(run);
 }
 
-bool neighbours_sum(Run *run, const Points *seekers, const Row *candidates, size_t n_candidates,
+bool neighbours_sum(Run *run, const Points *queries, const Row *candidates, size_t n_candidates,
                     const NeighbourGroup *groups, size_t n_groups, size_t wanted) {
     Arena arena = {0};
-    Search search = {.seekers = seekers, .wanted = wanted};
+    Search search = {.queries = queries, .wanted = wanted};
     search.best = arena_buffer(&arena, smaller_size(wanted, n_candidates), sizeof(double));
-    search.finalists = arena_buffer(&arena, n_candidates, sizeof(Finalist));
-    bool ok = points_pack(run, &arena, &seekers->frame, candidates, n_candidates, &search.candidates) &&
+    search.nearby = arena_buffer(&arena, n_candidates, sizeof(Nearby));
+    bool ok = points_pack(run, &arena, &queries->format, candidates, n_candidates, &search.candidates) &&
               search_all(run, &arena, &search, groups, n_groups);
     arena_free(&arena);
     return ok;

@@ -44,7 +44,7 @@ static bool passes(const Transfer *transfer, size_t source, size_t a, size_t b) 
 typedef struct {
     size_t own, first_other, end_other;
     const Features *features; /* NULL for all */
-    Points seekers;
+    Points queries;
 } Side;
 
 /* The source's vectors that are of the side's class and belong to its pair with `other`. */
@@ -71,7 +71,7 @@ static void add_source(const Transfer *transfer, Arena *arena, const Side *side,
     if (vectors && side->features)
         vectors = features_restrict(side->features, arena, vectors, count);
     if (run_granted(transfer->run, arena) && vectors)
-        neighbours_sum(transfer->run, &side->seekers, vectors, count, groups, n_groups,
+        neighbours_sum(transfer->run, &side->queries, vectors, count, groups, n_groups,
                        transfer->request->settings->neighbours);
 }
 
@@ -82,7 +82,7 @@ static void raise_side(const Transfer *transfer, Arena *arena, Side *side) {
     size_t count = class_size(classes, side->own);
     if (side->features)
         rows = features_restrict(side->features, arena, rows, count);
-    if (!rows || !neighbours_pack(transfer->run, arena, rows, count, &side->seekers))
+    if (!rows || !neighbours_pack(transfer->run, arena, rows, count, &side->queries))
         return;
     for (size_t source = 0; source < request->n_sources && run_continues(transfer->run); source++) {
         Arena scratch = {0};
@@ -107,9 +107,9 @@ static void raise_class(void *context, size_t own) {
         Arena arena = {0};
         Features best;
         Side side = {own, other, other + step, transfer->selects_features ? &best : NULL, {.count = 0}};
-        if (!side.features || (other != own && cloud_best_features(&arena, &transfer->divergences.clouds[own],
-                                                                   &transfer->divergences.clouds[other],
-                                                                   transfer->request->settings->features, &best)))
+        if (!side.features || (other != own && best_fisher_features(&arena, &transfer->divergences.stats[own],
+                                                                    &transfer->divergences.stats[other],
+                                                                    transfer->request->settings->features, &best)))
             raise_side(transfer, &arena, &side);
         run_granted(transfer->run, &arena);
         arena_free(&arena);
@@ -173,7 +173,7 @@ static void report(const Transfer *transfer) {
 
 static bool plan_bounds(Run *run, Arena *arena, const Request *request, Plan *plan) {
     size_t n_classes = plan->classes.count, selected = request->settings->features;
-    if (!units_choose(run, arena, request, NULL, plan))
+    if (!choose_scaling(run, arena, request, NULL, plan))
         return false;
     Transfer transfer = {.run = run, .request = request, .plan = plan};
     transfer.selects_features =

@@ -2,7 +2,7 @@
  *
  *     minimise 1/2 |v|^2 + C sum hinge(y f(x)),  with f = F + v.phi(x) + b.
  *
- * That is the usual dual with the target y - F. The authors' form has no b. */
+ * That is the usual dual with the linear term y - F. The authors' form has no b. */
 #include "solver/offset.h"
 #include "transfer/methods/source_values.h"
 
@@ -12,22 +12,23 @@ extern const Method METHOD_ASVM;
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
     const Opinions *opinions = plan->context;
-    double *target = arena_copy(arena, pair->target, pair->count, sizeof *target);
+    double *linear_term = arena_copy(arena, pair->linear_term, pair->count, sizeof *linear_term);
     Panel panel;
     if (!opinions_panel(arena, plan, pair, &panel))
         return run_out_of_memory(run);
     for (size_t j = 0; j < panel.count; j++) {
         size_t source = panel.sources[j];
-        pair->mix[source] = plan->dial * (opinions->weights ? opinions->weights[source] : 1 / (double)panel.count);
+        pair->mix[source] =
+            plan->method_param * (opinions->weights ? opinions->weights[source] : 1 / (double)panel.count);
         for (size_t i = 0; i < pair->count; i++)
-            target[i] -= pair->mix[source] * panel.values[i * panel.count + j];
+            linear_term[i] -= pair->mix[source] * panel.values[i * panel.count + j];
     }
-    problem.target = target;
+    problem.linear_term = linear_term;
     bool has_offset = own_option(&METHOD_ASVM, opinions->settings, OFFSET) != 0;
     if (!(has_offset ? solve(run, &problem, solution) : solve_anchored(run, &problem, 0, 0, solution)))
         return false;
     for (size_t i = 0; i < pair->count; i++)
-        solution->decisions[i] += pair->target[i] - target[i];
+        solution->decisions[i] += pair->linear_term[i] - linear_term[i];
     return true;
 }
 
@@ -41,5 +42,5 @@ const Method METHOD_ASVM = {
     .plan = make_plan,
     .options = {[PRIOR] = {"asvm_prior", OWN_NOT_NEGATIVE, 1, "asvm: multiplies the sources' weights"},
                 [OFFSET] = {"asvm_offset", OWN_SWITCH, 1, "asvm: learns an offset of its own"}},
-    .has_dial = true,
+    .has_method_param = true,
 };

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-/* The dial is the odds of sharing. */
+/* The method's parameter is the odds of sharing. */
 static const double USUAL_ODDS = 0.7 / 0.3;
 /* A source of this weight or more has f = 1. */
 static const double FULL_WEIGHT = 0.8;
@@ -53,9 +53,9 @@ static bool pose(Run *run, Arena *arena, const Plan *plan, Pair *pair) {
         double own = (double)gave[i < pair->n_first ? pair->first : pair->second];
         pair->bound[i] *= domains->weights[domain[i]] / domains->top_weight * both / (2 * own);
         if (own == both)
-            pair->target[i] *= ONE_SIDED_MARGIN;
+            pair->linear_term[i] *= ONE_SIDED_MARGIN;
     }
-    couple(domains, plan->dial / (1 + plan->dial), coupling);
+    couple(domains, plan->method_param / (1 + plan->method_param), coupling);
     pair->form = (KernelForm){.n_domains = domains->count, .domain = domain, .coupling = coupling};
     return true;
 }
@@ -81,7 +81,7 @@ static bool form_domains(Run *run, Arena *arena, Plan *plan, bool *counts) {
     if (domains->count > 1) {
         plan->pose = pose;
         plan->context = domains;
-        plan->dial = USUAL_ODDS;
+        plan->method_param = USUAL_ODDS;
     }
     return true;
 }
@@ -118,7 +118,7 @@ static bool plan_domains(Run *run, Arena *arena, const Request *request, Plan *p
     const Match *matches = match_sources(run, arena, request, &own);
     const Evidence *evidence = matches ? evidence_weigh(run, arena, request, plan, matches) : NULL;
     if (!evidence || !carry_vectors(run, arena, request, matches, evidence, plan) ||
-        !form_domains(run, arena, plan, counts) || !units_choose(run, arena, request, counts, plan))
+        !form_domains(run, arena, plan, counts) || !choose_scaling(run, arena, request, counts, plan))
         return false;
     if (request->in_fold)
         return true;

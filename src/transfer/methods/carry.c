@@ -11,37 +11,37 @@ enum { LEAST_PER_CLASS = 20 };
 
 typedef struct {
     size_t n_classes, budget, count;
-    Guest *guests;
+    CarriedRow *carried;
     RowSet seen;
     Ranked *draw; /* room for any source's vectors */
-} Load;
+} Selected;
 
 /* A draw without replacement, with chances in proportion to the squared size of the coefficients (Efraimidis and
  * Spirakis 2006). */
-static void carry_class(Load *load, Random *random, const Match *match, Guest guest, size_t quota) {
-    size_t count = match_size(match, guest.class_index), columns = match->model->n_classes - 1;
+static void carry_class(Selected *selected, Random *random, const Match *match, CarriedRow vector, size_t quota) {
+    size_t count = match_size(match, vector.class_index), columns = match->model->n_classes - 1;
     for (size_t i = 0; i < count; i++) {
-        size_t listed = match->starts[guest.class_index] + i;
+        size_t listed = match->starts[vector.class_index] + i;
         double strength = 1e-100, chance = ldexp((double)((random_next(random) >> 11) + 1), -53);
         for (size_t column = 0; column < columns; column++)
             strength += fabs(match->model->terms->coefficients[match->vectors[listed] * columns + column]);
-        load->draw[i] = (Ranked){log(chance) / (strength * strength), listed};
+        selected->draw[i] = (Ranked){log(chance) / (strength * strength), listed};
     }
-    ranking_sort(load->draw, count);
-    size_t end = smaller_size(load->budget, load->count + quota);
-    for (size_t i = 0; i < count && load->count < end; i++) {
-        guest.row = match->rows[load->draw[i].index];
-        if (row_set_add(&load->seen, &match->rows[load->draw[i].index], guest.class_index))
-            load->guests[load->count++] = guest;
+    ranking_sort(selected->draw, count);
+    size_t end = smaller_size(selected->budget, selected->count + quota);
+    for (size_t i = 0; i < count && selected->count < end; i++) {
+        vector.row = match->rows[selected->draw[i].index];
+        if (row_set_add(&selected->seen, &match->rows[selected->draw[i].index], vector.class_index))
+            selected->carried[selected->count++] = vector;
     }
 }
 
 /* The most that a class may give for all to stay within `share`: what small classes leave goes to the others. */
-static size_t quota_per_class(const Load *load, const Match *match, const bool *fits, size_t share) {
+static size_t quota_per_class(const Selected *selected, const Match *match, const bool *fits, size_t share) {
     size_t low = 1, high = share;
     while (low < high) {
         size_t middle = (low + high + 1) / 2, total = 0;
-        for (size_t c = 0; c < load->n_classes; c++)
+        for (size_t c = 0; c < selected->n_classes; c++)
             total += fits[c] ? smaller_size(middle, match_size(match, c)) : 0;
         if (total <= share)
             low = middle;
@@ -51,17 +51,17 @@ static size_t quota_per_class(const Load *load, const Match *match, const bool *
     return low;
 }
 
-static void carry_source(Load *load, uint64_t seed, size_t source, const Match *match, const Evidence *evidence,
+static void carry_source(Selected *selected, uint64_t seed, size_t source, const Match *match, const Evidence *evidence,
                          double part) {
-    size_t left = load->budget - load->count, least = LEAST_PER_CLASS * evidence->n_fitting;
-    if (load->count > 0 && left < least / 2)
+    size_t left = selected->budget - selected->count, least = LEAST_PER_CLASS * evidence->n_fitting;
+    if (selected->count > 0 && left < least / 2)
         return;
     size_t share = smaller_size(left, larger_size(least, (size_t)(fmin(1, part) * (double)left)));
-    size_t quota = quota_per_class(load, match, evidence->fits, share);
-    Random random = random_stream(seed, STREAM_CARRY, load->count);
-    for (size_t c = 0; c < load->n_classes; c++)
+    size_t quota = quota_per_class(selected, match, evidence->fits, share);
+    Random random = random_stream(seed, STREAM_CARRY, selected->count);
+    for (size_t c = 0; c < selected->n_classes; c++)
         if (evidence->fits[c])
-            carry_class(load, &random, match, (Guest){.class_index = c, .source = source}, quota);
+            carry_class(selected, &random, match, (CarriedRow){.class_index = c, .source = source}, quota);
 }
 
 bool carry_vectors(Run *run, Arena *arena, const Request *request, const Match *matches, const Evidence *evidence,
@@ -78,27 +78,27 @@ bool carry_vectors(Run *run, Arena *arena, const Request *request, const Match *
         }
     }
     size_t most = smaller_size(request->settings->carry, vectors);
-    Load load = {plan->n_own_classes,
-                 request->settings->carry,
-                 0,
-                 arena_buffer(arena, most, sizeof(Guest)),
-                 row_set_new(arena, plan->count + most),
-                 arena_buffer(arena, vectors, sizeof(Ranked))};
+    Selected selected = {plan->n_own_classes,
+                         request->settings->carry,
+                         0,
+                         arena_buffer(arena, most, sizeof(CarriedRow)),
+                         row_set_new(arena, plan->count + most),
+                         arena_buffer(arena, vectors, sizeof(Ranked))};
     if (!run_granted(run, arena))
         return false;
     if (n_queued == 0)
         return true;
     for (size_t c = 0; c < plan->n_own_classes; c++)
         for (size_t row = plan->classes.starts[c]; row < plan->classes.starts[c + 1]; row++)
-            row_set_add(&load.seen, &plan->rows[row], c);
+            row_set_add(&selected.seen, &plan->rows[row], c);
     ranking_sort(queue, n_queued);
     for (const Ranked *next = queue; next < queue + n_queued; next++) {
-        size_t before = load.count, s = next->index;
-        carry_source(&load, request->settings->seed, s, &matches[s], &evidence[s],
+        size_t before = selected.count, s = next->index;
+        carry_source(&selected, request->settings->seed, s, &matches[s], &evidence[s],
                      next->key / fmax(weight_left, next->key));
         weight_left -= next->key;
-        if (load.count == before)
+        if (selected.count == before)
             records[s].outcome = SOURCE_SURPLUS;
     }
-    return plan_admit(run, arena, request->settings, plan, load.guests, load.count);
+    return plan_add_carried(run, arena, request->settings, plan, selected.carried, selected.count);
 }

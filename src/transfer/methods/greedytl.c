@@ -176,21 +176,21 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     for (size_t i = 0; i < n; i++) {
         design.roots[i] = sqrt(problem.bound[i] / pair->cost);
         design.total += problem.bound[i] / pair->cost;
-        column_at(&design, m)[i] = pair->target[i];
+        column_at(&design, m)[i] = pair->linear_term[i];
         weigh_values(plan, pair, i, &design);
     }
     for (size_t column = 0; column <= m; column++)
         standardise(&design, column);
-    solution->iterations = select_columns(run, arena, &design, plan->dial, most ? smaller_size(most, m) : m,
+    solution->iterations = select_columns(run, arena, &design, plan->method_param, most ? smaller_size(most, m) : m,
                                           own_option(&METHOD_GREEDYTL, settings, DELTA), picks);
-    if (!fit_ridge(run, arena, &design, plan->dial, picks, solution->iterations, pair->mix, solution))
+    if (!fit_ridge(run, arena, &design, plan->method_param, picks, solution->iterations, pair->mix, solution))
         return false;
     for (size_t i = 0; i < n; i++) {
         solution->beta[i] = 0;
         solution->decisions[i] = weigh_values(plan, pair, i, NULL) - solution->rho;
     }
     solution->converged = true;
-    run_advance(run, problem.share);
+    run_advance(run, problem.progress);
     return true;
 }
 
@@ -220,7 +220,7 @@ static bool finish(Run *run, const Plan *plan, const double *mixes, Model *model
         term->starts[a + 1] = term->count;
     }
     term->holds_weights = term->count > 0;
-    return mix_sources(run, plan, mixes, model);
+    return merge_sources(run, plan, mixes, model);
 }
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
@@ -266,6 +266,6 @@ const Method METHOD_GREEDYTL = {
                 [DELTA] = {"greedytl_delta", OWN_NOT_NEGATIVE, 1e-4,
                            "greedytl: it stops once a column gains no more than this"},
                 [FEATURES] = {"greedytl_features", OWN_SWITCH, 1, "greedytl: takes raw features as well as sources"}},
-    .has_dial = true,
+    .has_method_param = true,
     .has_no_cost = true,
 };

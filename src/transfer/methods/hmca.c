@@ -13,7 +13,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     size_t source = ((const Opinions *)plan->context)->chosen;
     if (!opinion_covers(plan, source, pair))
         return solve(run, &problem, solution);
-    return solve_anchored(run, &problem, opinion_offset(plan, source, pair), 1 / plan->dial, solution);
+    return solve_anchored(run, &problem, opinion_offset(plan, source, pair), 1 / plan->method_param, solution);
 }
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
@@ -26,6 +26,6 @@ const Method METHOD_HMCA = {
     .name = "hmca",
     .plan = make_plan,
     .options = {{"hmca_gamma", OWN_POSITIVE, 1, "hmca: the pull on the offset towards the source's"}},
-    .has_dial = true,
+    .has_method_param = true,
     .ignores_columns = true,
 };

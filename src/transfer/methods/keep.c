@@ -62,7 +62,7 @@ bool keep_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
     size_t most = 0, count = 0;
     for (size_t s = 0; matches && s < request->n_sources; s++)
         most += matches[s].starts[plan->classes.count] - matches[s].starts[plan->n_own_classes];
-    Guest *guests = arena_buffer(arena, most, sizeof *guests);
+    CarriedRow *carried = arena_buffer(arena, most, sizeof *carried);
     RowSet seen = row_set_new(arena, most);
     if (!matches || !run_granted(run, arena))
         return false;
@@ -70,8 +70,8 @@ bool keep_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
         for (size_t c = plan->n_own_classes; c < plan->classes.count; c++)
             for (size_t v = matches[s].starts[c]; v < matches[s].starts[c + 1]; v++)
                 if (row_set_add(&seen, &matches[s].rows[v], c))
-                    guests[count++] = (Guest){matches[s].rows[v], c, s};
-    return plan_admit(run, arena, request->settings, plan, guests, count);
+                    carried[count++] = (CarriedRow){matches[s].rows[v], c, s};
+    return plan_add_carried(run, arena, request->settings, plan, carried, count);
 }
 
 bool keep_draws_on(const Plan *plan, size_t source) {

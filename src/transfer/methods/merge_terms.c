@@ -74,7 +74,7 @@ static bool mix_offsets(const Plan *plan, const double *mixes, size_t source, Mo
     return is_mixed;
 }
 
-bool mix_sources(Run *run, const Plan *plan, const double *mixes, Model *model) {
+bool merge_sources(Run *run, const Plan *plan, const double *mixes, Model *model) {
     static const double WHOLE = 1;
     const Opinions *opinions = plan->context;
     size_t most = 1, n_parts = 0, n_terms = 0;

@@ -6,6 +6,6 @@
 #include "fit/plan.h"
 
 /* For plan->finish, where the context is Opinions. */
-bool mix_sources(Run *run, const Plan *plan, const double *mixes, Model *model);
+bool merge_sources(Run *run, const Plan *plan, const double *mixes, Model *model);
 
 #endif

@@ -10,8 +10,8 @@ typedef struct {
     const Source *sources;
     size_t n_sources;
     const Settings *settings;
-    bool in_fold; /* what is found on part of the rows is not reported */
-    double share; /* of the call's progress */
+    bool in_fold;    /* what is found on part of the rows is not reported */
+    double progress; /* its part of the call's */
 } Request;
 
 /* `sources` may be NULL. */
@@ -35,8 +35,8 @@ typedef struct {
     /* NULL, or says why it cannot train on this request; NULL if it can. */
     const char *(*objection)(const Request *request);
     OwnOption options[OWN_OPTIONS];
-    bool has_dial;     /* its first option is plan->dial */
-    bool is_automatic; /* it tunes, and balances the classes, unless told otherwise */
+    bool has_method_param; /* its first option is plan->method_param */
+    bool is_automatic;     /* it tunes, and balances the classes, unless told otherwise */
     bool has_no_cost, fixes_gamma, ignores_columns;
     size_t most_rows; /* in a pair of classes; 0 for any number */
 } Method;

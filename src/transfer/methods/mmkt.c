@@ -44,7 +44,7 @@ static bool factorise(Run *run, const Plan *plan, const Pair *pair, const double
         for (size_t j = 0; j <= i; j++)
             system->factor[i][j] = kernel[variable][system->variables[j]];
         system->factor[i][i] += 1 / weight;
-        system->costs[i] = weight / pair->cost * pair->target[variable];
+        system->costs[i] = weight / pair->cost * pair->linear_term[variable];
         system->ones[i] = 1;
     }
     if (!cholesky_factor(run, system->factor, count, "the kernel"))
@@ -126,7 +126,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     for (size_t j = 0; j <= m; j++) {
         double *side = system.answers + j * (system.count + 1);
         for (size_t i = 0; i < system.count; i++)
-            side[i] = j ? panel.values[system.variables[i] * m + j - 1] : pair->target[system.variables[i]];
+            side[i] = j ? panel.values[system.variables[i] * m + j - 1] : pair->linear_term[system.variables[i]];
         answer(&system, side);
     }
     solution->iterations = given ? 0 : learn_mix(&system, mix + m, a, mix);
@@ -140,7 +140,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     for (size_t i = 0; i < n; i++)
         solution->decisions[i] =
             dense_dot(kernel[i], solution->beta, n) + dense_dot(panel.values + i * m, mix, m) - solution->rho;
-    run_advance(run, problem.share);
+    run_advance(run, problem.progress);
     return true;
 }
 

@@ -32,8 +32,8 @@ static double update_mix(const Pair *pair, const Panel *panel, const double *bet
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
     const Opinions *opinions = plan->context;
-    double root_eta = sqrt(plan->dial), limit = own_option(&METHOD_MTSVM, opinions->settings, RHO) / root_eta;
-    double *target = arena_buffer(arena, pair->count, sizeof *target),
+    double root_eta = sqrt(plan->method_param), limit = own_option(&METHOD_MTSVM, opinions->settings, RHO) / root_eta;
+    double *linear_term = arena_buffer(arena, pair->count, sizeof *linear_term),
            *t = arena_array(arena, opinions->count, sizeof *t);
     Panel panel;
     if (!opinions_panel(arena, plan, pair, &panel))
@@ -41,20 +41,20 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     for (size_t i = 0; i < pair->count * panel.count; i++)
         panel.values[i] /= root_eta;
     problem.form = (KernelForm){.rank = panel.count, .factors = panel.values};
-    problem.target = target;
+    problem.linear_term = linear_term;
     size_t iterations = 0;
     bool is_settled = false;
     for (size_t round = 0; round < MOST_ROUNDS && !is_settled; round++) {
         for (size_t i = 0; i < pair->count; i++)
-            target[i] = pair->target[i] + dense_dot(panel.values + i * panel.count, t, panel.count);
+            linear_term[i] = pair->linear_term[i] + dense_dot(panel.values + i * panel.count, t, panel.count);
         if (!solve(run, &problem, solution))
             return false;
-        problem.share = 0;
+        problem.progress = 0;
         iterations += solution->iterations;
         is_settled = update_mix(pair, &panel, solution->beta, root_eta, limit, t) < problem.tolerance / 10;
     }
     for (size_t i = 0; i < pair->count; i++)
-        solution->decisions[i] += pair->target[i] - target[i];
+        solution->decisions[i] += pair->linear_term[i] - linear_term[i];
     solution->iterations = iterations;
     solution->converged &= is_settled;
     return true;
@@ -70,5 +70,5 @@ const Method METHOD_MTSVM = {
     .plan = make_plan,
     .options = {[ETA] = {"mtsvm_eta", OWN_POSITIVE, 1, "mtsvm: the penalty on the squares of the sources' weights"},
                 [RHO] = {"mtsvm_rho", OWN_NOT_NEGATIVE, 0.1, "mtsvm: the penalty on their sizes, which drops sources"}},
-    .has_dial = true,
+    .has_method_param = true,
 };

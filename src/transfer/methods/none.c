@@ -6,7 +6,7 @@ static bool plan_alone(Run *run, Arena *arena, const Request *request, Plan *pla
         plan->provenance.n_sources = 0;
     for (size_t s = 0; s < plan->provenance.n_sources; s++)
         plan->provenance.sources[s].outcome = SOURCE_SURPLUS;
-    return units_choose(run, arena, request, NULL, plan);
+    return choose_scaling(run, arena, request, NULL, plan);
 }
 
 const Method METHOD_NONE = {.name = "none", .plan = plan_alone};

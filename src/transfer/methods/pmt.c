@@ -36,13 +36,13 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
         return false;
     for (size_t i = 0; i < pair->count; i++)
         g[i] = (opinion_value(plan, source, pair, i) - offset) / length;
-    double shrink = 1 / (1 + plan->dial), core = plan->dial * shrink, along;
+    double shrink = 1 / (1 + plan->method_param), core = plan->method_param * shrink, along;
     problem.form = (KernelForm){1, domain, &shrink, 1, g, NULL};
     if (!solve_with(run, &problem, core, solution, pair->count, &along))
         return false;
     if (along < 0) {
         Solution first = *solution;
-        problem.share = 0;
+        problem.progress = 0;
         core = -shrink;
         if (!solve_with(run, &problem, core, solution, pair->count, &along))
             return false;
@@ -138,6 +138,6 @@ const Method METHOD_PMT = {
     .plan = make_plan,
     .objection = object,
     .options = {{"pmt_gamma", OWN_NOT_NEGATIVE, 1, "pmt: the penalty on the part of w that is not along the source's"}},
-    .has_dial = true,
+    .has_method_param = true,
     .fixes_gamma = true,
 };

@@ -142,10 +142,10 @@ Opinions *opinions_gather(Run *run, Arena *arena, const Request *request, bool e
     *opinions = (Opinions){request->settings, request->n_sources, list, .chosen = SIZE_MAX};
     plan->context = opinions;
     plan->n_mixed = request->n_sources;
-    plan->finish = evaluates ? mix_sources : NULL;
+    plan->finish = evaluates ? merge_sources : NULL;
     Request units = *request;
     units.n_sources = evaluates ? request->n_sources : 0;
-    bool ok = read_weights(run, arena, opinions) && units_choose(run, arena, &units, NULL, plan) &&
+    bool ok = read_weights(run, arena, opinions) && choose_scaling(run, arena, &units, NULL, plan) &&
               run_tasks(run, request->n_sources, evaluate, &(Evaluation){run, plan, list});
     return ok ? opinions : NULL;
 }
@@ -191,21 +191,21 @@ bool opinions_choose_one(Run *run, const Request *request, Opinions *opinions,
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "no source that the method can use is named '%.60s'",
                         request->settings->source);
     Arena arena = {0};
-    Trials trials = {0};
-    bool ok = candidates < 2 || trials_open(run, &arena, plan, request->settings, &trials);
+    CvScorer cv = {0};
+    bool ok = candidates < 2 || cv_open(run, &arena, plan, request->settings, &cv);
     double fewest = INFINITY, errors;
-    for (size_t s = 0; ok && trials.n_judged > 0 && s < opinions->count; s++) {
+    for (size_t s = 0; ok && cv.n_judged > 0 && s < opinions->count; s++) {
         if (!is_candidate(request, plan, s))
             continue;
         opinions->chosen = s;
         if (adopt)
-            adopt(&trials.plan, &opinions->list[s].model);
-        if ((ok = trials_run(&trials, 0, &errors)) && errors < fewest) {
+            adopt(&cv.plan, &opinions->list[s].model);
+        if ((ok = cv_score(&cv, 0, &errors)) && errors < fewest) {
             fewest = errors;
             best = s;
         }
     }
-    trials_close(&trials);
+    cv_close(&cv);
     arena_free(&arena);
     opinions->chosen = best;
     for (size_t s = 0; s < opinions->count; s++)

@@ -125,13 +125,13 @@ static void fill_star(const Plan *plan, const Pair *pair, Panel *panel, double *
     Kernel kernel = {.kind = width > 0 ? KERNEL_RBF : KERNEL_LINEAR, .gamma = width};
     for (size_t i = 0; i < pair->count; i++) {
         for (size_t j = 0; j < panel->count; j++)
-            panel->values[i * panel->count + j] *= pair->target[i];
+            panel->values[i * panel->count + j] *= pair->linear_term[i];
         for (size_t j = 0; j <= i; j++) {
             Row a = plan->privileged ? plan->privileged[pair_row(plan, pair, i)]
                                      : sparse_row(panel->values + i * panel->count, NULL, panel->count);
             Row b = plan->privileged ? plan->privileged[pair_row(plan, pair, j)]
                                      : sparse_row(panel->values + j * panel->count, NULL, panel->count);
-            star[i][j] = star[j][i] = kernel_value(&kernel, &a, &b) / plan->dial;
+            star[i][j] = star[j][i] = kernel_value(&kernel, &a, &b) / plan->method_param;
         }
     }
 }
@@ -149,7 +149,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     if (!kernel)
         return false;
     fill_star(plan, pair, &panel, star);
-    Dual dual = {n, pair->n_first, kernel, star, problem.bound, pair->target, room, room + 2 * n};
+    Dual dual = {n, pair->n_first, kernel, star, problem.bound, pair->linear_term, room, room + 2 * n};
     for (size_t i = 0; i < n; i++) {
         dual.values[n + i] = problem.bound[i];
         dual.gradients[i] = -1;
@@ -162,7 +162,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
         take_move(&dual, &move, slope);
     }
     read_solution(&dual, solution);
-    run_advance(run, problem.share);
+    run_advance(run, problem.progress);
     return run_ok(run);
 }
 
@@ -190,6 +190,6 @@ const Method METHOD_SVMPLUS = {
         {[GAMMA] = {"svmplus_gamma", OWN_POSITIVE, 1, "svmplus: the penalty on the slack's own weights"},
          [STAR_GAMMA] = {"svmplus_rbf", OWN_NOT_NEGATIVE, 0,
                          "svmplus: the gamma of an RBF kernel on the privileged features; 0 is the linear kernel"}},
-    .has_dial = true,
+    .has_method_param = true,
     .most_rows = 5000,
 };

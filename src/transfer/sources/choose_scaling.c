@@ -47,7 +47,7 @@ static Survey survey_scalings(const Request *request, const bool *counts) {
     return survey;
 }
 
-ScalingKind units_without_sources(const Request *request) {
+ScalingKind scaling_without_sources(const Request *request) {
     const Settings *settings = request->settings;
     if (is_given(settings, OPTION_SCALE) || settings->kernel == KERNEL_PRECOMPUTED)
         return (ScalingKind)settings->scale;
@@ -60,7 +60,7 @@ ScalingKind units_without_sources(const Request *request) {
 static bool follow_sources(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan) {
     Survey survey = survey_scalings(request, counts);
     if (!survey.first)
-        return fit_together(run, arena, request, counts, units_without_sources(request), plan);
+        return fit_together(run, arena, request, counts, scaling_without_sources(request), plan);
     if (survey.any_has_none)
         return true;
     if (!survey.all_equal || !survey.all_whole)
@@ -70,7 +70,7 @@ static bool follow_sources(Run *run, Arena *arena, const Request *request, const
     return true;
 }
 
-bool units_choose(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan) {
+bool choose_scaling(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan) {
     const Settings *settings = request->settings;
     bool chosen = is_given(settings, OPTION_SCALE)
                       ? scaling_fit(run, arena, (ScalingKind)settings->scale, plan->schema, plan->rows, plan->count,

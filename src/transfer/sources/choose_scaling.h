@@ -7,9 +7,9 @@
 /* Sets the plan's scaling and applies it. Unless the settings name one, it is none if a source has none, the sources'
  * if all have the same, and else standard over the plan's rows and their vectors. `counts` says which sources count,
  * or is NULL for all. Without sources it is standard for a table. */
-bool units_choose(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan);
+bool choose_scaling(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan);
 
 /* The kind that it chooses when no source counts. */
-ScalingKind units_without_sources(const Request *request);
+ScalingKind scaling_without_sources(const Request *request);
 
 #endif

@@ -1,0 +1,35 @@
+/* How well predictions match the labels, counted a batch at a time. */
+#ifndef ACCGEN_REPORT_SCORES_H
+#define ACCGEN_REPORT_SCORES_H
+
+#include "data/dataset.h"
+#include "report/report.h"
+
+typedef struct {
+    double rows, right;
+} Hits;
+
+/* Starts as {0}. */
+struct accgen_scores {
+    Arena arena;
+    bool is_weighted;
+    Hits all;
+    Names classes; /* in the order of their first rows */
+    Hits *by_class;
+    size_t room;
+};
+typedef accgen_scores Scores;
+
+/* Rows without a label are passed over. Labels that no model could have count only towards the accuracy. */
+bool scores_add(Run *run, Scores *scores, const Dataset *data, const double *predicted);
+
+/* In percent. */
+double scores_accuracy(const Scores *scores);
+double scores_balanced(const Scores *scores);
+/* The class with most rows; the first on a tie. */
+size_t scores_majority(const Scores *scores);
+
+/* NULL on failure. */
+Report *scores_report(Run *run, const Scores *scores);
+
+#endif
