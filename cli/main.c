@@ -1,25 +1,15 @@
-#include "commands.h"
-#include "console.h"
+
+#include "commands/commands.h"
 
 #include <string.h>
 
-static const struct {
-    const char *name;
-    int (*run)(int argc, char **argv);
-    const char *summary;
-} COMMANDS[] = {
-    {"train", train_command, "train a model, alone or from earlier models"},
-    {"predict", predict_command, "label rows with a model"},
-    {"scale", scale_command, "scale features to a range, as svm-scale does"},
-    {"compare", compare_command, "measure which method and sources help on this data"},
-    {"explain", explain_command, "show what a model took from which source, and why"},
-};
-enum { N_COMMANDS = sizeof COMMANDS / sizeof *COMMANDS };
+static const Command *const COMMANDS[] = {&TRAIN, &PREDICT, &SCALE, &COMPARE, &EXPLAIN};
+enum { N_COMMANDS = sizeof COMMANDS / sizeof(const Command *) };
 
 static int usage(int code) {
     puts("Usage: accgen COMMAND [options] ...\n\nSupport vector classifiers that learn from earlier models.\n");
     for (size_t i = 0; i < N_COMMANDS; i++)
-        printf("  %-9s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+        printf("  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     puts("\n'accgen COMMAND --help' lists a command's options, and 'accgen --version' the version.");
     return code;
 }
@@ -27,13 +17,13 @@ static int usage(int code) {
 static int dispatch(int argc, char **argv) {
     const char *program = argc > 0 ? base_name(argv[0]) : "", *word = argc > 1 ? argv[1] : NULL;
     for (size_t i = 0; i < N_COMMANDS; i++)
-        if (strncmp(program, "accgen-", 7) == 0 && strcmp(program + 7, COMMANDS[i].name) == 0)
-            return COMMANDS[i].run(argc, argv);
+        if (strncmp(program, "accgen-", 7) == 0 && strcmp(program + 7, COMMANDS[i]->name) == 0)
+            return command_run(COMMANDS[i], argc, argv);
     if (!word)
         return usage(1);
     for (size_t i = 0; i < N_COMMANDS; i++)
-        if (strcmp(word, COMMANDS[i].name) == 0)
-            return COMMANDS[i].run(argc - 1, argv + 1);
+        if (strcmp(word, COMMANDS[i]->name) == 0)
+            return command_run(COMMANDS[i], argc - 1, argv + 1);
     if (strcmp(word, "--version") == 0) {
         printf("accgen %s (%s)\n", accgen_version(), accgen_simd() ? accgen_simd() : "ACCGEN_SIMD cannot run here");
         return 0;

@@ -1,7 +1,7 @@
 /* libFuzzer targets for the readers. ACCGEN_FUZZ names one: data, table, arff, range or model. Whatever is read is also
  * used.
  */
-#include "../../cli/data.h"
+#include "input/data.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,9 +57,9 @@ static accgen_dataset *read_data(Console *console, const char *path, const accge
     DataFile file;
     accgen_dataset *data = NULL;
     if (data_open(&file, console, path)) {
-        if (file.is_table && sources)
+        if (file.sheet && sources)
             accgen_sheet_with_sources(file.sheet, sources);
-        else if (file.is_table && model)
+        else if (file.sheet && model)
             accgen_sheet_for_model(file.sheet, model);
         data_read(&file, true, &data);
     }
@@ -127,7 +127,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         {"threads", "1"}, {"max_iterations", "200"}, {"cost", "1"}, {"gamma", "0.5"}};
     const char *target = getenv("ACCGEN_FUZZ");
     Console console;
-    if (!target || !console_open(&console))
+    if (!target || !console_open(&console, 0))
         abort();
     console.quiet = true;
     console.form.format = strcmp(target, "data") == 0 ? FORMAT_LIBSVM : FORMAT_UNSAID;

@@ -1,4 +1,6 @@
-#include "sniff.h"
+#include "input/sniff.h"
+
+#include "input/cells.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,26 +51,18 @@ bool looks_like_table(const char *text, size_t size) {
 
 typedef struct {
     size_t cells;
-    bool last_is_empty, ends_in_quotes, has_stray_quote;
+    bool last_is_empty;
+    Quotes quotes;
 } Outline;
 
 static Outline outline_of(const char *line, char delimiter) {
-    Outline outline = {.cells = delimiter != ' ', .last_is_empty = true};
-    bool is_quoted = false;
-    for (const char *at = line; *at != '\n'; at++) {
-        bool is_blank = strchr(" \t\r", *at);
-        if (!outline.ends_in_quotes && (delimiter == ' ' ? is_blank : *at == delimiter)) {
-            outline.cells += delimiter != ' ';
-            outline.last_is_empty = true;
-        } else if (!is_blank) {
-            outline.cells += delimiter == ' ' && outline.last_is_empty;
-            is_quoted = outline.last_is_empty ? *at == '"' : is_quoted;
-            outline.ends_in_quotes ^= is_quoted && *at == '"';
-            outline.has_stray_quote |= !is_quoted && *at == '"';
-            outline.last_is_empty = false;
-        }
+    Outline outline = {0};
+    for (const char *cell = line, *end = NULL; !end || *end != '\n'; cell = end + 1) {
+        end = cell_end(cell, delimiter, &outline.quotes);
+        bool is_empty = cell + strspn(cell, " \t\r") >= end;
+        outline.cells += delimiter != ' ' || !is_empty;
+        outline.last_is_empty = delimiter != ' ' && is_empty;
     }
-    outline.last_is_empty &= delimiter != ' ';
     return outline;
 }
 
@@ -78,9 +72,9 @@ bool is_comment(const char *line, char delimiter, size_t width) {
     if (delimiter == ' ' || width < 2)
         return strchr("# \t\r\n", line[1]) || outline_of(line, delimiter).cells != width;
     Outline outline = outline_of(line, delimiter);
-    if (outline.has_stray_quote)
+    if (outline.quotes.has_stray)
         return outline.cells != width;
-    return outline.cells < width && !outline.ends_in_quotes;
+    return outline.cells < width && !outline.quotes.is_open;
 }
 
 typedef struct {

@@ -1,8 +1,9 @@
 /* Cuts a table's lines into cells, with libcsv, and hands them to a sheet. */
-#ifndef ACCGEN_CLI_TABLE_FILE_H
-#define ACCGEN_CLI_TABLE_FILE_H
+#ifndef ACCGEN_CLI_INPUT_TABLE_FILE_H
+#define ACCGEN_CLI_INPUT_TABLE_FILE_H
 
-#include "console.h"
+#include "base/console.h"
+#include "input/cells.h"
 
 #include <csv.h>
 
@@ -17,7 +18,8 @@ typedef struct {
     const char **cells;
     size_t n_bytes, n_cells;
     size_t line, row_line;
-    bool is_in_quotes, has_failed;
+    Quotes quotes;
+    bool has_failed;
 } TableFile;
 
 /* table_file_close must follow even if this fails. */

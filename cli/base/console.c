@@ -1,4 +1,4 @@
-#include "console.h"
+#include "base/console.h"
 
 #include <math.h>
 #include <signal.h>
@@ -157,8 +157,11 @@ static int hear(const accgen_event *event, void *user) {
     return signals_came();
 }
 
-bool console_open(Console *console) {
-    *console = (Console){0};
+bool console_open(Console *console, size_t most_arguments) {
+    *console =
+        (Console){calloc(most_arguments + 1, sizeof(GivenFlag)), calloc(most_arguments + 1, sizeof(const char *))};
+    if (!console->flags || !console->files)
+        return complain("out of memory");
     if (!succeeded(console, accgen_options_new(&console->options, &console->error)))
         return false;
     accgen_options_listen(console->options, hear, console);
@@ -168,6 +171,8 @@ bool console_open(Console *console) {
 void console_close(Console *console) {
     console_release_warnings(console);
     accgen_options_free(console->options);
+    free(console->flags);
+    free((void *)console->files);
 }
 
 bool succeeded(Console *console, accgen_status status) {

@@ -1,4 +1,4 @@
-#include "outputs.h"
+#include "base/outputs.h"
 
 #include <dirent.h>
 #include <limits.h>

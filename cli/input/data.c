@@ -1,26 +1,47 @@
-#include "data.h"
+#include "input/data.h"
 
-#include "sniff.h"
+#include "input/sniff.h"
 
 #include <string.h>
 
 /* A table's first piece settles its columns, so it needs enough rows. */
 enum { LEAST_ROWS = 250 };
 
-void print_data_flags(void) {
-    puts("\nData, which is in LIBSVM's format or is a table:");
-    print_flag("--format KIND", "libsvm, table or arff. Default: as the first line shows.");
-    print_flag("--delimiter MARK",
-               "One character, or tab, or space for any run of blanks. Default: as the lines show.");
-    print_option("--header [yes|no]", "header");
-    print_option("--decimal MARK", "decimal");
-    print_option("--encoding NAME", "encoding");
-    print_option("--label COLUMN", "label");
-    print_option("--ignore COLUMNS", "ignore");
-    print_option("--categorical COLUMNS", "categorical");
-    print_option("--missing CODE", "missing");
-    print_option("--relabel RULE", "relabel");
+static bool is_among(const char *word, const char *a, const char *b) {
+    return strcmp(word, a) == 0 || strcmp(word, b) == 0;
 }
+
+static bool take_format(Console *console, const GivenFlag *given) {
+    const char *kind = given->value;
+    console->form.format = strcmp(kind, "libsvm") == 0 ? FORMAT_LIBSVM
+                           : strcmp(kind, "arff") == 0 ? FORMAT_ARFF
+                                                       : FORMAT_TABLE;
+    return console->form.format != FORMAT_TABLE || strcmp(kind, "table") == 0 || is_among(kind, "csv", "tsv") ||
+           complain("--format takes libsvm, table or arff, not '%s'", kind);
+}
+
+static bool take_delimiter(Console *console, const GivenFlag *given) {
+    const char *word = given->value;
+    const char *mark = is_among(word, "tab", "\\t") ? "\t" : is_among(word, "space", "blank") ? " " : word;
+    console->form.delimiter = *mark;
+    return (strlen(mark) == 1 && !strchr("\"\r\n", *mark)) ||
+           complain("--delimiter takes one character, tab or space, not '%s'", word);
+}
+
+const Flag DATA_FLAGS[] = {
+    {"--label", "COLUMN", "label", .needs_table = true},
+    {"--ignore", "COLUMNS", "ignore", .needs_table = true},
+    {"--categorical", "COLUMNS", "categorical", .needs_table = true},
+    {"--missing", "CODE", "missing", .needs_table = true},
+    {"--relabel", "RULE", "relabel", .needs_table = true},
+    {"--header", "[yes|no]", "header", .needs_table = true},
+    {"--delimiter", "MARK",
+     .help = "One character, or tab, or space for any run of blanks. Default: as the lines show.", take_delimiter,
+     true},
+    {"--decimal", "MARK", "decimal", .needs_table = true},
+    {"--encoding", "NAME", "encoding"},
+    {"--format", "KIND", .help = "libsvm, table or arff. Default: as the first line shows.", take_format},
+    {0}};
 
 bool data_open(DataFile *file, Console *console, const char *path) {
     *file = (DataFile){.console = console};
@@ -33,15 +54,12 @@ bool data_open(DataFile *file, Console *console, const char *path) {
         return complain("%s: line 1: the file has no rows; it is empty", name);
     const DataForm *form = &console->form;
     file->is_arff = form->format == FORMAT_UNSAID ? looks_like_arff(text, size) : form->format == FORMAT_ARFF;
-    if (file->is_arff) {
-        file->is_table = true;
+    if (file->is_arff)
         return succeeded(console, accgen_sheet_new(name, 0, &file->sheet, &console->error));
-    }
-    file->is_table =
+    bool is_table =
         form->format == FORMAT_UNSAID ? form->delimiter || looks_like_table(text, size) : form->format == FORMAT_TABLE;
-    if (!file->is_table)
-        return !form->table_flag ||
-               complain("--%s is for tables, and %s is in LIBSVM's format", form->table_flag, name);
+    if (!is_table)
+        return !form->table_flag || complain("%s is for tables, and %s is in LIBSVM's format", form->table_flag, name);
     char delimiter = (char)(form->delimiter ? form->delimiter : likeliest_delimiter(text, size));
     return succeeded(console, accgen_sheet_new(name, delimiter, &file->sheet, &console->error)) &&
            table_file_open(&file->table, console, name, delimiter, file->sheet);
@@ -57,7 +75,7 @@ static bool feed_sheet(DataFile *file, const char *text, size_t size) {
 bool data_read(DataFile *file, bool to_the_end, accgen_dataset **out) {
     Console *console = file->console;
     *out = NULL;
-    if (!file->is_table)
+    if (!file->sheet)
         return succeeded(console, (to_the_end ? accgen_reader_rest : accgen_reader_next)(file->reader, console->options,
                                                                                          out, &console->error));
     if (file->is_finished)

@@ -1,6 +1,6 @@
-#include "table_file.h"
+#include "input/table_file.h"
 
-#include "sniff.h"
+#include "input/sniff.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,21 +62,18 @@ static bool parse(TableFile *file, const char *text, size_t size) {
     return !file->has_failed;
 }
 
-/* Outside quotes, a run of blanks goes to libcsv as one delimiter, and at a line's ends as none. */
-static bool parse_between_blanks(TableFile *file, const char *line, const char *end) {
-    bool quoted = file->is_in_quotes;
-    const char *word = quoted ? line : line + strspn(line, " \t");
-    for (const char *at = word; at < end && !file->has_failed; at++) {
-        quoted ^= *at == '"';
-        if (quoted || (*at != ' ' && *at != '\t'))
-            continue;
-        parse(file, word, (size_t)(at - word));
-        word = at + strspn(at, " \t");
-        at = word - 1;
-        if (*word != '\r' && *word != '\n')
-            parse(file, " ", 1);
+/* Where blanks are the delimiter, a run of them goes to libcsv as one, and at a line's ends as none. */
+static void parse_line(TableFile *file, const char *line) {
+    const char *unparsed = line;
+    for (const char *cell = line, *end = NULL; !end || *end != '\n'; cell = end + 1) {
+        if (file->delimiter == ' ' && !file->quotes.is_open) {
+            unparsed = cell += strspn(cell, " \t");
+            parse(file, " ", end && *cell != '\r' && *cell != '\n');
+        }
+        end = cell_end(cell, file->delimiter, &file->quotes);
+        if (file->delimiter == ' ' || *end == '\n')
+            parse(file, unparsed, (size_t)(end - unparsed) + (*end == '\n'));
     }
-    return parse(file, word, (size_t)(end + 1 - word));
 }
 
 bool table_file_feed(TableFile *file, const char *text, size_t size) {
@@ -89,15 +86,10 @@ bool table_file_feed(TableFile *file, const char *text, size_t size) {
     for (const char *line = text, *end; line < text + size && !file->has_failed; line = end + 1) {
         end = line + strcspn(line, "\n");
         file->line++;
-        if (!file->is_in_quotes && is_comment(line, file->delimiter, file->width))
+        if (!file->quotes.is_open && is_comment(line, file->delimiter, file->width))
             continue;
-        file->row_line = file->is_in_quotes ? file->row_line : file->line;
-        if (file->delimiter == ' ')
-            parse_between_blanks(file, line, end);
-        else
-            parse(file, line, (size_t)(end + 1 - line));
-        for (const char *at = line; (at = memchr(at, '"', (size_t)(end - at))); at++)
-            file->is_in_quotes = !file->is_in_quotes;
+        file->row_line = file->quotes.is_open ? file->row_line : file->line;
+        parse_line(file, line);
     }
     return !file->has_failed;
 }

@@ -1,6 +1,6 @@
 /* What the user sees while a command runs: its log, warnings, errors and progress bar. And how they stop it. */
-#ifndef ACCGEN_CLI_CONSOLE_H
-#define ACCGEN_CLI_CONSOLE_H
+#ifndef ACCGEN_CLI_BASE_CONSOLE_H
+#define ACCGEN_CLI_BASE_CONSOLE_H
 
 #include <accgen.h>
 
@@ -14,7 +14,17 @@ typedef struct {
     const char *table_flag; /* one that was given and that only a table can follow, or NULL */
 } DataForm;
 
+typedef struct Flag Flag;
+
 typedef struct {
+    const Flag *flag;
+    const char *value, *second;
+} GivenFlag;
+
+typedef struct {
+    GivenFlag *flags;
+    const char **files; /* and then NULL */
+    size_t n_flags, n_files;
     DataForm form;
     accgen_options *options; /* whose events come here */
     accgen_error error;
@@ -31,7 +41,7 @@ typedef struct {
 } Console;
 
 /* The console must not move until it is closed, which must follow even if this fails. */
-bool console_open(Console *console);
+bool console_open(Console *console, size_t most_arguments);
 void console_close(Console *console);
 
 /* So that a long log does not bury them, warnings wait until they are released or a call fails. A run that is long

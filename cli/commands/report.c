@@ -1,4 +1,4 @@
-#include "report.h"
+#include "commands/report.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -49,6 +49,21 @@ void print_row(const accgen_table *table, size_t row, const Layout *layout) {
     putchar('\n');
 }
 
+void log_class_scores(Console *console, const accgen_table *scores) {
+    if (accgen_table_rows(scores) == 0)
+        return;
+
+    size_t largest = (size_t)summary_number(scores, "majority_row");
+    console_log(console, "Balanced accuracy = %g%%", summary_number(scores, "balanced"));
+    console_log(console, "Majority baseline = %g%% (always %.40s)",
+                100 * accgen_table_number(scores, largest, "labelled") / summary_number(scores, "labelled"),
+                accgen_table_text(scores, largest, "class"));
+    for (size_t c = 0; c < accgen_table_rows(scores); c++)
+        console_log(console, "Recall of %.40s = %g%% (%.0f/%.0f)", accgen_table_text(scores, c, "class"),
+                    accgen_table_number(scores, c, "accuracy"), accgen_table_number(scores, c, "right"),
+                    accgen_table_number(scores, c, "labelled"));
+}
+
 /* JSON is UTF-8, and a file's name need not be: then its other bytes become question marks. */
 static json_t *json_of_text(const char *text) {
     json_t *string = json_string(text);
@@ -82,7 +97,11 @@ static json_t *json_of_row(const accgen_table *table, size_t row) {
     return object;
 }
 
-bool print_json(const accgen_table *table) {
+bool print_report(const Console *console, const accgen_table *table, void (*print)(const accgen_table *table)) {
+    if (!flag_given(console, "--json")) {
+        print(table);
+        return true;
+    }
     json_t *whole = json_of_row(accgen_table_summary(table), 0), *rows = json_array();
     bool ok = json_object_set_new(whole, "rows", rows) == 0;
     for (size_t row = 0; ok && row < accgen_table_rows(table); row++)

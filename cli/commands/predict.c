@@ -1,41 +1,29 @@
 /* Reads, predicts and writes a few megabytes at a time, so memory does not grow with the rows. */
-#include "commands.h"
-#include "data.h"
-#include "tally.h"
+#include "commands/commands.h"
+#include "commands/report.h"
+#include "input/data.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLAG_DECISION = FLAG_OWN };
+static const Flag FLAGS[] = {
+    {"-b", "0|1", .help = "With 1, adds each class's probability, and takes the most probable class."},
+    {"--decision", .help = "Adds the decision value of each pair of classes."},
+    {"--id", "COLUMN", "id", .needs_table = true},
+    {"-q", .help = "Prints no accuracy.", take_quiet},
+    {"--threads", "N", "threads"},
+    {0}};
 
 typedef struct {
-    Console console;
+    Console *console;
     long probabilities;
     bool decisions;
     accgen_model *model;
     DataFile file;
     accgen_output *output;
     bool has_begun;
-    Tally tally;
+    accgen_scores *scores;
 } Prediction;
-
-static void usage(void) {
-    puts("Usage: accgen predict [options] DATA MODEL [OUTPUT]\n\n"
-         "Writes a label for each row of DATA to OUTPUT, or to standard output. For a\ntable it writes CSV.\n");
-    print_flag("-b 0|1", "With 1, adds each class's probability, and takes the most probable class.");
-    print_flag("--decision", "Adds the decision value of each pair of classes.");
-    print_option("--id COLUMN", "id");
-    print_flag("-q", "Prints no accuracy.");
-    print_option("--threads N", "threads");
-    print_data_flags();
-}
-
-static Arguments take_flag(void *command, int flag, const char *value) {
-    Prediction *prediction = command;
-    prediction->decisions |= flag == FLAG_DECISION;
-    prediction->console.quiet |= flag == 'q';
-    return good_if(flag != 'b' || parse_whole("-b", value, 0, 1, &prediction->probabilities));
-}
 
 /* A piece of the data's results: per row a label, and `widths` probabilities and decision values. */
 typedef struct {
@@ -103,14 +91,14 @@ static void print_label(const Prediction *prediction, double label, FILE *text) 
     char room[1024];
     if (!name)
         fprintf(text, "%ld", (long)label);
-    else if (prediction->file.is_table)
+    else if (prediction->file.sheet)
         print_cell(text, name);
     else
         fputs(printable(name, room, sizeof room), text);
 }
 
 static void print_results(const Prediction *prediction, const Results *results, FILE *text) {
-    if (!prediction->has_begun && prediction->file.is_table) {
+    if (!prediction->has_begun && prediction->file.sheet) {
         print_table_headings(prediction, accgen_dataset_id_name(results->data), text);
     } else if (!prediction->has_begun && prediction->probabilities) {
         fputs("labels", text);
@@ -125,14 +113,14 @@ static void print_results(const Prediction *prediction, const Results *results, 
         print_label(prediction, results->labels[row], text);
         for (size_t part = 0; part < 2; part++)
             for (size_t i = 0; i < results->widths[part]; i++)
-                fprintf(text, part ? "%c%.17g" : "%c%g", prediction->file.is_table ? ',' : ' ',
+                fprintf(text, part ? "%c%.17g" : "%c%g", prediction->file.sheet ? ',' : ' ',
                         results->columns[part][row * results->widths[part] + i]);
         fputc('\n', text);
     }
 }
 
 static bool write_results(Prediction *prediction, const Results *results) {
-    Console *console = &prediction->console;
+    Console *console = prediction->console;
     char *bytes = NULL;
     size_t size = 0;
     FILE *text = open_memstream(&bytes, &size);
@@ -148,7 +136,7 @@ static bool write_results(Prediction *prediction, const Results *results) {
 }
 
 static bool predict_piece(Prediction *prediction, const accgen_dataset *data) {
-    Console *console = &prediction->console;
+    Console *console = prediction->console;
     size_t classes = accgen_model_classes(prediction->model);
     Results results = {data, accgen_dataset_rows(data)};
     results.widths[0] = prediction->probabilities ? classes : 0;
@@ -162,14 +150,14 @@ static bool predict_piece(Prediction *prediction, const accgen_dataset *data) {
                                                 results.widths[1] ? results.columns[1] : NULL,
                                                 results.widths[0] ? results.columns[0] : NULL, &console->error)) &&
               write_results(prediction, &results) &&
-              tally_add(&prediction->tally, data, results.labels, prediction->file.is_table);
+              succeeded(console, accgen_scores_add(prediction->scores, data, results.labels, &console->error));
     prediction->has_begun = true;
     free(results.labels);
     return ok;
 }
 
 static bool predict_all(Prediction *prediction) {
-    Console *console = &prediction->console;
+    Console *console = prediction->console;
     bool ok = true;
     for (bool more = true; ok && more;) {
         accgen_dataset *data = NULL;
@@ -177,51 +165,51 @@ static bool predict_all(Prediction *prediction) {
         more = data != NULL;
         accgen_dataset_free(data);
     }
-    if (!ok || !succeeded(console, accgen_output_commit(prediction->output, &console->error)))
+    accgen_table *scores;
+    if (!ok || !succeeded(console, accgen_output_commit(prediction->output, &console->error)) ||
+        !succeeded(console, accgen_scores_report(prediction->scores, &scores, &console->error)))
         return false;
-    const Tally *tally = &prediction->tally;
-    if (tally->rows > 0)
-        console_log(console, "Accuracy = %g%% (%zu/%zu) (classification)",
-                    (double)tally->right / (double)tally->rows * 100, tally->right, tally->rows);
-    tally_log_classes(tally, console);
+    if (summary_number(scores, "labelled") > 0)
+        console_log(console, "Accuracy = %g%% (%.0f/%.0f) (classification)", summary_number(scores, "accuracy"),
+                    summary_number(scores, "right"), summary_number(scores, "labelled"));
+    if (prediction->file.sheet)
+        log_class_scores(console, scores);
+    accgen_table_free(scores);
     return true;
 }
 
-static bool run(Prediction *prediction, const char *data_path, const char *model_path, const char *output_path) {
-    Console *console = &prediction->console;
+static bool open_files(Prediction *prediction, const char *data_path, const char *model_path, const char *output_path) {
+    Console *console = prediction->console;
     accgen_error *error = &console->error;
     console->result_on_stdout = is_standard_output(output_path);
     if (!spares_input(output_path, data_path) || !spares_input(output_path, model_path) ||
         !data_open(&prediction->file, console, data_path) ||
         !succeeded(console, accgen_model_load(model_path, console->options, &prediction->model, error)))
         return false;
-    if (prediction->file.is_table)
+    if (prediction->file.sheet)
         accgen_sheet_for_model(prediction->file.sheet, prediction->model);
     bool has_probabilities = accgen_model_has_probabilities(prediction->model);
     if (prediction->probabilities && !has_probabilities) /* svm-predict's words, as it spells them */
         return complain("Model does not support probabiliy estimates: train %s with -b 1", model_path);
     if (has_probabilities && !prediction->probabilities)
         console_log(console, "Model supports probability estimates, but disabled in prediction.");
-    return succeeded(console, accgen_output_open(output_path, &prediction->output, error)) && predict_all(prediction);
+    return succeeded(console, accgen_output_open(output_path, &prediction->output, error));
 }
 
-int predict_command(int argc, char **argv) {
-    static const struct option FLAGS[] = {{"decision", no_argument, NULL, FLAG_DECISION},
-                                          {"id", required_argument, NULL, FLAG_TABLE},
-                                          {"threads", required_argument, NULL, FLAG_OPTION},
-                                          DATA_FLAGS,
-                                          {"help", no_argument, NULL, FLAG_HELP},
-                                          {0}};
-    Prediction prediction = {0};
-    int code = 1;
-    if (console_open(&prediction.console) &&
-        arguments_read(&(Syntax){argc, argv, ":b:q", FLAGS, take_flag, 2, 3, usage}, &prediction.console, &prediction,
-                       &code))
-        code = !run(&prediction, argv[optind], argv[optind + 1], argv[optind + 2] ? argv[optind + 2] : "-");
+static bool run(Console *console) {
+    const char **files = console->files;
+    Prediction prediction = {console, .decisions = flag_given(console, "--decision")};
+    bool ok = parse_whole("-b", flag_value(console, "-b"), 0, 1, &prediction.probabilities) &&
+              open_files(&prediction, files[0], files[1], files[2] ? files[2] : "-") &&
+              succeeded(console, accgen_scores_new(&prediction.scores, &console->error)) && predict_all(&prediction);
     accgen_output_free(prediction.output);
     data_close(&prediction.file);
-    tally_free(&prediction.tally);
+    accgen_scores_free(prediction.scores);
     accgen_model_free(prediction.model);
-    console_close(&prediction.console);
-    return code;
+    return ok;
 }
+
+static const FlagGroup GROUPS[] = {{"The output", FLAGS}, DATA_GROUP, {0}};
+static const char USAGE[] = "DATA MODEL [OUTPUT]\n\nWrites a label for each row of DATA to OUTPUT, or to standard "
+                            "output. For a\ntable it writes CSV.";
+const Command PREDICT = {"predict", "label rows with a model", USAGE, GROUPS, 2, 3, run};

@@ -1,6 +1,6 @@
 /* Tells a data file's form from its first lines. */
-#ifndef ACCGEN_CLI_SNIFF_H
-#define ACCGEN_CLI_SNIFF_H
+#ifndef ACCGEN_CLI_INPUT_SNIFF_H
+#define ACCGEN_CLI_INPUT_SNIFF_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,8 +1,8 @@
 /* Checks on where a command writes, made before its work starts. */
-#ifndef ACCGEN_CLI_OUTPUTS_H
-#define ACCGEN_CLI_OUTPUTS_H
+#ifndef ACCGEN_CLI_BASE_OUTPUTS_H
+#define ACCGEN_CLI_BASE_OUTPUTS_H
 
-#include "console.h"
+#include "base/console.h"
 
 bool is_standard_output(const char *path);
 

@@ -1,0 +1,87 @@
+#include "commands/commands.h"
+#include "commands/report.h"
+#include "commands/train_flags.h"
+
+#include <string.h>
+
+static const Flag FLAGS[] = {
+    {"--test", "FILE", .help = "Trains on all of DATA and measures on FILE instead."}, JSON_FLAG, {0}};
+
+static void print_repeats(void) {
+    print_flag(&(Flag){"--set", "repeats=N", "repeats"});
+}
+
+static void print_protocol(const accgen_table *table) {
+    double folds = summary_number(table, "folds");
+    if (folds > 0)
+        printf("%.0f rows, in %.0f folds, %.0f times over.\n", summary_number(table, "training_rows"), folds,
+               summary_number(table, "repeats"));
+    else
+        printf("%.0f rows to train, and %.0f to test.\n", summary_number(table, "training_rows"),
+               summary_number(table, "test_rows"));
+    printf("The gain is in points of %saccuracy over the tuned target alone.\n\n",
+           strcmp(summary_text(table, "metric"), "balanced") == 0 ? "balanced " : "");
+}
+
+static void print_comparison(const accgen_table *table) {
+    static const Figure FIGURES[] = {{"accuracy", "accuracy", 9, 1, false},
+                                     {"balanced", "balanced", 9, 1, false},
+                                     {"gain", "gain", 6, 1, true},
+                                     {"standard_error", "s.e.", 5, 1, false},
+                                     {"iterations", "iterations", 11, 0, false},
+                                     {"seconds", "seconds", 8, 3, false},
+                                     {0}};
+    const Layout layout = {"name", FIGURES};
+    print_protocol(table);
+    print_headings(table, &layout);
+    bool among_sources = false;
+    for (size_t row = 0; row < accgen_table_rows(table); row++) {
+        if (!among_sources && (among_sources = strcmp(accgen_table_text(table, row, "kind"), "source") == 0))
+            puts("\neach source, unchanged:");
+        const char *skipped = accgen_table_text(table, row, "skipped");
+        if (skipped)
+            print_wrapped(printf("%s is skipped:", accgen_table_text(table, row, "name")), 4, skipped);
+        else
+            print_row(table, row, &layout);
+    }
+    putchar('\n');
+    print_wrapped(0, 0, summary_text(table, "verdict"));
+}
+
+static bool read_test_rows(Console *console, const TrainInputs *inputs, const char *path, accgen_dataset **test) {
+    DataFile file;
+    bool ok = data_open(&file, console, path) &&
+              ((file.sheet != NULL) == inputs->is_table || complain("DATA and --test must both be tables, or neither"));
+    if (ok && file.sheet)
+        accgen_sheet_like_dataset(file.sheet, inputs->data);
+    ok = ok && data_read(&file, true, test);
+    data_close(&file);
+    return ok;
+}
+
+static bool run(Console *console) {
+    const char *test_path = flag_value(console, "--test");
+    if (test_path && flag_given(console, "-v"))
+        return complain("give either --test or -v, not both");
+    TrainInputs inputs = {0};
+    accgen_dataset *test = NULL;
+    accgen_table *table = NULL;
+    console->result_on_stdout = console->hides_pairs = true;
+    bool ok = train_inputs_check(console, NULL, &inputs) &&
+              train_inputs_load(console, accgen_sheet_for_comparing, &inputs) &&
+              (!test_path || read_test_rows(console, &inputs, test_path, &test)) &&
+              succeeded(console, accgen_compare(inputs.data, inputs.sources, test, (size_t)inputs.folds,
+                                                console->options, &table, &console->error)) &&
+              print_report(console, table, print_comparison);
+    accgen_table_free(table);
+    accgen_dataset_free(test);
+    train_inputs_free(&inputs);
+    return ok;
+}
+
+static const FlagGroup GROUPS[] = {{"The report", FLAGS, print_repeats}, TRAINING_GROUPS, {0}};
+static const char USAGE[] =
+    "--from PATH DATA\n\nMeasures every method, the data alone and each source alone by repeated\n"
+    "cross-validation, and says whether transfer helps. Whichever of C and gamma is\nnot given is tuned inside each "
+    "fold.";
+const Command COMPARE = {"compare", "measure which method and sources help on this data", USAGE, GROUPS, 1, 1, run};

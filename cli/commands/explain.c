@@ -1,0 +1,84 @@
+
+#include "base/outputs.h"
+#include "commands/commands.h"
+#include "commands/report.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { DETAIL_INDENT = 4 };
+
+static void print_making(const accgen_table *table) {
+    const char *method = summary_text(table, "method");
+    double cost = summary_number(table, "cost");
+    if (method)
+        printf("Method %s, C = %g, ", method, isnan(cost) ? INFINITY : cost); /* a cell holds no infinity */
+    else
+        printf("A LIBSVM model, ");
+    printf("%s kernel", summary_text(table, "kernel"));
+    if (!isnan(summary_number(table, "gamma")))
+        printf(", gamma = %g", summary_number(table, "gamma"));
+    printf("\nClasses: %.0f. Scaling: %s. Sources used: %.0f of %.0f.\n", summary_number(table, "classes"),
+           summary_text(table, "scaling"), summary_number(table, "sources_used"), summary_number(table, "sources"));
+}
+
+static void print_gifts(const accgen_table *table, size_t row) {
+    const char *method = summary_text(table, "method"), *name;
+    int column = printf("%*s%s by class:", DETAIL_INDENT, "",
+                        method && strcmp(method, "accgen") == 0 ? "bounds raised" : "vectors given");
+    for (size_t c = 0; (name = accgen_table_column(table, c)); c++) {
+        if (strncmp(name, "gave:", 5) != 0)
+            continue;
+        char gift[80], label[60];
+        if (column + snprintf(gift, sizeof gift, " %s=%.0f", printable(name + 5, label, sizeof label),
+                              accgen_table_number(table, row, name)) >
+            PAGE_WIDTH)
+            column = printf("\n%*s", DETAIL_INDENT + 1, "") - 1;
+        column += printf("%s", gift);
+    }
+    putchar('\n');
+}
+
+static void print_explanation(const accgen_table *table) {
+    static const Figure FIGURES[] = {{"divergence", "divergence", 11, 2, false},
+                                     {"evidence", "evidence", 9, 2, false},
+                                     {"weight", "weight", 7, 2, false},
+                                     {"vectors", "rows held", 10, 0, false},
+                                     {0}};
+    const Layout layout = {"source", FIGURES};
+    print_making(table);
+    if (accgen_table_rows(table) > 0) {
+        putchar('\n');
+        print_headings(table, &layout);
+    }
+    for (size_t row = 0; row < accgen_table_rows(table); row++) {
+        bool used = accgen_table_number(table, row, "used") > 0;
+        print_row(table, row, &layout);
+        print_wrapped(printf("%*s%s:", DETAIL_INDENT, "", used ? "used" : "skipped"), DETAIL_INDENT + 2,
+                      accgen_table_text(table, row, "reason"));
+        if (used)
+            print_gifts(table, row);
+    }
+    printf("\nThe model holds %.0f training rows: %.0f of its own, %.0f from its sources.\n"
+           "Whoever gets the model can read them.\n",
+           summary_number(table, "vectors"), summary_number(table, "own_vectors"),
+           summary_number(table, "carried_vectors"));
+}
+
+static bool run(Console *console) {
+    accgen_model *model = NULL;
+    accgen_table *table = NULL;
+    bool ok = spares_input(NULL, console->files[0]) &&
+              succeeded(console, accgen_model_load(console->files[0], console->options, &model, &console->error)) &&
+              succeeded(console, accgen_explain(model, &table, &console->error)) &&
+              print_report(console, table, print_explanation);
+    accgen_table_free(table);
+    accgen_model_free(model);
+    return ok;
+}
+
+static const Flag FLAGS[] = {JSON_FLAG, {0}};
+static const FlagGroup GROUPS[] = {{"The report", FLAGS}, {0}};
+static const char USAGE[] =
+    "MODEL\n\nShows what MODEL took from each of its sources and why, and whose training rows\nit holds.";
+const Command EXPLAIN = {"explain", "show what a model took from which source, and why", USAGE, GROUPS, 1, 1, run};

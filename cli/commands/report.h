@@ -1,0 +1,40 @@
+/* Prints the library's tables, for a terminal or as JSON. */
+#ifndef ACCGEN_CLI_COMMANDS_REPORT_H
+#define ACCGEN_CLI_COMMANDS_REPORT_H
+
+#include "base/arguments.h"
+
+static inline double summary_number(const accgen_table *table, const char *column) {
+    return accgen_table_number(accgen_table_summary(table), 0, column);
+}
+
+static inline const char *summary_text(const accgen_table *table, const char *column) {
+    return accgen_table_text(accgen_table_summary(table), 0, column);
+}
+
+/* A column of numbers. */
+typedef struct {
+    const char *column, *heading;
+    int width, decimals;
+    bool has_sign;
+} Figure;
+
+/* A name, and then the figures. The names get what those leave of the page. */
+typedef struct {
+    const char *name_column;
+    const Figure *figures; /* up to one without a column */
+} Layout;
+
+void print_headings(const accgen_table *table, const Layout *layout);
+void print_row(const accgen_table *table, size_t row, const Layout *layout);
+
+/* Logs the balanced accuracy, the majority baseline and each class's recall, from a report of scores. */
+void log_class_scores(Console *console, const accgen_table *scores);
+
+/* With --json, one object: the summary's cells, and "rows". Otherwise by `print`. */
+bool print_report(const Console *console, const accgen_table *table, void (*print)(const accgen_table *table));
+
+#define JSON_FLAG                                                                                                      \
+    { "--json", .help = "Prints the same as one JSON object." }
+
+#endif

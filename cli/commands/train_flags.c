@@ -1,0 +1,203 @@
+#include "commands/train_flags.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_number(const char *text) {
+    char *end;
+    return isfinite(strtod(text, &end)) && end > text && !*end;
+}
+
+/* Scripts may look for svm-train's words for a number out of range. */
+static bool take_letter(Console *console, const GivenFlag *given) {
+    static const char *const REFUSALS[] = {['c'] = "C <= 0",
+                                           ['g'] = "gamma < 0",
+                                           ['d'] = "degree of polynomial kernel < 0",
+                                           ['b'] = "probability != 0 and probability != 1",
+                                           ['e'] = "eps <= 0",
+                                           ['h'] = "shrinking != 0 and shrinking != 1",
+                                           ['m'] = "cache_size <= 0",
+                                           ['r'] = ""};
+    int letter = (unsigned char)given->flag->name[1];
+    if (accgen_options_set(console->options, given->flag->option, given->value, &console->error) == ACCGEN_OK)
+        return true;
+    if (is_number(given->value) && (strtod(given->value, NULL) <= 0 || letter == 'b' || letter == 'h'))
+        complain("%s", REFUSALS[letter]);
+    return complain("-%c: %s", letter, console->error.message);
+}
+
+/* A negative value waits until the kernel is known: one that does not use it does not refuse it. */
+static bool take_unless_negative(Console *console, const GivenFlag *given) {
+    return (*given->value == '-' && is_number(given->value)) || take_letter(console, given);
+}
+
+static bool take_kernel(Console *console, const GivenFlag *given) {
+    static const char *const KERNELS[] = {"linear", "polynomial", "rbf", "sigmoid", "precomputed"};
+    const char *value = given->value;
+    if (value[0] < '0' || value[0] > '4' || value[1])
+        return complain("unknown kernel type '%s': -t takes 0 to 4", value);
+    return set_option(console, "kernel", KERNELS[value[0] - '0']);
+}
+
+static bool take_type(Console *console, const GivenFlag *given) {
+    (void)console;
+    return strcmp(given->value, "0") == 0 || complain("-s %s: accgen trains only C-SVC, which is -s 0", given->value);
+}
+
+static bool take_weight(Console *console, const GivenFlag *given) {
+    char *value = NULL;
+    if (asprintf(&value, "%s=%s", given->value, given->second) < 0)
+        return complain("out of memory");
+    bool ok = set_option(console, "weight", value);
+    free(value);
+    return ok;
+}
+
+static bool take_assignment(Console *console, const GivenFlag *given) {
+    char name[64];
+    int length = (int)strcspn(given->value, "=");
+    snprintf(name, sizeof name, "%.*s", length, given->value);
+    return given->value[length] ? set_option(console, name, given->value + length + 1)
+                                : complain("--set takes NAME=VALUE, not '%s'", given->value);
+}
+
+const Flag SOURCE_FLAGS[] = {
+    {"--from", "PATH", .help = "An earlier model, or a folder of them. May be repeated."},
+    {"--trust", "PATH",
+     .help =
+         "The same for models that are known to be related: few rows cannot vote them out, though clear evidence can."},
+    {"--map", "SOURCE=TARGET", "map"},
+    {"--keep", NULL, "keep", "Keeps the classes that only the sources know."},
+    {0}};
+
+const Flag MODEL_FLAGS[] = {
+    {"--tune", NULL, "tune",
+     "Chooses whichever of C and gamma is not given, by cross-validation. The method auto always does."},
+    {"-c", "C", "cost", .take = take_letter},
+    {"-g", "GAMMA", "gamma", .take = take_unless_negative},
+    {"--scale", "KIND", "scale"},
+    {"-b", "0|1", "probability", .take = take_letter},
+    {"-v", "FOLDS", .help = "Cross-validates."},
+    {"--metric", "NAME", "metric"},
+    {"-t", "TYPE", .help = "The kernel: 0 linear, 1 polynomial, 2 RBF, 3 sigmoid, 4 precomputed. Default: 2.",
+     take_kernel},
+    {"-d", "DEGREE", "degree", .take = take_unless_negative},
+    {"-r", "COEF0", "coef0", .take = take_letter},
+    {"-s", "0", .help = "C-SVC, the only type.", take_type},
+    {0}};
+
+const Flag WEIGHT_FLAGS[] = {{"--class-weight", "RULE", "class_weight"},
+                             {"-w", "LABEL FACTOR", .help = "Multiplies that class's C, as in -w1 5.", take_weight},
+                             {"-W", "FILE", .help = "Multiplies each row's C by its number in the file."},
+                             {0}};
+
+const Flag SOLVER_FLAGS[] = {{"-q", .help = "Prints no log and no progress.", take_quiet},
+                             {"--threads", "N", "threads"},
+                             {"--seed", "N", "seed"},
+                             {"-e", "TOLERANCE", "tolerance", .take = take_letter},
+                             {"-h", "0|1", "shrinking", .take = take_letter},
+                             {"-m", "MB", "cache", .take = take_letter},
+                             {"--start", "FROM", "start"},
+                             {"--set", "NAME=VALUE",
+                              .help = "Sets any of the library's options by name, such as max_iterations.",
+                              take_assignment},
+                             {0}};
+
+const Flag METHOD_FLAGS[] = {
+    {"--method", "NAME", "method"},
+    {"--kl", "LIMIT", "kl"},
+    {"--neighbours", "K", "neighbours"},
+    {"--features", "N", "features"},
+    {"--balance", "B", "balance"},
+    {"--privileged", "FILE", .help = "svmplus: further features of each row, which only training sees."},
+    {0}};
+
+/* These are for LIBSVM's other types. */
+const Flag IGNORED_FLAGS[] = {{"-n", "NU"}, {"-p", "EPSILON"}, {0}};
+
+void print_method_settings(void) {
+    puts("\nTheir own settings, for --set NAME=VALUE:");
+    for (size_t i = 0; accgen_option_name(i); i++) { /* their help starts with the method's name */
+        char help[512];
+        accgen_option_help(accgen_option_name(i), help, sizeof help);
+        if (help[0] >= 'a' && strncmp(help, "accgen:", 7) != 0 && strncmp(help, "compare:", 8) != 0)
+            print_flag(&(Flag){accgen_option_name(i), .help = help});
+    }
+}
+
+static bool refuse_if_negative(Console *console, const char *name) {
+    const GivenFlag *given = flag_given(console, name);
+    return !given || *given->value != '-' || take_letter(console, given);
+}
+
+static bool names_input(const GivenFlag *given) {
+    const char *value = given->flag->value;
+    return value && (strcmp(value, "PATH") == 0 || strcmp(value, "FILE") == 0);
+}
+
+bool train_inputs_check(Console *console, const char *output, TrainInputs *inputs) {
+    const char *kernel = flag_given(console, "-t") ? flag_value(console, "-t") : "2";
+    double unused;
+    if (!parse_whole("-v", flag_value(console, "-v"), 2, INT_MAX, &inputs->folds))
+        return complain("n-fold cross validation: n must >= 2");
+    bool ok = spares_input(output, console->files[0]);
+    for (size_t i = 0; ok && i < console->n_flags; i++)
+        ok = !names_input(&console->flags[i]) || spares_input(output, console->flags[i].value);
+    return ok && (!strchr("123", *kernel) || refuse_if_negative(console, "-g")) &&
+           (*kernel != '1' || refuse_if_negative(console, "-d")) &&
+           parse_number("-n", flag_value(console, "-n"), &unused) &&
+           parse_number("-p", flag_value(console, "-p"), &unused);
+}
+
+static bool load_sources(Console *console, const char *flag, accgen_trust trust, accgen_sources *sources) {
+    const char **paths = calloc(console->n_flags + 1, sizeof *paths);
+    if (!paths)
+        return complain("out of memory");
+    size_t count = 0;
+    for (size_t i = 0; i < console->n_flags; i++)
+        if (strcmp(console->flags[i].flag->name, flag) == 0)
+            paths[count++] = console->flags[i].value;
+    bool ok = succeeded(console, accgen_sources_load(sources, paths, count, trust, console->options, &console->error));
+    free((void *)paths);
+    return ok;
+}
+
+/* The flags on DATA's columns do not hold for this file. */
+static bool load_privileged(const char *path, TrainInputs *inputs) {
+    Console console;
+    DataFile file = {0};
+    bool ok = console_open(&console, 0) && data_open(&file, &console, path);
+    console.quiet = true;
+    if (ok && file.sheet)
+        accgen_sheet_without_label(file.sheet);
+    ok = ok && data_read(&file, true, &inputs->privileged) &&
+         succeeded(&console, accgen_dataset_set_privileged(inputs->data, inputs->privileged, &console.error));
+    data_close(&file);
+    console_close(&console);
+    return ok;
+}
+
+bool train_inputs_load(Console *console, void (*follow)(accgen_sheet *, const accgen_sources *), TrainInputs *inputs) {
+    const char *weights = flag_value(console, "-W"), *privileged = flag_value(console, "--privileged");
+    DataFile file;
+    bool ok = data_open(&file, console, console->files[0]) &&
+              succeeded(console, accgen_sources_new(&inputs->sources, &console->error)) &&
+              load_sources(console, "--from", ACCGEN_UNPROVEN, inputs->sources) &&
+              load_sources(console, "--trust", ACCGEN_TRUSTED, inputs->sources);
+    inputs->is_table = file.sheet != NULL;
+    if (ok && file.sheet)
+        follow(file.sheet, inputs->sources);
+    ok = ok && data_read(&file, true, &inputs->data) &&
+         (!weights || succeeded(console, accgen_dataset_read_weights(inputs->data, weights, &console->error)));
+    data_close(&file);
+    console->shows_bar = true;
+    return ok && (!privileged || load_privileged(privileged, inputs));
+}
+
+void train_inputs_free(TrainInputs *inputs) {
+    accgen_sources_free(inputs->sources);
+    accgen_dataset_free(inputs->data);
+    accgen_dataset_free(inputs->privileged);
+}

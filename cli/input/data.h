@@ -1,0 +1,29 @@
+/* A command's DATA: a file in LIBSVM's format, or a table. */
+#ifndef ACCGEN_CLI_INPUT_DATA_H
+#define ACCGEN_CLI_INPUT_DATA_H
+
+#include "base/arguments.h"
+#include "base/outputs.h"
+#include "input/table_file.h"
+
+/* For every command that reads data. */
+extern const Flag DATA_FLAGS[];
+#define DATA_GROUP                                                                                                     \
+    { "Data, which is in LIBSVM's format or is a table", DATA_FLAGS }
+
+typedef struct {
+    Console *console;
+    accgen_reader *reader;
+    accgen_sheet *sheet; /* for a table, ARFF included; NULL for LIBSVM's format */
+    TableFile table;     /* for a table with a delimiter */
+    bool is_arff, is_finished;
+
+} DataFile;
+
+/* A table's sheet may then be told what to follow. data_close must follow even if this fails. */
+bool data_open(DataFile *file, Console *console, const char *path);
+/* All the rows that are left, or only the next few megabytes. *out is NULL at the end. */
+bool data_read(DataFile *file, bool to_the_end, accgen_dataset **out);
+void data_close(DataFile *file);
+
+#endif
