@@ -66,6 +66,7 @@ test-neon:
 lint: $(VENV)/ready
 	@scripts/install-packages lint neon
 	@cmake -S . -B build -DACCGEN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	@scripts/check-includes
 	@clang-format --dry-run --Werror $(C_FILES)
 	@scripts/tidy $(JOBS) $(filter %.c,$(C_FILES))
 	@$(VENV)/bin/ruff check --quiet

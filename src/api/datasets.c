@@ -1,8 +1,8 @@
 /* The public calls on datasets. A caller's arrays are checked here, once. */
 #include "api/options.h"
+#include "base/dense.h"
 #include "data/classes.h"
 #include "io/data_file.h"
-#include "solver/dense.h"
 
 #include <math.h>
 #include <string.h>

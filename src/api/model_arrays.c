@@ -104,13 +104,13 @@ static bool take_scaling(Run *run, Model *model, size_t count, const double *cen
 static bool take_parts(Run *run, Model *model, const Dataset *data, const double *coefficients, const double *rho) {
     Arena *arena = &model->arena;
     size_t n_classes = model->n_classes = data->names.count;
-    if (n_classes < 2 || !all_finite(coefficients, data->count * (n_classes - 1), -INFINITY) ||
+    if (n_classes < 2 || !all_finite(coefficients, data->count * row_width(n_classes), -INFINITY) ||
         !all_finite(rho, pair_count(n_classes), -INFINITY))
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a model needs two named labels or more, and finite numbers");
     Term term = {.count = data->count,
                  .starts = arena_array(arena, n_classes + 1, sizeof(size_t)),
                  .vectors = arena_copy(arena, data->rows, data->count, sizeof(Row)),
-                 .coefficients = arena_copy(arena, coefficients, data->count, (n_classes - 1) * sizeof(double))};
+                 .coefficients = arena_copy(arena, coefficients, data->count, row_width(n_classes) * sizeof(double))};
     model->n_terms = 1;
     model->terms = arena_copy(arena, &term, 1, sizeof term);
     model->rho = arena_copy(arena, rho, pair_count(n_classes), sizeof *rho);

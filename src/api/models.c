@@ -88,8 +88,8 @@ accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sou
     Settings settings = settings_of(options);
     Request request = request_of(data, sources, &settings);
     Arena arena = {0};
-    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") &&
-              prepare_request(&run, &arena, &request) && check_request(&run, &request) && check_overlap(&run, &request);
+    bool ok =
+        call_begin(&run, options, error) && call_has(&run, data, "data") && prepare_request(&run, &arena, &request);
     *out = ok ? train_model(&run, &request) : NULL;
     arena_free(&arena);
     return run_end(&run);

@@ -2,7 +2,7 @@
 #include "api/options.h"
 
 #include "io/words.h"
-#include "transfer/methods/method.h"
+#include "transfer/methods/registry.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -285,7 +285,7 @@ static void set_option(Run *run, accgen_options *options, size_t index, const ch
     if (keeps_text(spec) ? keep_text(run, options, spec, text) : parse_value(spec, text, &value)) {
         store(&options->settings, spec, value);
         if (!spec->is_own)
-            mark_given(&options->settings, (Option)index);
+            options->settings.given[(Option)index] = true;
         return;
     }
     char values[200];

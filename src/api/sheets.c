@@ -1,7 +1,7 @@
 /* The public calls that turn a table's cells into datasets. */
 #include "api/options.h"
 #include "table/arff.h"
-#include "transfer/methods/method.h"
+#include "transfer/methods/registry.h"
 
 accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error) {
     Run run;

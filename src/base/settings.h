@@ -80,7 +80,7 @@ enum { MOST_METHODS = 16, OWN_OPTIONS = 4 };
 
 /* A choice is the number of its name in the option's list. */
 typedef struct {
-    uint64_t given; /* a bit for each option that was set */
+    bool given[OPTION_COUNT];
     int kernel;
     size_t degree;
     double gamma, coef0, cost;
@@ -106,16 +106,8 @@ typedef struct {
     size_t repeats, threads, seed;
 } Settings;
 
-static inline bool is_given(const Settings *settings, Option option) {
-    return settings->given >> option & 1;
-}
-
-static inline void mark_given(Settings *settings, Option option) {
-    settings->given |= (uint64_t)1 << option;
-}
-
 static inline Metric metric_of(const Settings *settings) {
-    if (is_given(settings, OPTION_METRIC))
+    if (settings->given[OPTION_METRIC])
         return (Metric)settings->metric;
     return settings->balanced ? METRIC_BALANCED : METRIC_ACCURACY;
 }

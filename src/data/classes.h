@@ -44,9 +44,14 @@ static inline size_t pair_index(size_t classes, size_t a, size_t b) {
     return first * (2 * classes - first - 1) / 2 + second - first - 1;
 }
 
-/* A row of class `own` has one coefficient for each other class. This is the one against `other`. */
-static inline size_t column_against(size_t own, size_t other) {
-    return other < own ? other : other - 1;
+/* A row has one coefficient, margin or the like against each other class. */
+static inline size_t row_width(size_t classes) {
+    return classes - 1;
+}
+
+/* In a table of such rows, the entry of one of class `own` against `other`. */
+static inline size_t coefficient_index(size_t classes, size_t row, size_t own, size_t other) {
+    return row * row_width(classes) + (other < own ? other : other - 1);
 }
 
 #endif

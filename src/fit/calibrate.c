@@ -1,7 +1,7 @@
 #include "fit/calibrate.h"
 
 #include "data/folds.h"
-#include "fit/pairs.h"
+#include "fit/pair.h"
 
 #include <math.h>
 

@@ -9,7 +9,7 @@
 enum { GAMMA_SAMPLES = 6 };
 
 static bool is_vector(const Plan *plan, const PairResults *results, size_t row) {
-    size_t columns = plan->classes.count - 1;
+    size_t columns = row_width(plan->classes.count);
     for (size_t column = 0; column < columns; column++)
         if (results->coefficients[row * columns + column] != 0)
             return true;
@@ -18,13 +18,11 @@ static bool is_vector(const Plan *plan, const PairResults *results, size_t row) 
 
 static bool keep_vectors(Model *model, const Plan *plan, const PairResults *results) {
     Term *term = model->terms;
-    size_t columns = model->n_classes - 1, count = 0;
+    size_t columns = row_width(model->n_classes), count = 0;
     for (size_t row = 0; row < plan->count; row++)
         count += is_vector(plan, results, row);
-    term->starts = arena_array(&model->arena, model->n_classes + 1, sizeof *term->starts);
-    term->vectors = arena_buffer(&model->arena, count, sizeof *term->vectors);
+    term_make_room(&model->arena, term, model->n_classes, count);
     term->origins = arena_buffer(&model->arena, count, sizeof *term->origins);
-    term->coefficients = arena_buffer(&model->arena, count, columns * sizeof(double));
     if (model->arena.failed)
         return false;
     for (size_t c = 0; c < model->n_classes; c++) {

@@ -2,7 +2,6 @@
 
 #include "fit/calibrate.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,100 +16,13 @@ typedef struct {
 
 bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *results) {
     const Classes *classes = &plan->classes;
-    results->coefficients = arena_array(arena, plan->count, (classes->count - 1) * sizeof(double));
+    results->coefficients = arena_array(arena, plan->count, row_width(classes->count) * sizeof(double));
     results->mixes = arena_array(arena, pair_count(classes->count), plan->n_mixed * sizeof(double));
     PairResult *next = results->pairs = arena_array(arena, pair_count(classes->count), sizeof *next);
     for (size_t a = 0; next && a < classes->count; a++)
         for (size_t b = a + 1; b < classes->count; b++)
             *next++ = (PairResult){.first = a, .second = b, .rows = class_size(classes, a) + class_size(classes, b)};
     return run_granted(run, arena);
-}
-
-bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t second, Pair *pair) {
-    *pair = (Pair){.first = first, .second = second, .cost = plan->cost};
-    pair->count = class_size(&plan->classes, first) + class_size(&plan->classes, second);
-    pair->n_first = class_size(&plan->classes, pair->first);
-    pair->bound = arena_buffer(arena, pair->count, sizeof(double));
-    pair->linear_term = arena_buffer(arena, pair->count, sizeof(double));
-    pair->start = arena_array(arena, pair->count, sizeof(double));
-    pair->mix = arena_array(arena, plan->n_mixed, sizeof(double));
-    if (!run_granted(run, arena))
-        return false;
-    for (size_t i = 0; i < pair->count; i++) {
-        pair->bound[i] = pair->cost * plan->weights[pair_row(plan, pair, i)];
-        pair->linear_term[i] = i < pair->n_first ? 1 : -1;
-    }
-    if (plan->pose && !plan->pose(run, arena, plan, pair))
-        return false;
-    for (size_t i = 0; i < pair->count; i++)
-        if (!isfinite(pair->bound[i]) && !isinf(pair->cost))
-            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a row's bound overflows; lower C or the weights");
-    return true;
-}
-
-Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *settings) {
-    return (Problem){.matrix = matrix,
-                     .first_class = pair->first,
-                     .second_class = pair->second,
-                     .form = pair->form,
-                     .bound = pair->bound,
-                     .linear_term = pair->linear_term,
-                     .tolerance = settings->tolerance,
-                     .shrinking = settings->shrinking,
-                     .most_iterations = settings->max_iterations};
-}
-
-/* With no bound on them, the coefficients of rows that cannot be separated grow for ever, while w does not. At the
- * optimum |w|^2 = sum |beta|, and their ratio is about the part of the way that the solver has come. */
-static bool solve_hard_margin(Run *run, const Plan *plan, const Pair *pair, Problem problem, Solution *solution) {
-    static const double HOPELESS = 1e-3;
-    enum { MOST_ROUNDS = 100 };
-    bool has_own_limit = problem.most_iterations > 0;
-    problem.most_iterations = has_own_limit ? problem.most_iterations : 100000 + 100 * pair->count;
-    double progress = 1;
-    for (size_t round = 0, iterations = 0; round < MOST_ROUNDS && progress > HOPELESS; round++) {
-        if (!solve(run, &problem, solution))
-            return false;
-        solution->iterations = iterations += solution->iterations;
-        double sum = 0, reach = 0;
-        for (size_t i = 0; i < pair->count; i++) {
-            const Row *row = &plan->scaled[pair_row(plan, pair, i)];
-            sum += fabs(solution->beta[i]);
-            reach += fabs(solution->beta[i] * kernel_value(&plan->kernel, row, row));
-        }
-        bool is_noise = reach * DBL_EPSILON > 1e-2; /* rounding can part even equal rows */
-        if (!is_noise && (solution->converged || has_own_limit))
-            return true;
-        progress = is_noise ? 0 : 2 * (solution->objective + sum) / sum;
-        problem.progress = 0;
-    }
-    return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
-                    "the classes %s and %s cannot be separated, or only by a margin too thin to find; a hard margin "
-                    "(C = inf) needs that, so give a finite C",
-                    spell(&plan->names, plan->classes.labels[pair->first]).text,
-                    spell(&plan->names, plan->classes.labels[pair->second]).text);
-}
-
-bool pair_solve(Run *run, const Plan *plan, const Pair *pair, const Problem *problem, Solution *solution) {
-    if (isinf(pair->cost))
-        return solve_hard_margin(run, plan, pair, *problem, solution);
-    if (!plan->solve)
-        return solve(run, problem, solution);
-    Arena arena = {0};
-    Solution whole = {.beta = solution->beta, .decisions = arena_buffer(&arena, pair->count, sizeof(double))};
-    memset(pair->mix, 0, plan->n_mixed * sizeof(double));
-    bool ok =
-        run_granted(run, &arena) && plan->solve(run, &arena, plan, pair, *problem, &whole) && run_granted(run, &arena);
-    double check = whole.rho;
-    for (size_t i = 0; ok && i < pair->count + plan->n_mixed; i++)
-        check += 0 * (i < pair->count ? whole.beta[i] : pair->mix[i - pair->count]);
-    if (ok && solution->decisions)
-        memcpy(solution->decisions, whole.decisions, pair->count * sizeof(double));
-    whole.decisions = solution->decisions;
-    *solution = whole;
-    arena_free(&arena);
-    return ok && (isfinite(check) ||
-                  RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the solution overflows; scale the features, or lower C"));
 }
 
 static void start_from_source(const Plan *plan, const Pair *pair) {

@@ -2,9 +2,8 @@
 #ifndef ACCGEN_FIT_PAIRS_H
 #define ACCGEN_FIT_PAIRS_H
 
-#include "fit/plan.h"
+#include "fit/pair.h"
 #include "predict/probability.h"
-#include "solver/solver.h"
 
 typedef struct {
     size_t first, second, rows;
@@ -27,12 +26,6 @@ typedef struct {
     KernelMatrix *matrix;
     double progress; /* its part of the call's */
 } PairsTask;
-
-/* The problem that the plan sets for two classes, and the same as the solver takes it. */
-bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t second, Pair *pair);
-Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *settings);
-/* By the plan's own means, if it has any. */
-bool pair_solve(Run *run, const Plan *plan, const Pair *pair, const Problem *problem, Solution *solution);
 
 bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *results);
 bool pairs_solve(Run *run, const PairsTask *task, const PairResults *results);

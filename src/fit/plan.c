@@ -132,3 +132,10 @@ bool plan_scale(Run *run, Arena *arena, const Dataset *data, const Settings *set
            (isnormal(plan->kernel.gamma) ||
             RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the features are too large or too small to give a gamma; scale them"));
 }
+
+bool plan_keeps_from(const Plan *plan, size_t source) {
+    for (size_t c = plan->n_own_classes; c < plan->classes.count; c++)
+        if (plan->provenance.sources[source].gave[c] > 0)
+            return true;
+    return false;
+}

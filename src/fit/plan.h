@@ -47,8 +47,9 @@ struct Plan {
     bool (*finish)(Run *run, const Plan *plan, const double *mixes, Model *model);
     size_t n_mixed;
     const void *context;
-    double method_param;   /* the method's own setting that a search may turn; 0 if there is none */
-    const Row *privileged; /* or NULL; per row */
+    double method_param;         /* the method's own setting that a search may turn; 0 if there is none */
+    double options[OWN_OPTIONS]; /* those that the method declares */
+    const Row *privileged;       /* or NULL; per row */
     const double *margins; /* or NULL. By pair_entry: y f(x) under a source, to start from; NaN where there is none. */
 };
 
@@ -68,6 +69,9 @@ bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *pl
 /* How many of a class's rows are the data's own. */
 size_t plan_own_size(const Plan *plan, size_t c);
 
+/* Whether a source gave vectors of a kept class. */
+bool plan_keeps_from(const Plan *plan, size_t source);
+
 /* Applies plan->scaling, and settles gamma by the settings' rule. */
 bool plan_scale(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);
 
@@ -84,8 +88,9 @@ static inline size_t pair_row(const Plan *plan, const Pair *pair, size_t variabl
 
 /* A variable's place in a table with, for each row, one entry against each other class. */
 static inline size_t pair_entry(const Plan *plan, const Pair *pair, size_t variable) {
-    size_t column = variable < pair->n_first ? pair->second - 1 : pair->first;
-    return pair_row(plan, pair, variable) * (plan->classes.count - 1) + column;
+    bool is_first = variable < pair->n_first;
+    return coefficient_index(plan->classes.count, pair_row(plan, pair, variable), is_first ? pair->first : pair->second,
+                             is_first ? pair->second : pair->first);
 }
 
 #endif

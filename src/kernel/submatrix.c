@@ -169,10 +169,10 @@ static bool fill_gram(Run *run, Arena *arena, const Submatrix *submatrix, const 
         return false;
     if (submatrix->matrix->caches) {
         /* A whole pair goes through the cache, for its classes' other pairs. */
-        for (size_t part = 0; submatrix->matrix->is_reused && count == submatrix->count && !submatrix->parent &&
-                              part < submatrix->n_parts;
-             part++)
-            visit_lines(run, submatrix, &submatrix->parts[part], points, count, NULL, NULL);
+        bool is_whole_pair = count == submatrix->count && !submatrix->parent;
+        if (is_whole_pair && submatrix->matrix->is_reused)
+            for (size_t part = 0; part < submatrix->n_parts; part++)
+                visit_lines(run, submatrix, &submatrix->parts[part], points, count, NULL, NULL);
         if (!recall_rows(run, submatrix, positions, count, &wanted))
             return false;
     }

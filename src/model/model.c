@@ -1,7 +1,5 @@
 #include "model/model.h"
 
-#include "predict/predictor.h"
-
 #include <math.h>
 
 const char *const OUTCOME_NAMES[] = {"used",        "trusted",     "kept",         "no_vectors",   "no_rows",
@@ -28,23 +26,30 @@ const char *outcome_reason(Outcome outcome) {
     return REASONS[outcome];
 }
 
+bool term_make_room(Arena *arena, Term *term, size_t n_classes, size_t most) {
+    term->count = 0;
+    term->origins = NULL;
+    term->starts = arena_array(arena, n_classes + 1, sizeof *term->starts);
+    term->vectors = arena_buffer(arena, most, sizeof *term->vectors);
+    term->coefficients = arena_array(arena, most, row_width(n_classes) * sizeof(double));
+    return !arena->failed;
+}
+
 Model *model_new(Run *run) {
-    Arena arena = {0};
-    Model *model = arena_array(&arena, 1, sizeof *model);
-    _Atomic(Predictor *) *predictor = arena_array(&arena, 1, sizeof *predictor);
-    if (!run_granted(run, &arena)) {
-        arena_free(&arena);
-        return NULL;
-    }
-    *model = (Model){.arena = arena, .predictor = predictor};
-    return model;
+    Model *model = run_new_object(run, sizeof *model);
+    if (model)
+        model->predictor = arena_array(&model->arena, 1, sizeof *model->predictor);
+    if (!model || run_granted(run, &model->arena))
+        return model;
+    arena_free(&model->arena);
+    return NULL;
 }
 
 void model_free(Model *model) {
-    if (model) {
-        predictor_free(atomic_load(model->predictor));
+    if (model && atomic_load(model->predictor))
+        arena_free(atomic_load(model->predictor));
+    if (model)
         arena_free(&model->arena);
-    }
 }
 
 static void drop_class(Model *model, size_t dropped) {

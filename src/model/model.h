@@ -62,8 +62,6 @@ typedef struct {
     SourceRecord *sources;
 } Provenance;
 
-typedef struct Predictor Predictor;
-
 struct accgen_model {
     Arena arena;
     size_t n_classes;
@@ -75,10 +73,13 @@ struct accgen_model {
     Term *terms;
     double *rho, *sigmoid_a, *sigmoid_b; /* per pair; the last two are NULL without probabilities */
     Provenance provenance;
-    size_t *iterations;              /* per pair; NULL for a model from a file */
-    _Atomic(Predictor *) *predictor; /* made by the first prediction */
+    size_t *iterations;          /* per pair; NULL for a model from a file */
+    _Atomic(Arena *) *predictor; /* the first prediction makes one, which lives in this, its first member */
 };
 typedef accgen_model Model;
+
+/* Empties the term, and gives it new arrays for `most` vectors, with coefficients of 0. */
+bool term_make_room(Arena *arena, Term *term, size_t n_classes, size_t most);
 
 /* An empty model that lives in its own arena. */
 Model *model_new(Run *run);
@@ -96,7 +97,7 @@ size_t model_features(const Model *model);
 bool model_counts_from_zero(const Model *model);
 
 static inline double term_coefficient(const Term *term, size_t n_classes, size_t vector, size_t own, size_t other) {
-    return term->coefficients[vector * (n_classes - 1) + column_against(own, other)];
+    return term->coefficients[coefficient_index(n_classes, vector, own, other)];
 }
 
 #endif

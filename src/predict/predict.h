@@ -2,7 +2,7 @@
 #ifndef ACCGEN_PREDICT_PREDICT_H
 #define ACCGEN_PREDICT_PREDICT_H
 
-#include "model/model.h"
+#include "predict/predictor.h"
 
 /* As accgen_predict's outputs. Each may be NULL. */
 typedef struct {

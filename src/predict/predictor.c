@@ -8,6 +8,14 @@ static const double MOST_ROUNDING = 1e-3;
 /* How many likely errors from 0 a value must be for its sign to be trusted. */
 static const double SAFETY = 4;
 
+struct Decisions {
+    const Predictor *predictor;
+    size_t count;
+    const Row **scaled; /* per term */
+    double *rounding;   /* per term, then row: of one kernel value */
+    double *values;     /* per pair, then row */
+};
+
 /* Returns the greatest gain. */
 static double measure_error_gains(const Term *term, size_t n_classes, double *gains) {
     double greatest = 0;
@@ -54,18 +62,14 @@ static void sum_vectors(Arena *arena, size_t n_classes, Term *term) {
     if (pairs >= term->count || !features_of_rows(&features, arena, term->vectors, term->count) ||
         pairs * features.count > 4 * entries)
         return;
-    Term summed = {term->kernel,
-                   term->scaling,
-                   0,
-                   arena_array(arena, n_classes + 1, sizeof(size_t)),
-                   arena_buffer(arena, pairs, sizeof(Row)),
-                   arena_array(arena, pairs, (n_classes - 1) * sizeof(double))};
+    Term summed = *term;
+    term_make_room(arena, &summed, n_classes, pairs);
     double *weights = arena_array(arena, pairs, features.count * sizeof *weights);
     for (size_t a = 0; a < n_classes && !arena->failed; a++) {
         for (size_t b = a + 1; b < n_classes; b++, weights += features.count) {
             add_weights(term, &features, n_classes, a, b, weights);
             add_weights(term, &features, n_classes, b, a, weights);
-            summed.coefficients[summed.count * (n_classes - 1) + column_against(a, b)] = 1;
+            summed.coefficients[coefficient_index(n_classes, summed.count, a, b)] = 1;
             summed.vectors[summed.count++] = sparse_row(weights, features.indices, features.count);
         }
         summed.starts[a + 1] = summed.count;
@@ -160,13 +164,14 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
     return true;
 }
 
-size_t decisions_batch_rows(const Model *model) {
+/* As many rows as keep their sums in the second-level cache. */
+static size_t batch_rows(const Model *model) {
     size_t units = BATCH_VALUES / BATCH_UNIT / (pair_count(model->n_classes) + 1);
     return units ? BATCH_UNIT * smaller_size(units, MOST_BATCH_UNITS) : MAX_LANES;
 }
 
-bool decisions_compute(Run *run, Arena *arena, const Predictor *predictor, const Row *rows, size_t count,
-                       Decisions *decisions) {
+static bool decisions_compute(Run *run, Arena *arena, const Predictor *predictor, const Row *rows, size_t count,
+                              Decisions *decisions) {
     const Model *model = predictor->model;
     *decisions = (Decisions){.predictor = predictor, .count = count};
     decisions->scaled = arena_array(arena, model->n_terms, sizeof(const Row *));
@@ -178,7 +183,7 @@ bool decisions_compute(Run *run, Arena *arena, const Predictor *predictor, const
     return ok;
 }
 
-void decisions_of_row(const Decisions *decisions, size_t row, double *values, double *doubts) {
+static void decisions_of_row(const Decisions *decisions, size_t row, double *values, double *doubts) {
     const Model *model = decisions->predictor->model;
     size_t pairs = pair_count(model->n_classes);
     for (size_t pair = 0; pair < pairs; pair++) {
@@ -192,7 +197,8 @@ void decisions_of_row(const Decisions *decisions, size_t row, double *values, do
     }
 }
 
-double decision_exact(const Decisions *decisions, size_t row, size_t first_class, size_t second_class) {
+double decision_exact(const RowDecisions *row, size_t first_class, size_t second_class) {
+    const Decisions *decisions = row->batch;
     const Model *model = decisions->predictor->model;
     double sum = 0;
     for (size_t t = 0; t < model->n_terms; t++) {
@@ -202,7 +208,8 @@ double decision_exact(const Decisions *decisions, size_t row, size_t first_class
             for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
                 double coefficient = term_coefficient(term, model->n_classes, v, own, other);
                 if (coefficient != 0)
-                    sum += coefficient * kernel_value(&term->kernel, &term->vectors[v], &decisions->scaled[t][row]);
+                    sum += coefficient *
+                           kernel_value(&term->kernel, &term->vectors[v], &decisions->scaled[t][row->in_batch]);
             }
         }
     }
@@ -212,31 +219,36 @@ double decision_exact(const Decisions *decisions, size_t row, size_t first_class
 typedef struct {
     Run *run;
     const Predictor *predictor;
-    const Row *rows;
-    size_t count, batch_rows;
-    RowVisitor visit;
-    void *context;
-} Hearing;
+    Visit visit;
+} Work;
 
 static void decide_batch(void *context, size_t batch) {
-    const Hearing *hearing = context;
-    size_t first = batch * hearing->batch_rows, count = smaller_size(hearing->batch_rows, hearing->count - first);
-    size_t pairs = pair_count(hearing->predictor->model->n_classes);
+    const Work *work = context;
+    const Visit *visit = &work->visit;
+    size_t size = batch_rows(work->predictor->model), pairs = pair_count(work->predictor->model->n_classes);
+    size_t first = batch * size, count = smaller_size(size, visit->count - first);
     Arena arena = {0};
     Decisions decisions;
-    double *values = arena_buffer(&arena, 2 * pairs, sizeof *values);
-    bool ok = decisions_compute(hearing->run, &arena, hearing->predictor, hearing->rows + first, count, &decisions);
+    double *room = arena_buffer(&arena, 2 * pairs + visit->room, sizeof *room);
+    bool ok = run_ok(work->run) &&
+              decisions_compute(work->run, &arena, work->predictor, visit->rows + first, count, &decisions);
     for (size_t row = 0; ok && row < count; row++) {
-        decisions_of_row(&decisions, row, values, values + pairs);
-        hearing->visit(hearing->context, first + row, values);
+        decisions_of_row(&decisions, row, room, room + pairs);
+        visit->visit(visit->context,
+                     &(RowDecisions){first + row, room, room + pairs, room + 2 * pairs, &decisions, row});
     }
+    run_advance(work->run, visit->progress * (double)count / (double)visit->count);
     arena_free(&arena);
+}
+
+bool predictor_visit(Run *run, const Predictor *predictor, Visit visit) {
+    return run_tasks(run, divide_up(visit.count, batch_rows(predictor->model)), decide_batch,
+                     &(Work){run, predictor, visit});
 }
 
 bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit, void *context) {
     Predictor *predictor = predictor_new(run, model);
-    Hearing hearing = {run, predictor, rows, count, decisions_batch_rows(model), visit, context};
-    bool ok = predictor && run_tasks(run, divide_up(count, hearing.batch_rows), decide_batch, &hearing);
+    bool ok = predictor && predictor_visit(run, predictor, (Visit){rows, count, visit, context});
     predictor_free(predictor);
     return ok;
 }

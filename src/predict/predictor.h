@@ -11,40 +11,44 @@ typedef struct {
     double *error_gain; /* per pair: the sum's rounding error over one kernel value's */
 } PackedTerm;
 
-struct Predictor {
+typedef struct {
     Arena arena;
     const Model *model;
     PackedTerm *terms;
-};
+} Predictor;
 
 /* NULL on failure. */
 Predictor *predictor_new(Run *run, const Model *model);
 void predictor_free(Predictor *predictor);
 
-/* The decision values of some rows. They do not depend on which rows are in the batch. */
+typedef struct Decisions Decisions;
+
+/* One row's decision values. They do not depend on which rows are computed with it. */
 typedef struct {
-    const Predictor *predictor;
-    size_t count;
-    const Row **scaled; /* per term */
-    double *rounding;   /* per term, then row: of one kernel value */
-    double *values;     /* per pair, then row */
-} Decisions;
-
-/* As many rows as keep their sums in the second-level cache. */
-size_t decisions_batch_rows(const Model *model);
-
-bool decisions_compute(Run *run, Arena *arena, const Predictor *predictor, const Row *rows, size_t count,
-                       Decisions *decisions);
-
-/* One row's values, and how far rounding may have moved each. Both have one entry per pair. */
-void decisions_of_row(const Decisions *decisions, size_t row, double *values, double *doubts);
+    size_t number;
+    double *values, *doubts; /* per pair; the second is how far rounding may have moved the first */
+    double *room;            /* for the visitor's own use */
+    const Decisions *batch;
+    size_t in_batch;
+} RowDecisions;
 
 /* One value again, in double and without the block kernel's cancellation. */
-double decision_exact(const Decisions *decisions, size_t row, size_t first_class, size_t second_class);
+double decision_exact(const RowDecisions *row, size_t first_class, size_t second_class);
 
-typedef void (*RowVisitor)(void *context, size_t row, const double *values);
+typedef void (*RowVisitor)(void *context, const RowDecisions *row);
 
-/* Hands each row's decision values, one per pair of classes, to `visit`. Rows run side by side. */
+typedef struct {
+    const Row *rows;
+    size_t count;
+    RowVisitor visit;
+    void *context;
+    size_t room;     /* the doubles that the visitor needs */
+    double progress; /* its part of the call's */
+} Visit;
+
+/* Hands each row's decisions to the visitor. Rows run side by side. */
+bool predictor_visit(Run *run, const Predictor *predictor, Visit visit);
+/* The same with a predictor that is made for this one call. */
 bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit, void *context);
 
 #endif

@@ -5,6 +5,7 @@
 #include "predict/predictor.h"
 #include "report/scores.h"
 #include "report/significance.h"
+#include "train/check.h"
 #include "train/cross_validate.h"
 #include "train/train.h"
 #include "transfer/measure/overlap.h"
@@ -162,8 +163,8 @@ static Settings settings_for(const Comparison *comparison, const Method *method)
     settings.method = (int)method_number(method);
     settings.tune = 1;
     settings.metric = (int)comparison->metric;
-    mark_given(&settings, OPTION_METHOD);
-    mark_given(&settings, OPTION_METRIC);
+    settings.given[OPTION_METHOD] = true;
+    settings.given[OPTION_METRIC] = true;
     if (comparison->metric == METRIC_BALANCED)
         balance_unless_weighted(&settings, comparison->request->data);
     return settings;
@@ -172,7 +173,7 @@ static Settings settings_for(const Comparison *comparison, const Method *method)
 static Request request_with(const Comparison *comparison, const Settings *settings) {
     Request request = *comparison->request;
     request.settings = settings;
-    request.in_fold = true;
+
     request.progress /= (double)(comparison->n_rounds * method_count());
     return request;
 }
@@ -203,7 +204,7 @@ static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, E
             continue;
         Settings settings = settings_for(comparison, &METHOD_AUTO);
         settings.scale = kind;
-        mark_given(&settings, OPTION_SCALE);
+        settings.given[OPTION_SCALE] = true;
         Request request = request_with(comparison, &settings);
         request.n_sources = 0;
         Effort effort = {0};
@@ -238,7 +239,7 @@ static bool try_method(const Comparison *comparison, const Method *method) {
     char room[160];
     const char *objection = method_objection(&request, &comparison->classes, ROW_LIMIT_DIVISOR, room, sizeof room);
     const Settings *asked = comparison->request->settings;
-    if (is_given(asked, OPTION_METHOD) && asked->method != settings.method)
+    if (asked->given[OPTION_METHOD] && asked->method != settings.method)
         objection = "--method names another";
     Effort effort = {0};
     if (objection)
@@ -320,14 +321,11 @@ static bool prepare_inputs(Run *run, Arena *arena, Request *request, Dataset *te
     const Settings *asked = request->settings;
     Settings settings = *asked;
     settings.method = (int)method_number(&METHOD_AUTO);
-    mark_given(&settings, OPTION_METHOD);
+    settings.given[OPTION_METHOD] = true;
     request->settings = &settings;
-    bool ok = prepare_request(run, arena, request);
-    Dataset data = *request->data;
-    Request checked = *request;
-    data.privileged = NULL; /* svmplus is among the methods, so they need no warning */
-    checked.data = &data;
-    ok = ok && check_request(run, &checked) && (!test || arrange_columns(run, arena, data.schema, test));
+    request->in_fold = true;
+    bool ok =
+        prepare_request(run, arena, request) && (!test || arrange_columns(run, arena, request->data->schema, test));
     request->settings = asked;
     return ok;
 }

@@ -74,21 +74,36 @@ static bool shows_data(const TableParser *parser, size_t row) {
     return false;
 }
 
-/* Words in a row that is short or mostly empty, above a row of words: the header. Or a lone cell of words. */
+static size_t count_filled(const TableParser *parser, size_t row) {
+    Tally tally = tally_row(parser, row);
+    return tally.words + tally.numbers;
+}
+
+/* Words in a row that is short or mostly empty. */
+static bool may_be_title(const TableParser *parser, size_t row) {
+    bool is_full =
+        parser->rows[row].count == parser->width && count_filled(parser, row) > larger_size(1, parser->width / 2);
+    return parser->width > 1 && !is_full && tally_row(parser, row).words > 0 && !shows_data(parser, row);
+}
+
+static bool stands_over_header(const TableParser *parser, size_t row) {
+    Tally next = tally_row(parser, row + 1);
+    return next.numbers == 0 && next.words > larger_size(count_filled(parser, row), parser->width / 2);
+}
+
+static bool is_lone_phrase(const TableParser *parser, size_t row) {
+    const char *first = parser_cell(parser, row, 0);
+    return count_filled(parser, row) == 1 && (parser->rows[row].count != parser->width ||
+                                              (parser->width > 2 && strchr(first, ' ')) || strcmp(first, "sep=") == 0);
+}
+
+/* All such rows above a header are titles. With no header under them, only the first that are lone phrases. */
 static size_t count_titles(const TableParser *parser) {
     size_t lone = 0;
-    for (size_t row = 0; row + 1 < sample_end(parser); row++) {
-        Tally tally = tally_row(parser, row), next = tally_row(parser, row + 1);
-        size_t filled = tally.words + tally.numbers, count = parser->rows[row].count;
-        if (tally.words == 0 || (count == parser->width && filled > larger_size(1, parser->width / 2)) ||
-            parser->width < 2 || shows_data(parser, row))
-            break;
-        if (next.numbers == 0 && next.words > larger_size(filled, parser->width / 2))
+    for (size_t row = 0; row + 1 < sample_end(parser) && may_be_title(parser, row); row++) {
+        if (stands_over_header(parser, row))
             return row + 1;
-        const char *first = parser_cell(parser, row, 0);
-        bool is_lone = filled == 1 && (count != parser->width || (parser->width > 2 && strchr(first, ' ')) ||
-                                       strcmp(first, "sep=") == 0);
-        lone += lone == row && is_lone;
+        lone += lone == row && is_lone_phrase(parser, row);
     }
     return lone;
 }

@@ -57,8 +57,7 @@ bool cross_validate(Run *run, const Request *request, size_t n_folds, double *la
         run_say(run, ACCGEN_EVENT_WARNING, "there are more folds than rows; each of the %zu rows is a fold", rows);
         n_folds = rows;
     }
-    bool ok = fold_of && check_request(run, request) && check_overlap(run, request) &&
-              label_held_out(run, request, fold_of, n_folds, labels, &(Effort){0});
+    bool ok = fold_of && label_held_out(run, request, fold_of, n_folds, labels, &(Effort){0});
     arena_free(&arena);
     return ok;
 }

@@ -1,7 +1,7 @@
 #ifndef ACCGEN_TRAIN_CROSS_VALIDATE_H
 #define ACCGEN_TRAIN_CROSS_VALIDATE_H
 
-#include "transfer/methods/method.h"
+#include "transfer/sources/request.h"
 
 /* What training has cost so far. The iterations leave out those of tuning. */
 typedef struct {
@@ -16,7 +16,7 @@ bool train_and_label(Run *run, const Request *request, const Dataset *test, doub
 bool label_held_out(Run *run, const Request *request, const size_t *fold_of, size_t n_folds, double *labels,
                     Effort *effort);
 
-/* The same after checking the request and dealing the folds. */
+/* The same after dealing the folds. */
 bool cross_validate(Run *run, const Request *request, size_t n_folds, double *labels);
 
 #endif

@@ -69,7 +69,7 @@ bool cv_open(Run *run, Arena *arena, const Plan *plan, const Settings *settings,
     for (size_t pair = 0; cv->offsets && pair < pair_count(plan->classes.count); pair++)
         cv->offsets[pair + 1] = cv->offsets[pair] + cv->pairs[pair].rows;
     cv->states = arena_array(arena, cv->n_folds, pair_count(plan->classes.count));
-    cv->betas = arena_array(arena, cv->n_folds * plan->count, (plan->classes.count - 1) * sizeof(double));
+    cv->betas = arena_array(arena, cv->n_folds * plan->count, row_width(plan->classes.count) * sizeof(double));
     return run_granted(run, arena) &&
            products_compute(run, arena, &plan->kernel, plan->scaled, plan->count, &cv->products);
 }
@@ -104,7 +104,7 @@ static bool bounds_without(const CvScorer *cv, const Pair *pair, size_t fold, do
 
 static bool solve_fold(const CvScorer *cv, const Pair *pair, const Problem *problem, size_t fold, Solution *solution) {
     const Plan *plan = &cv->plan;
-    double *betas = cv->betas + fold * plan->count * (plan->classes.count - 1) +
+    double *betas = cv->betas + fold * plan->count * row_width(plan->classes.count) +
                     cv->offsets[pair_index(plan->classes.count, pair->first, pair->second)];
     uint8_t *state = cv->states + fold * pair_count(plan->classes.count) +
                      pair_index(plan->classes.count, pair->first, pair->second);
@@ -153,7 +153,7 @@ static void try_pair(void *context, size_t index) {
 
 /* A row is right if it wins against every other class. */
 static double least_margin(const CvScorer *cv, size_t row) {
-    size_t columns = cv->plan.classes.count - 1;
+    size_t columns = row_width(cv->plan.classes.count);
     double least = INFINITY;
     for (size_t column = 0; column < columns; column++)
         least = fmin(least, cv->margins[row * columns + column]);

@@ -174,7 +174,7 @@ static bool read_version(ModelReader *reader, size_t *version) {
 }
 
 static bool read_vector(ModelReader *reader, Term *term) {
-    size_t columns = reader->model->n_classes - 1;
+    size_t columns = row_width(reader->model->n_classes);
     for (size_t column = 0; column < columns; column++)
         if (!parsed(reader,
                     words_real(&reader->words, "coefficient", &term->coefficients[term->count * columns + column])))
@@ -203,7 +203,7 @@ static bool read_vectors(ModelReader *reader, Term *term) {
     for (bool ok = true; ok; ok = reader_advance(reader) && read_vector(reader, term)) {
         term->vectors = arena_grow(&model->arena, term->vectors, &vector_room, term->count + 1, sizeof(Row));
         term->coefficients = arena_grow(&model->arena, term->coefficients, &coefficient_room, term->count + 1,
-                                        (model->n_classes - 1) * sizeof(double));
+                                        row_width(model->n_classes) * sizeof(double));
         if (!run_granted(reader->run, &model->arena) || term->count == term->starts[model->n_classes])
             break;
     }

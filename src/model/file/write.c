@@ -40,7 +40,7 @@ static void write_vectors(Run *run, Output *output, const Model *model, const Te
         output_print(run, output, " %zu", term->starts[c + 1] - term->starts[c]);
     output_print(run, output, "\n%s\n", heading);
     output_items(run, output, term->count, (model->n_classes + longest) * NUMBER_BYTES, format_vector,
-                 &(Vectors){term, model->n_classes - 1});
+                 &(Vectors){term, row_width(model->n_classes)});
 }
 
 static void write_kernel(Run *run, Output *output, const Kernel *kernel) {

@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TRANSFER_MEASURE_COLUMN_UNITS_H
 #define ACCGEN_TRANSFER_MEASURE_COLUMN_UNITS_H
 
-#include "transfer/methods/method.h"
+#include "transfer/sources/request.h"
 
 /* Warns of each, by its name. */
 bool check_column_units(Run *run, const Request *request);

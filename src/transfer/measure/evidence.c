@@ -5,10 +5,10 @@
 
 #include "base/random.h"
 #include "data/moments.h"
-#include "transfer/methods/keep.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_ROWS = 2000 };
 static const double CLIP = 2;
@@ -93,14 +93,15 @@ typedef struct {
     Scored *scored; /* per class, then row */
 } SourceScores;
 
-static void score_row(void *context, size_t row, const double *values) {
+static void score_row(void *context, const RowDecisions *decisions) {
+    size_t row = decisions->number;
     const SourceScores *scores = context;
     size_t n_classes = scores->sample->n_classes;
     for (size_t c = 0; c < n_classes; c++) {
         double score = 0;
         for (size_t other = 0; other < n_classes; other++)
             if (other != c)
-                score += fmax(-CLIP, fmin(CLIP, match_margin(scores->match, values, c, other)));
+                score += fmax(-CLIP, fmin(CLIP, match_margin(scores->match, decisions->values, c, other)));
         scores->scored[c * scores->count + row] = (Scored){score, scores->class_of[row]};
     }
 }
@@ -110,66 +111,65 @@ static int lower_first(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-/* aucs[c] = A(c, j), from each class's sum of ranks. Ties share their ranks. */
-static void measure_aucs(const SourceScores *scores, size_t j, double *aucs) {
-    const Sample *sample = scores->sample;
+/* Each class's sum of ranks under the score of class j. Ties share their ranks. */
+static void sum_ranks(const SourceScores *scores, size_t j, double *sums) {
     Scored *scored = scores->scored + j * scores->count;
     qsort(scored, scores->count, sizeof *scored, lower_first);
-    for (size_t c = 0; c < sample->n_classes; c++)
-        aucs[c] = 0;
+    memset(sums, 0, scores->sample->n_classes * sizeof *sums);
     for (size_t first = 0, end = 0; first < scores->count; first = end) {
         while (end < scores->count && scored[end].score == scored[first].score)
             end++;
         for (size_t i = first; i < end; i++)
-            aucs[scored[i].class_index] += (double)(first + end + 1) / 2;
+            sums[scored[i].class_index] += (double)(first + end + 1) / 2;
     }
-    for (size_t c = 0; c < sample->n_classes; c++) {
-        double inside = (double)sample->sizes[c], outside = (double)scores->count - inside;
-        aucs[c] = match_size(scores->match, c) ? (aucs[c] / inside - (inside + 1) / 2) / outside : 0;
+}
+
+/* For class c: A(c, c), the greatest A(c, j), and the greatest A(j, c). */
+typedef struct {
+    double own, best_for_rows, best_for_score;
+} ClassAucs;
+
+static void measure_aucs(const SourceScores *scores, double *rank_sums, ClassAucs *aucs) {
+    const Sample *sample = scores->sample;
+    for (size_t j = 0; j < sample->n_classes; j++) {
+        if (match_size(scores->match, j) == 0)
+            continue;
+        sum_ranks(scores, j, rank_sums);
+        for (size_t c = 0; c < sample->n_classes; c++) {
+            double inside = (double)sample->sizes[c], outside = (double)scores->count - inside;
+            double auc = match_size(scores->match, c) ? (rank_sums[c] / inside - (inside + 1) / 2) / outside : 0;
+            aucs[c].own = c == j ? auc : aucs[c].own;
+            aucs[c].best_for_rows = fmax(aucs[c].best_for_rows, auc);
+            aucs[j].best_for_score = fmax(aucs[j].best_for_score, auc);
+        }
     }
 }
 
 /* A class fits unless, by clearly more than chance, another score finds its rows better or its score finds other rows.
  */
-static void summarise_aucs(const SourceScores *scores, Arena *arena, Evidence *evidence) {
-    const Match *match = scores->match;
-    size_t n_classes = scores->sample->n_classes;
-    double *aucs = arena_array(arena, 4 * n_classes, sizeof *aucs);
-    if (!aucs)
-        return;
-    double *own = aucs + n_classes, *best_for_rows = own + n_classes, *best_for_score = best_for_rows + n_classes;
-    for (size_t j = 0; j < n_classes; j++) {
-        if (match_size(match, j) == 0)
-            continue;
-        measure_aucs(scores, j, aucs);
-        own[j] = aucs[j];
-        for (size_t c = 0; c < n_classes; c++) {
-            best_for_rows[c] = fmax(best_for_rows[c], aucs[c]);
-            best_for_score[j] = fmax(best_for_score[j], aucs[c]);
-        }
-    }
-    double shared = (double)match->shared, rows = (double)scores->count;
-    for (size_t c = 0; c < n_classes; c++) {
-        if (match_size(match, c) == 0)
+static void summarise_aucs(const SourceScores *scores, const ClassAucs *aucs, Evidence *evidence) {
+    double shared = (double)scores->match->shared, rows = (double)scores->count;
+    for (size_t c = 0; c < scores->sample->n_classes; c++) {
+        if (match_size(scores->match, c) == 0)
             continue;
         double inside = (double)scores->sample->sizes[c], error = sqrt((rows + 1) / (12 * inside * (rows - inside)));
-        evidence->auc += own[c] / shared;
+        double shortfall = (aucs[c].best_for_rows + aucs[c].best_for_score) / 2 - aucs[c].own;
+        evidence->auc += aucs[c].own / shared;
         evidence->error += error / shared / sqrt(shared - 1);
-        evidence->fits[c] =
-            shared == 2 || (best_for_rows[c] + best_for_score[c]) / 2 - own[c] <= MOST_CLASS_ERRORS * error;
-        evidence->fitting_auc += evidence->fits[c] * own[c];
+        evidence->fits[c] = shared == 2 || shortfall <= MOST_CLASS_ERRORS * error;
+        evidence->fitting_auc += evidence->fits[c] * aucs[c].own;
         evidence->n_fitting += evidence->fits[c];
     }
     evidence->fitting_auc = evidence->n_fitting > 1 ? evidence->fitting_auc / (double)evidence->n_fitting : 0;
 }
 
 static void score_and_rank(const Sample *sample, Arena *arena, const Match *match, Evidence *evidence) {
-    SourceScores scores = {sample,
-                           match,
-                           0,
-                           arena_buffer(arena, sample->count, sizeof(Row)),
-                           arena_buffer(arena, sample->count, sizeof(size_t)),
-                           arena_buffer(arena, sample->count, sample->n_classes * sizeof(Scored))};
+    SourceScores scores = {sample, match};
+    scores.rows = arena_buffer(arena, sample->count, sizeof(Row));
+    scores.class_of = arena_buffer(arena, sample->count, sizeof(size_t));
+    scores.scored = arena_buffer(arena, sample->count, sample->n_classes * sizeof(Scored));
+    double *rank_sums = arena_buffer(arena, sample->n_classes, sizeof *rank_sums);
+    ClassAucs *aucs = arena_array(arena, sample->n_classes, sizeof *aucs);
     if (arena->failed)
         return;
     for (size_t row = 0; row < sample->count; row++) {
@@ -178,8 +178,10 @@ static void score_and_rank(const Sample *sample, Arena *arena, const Match *matc
         scores.count += match_size(match, sample->class_of[row]) > 0;
     }
     evidence->scale = scale_ratio(sample, arena, match);
-    if (model_decide(sample->run, match->model, scores.rows, scores.count, score_row, &scores))
-        summarise_aucs(&scores, arena, evidence);
+    if (!model_decide(sample->run, match->model, scores.rows, scores.count, score_row, &scores))
+        return;
+    measure_aucs(&scores, rank_sums, aucs);
+    summarise_aucs(&scores, aucs, evidence);
 }
 
 static void measure_source(void *context, size_t source) {
@@ -244,7 +246,8 @@ const Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, c
         record->outcome = match_outcome(&matches[s]);
         /* To keep a source's classes is to say that it is related. */
         if (record->outcome == SOURCE_USED)
-            decide_outcome(&sample.evidence[s], errors, request->sources[s].trusted || keep_draws_on(plan, s), record);
+            decide_outcome(&sample.evidence[s], errors, request->sources[s].trusted || plan_keeps_from(plan, s),
+                           record);
     }
     return sample.evidence;
 }

@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TRANSFER_MEASURE_OVERLAP_H
 #define ACCGEN_TRANSFER_MEASURE_OVERLAP_H
 
-#include "transfer/methods/method.h"
+#include "transfer/sources/request.h"
 
 /* Per source: how many of the data's rows are among its vectors, or 0 if chance explains those. The data must have
  * the request's columns. Warns of each. NULL on failure. */

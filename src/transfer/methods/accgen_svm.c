@@ -7,7 +7,7 @@
  * The bounds do not depend on alpha, so they are all computed before the solver starts. */
 #include "transfer/measure/divergence.h"
 #include "transfer/measure/neighbours.h"
-#include "transfer/sources/choose_scaling.h"
+#include "transfer/methods/method.h"
 
 #include <math.h>
 
@@ -23,8 +23,8 @@ typedef struct {
 
 static double *raises_of(const Plan *plan, const double *raises, size_t own, size_t other) {
     const Classes *classes = &plan->classes;
-    return (double *)raises + classes->starts[own] * (classes->count - 1) +
-           column_against(own, other) * class_size(classes, own);
+    return (double *)raises + classes->starts[own] * row_width(classes->count) +
+           coefficient_index(classes->count, 0, own, other) * class_size(classes, own);
 }
 
 /* ---- The gate ---- */
@@ -155,7 +155,7 @@ static void record_source(const Transfer *transfer, size_t source, SourceRecord 
 
 static void report(const Transfer *transfer) {
     const Plan *plan = transfer->plan;
-    size_t bounds = plan->count * (plan->classes.count - 1), risen = 0, used = 0;
+    size_t bounds = plan->count * row_width(plan->classes.count), risen = 0, used = 0;
     double total = 0;
     for (size_t source = 0; source < transfer->request->n_sources; source++) {
         record_source(transfer, source, &plan->provenance.sources[source]);
@@ -173,13 +173,12 @@ static void report(const Transfer *transfer) {
 
 static bool plan_bounds(Run *run, Arena *arena, const Request *request, Plan *plan) {
     size_t n_classes = plan->classes.count, selected = request->settings->features;
-    if (!choose_scaling(run, arena, request, NULL, plan))
-        return false;
+
     Transfer transfer = {.run = run, .request = request, .plan = plan};
     transfer.selects_features =
         selected > 0 && selected < (size_t)request->data->largest_index + request->data->has_index_zero;
     transfer.matches = match_sources(run, arena, request, &plan->classes);
-    transfer.raises = arena_array(arena, plan->count, (n_classes - 1) * sizeof(double));
+    transfer.raises = arena_array(arena, plan->count, row_width(n_classes) * sizeof(double));
     if (!divergences_measure(run, arena, plan, transfer.matches, &transfer.divergences) ||
         !run_tasks(run, request->n_sources ? plan->n_own_classes : 0, raise_class, &transfer))
         return false;

@@ -4,27 +4,26 @@
  *
  * That is the usual dual with the linear term y - F. The authors' form has no b. */
 #include "solver/offset.h"
-#include "transfer/methods/source_values.h"
+#include "transfer/methods/mixture.h"
 
 enum { PRIOR, OFFSET };
-extern const Method METHOD_ASVM;
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
-    const Opinions *opinions = plan->context;
+    const Mixture *mixture = plan->context;
     double *linear_term = arena_copy(arena, pair->linear_term, pair->count, sizeof *linear_term);
-    Panel panel;
-    if (!opinions_panel(arena, plan, pair, &panel))
+    PairValues covering;
+    if (!mixture_pair_values(arena, plan, pair, &covering))
         return run_out_of_memory(run);
-    for (size_t j = 0; j < panel.count; j++) {
-        size_t source = panel.sources[j];
+    for (size_t j = 0; j < covering.count; j++) {
+        size_t source = covering.sources[j];
         pair->mix[source] =
-            plan->method_param * (opinions->weights ? opinions->weights[source] : 1 / (double)panel.count);
+            plan->method_param * (mixture->weights ? mixture->weights[source] : 1 / (double)covering.count);
         for (size_t i = 0; i < pair->count; i++)
-            linear_term[i] -= pair->mix[source] * panel.values[i * panel.count + j];
+            linear_term[i] -= pair->mix[source] * covering.values[i * covering.count + j];
     }
     problem.linear_term = linear_term;
-    bool has_offset = own_option(&METHOD_ASVM, opinions->settings, OFFSET) != 0;
+    bool has_offset = plan->options[OFFSET] != 0;
     if (!(has_offset ? solve(run, &problem, solution) : solve_anchored(run, &problem, 0, 0, solution)))
         return false;
     for (size_t i = 0; i < pair->count; i++)
@@ -34,7 +33,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
     plan->solve = solve_pair;
-    return opinions_gather(run, arena, request, true, plan) != NULL;
+    return mixture_plan(run, arena, request, true, plan) != NULL;
 }
 
 const Method METHOD_ASVM = {

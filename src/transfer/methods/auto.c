@@ -3,8 +3,8 @@
  * a domain and sharing f_a f_b K across two, where f is 1 for the data and grows with a source's weight. */
 #include "transfer/measure/divergence.h"
 #include "transfer/methods/carry.h"
-#include "transfer/methods/keep.h"
-#include "transfer/sources/choose_scaling.h"
+
+#include "transfer/methods/method.h"
 
 #include <math.h>
 
@@ -15,6 +15,8 @@ static const double FULL_WEIGHT = 0.8;
 static const double ONE_SIDED_MARGIN = 0.25;
 
 typedef struct {
+    const Match *matches;     /* per source */
+    const Evidence *evidence; /* per source */
     size_t count;
     size_t *of_source; /* per source */
     double *weights;   /* per domain */
@@ -60,18 +62,16 @@ static bool pose(Run *run, Arena *arena, const Plan *plan, Pair *pair) {
     return true;
 }
 
-static bool form_domains(Run *run, Arena *arena, Plan *plan, bool *counts) {
+static bool form_domains(Run *run, Arena *arena, Domains *domains, Plan *plan) {
     size_t n_sources = plan->provenance.n_sources;
-    Domains *domains = arena_array(arena, 1, sizeof *domains);
-    size_t *of_source = arena_array(arena, n_sources, sizeof *of_source);
-    double *weights = arena_array(arena, n_sources + 1, sizeof *weights);
+    size_t *of_source = domains->of_source = arena_array(arena, n_sources, sizeof *of_source);
+    double *weights = domains->weights = arena_array(arena, n_sources + 1, sizeof *weights);
     if (!run_granted(run, arena))
         return false;
-    *domains = (Domains){.count = 1, .of_source = of_source, .weights = weights};
-    weights[0] = 1;
+    weights[domains->count++] = 1;
     for (size_t s = 0; s < n_sources; s++) {
         const SourceRecord *record = &plan->provenance.sources[s];
-        counts[s] = outcome_is_use(record->outcome) || keep_draws_on(plan, s);
+
         if (outcome_is_use(record->outcome)) {
             of_source[s] = domains->count;
             weights[domains->count++] = record->weight;
@@ -80,7 +80,7 @@ static bool form_domains(Run *run, Arena *arena, Plan *plan, bool *counts) {
     }
     if (domains->count > 1) {
         plan->pose = pose;
-        plan->context = domains;
+
         plan->method_param = USUAL_ODDS;
     }
     return true;
@@ -111,19 +111,23 @@ static void report(Run *run, const Plan *plan, const Evidence *evidence) {
             carried);
 }
 
-static bool plan_domains(Run *run, Arena *arena, const Request *request, Plan *plan) {
+static bool select_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
     Classes own = plan->classes;
     own.count = plan->n_own_classes;
-    bool *counts = arena_array(arena, request->n_sources, sizeof *counts);
-    const Match *matches = match_sources(run, arena, request, &own);
-    const Evidence *evidence = matches ? evidence_weigh(run, arena, request, plan, matches) : NULL;
-    if (!evidence || !carry_vectors(run, arena, request, matches, evidence, plan) ||
-        !form_domains(run, arena, plan, counts) || !choose_scaling(run, arena, request, counts, plan))
-        return false;
-    if (request->in_fold)
-        return true;
-    report(run, plan, evidence);
-    return divergences_measure(run, arena, plan, matches, &(Divergences){0});
+    Domains *domains = arena_array(arena, 1, sizeof *domains);
+    plan->context = domains;
+    return run_granted(run, arena) && (domains->matches = match_sources(run, arena, request, &own)) &&
+           (domains->evidence = evidence_weigh(run, arena, request, plan, domains->matches)) &&
+           carry_vectors(run, arena, request, domains->matches, domains->evidence, plan) &&
+           form_domains(run, arena, domains, plan);
 }
 
-const Method METHOD_AUTO = {.name = "auto", .plan = plan_domains, .is_automatic = true};
+static bool report_domains(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    const Domains *domains = plan->context;
+    if (request->in_fold)
+        return true;
+    report(run, plan, domains->evidence);
+    return divergences_measure(run, arena, plan, domains->matches, &(Divergences){0});
+}
+
+const Method METHOD_AUTO = {.name = "auto", .select = select_vectors, .plan = report_domains, .is_automatic = true};

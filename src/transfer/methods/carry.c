@@ -19,7 +19,7 @@ typedef struct {
 /* A draw without replacement, with chances in proportion to the squared size of the coefficients (Efraimidis and
  * Spirakis 2006). */
 static void carry_class(Selected *selected, Random *random, const Match *match, CarriedRow vector, size_t quota) {
-    size_t count = match_size(match, vector.class_index), columns = match->model->n_classes - 1;
+    size_t count = match_size(match, vector.class_index), columns = row_width(match->model->n_classes);
     for (size_t i = 0; i < count; i++) {
         size_t listed = match->starts[vector.class_index] + i;
         double strength = 1e-100, chance = ldexp((double)((random_next(random) >> 11) + 1), -53);

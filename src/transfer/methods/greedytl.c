@@ -5,19 +5,18 @@
  *
  * Columns are taken one at a time, by what they take off J. A pair's mix has a weight for each feature after the
  * sources'. */
-#include "solver/dense.h"
-#include "transfer/methods/merge_terms.h"
-#include "transfer/methods/source_values.h"
+#include "base/dense.h"
+
+#include "transfer/methods/mixture.h"
 
 #include <math.h>
 
 enum { LAMBDA, MOST_PICKS, DELTA, FEATURES };
-extern const Method METHOD_GREEDYTL;
 
 static const double MOST_ENTRIES = 1 << 26;
 
 typedef struct {
-    Opinions opinions; /* first, so that this is the context too */
+    Mixture mixture; /* first, so that this is the context too */
     Features features;
 } Candidates;
 
@@ -54,15 +53,15 @@ static void standardise(const Design *design, size_t column) {
 /* A variable's values, weighed by the mix. If there is a design to fill, they go into it too. */
 static double weigh_values(const Plan *plan, const Pair *pair, size_t variable, const Design *filling) {
     const Candidates *candidates = plan->context;
-    size_t n_sources = candidates->opinions.count;
+    size_t n_sources = candidates->mixture.count;
     const Row *row = &plan->rows[pair_row(plan, pair, variable)];
     double sum = 0;
     for (size_t i = 0; i < n_sources + (candidates->features.count ? row->count : 0); i++) {
         int32_t slot = i < n_sources ? 0 : features_slot(&candidates->features, row_index(row, i - n_sources));
-        if (i < n_sources ? !opinion_covers(plan, i, pair) : slot < 0)
+        if (i < n_sources ? !source_covers(plan, i, pair) : slot < 0)
             continue;
         size_t column = i < n_sources ? i : n_sources + (size_t)slot;
-        double value = i < n_sources ? opinion_value(plan, i, pair, variable) : row_value(row, i - n_sources);
+        double value = i < n_sources ? source_value(plan, i, pair, variable) : row_value(row, i - n_sources);
         if (filling)
             column_at(filling, column)[variable] = value;
         sum += pair->mix[column] * value;
@@ -161,8 +160,8 @@ static bool fit_ridge(Run *run, Arena *arena, const Design *design, double lambd
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
-    const Settings *settings = ((const Candidates *)plan->context)->opinions.settings;
-    size_t n = pair->count, m = plan->n_mixed, most = (size_t)own_option(&METHOD_GREEDYTL, settings, MOST_PICKS);
+
+    size_t n = pair->count, m = plan->n_mixed, most = (size_t)plan->options[MOST_PICKS];
     Design design = {n,
                      m,
                      0,
@@ -182,7 +181,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     for (size_t column = 0; column <= m; column++)
         standardise(&design, column);
     solution->iterations = select_columns(run, arena, &design, plan->method_param, most ? smaller_size(most, m) : m,
-                                          own_option(&METHOD_GREEDYTL, settings, DELTA), picks);
+                                          plan->options[DELTA], picks);
     if (!fit_ridge(run, arena, &design, plan->method_param, picks, solution->iterations, pair->mix, solution))
         return false;
     for (size_t i = 0; i < n; i++) {
@@ -201,37 +200,35 @@ static bool finish(Run *run, const Plan *plan, const double *mixes, Model *model
     for (size_t i = 0; i < pairs * plan->n_mixed; i++)
         entries += mixes[i] != 0;
     Term *term = model->terms;
-    term->origins = NULL;
-    term->vectors = arena_buffer(&model->arena, pairs, sizeof(Row));
-    term->coefficients = arena_array(&model->arena, pairs, (n_classes - 1) * sizeof(double));
+    term_make_room(&model->arena, term, n_classes, pairs);
     RowWriter writer = row_writer(&model->arena, entries);
     if (!run_granted(run, &model->arena))
         return false;
     for (size_t a = 0; a < n_classes; a++) {
         for (size_t b = a + 1; b < n_classes; b++) {
-            const double *weights = mixes + pair_index(n_classes, a, b) * plan->n_mixed + candidates->opinions.count;
+            const double *weights = mixes + pair_index(n_classes, a, b) * plan->n_mixed + candidates->mixture.count;
             for (size_t slot = 0; slot < candidates->features.count; slot++)
                 row_put(&writer, candidates->features.indices[slot], weights[slot]);
             if (writer.count > 0) {
-                term->coefficients[term->count * (n_classes - 1) + column_against(a, b)] = 1;
+                term->coefficients[coefficient_index(n_classes, term->count, a, b)] = 1;
                 term->vectors[term->count++] = row_finish(&writer);
             }
         }
         term->starts[a + 1] = term->count;
     }
     term->holds_weights = term->count > 0;
-    return merge_sources(run, plan, mixes, model);
+    return mixture_finish(run, plan, mixes, model);
 }
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
     plan->kernel.kind = KERNEL_LINEAR;
+    plan->kernel.gamma = 0;
     Candidates *candidates = arena_array(arena, 1, sizeof *candidates);
-    const Opinions *opinions = opinions_gather(run, arena, request, true, plan);
-    if (!opinions)
+    const Mixture *mixture = mixture_plan(run, arena, request, true, plan);
+    if (!mixture)
         return false;
-    candidates->opinions = *opinions;
-    if (own_option(&METHOD_GREEDYTL, request->settings, FEATURES) != 0 &&
-        !features_of_rows(&candidates->features, arena, plan->rows, plan->count))
+    candidates->mixture = *mixture;
+    if (plan->options[FEATURES] != 0 && !features_of_rows(&candidates->features, arena, plan->rows, plan->count))
         return run_out_of_memory(run);
     plan->scaling = (Scaling){0};
     plan->scaled = plan->rows;
@@ -242,15 +239,14 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     return true;
 }
 
-static const char *object(const Request *request) {
+static const char *object(const Request *request, const double *options) {
     size_t entries = 0;
     for (size_t r = 0; r < request->data->count; r++)
         entries += request->data->rows[r].count;
     double columns = (double)(smaller_size(entries, (size_t)request->data->largest_index + 1) + request->n_sources);
     if (request->settings->kernel == KERNEL_PRECOMPUTED)
         return "it needs the rows' features, which a precomputed kernel lacks";
-    return own_option(&METHOD_GREEDYTL, request->settings, FEATURES) != 0 &&
-                   columns * (double)request->data->count > MOST_ENTRIES
+    return options[FEATURES] != 0 && columns * (double)request->data->count > MOST_ENTRIES
                ? "it holds the data densely, which would take over 1 GB; greedytl_features=0 leaves out the raw "
                  "features"
                : NULL;

@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TRANSFER_METHODS_HEAD_START_H
 #define ACCGEN_TRANSFER_METHODS_HEAD_START_H
 
-#include "transfer/methods/method.h"
+#include "transfer/sources/request.h"
 
 /* Sets plan->margins. Each pair takes those of the source with the least hinge loss on its rows, if that is less than
  * the loss of f = 0. */

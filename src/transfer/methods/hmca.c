@@ -5,21 +5,21 @@
  *
  * At the optimum b = b_s + sum beta / Gamma. */
 #include "solver/offset.h"
-#include "transfer/methods/source_values.h"
+#include "transfer/methods/mixture.h"
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
     (void)arena;
-    size_t source = ((const Opinions *)plan->context)->chosen;
-    if (!opinion_covers(plan, source, pair))
+    size_t source = ((const Mixture *)plan->context)->chosen;
+    if (!source_covers(plan, source, pair))
         return solve(run, &problem, solution);
-    return solve_anchored(run, &problem, opinion_offset(plan, source, pair), 1 / plan->method_param, solution);
+    return solve_anchored(run, &problem, source_offset(plan, source, pair), 1 / plan->method_param, solution);
 }
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
-    Opinions *opinions = opinions_gather(run, arena, request, false, plan);
+    Mixture *mixture = mixture_plan(run, arena, request, false, plan);
     plan->solve = solve_pair;
-    return opinions && opinions_choose_one(run, request, opinions, NULL, plan);
+    return mixture && mixture_choose_one(run, request, mixture, NULL, plan);
 }
 
 const Method METHOD_HMCA = {

@@ -74,25 +74,18 @@ bool keep_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
     return plan_add_carried(run, arena, request->settings, plan, carried, count);
 }
 
-bool keep_draws_on(const Plan *plan, size_t source) {
-    for (size_t c = plan->n_own_classes; c < plan->classes.count; c++)
-        if (plan->provenance.sources[source].gave[c] > 0)
-            return true;
-    return false;
-}
-
 void keep_limit_search(const Request *request, Plan *plan, SearchTask *task) {
     for (size_t s = 0; s < plan->provenance.n_sources; s++) {
         const Model *model = request->sources[s].model;
         const Term *term = model->terms;
-        if (!keep_draws_on(plan, s) || term->kernel.kind != plan->kernel.kind ||
+        if (!plan_keeps_from(plan, s) || term->kernel.kind != plan->kernel.kind ||
             !scaling_equal(&term->scaling, &plan->scaling))
             continue;
         if (task->frees_gamma && term->kernel.gamma > 0) {
             plan->kernel.gamma = term->kernel.gamma;
             task->frees_gamma = false;
         }
-        for (size_t i = 0; i < term->count * (model->n_classes - 1); i++)
+        for (size_t i = 0; i < term->count * row_width(model->n_classes); i++)
             task->least_cost = fmax(task->least_cost, fabs(term->coefficients[i]));
     }
 }

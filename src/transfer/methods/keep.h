@@ -2,15 +2,12 @@
 #ifndef ACCGEN_TRANSFER_METHODS_KEEP_H
 #define ACCGEN_TRANSFER_METHODS_KEEP_H
 
-#include "transfer/methods/method.h"
+#include "transfer/sources/request.h"
 #include "tune/search.h"
 
 /* Adds the classes to the plan, as yet without rows. */
 bool keep_classes(Run *run, Arena *arena, const Request *request, Plan *plan);
 bool keep_vectors(Run *run, Arena *arena, const Request *request, Plan *plan);
-
-/* Whether a source gave vectors of a kept class. */
-bool keep_draws_on(const Plan *plan, size_t source);
 
 /* No row of a kept class can be held out, so a search cannot see harm to them. Their vectors need the gamma that they
  * were found with, and a C that allows their coefficients. */

@@ -1,13 +1,10 @@
 #include "transfer/methods/merge_terms.h"
 
-#include "transfer/methods/source_values.h"
-
 typedef struct {
     const Term *term;
     SourceRecord *record;  /* NULL for the model's own */
-    const double *weights; /* pair p's is weights[p * stride] */
-    size_t stride;
-    size_t home; /* the new term that it joins */
+    SourceWeights weights; /* with its own first */
+    size_t home;           /* the new term that it joins */
 } Part;
 
 static void add_class(const Part *part, size_t n_classes, size_t c, Term *term) {
@@ -16,9 +13,9 @@ static void add_class(const Part *part, size_t n_classes, size_t c, Term *term) 
         for (size_t other = 0; other < n_classes; other++) {
             if (other == c)
                 continue;
-            double coefficient = part->weights[pair_index(n_classes, c, other) * part->stride] *
+            double coefficient = part->weights.first[pair_index(n_classes, c, other) * part->weights.stride] *
                                  term_coefficient(part->term, n_classes, v, c, other);
-            term->coefficients[term->count * (n_classes - 1) + column_against(c, other)] = coefficient;
+            term->coefficients[coefficient_index(n_classes, term->count, c, other)] = coefficient;
             is_needed |= coefficient != 0;
         }
         term->vectors[term->count] = part->term->vectors[v];
@@ -38,10 +35,8 @@ static void join_parts(Model *model, const Part *parts, size_t n_parts, size_t h
     for (size_t p = 0; p < n_parts; p++)
         most += parts[p].home == home ? parts[p].term->count : 0;
     Scaling borrowed = term->scaling;
-    term->starts = arena_array(arena, model->n_classes + 1, sizeof *term->starts);
-    term->vectors = arena_buffer(arena, most, sizeof *term->vectors);
+    term_make_room(arena, term, model->n_classes, most);
     term->origins = arena_buffer(arena, most, sizeof *term->origins);
-    term->coefficients = arena_buffer(arena, most, (model->n_classes - 1) * sizeof(double));
     if (!scaling_copy(arena, &borrowed, &term->scaling))
         return;
     for (size_t c = 0; c < model->n_classes; c++) {
@@ -54,16 +49,14 @@ static void join_parts(Model *model, const Part *parts, size_t n_parts, size_t h
 }
 
 /* Adds the source's offsets, and records its mean weight. Returns whether it has any. */
-static bool mix_offsets(const Plan *plan, const double *mixes, size_t source, Model *model) {
-    const Opinions *opinions = plan->context;
-    SourceRecord *record = &model->provenance.sources[source];
+static bool add_offsets(const Model *source, SourceWeights weights, SourceRecord *record, Model *model) {
     size_t pairs = pair_count(model->n_classes);
     double total = 0;
     bool is_mixed = false;
     for (size_t pair = 0; pair < pairs; pair++) {
-        double weight = mixes[pair * plan->n_mixed + source];
+        double weight = weights.first[pair * weights.stride];
         if (weight != 0)
-            model->rho[pair] += weight * opinions->list[source].model.rho[pair];
+            model->rho[pair] += weight * source->rho[pair];
         is_mixed |= weight != 0;
         total += weight;
     }
@@ -74,30 +67,36 @@ static bool mix_offsets(const Plan *plan, const double *mixes, size_t source, Mo
     return is_mixed;
 }
 
-bool merge_sources(Run *run, const Plan *plan, const double *mixes, Model *model) {
+/* The new term with the part's kernel and scaling, which is added if there is none. */
+static size_t find_home(const Part *part, Term *terms, size_t *n_terms) {
+    for (size_t t = 0; t < *n_terms; t++)
+        if (kernel_equal(&terms[t].kernel, &part->term->kernel) &&
+            scaling_equal(&terms[t].scaling, &part->term->scaling))
+            return t;
+    terms[*n_terms] = (Term){part->term->kernel, part->term->scaling};
+    return (*n_terms)++;
+}
+
+bool merge_sources(Run *run, const Model *sources, SourceWeights weights, Model *model) {
     static const double WHOLE = 1;
-    const Opinions *opinions = plan->context;
     size_t most = 1, n_parts = 0, n_terms = 0;
-    for (size_t s = 0; s < opinions->count; s++)
-        most += opinions->list[s].model.n_terms;
+    for (size_t s = 0; s < model->provenance.n_sources; s++)
+        most += sources[s].n_terms;
     Part *parts = arena_buffer(&model->arena, most, sizeof *parts);
     Term *terms = arena_array(&model->arena, most, sizeof *terms);
     if (!run_granted(run, &model->arena))
         return false;
-    parts[n_parts++] = (Part){model->terms, NULL, &WHOLE, 0};
-    for (size_t s = 0; s < opinions->count; s++)
-        for (size_t t = 0, count = mix_offsets(plan, mixes, s, model) ? opinions->list[s].model.n_terms : 0; t < count;
-             t++)
-            parts[n_parts++] =
-                (Part){&opinions->list[s].model.terms[t], &model->provenance.sources[s], mixes + s, plan->n_mixed};
-    /* An empty term of the model's own gives way, so that it alone does not make the model need accgen. */
-    for (Part *part = parts + (n_parts > 1 && model->terms->count == 0); part < parts + n_parts; part++) {
-        while (part->home < n_terms && !(kernel_equal(&terms[part->home].kernel, &part->term->kernel) &&
-                                         scaling_equal(&terms[part->home].scaling, &part->term->scaling)))
-            part->home++;
-        if (part->home == n_terms)
-            terms[n_terms++] = (Term){part->term->kernel, part->term->scaling};
+    parts[n_parts++] = (Part){model->terms, NULL, {&WHOLE, 0}};
+    for (size_t s = 0; s < model->provenance.n_sources; s++) {
+        SourceWeights own = {weights.first + s, weights.stride};
+        if (add_offsets(&sources[s], own, &model->provenance.sources[s], model))
+            for (size_t t = 0; t < sources[s].n_terms; t++)
+                parts[n_parts++] = (Part){&sources[s].terms[t], &model->provenance.sources[s], own};
     }
+    /* An empty term of the model's own gives way, so that it alone does not make the model need accgen. */
+    bool own_gives_way = n_parts > 1 && model->terms->count == 0;
+    for (size_t p = own_gives_way ? 1 : 0; p < n_parts; p++)
+        parts[p].home = find_home(&parts[p], terms, &n_terms);
     for (size_t t = 0; t < n_terms && !model->arena.failed; t++)
         join_parts(model, parts, n_parts, t, &terms[t]);
     model->terms = terms;

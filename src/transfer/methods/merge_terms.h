@@ -3,9 +3,15 @@
 #ifndef ACCGEN_TRANSFER_METHODS_MERGE_TERMS_H
 #define ACCGEN_TRANSFER_METHODS_MERGE_TERMS_H
 
-#include "fit/plan.h"
+#include "model/model.h"
 
-/* For plan->finish, where the context is Opinions. */
-bool merge_sources(Run *run, const Plan *plan, const double *mixes, Model *model);
+/* Source s has the weight first[pair * stride + s] in a pair. */
+typedef struct {
+    const double *first;
+    size_t stride;
+} SourceWeights;
+
+/* There is a source, in the model's classes, for each of the model's records. */
+bool merge_sources(Run *run, const Model *sources, SourceWeights weights, Model *model);
 
 #endif

@@ -5,8 +5,9 @@
  * where zeta balances the classes. With H = K + diag(1 / (C zeta)), the coefficients are linear in m: a = a0 - A m.
  * Leaving row i out misses it by exactly a_i / D_i, so m minimises L = sum zeta_i max(0, y_i a_i / D_i), for m >= 0 and
  * |m| <= 1. */
-#include "solver/dense.h"
-#include "transfer/methods/source_values.h"
+#include "base/dense.h"
+#include "fit/pair.h"
+#include "transfer/methods/mixture.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,7 +41,7 @@ static bool factorise(Run *run, const Plan *plan, const Pair *pair, const double
     for (size_t i = 0; i < count; i++) {
         size_t variable = system->variables[i];
         double rarity = (double)count / (2 * (double)(i < n_first ? n_first : count - n_first));
-        double weight = bound[variable] * (((const Opinions *)plan->context)->settings->balanced ? 1 : rarity);
+        double weight = bound[variable] * (((const Mixture *)plan->context)->settings->balanced ? 1 : rarity);
         for (size_t j = 0; j <= i; j++)
             system->factor[i][j] = kernel[variable][system->variables[j]];
         system->factor[i][i] += 1 / weight;
@@ -100,10 +101,10 @@ static size_t learn_mix(const System *system, double *room, double *a, double *b
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
-    const double *given = ((const Opinions *)plan->context)->weights;
-    Panel panel;
-    opinions_panel(arena, plan, pair, &panel);
-    size_t n = pair->count, m = panel.count;
+    const double *given = ((const Mixture *)plan->context)->weights;
+    PairValues covering;
+    mixture_pair_values(arena, plan, pair, &covering);
+    size_t n = pair->count, m = covering.count;
     System system = {0,
                      m,
                      arena_buffer(arena, n, sizeof(size_t)),
@@ -113,7 +114,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
                      arena_buffer(arena, n, sizeof(double)),
                      arena_buffer(arena, m + 1, (n + 1) * sizeof(double))};
     double *mix = arena_array(arena, 3 * m, sizeof *mix), *a = arena_buffer(arena, n + 1, sizeof *a);
-    double **kernel = dense_kernel(run, arena, &problem);
+    double **kernel = pair_whole_kernel(run, arena, &problem);
     if (!kernel)
         return false;
     for (size_t i = 0; i < n; i++) {
@@ -126,12 +127,12 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     for (size_t j = 0; j <= m; j++) {
         double *side = system.answers + j * (system.count + 1);
         for (size_t i = 0; i < system.count; i++)
-            side[i] = j ? panel.values[system.variables[i] * m + j - 1] : pair->linear_term[system.variables[i]];
+            side[i] = j ? covering.values[system.variables[i] * m + j - 1] : pair->linear_term[system.variables[i]];
         answer(&system, side);
     }
     solution->iterations = given ? 0 : learn_mix(&system, mix + m, a, mix);
     for (size_t j = 0; j < m; j++)
-        pair->mix[panel.sources[j]] = mix[j] = given ? given[panel.sources[j]] : mix[j];
+        pair->mix[covering.sources[j]] = mix[j] = given ? given[covering.sources[j]] : mix[j];
     solution->objective = loss_at(&system, mix, a);
     solution->rho = -a[system.count];
     solution->converged = true;
@@ -139,17 +140,18 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
         solution->beta[system.variables[i]] = a[i];
     for (size_t i = 0; i < n; i++)
         solution->decisions[i] =
-            dense_dot(kernel[i], solution->beta, n) + dense_dot(panel.values + i * m, mix, m) - solution->rho;
+            dense_dot(kernel[i], solution->beta, n) + dense_dot(covering.values + i * m, mix, m) - solution->rho;
     run_advance(run, problem.progress);
     return true;
 }
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
     plan->solve = solve_pair;
-    return opinions_gather(run, arena, request, true, plan) != NULL;
+    return mixture_plan(run, arena, request, true, plan) != NULL;
 }
 
-static const char *object(const Request *request) {
+static const char *object(const Request *request, const double *options) {
+    (void)options;
     return request->settings->kernel == KERNEL_SIGMOID ? "the sigmoid kernel is not positive definite" : NULL;
 }
 

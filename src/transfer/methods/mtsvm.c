@@ -4,25 +4,24 @@
  *
  * With S the sources' values and t the dual of the 1-norm, each round is an SVM on K + S S' / eta with the target
  * y + S t / eta. Then z = S' beta, m = (z - t) / eta, and t becomes z clipped to [-rho, rho]. */
-#include "solver/dense.h"
-#include "transfer/methods/source_values.h"
+#include "base/dense.h"
+#include "transfer/methods/mixture.h"
 
 #include <math.h>
 
 enum { ETA, RHO };
 enum { MOST_ROUNDS = 200 };
-extern const Method METHOD_MTSVM;
 
-/* Returns the greatest change of a weight. `t` and the panel's values are divided by sqrt(eta). */
-static double update_mix(const Pair *pair, const Panel *panel, const double *beta, double root_eta, double limit,
-                         double *t) {
+/* Returns the greatest change of a weight. `t` and the sources' values are divided by sqrt(eta). */
+static double update_mix(const Pair *pair, const PairValues *covering, const double *beta, double root_eta,
+                         double limit, double *t) {
     double change = 0;
-    for (size_t j = 0; j < panel->count; j++) {
+    for (size_t j = 0; j < covering->count; j++) {
         double z = 0;
         for (size_t i = 0; i < pair->count; i++)
-            z += beta[i] * panel->values[i * panel->count + j];
+            z += beta[i] * covering->values[i * covering->count + j];
         double clipped = fmax(-limit, fmin(limit, z));
-        pair->mix[panel->sources[j]] = fabs(z) <= limit ? 0 : (z - t[j]) / root_eta;
+        pair->mix[covering->sources[j]] = fabs(z) <= limit ? 0 : (z - t[j]) / root_eta;
         change = fmax(change, fabs(clipped - t[j]) / root_eta);
         t[j] = clipped;
     }
@@ -31,27 +30,27 @@ static double update_mix(const Pair *pair, const Panel *panel, const double *bet
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
-    const Opinions *opinions = plan->context;
-    double root_eta = sqrt(plan->method_param), limit = own_option(&METHOD_MTSVM, opinions->settings, RHO) / root_eta;
+    const Mixture *mixture = plan->context;
+    double root_eta = sqrt(plan->method_param), limit = plan->options[RHO] / root_eta;
     double *linear_term = arena_buffer(arena, pair->count, sizeof *linear_term),
-           *t = arena_array(arena, opinions->count, sizeof *t);
-    Panel panel;
-    if (!opinions_panel(arena, plan, pair, &panel))
+           *t = arena_array(arena, mixture->count, sizeof *t);
+    PairValues covering;
+    if (!mixture_pair_values(arena, plan, pair, &covering))
         return run_out_of_memory(run);
-    for (size_t i = 0; i < pair->count * panel.count; i++)
-        panel.values[i] /= root_eta;
-    problem.form = (KernelForm){.rank = panel.count, .factors = panel.values};
+    for (size_t i = 0; i < pair->count * covering.count; i++)
+        covering.values[i] /= root_eta;
+    problem.form = (KernelForm){.rank = covering.count, .factors = covering.values};
     problem.linear_term = linear_term;
     size_t iterations = 0;
     bool is_settled = false;
     for (size_t round = 0; round < MOST_ROUNDS && !is_settled; round++) {
         for (size_t i = 0; i < pair->count; i++)
-            linear_term[i] = pair->linear_term[i] + dense_dot(panel.values + i * panel.count, t, panel.count);
+            linear_term[i] = pair->linear_term[i] + dense_dot(covering.values + i * covering.count, t, covering.count);
         if (!solve(run, &problem, solution))
             return false;
         problem.progress = 0;
         iterations += solution->iterations;
-        is_settled = update_mix(pair, &panel, solution->beta, root_eta, limit, t) < problem.tolerance / 10;
+        is_settled = update_mix(pair, &covering, solution->beta, root_eta, limit, t) < problem.tolerance / 10;
     }
     for (size_t i = 0; i < pair->count; i++)
         solution->decisions[i] += pair->linear_term[i] - linear_term[i];
@@ -62,7 +61,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
     plan->solve = solve_pair;
-    return opinions_gather(run, arena, request, true, plan) != NULL;
+    return mixture_plan(run, arena, request, true, plan) != NULL;
 }
 
 const Method METHOD_MTSVM = {

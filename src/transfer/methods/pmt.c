@@ -5,7 +5,7 @@
  * With g(x) = e.phi(x), that is an SVM on the kernel (K + Gamma g g') / (1 + Gamma). If that gives w.e < 0, then w.e is
  * 0 at the optimum, and the kernel is (K - g g') / (1 + Gamma). */
 #include "predict/predictor.h"
-#include "transfer/methods/source_values.h"
+#include "transfer/methods/mixture.h"
 
 #include <math.h>
 
@@ -22,20 +22,20 @@ static bool solve_with(Run *run, Problem *problem, double core, Solution *soluti
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
-    const Opinions *opinions = plan->context;
-    size_t source = opinions->chosen, n_classes = plan->classes.count;
+    const Mixture *mixture = plan->context;
+    size_t source = mixture->chosen, n_classes = plan->classes.count;
     double length =
-        opinion_covers(plan, source, pair)
-            ? opinions->lengths[source * pair_count(n_classes) + pair_index(n_classes, pair->first, pair->second)]
+        source_covers(plan, source, pair)
+            ? mixture->lengths[source * pair_count(n_classes) + pair_index(n_classes, pair->first, pair->second)]
             : 0;
     if (!(length > 0))
         return solve(run, &problem, solution);
-    double *g = arena_buffer(arena, pair->count, sizeof *g), offset = opinion_offset(plan, source, pair);
+    double *g = arena_buffer(arena, pair->count, sizeof *g), offset = source_offset(plan, source, pair);
     size_t *domain = arena_array(arena, pair->count, sizeof *domain);
     if (!run_granted(run, arena))
         return false;
     for (size_t i = 0; i < pair->count; i++)
-        g[i] = (opinion_value(plan, source, pair, i) - offset) / length;
+        g[i] = (source_value(plan, source, pair, i) - offset) / length;
     double shrink = 1 / (1 + plan->method_param), core = plan->method_param * shrink, along;
     problem.form = (KernelForm){1, domain, &shrink, 1, g, NULL};
     if (!solve_with(run, &problem, core, solution, pair->count, &along))
@@ -58,12 +58,13 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
 
 static bool shares_kernel(const Model *source, const Settings *settings) {
     Kernel ours = {(KernelKind)settings->kernel, (int)settings->degree, settings->gamma, settings->coef0};
-    if (!is_given(settings, OPTION_GAMMA) || settings->gamma <= 0)
+    if (!settings->given[OPTION_GAMMA] || settings->gamma <= 0)
         ours.gamma = source->terms->kernel.gamma;
     return source->n_terms == 1 && kernel_equal(&ours, &source->terms->kernel);
 }
 
-static const char *object(const Request *request) {
+static const char *object(const Request *request, const double *options) {
+    (void)options;
     for (size_t s = 0; s < request->n_sources; s++)
         if (shares_kernel(request->sources[s].model, request->settings))
             return NULL;
@@ -75,7 +76,8 @@ typedef struct {
     double *parts; /* per vector and column: its coefficient times w.phi there */
 } Measure;
 
-static void note_parts(void *context, size_t vector, const double *values) {
+static void note_parts(void *context, const RowDecisions *row) {
+    size_t vector = row->number;
     const Measure *measure = context;
     const Model *model = measure->model;
     size_t own = class_of_row(model->terms->starts, vector);
@@ -83,8 +85,8 @@ static void note_parts(void *context, size_t vector, const double *values) {
         if (other == own)
             continue;
         size_t pair = pair_index(model->n_classes, own, other),
-               entry = vector * (model->n_classes - 1) + column_against(own, other);
-        measure->parts[entry] = model->terms->coefficients[entry] * (values[pair] + model->rho[pair]);
+               entry = coefficient_index(model->n_classes, vector, own, other);
+        measure->parts[entry] = model->terms->coefficients[entry] * (row->values[pair] + model->rho[pair]);
     }
 }
 
@@ -93,14 +95,14 @@ static bool measure_lengths(Run *run, const Model *model, double *lengths) {
     Arena arena = {0};
     const Term *term = model->terms;
     size_t n_classes = model->n_classes;
-    Measure measure = {model, arena_buffer(&arena, term->count, (n_classes - 1) * sizeof(double))};
+    Measure measure = {model, arena_buffer(&arena, term->count, row_width(n_classes) * sizeof(double))};
     bool ok = run_granted(run, &arena) && model_decide(run, model, term->vectors, term->count, note_parts, &measure),
          any = false;
     for (size_t v = 0; ok && v < term->count; v++)
         for (size_t own = class_of_row(term->starts, v), other = 0; other < n_classes; other++)
             if (other != own)
                 lengths[pair_index(n_classes, own, other)] +=
-                    measure.parts[v * (n_classes - 1) + column_against(own, other)];
+                    measure.parts[coefficient_index(n_classes, v, own, other)];
     for (size_t pair = 0; pair < pair_count(n_classes); pair++) {
         lengths[pair] = sqrt(fmax(0, lengths[pair]));
         any |= lengths[pair] > 0;
@@ -116,13 +118,13 @@ static void adopt_gamma(Plan *plan, const Model *source) {
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
     size_t pairs = pair_count(plan->classes.count);
     double *lengths = arena_array(arena, request->n_sources, pairs * sizeof *lengths);
-    Opinions *opinions = opinions_gather(run, arena, request, true, plan);
-    if (!opinions)
+    Mixture *mixture = mixture_plan(run, arena, request, true, plan);
+    if (!mixture)
         return false;
-    opinions->lengths = lengths;
+    mixture->lengths = lengths;
     plan->solve = solve_pair;
-    for (size_t s = 0; s < opinions->count && run_ok(run); s++) {
-        const Model *source = &opinions->list[s].model;
+    for (size_t s = 0; s < mixture->count && run_ok(run); s++) {
+        const Model *source = &mixture->models[s];
         Outcome *outcome = &plan->provenance.sources[s].outcome;
         if (*outcome == SOURCE_USED &&
             !(shares_kernel(source, request->settings) && scaling_equal(&source->terms->scaling, &plan->scaling)))
@@ -130,7 +132,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
         else if (*outcome == SOURCE_USED && !measure_lengths(run, source, lengths + s * pairs))
             *outcome = SOURCE_NO_DIRECTION;
     }
-    return run_ok(run) && opinions_choose_one(run, request, opinions, adopt_gamma, plan);
+    return run_ok(run) && mixture_choose_one(run, request, mixture, adopt_gamma, plan);
 }
 
 const Method METHOD_PMT = {

@@ -1,5 +1,5 @@
-/* The one table of methods. Training, tuning, compare, the options and the help all read it. */
-#include "transfer/methods/method.h"
+
+#include "transfer/methods/registry.h"
 
 #include <math.h>
 
@@ -14,7 +14,7 @@ const Method *method_at(size_t index) {
 }
 
 const Method *method_of(const Request *request) {
-    if (is_given(request->settings, OPTION_METHOD))
+    if (request->settings->given[OPTION_METHOD])
         return METHODS[request->settings->method];
     if (request->data->privileged)
         return &METHOD_SVMPLUS;
@@ -32,11 +32,8 @@ size_t method_count(void) {
     return method_number(NULL);
 }
 
-double given_option(const Method *method, const Settings *settings, size_t option) {
-    return settings->own[method_number(method)][option];
-}
-
-double own_option(const Method *method, const Settings *settings, size_t option) {
-    double given = given_option(method, settings, option);
-    return isnan(given) ? method->options[option].usual : given;
+void method_options(const Method *method, const Settings *settings, double *options) {
+    const double *given = settings->own[method_number(method)];
+    for (size_t i = 0; i < OWN_OPTIONS; i++)
+        options[i] = isnan(given[i]) ? method->options[i].usual : given[i];
 }

@@ -6,8 +6,9 @@
  * Without such features, x* is y times the sources' values. The dual has a >= 0 and r >= 0, and with D = a + r - C it
  * minimises 1/2 a'Qa - sum a + D'K*D / (2 gamma), for y'a = 0 and sum D = 0. Two equalities do not fit SMO, so each
  * step here is the steepest of five moves that keep both. */
-#include "solver/dense.h"
-#include "transfer/methods/source_values.h"
+#include "base/dense.h"
+#include "fit/pair.h"
+#include "transfer/methods/mixture.h"
 
 #include <math.h>
 
@@ -120,17 +121,17 @@ static void read_solution(const Dual *dual, Solution *solution) {
     }
 }
 
-static void fill_star(const Plan *plan, const Pair *pair, Panel *panel, double **star) {
-    double width = own_option(&METHOD_SVMPLUS, ((const Opinions *)plan->context)->settings, STAR_GAMMA);
+static void fill_star(const Plan *plan, const Pair *pair, PairValues *covering, double **star) {
+    double width = plan->options[STAR_GAMMA];
     Kernel kernel = {.kind = width > 0 ? KERNEL_RBF : KERNEL_LINEAR, .gamma = width};
     for (size_t i = 0; i < pair->count; i++) {
-        for (size_t j = 0; j < panel->count; j++)
-            panel->values[i * panel->count + j] *= pair->linear_term[i];
+        for (size_t j = 0; j < covering->count; j++)
+            covering->values[i * covering->count + j] *= pair->linear_term[i];
         for (size_t j = 0; j <= i; j++) {
             Row a = plan->privileged ? plan->privileged[pair_row(plan, pair, i)]
-                                     : sparse_row(panel->values + i * panel->count, NULL, panel->count);
+                                     : sparse_row(covering->values + i * covering->count, NULL, covering->count);
             Row b = plan->privileged ? plan->privileged[pair_row(plan, pair, j)]
-                                     : sparse_row(panel->values + j * panel->count, NULL, panel->count);
+                                     : sparse_row(covering->values + j * covering->count, NULL, covering->count);
             star[i][j] = star[j][i] = kernel_value(&kernel, &a, &b) / plan->method_param;
         }
     }
@@ -138,17 +139,17 @@ static void fill_star(const Plan *plan, const Pair *pair, Panel *panel, double *
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
-    Panel panel;
-    if (!opinions_panel(arena, plan, pair, &panel))
+    PairValues covering;
+    if (!mixture_pair_values(arena, plan, pair, &covering))
         return run_out_of_memory(run);
-    if (panel.count == 0 && !plan->privileged)
+    if (covering.count == 0 && !plan->privileged)
         return solve(run, &problem, solution);
     size_t n = pair->count, most = problem.most_iterations ? problem.most_iterations : 1000000 + 1000 * n;
     double **star = dense_new(arena, n), *room = arena_array(arena, 4 * n, sizeof *room);
-    double **kernel = dense_kernel(run, arena, &problem);
+    double **kernel = pair_whole_kernel(run, arena, &problem);
     if (!kernel)
         return false;
-    fill_star(plan, pair, &panel, star);
+    fill_star(plan, pair, &covering, star);
     Dual dual = {n, pair->n_first, kernel, star, problem.bound, pair->linear_term, room, room + 2 * n};
     for (size_t i = 0; i < n; i++) {
         dual.values[n + i] = problem.bound[i];
@@ -167,7 +168,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
 }
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
-    if (!opinions_gather(run, arena, request, !plan->privileged, plan))
+    if (!mixture_plan(run, arena, request, !plan->privileged, plan))
         return false;
     for (size_t s = 0; plan->privileged && s < request->n_sources; s++)
         plan->provenance.sources[s].outcome = SOURCE_SURPLUS;
@@ -176,7 +177,8 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     return true;
 }
 
-static const char *object(const Request *request) {
+static const char *object(const Request *request, const double *options) {
+    (void)options;
     if (request->data->privileged)
         return request->settings->keep ? "kept classes have no privileged features" : NULL;
     return request->n_sources ? NULL : "it needs sources or privileged features";

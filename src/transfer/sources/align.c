@@ -138,7 +138,7 @@ static bool is_table(const Source *source, const Dataset *data) {
 
 bool align_columns(Run *run, Arena *arena, Request *request) {
     const Dataset *data = request->data;
-    if (!data->schema || request->n_sources == 0 || method_of(request)->ignores_columns)
+    if (!data->schema || request->n_sources == 0)
         return true;
     Source *sources = arena_copy(arena, request->sources, request->n_sources, sizeof *sources);
     if (!sources)

@@ -3,7 +3,7 @@
 #ifndef ACCGEN_TRANSFER_SOURCES_ALIGN_H
 #define ACCGEN_TRANSFER_SOURCES_ALIGN_H
 
-#include "transfer/methods/method.h"
+#include "transfer/sources/request.h"
 
 /* Points the request at rearranged copies of its data and sources, which live in `arena`. It comes before all else. */
 bool align_columns(Run *run, Arena *arena, Request *request);

@@ -2,14 +2,13 @@
 
 #include <string.h>
 
-static const Term *term_if_counted(const Request *request, const bool *counts, size_t source) {
-    return (!counts || counts[source]) && request->sources[source].flaw == SOURCE_USED
-               ? request->sources[source].model->terms
-               : NULL;
+/* Without a plan, all sources count. */
+static const Term *term_if_counted(const Request *request, const Plan *plan, size_t s) {
+    bool counts = !plan || outcome_is_use(plan->provenance.sources[s].outcome) || plan_keeps_from(plan, s);
+    return counts && request->sources[s].flaw == SOURCE_USED ? request->sources[s].model->terms : NULL;
 }
 
-static bool fit_together(Run *run, Arena *arena, const Request *request, const bool *counts, ScalingKind kind,
-                         Plan *plan) {
+static bool fit_together(Run *run, Arena *arena, const Request *request, ScalingKind kind, Plan *plan) {
     size_t n_vectors = 0;
     for (size_t s = 0; s < request->n_sources; s++)
         n_vectors += request->sources[s].model->terms->count;
@@ -21,7 +20,7 @@ static bool fit_together(Run *run, Arena *arena, const Request *request, const b
         if (plan->source_of[row] == OWN_ROW)
             rows[count++] = plan->rows[row];
     for (size_t s = 0; s < request->n_sources; s++) {
-        const Term *term = term_if_counted(request, counts, s);
+        const Term *term = term_if_counted(request, plan, s);
         for (size_t v = 0; term && !term->holds_weights && v < term->count; v++)
             rows[count++] = term->vectors[v];
     }
@@ -33,10 +32,10 @@ typedef struct {
     bool any_has_none, all_equal, all_whole;
 } Survey;
 
-static Survey survey_scalings(const Request *request, const bool *counts) {
+static Survey survey_scalings(const Request *request, const Plan *plan) {
     Survey survey = {NULL, false, true, true};
     for (size_t s = 0; s < request->n_sources; s++) {
-        const Term *term = term_if_counted(request, counts, s);
+        const Term *term = term_if_counted(request, plan, s);
         if (!term)
             continue;
         survey.first = survey.first ? survey.first : &term->scaling;
@@ -49,7 +48,7 @@ static Survey survey_scalings(const Request *request, const bool *counts) {
 
 ScalingKind scaling_without_sources(const Request *request) {
     const Settings *settings = request->settings;
-    if (is_given(settings, OPTION_SCALE) || settings->kernel == KERNEL_PRECOMPUTED)
+    if (settings->given[OPTION_SCALE] || settings->kernel == KERNEL_PRECOMPUTED)
         return (ScalingKind)settings->scale;
     Survey survey = survey_scalings(request, NULL); /* an unused source still shows what suits such data */
     if (!survey.first || survey.any_has_none)
@@ -57,24 +56,23 @@ ScalingKind scaling_without_sources(const Request *request) {
     return survey.all_equal ? survey.first->kind : SCALING_STANDARD;
 }
 
-static bool follow_sources(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan) {
-    Survey survey = survey_scalings(request, counts);
+static bool follow_sources(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    Survey survey = survey_scalings(request, plan);
     if (!survey.first)
-        return fit_together(run, arena, request, counts, scaling_without_sources(request), plan);
+        return fit_together(run, arena, request, scaling_without_sources(request), plan);
     if (survey.any_has_none)
         return true;
     if (!survey.all_equal || !survey.all_whole)
-        return fit_together(run, arena, request, counts, survey.all_equal ? survey.first->kind : SCALING_STANDARD,
-                            plan);
+        return fit_together(run, arena, request, survey.all_equal ? survey.first->kind : SCALING_STANDARD, plan);
     plan->scaling = *survey.first;
     return true;
 }
 
-bool choose_scaling(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan) {
+bool choose_scaling(Run *run, Arena *arena, const Request *request, Plan *plan) {
     const Settings *settings = request->settings;
-    bool chosen = is_given(settings, OPTION_SCALE)
+    bool chosen = settings->given[OPTION_SCALE]
                       ? scaling_fit(run, arena, (ScalingKind)settings->scale, plan->schema, plan->rows, plan->count,
                                     &plan->scaling)
-                      : plan->kernel.kind == KERNEL_PRECOMPUTED || follow_sources(run, arena, request, counts, plan);
+                      : plan->kernel.kind == KERNEL_PRECOMPUTED || follow_sources(run, arena, request, plan);
     return chosen && plan_scale(run, arena, request->data, settings, plan);
 }

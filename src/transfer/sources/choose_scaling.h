@@ -2,12 +2,12 @@
 #ifndef ACCGEN_TRANSFER_SOURCES_CHOOSE_SCALING_H
 #define ACCGEN_TRANSFER_SOURCES_CHOOSE_SCALING_H
 
-#include "transfer/methods/method.h"
+#include "transfer/sources/request.h"
 
 /* Sets the plan's scaling and applies it. Unless the settings name one, it is none if a source has none, the sources'
- * if all have the same, and else standard over the plan's rows and their vectors. `counts` says which sources count,
- * or is NULL for all. Without sources it is standard for a table. */
-bool choose_scaling(Run *run, Arena *arena, const Request *request, const bool *counts, Plan *plan);
+ * if all have the same, and else standard over the plan's rows and their vectors. A source counts unless the plan has
+ * passed it over. Without sources it is standard for a table. */
+bool choose_scaling(Run *run, Arena *arena, const Request *request, Plan *plan);
 
 /* The kind that it chooses when no source counts. */
 ScalingKind scaling_without_sources(const Request *request);

@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TRANSFER_SOURCES_LABELS_H
 #define ACCGEN_TRANSFER_SOURCES_LABELS_H
 
-#include "transfer/methods/method.h"
+#include "transfer/sources/request.h"
 
 typedef struct {
     int32_t *labels; /* rising */

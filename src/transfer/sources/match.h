@@ -3,7 +3,7 @@
 #define ACCGEN_TRANSFER_SOURCES_MATCH_H
 
 #include "predict/predictor.h"
-#include "transfer/methods/method.h"
+#include "transfer/sources/request.h"
 
 typedef struct {
     const Model *model;
@@ -23,6 +23,11 @@ Match *match_sources(Run *run, Arena *arena, const Request *request, const Class
 
 static inline size_t match_size(const Match *match, size_t c) {
     return match->starts[c + 1] - match->starts[c];
+}
+
+/* How many of the source's classes stand for the target's class c. */
+static inline size_t match_joined(const Match *match, size_t c) {
+    return match->join_starts[c + 1] - match->join_starts[c];
 }
 
 /* SOURCE_USED, or why no method can use the source. */

@@ -1,28 +1,13 @@
-#include "solver/dense.h"
+#include "base/dense.h"
 
 #include <math.h>
 
 double **dense_new(Arena *arena, size_t size) {
-    size_t stride = round_up(size, MAX_LANES);
-    double **lines = arena_buffer(arena, size, sizeof *lines), *room = arena_array(arena, size, stride * sizeof *room);
-    for (size_t r = 0; r < size && !arena->failed; r++)
-        lines[r] = room + r * stride;
-    return arena->failed ? NULL : lines;
-}
 
-double **dense_kernel(Run *run, Arena *arena, const Problem *problem) {
-    Submatrix submatrix;
-    double **lines = NULL;
-    if (submatrix_of_pair(run, &submatrix, problem->matrix, problem->first_class, problem->second_class, true)) {
-        size_t *positions = arena_buffer(arena, submatrix.count, sizeof *positions);
-        lines = dense_new(arena, submatrix.count);
-        for (size_t i = 0; lines && i < submatrix.count; i++)
-            positions[i] = i;
-        if (run_granted(run, arena))
-            submatrix_gram(run, &submatrix, positions, submatrix.count, (void *const *)lines);
-    }
-    submatrix_close(&submatrix);
-    return run_ok(run) ? lines : NULL;
+    double **lines = arena_buffer(arena, size, sizeof *lines), *room = arena_array(arena, size, size * sizeof *room);
+    for (size_t r = 0; r < size && !arena->failed; r++)
+        lines[r] = room + r * size;
+    return arena->failed ? NULL : lines;
 }
 
 /* Several running sums, so that the additions overlap. */

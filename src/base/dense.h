@@ -1,11 +1,8 @@
 /* Whole matrices in double, for the methods that SMO cannot solve. */
-#ifndef ACCGEN_SOLVER_DENSE_H
-#define ACCGEN_SOLVER_DENSE_H
+#ifndef ACCGEN_BASE_DENSE_H
+#define ACCGEN_BASE_DENSE_H
 
-#include "solver/solver.h"
-
-/* The plain kernel among a problem's variables: one line each. NULL on failure. */
-double **dense_kernel(Run *run, Arena *arena, const Problem *problem);
+#include "base/run.h"
 
 /* Room for a square matrix, zeroed. NULL if memory fails. */
 double **dense_new(Arena *arena, size_t size);

@@ -1,0 +1,22 @@
+/* What one training is asked to do. */
+#ifndef ACCGEN_TRANSFER_SOURCES_REQUEST_H
+#define ACCGEN_TRANSFER_SOURCES_REQUEST_H
+
+#include "fit/plan.h"
+#include "transfer/sources/sources.h"
+
+typedef struct {
+    const Dataset *data;
+    const Source *sources;
+    size_t n_sources;
+    const Settings *settings;
+    bool in_fold;    /* what is found on part of the rows is not reported */
+    double progress; /* its part of the call's */
+} Request;
+
+/* `sources` may be NULL. */
+static inline Request request_of(const Dataset *data, const Sources *sources, const Settings *settings) {
+    return (Request){data, sources ? sources->list : NULL, sources ? sources->count : 0, settings, false, 1};
+}
+
+#endif
