@@ -24,6 +24,7 @@ typedef struct {
     const FlagGroup *groups; /* up to one without flags */
     size_t least_files, most_files;
     bool (*run)(Console *console);
+
 } Command;
 
 /* Reads the arguments, which start with the command's name, and runs it. Returns the exit code. */

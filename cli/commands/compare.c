@@ -4,13 +4,6 @@
 
 #include <string.h>
 
-static const Flag FLAGS[] = {
-    {"--test", "FILE", .help = "Trains on all of DATA and measures on FILE instead."}, JSON_FLAG, {0}};
-
-static void print_repeats(void) {
-    print_flag(&(Flag){"--set", "repeats=N", "repeats"});
-}
-
 static void print_protocol(const accgen_table *table) {
     double folds = summary_number(table, "folds");
     if (folds > 0)
@@ -79,9 +72,9 @@ static bool run(Console *console) {
     return ok;
 }
 
-static const FlagGroup GROUPS[] = {{"The report", FLAGS, print_repeats}, TRAINING_GROUPS, {0}};
 static const char USAGE[] =
     "--from PATH DATA\n\nMeasures every method, the data alone and each source alone by repeated\n"
     "cross-validation, and says whether transfer helps. Whichever of C and gamma is\nnot given is tuned inside each "
     "fold.";
-const Command COMPARE = {"compare", "measure which method and sources help on this data", USAGE, GROUPS, 1, 1, run};
+const Command COMPARE = {"compare", "measure which method and sources help on this data", USAGE, TRAINING_GROUPS, 1, 1,
+                         run};

@@ -209,7 +209,7 @@ static bool run(Console *console) {
     return ok;
 }
 
-static const FlagGroup GROUPS[] = {{"The output", FLAGS}, DATA_GROUP, {0}};
+static const FlagGroup GROUPS[] = {{"The output", FLAGS}, {DATA_HEADING, DATA_FLAGS}, {0}};
 static const char USAGE[] = "DATA MODEL [OUTPUT]\n\nWrites a label for each row of DATA to OUTPUT, or to standard "
                             "output. For a\ntable it writes CSV.";
 const Command PREDICT = {"predict", "label rows with a model", USAGE, GROUPS, 2, 3, run};

@@ -2,7 +2,6 @@
 
 #include <jansson.h>
 #include <math.h>
-#include <string.h>
 
 enum { LEAST_NAME_WIDTH = 12 };
 
@@ -52,7 +51,6 @@ void print_row(const accgen_table *table, size_t row, const Layout *layout) {
 void log_class_scores(Console *console, const accgen_table *scores) {
     if (accgen_table_rows(scores) == 0)
         return;
-
     size_t largest = (size_t)summary_number(scores, "majority_row");
     console_log(console, "Balanced accuracy = %g%%", summary_number(scores, "balanced"));
     console_log(console, "Majority baseline = %g%% (always %.40s)",

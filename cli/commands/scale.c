@@ -47,7 +47,7 @@ static bool run(Console *console) {
     return ok;
 }
 
-static const FlagGroup GROUPS[] = {{"The ranges", FLAGS}, DATA_GROUP, {0}};
+static const FlagGroup GROUPS[] = {{"The ranges", FLAGS}, {DATA_HEADING, DATA_FLAGS}, {0}};
 static const char USAGE[] = "DATA\n\nWrites DATA to standard output with each feature scaled to a range.\n"
                             "'accgen train --scale' keeps the scaling inside the model instead.";
 const Command SCALE = {"scale", "scale features to a range, as svm-scale does", USAGE, GROUPS, 1, 1, run};

@@ -93,8 +93,7 @@ static bool run(Console *console) {
     return ok;
 }
 
-static const FlagGroup GROUPS[] = {TRAINING_GROUPS, {0}};
 static const char USAGE[] =
     "DATA [MODEL]\n\nTrains a classifier on DATA: a table, or a file in LIBSVM's format. MODEL\n"
     "defaults to DATA's name with .model added, in the current folder. '-' is\nstandard input or output.";
-const Command TRAIN = {"train", "train a model, alone or from earlier models", USAGE, GROUPS, 1, 2, run};
+const Command TRAIN = {"train", "train a model, alone or from earlier models", USAGE, TRAINING_GROUPS + 1, 1, 2, run};

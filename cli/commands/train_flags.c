@@ -1,5 +1,7 @@
 #include "commands/train_flags.h"
 
+#include "commands/report.h"
+
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -63,7 +65,7 @@ static bool take_assignment(Console *console, const GivenFlag *given) {
                                 : complain("--set takes NAME=VALUE, not '%s'", given->value);
 }
 
-const Flag SOURCE_FLAGS[] = {
+static const Flag SOURCE_FLAGS[] = {
     {"--from", "PATH", .help = "An earlier model, or a folder of them. May be repeated."},
     {"--trust", "PATH",
      .help =
@@ -72,7 +74,7 @@ const Flag SOURCE_FLAGS[] = {
     {"--keep", NULL, "keep", "Keeps the classes that only the sources know."},
     {0}};
 
-const Flag MODEL_FLAGS[] = {
+static const Flag MODEL_FLAGS[] = {
     {"--tune", NULL, "tune",
      "Chooses whichever of C and gamma is not given, by cross-validation. The method auto always does."},
     {"-c", "C", "cost", .take = take_letter},
@@ -88,24 +90,25 @@ const Flag MODEL_FLAGS[] = {
     {"-s", "0", .help = "C-SVC, the only type.", take_type},
     {0}};
 
-const Flag WEIGHT_FLAGS[] = {{"--class-weight", "RULE", "class_weight"},
-                             {"-w", "LABEL FACTOR", .help = "Multiplies that class's C, as in -w1 5.", take_weight},
-                             {"-W", "FILE", .help = "Multiplies each row's C by its number in the file."},
-                             {0}};
+static const Flag WEIGHT_FLAGS[] = {
+    {"--class-weight", "RULE", "class_weight"},
+    {"-w", "LABEL FACTOR", .help = "Multiplies that class's C, as in -w1 5.", take_weight},
+    {"-W", "FILE", .help = "Multiplies each row's C by its number in the file."},
+    {0}};
 
-const Flag SOLVER_FLAGS[] = {{"-q", .help = "Prints no log and no progress.", take_quiet},
-                             {"--threads", "N", "threads"},
-                             {"--seed", "N", "seed"},
-                             {"-e", "TOLERANCE", "tolerance", .take = take_letter},
-                             {"-h", "0|1", "shrinking", .take = take_letter},
-                             {"-m", "MB", "cache", .take = take_letter},
-                             {"--start", "FROM", "start"},
-                             {"--set", "NAME=VALUE",
-                              .help = "Sets any of the library's options by name, such as max_iterations.",
-                              take_assignment},
-                             {0}};
+static const Flag SOLVER_FLAGS[] = {{"-q", .help = "Prints no log and no progress.", take_quiet},
+                                    {"--threads", "N", "threads"},
+                                    {"--seed", "N", "seed"},
+                                    {"-e", "TOLERANCE", "tolerance", .take = take_letter},
+                                    {"-h", "0|1", "shrinking", .take = take_letter},
+                                    {"-m", "MB", "cache", .take = take_letter},
+                                    {"--start", "FROM", "start"},
+                                    {"--set", "NAME=VALUE",
+                                     .help = "Sets any of the library's options by name, such as max_iterations.",
+                                     take_assignment},
+                                    {0}};
 
-const Flag METHOD_FLAGS[] = {
+static const Flag METHOD_FLAGS[] = {
     {"--method", "NAME", "method"},
     {"--kl", "LIMIT", "kl"},
     {"--neighbours", "K", "neighbours"},
@@ -115,9 +118,16 @@ const Flag METHOD_FLAGS[] = {
     {0}};
 
 /* These are for LIBSVM's other types. */
-const Flag IGNORED_FLAGS[] = {{"-n", "NU"}, {"-p", "EPSILON"}, {0}};
+static const Flag IGNORED_FLAGS[] = {{"-n", "NU"}, {"-p", "EPSILON"}, {0}};
 
-void print_method_settings(void) {
+static const Flag COMPARE_FLAGS[] = {
+    {"--test", "FILE", .help = "Trains on all of DATA and measures on FILE instead."}, JSON_FLAG, {0}};
+
+static void print_repeats(void) {
+    print_flag(&(Flag){"--set", "repeats=N", "repeats"});
+}
+
+static void print_method_settings(void) {
     puts("\nTheir own settings, for --set NAME=VALUE:");
     for (size_t i = 0; accgen_option_name(i); i++) { /* their help starts with the method's name */
         char help[512];
@@ -126,6 +136,16 @@ void print_method_settings(void) {
             print_flag(&(Flag){accgen_option_name(i), .help = help});
     }
 }
+
+const FlagGroup TRAINING_GROUPS[] = {{"The report", COMPARE_FLAGS, print_repeats},
+                                     {"Earlier models", SOURCE_FLAGS},
+                                     {"The model", MODEL_FLAGS},
+                                     {"Weights", WEIGHT_FLAGS},
+                                     {DATA_HEADING, DATA_FLAGS},
+                                     {"The solver and the run", SOLVER_FLAGS},
+                                     {"The published methods", METHOD_FLAGS, print_method_settings},
+                                     {NULL, IGNORED_FLAGS},
+                                     {0}};
 
 static bool refuse_if_negative(Console *console, const char *name) {
     const GivenFlag *given = flag_given(console, name);

@@ -4,15 +4,8 @@
 
 #include "input/data.h"
 
-extern const Flag SOURCE_FLAGS[], MODEL_FLAGS[], WEIGHT_FLAGS[], SOLVER_FLAGS[], METHOD_FLAGS[], IGNORED_FLAGS[];
-void print_method_settings(void);
-
-/* With the common ones first. */
-#define TRAINING_GROUPS                                                                                                \
-    {"Earlier models", SOURCE_FLAGS}, {"The model", MODEL_FLAGS}, {"Weights", WEIGHT_FLAGS}, DATA_GROUP,               \
-        {"The solver and the run", SOLVER_FLAGS}, {"The published methods", METHOD_FLAGS, print_method_settings}, {    \
-        NULL, IGNORED_FLAGS                                                                                            \
-    }
+/* The first group is compare's alone. */
+extern const FlagGroup TRAINING_GROUPS[];
 
 typedef struct {
     long folds; /* 0 without -v */

@@ -8,8 +8,7 @@
 
 /* For every command that reads data. */
 extern const Flag DATA_FLAGS[];
-#define DATA_GROUP                                                                                                     \
-    { "Data, which is in LIBSVM's format or is a table", DATA_FLAGS }
+#define DATA_HEADING "Data, which is in LIBSVM's format or is a table"
 
 typedef struct {
     Console *console;

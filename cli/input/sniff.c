@@ -1,7 +1,5 @@
 #include "input/sniff.h"
 
-#include "input/cells.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -36,7 +34,6 @@ bool looks_like_table(const char *text, size_t size) {
         const char *first = line + strspn(line, " \t\r"), *after = first + strcspn(first, " \t\r\n");
         const char *second = after + strspn(after, " \t\r");
         has_word |= after > first && *first != '#' && !is_number_up_to_blank(first);
-
         if (*first == '#' || (strchr("\n#", *second) && first + strcspn(first, ",;|\n") >= after))
             continue;
         if (strchr("\n#", *second))
@@ -47,6 +44,17 @@ bool looks_like_table(const char *text, size_t size) {
         return !is_pair && strncmp(second, "qid:", 4) != 0;
     }
     return has_word; /* a table of one column, under its heading */
+}
+
+const char *cell_end(const char *at, char delimiter, Quotes *quotes) {
+    if (!quotes->is_open)
+        at += strspn(at, delimiter == '\t' ? " " : " \t");
+    bool is_quoted = quotes->is_open || *at == '"';
+    for (; *at != '\n' && (quotes->is_open || (*at != delimiter && (delimiter != ' ' || *at != '\t'))); at++) {
+        quotes->is_open ^= is_quoted && *at == '"';
+        quotes->has_stray |= !is_quoted && *at == '"';
+    }
+    return at;
 }
 
 typedef struct {

@@ -21,4 +21,14 @@ size_t usual_cells(const char *text, size_t size, char delimiter);
 /* Whether a line starts with '#' and cannot be a row of `width` cells. The sheet settles the other such lines. */
 bool is_comment(const char *line, char delimiter, size_t width);
 
+/* Starts as {0}, and carries a quoted cell over to the next line. */
+typedef struct {
+    bool is_open;
+    bool has_stray; /* a mark inside a cell that is not quoted */
+} Quotes;
+
+/* This alone follows the quotation marks, apart from libcsv.
+ * The delimiter or newline that ends the cell at `at`. A space stands for any blank, and leading blanks are passed. */
+const char *cell_end(const char *at, char delimiter, Quotes *quotes);
+
 #endif

@@ -1,7 +1,5 @@
 #include "input/table_file.h"
 
-#include "input/sniff.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,7 +93,6 @@ bool table_file_feed(TableFile *file, const char *text, size_t size) {
 }
 
 void table_file_close(TableFile *file) {
-
     csv_free(&file->parser);
     free(file->text);
     free((void *)file->cells);

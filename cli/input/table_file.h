@@ -3,7 +3,7 @@
 #define ACCGEN_CLI_INPUT_TABLE_FILE_H
 
 #include "base/console.h"
-#include "input/cells.h"
+#include "input/sniff.h"
 
 #include <csv.h>
 

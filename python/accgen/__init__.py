@@ -1,8 +1,9 @@
 """Support vector classifiers that learn from earlier models."""
 
+from ._functions import compare, load
 from ._library import lib
 from ._plots import ComparisonDisplay, ExplanationDisplay, TransferCurveDisplay
-from ._svc import SVC, compare, load
+from ._svc import SVC
 from ._table import Table
 
 __version__: str = lib.accgen_version().decode()

@@ -40,22 +40,9 @@ class _Borrowed:
 
 
 # The result, and then the arguments.
-_TYPES: dict[str, Any] = {
-    "p": c_void_p,
-    "s": c_char_p,
-    "c": c_char,
-    "i": c_int,
-    "n": c_size_t,
-    "o": c_ssize_t,
-    "d": c_double,
-}
-_TYPES |= {
-    "l": _Listener,
-    "D": _Numbers(np.float64),
-    "R": _Borrowed(np.float64),
-    "V": _Borrowed(np.float64, np.float32),
-}
-_TYPES |= {"I": _Borrowed(np.int32), "O": _Borrowed(np.int64)}
+_TYPES: dict[str, Any] = {"p": c_void_p, "s": c_char_p, "c": c_char, "i": c_int, "n": c_size_t, "o": c_ssize_t}
+_TYPES |= {"d": c_double, "l": _Listener, "D": _Numbers(np.float64), "R": _Borrowed(np.float64)}
+_TYPES |= {"V": _Borrowed(np.float64, np.float32), "I": _Borrowed(np.int32), "O": _Borrowed(np.int64)}
 _SIGNATURES = """
     version:s event_get_kind:ip event_text:sp event_number:dps
     options_new:ipp options_free:-p options_set:ipssp options_listen:-plp
@@ -156,12 +143,8 @@ class Options(Handle):
             items = [f"{key}={item}" for key, item in value.items()] if isinstance(value, Mapping) else [value]
             for item in items:
                 text = ",".join(map(str, item)) if isinstance(item, list | tuple) else item
-                call(
-                    lib.accgen_options_set,
-                    self,
-                    name.encode(),
-                    str(int(text) if isinstance(text, bool) else text).encode(),
-                )
+                text = int(text) if isinstance(text, bool) else text
+                call(lib.accgen_options_set, self, name.encode(), str(text).encode())
 
     def run(self, function: Callable[..., int], *arguments: object, verbose: bool = False) -> bool:
         """Makes a call that takes these options, with Python's warnings, Ctrl-C, and a bar if `verbose`.

@@ -107,27 +107,28 @@ class Order:
     """Rearranges what a model gives from its own order of classes to the sorted one."""
 
     def __init__(self, model: Model, labels: Array) -> None:
-        count = len(labels)
         self.classes = np.argsort(labels, kind="stable")
         self.codes = model.codes()[self.classes]
         self.by_code = np.argsort(self.codes)
-        self.first, self.second = np.nonzero(np.arange(count)[:, None] < np.arange(count))
+        self.first, self.second = model.part("pair_classes").astype(int).reshape(-1, 2).T
         a, b = self.classes[self.first], self.classes[self.second]
-        low, high = np.minimum(a, b), np.maximum(a, b)
-        self.pairs = low * (2 * count - low - 1) // 2 + high - low - 1
+        self.pairs = self._pair_numbers()[a, b]
         self.signs = np.where(a < b, 1.0, -1.0)
         self.blocks = np.repeat(np.argsort(self.classes), model.part("class_sizes").astype(int))
         self.vectors = np.argsort(self.blocks, kind="stable")
+
+    def _pair_numbers(self) -> Array:
+        numbers = np.zeros((len(self.classes),) * 2, int)
+        numbers[self.first, self.second] = numbers[self.second, self.first] = np.arange(len(self.first))
+        return numbers
 
     def positions(self, codes: Array) -> Array:
         return self.by_code[np.searchsorted(self.codes, codes, sorter=self.by_code)]
 
     def coefficients(self, model: Model) -> Array:
         """Each vector's coefficient against each other class."""
-        columns = np.arange(len(self.classes) - 1)
-        own = self.blocks[self.vectors, None]
-        other = columns + (columns >= own)
-        old_own, old_other = self.classes[own], self.classes[other]
-        table = model.part("coefficients").reshape(len(own), len(columns))
-        signs = np.where((own < other) == (old_own < old_other), 1, -1)
-        return np.asarray(signs * table[self.vectors[:, None], old_other - (old_other > old_own)])
+        count, own = len(self.classes), self.blocks[self.vectors]
+        pairs = self._pair_numbers()[~np.eye(count, dtype=bool)].reshape(count, count - 1)  # each class's, in order
+        columns = self.pairs[pairs].argsort().argsort()
+        table = model.part("coefficients").reshape(len(own), count - 1)
+        return np.asarray(self.signs[pairs][own] * table[self.vectors[:, None], columns[own]])

@@ -8,7 +8,8 @@ from sklearn.base import clone
 from sklearn.model_selection import learning_curve
 
 from ._data import Array
-from ._svc import SVC, compare
+from ._functions import compare
+from ._svc import SVC
 from ._table import Table
 
 _COLOURS = {"baseline": "0.6", "alone": "0.2", "method": "C0", "source": "C1"}

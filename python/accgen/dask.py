@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _svc
 from ._data import Array
+from ._inputs import class_factors
 
 __all__ = ["SVC"]
 
@@ -111,22 +112,10 @@ class SVC(_svc.SVC):
         sample_size: int = 5000,
         rows_per_block: int = 2000,
     ) -> None:
-        super().__init__(
-            C=C,
-            kernel=kernel,
-            degree=degree,
-            gamma=gamma,
-            coef0=coef0,
-            tol=tol,
-            cache_size=cache_size,
-            class_weight=class_weight,
-            verbose=verbose,
-            decision_function_shape=decision_function_shape,
-            break_ties=break_ties,
-            n_jobs=n_jobs,
-            sources=sources,
-            probability=probability,
-        )
+        super().__init__(C=C, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, tol=tol, cache_size=cache_size)
+        self.class_weight, self.verbose, self.n_jobs = class_weight, verbose, n_jobs
+        self.decision_function_shape, self.break_ties = decision_function_shape, break_ties
+        self.sources, self.probability = sources, probability
         self.sample_size, self.rows_per_block = sample_size, rows_per_block
 
     def _blocks(self, X: Any, y: Any, sample_weight: Any) -> list[Any]:
@@ -153,7 +142,7 @@ class SVC(_svc.SVC):
         if self.gamma in (None, "scale"):
             params["gamma"] = 1 / (features * variance) if variance > 0 else 1.0
         params["class_weight"] = dict(
-            zip(classes.tolist(), _svc.class_factors(self.class_weight, classes, counts), strict=True)
+            zip(classes.tolist(), class_factors(self.class_weight, classes, counts), strict=True)
         )
         return _svc.SVC(**params), classes, counts
 

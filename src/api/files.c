@@ -26,23 +26,24 @@ void accgen_output_free(accgen_output *output) {
     output_free(output);
 }
 
+static Ranges *begin_ranges(Run *run, accgen_error *error) {
+    return call_begin(run, NULL, error) ? run_new_object(run, sizeof(Ranges)) : NULL;
+}
+
 static accgen_status hand_over(Run *run, Ranges *ranges, accgen_ranges **out) {
-    *out = run_ok(run) ? arena_array(&ranges->arena, 1, sizeof **out) : NULL;
-    run_granted(run, &ranges->arena);
-    if (*out)
-        **out = *ranges;
-    else
-        arena_free(&ranges->arena);
+    *out = run_ok(run) ? ranges : NULL;
+    if (!*out)
+        accgen_ranges_free(ranges);
     return run_end(run);
 }
 
 accgen_status accgen_ranges_fit(const accgen_dataset *data, const double *limits, const double *label_limits,
                                 accgen_ranges **out, accgen_error *error) {
     Run run;
-    Ranges ranges = {0};
-    if (call_begin(&run, NULL, error) && call_has(&run, data, "data") && call_has(&run, limits, "limits"))
-        ranges_fit(&run, &ranges, data, limits, label_limits);
-    return hand_over(&run, &ranges, out);
+    Ranges *ranges = begin_ranges(&run, error);
+    if (ranges && call_has(&run, data, "data") && call_has(&run, limits, "limits"))
+        ranges_fit(&run, ranges, data, limits, label_limits);
+    return hand_over(&run, ranges, out);
 }
 
 accgen_status accgen_ranges_fit_labels(accgen_ranges *ranges, const accgen_dataset *data, const double *label_limits,
@@ -56,10 +57,10 @@ accgen_status accgen_ranges_fit_labels(accgen_ranges *ranges, const accgen_datas
 
 accgen_status accgen_ranges_load(const char *path, accgen_ranges **out, accgen_error *error) {
     Run run;
-    Ranges ranges = {0};
-    if (call_begin(&run, NULL, error) && call_has(&run, path, "path"))
-        ranges_read(&run, &ranges, path);
-    return hand_over(&run, &ranges, out);
+    Ranges *ranges = begin_ranges(&run, error);
+    if (ranges && call_has(&run, path, "path"))
+        ranges_read(&run, ranges, path);
+    return hand_over(&run, ranges, out);
 }
 
 accgen_status accgen_ranges_save(const accgen_ranges *ranges, const char *path, accgen_error *error) {

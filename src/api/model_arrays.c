@@ -63,6 +63,9 @@ size_t accgen_model_part(const accgen_model *model, const char *name, double *nu
         put(&part, (double)(term->starts[c + 1] - term->starts[c]));
     for (size_t pair = 0; strcmp(name, "iterations") == 0 && pair < pairs; pair++)
         put(&part, model->iterations ? (double)model->iterations[pair] : 0);
+    for (size_t a = 0; strcmp(name, "pair_classes") == 0 && a < model->n_classes; a++)
+        for (size_t b = a + 1; b < model->n_classes; b++)
+            put_all(&part, (double[]){(double)a, (double)b}, 2);
     put_vectors(&part, term, name);
     return part.count;
 }
@@ -146,8 +149,6 @@ accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coef
         model->terms->kernel = kernel;
         model->terms->holds_weights = settings.vectors_are_weights;
     }
-    *out = run_ok(&run) ? model : NULL;
-    if (!*out)
-        model_free(model);
+    *out = model_unless_failed(&run, model);
     return run_end(&run);
 }

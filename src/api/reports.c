@@ -1,7 +1,7 @@
 /* The public calls that make and read tables. */
+#include "report/reports.h"
 #include "api/options.h"
-#include "report/compare.h"
-#include "report/explain.h"
+#include "report/reports.h"
 #include "report/scores.h"
 
 accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accgen_error *error) {

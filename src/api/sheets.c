@@ -1,25 +1,24 @@
 /* The public calls that turn a table's cells into datasets. */
 #include "api/options.h"
-#include "table/arff.h"
+#include "table/table_parser.h"
 #include "transfer/methods/registry.h"
 
 accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error) {
     Run run;
-    TableParser sheet = {.delimiter = delimiter, .first_index = 1};
-    *out = NULL;
-    if (call_begin(&run, NULL, error) && call_has(&run, file, "file")) {
-        sheet.file = arena_text(&sheet.arena, file);
-        sheet.checker = iconv_open("UTF-8", "UTF-8");
-        sheet.has_checker = (intptr_t)sheet.checker != -1;
-        sheet.guides = arena_buffer(&sheet.arena, 1, sizeof(const Schema *));
-        TableParser *made = arena_buffer(&sheet.arena, 1, sizeof sheet);
-        if (sheet.has_checker && !sheet.arena.failed) {
-            *made = sheet;
-            *out = made;
-        } else {
-            accgen_sheet_free(&sheet);
-            run_out_of_memory(&run);
-        }
+    bool ok = call_begin(&run, NULL, error) && call_has(&run, file, "file");
+    TableParser *sheet = *out = ok ? run_new_object(&run, sizeof *sheet) : NULL;
+    if (!sheet)
+        return run_end(&run);
+    sheet->delimiter = delimiter;
+    sheet->first_index = 1;
+    sheet->file = arena_text(&sheet->arena, file);
+    sheet->checker = iconv_open("UTF-8", "UTF-8");
+    sheet->has_checker = (intptr_t)sheet->checker != -1;
+    sheet->guides = arena_buffer(&sheet->arena, 1, sizeof(const Schema *));
+    if (!sheet->has_checker || sheet->arena.failed) {
+        accgen_sheet_free(sheet);
+        *out = NULL;
+        run_out_of_memory(&run);
     }
     return run_end(&run);
 }
@@ -116,7 +115,6 @@ accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_o
     if (call_begin(&run, options, error) && is_usable(&run, sheet)) {
         bool ready = sheet->schema.count > 0 ? check_widths(&run, sheet) : settle_columns(&run, sheet, &settings);
         *out = ready ? convert_rows(&run, sheet) : NULL;
-
         if (*out && is_last)
             parser_warn(&run, sheet);
         if ((sheet->is_broken = !run_ok(&run))) {

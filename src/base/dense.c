@@ -3,7 +3,6 @@
 #include <math.h>
 
 double **dense_new(Arena *arena, size_t size) {
-
     double **lines = arena_buffer(arena, size, sizeof *lines), *room = arena_array(arena, size, size * sizeof *room);
     for (size_t r = 0; r < size && !arena->failed; r++)
         lines[r] = room + r * size;

@@ -66,10 +66,7 @@ void run_record(Run *run, accgen_status status, const char *format, ...) {
     int expected = ACCGEN_OK;
     if (!atomic_compare_exchange_strong(&run->status, &expected, (int)status) || !run->error)
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    format_line(run->error->message, sizeof run->error->message, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(run->error->message, format);
 }
 
 void *run_new_object(Run *run, size_t size) {
@@ -125,10 +122,7 @@ static bool is_repeat(Run *run, accgen_event_kind kind, const char *format, cons
 
 void run_say(Run *run, accgen_event_kind kind, const char *format, ...) {
     char text[MOST_EVENT_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    format_line(text, sizeof text, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(text, format);
     if (is_heard(run) && run_ok(run) && (kind == ACCGEN_EVENT_NOTE || !is_repeat(run, kind, format, text)))
         deliver(run, &(accgen_event){.kind = kind, .text = text});
 }

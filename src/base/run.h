@@ -97,6 +97,15 @@ PRINTF_LIKE(3) void run_say(Run *run, accgen_event_kind kind, const char *format
 /* vsnprintf for text that quotes users' files and names, whose control characters must not reach a terminal. */
 void format_line(char *text, size_t size, const char *format, va_list arguments);
 
+/* The same into an array, from the arguments after a function's `format`. */
+#define FORMAT_ARGUMENTS(array, format)                                                                                \
+    do {                                                                                                               \
+        va_list arguments;                                                                                             \
+        va_start(arguments, format);                                                                                   \
+        format_line(array, sizeof(array), format, arguments);                                                          \
+        va_end(arguments);                                                                                             \
+    } while (0)
+
 double seconds_now(void);
 
 #endif

@@ -1,8 +1,5 @@
 #include "data/dataset.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 void dataset_free(Dataset *data) {
     if (data)
         arena_free(&data->arena);
@@ -34,10 +31,7 @@ bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *p
 
 bool dataset_reject(Run *run, const Dataset *data, size_t row, const char *format, ...) {
     char cause[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(cause, format);
     if (data->file)
         return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: line %zu: %s", data->file, dataset_place(data, row), cause);
     return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "row %zu: %s", dataset_place(data, row), cause);

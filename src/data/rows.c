@@ -56,6 +56,13 @@ Row row_finish(RowWriter *writer) {
     return row;
 }
 
+size_t rows_entries(const Row *rows, size_t count) {
+    size_t entries = 0;
+    for (size_t r = 0; r < count; r++)
+        entries += rows[r].count;
+    return entries;
+}
+
 Row *rows_pick(Arena *arena, const Row *rows, const size_t *picks, size_t count) {
     Row *picked = rows ? arena_buffer(arena, count, sizeof *picked) : NULL;
     for (size_t i = 0; picked && i < count; i++)

@@ -75,6 +75,9 @@ static inline void row_put(RowWriter *writer, int32_t index, double value) {
 
 Row row_finish(RowWriter *writer);
 
+/* How many values the rows store. */
+size_t rows_entries(const Row *rows, size_t count);
+
 /* The listed rows. NULL for NULL, or if memory fails. */
 Row *rows_pick(Arena *arena, const Row *rows, const size_t *picks, size_t count);
 

@@ -3,7 +3,6 @@
 #include "data/moments.h"
 
 #include <math.h>
-#include <string.h>
 
 const char *const SCALING_NAMES[] = {"none", "range", "standard", "log", "unit", NULL};
 
@@ -18,16 +17,9 @@ static double signed_log(double value) {
     return copysign(log1p(fabs(value)), value);
 }
 
-static size_t count_entries(const Row *rows, size_t count) {
-    size_t entries = 0;
-    for (size_t r = 0; r < count; r++)
-        entries += rows[r].count;
-    return entries;
-}
-
 static const Row *take_logs(Arena *arena, const Row *rows, size_t count) {
     Row *logs = arena_buffer(arena, count, sizeof *logs);
-    RowWriter writer = row_writer(arena, count_entries(rows, count));
+    RowWriter writer = row_writer(arena, rows_entries(rows, count));
     for (size_t r = 0; r < count && !arena->failed; r++) {
         for (size_t entry = 0; entry < rows[r].count; entry++)
             row_put(&writer, row_index(&rows[r], entry), signed_log(row_value(&rows[r], entry)));
@@ -158,7 +150,7 @@ const Row *scaling_apply(Run *run, Arena *arena, const Scaling *scaling, bool di
     if (scaling->kind == SCALING_NONE)
         return rows;
     bool centred = is_per_feature(scaling->kind) && !distances_only;
-    size_t stored = count_entries(rows, count), entries = centred ? count * scaling->features.count : stored;
+    size_t stored = rows_entries(rows, count), entries = centred ? count * scaling->features.count : stored;
     if (entries > larger_size(MAX_FILLED_IN, 20 * stored)) {
         run_record(run, ACCGEN_ERR_ARGUMENT,
                    "the scaling '%s' would turn %zu sparse values into %zu; use the RBF kernel or the scaling 'unit'",

@@ -34,11 +34,9 @@ bool translation_find(Arena *arena, const Schema *from, const Schema *to, Transl
 }
 
 Row *translate_rows(Arena *arena, const Translation *translation, const Row *rows, size_t count) {
-    size_t entries = 0;
+    size_t entries = rows_entries(rows, count);
     for (size_t feature = 0; feature < translation->n_to; feature++)
         entries += translation->fills[feature] != 0 ? count : 0;
-    for (size_t r = 0; r < count; r++)
-        entries += rows[r].count;
     Row *translated = arena_buffer(arena, count, sizeof *translated);
     double *old = arena_buffer(arena, translation->n_from + 1, sizeof *old);
     RowWriter writer = row_writer(arena, entries);

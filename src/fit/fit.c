@@ -142,8 +142,5 @@ Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double pr
         (!plan->finish || plan->finish(run, plan, results.mixes, model)))
         report(run, model, &results);
     arena_free(&arena);
-    if (run_ok(run))
-        return model;
-    model_free(model);
-    return NULL;
+    return model_unless_failed(run, model);
 }

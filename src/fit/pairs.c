@@ -1,16 +1,16 @@
 #include "fit/pairs.h"
 
+#include "base/ranking.h"
 #include "fit/calibrate.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     Run *run;
     const PairsTask *task;
     const PairResults *results;
-    PairResult **queue;
+    Ranked *queue;     /* the larger pairs first */
     double total_rows; /* over all pairs */
 } Work;
 
@@ -91,26 +91,19 @@ static void solve_queued(void *context, size_t index) {
     const Work *work = context;
     Arena arena = {0};
     if (run_continues(work->run))
-        solve_pair(work, &arena, work->queue[index]);
+        solve_pair(work, &arena, &work->results->pairs[work->queue[index].index]);
     arena_free(&arena);
-}
-
-static int larger_first(const void *a, const void *b) {
-    const PairResult *left = *(PairResult *const *)a, *right = *(PairResult *const *)b;
-    if (left->rows != right->rows)
-        return left->rows < right->rows ? 1 : -1;
-    return (left > right) - (left < right);
 }
 
 bool pairs_solve(Run *run, const PairsTask *task, const PairResults *results) {
     Arena arena = {0};
     size_t n_classes = task->plan->classes.count, count = pair_count(n_classes);
-    Work work = {run, task, results, arena_buffer(&arena, count, sizeof(PairResult *)),
+    Work work = {run, task, results, arena_buffer(&arena, count, sizeof(Ranked)),
                  (double)task->plan->count * (double)(n_classes - 1)};
     if (run_granted(run, &arena)) {
         for (size_t pair = 0; pair < count; pair++)
-            work.queue[pair] = &results->pairs[pair];
-        qsort(work.queue, count, sizeof(PairResult *), larger_first);
+            work.queue[pair] = (Ranked){(double)results->pairs[pair].rows, pair};
+        ranking_sort(work.queue, count);
         run_tasks(run, count, solve_queued, &work);
     }
     arena_free(&arena);

@@ -1,8 +1,6 @@
 #include "io/input.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { FIRST_CHUNK_BYTES = 1 << 17, USUAL_CHUNK_BYTES = 4 << 20, UNDECODED_BYTES = 1 << 14 };
@@ -34,10 +32,7 @@ void input_close(Input *input) {
 
 bool input_reject(Run *run, const Input *input, const char *format, ...) {
     char cause[320];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(cause, format);
     return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: line %zu: %s", input->name, larger_size(input->line, 1), cause);
 }
 

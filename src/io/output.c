@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -80,14 +79,10 @@ static bool start(Run *run, Output *output, const char *path) {
 }
 
 Output *output_open(Run *run, const char *path) {
-    Arena arena = {0};
-    Output *output = arena_array(&arena, 1, sizeof *output);
-    const char *name = arena_text(&arena, path);
-    if (!run_granted(run, &arena)) {
-        arena_free(&arena);
+    Output *output = run_new_object(run, sizeof *output);
+    if (!output)
         return NULL;
-    }
-    *output = (Output){.arena = arena, .name = name};
+    output->name = arena_text(&output->arena, path);
     if (start(run, output, path))
         return output;
     output_free(output);

@@ -169,7 +169,7 @@ static void warn_of_losses(Run *run, const Ranges *ranges, const Dataset *data) 
     const Extent *extents = NULL;
     if (features_of_rows(&all, &arena, data->rows, data->count))
         extents = extents_measure(&arena, &all, data->rows, data->count);
-    size_t dropped = 0, filled = 0, stored = 0;
+    size_t dropped = 0, filled = 0, stored = rows_entries(data->rows, data->count);
     int32_t example = 0;
     for (size_t slot = 0; extents && slot < all.count; slot++)
         if (varies(extents[slot]) && features_slot(&ranges->features, all.indices[slot]) < 0 && dropped++ == 0)
@@ -179,8 +179,6 @@ static void warn_of_losses(Run *run, const Ranges *ranges, const Dataset *data) 
                 example);
     for (size_t slot = 0; slot < ranges->features.count; slot++)
         filled += map(0, ranges->extents[slot], ranges->limits) != 0 ? data->count : 0;
-    for (size_t row = 0; row < data->count; row++)
-        stored += data->rows[row].count;
     if (filled > 2 * stored)
         run_say(run, ACCGEN_EVENT_WARNING,
                 "scaling turns %zu nonzeros into about %zu; a lower limit of 0 (-l 0) keeps non-negative data sparse",

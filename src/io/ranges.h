@@ -16,7 +16,7 @@ struct accgen_ranges {
 };
 typedef accgen_ranges Ranges;
 
-/* These two fill a zeroed Ranges. */
+/* These fill a zeroed Ranges. */
 bool ranges_fit(Run *run, Ranges *ranges, const Dataset *data, const double *limits, const double *label_limits);
 bool ranges_read(Run *run, Ranges *ranges, const char *path);
 

@@ -52,6 +52,12 @@ void model_free(Model *model) {
         arena_free(&model->arena);
 }
 
+Model *model_unless_failed(Run *run, Model *model) {
+    if (!run_ok(run))
+        model_free(model);
+    return run_ok(run) ? model : NULL;
+}
+
 static void drop_class(Model *model, size_t dropped) {
     Term *term = model->terms;
     size_t n_classes = model->n_classes--, kept = 0;

@@ -84,6 +84,8 @@ bool term_make_room(Arena *arena, Term *term, size_t n_classes, size_t most);
 /* An empty model that lives in its own arena. */
 Model *model_new(Run *run);
 void model_free(Model *model);
+/* The model, unless the call has failed. Then it is freed: NULL. */
+Model *model_unless_failed(Run *run, Model *model);
 
 /* LIBSVM gives a class of weight 0 no vectors, and offsets that are not finite. This removes such classes from a model
  * of one term. False if an offset is still not finite. */

@@ -3,11 +3,8 @@
 #include <math.h>
 
 static const Row *with_serials(Arena *arena, const Dataset *data) {
-    size_t entries = 0;
-    for (size_t r = 0; r < data->count; r++)
-        entries += data->rows[r].count + 1;
     Row *rows = arena_buffer(arena, data->count, sizeof *rows);
-    RowWriter writer = row_writer(arena, entries);
+    RowWriter writer = row_writer(arena, rows_entries(data->rows, data->count) + data->count);
     for (size_t r = 0; r < data->count && !arena->failed; r++) {
         row_put(&writer, 0, (double)dataset_place(data, r) + 1);
         for (size_t entry = 0; entry < data->rows[r].count; entry++)

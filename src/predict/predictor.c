@@ -55,9 +55,7 @@ static void add_weights(const Term *term, const Features *features, size_t n_cla
 
 /* Replaces a linear term's vectors by w = sum of coefficient x vector for each pair, where that is less work. */
 static void sum_vectors(Arena *arena, size_t n_classes, Term *term) {
-    size_t pairs = pair_count(n_classes), entries = 0;
-    for (size_t v = 0; v < term->count; v++)
-        entries += term->vectors[v].count;
+    size_t pairs = pair_count(n_classes), entries = rows_entries(term->vectors, term->count);
     Features features;
     if (pairs >= term->count || !features_of_rows(&features, arena, term->vectors, term->count) ||
         pairs * features.count > 4 * entries)
@@ -98,18 +96,17 @@ static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_class
 }
 
 Predictor *predictor_new(Run *run, const Model *model) {
-    Arena arena = {0};
-    Predictor *predictor = arena_array(&arena, 1, sizeof *predictor);
-    PackedTerm *terms = arena_array(&arena, model->n_terms, sizeof *terms);
-    bool ok = run_granted(run, &arena);
-    for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
-        ok = pack_term(run, &arena, &model->terms[t], model->n_classes, &terms[t]);
-    if (!ok) {
-        arena_free(&arena);
+    Predictor *predictor = run_new_object(run, sizeof *predictor);
+    if (!predictor)
         return NULL;
-    }
-    *predictor = (Predictor){arena, model, terms};
-    return predictor;
+    predictor->model = model;
+    predictor->terms = arena_array(&predictor->arena, model->n_terms, sizeof(PackedTerm));
+    bool ok = run_granted(run, &predictor->arena);
+    for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
+        ok = pack_term(run, &predictor->arena, &model->terms[t], model->n_classes, &predictor->terms[t]);
+    if (!ok)
+        predictor_free(predictor);
+    return ok ? predictor : NULL;
 }
 
 void predictor_free(Predictor *predictor) {

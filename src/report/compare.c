@@ -1,4 +1,4 @@
-#include "report/compare.h"
+#include "report/reports.h"
 
 #include "data/folds.h"
 #include "predict/predict.h"
@@ -8,7 +8,7 @@
 #include "train/check.h"
 #include "train/cross_validate.h"
 #include "train/train.h"
-#include "transfer/measure/overlap.h"
+#include "transfer/measure/warnings.h"
 #include "transfer/sources/choose_scaling.h"
 
 #include <math.h>
@@ -173,7 +173,6 @@ static Settings settings_for(const Comparison *comparison, const Method *method)
 static Request request_with(const Comparison *comparison, const Settings *settings) {
     Request request = *comparison->request;
     request.settings = settings;
-
     request.progress /= (double)(comparison->n_rounds * method_count());
     return request;
 }

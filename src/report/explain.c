@@ -1,4 +1,4 @@
-#include "report/explain.h"
+#include "report/reports.h"
 
 #include <math.h>
 #include <stdio.h>

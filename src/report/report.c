@@ -63,10 +63,7 @@ void report_put_number(Report *report, size_t row, const char *column, double nu
 
 void report_put_text(Report *report, size_t row, const char *column, const char *format, ...) {
     char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    format_line(text, sizeof text, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(text, format);
     put(report, row, column, (Cell){arena_text(&report->arena, text), NAN});
 }
 

@@ -1,7 +1,6 @@
 #include "solver/smo.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double LEAST_CURVATURE = 1e-12;
 

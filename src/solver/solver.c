@@ -9,7 +9,6 @@
 #include "solver/working_set.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The dearer a kernel value is, the more work a working set should do with it. */
 enum { LARGE_WORKING_SET = 512, SMALL_WORKING_SET = 256, MOST_STEPS_PER_VARIABLE = 50 };

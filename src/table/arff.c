@@ -1,9 +1,8 @@
-#include "table/arff.h"
+#include "table/table_parser.h"
 
 #include "table/arff_tokens.h"
 #include "table/cells.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,10 +18,7 @@ typedef struct {
 
 PRINTF_LIKE(2) static bool reject(const Line *line, const char *format, ...) {
     char cause[300];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(cause, format);
     return RUN_FAIL(line->run, ACCGEN_ERR_FORMAT, "%s: line %zu: %s", line->parser->file, line->declared->line,
                     line->tokens.kind == TOKEN_BAD ? line->tokens.text : cause);
 }

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *relabelled(const TableParser *parser, const char *text) {
@@ -25,7 +24,7 @@ static const char *name_of_cell(const TableParser *parser, const char *text, cha
     return digits;
 }
 
-static bool check_spelling(Run *run, TableParser *parser, size_t row, int32_t label, const char *cell) {
+static void check_spelling(Run *run, TableParser *parser, size_t row, int32_t label, const char *cell) {
     Name *first = parser->spellings.items;
     while (first->label != label)
         first++;
@@ -35,7 +34,6 @@ static bool check_spelling(Run *run, TableParser *parser, size_t row, int32_t la
                 parser->rows[row].line, first->text, cell);
         first->text = "";
     }
-    return true;
 }
 
 static bool learn_name(Run *run, TableParser *parser, size_t row, int32_t label, const char *name, const char *cell) {
@@ -68,8 +66,9 @@ bool read_label(Run *run, TableParser *parser, size_t row, double *label) {
     *label = code;
     if (!known)
         return learn_name(run, parser, row, code, name, cell);
-    return spellings_agree(known, name, code)
-               ? check_spelling(run, parser, row, code, cell)
-               : parser_reject(run, parser, row,
-                               "the label '%.60s' cannot be told from '%.60s'; rename one (--relabel)", name, known);
+    if (!spellings_agree(known, name, code))
+        return parser_reject(run, parser, row, "the label '%.60s' cannot be told from '%.60s'; rename one (--relabel)",
+                             name, known);
+    check_spelling(run, parser, row, code, cell);
+    return true;
 }

@@ -137,10 +137,7 @@ Spelling column_title(const TableParser *parser, size_t column) {
 
 bool parser_reject(Run *run, const TableParser *parser, size_t row, const char *format, ...) {
     char cause[360];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(cause, format);
     return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: line %zu: %s", parser->file, parser->rows[row].line, cause);
 }
 

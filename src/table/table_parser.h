@@ -88,7 +88,9 @@ typedef accgen_sheet TableParser;
 
 bool parser_add(Run *run, TableParser *parser, const char *const *cells, size_t count, size_t line);
 
-/* The same a cell at a time. The row counts once the caller has set its count, and raised n_rows. */
+/* Or takes the next whole lines of Weka's ARFF: a header, and then rows, which may be sparse and weighted. */
+bool arff_add_lines(Run *run, TableParser *parser, const char *text, size_t size);
+/* Or a cell at a time. The row counts once the caller has set its count, and raised n_rows. */
 bool parser_begin_row(Run *run, TableParser *parser, size_t line);
 bool parser_add_cell(Run *run, TableParser *parser, const char *cell, size_t place);
 
@@ -118,6 +120,8 @@ PRINTF_LIKE(4) bool parser_reject(Run *run, const TableParser *parser, size_t ro
 
 /* Finds the width, the titles, the header and the decimal mark, and names the fields. */
 bool settle_shape(Run *run, TableParser *parser, const Settings *settings);
+/* The same from an ARFF header. */
+bool arff_settle_shape(Run *run, TableParser *parser);
 /* Refuses rows of another width, and drops comments. */
 bool check_widths(Run *run, TableParser *parser);
 /* Finds the label, the ignored columns and the rules, from the settings and from earlier models. */

@@ -1,7 +1,6 @@
 #include "train/check.h"
 
-#include "transfer/measure/column_units.h"
-#include "transfer/measure/overlap.h"
+#include "transfer/measure/warnings.h"
 #include "transfer/sources/labels.h"
 
 #include <math.h>
@@ -13,15 +12,15 @@ const char *method_objection(const Request *request, const Classes *classes, siz
     if (isinf(settings->cost) && (method != &METHOD_NONE || settings->tune || settings->cost_grid ||
                                   settings->gamma_grid || settings->starts_from_sources))
         return "a hard margin (C = inf) is for a plain SVM, with no tuning and no start from sources";
-    double options[OWN_OPTIONS];
-    method_options(method, settings, options);
+    Request with_options = *request;
+    method_options(method, settings, with_options.options);
     size_t largest = 0, second = 0;
     for (size_t c = 0; c < classes->count; c++) {
         second = larger_size(second, smaller_size(largest, class_size(classes, c)));
         largest = larger_size(largest, class_size(classes, c));
     }
     if (method->most_rows == 0 || largest + second <= method->most_rows / divisor)
-        return method->objection ? method->objection(request, options) : NULL;
+        return method->objection ? method->objection(&with_options) : NULL;
     snprintf(room, size, "its time grows with the cube of the rows, and two classes have %zu, where it takes %zu",
              largest + second, method->most_rows / divisor);
     return room;

@@ -2,8 +2,8 @@
 
 #include "fit/fit.h"
 #include "train/check.h"
-#include "transfer/methods/head_start.h"
-#include "transfer/methods/keep.h"
+#include "train/head_start.h"
+#include "transfer/methods/source_rows.h"
 #include "transfer/sources/align.h"
 #include "transfer/sources/choose_scaling.h"
 #include "transfer/sources/labels.h"
@@ -149,8 +149,5 @@ Model *train_model(Run *run, const Request *given) {
     if (model && !request.in_fold && (!settings.tune || settings.given[OPTION_GAMMA]))
         check_gamma(run, &plan, model);
     arena_free(&arena);
-    if (run_ok(run))
-        return model;
-    model_free(model);
-    return NULL;
+    return model_unless_failed(run, model);
 }

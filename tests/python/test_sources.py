@@ -97,15 +97,18 @@ def test_frames_match_a_source_by_name():
 
 def test_lost_classes_are_announced_or_kept():
     source = svm.SVC().fit([[0], [4]], ["ant", "bee"])
-    with pytest.warns(UserWarning, match="ant|skipped"):
+    with pytest.warns(UserWarning, match="source") as caught:
         SVC(sources=source).fit([[4.1], [8]], ["bee", "cricket"])
+    assert "source-only classes: ant;" in str(caught[0].message)
     kept = SVC(sources=source, method_params={"keep": True}).fit([[4.1], [8]], ["bee", "fly"])
     assert kept.predict([[0], [4], [8]]).tolist() == kept.classes_.tolist() == ["ant", "bee", "fly"]
 
 
 def test_privileged_features():
     model = SVC().fit(*OWN, privileged=np.arange(12.0)[:, None])
+    other = SVC().fit(*OWN, privileged=np.arange(12.0)[:, None] % 2)
     assert model.explain().summary["method"] == "svmplus"
+    assert np.abs(model.decision_function(TEST[0]) - other.decision_function(TEST[0])).max() > 0.01
 
 
 def test_reports_are_tables_and_plots_and_names_stay_text():

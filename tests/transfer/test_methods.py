@@ -217,11 +217,14 @@ def sources():
 @pytest.mark.parametrize("flags", ["--tune", "-b 1 -w1 2 -g 0.03"])
 def test_many_classes_and_sources(sources, method, flags):
     accgen("train", "--method", method, *flags.split(), *sources, "own", "model")
-    accgen("train", "-g", 0.03, "own", "alone")
-    assert accuracy("test", "model") > accuracy("test", "alone") - 10
+    x, y = blobs(2, rows=24, **SHAPE)
+    accgen("train", "--method", method, *flags.split(), *sources, save("wrong", x, np.roll(y, 1)), "misled")
+    assert accuracy("test", "model") > max(45, accuracy("test", "misled"))  # chance is 25
     assert explained("model")["sources_used"] > 0
-    accgen("train", "--method", "asvm", "--from", "model", "own", "next")
-    assert accuracy("test", "next") > accuracy("test", "model") - 10
+    accgen("train", "--method", "asvm", "-c", 1e-9, "--set", "asvm_offset=0", "--from", "model", "own", "echo")
+    assert predicted("test", "echo", "--decision")[:, 1:] == pytest.approx(
+        predicted("test", "model", "--decision")[:, 1:], abs=1e-3
+    )
 
 
 def test_sources_become_further_terms(sources):

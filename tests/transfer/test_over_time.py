@@ -16,7 +16,7 @@ def test_keep_comes_near_training_on_everything(flags, first_new):
     accgen("train", "-c", 10, "-g", 0.1, save("all", x, y), "all.model")
     new = save("new", x[y >= first_new], y[y >= first_new])
     done = accgen("train", *flags.split(), "--keep", "--from", "old.model", new, "model")
-    assert "WARNING" not in done.stderr
+    assert done.stderr.count("WARNING") == done.stderr.count("same rows") == (first_new == 3 and "none" not in flags)
     assert sorted(ModelFile("model", 8).labels) == [1, 2, 3, 4, 5, 6]
     assert explained("model")["rows"][0]["outcome"] == "kept"
     assert accuracy(test, "model") > accuracy(test, "all.model") - 3

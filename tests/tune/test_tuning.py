@@ -56,11 +56,18 @@ def test_the_metric_steers_the_search():
 
 
 @pytest.mark.parametrize(
-    "rows", ["1 1:1", "1 1:1 / 2 1:2", "1 1:1 / 1 1:1 / 2 1:1 / 2 1:1", "1 / 1 / 2", "1 1:1 / 1 1:2 / 2 1:9"]
+    ("rows", "expected"),
+    [
+        ("1 1:1", [1]),
+        ("1 1:1 / 2 1:2", [1, 2]),
+        ("1 1:1 / 1 1:1 / 1 1:1 / 2 1:1", [1, 1, 1, 1]),
+        ("1 / 1 / 2", [1, 1, 1]),
+        ("1 1:1 / 1 1:2 / 2 1:9", [1, 1, 2]),
+    ],
 )
-def test_tuning_survives_tiny_data(rows):
+def test_tuning_survives_tiny_data(rows, expected):
     accgen("train", "--tune", write("data", rows), "model")
-    assert labels_of("data", "model")[0] in (1, 2)
+    assert labels_of("data", "model") == expected
 
 
 @pytest.mark.parametrize("method", ["none", "accgen"])

@@ -132,12 +132,10 @@ static bool read_whole(ModelReader *reader) {
 
 Model *model_read(Run *run, const char *path) {
     ModelReader reader = {.run = run, .model = model_new(run)};
-    bool ok = reader.model && input_open(run, &reader.input, path, "model file") && read_whole(&reader);
+    if (reader.model && input_open(run, &reader.input, path, "model file"))
+        read_whole(&reader);
     input_close(&reader.input);
-    if (ok)
-        return reader.model;
-    model_free(reader.model);
-    return NULL;
+    return model_unless_failed(run, reader.model);
 }
 
 FileKind model_file_kind(const char *path) {

@@ -221,7 +221,6 @@ bool read_term(ModelReader *reader) {
     if (!read_header(reader, &header, first_term) || !check_header(reader, &header, first_term) ||
         !(first_term ? read_version(reader, &reader->version) : parsed(reader, words_end(&reader->words))))
         return false;
-
     if (header.seen[KEY_ACCGEN_ONLY] && reader->version == 0)
         return input_reject(reader->run, &reader->input, "the format version is missing");
     if (!read_vectors(reader, header.term))

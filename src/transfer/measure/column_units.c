@@ -1,5 +1,5 @@
 /* Other units multiply a column's size and its spread alike, which a shift between domains seldom does. */
-#include "transfer/measure/column_units.h"
+#include "transfer/measure/warnings.h"
 
 #include "base/ranking.h"
 #include "transfer/measure/feature_stats.h"

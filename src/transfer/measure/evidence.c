@@ -4,10 +4,10 @@
 #include "transfer/measure/evidence.h"
 
 #include "base/random.h"
+#include "base/ranking.h"
 #include "data/moments.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROWS = 2000 };
@@ -80,17 +80,12 @@ static double scale_ratio(const Sample *sample, Arena *arena, const Match *match
 /* ---- Ranks ---- */
 
 typedef struct {
-    double score;
-    size_t class_index;
-} Scored;
-
-typedef struct {
     const Sample *sample;
     const Match *match;
     size_t count; /* the rows of shared classes */
     Row *rows;
     size_t *class_of;
-    Scored *scored; /* per class, then row */
+    Ranked *scored; /* per class, then row: minus the score, and the row's class */
 } SourceScores;
 
 static void score_row(void *context, const RowDecisions *decisions) {
@@ -102,25 +97,20 @@ static void score_row(void *context, const RowDecisions *decisions) {
         for (size_t other = 0; other < n_classes; other++)
             if (other != c)
                 score += fmax(-CLIP, fmin(CLIP, match_margin(scores->match, decisions->values, c, other)));
-        scores->scored[c * scores->count + row] = (Scored){score, scores->class_of[row]};
+        scores->scored[c * scores->count + row] = (Ranked){-score, scores->class_of[row]};
     }
-}
-
-static int lower_first(const void *a, const void *b) {
-    double left = ((const Scored *)a)->score, right = ((const Scored *)b)->score;
-    return (left > right) - (left < right);
 }
 
 /* Each class's sum of ranks under the score of class j. Ties share their ranks. */
 static void sum_ranks(const SourceScores *scores, size_t j, double *sums) {
-    Scored *scored = scores->scored + j * scores->count;
-    qsort(scored, scores->count, sizeof *scored, lower_first);
+    Ranked *scored = scores->scored + j * scores->count;
+    ranking_sort(scored, scores->count);
     memset(sums, 0, scores->sample->n_classes * sizeof *sums);
     for (size_t first = 0, end = 0; first < scores->count; first = end) {
-        while (end < scores->count && scored[end].score == scored[first].score)
+        while (end < scores->count && scored[end].key == scored[first].key)
             end++;
         for (size_t i = first; i < end; i++)
-            sums[scored[i].class_index] += (double)(first + end + 1) / 2;
+            sums[scored[i].index] += (double)(first + end + 1) / 2;
     }
 }
 
@@ -167,7 +157,7 @@ static void score_and_rank(const Sample *sample, Arena *arena, const Match *matc
     SourceScores scores = {sample, match};
     scores.rows = arena_buffer(arena, sample->count, sizeof(Row));
     scores.class_of = arena_buffer(arena, sample->count, sizeof(size_t));
-    scores.scored = arena_buffer(arena, sample->count, sample->n_classes * sizeof(Scored));
+    scores.scored = arena_buffer(arena, sample->count, sample->n_classes * sizeof(Ranked));
     double *rank_sums = arena_buffer(arena, sample->n_classes, sizeof *rank_sums);
     ClassAucs *aucs = arena_array(arena, sample->n_classes, sizeof *aucs);
     if (arena->failed)

@@ -1,9 +1,9 @@
 #include "transfer/measure/neighbours.h"
 
+#include "base/ranking.h"
 #include "kernel/columns.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { QUERIES_AT_ONCE = 4 * TILE_ROWS_MULTIPLE };
 
@@ -14,24 +14,12 @@ bool neighbours_pack(Run *run, Arena *arena, const Row *rows, size_t count, Poin
 }
 
 typedef struct {
-    double distance;
-    size_t member;
-} Nearby;
-
-typedef struct {
     const Points *queries;
     Points candidates;
     size_t wanted;
     double *best;   /* closenesses, falling */
-    Nearby *nearby; /* room for every candidate */
+    Ranked *nearby; /* room for every candidate */
 } Search;
-
-static int nearer_first(const void *a, const void *b) {
-    const Nearby *left = a, *right = b;
-    if (left->distance != right->distance)
-        return left->distance < right->distance ? -1 : 1;
-    return (left->member > right->member) - (left->member < right->member);
-}
 
 /* The closeness of the last of the wanted members. */
 static double cut_off(const Search *search, const NeighbourGroup *group, const void *closeness) {
@@ -57,17 +45,17 @@ static double nearest_worth(const Search *search, const NeighbourGroup *group, s
     size_t count = 0;
     for (size_t m = 0; m < group->count; m++)
         if (!(real_get(closeness, group->members[m], search->queries->format.wide) < bar))
-            search->nearby[count++].member = m;
+            search->nearby[count++].index = m;
     if (count > search->wanted) {
         for (size_t i = 0; i < count; i++)
-            search->nearby[i].distance = row_squared_distance(
-                &search->queries->rows[query], &search->candidates.rows[group->members[search->nearby[i].member]]);
-        qsort(search->nearby, count, sizeof(Nearby), nearer_first);
+            search->nearby[i].key = -row_squared_distance(
+                &search->queries->rows[query], &search->candidates.rows[group->members[search->nearby[i].index]]);
+        ranking_sort(search->nearby, count);
         count = search->wanted;
     }
     double worth = 0;
     for (size_t i = 0; i < count; i++)
-        worth += group->worth[search->nearby[i].member];
+        worth += group->worth[search->nearby[i].index];
     return worth;
 }
 
@@ -100,7 +88,7 @@ bool neighbours_sum(Run *run, const Points *queries, const Row *candidates, size
     Arena arena = {0};
     Search search = {.queries = queries, .wanted = wanted};
     search.best = arena_buffer(&arena, smaller_size(wanted, n_candidates), sizeof(double));
-    search.nearby = arena_buffer(&arena, n_candidates, sizeof(Nearby));
+    search.nearby = arena_buffer(&arena, n_candidates, sizeof(Ranked));
     bool ok = points_pack(run, &arena, &queries->format, candidates, n_candidates, &search.candidates) &&
               search_all(run, &arena, &search, groups, n_groups);
     arena_free(&arena);

@@ -1,7 +1,7 @@
 /* Rows of coarse data repeat by chance, so a match counts in one of two ways:
  * - one row matches, and no other row comes near enough to make that likely; or
  * - rows match across the two sides far more often than they do within a side. */
-#include "transfer/measure/overlap.h"
+#include "transfer/measure/warnings.h"
 
 #include "base/random.h"
 #include "base/ranking.h"

@@ -173,7 +173,6 @@ static void report(const Transfer *transfer) {
 
 static bool plan_bounds(Run *run, Arena *arena, const Request *request, Plan *plan) {
     size_t n_classes = plan->classes.count, selected = request->settings->features;
-
     Transfer transfer = {.run = run, .request = request, .plan = plan};
     transfer.selects_features =
         selected > 0 && selected < (size_t)request->data->largest_index + request->data->has_index_zero;

@@ -2,7 +2,7 @@
  * the data is domain 0. A domain's function is a part that all share plus a part of its own, so the kernel is K within
  * a domain and sharing f_a f_b K across two, where f is 1 for the data and grows with a source's weight. */
 #include "transfer/measure/divergence.h"
-#include "transfer/methods/carry.h"
+#include "transfer/methods/source_rows.h"
 
 #include "transfer/methods/method.h"
 
@@ -71,7 +71,6 @@ static bool form_domains(Run *run, Arena *arena, Domains *domains, Plan *plan) {
     weights[domains->count++] = 1;
     for (size_t s = 0; s < n_sources; s++) {
         const SourceRecord *record = &plan->provenance.sources[s];
-
         if (outcome_is_use(record->outcome)) {
             of_source[s] = domains->count;
             weights[domains->count++] = record->weight;
@@ -80,7 +79,6 @@ static bool form_domains(Run *run, Arena *arena, Domains *domains, Plan *plan) {
     }
     if (domains->count > 1) {
         plan->pose = pose;
-
         plan->method_param = USUAL_ODDS;
     }
     return true;

@@ -160,7 +160,6 @@ static bool fit_ridge(Run *run, Arena *arena, const Design *design, double lambd
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
-
     size_t n = pair->count, m = plan->n_mixed, most = (size_t)plan->options[MOST_PICKS];
     Design design = {n,
                      m,
@@ -239,14 +238,12 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     return true;
 }
 
-static const char *object(const Request *request, const double *options) {
-    size_t entries = 0;
-    for (size_t r = 0; r < request->data->count; r++)
-        entries += request->data->rows[r].count;
+static const char *object(const Request *request) {
+    size_t entries = rows_entries(request->data->rows, request->data->count);
     double columns = (double)(smaller_size(entries, (size_t)request->data->largest_index + 1) + request->n_sources);
     if (request->settings->kernel == KERNEL_PRECOMPUTED)
         return "it needs the rows' features, which a precomputed kernel lacks";
-    return options[FEATURES] != 0 && columns * (double)request->data->count > MOST_ENTRIES
+    return request->options[FEATURES] != 0 && columns * (double)request->data->count > MOST_ENTRIES
                ? "it holds the data densely, which would take over 1 GB; greedytl_features=0 leaves out the raw "
                  "features"
                : NULL;

@@ -1,4 +1,4 @@
-#include "transfer/methods/keep.h"
+#include "transfer/methods/source_rows.h"
 
 #include "data/row_set.h"
 #include "transfer/sources/labels.h"

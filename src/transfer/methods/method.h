@@ -20,7 +20,7 @@ typedef struct {
     /* Completes the scaled plan: how its pairs are posed and solved. */
     bool (*plan)(Run *run, Arena *arena, const Request *request, Plan *plan);
     /* NULL, or says why it cannot train on this request; NULL if it can. */
-    const char *(*objection)(const Request *request, const double *options);
+    const char *(*objection)(const Request *request);
     OwnOption options[OWN_OPTIONS];
     bool has_method_param; /* its first option is plan->method_param */
     bool is_automatic;     /* it tunes, and balances the classes, unless told otherwise */

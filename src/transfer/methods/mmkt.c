@@ -150,8 +150,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     return mixture_plan(run, arena, request, true, plan) != NULL;
 }
 
-static const char *object(const Request *request, const double *options) {
-    (void)options;
+static const char *object(const Request *request) {
     return request->settings->kernel == KERNEL_SIGMOID ? "the sigmoid kernel is not positive definite" : NULL;
 }
 

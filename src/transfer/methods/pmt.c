@@ -63,8 +63,7 @@ static bool shares_kernel(const Model *source, const Settings *settings) {
     return source->n_terms == 1 && kernel_equal(&ours, &source->terms->kernel);
 }
 
-static const char *object(const Request *request, const double *options) {
-    (void)options;
+static const char *object(const Request *request) {
     for (size_t s = 0; s < request->n_sources; s++)
         if (shares_kernel(request->sources[s].model, request->settings))
             return NULL;

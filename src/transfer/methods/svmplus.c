@@ -177,8 +177,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     return true;
 }
 
-static const char *object(const Request *request, const double *options) {
-    (void)options;
+static const char *object(const Request *request) {
     if (request->data->privileged)
         return request->settings->keep ? "kept classes have no privileged features" : NULL;
     return request->n_sources ? NULL : "it needs sources or privileged features";

@@ -75,29 +75,35 @@ static const Features *shared_features(Arena *arena, const Schema *joint, const 
                                                                                                              : NULL;
 }
 
+/* Gives the source a shallow copy of its model, whose terms may then change. NULL if memory fails. */
+static Model *copy_model(Arena *arena, Source *source) {
+    Model *model = arena_copy(arena, source->model, 1, sizeof *model);
+    Term *terms = arena_copy(arena, source->model->terms, source->model->n_terms, sizeof *terms);
+    if (arena->failed)
+        return NULL;
+    model->terms = terms;
+    source->model = model;
+    return model;
+}
+
 static void align_source(Arena *arena, const Schema *joint, Source *source) {
     source->shared = shared_features(arena, joint, source->model->schema);
     Translation translation;
-    Model *model = arena_copy(arena, source->model, 1, sizeof *model);
-    Term *terms = arena_copy(arena, source->model->terms, source->model->n_terms, sizeof *terms);
-    if (!translation_find(arena, source->model->schema, joint, &translation))
+    Model *model = copy_model(arena, source);
+    if (!model || !translation_find(arena, model->schema, joint, &translation))
         return;
-    for (Term *term = terms; !translation.is_identity && term < terms + model->n_terms; term++) {
+    for (Term *term = model->terms; !translation.is_identity && term < model->terms + model->n_terms; term++) {
         term->vectors = translate_rows(arena, &translation, term->vectors, term->count);
         translate_scaling(arena, &translation, &term->scaling);
     }
     for (size_t feature = 0; feature < translation.n_to; feature++)
         source->lacks_features |= translation.origins[feature] == 0;
-    model->terms = terms;
     model->schema = joint;
-    source->model = model;
 }
 
 /* A table's first column is index 1, so a model that counts from 0 moves up. */
-static void count_from_one(Arena *arena, Source *source) {
-    Model *model = arena_copy(arena, source->model, 1, sizeof *model);
-    Term *terms = arena_copy(arena, source->model->terms, source->model->n_terms, sizeof *terms);
-    for (Term *term = terms; !arena->failed && term < terms + model->n_terms; term++) {
+static void count_from_one(Arena *arena, Model *model) {
+    for (Term *term = model ? model->terms : NULL; term && term < model->terms + model->n_terms; term++) {
         size_t n_scaled = term->scaling.features.count;
         int32_t *indices = arena_copy(arena, term->scaling.features.indices, n_scaled, sizeof *indices);
         term->vectors = arena_copy(arena, term->vectors, term->count, sizeof(Row));
@@ -111,10 +117,6 @@ static void count_from_one(Arena *arena, Source *source) {
         for (size_t slot = 0; slot < n_scaled; slot++)
             indices[slot]++;
         features_of_indices(&term->scaling.features, arena, indices, n_scaled);
-    }
-    if (!arena->failed) {
-        model->terms = terms;
-        source->model = model;
     }
 }
 
@@ -168,7 +170,7 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
         if (is_table(&sources[s], data))
             align_source(arena, joint, &sources[s]);
         else if (!sources[s].model->schema && model_counts_from_zero(sources[s].model))
-            count_from_one(arena, &sources[s]);
+            count_from_one(arena, copy_model(arena, &sources[s]));
     if (!arena->failed)
         align_data(arena, joint, request);
     request->sources = sources;

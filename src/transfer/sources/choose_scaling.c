@@ -1,7 +1,5 @@
 #include "transfer/sources/choose_scaling.h"
 
-#include <string.h>
-
 /* Without a plan, all sources count. */
 static const Term *term_if_counted(const Request *request, const Plan *plan, size_t s) {
     bool counts = !plan || outcome_is_use(plan->provenance.sources[s].outcome) || plan_keeps_from(plan, s);

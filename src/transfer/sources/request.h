@@ -10,8 +10,9 @@ typedef struct {
     const Source *sources;
     size_t n_sources;
     const Settings *settings;
-    bool in_fold;    /* what is found on part of the rows is not reported */
-    double progress; /* its part of the call's */
+    bool in_fold;                /* what is found on part of the rows is not reported */
+    double progress;             /* its part of the call's */
+    double options[OWN_OPTIONS]; /* those that the method declares */
 } Request;
 
 /* `sources` may be NULL. */

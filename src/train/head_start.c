@@ -1,4 +1,4 @@
-#include "transfer/methods/head_start.h"
+#include "train/head_start.h"
 
 #include "transfer/sources/match.h"
 

@@ -1,6 +1,6 @@
 /* Lets the solver start from what the sources say of each row. */
-#ifndef ACCGEN_TRANSFER_METHODS_HEAD_START_H
-#define ACCGEN_TRANSFER_METHODS_HEAD_START_H
+#ifndef ACCGEN_TRAIN_HEAD_START_H
+#define ACCGEN_TRAIN_HEAD_START_H
 
 #include "transfer/sources/request.h"
 

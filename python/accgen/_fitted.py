@@ -1,0 +1,99 @@
+"""What a fitted estimator shows of its model."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
+
+from ._data import Array
+from ._library import call, lib
+from ._model import KERNELS, Model, Order, PathLike, feature_count
+from ._sources import dense
+from ._table import Report, Table
+
+
+class FittedModel:
+    _model: Model
+    _is_sparse: bool
+
+    def _adopt(self, model: Model, labels: Array) -> None:
+        order = self._order = Order(model, labels)
+        self._model = model
+        self.classes_ = labels[order.classes]
+        self.support_ = model.part("rows")[order.vectors].astype(np.int32)
+        self.n_support_ = model.part("class_sizes")[order.classes].astype(np.int32)
+        self.n_iter_ = model.part("iterations")[order.pairs].astype(np.int64)
+        self.intercept_ = -self._sign() * order.signs * model.part("rho")[order.pairs]
+        self.C_, self.gamma_ = float(next(iter(model.part("cost")), np.nan)), float(model.part("kernel")[2])
+        self.fit_status_ = 0
+
+    def _sign(self) -> int:
+        """With two classes, scikit-learn's decisions favour the second."""
+        return -1 if len(self.classes_) == 2 else 1
+
+    def _is_one_expansion(self) -> bool:
+        return bool(self._model.part("terms")[0] == 1 and self.explain().summary["scaling"] == "none")
+
+    def _one_term(self) -> Model:
+        check_is_fitted(self)
+        if self._model.part("terms")[0] > 1:
+            raise AttributeError("this model is a sum over several kernels, and has no one set of support vectors")
+        return self._model
+
+    @property
+    def support_vectors_(self) -> Any:
+        """In X's own units, even if the model scales."""
+        model = self._one_term()
+        if KERNELS[int(model.part("kernel")[0])] == "precomputed":
+            return np.empty((0, 0))
+        vectors = model.vectors(max(getattr(self, "n_features_in_", 0), feature_count(model, "the model")))[
+            self._order.vectors
+        ]
+        return vectors if self._is_sparse else vectors.toarray()
+
+    @property
+    def dual_coef_(self) -> Any:
+        model = self._one_term()
+        coefficients = self._sign() * self._order.coefficients(model).T
+        return sparse.csr_matrix(coefficients) if self._is_sparse else coefficients
+
+    @property
+    def coef_(self) -> Any:
+        if KERNELS[int(self._one_term().part("kernel")[0])] != "linear" or not self._is_one_expansion():
+            raise AttributeError("coef_ is only available when using a linear kernel with no scaling")
+        coefficients, vectors = dense(self.dual_coef_), self.support_vectors_
+        blocks = np.split(np.arange(coefficients.shape[1]), self.n_support_.cumsum())
+        return np.array(
+            [
+                coefficients[b - 1, blocks[a]] @ vectors[blocks[a]] + coefficients[a, blocks[b]] @ vectors[blocks[b]]
+                for a, b in zip(self._order.first, self._order.second, strict=True)
+            ]
+        )
+
+    def _sigmoids(self, part: str) -> Array:
+        check_is_fitted(self)
+        numbers = self._model.part(part)
+        return numbers[self._order.pairs] if len(numbers) else numbers
+
+    @property
+    def probA_(self) -> Array:
+        """Per pair of classes, the first has the probability 1 / (1 + exp(probA_ f + probB_)), if f favours it."""
+        return self._sigmoids("sigmoid_a")
+
+    @property
+    def probB_(self) -> Array:
+        offsets = self._sigmoids("sigmoid_b")
+        return offsets * self._order.signs if len(offsets) else offsets
+
+    def explain(self) -> Table:
+        """For each source, whether it was used, why, and what it gave."""
+        check_is_fitted(self)
+        report = Report()
+        call(lib.accgen_explain, self._model, report.out)
+        return report.table()
+
+    def save(self, path: PathLike) -> None:
+        """Writes the command's model file."""
+        check_is_fitted(self)
+        self._model.save(path)

@@ -1,0 +1,72 @@
+"""The package's functions."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import validate_data
+
+from ._data import Dataset
+from ._frames import Layout
+from ._inputs import ARRAYS, prepare
+from ._library import Options, lib
+from ._model import KERNELS, Model, PathLike, feature_count
+from ._svc import SVC
+from ._table import Report, Table
+
+
+def load(path: PathLike) -> SVC:
+    """Reads a model of accgen's or of LIBSVM's. Column c is the file's index c + 1.
+
+    A model that was trained on a table reads a data frame as `accgen predict` reads the table.
+    """
+    model = Model.load(path)
+    kind, degree, gamma, coef0 = model.part("kernel").tolist()
+    estimator = SVC(
+        kernel=KERNELS[int(kind)],
+        degree=int(degree),
+        gamma=gamma or None,
+        coef0=coef0,
+        C=next(iter(model.part("cost").tolist()), None),
+        probability=len(model.part("sigmoid_a")) > 0,
+    )
+    estimator._adopt(model, model.labels())
+    estimator._is_sparse = False
+    # A file does not say how many columns its data had after the last that it uses, unless it names them.
+    estimator._fewest_features = count = feature_count(model, str(path))
+    if (names := model.feature_names(count)) is not None:
+        estimator.n_features_in_, estimator.feature_names_in_ = count, names
+    if len(model.part("column_roles")):
+        estimator._layout = Layout(model)
+    return estimator
+
+
+def compare(
+    X: Any,
+    y: Any,
+    sources: Any,
+    *,
+    X_test: Any = None,
+    y_test: Any = None,
+    cv: int = 5,
+    sample_weight: Any = None,
+    **params: Any,
+) -> Table:
+    """Measures every method, the data alone and each source, by repeated cross-validation or on the test rows.
+
+    `params` are `SVC`'s. `summary["verdict"]` says whether transfer helps.
+    """
+    estimator = SVC(sources=sources, **params)
+    data, loaded, values, _ = prepare(estimator, X, y, sample_weight)
+    if estimator.gamma is None and "gamma" not in (estimator.method_params or {}):
+        values.pop("gamma", None)
+    if not isinstance(cv, numbers.Integral) or cv < 2:
+        raise ValueError(f"cv must be a number of folds from 2, not {cv!r}")
+    test = None
+    if X_test is not None or y_test is not None:
+        X_test, y_test = validate_data(estimator, X_test, y_test, reset=False, **ARRAYS)
+        classes, positions = np.unique(y_test, return_inverse=True)
+        test = Dataset(X_test, positions, classes, getattr(estimator, "feature_names_in_", None))
+    options, report = Options(values), Report()
+    options.run(lib.accgen_compare, data, loaded, test, cv, options, report.out, verbose=bool(estimator.verbose))
+    return report.table()

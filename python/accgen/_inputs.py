@@ -1,0 +1,109 @@
+"""From an estimator's parameters and arrays to the library's options, dataset and sources."""
+
+import numbers
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from ._data import Array, Dataset, label_text
+from ._sources import Sources, dense, kernel_options
+
+ARRAYS: dict[str, Any] = {"accept_sparse": "csr", "dtype": (np.float64, np.float32)}
+
+
+def class_factors(class_weight: Mapping[Any, float] | str | None, classes: Array, counts: Array) -> Array:
+    if class_weight == "balanced":
+        return np.asarray(counts.sum() / (len(classes) * counts))
+    if class_weight is not None and not isinstance(class_weight, Mapping):
+        raise ValueError(f"class_weight must be None, 'balanced' or a dict, not {class_weight!r}")
+    given = class_weight or {}
+    if set(given) - set(classes.tolist()) and set(classes.tolist()) - set(given):
+        raise ValueError(f"class_weight has the labels {list(given)}, and y has {classes.tolist()}")
+    return np.array([given.get(label, 1) for label in classes.tolist()], np.float64)
+
+
+def _options(estimator: Any, has_sources: bool) -> dict[str, Any]:
+    if estimator.decision_function_shape not in ("ovr", "ovo"):
+        raise ValueError(f"decision_function_shape must be 'ovr' or 'ovo', not {estimator.decision_function_shape!r}")
+    seed = estimator.random_state or 0
+    options = kernel_options(estimator) | {
+        "tolerance": estimator.tol,
+        "cache": estimator.cache_size,
+        "shrinking": bool(estimator.shrinking),
+        "probability": hasattr(estimator, "predict_proba"),
+        "max_iterations": 0 if estimator.max_iter == -1 else estimator.max_iter or 1,
+        "threads": estimator._threads(),
+        "seed": seed if isinstance(seed, numbers.Integral) else check_random_state(seed).randint(2**31),
+        "cost": estimator.C,
+        "gamma": 1e-300 if estimator.gamma == 0 else estimator.gamma,
+        "method": estimator.method,
+        "scale": estimator.scale,
+    }
+    options |= estimator.method_params or {}
+    chooses = options.get("tune") or (options["method"] or ("auto" if has_sources else "none")) == "auto"
+    if options["gamma"] is None and not chooses:
+        options["gamma"] = "scale"
+    if isinstance(options.get("map"), Mapping):
+        options["map"] = {label_text(old): label_text(new) for old, new in options["map"].items()}  # type: ignore[attr-defined]
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _weigh(
+    estimator: Any, data: Dataset, classes: Array, y: Array, sample_weight: Any, options: dict[str, Any]
+) -> Array:
+    """Returns each class's factor."""
+    weights = np.ones(len(y))
+    if sample_weight is not None:
+        given = np.full(len(y), sample_weight) if isinstance(sample_weight, numbers.Real) else sample_weight
+        weights = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if weights.shape != y.shape:
+        raise ValueError(f"sample_weight has the shape {weights.shape}, and y has {y.shape}")
+    factors = class_factors(estimator.class_weight, classes, np.bincount(y))
+    if sample_weight is not None or not factors.all():
+        data.weigh(weights * (factors[y] != 0))
+        if not weights.any():
+            raise ValueError("Sample weights must contain at least one non-zero number.")
+    if estimator.class_weight == "balanced" and sample_weight is None:
+        options["class_weight"] = "balanced"
+    elif estimator.class_weight is not None:
+        present = np.bincount(y, weights) * factors != 0
+        codes = data.codes()[np.unique(y, return_index=True)[1]]
+        options["weight"] = dict(zip(codes[present], factors[present], strict=True))
+    if np.count_nonzero(np.bincount(y, weights) * factors) < 2 and not options.get("keep"):
+        raise ValueError("The number of classes has to be greater than one; got 1 class")
+    return factors
+
+
+def prepare(
+    estimator: Any, X: Any, y: Any, sample_weight: Any, privileged: Any = None
+) -> tuple[Dataset, Sources, dict[str, Any], Array]:
+    if callable(estimator.kernel):
+        estimator._training_rows, given_shape = X, X.shape if hasattr(X, "shape") else (len(X),)
+        X = dense(estimator.kernel(X, X))
+    # The library checks that the values are finite.
+    is_gram = kernel_options(estimator)["kernel"] == "precomputed"
+    X, y = validate_data(
+        estimator, X, y, ensure_all_finite=is_gram, dtype=ARRAYS["dtype"], accept_sparse=not is_gram and "csr"
+    )
+    if y.dtype.kind not in "iub":
+        check_classification_targets(y)
+    classes, positions = np.unique(y, return_inverse=True)
+    if is_gram and X.shape[0] != X.shape[1]:
+        raise ValueError(f"Precomputed matrix must be a square matrix. Input is a {X.shape} matrix.")
+    estimator._is_sparse = sparse.issparse(X)
+    estimator.shape_fit_ = given_shape if callable(estimator.kernel) else X.shape
+    names = getattr(estimator, "feature_names_in_", None)
+    data = Dataset(X, positions, classes, names)
+    trusted = bool((estimator.method_params or {}).get("trust"))
+    sources = Sources(estimator.sources, X, names is not None, trusted=trusted, any_columns=estimator.method == "hmca")
+    options = _options(estimator, sources.count > 0 and privileged is None)
+    options.pop("trust", None)
+    estimator.class_weight_ = _weigh(estimator, data, classes, positions, sample_weight, options)
+    if privileged is not None:
+        data.set_privileged(Dataset(check_array(privileged, **ARRAYS)))
+    return data, sources, options, classes

@@ -1,0 +1,15 @@
+/* The reports, each in a file of its own. They give NULL on failure. */
+#ifndef ACCGEN_REPORT_REPORTS_H
+#define ACCGEN_REPORT_REPORTS_H
+
+#include "report/report.h"
+#include "transfer/sources/request.h"
+
+/* What a model records of its making. */
+Report *explain_model(Run *run, const Model *model);
+
+/* Measures every method, the target alone and each source alone on the same held-out rows: on `given_test`, or if that
+ * is NULL by repeated cross-validation. 0 folds is the usual number. */
+Report *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds);
+
+#endif
