@@ -277,6 +277,11 @@ ACCGEN_API accgen_status accgen_compare(const accgen_dataset *data, const accgen
                                         const accgen_dataset *test, size_t folds, const accgen_options *options,
                                         accgen_table **out, accgen_error *error);
 
+/** Whether the data has drifted from the model's training rows: one row for each of the columns that moved most.
+ *  Labels are ignored. */
+ACCGEN_API accgen_status accgen_check(const accgen_model *model, const accgen_dataset *data,
+                                      const accgen_options *options, accgen_table **out, accgen_error *error);
+
 /** Counts how well predictions match the labels, a dataset at a time. Rows without a label are passed over. */
 typedef struct accgen_scores accgen_scores;
 

@@ -141,6 +141,9 @@ static int hear(const accgen_event *event, void *user) {
         break;
     case ACCGEN_EVENT_WARNING:
     case ACCGEN_EVENT_NOT_CONVERGED:
+        if (strncmp(console->last_warning, accgen_event_text(event), sizeof console->last_warning - 1) == 0)
+            break;
+        snprintf(console->last_warning, sizeof console->last_warning, "%s", accgen_event_text(event));
         erase_bar(console);
         fflush(stdout);
         fprintf(console->held ? console->held : stderr, "WARNING: %s\n", accgen_event_text(event));

@@ -35,7 +35,8 @@ typedef struct {
     bool result_on_stdout;
     bool bar_is_drawn;
     int progress_events;
-    FILE *held; /* or NULL: warnings that wait for the end of the log */
+    char last_warning[256]; /* its start: a file that is read in pieces may give one again and again */
+    FILE *held;             /* or NULL: warnings that wait for the end of the log */
     char *held_text;
     size_t held_size;
 } Console;

@@ -23,20 +23,10 @@ static void print_making(const accgen_table *table) {
 }
 
 static void print_gifts(const accgen_table *table, size_t row) {
-    const char *method = summary_text(table, "method"), *name;
+    const char *method = summary_text(table, "method");
     int column = printf("%*s%s by class:", DETAIL_INDENT, "",
                         method && strcmp(method, "accgen") == 0 ? "bounds raised" : "vectors given");
-    for (size_t c = 0; (name = accgen_table_column(table, c)); c++) {
-        if (strncmp(name, "gave:", 5) != 0)
-            continue;
-        char gift[80], label[60];
-        if (column + snprintf(gift, sizeof gift, " %s=%.0f", printable(name + 5, label, sizeof label),
-                              accgen_table_number(table, row, name)) >
-            PAGE_WIDTH)
-            column = printf("\n%*s", DETAIL_INDENT + 1, "") - 1;
-        column += printf("%s", gift);
-    }
-    putchar('\n');
+    print_by_class(table, row, "gave:", column);
 }
 
 static void print_explanation(const accgen_table *table) {

@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <string.h>
 
 enum { LEAST_NAME_WIDTH = 12 };
 
@@ -45,6 +46,21 @@ void print_row(const accgen_table *table, size_t row, const Layout *layout) {
     printf("%s%s%*s", name, spare < 0 ? "\n" : "", spare < 0 ? width : spare, ""); /* a long name gets its own line */
     for (const Figure *figure = layout->figures; figure->column; figure++)
         print_figure(figure, accgen_table_number(table, row, figure->column));
+    putchar('\n');
+}
+
+void print_by_class(const accgen_table *table, size_t row, const char *prefix, int column) {
+    enum { INDENT = 5 };
+    const char *name;
+    for (size_t c = 0; (name = accgen_table_column(table, c)); c++) {
+        if (strncmp(name, prefix, strlen(prefix)) != 0)
+            continue;
+        char cell[80], label[60];
+        printable(name + strlen(prefix), label, sizeof label);
+        if (column + snprintf(cell, sizeof cell, " %s=%.0f", label, accgen_table_number(table, row, name)) > PAGE_WIDTH)
+            column = printf("\n%*s", INDENT, "") - 1;
+        column += printf("%s", cell);
+    }
     putchar('\n');
 }
 

@@ -28,6 +28,9 @@ typedef struct {
 void print_headings(const accgen_table *table, const Layout *layout);
 void print_row(const accgen_table *table, size_t row, const Layout *layout);
 
+/* Ends a line that has reached `column` with LABEL=NUMBER for each of a row's cells that is named PREFIX LABEL. */
+void print_by_class(const accgen_table *table, size_t row, const char *prefix, int column);
+
 /* Logs the balanced accuracy, the majority baseline and each class's recall, from a report of scores. */
 void log_class_scores(Console *console, const accgen_table *scores);
 

@@ -111,7 +111,8 @@ accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sou
 accgen_status accgen_predict(const accgen_model *model, const accgen_dataset *data, const accgen_options *options,
                              double *labels, double *decisions, double *probabilities, accgen_error *error) {
     Run run;
-    if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data"))
-        model_predict(&run, model, data, (Predictions){labels, decisions, probabilities}, 1);
+    if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data") &&
+        model_predict(&run, model, data, (Predictions){labels, decisions, probabilities}, 1))
+        warn_if_far(&run, model, data);
     return run_end(&run);
 }

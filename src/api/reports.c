@@ -1,7 +1,6 @@
 /* The public calls that make and read tables. */
 #include "report/reports.h"
 #include "api/options.h"
-#include "report/reports.h"
 #include "report/scores.h"
 
 accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accgen_error *error) {
@@ -17,6 +16,14 @@ accgen_status accgen_compare(const accgen_dataset *data, const accgen_sources *s
     Request request = request_of(data, sources, &settings);
     bool ok = call_begin(&run, options, error) && call_has(&run, data, "data");
     *out = ok ? compare_methods(&run, &request, test, folds) : NULL;
+    return run_end(&run);
+}
+
+accgen_status accgen_check(const accgen_model *model, const accgen_dataset *data, const accgen_options *options,
+                           accgen_table **out, accgen_error *error) {
+    Run run;
+    bool ok = call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data");
+    *out = ok ? check_drift(&run, model, data, settings_of(options).seed) : NULL;
     return run_end(&run);
 }
 

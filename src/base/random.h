@@ -23,7 +23,16 @@ static inline uint64_t random_hash(const char *text) {
     return hash;
 }
 
-typedef enum { STREAM_FOLDS, STREAM_PLATT, STREAM_SAMPLE, STREAM_CARRY, STREAM_TUNING } Stream;
+typedef enum {
+    STREAM_FOLDS,
+    STREAM_PLATT,
+    STREAM_SAMPLE,
+    STREAM_CARRY,
+    STREAM_TUNING,
+    STREAM_PROFILE,
+    STREAM_SUBSET,
+    STREAM_CLUSTERS
+} Stream;
 
 /* Each task takes its own stream, so that no draw depends on which thread ran first. */
 static inline Random random_stream(uint64_t seed, Stream purpose, uint64_t task) {
@@ -31,6 +40,16 @@ static inline Random random_stream(uint64_t seed, Stream purpose, uint64_t task)
     mixer.state = random_next(&mixer) + (uint64_t)purpose;
     mixer.state = random_next(&mixer) + task;
     return (Random){random_next(&mixer)};
+}
+
+/* One of `count` items, from the part with this number when they are cut into `parts`. */
+static inline size_t random_stratified(Random *random, size_t part, size_t parts, size_t count) {
+    size_t first = part * count / parts, end = (part + 1) * count / parts;
+    return first + random_next(random) % (end - first);
+}
+
+static inline double random_uniform(Random *random) {
+    return (double)(random_next(random) >> 11) * 0x1p-53;
 }
 
 static inline void random_shuffle(Random *random, size_t *items, size_t count) {

@@ -1,5 +1,7 @@
 #include "data/dataset.h"
 
+#include "base/random.h"
+
 void dataset_free(Dataset *data) {
     if (data)
         arena_free(&data->arena);
@@ -27,6 +29,14 @@ bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *p
     for (size_t i = 0; i < count; i++)
         subset->places[i] = dataset_place(data, picks[i]);
     return true;
+}
+
+bool dataset_sample(Run *run, Arena *arena, const Dataset *data, size_t most, uint64_t seed, Dataset *sample) {
+    size_t count = smaller_size(most, data->count), *picks = arena_buffer(arena, count, sizeof *picks);
+    Random random = random_stream(seed, STREAM_SUBSET, 0);
+    for (size_t i = 0; picks && i < count; i++)
+        picks[i] = random_stratified(&random, i, count, data->count);
+    return run_granted(run, arena) && dataset_subset(run, arena, data, picks, count, sample);
 }
 
 bool dataset_reject(Run *run, const Dataset *data, size_t row, const char *format, ...) {

@@ -32,6 +32,14 @@ void dataset_free(Dataset *data);
 /* A view of some rows, valid while `data` and `arena` live. */
 bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *picks, size_t count, Dataset *subset);
 
+/* The same for at most `most` rows, drawn evenly from all over the data and in its order. */
+bool dataset_sample(Run *run, Arena *arena, const Dataset *data, size_t most, uint64_t seed, Dataset *sample);
+
+/* For messages. */
+static inline const char *dataset_name(const Dataset *data) {
+    return data->file ? data->file : "the data";
+}
+
 /* Where the row stood in the caller's array, counted from 0, or in the file, as a line. */
 static inline size_t dataset_place(const Dataset *data, size_t row) {
     return data->places ? data->places[row] : row;

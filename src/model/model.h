@@ -5,6 +5,7 @@
 #define ACCGEN_MODEL_MODEL_H
 
 #include "data/classes.h"
+#include "data/profile.h"
 #include "data/scaling.h"
 #include "kernel/kernel.h"
 
@@ -73,6 +74,7 @@ struct accgen_model {
     Term *terms;
     double *rho, *sigmoid_a, *sigmoid_b; /* per pair; the last two are NULL without probabilities */
     Provenance provenance;
+    Profile profile;             /* of its training rows */
     size_t *iterations;          /* per pair; NULL for a model from a file */
     _Atomic(Arena *) *predictor; /* the first prediction makes one, which lives in this, its first member */
 };

@@ -3,6 +3,7 @@
 #include "data/translation.h"
 #include "model/precomputed.h"
 
+#include "model/reference.h"
 #include "predict/probability.h"
 
 #include <math.h>
@@ -99,6 +100,27 @@ bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data
     data->rows = translate_rows(arena, &translation, data->rows, data->count);
     data->schema = schema;
     return run_granted(run, arena);
+}
+
+bool warn_if_far(Run *run, const Model *model, const Dataset *data) {
+    enum { LEAST_ROWS = 10, SAMPLED_ROWS = 24 };
+    if (!run->settings.listener || model->profile.n_distances < LEAST_ROWS || data->count < LEAST_ROWS)
+        return true;
+    Arena arena = {0};
+    Dataset sample;
+    double distances[SAMPLED_ROWS];
+    size_t far = 0;
+    bool ok = dataset_sample(run, &arena, data, SAMPLED_ROWS, 0, &sample) &&
+              (!sample.schema || arrange_columns(run, &arena, model->schema, &sample)) &&
+              reference_distances(run, model, sample.rows, sample.count, false, distances);
+    for (size_t r = 0; ok && r < sample.count; r++)
+        far += distances[r] > reference_far(&model->profile);
+    if (ok && 3 * far >= 2 * sample.count)
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "most rows of %s are far from any that the model was trained on; 'accgen check' shows where",
+                dataset_name(data));
+    arena_free(&arena);
+    return ok;
 }
 
 bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double progress) {

@@ -12,6 +12,9 @@ typedef struct {
 /* `progress` is this work's part of the call's progress. */
 bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double progress);
 
+/* Warns if a sample of the rows lies plainly far from those that the model was trained on. */
+bool warn_if_far(Run *run, const Model *model, const Dataset *data);
+
 /* Puts a table's rows, of which `data` is a copy, in the columns of a model's schema. That may be NULL. */
 bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data);
 

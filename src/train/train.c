@@ -1,6 +1,7 @@
 #include "train/train.h"
 
 #include "fit/fit.h"
+#include "model/reference.h"
 #include "train/check.h"
 #include "train/head_start.h"
 #include "transfer/methods/source_rows.h"
@@ -132,6 +133,25 @@ static bool tune(Run *run, Request *request, Plan *plan) {
     return run_ok(run);
 }
 
+static bool profile_own_rows(Run *run, Arena *arena, const Plan *plan, Model *model) {
+    if (plan->kernel.kind == KERNEL_PRECOMPUTED)
+        return true;
+    /* No row of a kept class is the data's own, yet the model expects such rows. */
+    const Row *rows = plan->rows;
+    size_t count = plan->count;
+    if (plan->provenance.n_sources > 0) {
+        Row *own = arena_buffer(arena, plan->count, sizeof *own);
+        if (!run_granted(run, arena))
+            return false;
+        count = 0;
+        for (size_t row = 0; row < plan->count; row++)
+            if (plan->source_of[row] == OWN_ROW || row >= plan->classes.starts[plan->n_own_classes])
+                own[count++] = plan->rows[row];
+        rows = own;
+    }
+    return reference_measure(run, &model->arena, model, rows, count, &model->profile);
+}
+
 Model *train_model(Run *run, const Request *given) {
     Settings settings = *given->settings;
     Request request = *given;
@@ -148,6 +168,8 @@ Model *train_model(Run *run, const Request *given) {
     Model *model = planned ? fit_model(run, &plan, &settings, request.progress) : NULL;
     if (model && !request.in_fold && (!settings.tune || settings.given[OPTION_GAMMA]))
         check_gamma(run, &plan, model);
+    if (model && !request.in_fold)
+        profile_own_rows(run, &arena, &plan, model);
     arena_free(&arena);
     return model_unless_failed(run, model);
 }

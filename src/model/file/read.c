@@ -1,6 +1,7 @@
 /* A model file as a whole, and its trailer. */
 #include "model/file/model_file.h"
 #include "model/file/reader.h"
+#include "model/reference.h"
 
 #include <math.h>
 
@@ -40,6 +41,43 @@ static bool read_scaling(ModelReader *reader) {
             return false;
     }
     return features_of_indices(&scaling->features, arena, indices, count) || run_out_of_memory(reader->run);
+}
+
+static bool read_column_profile(ModelReader *reader, Profile *profile, int32_t *indices, size_t slot) {
+    ColumnProfile *column = &profile->columns[slot];
+    size_t index = 0;
+    bool ok = parsed(reader, words_end(&reader->words)) && reader_advance(reader) &&
+              reader_count(reader, "index", slot ? indices[slot - 1] + 1LL : 0, INT32_MAX, &index) &&
+              parsed(reader, words_real(&reader->words, "mean", &column->mean) &&
+                                 words_real(&reader->words, "spread", &column->spread));
+    indices[slot] = (int32_t)index;
+    for (size_t cut = 0; ok && cut < N_CUTS; cut++)
+        ok = reader_count(reader, "number of rows", 0, (long long)profile->n_rows, &column->above[cut]);
+    return ok;
+}
+
+static bool read_profile(ModelReader *reader) {
+    enum { MOST_DISTANCES = 10000 };
+    Arena *arena = &reader->model->arena;
+    Profile *profile = &reader->model->profile;
+    size_t count, rooms[2] = {0};
+    *profile = (Profile){0};
+    if (!reader_count(reader, "number of rows", 1, INT32_MAX, &profile->n_rows) ||
+        !reader_count(reader, "number of features", 0, INT32_MAX, &count) ||
+        !reader_count(reader, "number of distances", 0, reference_has_anchors(reader->model) ? MOST_DISTANCES : 0,
+                      &profile->n_distances))
+        return false;
+    profile->distances = arena_buffer(arena, profile->n_distances, sizeof(double));
+    bool ok = run_granted(reader->run, arena);
+    for (size_t i = 0; ok && i < profile->n_distances; i++)
+        ok = parsed(reader, words_real(&reader->words, "distance", &profile->distances[i]));
+    int32_t *indices = NULL;
+    for (size_t slot = 0; ok && slot < count; slot++) {
+        indices = arena_grow(arena, indices, &rooms[0], slot + 1, sizeof *indices);
+        profile->columns = arena_grow(arena, profile->columns, &rooms[1], slot + 1, sizeof(ColumnProfile));
+        ok = run_granted(reader->run, arena) && read_column_profile(reader, profile, indices, slot);
+    }
+    return ok && (features_of_indices(&profile->features, arena, indices, count) || run_out_of_memory(reader->run));
 }
 
 static bool read_method(ModelReader *reader) {
@@ -83,6 +121,8 @@ static bool read_trailer_entry(ModelReader *reader) {
         return read_scaling(reader);
     if (words_take(words, "weights"))
         return reader->model->terms[reader->model->n_terms - 1].holds_weights = true;
+    if (words_take(words, "profile"))
+        return read_profile(reader);
     if (words_take(words, "method"))
         return read_method(reader);
     if (words_take(words, "cost"))

@@ -162,6 +162,21 @@ static void write_source(Run *run, Output *output, const Model *model, const Sou
     output_print(run, output, "\n");
 }
 
+static void write_profile(Run *run, Output *output, const Profile *profile) {
+    if (profile->n_rows == 0)
+        return;
+    output_print(run, output, "profile %zu %zu %zu", profile->n_rows, profile->features.count, profile->n_distances);
+    for (size_t i = 0; i < profile->n_distances; i++)
+        output_print(run, output, " %.9g", profile->distances[i]);
+    for (size_t slot = 0; slot < profile->features.count; slot++) {
+        const ColumnProfile *column = &profile->columns[slot];
+        output_print(run, output, "\n%d %.17g %.17g", profile->features.indices[slot], column->mean, column->spread);
+        for (size_t cut = 0; cut < N_CUTS; cut++)
+            output_print(run, output, " %zu", column->above[cut]);
+    }
+    output_print(run, output, "\n");
+}
+
 static bool write_trailer(Run *run, Output *output, const Model *model) {
     write_term_notes(run, output, model->terms);
     for (const Term *term = model->terms + 1; term < model->terms + model->n_terms; term++) {
@@ -171,6 +186,7 @@ static bool write_trailer(Run *run, Output *output, const Model *model) {
         write_term_notes(run, output, term);
     }
     write_layout(run, output, model);
+    write_profile(run, output, &model->profile);
     const Provenance *provenance = &model->provenance;
     if (provenance->method)
         output_print(run, output, "method %s\ncost %.17g\nfeatures %zu\n", provenance->method, provenance->cost,

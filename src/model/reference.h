@@ -1,0 +1,23 @@
+/* What a model keeps of its training rows to tell whether later rows are like them. Distances are taken in the model's
+ * scaling, to the nearest of a fixed few of its vectors: enough to cover them, and cheap for any model. */
+#ifndef ACCGEN_MODEL_REFERENCE_H
+#define ACCGEN_MODEL_REFERENCE_H
+
+#include "model/model.h"
+
+/* Whether its vectors are rows that distances can be taken to. */
+bool reference_has_anchors(const Model *model);
+
+/* A row that equals the vector nearest to it passes over that one if `skips_self`. */
+bool reference_distances(Run *run, const Model *model, const Row *rows, size_t count, bool skips_self,
+                         double *distances);
+
+/* Profiles a sample of the rows that the model was trained on. */
+bool reference_measure(Run *run, Arena *arena, const Model *model, const Row *rows, size_t count, Profile *profile);
+
+/* The distance past which a row is unlike those of the profile, which must have distances. */
+static inline double reference_far(const Profile *profile) {
+    return profile->distances[profile->n_distances - 1];
+}
+
+#endif
