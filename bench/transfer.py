@@ -88,7 +88,7 @@ def chain() -> None:
     accgen("train", "--tune", save(blobs(0, 20, 10, 3), Path("data")), "0")
     sizes = []
     for step in range(1, 1001):
-        accgen("train", "--trust", step - 1, save(blobs(step, 20, 10, 3), Path("data")), step)
+        accgen("train", "--keep", "--from", step - 1, save(blobs(step, 20, 10, 3), Path("data")), step)
         sizes.append(report("explain", step)["vectors"])
     accuracies = [f"{score(blobs(5000, 4000, 10, 3), name):.1f}" for name in ("0", "10", "100", "1000")]
     print(f"at most {max(sizes)} vectors; accuracy after 0, 10, 100 and 1,000 steps:", *accuracies, flush=True)

@@ -36,10 +36,10 @@ static void add_flag(Parser *parser, const Flag *flag) {
 }
 
 static const Flag *flag_of(const Parser *parser, int code) {
-    size_t i = code >= LONG_FLAG ? (size_t)(code - LONG_FLAG) : 0;
-    while (code < LONG_FLAG && parser->flags[i]->name[1] != code)
-        i++;
-    return parser->flags[i];
+    for (size_t i = 0; i < parser->count; i++)
+        if (code == LONG_FLAG + (int)i || code == parser->flags[i]->name[1])
+            return parser->flags[i];
+    return &HELP;
 }
 
 /* getopt_long takes any unique prefix, but a later version's flags could make that ambiguous. */

@@ -65,13 +65,14 @@ typedef struct {
 
 static Outline outline_of(const char *line, char delimiter) {
     Outline outline = {0};
-    for (const char *cell = line, *end = NULL; !end || *end != '\n'; cell = end + 1) {
+    for (const char *cell = line, *end;; cell = end + 1) {
         end = cell_end(cell, delimiter, &outline.quotes);
         bool is_empty = cell + strspn(cell, " \t\r") >= end;
         outline.cells += delimiter != ' ' || !is_empty;
         outline.last_is_empty = delimiter != ' ' && is_empty;
+        if (*end == '\n')
+            return outline;
     }
-    return outline;
 }
 
 bool is_comment(const char *line, char delimiter, size_t width) {

@@ -58,6 +58,13 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
     return copy;
 }
 
+void *arena_pick(Arena *arena, const void *items, const size_t *picks, size_t count, size_t size) {
+    char *picked = items ? arena_buffer(arena, count, size) : NULL;
+    for (size_t i = 0; picked && i < count; i++)
+        memcpy(picked + i * size, (const char *)items + picks[i] * size, size);
+    return picked;
+}
+
 char *arena_text(Arena *arena, const char *text) {
     return arena_copy(arena, text, strlen(text) + 1, 1);
 }

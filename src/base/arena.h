@@ -19,6 +19,8 @@ void *arena_array(Arena *arena, size_t count, size_t size);
 void *arena_buffer(Arena *arena, size_t count, size_t size);
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
 char *arena_text(Arena *arena, const char *text);
+/* The listed items of an array. NULL for NULL. */
+void *arena_pick(Arena *arena, const void *items, const size_t *picks, size_t count, size_t size);
 
 /* Makes room for `needed` items in an array of this arena (or NULL) that has room for *capacity. The array may move.
  * On failure it is returned as it was. */

@@ -7,13 +7,6 @@ void dataset_free(Dataset *data) {
         arena_free(&data->arena);
 }
 
-static double *pick_numbers(Arena *arena, const double *numbers, const size_t *picks, size_t count) {
-    double *picked = numbers ? arena_buffer(arena, count, sizeof *picked) : NULL;
-    for (size_t i = 0; picked && i < count; i++)
-        picked[i] = numbers[picks[i]];
-    return picked;
-}
-
 bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *picks, size_t count, Dataset *subset) {
     *subset = *data;
     subset->arena = (Arena){0};
@@ -22,8 +15,8 @@ bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *p
     subset->rows = rows_pick(arena, data->rows, picks, count);
     subset->privileged = rows_pick(arena, data->privileged, picks, count);
     subset->places = arena_buffer(arena, count, sizeof(size_t));
-    subset->labels = pick_numbers(arena, data->labels, picks, count);
-    subset->weights = pick_numbers(arena, data->weights, picks, count);
+    subset->labels = arena_pick(arena, data->labels, picks, count, sizeof(double));
+    subset->weights = arena_pick(arena, data->weights, picks, count, sizeof(double));
     if (!run_granted(run, arena))
         return false;
     for (size_t i = 0; i < count; i++)

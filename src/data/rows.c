@@ -64,10 +64,7 @@ size_t rows_entries(const Row *rows, size_t count) {
 }
 
 Row *rows_pick(Arena *arena, const Row *rows, const size_t *picks, size_t count) {
-    Row *picked = rows ? arena_buffer(arena, count, sizeof *picked) : NULL;
-    for (size_t i = 0; picked && i < count; i++)
-        picked[i] = rows[picks[i]];
-    return picked;
+    return arena_pick(arena, rows, picks, count, sizeof *rows);
 }
 
 bool rows_take_copies(Arena *arena, Row *rows, size_t count) {

@@ -55,21 +55,37 @@ Row *translate_rows(Arena *arena, const Translation *translation, const Row *row
     return translated;
 }
 
-bool translate_scaling(Arena *arena, const Translation *translation, Scaling *scaling) {
-    Scaling old = *scaling;
-    if (old.features.count == 0)
-        return true;
+/* Renumbers the features, and returns each one's old slot. NULL if memory fails. */
+static const size_t *translate_features(Arena *arena, const Translation *translation, Features *features) {
     int32_t *indices = arena_buffer(arena, translation->n_to, sizeof *indices);
-    scaling->centres = arena_buffer(arena, translation->n_to, sizeof(double));
-    scaling->spreads = arena_buffer(arena, translation->n_to, sizeof(double));
-    size_t count = 0;
+    size_t *old_slots = arena_buffer(arena, translation->n_to, sizeof *old_slots), count = 0;
     for (size_t feature = 0; feature < translation->n_to && !arena->failed; feature++) {
-        int32_t slot = translation->origins[feature] ? features_slot(&old.features, translation->origins[feature]) : -1;
+        int32_t slot = translation->origins[feature] ? features_slot(features, translation->origins[feature]) : -1;
         if (slot >= 0) {
             indices[count] = (int32_t)feature + 1;
-            scaling->centres[count] = old.centres[slot];
-            scaling->spreads[count++] = old.spreads[slot];
+            old_slots[count++] = (size_t)slot;
         }
     }
-    return !arena->failed && features_of_indices(&scaling->features, arena, indices, count);
+    return !arena->failed && features_of_indices(features, arena, indices, count) ? old_slots : NULL;
+}
+
+bool translate_scaling(Arena *arena, const Translation *translation, Scaling *scaling) {
+    if (scaling->features.count == 0)
+        return true;
+    const size_t *old_slots = translate_features(arena, translation, &scaling->features);
+    if (!old_slots)
+        return false;
+    scaling->centres = arena_pick(arena, scaling->centres, old_slots, scaling->features.count, sizeof(double));
+    scaling->spreads = arena_pick(arena, scaling->spreads, old_slots, scaling->features.count, sizeof(double));
+    return !arena->failed;
+}
+
+bool translate_profile(Arena *arena, const Translation *translation, Profile *profile) {
+    if (profile->features.count == 0)
+        return true;
+    const size_t *old_slots = translate_features(arena, translation, &profile->features);
+    if (!old_slots)
+        return false;
+    profile->columns = arena_pick(arena, profile->columns, old_slots, profile->features.count, sizeof(ColumnProfile));
+    return !arena->failed;
 }

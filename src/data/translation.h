@@ -2,6 +2,7 @@
 #ifndef ACCGEN_DATA_TRANSLATION_H
 #define ACCGEN_DATA_TRANSLATION_H
 
+#include "data/profile.h"
 #include "data/scaling.h"
 #include "data/schema.h"
 
@@ -18,7 +19,8 @@ bool translation_find(Arena *arena, const Schema *from, const Schema *to, Transl
 /* NULL if memory fails. */
 Row *translate_rows(Arena *arena, const Translation *translation, const Row *rows, size_t count);
 
-/* The new scaling drops the features that have no old one. */
+/* These drop the features that have no old one. */
 bool translate_scaling(Arena *arena, const Translation *translation, Scaling *scaling);
+bool translate_profile(Arena *arena, const Translation *translation, Profile *profile);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct {
     const PairResults *results;
     Ranked *queue;     /* the larger pairs first */
     double total_rows; /* over all pairs */
+    double *held_out;  /* by pair_entry, if the plan expects few rows: y f(x) without the row, or NaN */
 } Work;
 
 bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *results) {
@@ -63,6 +64,27 @@ static void summarise(const Pair *pair, const Solution *solution, PairResult *re
     result->converged = solution->converged;
 }
 
+static void calibrate(const Work *work, Arena *arena, const Solved *solved, PairResult *result) {
+    const Settings *settings = work->task->settings;
+    const Plan *plan = solved->plan;
+    bool is_lopsided = plan_is_lopsided(plan, result->first, result->second);
+    bool shares = settings->probability && shares_sigmoid(plan, result->first, result->second);
+    if ((is_lopsided || shares) && !hold_out_margins(work->run, arena, solved, settings->seed, work->held_out))
+        return;
+    double shift = is_lopsided ? centre_margins(plan, solved->pair, work->held_out) : 0;
+    result->rho += shift;
+    if (settings->probability && !shares && calibrate_pair(work->run, arena, solved, settings->seed, &result->sigmoid))
+        result->sigmoid.b += result->sigmoid.a * shift;
+}
+
+static void share_sigmoid(const Work *work) {
+    const Plan *plan = work->task->plan;
+    Sigmoid shared = {-shared_slope(plan, work->held_out), 0};
+    for (size_t pair = 0; pair < pair_count(plan->classes.count); pair++)
+        if (shares_sigmoid(plan, work->results->pairs[pair].first, work->results->pairs[pair].second))
+            work->results->pairs[pair].sigmoid = shared;
+}
+
 static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
     const PairsTask *task = work->task;
     const Settings *settings = task->settings;
@@ -82,9 +104,7 @@ static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
     summarise(&pair, &solution, result);
     memcpy(work->results->mixes + (size_t)(result - work->results->pairs) * task->plan->n_mixed, pair.mix,
            task->plan->n_mixed * sizeof(double));
-    if (settings->probability)
-        calibrate_pair(work->run, arena, &(Solved){task->plan, &pair, &problem, &solution}, settings->seed,
-                       &result->sigmoid);
+    calibrate(work, arena, &(Solved){task->plan, &pair, &problem, &solution}, result);
 }
 
 static void solve_queued(void *context, size_t index) {
@@ -100,11 +120,16 @@ bool pairs_solve(Run *run, const PairsTask *task, const PairResults *results) {
     size_t n_classes = task->plan->classes.count, count = pair_count(n_classes);
     Work work = {run, task, results, arena_buffer(&arena, count, sizeof(Ranked)),
                  (double)task->plan->count * (double)(n_classes - 1)};
+    size_t entries = task->plan->expects_few_rows ? task->plan->count * row_width(n_classes) : 0;
+    work.held_out = arena_buffer(&arena, entries, sizeof(double));
     if (run_granted(run, &arena)) {
+        for (size_t i = 0; i < entries; i++)
+            work.held_out[i] = NAN;
         for (size_t pair = 0; pair < count; pair++)
             work.queue[pair] = (Ranked){(double)results->pairs[pair].rows, pair};
         ranking_sort(work.queue, count);
-        run_tasks(run, count, solve_queued, &work);
+        if (run_tasks(run, count, solve_queued, &work) && entries > 0 && task->settings->probability)
+            share_sigmoid(&work);
     }
     arena_free(&arena);
     return run_ok(run);

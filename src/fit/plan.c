@@ -28,6 +28,7 @@ static void weigh_classes(Plan *plan, const Settings *settings) {
 bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan) {
     *plan = (Plan){.kernel = {(KernelKind)settings->kernel, (int)settings->degree, 0, settings->coef0}};
     plan->cost = settings->cost;
+    plan->typical_weight = 1;
     plan->provenance.features = (size_t)data->largest_index;
     plan->schema = data->schema;
     size_t *order;
@@ -74,7 +75,7 @@ bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *pl
             if (vector->class_index != c)
                 continue;
             plan->rows[row] = vector->row;
-            plan->weights[row] = class_weight(settings, plan->classes.labels[c]);
+            plan->weights[row] = plan->typical_weight * class_weight(settings, plan->classes.labels[c]);
             plan->origins[row] = SIZE_MAX;
             plan->source_of[row++] = vector->source;
             plan->provenance.sources[vector->source].gave[c]++;
@@ -89,6 +90,24 @@ size_t plan_own_size(const Plan *plan, size_t c) {
     while (count < class_size(&plan->classes, c) && plan->source_of[plan->classes.starts[c] + count] == OWN_ROW)
         count++;
     return count;
+}
+
+/* The classes' mean size over their harmonic mean. */
+void plan_weigh_by_small_classes(Plan *plan) {
+    double sizes = 0, inverses = 0, count = (double)plan->n_own_classes;
+    for (size_t c = 0; c < plan->n_own_classes; c++) {
+        sizes += (double)plan_own_size(plan, c);
+        inverses += 1 / (double)plan_own_size(plan, c);
+    }
+    plan->typical_weight = sizes * inverses / (count * count);
+}
+
+bool plan_is_lopsided(const Plan *plan, size_t first, size_t second) {
+    enum { MOST_ROWS = 100, LEAST_RATIO = 3 };
+    if (!plan->expects_few_rows)
+        return false;
+    size_t a = plan_own_size(plan, first), b = plan_own_size(plan, second), fewer = smaller_size(a, b);
+    return fewer > 1 && fewer < MOST_ROWS && larger_size(a, b) >= LEAST_RATIO * fewer;
 }
 
 /* What a radial kernel's rows still lack of being centred. */

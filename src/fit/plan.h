@@ -37,6 +37,10 @@ struct Plan {
     const Row *scaled;
     Kernel kernel;
     double cost;
+    double usual_cost, usual_gamma; /* where a search starts; 0 for values that suit the data's scale */
+    bool skips_search;              /* and takes the usual values as they are */
+    double typical_weight;          /* of a row, over the mean weight: carried rows get it, and C is measured in it */
+    bool expects_few_rows;          /* its offsets and sigmoids allow for classes with few rows of the data's own */
     Provenance provenance;
     /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
     bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);
@@ -68,6 +72,13 @@ bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *pl
 
 /* How many of a class's rows are the data's own. */
 size_t plan_own_size(const Plan *plan, size_t c);
+
+/* Balancing gives the rows of small classes large weights when one class is large. This makes theirs the typical one.
+ */
+void plan_weigh_by_small_classes(Plan *plan);
+
+/* Whether one of two classes has few rows of the data's own, and the other many more. */
+bool plan_is_lopsided(const Plan *plan, size_t first, size_t second);
 
 /* Whether a source gave vectors of a kept class. */
 bool plan_keeps_from(const Plan *plan, size_t source);

@@ -103,6 +103,18 @@ size_t model_vectors(const Model *model) {
     return count;
 }
 
+double model_largest_coefficient(const Model *model) {
+    double largest = 0;
+    for (size_t i = 0; i < model->terms->count * row_width(model->n_classes); i++)
+        largest = fmax(largest, fabs(model->terms->coefficients[i]));
+    return largest;
+}
+
+double model_cost(const Model *model) {
+    const Provenance *provenance = &model->provenance;
+    return provenance->method && isfinite(provenance->cost) ? provenance->cost : model_largest_coefficient(model);
+}
+
 size_t model_features(const Model *model) {
     size_t largest = model->provenance.features;
     for (size_t v = 0; model->provenance.features == 0 && v < model->terms->count; v++) {

@@ -94,6 +94,12 @@ Model *model_unless_failed(Run *run, Model *model);
 bool model_drop_weightless_classes(Model *model);
 
 size_t model_vectors(const Model *model);
+/* In size, of the first term. */
+double model_largest_coefficient(const Model *model);
+
+/* Its C, or where that is unknown or infinite, the least that allows its coefficients. */
+double model_cost(const Model *model);
+
 /* The training data's largest index, or for a LIBSVM model its vectors'. */
 size_t model_features(const Model *model);
 

@@ -5,6 +5,8 @@
 #include "kernel/columns.h"
 #include "model/model.h"
 
+#include <math.h>
+
 typedef struct {
     Term term; /* with scaled vectors; for a linear kernel, perhaps one weight vector per pair instead */
     Points points;
@@ -34,6 +36,15 @@ typedef struct {
 
 /* One value again, in double and without the block kernel's cancellation. */
 double decision_exact(const RowDecisions *row, size_t first_class, size_t second_class);
+
+/* How far a row's values put one class ahead of its closest rival. */
+static inline double least_margin(const double *values, size_t n_classes, size_t own) {
+    double least = INFINITY;
+    for (size_t other = 0; other < n_classes; other++)
+        if (other != own)
+            least = fmin(least, (own < other ? 1 : -1) * values[pair_index(n_classes, own, other)]);
+    return least;
+}
 
 typedef void (*RowVisitor)(void *context, const RowDecisions *row);
 

@@ -1,6 +1,7 @@
 #include "tune/cv_score.h"
 
 #include "data/folds.h"
+#include "fit/calibrate.h"
 #include "kernel/products.h"
 
 #include <math.h>
@@ -61,6 +62,8 @@ bool cv_open(Run *run, Arena *arena, const Plan *plan, const Settings *settings,
         return false;
     cv->margins = table.coefficients;
     cv->pairs = table.pairs;
+    for (size_t i = 0; i < plan->count * row_width(plan->classes.count); i++)
+        cv->margins[i] = NAN;
     deal_folds(cv, &own, rows);
     if (own.count == 0 || plan->classes.count < 2)
         return true;
@@ -146,13 +149,15 @@ static void try_pair(void *context, size_t index) {
         bool ok = run_granted(cv->run, &arena);
         for (size_t fold = 0; ok && fold < cv->n_folds; fold++)
             ok = !bounds_without(cv, &pair, fold, bound) || solve_fold(cv, &pair, &problem, fold, &solution);
+        if (ok && plan_is_lopsided(&cv->plan, pair.first, pair.second))
+            centre_margins(&cv->plan, &pair, cv->margins);
     }
     arena_free(&kept.arena);
     arena_free(&arena);
 }
 
 /* A row is right if it wins against every other class. */
-static double least_margin(const CvScorer *cv, size_t row) {
+static double worst_held_out(const CvScorer *cv, size_t row) {
     size_t columns = row_width(cv->plan.classes.count);
     double least = INFINITY;
     for (size_t column = 0; column < columns; column++)
@@ -165,13 +170,13 @@ static double count_errors(const CvScorer *cv) {
     for (size_t row = 0; row < cv->plan.count; row++) {
         if (cv->fold_of[row] < cv->n_folds) {
             total += cv->shares[row];
-            usual += cv->shares[row] * fabs(least_margin(cv, row));
+            usual += cv->shares[row] * fabs(worst_held_out(cv, row));
         }
     }
     double near = NEARNESS * usual / total * fmin(1, sqrt(FEW_JUDGED / (double)cv->n_judged)) + 1e-300;
     for (size_t row = 0; row < cv->plan.count; row++)
         if (cv->fold_of[row] < cv->n_folds)
-            errors += cv->shares[row] / (1 + exp(least_margin(cv, row) / near));
+            errors += cv->shares[row] / (1 + exp(worst_held_out(cv, row) / near));
     return errors / total * (double)cv->n_judged;
 }
 

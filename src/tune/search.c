@@ -49,8 +49,9 @@ static bool measure_scale(Run *run, Arena *arena, Search *search) {
             search->mean_weight += plan->weights[row];
         }
     }
-    search->mean_weight /= (double)n_own;
-    if (search->task->frees_gamma && own) {
+    search->mean_weight *= plan->typical_weight / (double)n_own;
+    search->usual_gamma = plan->usual_gamma;
+    if (search->task->frees_gamma && own && plan->usual_gamma == 0) {
         double variance = total_variance(arena, own, n_own);
         if (n_own < plan->count)
             variance = fmin(total_variance(arena, plan->scaled, plan->count),
@@ -92,7 +93,9 @@ static void move_to(const Search *search, const double *at, Plan *plan) {
         plan->kernel.gamma = three_digits(search->usual_gamma * pow(STEPS[GAMMA], at[GAMMA]));
     if (task->frees_cost) {
         double usual = fmin(MOST_USUAL_COST, USUAL_COST_PER_CLASS * (double)plan->classes.count);
-        double cost = usual * pow(STEPS[COST], at[COST]) / (kernel_variance(plan) * search->mean_weight);
+        double factor = pow(STEPS[COST], at[COST]);
+        double cost = plan->usual_cost > 0 ? factor * plan->usual_cost
+                                           : usual * factor / (kernel_variance(plan) * search->mean_weight);
         plan->cost = three_digits(fmax(task->least_cost, cost));
     }
 }
@@ -161,7 +164,8 @@ bool search_settings(Run *run, const SearchTask *task, const Settings *settings,
     double at[AXES] = {0};
     if (measure_scale(run, &arena, &search)) {
         move_to(&search, at, plan);
-        if (cv_open(run, &arena, plan, settings, &search.cv) && search.cv.n_judged > 0 && explore(&search)) {
+        if (!plan->skips_search && cv_open(run, &arena, plan, settings, &search.cv) && search.cv.n_judged > 0 &&
+            explore(&search)) {
             average_points(&search, at);
             move_to(&search, at, plan);
         }

@@ -204,7 +204,7 @@ TEST(bad_arguments_are_named) {
     assert_int_equal(accgen_options_set(options, "costs", "1", &error), ACCGEN_ERR_ARGUMENT);
     assert_string_equal(error.message, "there is no option 'costs'");
     assert_int_equal(accgen_options_set(options, "cost", "0", &error), ACCGEN_ERR_ARGUMENT);
-    assert_string_equal(error.message, "cost must be a number above 0, not '0'");
+    assert_string_equal(error.message, "cost must be a number above 0, or inf, not '0'");
     accgen_dataset_dense((double[]){1, 2, 3, NAN}, ACCGEN_FLOAT64, 2, 2, 2, 1, NULL, &data, &error);
     assert_string_equal(error.message, "row 1: column 1 is not finite: it is NaN or inf");
     accgen_dataset_sparse(values, ACCGEN_FLOAT64, (int32_t[]){3, 1}, (int64_t[]){0, 2}, 1, 5, NULL, &data, &error);

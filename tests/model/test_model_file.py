@@ -32,6 +32,8 @@ def test_the_trailer_has_the_sources_and_no_path():
     text = Path("model").read_text()
     assert text == signed(text[: text.rindex("crc32")])
     assert ModelFile("model", 1).trailer[:-1] == [
+        "profile 2 1 2 2 2",
+        "1 2 1 2 1 1 1 0",
         "method accgen",
         "cost 2",
         "features 1",

@@ -63,3 +63,16 @@ def test_a_chain_learns_and_stays_within_its_budget():
         assert len(ModelFile(str(step), 20).vectors) <= 60 + 12
     accgen("train", "--tune", "own", "alone")
     assert accuracy(test, "29") > accuracy(test, "alone") + 3
+
+
+def test_a_chain_that_keeps_its_classes_loses_none():
+    shape = {"features": 10, "labels": (1, 2, 3, 4), "spread": 1.5}
+    test = save("test", *blobs(99, rows=1200, **shape))
+    accgen("train", "--tune", save("own", *blobs(0, rows=40, **shape)), "0")
+    for step in range(1, 25):
+        x, y = blobs(step, rows=20, **shape)
+        save("own", x[y != 1 + step % 4], y[y != 1 + step % 4])
+        accgen("train", "--set", "carry=80", "--keep", "--from", step - 1, "own", step)
+        model = ModelFile(str(step), 10)
+        assert (sorted(model.labels), len(model.vectors) <= 80 + 15) == ([1, 2, 3, 4], True)
+    assert accuracy(test, "24") > accuracy(test, "0")

@@ -116,11 +116,8 @@ typedef struct {
 static void note_if_inside(void *context, const RowDecisions *row) {
     const Margins *margins = context;
     bool is_clear = false;
-    for (size_t c = 0; c < margins->n_classes && !is_clear; c++) {
-        is_clear = true;
-        for (size_t other = 0; other < margins->n_classes; other++)
-            is_clear &= other == c || (c < other ? 1 : -1) * row->values[pair_index(margins->n_classes, c, other)] >= 1;
-    }
+    for (size_t c = 0; c < margins->n_classes && !is_clear; c++)
+        is_clear = least_margin(row->values, margins->n_classes, c) >= 1;
     margins->is_inside[row->number] = !is_clear;
 }
 

@@ -14,7 +14,8 @@ enum { MOST_ROWS = 2000 };
 static const double CLIP = 2;
 /* A source must be this many errors above chance; more, where over this part of those that pass would do so by luck. */
 static const double LEAST_ERRORS = 1.5, MOST_LUCKY = 0.2;
-static const double MOST_CLASS_ERRORS = 1.25;
+/* A trusted source keeps a class on weaker evidence, so that one odd row cannot cost it. */
+static const double MOST_CLASS_ERRORS = 1.25, MOST_TRUSTED_CLASS_ERRORS = 2.75;
 /* A source is contradicted if its AUC is two errors under this. */
 static const double USEFUL_AUC = 0.6;
 static const double TRUSTED_WEIGHT = 0.8;
@@ -146,7 +147,8 @@ static void summarise_aucs(const SourceScores *scores, const ClassAucs *aucs, Ev
         double shortfall = (aucs[c].best_for_rows + aucs[c].best_for_score) / 2 - aucs[c].own;
         evidence->auc += aucs[c].own / shared;
         evidence->error += error / shared / sqrt(shared - 1);
-        evidence->fits[c] = shared == 2 || shortfall <= MOST_CLASS_ERRORS * error;
+        double allowed = evidence->is_trusted ? MOST_TRUSTED_CLASS_ERRORS : MOST_CLASS_ERRORS;
+        evidence->fits[c] = shared == 2 || shortfall <= allowed * error;
         evidence->fitting_auc += evidence->fits[c] * aucs[c].own;
         evidence->n_fitting += evidence->fits[c];
     }
@@ -202,7 +204,8 @@ static double errors_needed(const Evidence *evidence, size_t n_sources) {
     }
 }
 
-static void decide_outcome(const Evidence *evidence, double errors, bool trusted, SourceRecord *record) {
+static void decide_outcome(const Evidence *evidence, double errors, SourceRecord *record) {
+    bool trusted = evidence->is_trusted;
     double weight = clears(evidence, errors) ? 2 * evidence->fitting_auc - 1 - errors * evidence->error : 0;
     bool contradicted = evidence->auc + 2 * evidence->error < USEFUL_AUC || evidence->n_fitting < 2;
     record->evidence = evidence->auc;
@@ -220,24 +223,29 @@ static void decide_outcome(const Evidence *evidence, double errors, bool trusted
     }
 }
 
-const Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, const Plan *plan, const Match *matches) {
+/* To keep a source's classes is to say that it is related. */
+static bool is_trusted(const Request *request, const Plan *plan, size_t s) {
+    return request->sources[s].trusted || plan_keeps_from(plan, s) ||
+           (request->settings->keep && request->n_sources == 1);
+}
+
+Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, const Plan *plan, const Match *matches) {
     Sample sample = {run, matches, arena_array(arena, request->n_sources, sizeof(Evidence)), plan->n_own_classes};
     draw_sample(&sample, arena, plan, request->settings->seed);
     bool *fits = arena_array(arena, request->n_sources, sample.n_classes * sizeof *fits);
     if (!run_granted(run, arena))
         return NULL;
     for (size_t s = 0; s < request->n_sources; s++)
-        sample.evidence[s] = (Evidence){.fits = fits + s * sample.n_classes, .scale = 1};
+        sample.evidence[s] =
+            (Evidence){.fits = fits + s * sample.n_classes, .is_trusted = is_trusted(request, plan, s), .scale = 1};
     if (!run_tasks(run, request->n_sources, measure_source, &sample))
         return NULL;
     double errors = errors_needed(sample.evidence, request->n_sources);
     for (size_t s = 0; s < request->n_sources; s++) {
         SourceRecord *record = &plan->provenance.sources[s];
         record->outcome = match_outcome(&matches[s]);
-        /* To keep a source's classes is to say that it is related. */
         if (record->outcome == SOURCE_USED)
-            decide_outcome(&sample.evidence[s], errors, request->sources[s].trusted || plan_keeps_from(plan, s),
-                           record);
+            decide_outcome(&sample.evidence[s], errors, record);
     }
     return sample.evidence;
 }

@@ -9,11 +9,13 @@ typedef struct {
     bool *fits;        /* per class */
     size_t n_fitting;
     double fitting_auc; /* the mean over those that fit; 0 unless two do */
-    double scale;       /* of its features over the data's, if they plainly differ; else 1 */
+    bool is_trusted;
+    bool is_continued; /* the data is more of this source's own domain */
+    double scale;      /* of its features over the data's, if they plainly differ; else 1 */
 } Evidence;
 
 /* Sets each source's outcome, evidence and weight in the plan's records. The matches cover only the data's own classes.
  * NULL on failure. */
-const Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, const Plan *plan, const Match *matches);
+Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, const Plan *plan, const Match *matches);
 
 #endif

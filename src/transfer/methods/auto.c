@@ -2,11 +2,13 @@
  * the data is domain 0. A domain's function is a part that all share plus a part of its own, so the kernel is K within
  * a domain and sharing f_a f_b K across two, where f is 1 for the data and grows with a source's weight. */
 #include "transfer/measure/divergence.h"
+#include "transfer/measure/drift.h"
 #include "transfer/methods/source_rows.h"
 
 #include "transfer/methods/method.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The method's parameter is the odds of sharing. */
 static const double USUAL_ODDS = 0.7 / 0.3;
@@ -14,9 +16,14 @@ static const double USUAL_ODDS = 0.7 / 0.3;
 static const double FULL_WEIGHT = 0.8;
 static const double ONE_SIDED_MARGIN = 0.25;
 
+/* Data that shows no drift from a trusted source, at this significance, shares nearly all with it. */
+static const double DRIFT_SIGNIFICANCE = 0.02, CONTINUING_ODDS = 20;
+enum { MOST_TESTED_ROWS = 500 };
+
 typedef struct {
-    const Match *matches;     /* per source */
-    const Evidence *evidence; /* per source */
+    const Match *matches;   /* per source */
+    Evidence *evidence;     /* per source */
+    const Model *continued; /* or NULL */
     size_t count;
     size_t *of_source; /* per source */
     double *weights;   /* per domain */
@@ -79,7 +86,7 @@ static bool form_domains(Run *run, Arena *arena, Domains *domains, Plan *plan) {
     }
     if (domains->count > 1) {
         plan->pose = pose;
-        plan->method_param = USUAL_ODDS;
+        plan->method_param = domains->continued ? CONTINUING_ODDS : USUAL_ODDS;
     }
     return true;
 }
@@ -109,19 +116,65 @@ static void report(Run *run, const Plan *plan, const Evidence *evidence) {
             carried);
 }
 
+/* The only source that passed, if the user vouches for it; or else SIZE_MAX. */
+static size_t sole_trusted_source(const Request *request, const Plan *plan, const Evidence *evidence) {
+    size_t found = SIZE_MAX, count = 0;
+    for (size_t s = 0; s < request->n_sources; s++) {
+        found = outcome_is_use(plan->provenance.sources[s].outcome) ? s : found;
+        count += outcome_is_use(plan->provenance.sources[s].outcome);
+    }
+    return count == 1 && evidence[found].is_trusted ? found : SIZE_MAX;
+}
+
+/* With more rows of a source's own domain, the safest course is to go on training that model. */
+static bool find_continued(Run *run, Arena *arena, const Request *request, Plan *plan, Domains *domains) {
+    size_t s = sole_trusted_source(request, plan, domains->evidence);
+    if (s == SIZE_MAX || request->sources[s].model->n_terms > 1)
+        return true;
+    Dataset sample;
+    Drift drift;
+    if (!dataset_sample(run, arena, request->data, MOST_TESTED_ROWS, request->settings->seed, &sample) ||
+        !drift_measure(run, arena, request->sources[s].model, sample.rows, sample.count, DRIFT_SIGNIFICANCE, &drift))
+        return false;
+    if (drift.has_drifted)
+        return true;
+    domains->continued = request->sources[s].model;
+    plan->provenance.sources[s].weight = fmax(plan->provenance.sources[s].weight, FULL_WEIGHT);
+    domains->evidence[s].is_continued = true;
+    return true;
+}
+
+/* Its vectors give its function again only under its gamma and C. If auto chose those, on more rows than are here, they
+ * stand: along a chain, many small searches would add up to a random walk. */
+static void follow_settings(const Model *model, size_t n_rows, Plan *plan) {
+    const Term *term = model->terms;
+    if (term->kernel.kind != plan->kernel.kind || !scaling_equal(&term->scaling, &plan->scaling))
+        return;
+    plan->usual_gamma = term->kernel.gamma;
+    plan->usual_cost = model_cost(model);
+    plan->skips_search =
+        model->provenance.method && strcmp(model->provenance.method, "auto") == 0 && term->count > n_rows;
+}
+
 static bool select_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
     Classes own = plan->classes;
     own.count = plan->n_own_classes;
     Domains *domains = arena_array(arena, 1, sizeof *domains);
     plan->context = domains;
+    plan->expects_few_rows = true;
+    if (request->settings->balanced && plan->n_own_classes == plan->classes.count)
+        plan_weigh_by_small_classes(plan);
     return run_granted(run, arena) && (domains->matches = match_sources(run, arena, request, &own)) &&
            (domains->evidence = evidence_weigh(run, arena, request, plan, domains->matches)) &&
+           find_continued(run, arena, request, plan, domains) &&
            carry_vectors(run, arena, request, domains->matches, domains->evidence, plan) &&
            form_domains(run, arena, domains, plan);
 }
 
 static bool report_domains(Run *run, Arena *arena, const Request *request, Plan *plan) {
     const Domains *domains = plan->context;
+    if (domains->continued)
+        follow_settings(domains->continued, request->data->count, plan);
     if (request->in_fold)
         return true;
     report(run, plan, domains->evidence);

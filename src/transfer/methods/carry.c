@@ -13,11 +13,24 @@ typedef struct {
     size_t n_classes, budget, count;
     CarriedRow *carried;
     RowSet seen;
-    Ranked *draw; /* room for any source's vectors */
+    Ranked *draw;    /* room for any source's vectors */
+    double *margins; /* or NULL; per listed vector of a continued source, its least margin */
 } Selected;
 
+typedef struct {
+    const Match *match;
+    double *margins;
+} OwnMargins;
+
+static void note_margin(void *context, const RowDecisions *row) {
+    const OwnMargins *own = context;
+    own->margins[row->number] =
+        least_margin(row->values, own->match->model->n_classes, own->match->class_of[row->number]);
+}
+
 /* A draw without replacement, with chances in proportion to the squared size of the coefficients (Efraimidis and
- * Spirakis 2006). */
+ * Spirakis 2006). Along a chain such draws would leave ever more rows on the wrong side, and ever less signal. So a
+ * continued source gives up its worst rows instead. */
 static void carry_class(Selected *selected, Random *random, const Match *match, CarriedRow vector, size_t quota) {
     size_t count = match_size(match, vector.class_index), columns = row_width(match->model->n_classes);
     for (size_t i = 0; i < count; i++) {
@@ -25,7 +38,8 @@ static void carry_class(Selected *selected, Random *random, const Match *match, 
         double strength = 1e-100, chance = ldexp((double)((random_next(random) >> 11) + 1), -53);
         for (size_t column = 0; column < columns; column++)
             strength += fabs(match->model->terms->coefficients[match->vectors[listed] * columns + column]);
-        selected->draw[i] = (Ranked){log(chance) / (strength * strength), listed};
+        selected->draw[i] =
+            (Ranked){selected->margins ? selected->margins[listed] : log(chance) / (strength * strength), listed};
     }
     ranking_sort(selected->draw, count);
     size_t end = smaller_size(selected->budget, selected->count + quota);
@@ -64,6 +78,20 @@ static void carry_source(Selected *selected, uint64_t seed, size_t source, const
             carry_class(selected, &random, match, (CarriedRow){.class_index = c, .source = source}, quota);
 }
 
+/* The vectors of kept classes all come along, but leave the others at least half their share. */
+static size_t budget_beside_kept(const Plan *plan, size_t budget) {
+    size_t kept = plan->count - plan->classes.starts[plan->n_own_classes];
+    return larger_size(budget - smaller_size(budget, kept),
+                       divide_up(budget * plan->n_own_classes, 2 * plan->classes.count));
+}
+
+static bool measure_margins(Run *run, Arena *arena, const Match *match, Selected *selected) {
+    size_t count = match->starts[selected->n_classes];
+    selected->margins = arena_buffer(arena, count, sizeof(double));
+    return run_granted(run, arena) &&
+           model_decide(run, match->model, match->rows, count, note_margin, &(OwnMargins){match, selected->margins});
+}
+
 bool carry_vectors(Run *run, Arena *arena, const Request *request, const Match *matches, const Evidence *evidence,
                    Plan *plan) {
     SourceRecord *records = plan->provenance.sources;
@@ -77,9 +105,9 @@ bool carry_vectors(Run *run, Arena *arena, const Request *request, const Match *
             vectors += matches[s].starts[plan->n_own_classes];
         }
     }
-    size_t most = smaller_size(request->settings->carry, vectors);
+    size_t budget = budget_beside_kept(plan, request->settings->carry), most = smaller_size(budget, vectors);
     Selected selected = {plan->n_own_classes,
-                         request->settings->carry,
+                         budget,
                          0,
                          arena_buffer(arena, most, sizeof(CarriedRow)),
                          row_set_new(arena, plan->count + most),
@@ -94,6 +122,8 @@ bool carry_vectors(Run *run, Arena *arena, const Request *request, const Match *
     ranking_sort(queue, n_queued);
     for (const Ranked *next = queue; next < queue + n_queued; next++) {
         size_t before = selected.count, s = next->index;
+        if (evidence[s].is_continued && vectors > budget && !measure_margins(run, arena, &matches[s], &selected))
+            return false;
         carry_source(&selected, request->settings->seed, s, &matches[s], &evidence[s],
                      next->key / fmax(weight_left, next->key));
         weight_left -= next->key;

@@ -85,7 +85,6 @@ void keep_limit_search(const Request *request, Plan *plan, SearchTask *task) {
             plan->kernel.gamma = term->kernel.gamma;
             task->frees_gamma = false;
         }
-        for (size_t i = 0; i < term->count * row_width(model->n_classes); i++)
-            task->least_cost = fmax(task->least_cost, fabs(term->coefficients[i]));
+        task->least_cost = fmax(task->least_cost, fmin(model_cost(model), model_largest_coefficient(model)));
     }
 }

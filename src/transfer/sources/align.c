@@ -96,16 +96,31 @@ static void align_source(Arena *arena, const Schema *joint, Source *source) {
         term->vectors = translate_rows(arena, &translation, term->vectors, term->count);
         translate_scaling(arena, &translation, &term->scaling);
     }
+    if (!translation.is_identity)
+        translate_profile(arena, &translation, &model->profile);
     for (size_t feature = 0; feature < translation.n_to; feature++)
         source->lacks_features |= translation.origins[feature] == 0;
     model->schema = joint;
 }
 
+static void raise_indices(Arena *arena, Features *features) {
+    size_t count = features->count;
+    int32_t *indices = arena_copy(arena, features->indices, count, sizeof *indices);
+    if (arena->failed)
+        return;
+    count -= count > 0 && indices[count - 1] == INT32_MAX;
+    for (size_t slot = 0; slot < count; slot++)
+        indices[slot]++;
+    features_of_indices(features, arena, indices, count);
+}
+
 /* A table's first column is index 1, so a model that counts from 0 moves up. */
 static void count_from_one(Arena *arena, Model *model) {
-    for (Term *term = model ? model->terms : NULL; term && term < model->terms + model->n_terms; term++) {
-        size_t n_scaled = term->scaling.features.count;
-        int32_t *indices = arena_copy(arena, term->scaling.features.indices, n_scaled, sizeof *indices);
+    if (!model)
+        return;
+    raise_indices(arena, &model->profile.features);
+    for (Term *term = model->terms; term < model->terms + model->n_terms; term++) {
+        raise_indices(arena, &term->scaling.features);
         term->vectors = arena_copy(arena, term->vectors, term->count, sizeof(Row));
         if (arena->failed)
             return;
@@ -113,10 +128,6 @@ static void count_from_one(Arena *arena, Model *model) {
             vector->count -= vector->count > 0 && row_index(vector, vector->count - 1) == INT32_MAX;
             vector->base++;
         }
-        n_scaled -= n_scaled > 0 && indices[n_scaled - 1] == INT32_MAX;
-        for (size_t slot = 0; slot < n_scaled; slot++)
-            indices[slot]++;
-        features_of_indices(&term->scaling.features, arena, indices, n_scaled);
     }
 }
 
