@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const Command *const COMMANDS[] = {&TRAIN, &PREDICT, &SCALE, &COMPARE, &EXPLAIN, &CHECK};
+static const Command *const COMMANDS[] = {&TRAIN, &PREDICT, &SCALE, &COMPARE, &EXPLAIN, &CHECK, &ADAPT, &SUGGEST};
 enum { N_COMMANDS = sizeof COMMANDS / sizeof(const Command *) };
 
 static int usage(int code) {

@@ -224,12 +224,14 @@ typedef struct accgen_sheet accgen_sheet;
 
 /** Messages name `file`. The delimiter is only a hint to the decimal mark, and may be 0. */
 ACCGEN_API accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error);
-/** A sheet is for training alone, unless one of these five comes first. Each borrows its argument. */
+/** A sheet is for training alone, unless one of these comes first. Each borrows its argument. */
 ACCGEN_API void accgen_sheet_with_sources(accgen_sheet *sheet, const accgen_sources *sources);
 ACCGEN_API void accgen_sheet_for_comparing(accgen_sheet *sheet, const accgen_sources *sources);
 ACCGEN_API void accgen_sheet_like_dataset(accgen_sheet *sheet, const accgen_dataset *data);
 ACCGEN_API void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model);
 ACCGEN_API void accgen_sheet_without_label(accgen_sheet *sheet);
+/** For accgen_adapt and accgen_suggest: rows without a label are kept, and the column may be absent. */
+ACCGEN_API void accgen_sheet_for_unlabelled(accgen_sheet *sheet, const accgen_sources *sources);
 /** Copies a row of UTF-8 cells. Titles and the header are rows too. */
 ACCGEN_API accgen_status accgen_sheet_add(accgen_sheet *sheet, const char *const *cells, size_t count, size_t line,
                                           accgen_error *error);
@@ -242,6 +244,11 @@ ACCGEN_API size_t accgen_sheet_rows(const accgen_sheet *sheet);
  *  have all the rows. The last one warns of missing and odd values. */
 ACCGEN_API accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options,
                                            accgen_dataset **out, accgen_error *error);
+/** After rows were taken from a sheet for unlabelled rows, and until more are added: a column's name or "", and a cell
+ *  of the dataset's row, which is "" if it is missing. The label has a column even if the file has none. Both count
+ *  from 0, and give NULL past the last. */
+ACCGEN_API const char *accgen_sheet_heading(const accgen_sheet *sheet, size_t column);
+ACCGEN_API const char *accgen_sheet_cell(const accgen_sheet *sheet, size_t row, size_t column);
 ACCGEN_API void accgen_sheet_free(accgen_sheet *sheet);
 
 /* ---- Training and prediction ---- */
@@ -256,11 +263,27 @@ ACCGEN_API accgen_status accgen_cross_validate(const accgen_dataset *data, const
 
 /** Predicts every row. With k classes in the model's order, each output that is not NULL gets, row after row:
  *  - labels: 1 number. The class with most votes, or the most probable one if `probabilities` is asked for.
+ *    The option "threshold" overrules both.
  *  - decisions: k(k-1)/2 numbers, for the pairs (0,1), (0,2) ... (1,2) ... Above 0 is a vote for the first.
  *  - probabilities: k numbers. */
 ACCGEN_API accgen_status accgen_predict(const accgen_model *model, const accgen_dataset *data,
                                         const accgen_options *options, double *labels, double *decisions,
                                         double *probabilities, accgen_error *error);
+
+/* ---- Unlabelled rows ----
+ * The labels of `data` are ignored, unless it comes from a sheet: then the rows that have one count as labelled. So do
+ * the rows of `labelled`, which may be NULL, and their copies in `data`. Weights are ignored. */
+
+/** Fits a model to the classes that the sources and the rows' own layout suggest. */
+ACCGEN_API accgen_status accgen_adapt(const accgen_dataset *data, const accgen_sources *sources,
+                                      const accgen_dataset *labelled, const accgen_options *options, accgen_model **out,
+                                      accgen_error *error);
+
+/** Fills `rows` with the `count` rows that are most worth labelling, counted from 0 and rising. `sources` may be NULL.
+ */
+ACCGEN_API accgen_status accgen_suggest(const accgen_dataset *data, const accgen_sources *sources,
+                                        const accgen_dataset *labelled, size_t count, const accgen_options *options,
+                                        size_t *rows, accgen_error *error);
 
 /* ---- Reports ---- */
 
@@ -289,9 +312,18 @@ ACCGEN_API accgen_status accgen_scores_new(accgen_scores **out, accgen_error *er
 /** `predicted` has a label for each row. */
 ACCGEN_API accgen_status accgen_scores_add(accgen_scores *scores, const accgen_dataset *data, const double *predicted,
                                            accgen_error *error);
+/** For the AUC and the Brier score, which only two classes have. `probabilities` are from accgen_predict. */
+ACCGEN_API accgen_status accgen_scores_add_probabilities(accgen_scores *scores, const accgen_model *model,
+                                                         const accgen_dataset *data, const double *probabilities,
+                                                         accgen_error *error);
 /** One row for each class. */
 ACCGEN_API accgen_status accgen_scores_report(const accgen_scores *scores, accgen_table **out, accgen_error *error);
 ACCGEN_API void accgen_scores_free(accgen_scores *scores);
+
+/** The same report on what accgen_cross_validate would predict. */
+ACCGEN_API accgen_status accgen_cross_validate_scores(const accgen_dataset *data, const accgen_sources *sources,
+                                                      size_t folds, const accgen_options *options, accgen_table **out,
+                                                      accgen_error *error);
 
 ACCGEN_API size_t accgen_table_rows(const accgen_table *table);
 /** The name of a column, counted from 0, or NULL past the last. */

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -59,4 +60,20 @@ bool can_write(const char *path, const char *kind) {
     bool ok = accgen_output_open(path, &output, &error) == ACCGEN_OK;
     accgen_output_free(output);
     return ok || complain("can't save %s to file %s: %s", kind, path, error.message);
+}
+
+bool write_printed(Console *console, accgen_output *output, void (*print)(const void *context, FILE *out),
+                   const void *context) {
+    char *bytes = NULL;
+    size_t size = 0;
+    FILE *text = open_memstream(&bytes, &size);
+    if (!text)
+        return complain("out of memory");
+    print(context, text);
+    bool whole = !ferror(text);
+    bool ok = fclose(text) == 0 && whole && bytes
+                  ? succeeded(console, accgen_output_write(output, bytes, size, &console->error))
+                  : complain("out of memory");
+    free(bytes);
+    return ok;
 }

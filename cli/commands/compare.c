@@ -2,6 +2,7 @@
 #include "commands/report.h"
 #include "commands/train_flags.h"
 
+#include <math.h>
 #include <string.h>
 
 static void print_protocol(const accgen_table *table) {
@@ -24,7 +25,15 @@ static void print_comparison(const accgen_table *table) {
                                      {"iterations", "iterations", 11, 0, false},
                                      {"seconds", "seconds", 8, 3, false},
                                      {0}};
-    const Layout layout = {"name", FIGURES};
+    static const Figure WITH_PROBABILITIES[] = {
+        {"accuracy", "accuracy", 9, 1, false}, {"balanced", "balanced", 9, 1, false},
+        {"gain", "gain", 6, 1, true},          {"standard_error", "s.e.", 5, 1, false},
+        {"auc", "AUC", 6, 3, false},           {"brier", "Brier", 6, 3, false},
+        {"seconds", "seconds", 8, 3, false},   {0}};
+    bool has_auc = false;
+    for (size_t row = 0; row < accgen_table_rows(table); row++)
+        has_auc |= !isnan(accgen_table_number(table, row, "auc"));
+    const Layout layout = {"name", has_auc ? WITH_PROBABILITIES : FIGURES};
     print_protocol(table);
     print_headings(table, &layout);
     bool among_sources = false;
@@ -41,17 +50,6 @@ static void print_comparison(const accgen_table *table) {
     print_wrapped(0, 0, summary_text(table, "verdict"));
 }
 
-static bool read_test_rows(Console *console, const TrainInputs *inputs, const char *path, accgen_dataset **test) {
-    DataFile file;
-    bool ok = data_open(&file, console, path) &&
-              ((file.sheet != NULL) == inputs->is_table || complain("DATA and --test must both be tables, or neither"));
-    if (ok && file.sheet)
-        accgen_sheet_like_dataset(file.sheet, inputs->data);
-    ok = ok && data_read(&file, true, test);
-    data_close(&file);
-    return ok;
-}
-
 static bool run(Console *console) {
     const char *test_path = flag_value(console, "--test");
     if (test_path && flag_given(console, "-v"))
@@ -62,7 +60,7 @@ static bool run(Console *console) {
     console->result_on_stdout = console->hides_pairs = true;
     bool ok = train_inputs_check(console, NULL, &inputs) &&
               train_inputs_load(console, accgen_sheet_for_comparing, &inputs) &&
-              (!test_path || read_test_rows(console, &inputs, test_path, &test)) &&
+              (!test_path || data_read_like(console, "--test", inputs.data, inputs.is_table, &test)) &&
               succeeded(console, accgen_compare(inputs.data, inputs.sources, test, (size_t)inputs.folds,
                                                 console->options, &table, &console->error)) &&
               print_report(console, table, print_comparison);

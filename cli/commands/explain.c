@@ -53,6 +53,8 @@ static void print_explanation(const accgen_table *table) {
            "Whoever gets the model can read them.\n",
            summary_number(table, "vectors"), summary_number(table, "own_vectors"),
            summary_number(table, "carried_vectors"));
+    if (summary_text(table, "caution"))
+        print_wrapped(0, 0, summary_text(table, "caution"));
 }
 
 static bool run(Console *console) {

@@ -3,11 +3,14 @@
 #include "commands/report.h"
 #include "input/data.h"
 
+#include "base/cells.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 static const Flag FLAGS[] = {
     {"-b", "0|1", .help = "With 1, adds each class's probability, and takes the most probable class."},
+    {"--threshold", "P", "threshold"},
     {"--decision", .help = "Adds the decision value of each pair of classes."},
     {"--id", "COLUMN", "id", .needs_table = true},
     {"-q", .help = "Prints no accuracy.", take_quiet},
@@ -16,7 +19,8 @@ static const Flag FLAGS[] = {
 
 typedef struct {
     Console *console;
-    long probabilities;
+    long probabilities; /* are printed */
+    bool has_threshold;
     bool decisions;
     accgen_model *model;
     DataFile file;
@@ -27,6 +31,7 @@ typedef struct {
 
 /* A piece of the data's results: per row a label, and `widths` probabilities and decision values. */
 typedef struct {
+    const Prediction *prediction;
     const accgen_dataset *data;
     size_t rows, widths[2];
     double *labels, *columns[2];
@@ -46,20 +51,9 @@ static LabelText label_text(const accgen_model *model, double label) {
     return spelt;
 }
 
-/* A spreadsheet would run text that starts like a formula, so that gets an apostrophe. Numbers stay as they are. */
-static void print_cell(FILE *out, const char *text) {
-    char *end;
-    bool is_number = !text[strspn(text, "0123456789+-.eE")] && (strtod(text, &end), !*end);
-    bool is_quoted = !*text || strpbrk(text, ",;\"\t\r\n");
-    fprintf(out, "%s%s", is_quoted ? "\"" : "", strchr("=+-@\t\r", *text) && !is_number ? "'" : "");
-    for (const char *at = text; *at; at++)
-        fputs(*at == '"' ? "\"\"" : (char[]){*at, '\0'}, out);
-    fputs(is_quoted ? "\"" : "", out);
-}
-
 static void print_id(const char *id, FILE *text) {
     if (id) {
-        print_cell(text, id);
+        print_cell(text, id, ',');
         fputc(',', text);
     }
 }
@@ -73,14 +67,14 @@ static void print_table_headings(const Prediction *prediction, const char *id_na
     for (size_t c = 0; prediction->probabilities && c < classes; c++) {
         snprintf(heading, sizeof heading, "P(%s)", label_text(model, accgen_model_label(model, c)).text);
         fputc(',', text);
-        print_cell(text, heading);
+        print_cell(text, heading, ',');
     }
     for (size_t a = 0; prediction->decisions && a < classes; a++) {
         for (size_t b = a + 1; b < classes; b++) {
             snprintf(heading, sizeof heading, "f(%s vs %s)", label_text(model, accgen_model_label(model, a)).text,
                      label_text(model, accgen_model_label(model, b)).text);
             fputc(',', text);
-            print_cell(text, heading);
+            print_cell(text, heading, ',');
         }
     }
     fputc('\n', text);
@@ -92,12 +86,14 @@ static void print_label(const Prediction *prediction, double label, FILE *text) 
     if (!name)
         fprintf(text, "%ld", (long)label);
     else if (prediction->file.sheet)
-        print_cell(text, name);
+        print_cell(text, name, ',');
     else
         fputs(printable(name, room, sizeof room), text);
 }
 
-static void print_results(const Prediction *prediction, const Results *results, FILE *text) {
+static void print_results(const void *context, FILE *text) {
+    const Results *results = context;
+    const Prediction *prediction = results->prediction;
     if (!prediction->has_begun && prediction->file.sheet) {
         print_table_headings(prediction, accgen_dataset_id_name(results->data), text);
     } else if (!prediction->has_begun && prediction->probabilities) {
@@ -119,38 +115,26 @@ static void print_results(const Prediction *prediction, const Results *results, 
     }
 }
 
-static bool write_results(Prediction *prediction, const Results *results) {
-    Console *console = prediction->console;
-    char *bytes = NULL;
-    size_t size = 0;
-    FILE *text = open_memstream(&bytes, &size);
-    if (!text)
-        return complain("out of memory");
-    print_results(prediction, results, text);
-    bool whole = !ferror(text);
-    bool ok = fclose(text) == 0 && whole && bytes
-                  ? succeeded(console, accgen_output_write(prediction->output, bytes, size, &console->error))
-                  : complain("out of memory");
-    free(bytes);
-    return ok;
-}
-
 static bool predict_piece(Prediction *prediction, const accgen_dataset *data) {
     Console *console = prediction->console;
     size_t classes = accgen_model_classes(prediction->model);
-    Results results = {data, accgen_dataset_rows(data)};
+    bool has_probabilities = prediction->probabilities || prediction->has_threshold;
+    Results results = {prediction, data, accgen_dataset_rows(data)};
     results.widths[0] = prediction->probabilities ? classes : 0;
     results.widths[1] = prediction->decisions ? classes * (classes - 1) / 2 : 0;
-    results.labels = calloc(results.rows + 1, (1 + results.widths[0] + results.widths[1]) * sizeof(double));
+    results.labels = calloc(results.rows + 1, (1 + results.widths[1] + has_probabilities * classes) * sizeof(double));
     if (!results.labels)
         return complain("out of memory");
-    results.columns[0] = results.labels + results.rows;
-    results.columns[1] = results.columns[0] + results.rows * results.widths[0];
-    bool ok = succeeded(console, accgen_predict(prediction->model, data, console->options, results.labels,
-                                                results.widths[1] ? results.columns[1] : NULL,
-                                                results.widths[0] ? results.columns[0] : NULL, &console->error)) &&
-              write_results(prediction, &results) &&
-              succeeded(console, accgen_scores_add(prediction->scores, data, results.labels, &console->error));
+    results.columns[1] = results.labels + results.rows;
+    results.columns[0] = has_probabilities ? results.columns[1] + results.rows * results.widths[1] : NULL;
+    accgen_error *error = &console->error;
+    bool ok =
+        succeeded(console, accgen_predict(prediction->model, data, console->options, results.labels,
+                                          results.widths[1] ? results.columns[1] : NULL, results.columns[0], error)) &&
+        write_printed(console, prediction->output, print_results, &results) &&
+        succeeded(console, accgen_scores_add(prediction->scores, data, results.labels, error)) &&
+        (!has_probabilities || succeeded(console, accgen_scores_add_probabilities(prediction->scores, prediction->model,
+                                                                                  data, results.columns[0], error)));
     prediction->has_begun = true;
     free(results.labels);
     return ok;
@@ -172,8 +156,7 @@ static bool predict_all(Prediction *prediction) {
     if (summary_number(scores, "labelled") > 0)
         console_log(console, "Accuracy = %g%% (%.0f/%.0f) (classification)", summary_number(scores, "accuracy"),
                     summary_number(scores, "right"), summary_number(scores, "labelled"));
-    if (prediction->file.sheet)
-        log_class_scores(console, scores);
+    log_further_scores(console, scores, prediction->file.sheet != NULL);
     accgen_table_free(scores);
     return true;
 }
@@ -191,14 +174,17 @@ static bool open_files(Prediction *prediction, const char *data_path, const char
     bool has_probabilities = accgen_model_has_probabilities(prediction->model);
     if (prediction->probabilities && !has_probabilities) /* svm-predict's words, as it spells them */
         return complain("Model does not support probabiliy estimates: train %s with -b 1", model_path);
-    if (has_probabilities && !prediction->probabilities)
+    if (prediction->has_threshold && !has_probabilities)
+        return complain("--threshold needs probabilities: train %s with -b 1", model_path);
+    if (has_probabilities && !prediction->probabilities && !prediction->has_threshold)
         console_log(console, "Model supports probability estimates, but disabled in prediction.");
     return succeeded(console, accgen_output_open(output_path, &prediction->output, error));
 }
 
 static bool run(Console *console) {
     const char **files = console->files;
-    Prediction prediction = {console, .decisions = flag_given(console, "--decision")};
+    Prediction prediction = {console, .has_threshold = flag_given(console, "--threshold"),
+                             .decisions = flag_given(console, "--decision")};
     bool ok = parse_whole("-b", flag_value(console, "-b"), 0, 1, &prediction.probabilities) &&
               open_files(&prediction, files[0], files[1], files[2] ? files[2] : "-") &&
               succeeded(console, accgen_scores_new(&prediction.scores, &console->error)) && predict_all(&prediction);

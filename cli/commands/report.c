@@ -64,8 +64,12 @@ void print_by_class(const accgen_table *table, size_t row, const char *prefix, i
     putchar('\n');
 }
 
-void log_class_scores(Console *console, const accgen_table *scores) {
-    if (accgen_table_rows(scores) == 0)
+void log_further_scores(Console *console, const accgen_table *scores, bool is_table) {
+    console->result_on_stdout |= !is_table; /* scripts for LIBSVM expect no further line there */
+    if (!isnan(summary_number(scores, "auc")))
+        console_log(console, "AUC = %g, Brier score = %g", summary_number(scores, "auc"),
+                    summary_number(scores, "brier"));
+    if (!is_table || accgen_table_rows(scores) == 0)
         return;
     size_t largest = (size_t)summary_number(scores, "majority_row");
     console_log(console, "Balanced accuracy = %g%%", summary_number(scores, "balanced"));

@@ -31,8 +31,9 @@ void print_row(const accgen_table *table, size_t row, const Layout *layout);
 /* Ends a line that has reached `column` with LABEL=NUMBER for each of a row's cells that is named PREFIX LABEL. */
 void print_by_class(const accgen_table *table, size_t row, const char *prefix, int column);
 
-/* Logs the balanced accuracy, the majority baseline and each class's recall, from a report of scores. */
-void log_class_scores(Console *console, const accgen_table *scores);
+/* From a report of scores: the AUC and the Brier score if it has them. For a table also the balanced accuracy, the
+ * majority baseline and each class's recall. */
+void log_further_scores(Console *console, const accgen_table *scores, bool is_table);
 
 /* With --json, one object: the summary's cells, and "rows". Otherwise by `print`. */
 bool print_report(const Console *console, const accgen_table *table, void (*print)(const accgen_table *table));

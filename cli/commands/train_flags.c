@@ -157,21 +157,25 @@ static bool names_input(const GivenFlag *given) {
     return value && (strcmp(value, "PATH") == 0 || strcmp(value, "FILE") == 0);
 }
 
+bool spares_inputs(const Console *console, const char *output) {
+    bool ok = spares_input(output, console->files[0]);
+    for (size_t i = 0; ok && i < console->n_flags; i++)
+        ok = !names_input(&console->flags[i]) || spares_input(output, console->flags[i].value);
+    return ok;
+}
+
 bool train_inputs_check(Console *console, const char *output, TrainInputs *inputs) {
     const char *kernel = flag_given(console, "-t") ? flag_value(console, "-t") : "2";
     double unused;
     if (!parse_whole("-v", flag_value(console, "-v"), 2, INT_MAX, &inputs->folds))
-        return complain("n-fold cross validation: n must >= 2");
-    bool ok = spares_input(output, console->files[0]);
-    for (size_t i = 0; ok && i < console->n_flags; i++)
-        ok = !names_input(&console->flags[i]) || spares_input(output, console->flags[i].value);
-    return ok && (!strchr("123", *kernel) || refuse_if_negative(console, "-g")) &&
+        return complain("n-fold cross validation:  n must >= 2");
+    return spares_inputs(console, output) && (!strchr("123", *kernel) || refuse_if_negative(console, "-g")) &&
            (*kernel != '1' || refuse_if_negative(console, "-d")) &&
            parse_number("-n", flag_value(console, "-n"), &unused) &&
            parse_number("-p", flag_value(console, "-p"), &unused);
 }
 
-static bool load_sources(Console *console, const char *flag, accgen_trust trust, accgen_sources *sources) {
+static bool load_flagged(Console *console, const char *flag, accgen_trust trust, accgen_sources *sources) {
     const char **paths = calloc(console->n_flags + 1, sizeof *paths);
     if (!paths)
         return complain("out of memory");
@@ -182,6 +186,12 @@ static bool load_sources(Console *console, const char *flag, accgen_trust trust,
     bool ok = succeeded(console, accgen_sources_load(sources, paths, count, trust, console->options, &console->error));
     free((void *)paths);
     return ok;
+}
+
+bool load_sources(Console *console, accgen_sources **sources) {
+    return succeeded(console, accgen_sources_new(sources, &console->error)) &&
+           load_flagged(console, "--from", ACCGEN_UNPROVEN, *sources) &&
+           load_flagged(console, "--trust", ACCGEN_TRUSTED, *sources);
 }
 
 /* The flags on DATA's columns do not hold for this file. */
@@ -202,10 +212,7 @@ static bool load_privileged(const char *path, TrainInputs *inputs) {
 bool train_inputs_load(Console *console, void (*follow)(accgen_sheet *, const accgen_sources *), TrainInputs *inputs) {
     const char *weights = flag_value(console, "-W"), *privileged = flag_value(console, "--privileged");
     DataFile file;
-    bool ok = data_open(&file, console, console->files[0]) &&
-              succeeded(console, accgen_sources_new(&inputs->sources, &console->error)) &&
-              load_sources(console, "--from", ACCGEN_UNPROVEN, inputs->sources) &&
-              load_sources(console, "--trust", ACCGEN_TRUSTED, inputs->sources);
+    bool ok = data_open(&file, console, console->files[0]) && load_sources(console, &inputs->sources);
     inputs->is_table = file.sheet != NULL;
     if (ok && file.sheet)
         follow(file.sheet, inputs->sources);

@@ -14,6 +14,12 @@ typedef struct {
     accgen_sources *sources;
 } TrainInputs;
 
+/* Complains if `output`, which may be NULL, is DATA or a file that a flag names. */
+bool spares_inputs(const Console *console, const char *output);
+
+/* Those of --from and --trust. */
+bool load_sources(Console *console, accgen_sources **sources);
+
 /* Checks the flags, and that `output` is none of the inputs. It may be NULL. */
 bool train_inputs_check(Console *console, const char *output, TrainInputs *inputs);
 /* Reads the data, its weights and the sources. `follow` tells a table's sheet of those. */

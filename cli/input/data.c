@@ -99,3 +99,15 @@ void data_close(DataFile *file) {
     accgen_sheet_free(file->sheet);
     accgen_reader_free(file->reader);
 }
+
+bool data_read_like(Console *console, const char *flag, const accgen_dataset *data, bool is_table,
+                    accgen_dataset **out) {
+    DataFile file;
+    bool ok = data_open(&file, console, flag_value(console, flag)) &&
+              ((file.sheet != NULL) == is_table || complain("DATA and %s must both be tables, or neither", flag));
+    if (ok && file.sheet)
+        accgen_sheet_like_dataset(file.sheet, data);
+    ok = ok && data_read(&file, true, out);
+    data_close(&file);
+    return ok;
+}

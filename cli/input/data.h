@@ -25,4 +25,8 @@ bool data_open(DataFile *file, Console *console, const char *path);
 bool data_read(DataFile *file, bool to_the_end, accgen_dataset **out);
 void data_close(DataFile *file);
 
+/* All of the file that a flag names, in the columns of DATA's rows. */
+bool data_read_like(Console *console, const char *flag, const accgen_dataset *data, bool is_table,
+                    accgen_dataset **out);
+
 #endif

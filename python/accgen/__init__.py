@@ -2,9 +2,22 @@
 
 from ._functions import compare, load
 from ._library import lib
-from ._plots import ComparisonDisplay, ExplanationDisplay, TransferCurveDisplay
+from ._plots import ComparisonDisplay, DriftDisplay, ExplanationDisplay, TransferCurveDisplay
 from ._svc import SVC
 from ._table import Table
+from ._unlabelled import adapt, check, suggest
 
 __version__: str = lib.accgen_version().decode()
-__all__ = ["SVC", "ComparisonDisplay", "ExplanationDisplay", "Table", "TransferCurveDisplay", "compare", "load"]
+__all__ = [
+    "SVC",
+    "ComparisonDisplay",
+    "DriftDisplay",
+    "ExplanationDisplay",
+    "Table",
+    "TransferCurveDisplay",
+    "adapt",
+    "check",
+    "compare",
+    "load",
+    "suggest",
+]

@@ -27,7 +27,7 @@ def class_factors(class_weight: Mapping[Any, float] | str | None, classes: Array
     return np.array([given.get(label, 1) for label in classes.tolist()], np.float64)
 
 
-def _options(estimator: Any, has_sources: bool) -> dict[str, Any]:
+def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
     if estimator.decision_function_shape not in ("ovr", "ovo"):
         raise ValueError(f"decision_function_shape must be 'ovr' or 'ovo', not {estimator.decision_function_shape!r}")
     seed = estimator.random_state or 0
@@ -101,7 +101,7 @@ def prepare(
     data = Dataset(X, positions, classes, names)
     trusted = bool((estimator.method_params or {}).get("trust"))
     sources = Sources(estimator.sources, X, names is not None, trusted=trusted, any_columns=estimator.method == "hmca")
-    options = _options(estimator, sources.count > 0 and privileged is None)
+    options = options_of(estimator, sources.count > 0 and privileged is None)
     options.pop("trust", None)
     estimator.class_weight_ = _weigh(estimator, data, classes, positions, sample_weight, options)
     if privileged is not None:

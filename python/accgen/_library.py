@@ -41,7 +41,13 @@ class _Borrowed:
 
 # The result, and then the arguments.
 _TYPES: dict[str, Any] = {"p": c_void_p, "s": c_char_p, "c": c_char, "i": c_int, "n": c_size_t, "o": c_ssize_t}
-_TYPES |= {"d": c_double, "l": _Listener, "D": _Numbers(np.float64), "R": _Borrowed(np.float64)}
+_TYPES |= {
+    "d": c_double,
+    "l": _Listener,
+    "D": _Numbers(np.float64),
+    "R": _Borrowed(np.float64),
+    "N": _Borrowed(np.uintp),
+}
 _TYPES |= {"V": _Borrowed(np.float64, np.float32), "I": _Borrowed(np.int32), "O": _Borrowed(np.int64)}
 _SIGNATURES = """
     version:s event_get_kind:ip event_text:sp event_number:dps
@@ -52,7 +58,7 @@ _SIGNATURES = """
     model_label_name:spd model_feature_name:spn model_column_name:spn model_part:npsRn
     sources_new:ipp sources_add:ippsip sources_load:ippnipp sources_model:ppn sources_free:-p
     sheet_new:iscpp sheet_for_model:-pp sheet_add:ippnnp sheet_take:ipippp sheet_free:-p
-    train:ippppp predict:ipppRRRp explain:ippp compare:ipppnppp
+    train:ippppp predict:ipppRRRp explain:ippp compare:ipppnppp check:ippppp adapt:ipppppp suggest:ipppnpNp
     table_rows:np table_column:spn table_text:spns table_number:dpns table_summary:pp table_free:-p
 """
 for _name, _letters in (word.split(":") for word in _SIGNATURES.split()):

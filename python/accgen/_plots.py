@@ -11,6 +11,7 @@ from ._data import Array
 from ._functions import compare
 from ._svc import SVC
 from ._table import Table
+from ._unlabelled import check
 
 _COLOURS = {"baseline": "0.6", "alone": "0.2", "method": "C0", "source": "C1"}
 
@@ -45,6 +46,28 @@ class ComparisonDisplay:
         ax.set_yticks(range(len(rows)), names, parse_math=False)
         metric = "balanced accuracy" if self.table.summary["metric"] == "balanced" else "accuracy"
         ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"Points of {metric} over the tuned target alone")
+        return self
+
+
+class DriftDisplay:
+    """How far each of the columns that moved most has moved. Those that pass the test are in colour."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    @classmethod
+    def from_estimator(cls, estimator: Any, X: Any, *, ax: Any = None) -> "DriftDisplay":
+        return cls(check(estimator, X)).plot(ax)
+
+    def plot(self, ax: Any = None) -> "DriftDisplay":
+        rows = self.table
+        self.ax_ = ax = _axes(ax, 1.4 + 0.25 * len(rows))
+        self.figure_ = ax.figure
+        colours = ["C3" if row["moved"] else "0.7" for row in rows]
+        self.bars_ = ax.barh(range(len(rows)), [row["shift"] for row in rows], color=colours)
+        ax.set_yticks(range(len(rows)), [row["column"] for row in rows], parse_math=False)
+        ax.set(ylim=(len(rows) - 0.5, -0.6), xlim=(0, 100), xlabel="Rows that have shifted, in percent")
+        ax.set_title("The data has drifted" if rows.summary["drifted"] else "No drift is seen")
         return self
 
 

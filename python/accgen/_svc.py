@@ -93,6 +93,7 @@ class SVC(FittedModel, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     _layout: Layout
     class_weight_: Array
+    shape_fit_: tuple[int, ...]
     _training_rows: Any
 
     def __sklearn_tags__(self) -> Any:

@@ -1,7 +1,7 @@
 /* The public calls that make, keep and use models. */
 #include "api/options.h"
 #include "model/file/model_file.h"
-#include "predict/predict.h"
+#include "predict/threshold.h"
 #include "train/cross_validate.h"
 
 #include "train/train.h"
@@ -103,7 +103,7 @@ accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sou
     Arena arena = {0};
     if (call_begin(&run, options, error) && call_has(&run, data, "data") && call_has(&run, labels, "labels") &&
         prepare_request(&run, &arena, &request))
-        cross_validate(&run, &request, folds, labels);
+        cross_validate(&run, &request, folds, labels, NULL);
     arena_free(&arena);
     return run_end(&run);
 }
@@ -111,8 +111,11 @@ accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sou
 accgen_status accgen_predict(const accgen_model *model, const accgen_dataset *data, const accgen_options *options,
                              double *labels, double *decisions, double *probabilities, accgen_error *error) {
     Run run;
+    const char *threshold = options ? options->settings.threshold : NULL;
+    Predictions out = {labels, decisions, probabilities};
     if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data") &&
-        model_predict(&run, model, data, (Predictions){labels, decisions, probabilities}, 1))
+        (threshold ? predict_by_threshold(&run, model, data, threshold, out)
+                   : model_predict(&run, model, data, out, 1)))
         warn_if_far(&run, model, data);
     return run_end(&run);
 }

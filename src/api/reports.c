@@ -42,6 +42,26 @@ accgen_status accgen_scores_add(accgen_scores *scores, const accgen_dataset *dat
     return run_end(&run);
 }
 
+accgen_status accgen_scores_add_probabilities(accgen_scores *scores, const accgen_model *model,
+                                              const accgen_dataset *data, const double *probabilities,
+                                              accgen_error *error) {
+    Run run;
+    if (call_begin(&run, NULL, error) && call_has(&run, scores, "scores") && call_has(&run, model, "model") &&
+        call_has(&run, data, "data") && call_has(&run, probabilities, "probabilities"))
+        forecasts_add(&run, &scores->forecasts, model, data, probabilities);
+    return run_end(&run);
+}
+
+accgen_status accgen_cross_validate_scores(const accgen_dataset *data, const accgen_sources *sources, size_t folds,
+                                           const accgen_options *options, accgen_table **out, accgen_error *error) {
+    Run run;
+    Settings settings = settings_of(options);
+    Request request = request_of(data, sources, &settings);
+    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data");
+    *out = ok ? cross_validation_report(&run, request, folds) : NULL;
+    return run_end(&run);
+}
+
 accgen_status accgen_scores_report(const accgen_scores *scores, accgen_table **out, accgen_error *error) {
     Run run;
     *out = call_begin(&run, NULL, error) && call_has(&run, scores, "scores") ? scores_report(&run, scores) : NULL;
@@ -50,7 +70,7 @@ accgen_status accgen_scores_report(const accgen_scores *scores, accgen_table **o
 
 void accgen_scores_free(accgen_scores *scores) {
     if (scores)
-        arena_free(&scores->arena);
+        scores_free(scores);
 }
 
 size_t accgen_table_rows(const accgen_table *table) {

@@ -67,6 +67,30 @@ void accgen_sheet_for_comparing(accgen_sheet *sheet, const accgen_sources *sourc
     sheet->is_for_comparing = true;
 }
 
+void accgen_sheet_for_unlabelled(accgen_sheet *sheet, const accgen_sources *sources) {
+    if (sources)
+        accgen_sheet_with_sources(sheet, sources);
+    sheet->needs_no_label = sheet->awaits_labels = true;
+    for (size_t s = 0; sources && s < sources->count; s++)
+        sheet->n_model_features =
+            larger_size(sheet->n_model_features,
+                        model_features(sources->list[s].model) + model_counts_from_zero(sources->list[s].model));
+}
+
+const char *accgen_sheet_heading(const accgen_sheet *sheet, size_t column) {
+    return column < sheet->schema.count ? sheet->schema.fields[column].name : NULL;
+}
+
+const char *accgen_sheet_cell(const accgen_sheet *sheet, size_t row, size_t column) {
+    if (!sheet->awaits_labels || sheet->n_rows > 0 || row >= sheet->n_taken || column >= sheet->schema.count)
+        return NULL;
+    row += sheet->first_taken;
+    if (sheet->schema.fields[column].role == ROLE_IGNORED)
+        return parser_cell(sheet, row, sheet->columns[column].place);
+    const char *value = parser_value(sheet, row, column);
+    return value ? value : "";
+}
+
 static bool is_usable(Run *run, const TableParser *sheet) {
     return call_has(run, sheet, "sheet") && run_granted(run, &sheet->arena) &&
            (!sheet->is_broken || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "an earlier call on %s failed", sheet->file));

@@ -48,6 +48,7 @@ typedef enum {
     OPTION_CATEGORICAL,
     OPTION_ID,
     OPTION_VECTORS,
+    OPTION_THRESHOLD,
     OPTION_COUNT
 } Option;
 
@@ -98,9 +99,9 @@ typedef struct {
     double kl;
     size_t neighbours, features;
     double balance;
-    const char *source, *source_weights;   /* or NULL */
-    double own[MOST_METHODS][OWN_OPTIONS]; /* the options that methods declare; NaN unless given */
-    const char *encoding, *label, *id;     /* or NULL */
+    const char *source, *source_weights;           /* or NULL */
+    double own[MOST_METHODS][OWN_OPTIONS];         /* the options that methods declare; NaN unless given */
+    const char *encoding, *label, *id, *threshold; /* or NULL */
     int header, decimal;
     TextList ignored, categorical, missing, relabelled;
     size_t repeats, threads, seed;

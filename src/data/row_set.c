@@ -21,13 +21,28 @@ static uint64_t hash_of(const Row *row) {
     return hash;
 }
 
-bool row_set_add(RowSet *set, const Row *row, size_t tag) {
-    uint64_t hash = random_next(&(Random){hash_of(row) + tag});
+static uint64_t tagged_hash(const Row *row, size_t tag) {
+    return random_next(&(Random){hash_of(row) + tag});
+}
+
+/* Where an equal row is, or else where it would go. */
+static size_t find_slot(const RowSet *set, const Row *row, uint64_t hash) {
     size_t slot = hash % set->size;
-    for (; set->slots[slot]; slot = (slot + 1) % set->size)
-        if (set->hashes[slot] == hash && row_squared_distance(set->slots[slot], row) == 0)
-            return false;
+    while (set->slots[slot] && (set->hashes[slot] != hash || row_squared_distance(set->slots[slot], row) != 0))
+        slot = (slot + 1) % set->size;
+    return slot;
+}
+
+bool row_set_add(RowSet *set, const Row *row, size_t tag) {
+    uint64_t hash = tagged_hash(row, tag);
+    size_t slot = find_slot(set, row, hash);
+    if (set->slots[slot])
+        return false;
     set->slots[slot] = row;
     set->hashes[slot] = hash;
     return true;
+}
+
+bool row_set_has(const RowSet *set, const Row *row, size_t tag) {
+    return set->slots[find_slot(set, row, tagged_hash(row, tag))] != NULL;
 }

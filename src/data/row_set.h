@@ -15,4 +15,6 @@ RowSet row_set_new(Arena *arena, size_t most_rows);
 /* Borrows the row. False if an equal one is there under the same tag. */
 bool row_set_add(RowSet *set, const Row *row, size_t tag);
 
+bool row_set_has(const RowSet *set, const Row *row, size_t tag);
+
 #endif

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t count;
     uint8_t base; /* added to each index to give LIBSVM's */
     bool is_float32;
+    bool is_guess; /* its class came from a model, and not from a label; this follows it into later models */
 } Row;
 
 static inline double row_value(const Row *row, size_t entry) {

@@ -1,6 +1,7 @@
 #include "fit/plan.h"
 
 #include "data/moments.h"
+#include "data/row_set.h"
 #include "model/precomputed.h"
 
 #include <math.h>
@@ -53,9 +54,29 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
     return run_granted(run, arena);
 }
 
+static const CarriedRow *without_overruled(Arena *arena, const Plan *plan, const CarriedRow *carried, size_t *count) {
+    bool has_guess = false;
+    for (size_t i = 0; i < *count; i++)
+        has_guess |= carried[i].row.is_guess;
+    if (!has_guess)
+        return carried;
+    RowSet own = row_set_new(arena, plan->count);
+    CarriedRow *kept = arena_buffer(arena, *count, sizeof *kept);
+    size_t n_kept = 0;
+    for (size_t row = 0; !arena->failed && row < plan->count; row++)
+        if (plan->source_of[row] == OWN_ROW)
+            row_set_add(&own, &plan->rows[row], 0);
+    for (size_t i = 0; !arena->failed && i < *count; i++)
+        if (!carried[i].row.is_guess || !row_set_has(&own, &carried[i].row, 0))
+            kept[n_kept++] = carried[i];
+    *count = n_kept;
+    return kept;
+}
+
 bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *plan, const CarriedRow *carried,
                       size_t n_carried) {
     Plan old = *plan;
+    carried = without_overruled(arena, plan, carried, &n_carried);
     plan->count += n_carried;
     plan->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
     plan->rows = arena_buffer(arena, plan->count, sizeof *plan->rows);
@@ -75,7 +96,8 @@ bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *pl
             if (vector->class_index != c)
                 continue;
             plan->rows[row] = vector->row;
-            plan->weights[row] = plan->typical_weight * class_weight(settings, plan->classes.labels[c]);
+            plan->weights[row] = plan->typical_weight * class_weight(settings, plan->classes.labels[c]) *
+                                 (vector->row.is_guess ? GUESS_WEIGHT : 1);
             plan->origins[row] = SIZE_MAX;
             plan->source_of[row++] = vector->source;
             plan->provenance.sources[vector->source].gave[c]++;

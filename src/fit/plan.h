@@ -8,6 +8,9 @@
 
 #define OWN_ROW SIZE_MAX
 
+/* Of a row whose class is a guess, beside one with a label. */
+#define GUESS_WEIGHT 0.3
+
 /* One pair's problem. Its variables are the first class's rows, and then the second's.
  * New data belongs to the form's domain 0, and has the factors (1, 0, 0 ...). */
 typedef struct {
@@ -66,7 +69,8 @@ typedef struct {
 /* The plain SVM on the rows of positive weight, so far without scaling or gamma. */
 bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);
 
-/* Puts the carried rows, in their order, at the ends of their classes. */
+/* Puts the carried rows, in their order, at the ends of their classes. A guess gives way to the same row in the data.
+ */
 bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *plan, const CarriedRow *carried,
                       size_t n_carried);
 

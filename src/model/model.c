@@ -2,15 +2,17 @@
 
 #include <math.h>
 
-const char *const OUTCOME_NAMES[] = {"used",        "trusted",     "kept",         "no_vectors",   "no_rows",
-                                     "few_columns", "few_classes", "no_direction", "other_kernel", "divergent",
-                                     "other_scale", "undecided",   "contradicted", "surplus",      NULL};
+const char *const OUTCOME_NAMES[] = {"used",         "trusted",      "kept",        "unconfirmed",
+                                     "no_vectors",   "no_rows",      "few_columns", "few_classes",
+                                     "no_direction", "other_kernel", "divergent",   "other_scale",
+                                     "undecided",    "contradicted", "surplus",     NULL};
 
 const char *outcome_reason(Outcome outcome) {
     static const char *const REASONS[] = {
         [SOURCE_USED] = "it fits the data",
         [SOURCE_TRUSTED] = "it is trusted, and the data's labels do not contradict it",
         [SOURCE_KEPT] = "only for the classes that the data lacks",
+        [SOURCE_UNCONFIRMED] = "no label has confirmed that it fits the data",
         [SOURCE_NO_VECTORS] = "a precomputed kernel has no vectors to transfer",
         [SOURCE_NO_ROWS] = "its vectors are weights, and not rows (--method asvm can learn from it)",
         [SOURCE_FEW_COLUMNS] = "the data has under half of its columns",
@@ -100,6 +102,13 @@ size_t model_vectors(const Model *model) {
     size_t count = 0;
     for (size_t t = 0; t < model->n_terms; t++)
         count += model->terms[t].count;
+    return count;
+}
+
+size_t term_guesses(const Term *term) {
+    size_t count = 0;
+    for (size_t v = 0; v < term->count; v++)
+        count += term->vectors[v].is_guess;
     return count;
 }
 

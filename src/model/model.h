@@ -25,6 +25,7 @@ typedef enum {
     SOURCE_USED,
     SOURCE_TRUSTED,
     SOURCE_KEPT,
+    SOURCE_UNCONFIRMED,
     SOURCE_NO_VECTORS, /* this and those after it gave nothing */
     SOURCE_NO_ROWS,
     SOURCE_FEW_COLUMNS,
@@ -94,6 +95,9 @@ Model *model_unless_failed(Run *run, Model *model);
 bool model_drop_weightless_classes(Model *model);
 
 size_t model_vectors(const Model *model);
+/* How many of them have a guessed class. */
+size_t term_guesses(const Term *term);
+
 /* In size, of the first term. */
 double model_largest_coefficient(const Model *model);
 

@@ -177,25 +177,40 @@ static Request request_with(const Comparison *comparison, const Settings *settin
     return request;
 }
 
-static bool label_judged_rows(const Comparison *comparison, const Request *request, double *labels, Effort *effort) {
+/* What one method cost, and how good its probabilities were. */
+typedef struct {
+    Effort effort;
+    ForecastScores forecast;
+} Trial;
+
+static bool label_judged_rows(const Comparison *comparison, const Request *request, double *labels, Trial *trial) {
+    Forecasts forecasts = {.is_weighted = true};
+    Effort effort = {.forecasts = &forecasts};
     bool ok = true;
     for (size_t round = 0; ok && round < comparison->n_rounds; round++)
-        ok = comparison->test ? train_and_label(comparison->run, request, comparison->test, labels, effort)
-                              : label_held_out(comparison->run, request, comparison->fold_of[round],
-                                               comparison->n_folds, labels + round * comparison->judged->count, effort);
+        ok = comparison->test
+                 ? train_and_label(comparison->run, request, comparison->test, labels, &effort)
+                 : label_held_out(comparison->run, request, comparison->fold_of[round], comparison->n_folds,
+                                  labels + round * comparison->judged->count, &effort);
+    effort.forecasts = NULL;
+    *trial = (Trial){effort, forecasts_score(comparison->run, &forecasts)};
+    arena_free(&forecasts.arena);
     return ok;
 }
 
-static void put_method(const Comparison *comparison, const Method *method, const double *labels, Effort effort) {
+static void put_method(const Comparison *comparison, const Method *method, const double *labels, Trial trial) {
+    Effort effort = trial.effort;
     size_t row = FIRST_METHOD_ROW + method_number(method);
     put_scores(comparison, row, labels);
     report_put_number(comparison->report, row, "iterations", (double)effort.iterations / (double)effort.models);
     report_put_number(comparison->report, row, "seconds", effort.seconds / (double)effort.models);
+    report_put_number(comparison->report, row, "auc", trial.forecast.auc);
+    report_put_number(comparison->report, row, "brier", trial.forecast.brier);
 }
 
 /* The target alone is auto with no sources. A source may also lead auto to another kind of scaling, which is no
  * transfer. So the target alone tries each of those kinds too, and its best stands. */
-static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, Effort *best_effort) {
+static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, Trial *best_trial) {
     unsigned kinds = scalings_of_auto | 1U << scaling_without_sources(comparison->request);
     double best = -INFINITY;
     for (int kind = 0; SCALING_NAMES[kind]; kind++) {
@@ -206,12 +221,12 @@ static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, E
         settings.given[OPTION_SCALE] = true;
         Request request = request_with(comparison, &settings);
         request.n_sources = 0;
-        Effort effort = {0};
-        if (!label_judged_rows(comparison, &request, comparison->labels, &effort))
+        Trial trial;
+        if (!label_judged_rows(comparison, &request, comparison->labels, &trial))
             return false;
         if (score(comparison, comparison->labels, comparison->metric) > best) {
             best = score(comparison, comparison->labels, comparison->metric);
-            *best_effort = effort;
+            *best_trial = trial;
             memcpy(comparison->alone, comparison->labels,
                    comparison->n_rounds * comparison->judged->count * sizeof(double));
         }
@@ -222,9 +237,9 @@ static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, E
 static bool try_auto_and_alone(const Comparison *comparison) {
     Settings settings = settings_for(comparison, &METHOD_AUTO);
     Request request = request_with(comparison, &settings);
-    Effort with_sources = {0}, alone = {0};
+    Trial with_sources = {0}, alone = {0};
     if (!label_judged_rows(comparison, &request, comparison->automatic, &with_sources) ||
-        !try_alone(comparison, with_sources.scalings, &alone))
+        !try_alone(comparison, with_sources.effort.scalings, &alone))
         return false;
     put_method(comparison, &METHOD_NONE, comparison->alone, alone);
     put_method(comparison, &METHOD_AUTO, comparison->automatic, with_sources);
@@ -240,11 +255,11 @@ static bool try_method(const Comparison *comparison, const Method *method) {
     const Settings *asked = comparison->request->settings;
     if (asked->given[OPTION_METHOD] && asked->method != settings.method)
         objection = "--method names another";
-    Effort effort = {0};
+    Trial trial;
     if (objection)
         report_put_text(comparison->report, FIRST_METHOD_ROW + method_number(method), "skipped", "%s", objection);
-    else if (label_judged_rows(comparison, &request, comparison->labels, &effort))
-        put_method(comparison, method, comparison->labels, effort);
+    else if (label_judged_rows(comparison, &request, comparison->labels, &trial))
+        put_method(comparison, method, comparison->labels, trial);
     return run_ok(comparison->run);
 }
 

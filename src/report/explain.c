@@ -19,6 +19,20 @@ static void put_source(Report *report, size_t row, const Model *model, const Sou
     }
 }
 
+static void put_guesses(Report *summary, const Model *model) {
+    size_t guesses = 0;
+    for (size_t t = 0; t < model->n_terms; t++)
+        guesses += term_guesses(&model->terms[t]);
+    bool is_unconfirmed = false;
+    for (size_t s = 0; s < model->provenance.n_sources; s++)
+        is_unconfirmed |= model->provenance.sources[s].outcome == SOURCE_UNCONFIRMED;
+    report_put_number(summary, 0, "guessed_vectors", (double)guesses);
+    report_put_number(summary, 0, "caution", NAN);
+    if (is_unconfirmed || guesses > 0)
+        report_put_text(summary, 0, "caution", "%sThe classes of %zu of its %zu vectors are guesses.",
+                        is_unconfirmed ? "No label has confirmed this model. " : "", guesses, model_vectors(model));
+}
+
 static void put_summary(Report *summary, const Model *model) {
     const Provenance *provenance = &model->provenance;
     const Kernel *kernel = &model->terms->kernel;
@@ -50,5 +64,6 @@ Report *explain_model(Run *run, const Model *model) {
     for (size_t s = 0; s < report->n_rows; s++)
         put_source(report, s, model, &model->provenance.sources[s]);
     put_summary(report->summary, model);
+    put_guesses(report->summary, model);
     return report_finish(run, report);
 }

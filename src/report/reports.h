@@ -12,6 +12,9 @@ Report *explain_model(Run *run, const Model *model);
  * is NULL by repeated cross-validation. 0 folds is the usual number. */
 Report *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds);
 
+/* The scores of the rows' held-out predictions. */
+Report *cross_validation_report(Run *run, Request request, size_t n_folds);
+
 /* Whether the data has drifted from the model's training rows. The seed draws a sample of large data. */
 Report *check_drift(Run *run, const Model *model, const Dataset *data, uint64_t seed);
 

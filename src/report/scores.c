@@ -33,6 +33,11 @@ bool scores_add(Run *run, Scores *scores, const Dataset *data, const double *pre
     return run_granted(run, &scores->arena);
 }
 
+void scores_free(Scores *scores) {
+    arena_free(&scores->forecasts.arena);
+    arena_free(&scores->arena);
+}
+
 static double percent(Hits hits) {
     return hits.right / hits.rows * 100;
 }
@@ -72,5 +77,8 @@ Report *scores_report(Run *run, const Scores *scores) {
     put_hits(report->summary, 0, scores->all);
     report_put_number(report->summary, 0, "balanced", scores_balanced(scores));
     report_put_number(report->summary, 0, "majority_row", (double)scores_majority(scores));
+    ForecastScores forecast = forecasts_score(run, &scores->forecasts);
+    report_put_number(report->summary, 0, "auc", forecast.auc);
+    report_put_number(report->summary, 0, "brier", forecast.brier);
     return report_finish(run, report);
 }

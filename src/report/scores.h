@@ -3,6 +3,7 @@
 #define ACCGEN_REPORT_SCORES_H
 
 #include "data/dataset.h"
+#include "predict/forecasts.h"
 #include "report/report.h"
 
 typedef struct {
@@ -17,11 +18,14 @@ struct accgen_scores {
     Names classes; /* in the order of their first rows */
     Hits *by_class;
     size_t room;
+    Forecasts forecasts;
 };
 typedef accgen_scores Scores;
 
 /* Rows without a label are passed over. Labels that no model could have count only towards the accuracy. */
 bool scores_add(Run *run, Scores *scores, const Dataset *data, const double *predicted);
+
+void scores_free(Scores *scores);
 
 /* In percent. */
 double scores_accuracy(const Scores *scores);

@@ -144,11 +144,14 @@ Dataset *convert_rows(Run *run, TableParser *parser) {
     RowWriter writer = row_writer(arena, count_entries(parser));
     for (size_t row = parser->first_row; row < parser->n_rows && run_granted(run, arena) && run_continues(run); row++)
         convert_row(run, parser, row, &writer, data);
+    parser->first_taken = parser->first_row;
+    parser->n_taken = data->count;
     parser->n_bytes = parser->n_cells = parser->n_rows = parser->first_row = 0;
     if (parser->label_column == NO_COLUMN || parser->columns[parser->label_column].place == NO_COLUMN)
         data->labels = NULL;
     names_copy(arena, &parser->names, &data->names);
-    if (run_granted(run, arena) && run_ok(run) && parser->purpose == FOR_TRAINING && data->labels)
+    if (run_granted(run, arena) && run_ok(run) && parser->purpose == FOR_TRAINING && !parser->awaits_labels &&
+        data->labels)
         check_first_label(run, parser, data);
     if (run_ok(run))
         return data;

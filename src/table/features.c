@@ -133,10 +133,12 @@ static void describe(Run *run, const TableParser *parser) {
     size_t counts[ROLE_EMPTY + 1] = {0};
     for (size_t c = 0; c < parser->schema.count; c++)
         counts[parser->schema.fields[c].role]++;
-    run_say(run, ACCGEN_EVENT_NOTE,
-            "%s: %s; the label is column %s; %zu columns of numbers, %zu of categories, %zu left out", parser->file,
-            parser->has_header ? "with a header" : "no header", column_title(parser, parser->label_column).text,
-            counts[ROLE_NUMBER], counts[ROLE_CATEGORY], counts[ROLE_IGNORED] + counts[ROLE_EMPTY]);
+    bool has_label = parser->columns[parser->label_column].place != NO_COLUMN;
+    run_say(run, ACCGEN_EVENT_NOTE, "%s: %s; %s%s; %zu columns of numbers, %zu of categories, %zu left out",
+            parser->file, parser->has_header ? "with a header" : "no header",
+            has_label ? "the label is column " : "no label column",
+            has_label ? column_title(parser, parser->label_column).text : "", counts[ROLE_NUMBER],
+            counts[ROLE_CATEGORY], counts[ROLE_IGNORED] + counts[ROLE_EMPTY]);
 }
 
 static bool has_labelled_row(const TableParser *parser) {
@@ -172,7 +174,7 @@ bool settle_features(Run *run, TableParser *parser) {
     if (parser->purpose == FOR_PREDICTING && parser->n_guides == 0 && schema->n_features != parser->n_model_features)
         run_say(run, ACCGEN_EVENT_WARNING, "%s gives %zu features, and the model seems to have %zu", parser->file,
                 schema->n_features, parser->n_model_features);
-    if (parser->purpose == FOR_TRAINING && !parser->needs_no_label)
+    if (parser->purpose == FOR_TRAINING && (!parser->needs_no_label || parser->awaits_labels))
         describe(run, parser);
     return run_ok(run);
 }

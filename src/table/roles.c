@@ -10,18 +10,23 @@
 /* Fewer rows than this may all have different labels. */
 enum { FEW_ROWS = 20 };
 
-/* A file without names that is one column short has no label. */
-static void leave_room_for_label(TableParser *parser, const Schema *guide) {
+/* A field that has no place in the file. */
+static void insert_field(TableParser *parser, size_t at, const char *name) {
     Schema *schema = &parser->schema;
-    const Field *label = schema_label(guide);
-    if ((schema->has_names && guide->has_names) || !label || schema->count + 1 != guide->n_given)
-        return;
-    size_t at = smaller_size((size_t)(label - guide->fields), schema->count);
     memmove(schema->fields + at + 1, schema->fields + at, (schema->count - at) * sizeof(Field));
     memmove(parser->columns + at + 1, parser->columns + at, (schema->count - at) * sizeof(TableColumn));
-    schema->fields[at] = (Field){.name = ""};
+    schema->fields[at] = (Field){.name = name};
     parser->columns[at] = (TableColumn){.place = NO_COLUMN};
     schema->n_given = ++schema->count;
+}
+
+/* A file without names that is one column short has no label. */
+static void leave_room_for_label(TableParser *parser, const Schema *guide) {
+    const Schema *schema = &parser->schema;
+    const Field *label = schema_label(guide);
+    if (!(schema->has_names && guide->has_names) && label && schema->count + 1 == guide->n_given)
+        insert_field(parser, smaller_size((size_t)(label - guide->fields), schema->count),
+                     parser->awaits_labels && schema->has_names && !schema_find(schema, "label") ? "label" : "");
 }
 
 static bool add_rule(Run *run, TableParser *parser, size_t column, const char *text, size_t length,
@@ -61,10 +66,12 @@ static void follow_guide(Run *run, TableParser *parser, const Schema *guide) {
 /* A file without names takes those of the first model that it fits. */
 static bool borrow_names(Run *run, TableParser *parser) {
     Schema *schema = &parser->schema;
-    if (parser->n_guides == 0 || (schema->has_names && parser->purpose == FOR_TRAINING))
+    if (parser->n_guides == 0)
         return true;
-    if (parser->purpose != FOR_TRAINING)
+    if (parser->purpose != FOR_TRAINING || parser->awaits_labels)
         leave_room_for_label(parser, parser->guides[0]);
+    if (schema->has_names && parser->purpose == FOR_TRAINING)
+        return schema_finish(schema, &parser->arena) || run_out_of_memory(run);
     for (size_t g = 0; g < parser->n_guides; g++) {
         const Schema *guide = parser->guides[g];
         if (schema->has_names ? !guide->has_names && guide->n_given != schema->count : guide->n_given != schema->count)
@@ -229,6 +236,34 @@ static size_t guess_label(const TableParser *parser, bool takes_last) {
     return named != NO_COLUMN || !takes_last ? named : last;
 }
 
+static bool is_mostly_empty(const TableParser *parser, size_t column) {
+    size_t empty = 0;
+    for (size_t row = parser->first_row; row < parser->n_rows; row++)
+        empty += !parser_value(parser, row, column);
+    return 2 * empty > parser->n_rows - parser->first_row;
+}
+
+/* Where the label may be absent, the last column is one if a model has no use for it, or if it waits to be filled. */
+static bool last_may_be_label(const TableParser *parser, size_t usable) {
+    if (parser->n_guides > 0 || (parser->purpose != FOR_PREDICTING && !parser->awaits_labels))
+        return false;
+    if (parser->purpose == FOR_PREDICTING || parser->n_model_features > 0)
+        return usable > parser->n_model_features;
+    return usable > 1 && is_mostly_empty(parser, guess_label(parser, true));
+}
+
+/* It is named as the first source's is. */
+static bool append_label(Run *run, TableParser *parser) {
+    Schema *schema = &parser->schema;
+    if (schema->count > parser->width)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s lacks columns that the sources have", parser->file);
+    const Field *theirs = parser->n_guides > 0 ? schema_label(parser->guides[0]) : NULL;
+    const char *name = theirs && *theirs->name ? theirs->name : "label";
+    parser->label_column = schema->count;
+    insert_field(parser, schema->count, schema->has_names && !schema_find(schema, name) ? name : "");
+    return schema_finish(schema, &parser->arena) || run_out_of_memory(run);
+}
+
 static bool choose_label(Run *run, TableParser *parser) {
     size_t usable = 0;
     for (size_t c = 0; c < parser->schema.count; c++) {
@@ -243,9 +278,9 @@ static bool choose_label(Run *run, TableParser *parser) {
     if (parser->label_column != NO_COLUMN)
         return true;
     bool is_needed = !parser->needs_no_label;
-    parser->label_column =
-        guess_label(parser, is_needed || (parser->purpose == FOR_PREDICTING && parser->n_guides == 0 &&
-                                          usable > parser->n_model_features));
+    parser->label_column = guess_label(parser, is_needed || last_may_be_label(parser, usable));
+    if (parser->label_column == NO_COLUMN && parser->awaits_labels)
+        return append_label(run, parser);
     if (parser->label_column == NO_COLUMN)
         return !is_needed ||
                RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has no label column; name one with --label", parser->file);

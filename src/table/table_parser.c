@@ -44,6 +44,7 @@ bool parser_begin_row(Run *run, TableParser *parser, size_t line) {
     parser->rows = arena_grow(&parser->arena, parser->rows, &parser->row_room, parser->n_rows + 1, sizeof(TableRow));
     if (!run_granted(run, &parser->arena))
         return false;
+    parser->n_taken = 0;
     parser->rows[parser->n_rows] = (TableRow){.first = parser->n_cells, .line = line, .weight = 1};
     return parser->n_rows < MAX_ROWS || parser_reject(run, parser, parser->n_rows, "more than %zu rows", MAX_ROWS);
 }
@@ -115,6 +116,12 @@ static bool is_missing(const TableParser *parser, size_t column, const char *tex
     return parser->schema.fields[column].role == ROLE_NUMBER ? cell_is_blank_number(text) : cell_is_blank(text);
 }
 
+/* The command writes an apostrophe before a category that a spreadsheet would run as a formula. */
+static const char *unguarded(const Field *guide, const char *text) {
+    bool is_guarded = text[0] == '\'' && text[1] && strchr("=+-@", text[1]) && guide && !field_category(guide, text);
+    return is_guarded && field_category(guide, text + 1) ? text + 1 : text;
+}
+
 const char *parser_value(const TableParser *parser, size_t row, size_t column) {
     const char *text = parser_cell(parser, row, parser->columns[column].place);
     if (is_missing(parser, column, text))
@@ -125,7 +132,7 @@ const char *parser_value(const TableParser *parser, size_t row, size_t column) {
             cells_agree(text, rule->text, parser->mark))
             return NULL;
     }
-    return text;
+    return unguarded(parser->columns[column].guide, text);
 }
 
 Spelling column_title(const TableParser *parser, size_t column) {

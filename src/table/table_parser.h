@@ -64,14 +64,16 @@ struct accgen_sheet {
     TableCell *cells;
     TableRow *rows;
     size_t n_bytes, n_cells, n_rows, byte_room, cell_room, row_room;
-    size_t first_row; /* past titles and the header */
+    size_t first_row;            /* past titles and the header */
+    size_t first_taken, n_taken; /* the rows of the last dataset, which stay until more are added */
 
     Purpose purpose;
     bool needs_no_label, is_for_comparing;
+    bool awaits_labels;     /* some rows may have one, and the schema gets a column for them if the file has none */
     bool guides_may_differ; /* in their number of columns */
     const Schema **guides;
     size_t n_guides;
-    size_t n_model_features; /* for predicting with a model that has no schema */
+    size_t n_model_features; /* of a model or sources that have no schema */
 
     int32_t first_index; /* of the first feature: 1, unless that model counts from 0 */
 

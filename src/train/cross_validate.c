@@ -19,7 +19,9 @@ bool train_and_label(Run *run, const Request *request, const Dataset *test, doub
     out.labels = labels;
     if (request->settings->probability)
         out.probabilities = arena_buffer(&arena, test->count, model->n_classes * sizeof(double));
-    bool ok = run_granted(run, &arena) && model_predict(run, model, test, out, 0);
+    bool ok = run_granted(run, &arena) && model_predict(run, model, test, out, 0) &&
+              (!out.probabilities || !effort->forecasts ||
+               forecasts_add(run, effort->forecasts, model, test, out.probabilities));
     arena_free(&arena);
     model_free(model);
     return ok;
@@ -46,7 +48,7 @@ bool label_held_out(Run *run, const Request *request, const size_t *fold_of, siz
     return run_ok(run);
 }
 
-bool cross_validate(Run *run, const Request *request, size_t n_folds, double *labels) {
+bool cross_validate(Run *run, const Request *request, size_t n_folds, double *labels, Forecasts *forecasts) {
     if (n_folds < 2)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "cross-validation needs at least 2 folds");
     Arena arena = {0};
@@ -57,7 +59,7 @@ bool cross_validate(Run *run, const Request *request, size_t n_folds, double *la
         run_say(run, ACCGEN_EVENT_WARNING, "there are more folds than rows; each of the %zu rows is a fold", rows);
         n_folds = rows;
     }
-    bool ok = fold_of && label_held_out(run, request, fold_of, n_folds, labels, &(Effort){0});
+    bool ok = fold_of && label_held_out(run, request, fold_of, n_folds, labels, &(Effort){.forecasts = forecasts});
     arena_free(&arena);
     return ok;
 }

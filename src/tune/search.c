@@ -78,8 +78,7 @@ static double kernel_variance(const Plan *plan) {
     return isnormal(sum) ? sum / (2 * SAMPLED_DISTANCES) : 1;
 }
 
-/* So that the values can be printed, and typed in again. */
-static double three_digits(double value) {
+double three_digits(double value) {
     char text[32];
     snprintf(text, sizeof text, "%.3g", value);
     return strtod(text, NULL);

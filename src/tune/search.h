@@ -16,4 +16,7 @@ bool search_settings(Run *run, const SearchTask *task, const Settings *settings,
 /* Tries every setting of the options cost_grid and gamma_grid, and takes the best; the first on a tie. */
 bool search_grid(Run *run, const Settings *settings, double progress, Plan *plan);
 
+/* Rounds a setting, so that it can be printed and typed in again. */
+double three_digits(double value);
+
 #endif

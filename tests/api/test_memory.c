@@ -44,7 +44,7 @@ typedef struct {
     accgen_options *options;
     accgen_sheet *sheets[2];
     accgen_dataset *data[3];
-    accgen_model *models[3];
+    accgen_model *models[4];
     accgen_sources *sources;
     accgen_table *table;
     double decisions[8];
@@ -85,6 +85,11 @@ static Story tell(const char *method) {
     STEP(&story, accgen_sources_load, story.sources, (const char *[]){"memory.model.gz"}, 1, ACCGEN_TRUSTED,
          story.options);
     read_table(&story, 1);
+    STEP(&story, accgen_dataset_read, "memory.svm", story.options, &story.data[2]);
+    if (strcmp(method, "auto") == 0) {
+        STEP(&story, accgen_adapt, story.data[2], story.sources, NULL, story.options, &story.models[3]);
+        STEP(&story, accgen_suggest, story.data[2], story.sources, NULL, 2, story.options, (size_t[2]){0});
+    }
     set(&story, "method", method);
     set(&story, "probability", "1");
     set(&story, "keep", "1");
@@ -94,7 +99,6 @@ static Story tell(const char *method) {
     STEP(&story, accgen_model_load, "memory.model", story.options, &story.models[2]);
     STEP(&story, accgen_explain, story.models[2], &story.table);
     STEP(&story, accgen_predict, story.models[2], story.data[1], story.options, NULL, story.decisions, NULL);
-    STEP(&story, accgen_dataset_read, "memory.svm", story.options, &story.data[2]);
     STEP(&story, accgen_cross_validate, story.data[2], NULL, 2, story.options, (double[4]){0});
     accgen_table_free(story.table);
     for (size_t i = 0; i < 3; i++) {
@@ -102,6 +106,7 @@ static Story tell(const char *method) {
         accgen_dataset_free(story.data[i]);
         accgen_model_free(story.models[i]);
     }
+    accgen_model_free(story.models[3]);
     accgen_sources_free(story.sources);
     accgen_options_free(story.options);
     return story;
@@ -127,7 +132,7 @@ static void fail_each_allocation(const char *method) {
 
 TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
     FILE *file = fopen("memory.svm", "we");
-    assert_true(file && fputs("1 1:1\n1 1:2\n2 1:5\n2 2:6\n", file) >= 0 && fclose(file) == 0);
+    assert_true(file && fputs("1 1:1\n1 1:2\n2 1:5\n2 2:6 3:1 4:1 5:1\n", file) >= 0 && fclose(file) == 0);
     fail_each_allocation("accgen");
     fail_each_allocation("auto");
 }

@@ -80,6 +80,16 @@ static bool read_profile(ModelReader *reader) {
     return ok && (features_of_indices(&profile->features, arena, indices, count) || run_out_of_memory(reader->run));
 }
 
+static bool read_guesses(ModelReader *reader) {
+    const Term *term = &reader->model->terms[reader->model->n_terms - 1];
+    size_t count, number = 0;
+    bool ok = reader_count(reader, "number of vectors", 0, (long long)term->count, &count);
+    for (size_t i = 0; ok && i < count; i++)
+        if ((ok = reader_count(reader, "vector's number", (long long)number + 1, (long long)term->count, &number)))
+            term->vectors[number - 1].is_guess = true;
+    return ok;
+}
+
 static bool read_method(ModelReader *reader) {
     const char **method = &reader->model->provenance.method;
     return reader_text(reader, false, method) &&
@@ -121,6 +131,8 @@ static bool read_trailer_entry(ModelReader *reader) {
         return read_scaling(reader);
     if (words_take(words, "weights"))
         return reader->model->terms[reader->model->n_terms - 1].holds_weights = true;
+    if (words_take(words, "guesses"))
+        return read_guesses(reader);
     if (words_take(words, "profile"))
         return read_profile(reader);
     if (words_take(words, "method"))

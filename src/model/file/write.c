@@ -84,8 +84,19 @@ static void write_first_term(Run *run, Output *output, const Model *model) {
     write_vectors(run, output, model, model->terms, heading);
 }
 
+static void write_guesses(Run *run, Output *output, const Term *term) {
+    if (term_guesses(term) == 0)
+        return;
+    output_print(run, output, "guesses %zu", term_guesses(term));
+    for (size_t v = 0; v < term->count; v++)
+        if (term->vectors[v].is_guess)
+            output_print(run, output, " %zu", v + 1);
+    output_print(run, output, "\n");
+}
+
 static void write_term_notes(Run *run, Output *output, const Term *term) {
     const Scaling *scaling = &term->scaling;
+    write_guesses(run, output, term);
     if (term->holds_weights)
         output_print(run, output, "weights\n");
     if (scaling->kind == SCALING_NONE)

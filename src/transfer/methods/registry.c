@@ -14,6 +14,8 @@ const Method *method_at(size_t index) {
 }
 
 const Method *method_of(const Request *request) {
+    if (request->adapts)
+        return &METHOD_ADAPT;
     if (request->settings->given[OPTION_METHOD])
         return METHODS[request->settings->method];
     if (request->data->privileged)
@@ -23,7 +25,7 @@ const Method *method_of(const Request *request) {
 
 size_t method_number(const Method *method) {
     size_t index = 0;
-    while (METHODS[index] != method)
+    while (METHODS[index] && METHODS[index] != method)
         index++;
     return index;
 }

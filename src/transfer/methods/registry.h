@@ -6,6 +6,9 @@
 
 extern const Method METHOD_NONE, METHOD_AUTO, METHOD_SVMPLUS;
 
+/* This one trains on guesses, and so is not in the list. Its number is the count of the others. */
+extern const Method METHOD_ADAPT;
+
 /* The methods in a fixed order; NULL past the last. */
 const Method *method_at(size_t index);
 size_t method_count(void);

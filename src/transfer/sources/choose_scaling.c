@@ -1,8 +1,9 @@
 #include "transfer/sources/choose_scaling.h"
 
-/* Without a plan, all sources count. */
+/* Without a plan, or its records, all sources count. */
 static const Term *term_if_counted(const Request *request, const Plan *plan, size_t s) {
-    bool counts = !plan || outcome_is_use(plan->provenance.sources[s].outcome) || plan_keeps_from(plan, s);
+    bool counts = !plan || !plan->provenance.sources || outcome_is_use(plan->provenance.sources[s].outcome) ||
+                  plan_keeps_from(plan, s);
     return counts && request->sources[s].flaw == SOURCE_USED ? request->sources[s].model->terms : NULL;
 }
 

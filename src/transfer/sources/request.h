@@ -13,6 +13,7 @@ typedef struct {
     bool in_fold;                /* what is found on part of the rows is not reported */
     double progress;             /* its part of the call's */
     double options[OWN_OPTIONS]; /* those that the method declares */
+    bool adapts;                 /* the data's classes are guesses, or most are */
 } Request;
 
 /* `sources` may be NULL. */

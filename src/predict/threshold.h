@@ -1,0 +1,11 @@
+/* Labels for two classes by a limit on the probability of one. */
+#ifndef ACCGEN_PREDICT_THRESHOLD_H
+#define ACCGEN_PREDICT_THRESHOLD_H
+
+#include "predict/predict.h"
+
+/* As model_predict. `rule` is P or LABEL=P: that class, or else the one that sorts last, is given where its
+ * probability is P or more. */
+bool predict_by_threshold(Run *run, const Model *model, const Dataset *data, const char *rule, Predictions out);
+
+#endif

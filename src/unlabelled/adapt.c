@@ -1,0 +1,199 @@
+/* Rounds of self-training in which no row can confirm itself: kernel ridge is fitted to the guessed classes, and each
+ * row gets the answer of the fit without it. The models' own opinions keep half the say, so the rounds cannot drift. */
+#include "unlabelled/unlabelled.h"
+
+#include "base/dense.h"
+#include "train/train.h"
+#include "transfer/sources/labels.h"
+#include "unlabelled/beliefs.h"
+
+#include <math.h>
+
+enum { LEAST_ROWS = 4, MOST_UNLABELLED = 1500, MOST_LABELLED = 500, ROUNDS = 3 };
+
+/* The ridge's gamma is in units of 1 / the total variance. */
+static const double RIDGE = 1, RIDGE_GAMMA = 0.5, RIDGE_SHARPNESS = 5, RIDGE_PART = 0.5;
+
+/* Of the progress. */
+static const double STEP_PROGRESS = 0.2;
+
+/* With A the inverse of K + 1 + RIDGE I, row i's answer without itself is y_i - (A y)_i / A_ii. */
+typedef struct {
+    Run *run;
+    size_t count;
+    double **factor;  /* of A's inverse */
+    double *diagonal; /* of A */
+    size_t *guesses;  /* per row */
+    Beliefs answers;
+} Ridge;
+
+static void measure_diagonal(void *context, size_t row) {
+    const Ridge *ridge = context;
+    double column[MOST_UNLABELLED + MOST_LABELLED] = {0};
+    column[row] = 1;
+    if (run_continues(ridge->run))
+        cholesky_forward(ridge->factor, ridge->count, row, column);
+    ridge->diagonal[row] = dense_dot(column, column, ridge->count);
+}
+
+static bool ridge_open(Run *run, Arena *arena, const PoolSample *sample, size_t n_classes, Ridge *ridge) {
+    size_t count = sample->count;
+    *ridge = (Ridge){run,
+                     count,
+                     dense_new(arena, count),
+                     arena_buffer(arena, count, sizeof(double)),
+                     arena_buffer(arena, count, sizeof(size_t)),
+                     beliefs_new(arena, count, n_classes)};
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t row = 0; row < count; row++) {
+        for (size_t other = 0; other <= row; other++)
+            ridge->factor[row][other] =
+                1 + exp(-RIDGE_GAMMA * sample->squares[row * count + other] / (sample->variance + 1e-300));
+        ridge->factor[row][row] += RIDGE;
+    }
+    return cholesky_factor(run, ridge->factor, count, "the kernel") && run_tasks(run, count, measure_diagonal, ridge);
+}
+
+static void answer_for_class(void *context, size_t c) {
+    const Ridge *ridge = context;
+    double solved[MOST_UNLABELLED + MOST_LABELLED];
+    for (size_t row = 0; row < ridge->count; row++)
+        solved[row] = ridge->guesses[row] == c;
+    if (run_continues(ridge->run))
+        cholesky_solve(ridge->factor, ridge->count, solved);
+    for (size_t row = 0; row < ridge->count; row++)
+        beliefs_of(&ridge->answers, row)[c] = (ridge->guesses[row] == c) - solved[row] / ridge->diagonal[row];
+}
+
+static bool revise(Ridge *ridge, const Beliefs *opinions, Beliefs *beliefs) {
+    for (size_t row = 0; row < ridge->count; row++)
+        ridge->guesses[row] = beliefs_best(beliefs, row, &(double){0});
+    if (!run_tasks(ridge->run, beliefs->n_classes, answer_for_class, ridge))
+        return false;
+    for (size_t row = 0; row < ridge->count; row++)
+        softmax(beliefs_of(&ridge->answers, row), beliefs->n_classes, RIDGE_SHARPNESS);
+    for (size_t i = 0; i < ridge->count * beliefs->n_classes; i++)
+        beliefs->shares[i] = RIDGE_PART * ridge->answers.shares[i] + (1 - RIDGE_PART) * opinions->shares[i];
+    return true;
+}
+
+static bool guess_classes(Run *run, Arena *arena, const RowPool *pool, const PoolSample *sample, Beliefs *beliefs) {
+    Beliefs opinions;
+    Graph graph;
+    Ridge ridge;
+    if (!beliefs_of_models(run, arena, pool, sample, &opinions))
+        return false;
+    run_advance(run, STEP_PROGRESS);
+    *beliefs = opinions;
+    beliefs->shares = arena_copy(arena, opinions.shares, opinions.n_rows, opinions.n_classes * sizeof(double));
+    bool ok = graph_of_sample(run, arena, sample, opinions.n_classes, &graph) &&
+              ridge_open(run, arena, sample, opinions.n_classes, &ridge) &&
+              beliefs_smooth(run, &graph, sample, beliefs);
+    run_advance(run, STEP_PROGRESS);
+    for (int round = 0; ok && round < ROUNDS; round++)
+        ok = revise(&ridge, &opinions, beliefs) && beliefs_smooth(run, &graph, sample, beliefs);
+    run_advance(run, STEP_PROGRESS);
+    return ok;
+}
+
+/* A guess weighs as much as it leads the next class, and all guessed classes get the same total. */
+static void weigh_guesses(Arena *arena, const Beliefs *beliefs, size_t count, double *weights) {
+    double *totals = arena_array(arena, beliefs->n_classes, sizeof *totals), guessed = 0;
+    for (size_t row = 0; totals && row < count; row++) {
+        size_t best = beliefs_best(beliefs, row, &weights[row]);
+        guessed += totals[best] == 0;
+        totals[best] += weights[row] += 1e-3;
+    }
+    for (size_t row = 0; totals && row < count; row++)
+        weights[row] *= GUESS_WEIGHT * (double)count / (guessed * totals[beliefs_best(beliefs, row, &(double){0})]);
+}
+
+/* The guessed rows, and then all the labelled ones. */
+static bool label_rows(Run *run, Arena *arena, const RowPool *pool, const Beliefs *beliefs, Dataset *data) {
+    Dataset guessed = *data;
+    data->count += pool->labelled.count;
+    data->rows = arena_buffer(arena, data->count, sizeof *data->rows);
+    data->labels = arena_buffer(arena, data->count, sizeof *data->labels);
+    data->weights = arena_buffer(arena, data->count, sizeof *data->weights);
+    data->places = NULL;
+    data->names = (Names){0};
+    data->names_give_order = true;
+    for (size_t c = 0; c < pool->classes.count; c++)
+        names_add(&data->names, arena, pool->classes.labels[c],
+                  spell_label(&pool->request, pool->classes.labels[c]).text);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t r = 0; r < guessed.count; r++) {
+        data->rows[r] = guessed.rows[r];
+        data->rows[r].is_guess = true;
+        data->labels[r] = pool->classes.labels[beliefs_best(beliefs, r, &(double){0})];
+    }
+    for (size_t r = guessed.count; r < data->count; r++) {
+        data->rows[r] = pool->labelled.rows[r - guessed.count];
+        data->labels[r] = pool->labelled.labels[r - guessed.count];
+        data->weights[r] = 1;
+    }
+    weigh_guesses(arena, beliefs, guessed.count, data->weights);
+    return run_granted(run, arena);
+}
+
+static Model *fit_to_pool(Run *run, Arena *arena, const RowPool *pool) {
+    Settings settings = *pool->request.settings;
+    settings.keep = row_pool_can_keep(pool);
+    Dataset data, some_labelled;
+    PoolSample sample;
+    Beliefs beliefs;
+    if (!dataset_sample(run, arena, &pool->unlabelled, MOST_UNLABELLED, settings.seed, &data) ||
+        !dataset_sample(run, arena, &pool->labelled, MOST_LABELLED, settings.seed, &some_labelled) ||
+        !pool_sample_measure(run, arena, pool, &data, &some_labelled, &sample) ||
+        !guess_classes(run, arena, pool, &sample, &beliefs))
+        return NULL;
+    const size_t *numbers = data.places;
+    Request request = pool->request;
+    request.data = &data;
+    request.settings = &settings;
+    request.adapts = true;
+    request.progress = 1 - 3 * STEP_PROGRESS;
+    Model *model = label_rows(run, arena, pool, &beliefs, &data) ? train_model(run, &request) : NULL;
+    for (size_t v = 0; model && v < model->terms->count; v++) {
+        size_t *origin = &model->terms->origins[v];
+        *origin = *origin < sample.n_unlabelled ? numbers[*origin] : SIZE_MAX;
+    }
+    return model;
+}
+
+static const char *objection_to(const Request *request) {
+    const Settings *settings = request->settings;
+    if (request->n_sources == 0)
+        return "it needs a source to start from (--from)";
+    if (settings->probability)
+        return "probabilities cannot be fitted to guesses; label some rows, and train";
+    if (settings->tune || settings->cost_grid || settings->gamma_grid)
+        return "settings cannot be tuned on guesses; label some rows, and train";
+    if (settings->given[OPTION_METHOD] || settings->weights.count > 0 || isinf(settings->cost))
+        return "it takes no method, class weights or hard margin";
+    return NULL;
+}
+
+static bool check_pool(Run *run, const RowPool *pool) {
+    if (pool->unlabelled.count < LEAST_ROWS)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has %zu unlabelled rows, and adapt needs %d%s",
+                        dataset_name(&pool->unlabelled), pool->unlabelled.count, LEAST_ROWS,
+                        pool->labelled.count >= LEAST_ROWS ? "; rows with labels are for train" : "");
+    return pool->classes.count > 1 || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the sources know only one class");
+}
+
+Model *adapt_model(Run *run, const Request *request, const Dataset *labelled) {
+    if (objection_to(request)) {
+        run_record(run, ACCGEN_ERR_ARGUMENT, "can't adapt: %s", objection_to(request));
+        return NULL;
+    }
+    Arena arena = {0};
+    RowPool pool;
+    bool ok = row_pool_open(run, &arena, request, labelled, &pool) && check_pool(run, &pool);
+    Model *model = ok ? fit_to_pool(run, &arena, &pool) : NULL;
+    row_pool_close(&pool);
+    arena_free(&arena);
+    return model;
+}
