@@ -11,6 +11,9 @@
 
 enum { LEAST_ROWS = 4, MOST_UNLABELLED = 1500, MOST_LABELLED = 500, ROUNDS = 3 };
 
+/* From this many labels per class, they judge the guesses instead of joining them. */
+enum { LABELS_TO_JUDGE = 2 };
+
 /* The ridge's gamma is in units of 1 / the total variance. */
 static const double RIDGE = 1, RIDGE_GAMMA = 0.5, RIDGE_SHARPNESS = 5, RIDGE_PART = 0.5;
 
@@ -141,12 +144,11 @@ static bool label_rows(Run *run, Arena *arena, const RowPool *pool, const Belief
 static Model *fit_to_pool(Run *run, Arena *arena, const RowPool *pool) {
     Settings settings = *pool->request.settings;
     settings.keep = row_pool_can_keep(pool);
-    Dataset data, some_labelled;
+    Dataset data;
     PoolSample sample;
     Beliefs beliefs;
     if (!dataset_sample(run, arena, &pool->unlabelled, MOST_UNLABELLED, settings.seed, &data) ||
-        !dataset_sample(run, arena, &pool->labelled, MOST_LABELLED, settings.seed, &some_labelled) ||
-        !pool_sample_measure(run, arena, pool, &data, &some_labelled, &sample) ||
+        !pool_sample_measure(run, arena, pool, &data, MOST_LABELLED, &sample) ||
         !guess_classes(run, arena, pool, &sample, &beliefs))
         return NULL;
     const size_t *numbers = data.places;
@@ -154,12 +156,45 @@ static Model *fit_to_pool(Run *run, Arena *arena, const RowPool *pool) {
     request.data = &data;
     request.settings = &settings;
     request.adapts = true;
-    request.progress = 1 - 3 * STEP_PROGRESS;
+    request.progress = STEP_PROGRESS;
     Model *model = label_rows(run, arena, pool, &beliefs, &data) ? train_model(run, &request) : NULL;
     for (size_t v = 0; model && v < model->terms->count; v++) {
         size_t *origin = &model->terms->origins[v];
         *origin = *origin < sample.n_unlabelled ? numbers[*origin] : SIZE_MAX;
     }
+    return model;
+}
+
+/* The model of the guesses becomes one more source for auto. It has seen no label, so the labels can weigh it. */
+static Model *fit_to_labels(Run *run, Arena *arena, const RowPool *pool) {
+    Request request = pool->request;
+    RowPool alone = *pool;
+    alone.teacher = NULL;
+    alone.labelled.count = 0;
+    alone.classes.count = pool->n_source_classes;
+    Source *sources = arena_buffer(arena, request.n_sources + 1, sizeof *sources);
+    if (!run_granted(run, arena))
+        return NULL;
+    bool any_suits = false;
+    for (size_t s = 0; s < request.n_sources; s++) {
+        sources[s] = request.sources[s];
+        sources[s].trusted = false;
+        any_suits |= sources[s].flaw == SOURCE_USED;
+    }
+    Model *guessed = any_suits ? fit_to_pool(run, arena, &alone) : NULL;
+    if (guessed)
+        sources[request.n_sources++] =
+            (Source){.model = guessed, .name = "the unlabelled rows", .has_data_labels = true};
+    Settings settings = *request.settings;
+    settings.keep = row_pool_can_keep(pool);
+    request.settings = &settings;
+    request.sources = sources;
+    request.data = &pool->labelled;
+    request.progress = STEP_PROGRESS;
+    Model *model = run_ok(run) ? train_model(run, &request) : NULL;
+    if (model)
+        model->terms->origins = NULL; /* they count the labelled rows */
+    model_free(guessed);
     return model;
 }
 
@@ -192,7 +227,8 @@ Model *adapt_model(Run *run, const Request *request, const Dataset *labelled) {
     Arena arena = {0};
     RowPool pool;
     bool ok = row_pool_open(run, &arena, request, labelled, &pool) && check_pool(run, &pool);
-    Model *model = ok ? fit_to_pool(run, &arena, &pool) : NULL;
+    bool labels_judge = pool.teacher && pool.labelled.count >= LABELS_TO_JUDGE * pool.classes.count;
+    Model *model = ok ? (labels_judge ? fit_to_labels : fit_to_pool)(run, &arena, &pool) : NULL;
     row_pool_close(&pool);
     arena_free(&arena);
     return model;

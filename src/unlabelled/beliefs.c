@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_DEGREE = 3, MOST_DEGREE = 10, SMOOTHING_STEPS = 15, EVENING_STEPS = 3 };
+enum { LEAST_DEGREE = 3, MOST_DEGREE = 10, SMOOTHING_STEPS = 15, EVENING_STEPS = 2 };
 
 /* A row's farthest neighbour has the weight exp(-FALL). */
 static const double FALL = 4;

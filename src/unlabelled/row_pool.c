@@ -111,7 +111,7 @@ static bool list_classes(Run *run, Arena *arena, const Classes *own, RowPool *po
     if (!run_granted(run, arena))
         return false;
     memcpy(classes->labels, known.labels, known.count * sizeof *known.labels);
-    classes->count = known.count;
+    classes->count = pool->n_source_classes = known.count;
     for (size_t c = 0; c < own->count; c++)
         if (class_with_label(known.labels, known.count, own->labels[c]) == NO_CLASS)
             classes->labels[classes->count++] = own->labels[c];
@@ -185,20 +185,22 @@ static const Row *scale_sample(Run *run, Arena *arena, const RowPool *pool, cons
     return run_granted(run, arena) && choose_scaling(run, arena, &pool->request, &plan) ? plan.scaled : NULL;
 }
 
-bool pool_sample_measure(Run *run, Arena *arena, const RowPool *pool, const Dataset *unlabelled,
-                         const Dataset *labelled, PoolSample *sample) {
-    size_t count = unlabelled->count + labelled->count;
+bool pool_sample_measure(Run *run, Arena *arena, const RowPool *pool, const Dataset *unlabelled, size_t most_labelled,
+                         PoolSample *sample) {
+    Dataset labelled;
+    if (!dataset_sample(run, arena, &pool->labelled, most_labelled, pool->request.settings->seed, &labelled))
+        return false;
+    size_t count = unlabelled->count + labelled.count;
     *sample =
         (PoolSample){count, unlabelled->count, arena_buffer(arena, count, sizeof(Row)),
                      arena_buffer(arena, count, sizeof(size_t)), arena_buffer(arena, count, count * sizeof(double))};
     if (!run_granted(run, arena))
         return false;
     for (size_t r = 0; r < count; r++) {
-        sample->rows[r] = r < unlabelled->count ? unlabelled->rows[r] : labelled->rows[r - unlabelled->count];
-        sample->class_of[r] = r < unlabelled->count
-                                  ? NO_CLASS
-                                  : class_with_label(pool->classes.labels, pool->classes.count,
-                                                     (int32_t)labelled->labels[r - unlabelled->count]);
+        sample->rows[r] = r < unlabelled->count ? unlabelled->rows[r] : labelled.rows[r - unlabelled->count];
+        sample->class_of[r] = r < unlabelled->count ? NO_CLASS
+                                                    : class_with_label(pool->classes.labels, pool->classes.count,
+                                                                       (int32_t)labelled.labels[r - unlabelled->count]);
     }
     const Row *scaled = scale_sample(run, arena, pool, sample);
     if (!scaled || !squared_distances(run, scaled, count, scaled, count, sample->squares))

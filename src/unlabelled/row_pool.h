@@ -10,8 +10,9 @@ typedef struct {
     Request request;    /* its data is `unlabelled`; a source that the labels contradict has that as its flaw */
     Dataset unlabelled; /* the places are the rows' numbers in the caller's data */
     Dataset labelled;
-    Classes classes; /* only the labels: the sources', and those of the labelled rows */
-    Model *teacher;  /* trained on the labelled rows and the sources; NULL unless two classes have labels */
+    Classes classes;         /* only the labels: the sources', and those of the labelled rows */
+    size_t n_source_classes; /* these come first */
+    Model *teacher;          /* trained on the labelled rows and the sources; NULL unless two classes have labels */
 } RowPool;
 
 /* The data's own labels count only in a table, where an empty cell shows which are missing. Its rows that are also in
@@ -31,8 +32,8 @@ typedef struct {
     double variance;  /* their total variance there */
 } PoolSample;
 
-/* Both datasets are in the pool's columns. */
-bool pool_sample_measure(Run *run, Arena *arena, const RowPool *pool, const Dataset *unlabelled,
-                         const Dataset *labelled, PoolSample *sample);
+/* Takes these of the unlabelled rows, and draws labelled ones. */
+bool pool_sample_measure(Run *run, Arena *arena, const RowPool *pool, const Dataset *unlabelled, size_t most_labelled,
+                         PoolSample *sample);
 
 #endif

@@ -74,15 +74,14 @@ typedef struct {
 } Batch;
 
 static bool pick_batch(Run *run, Arena *arena, const RowPool *pool, const Batch *batch, size_t *picks) {
-    Dataset candidates, labelled;
+    Dataset candidates;
     PoolSample sample;
     if (!dataset_subset(run, arena, &pool->unlabelled, batch->rows, batch->n_rows, &candidates) ||
-        !dataset_sample(run, arena, &pool->labelled, MOST_LABELLED, pool->request.settings->seed, &labelled) ||
-        !pool_sample_measure(run, arena, pool, &candidates, &labelled, &sample))
+        !pool_sample_measure(run, arena, pool, &candidates, MOST_LABELLED, &sample))
         return false;
     double *weights = arena_buffer(arena, sample.count, sizeof *weights);
     /* A labelled row weighs as much as a cluster, so that its own stays near it. */
-    double usual_mass = (double)candidates.count / (double)(batch->n_picks + labelled.count);
+    double usual_mass = (double)candidates.count / (double)(batch->n_picks + sample.count - candidates.count);
     for (size_t row = 0; weights && row < sample.count; row++)
         weights[row] = row < candidates.count ? 1 : usual_mass;
     bool ok = run_granted(run, arena) && take_in_beliefs(run, arena, pool, &sample, weights) &&

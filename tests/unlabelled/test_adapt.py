@@ -72,7 +72,19 @@ def test_a_few_labels_vote_out_a_wrong_source(test_rows):
     accgen("train", "-c", 10, save("swapped", x, 1 + y % 4), "wrong")
     accgen("adapt", "--from", "wrong", "--labelled", save("few", *moved(3, 24)), "pool", "model")
     assert explained("model")["rows"][0]["outcome"] == "contradicted"
-    assert accuracy(test_rows, "model") > 90
+    accgen("train", "--from", "wrong", "few", "alone")
+    assert labels_of(test_rows, "model") == labels_of(test_rows, "alone")
+
+
+def test_enough_labels_weigh_the_guesses_as_one_more_source(test_rows):
+    x, y = moved(3, 16)
+    maps = ["--map", "1=2", "--map", "2=1"]
+    few = save("few", x, np.array([0, 2, 1, 3, 4])[y])
+    accgen("adapt", "--from", "source", *maps, "--labelled", few, "pool", "model")
+    report, (x, y) = explained("model"), moved(2, 800)
+    assert [(row["source"], row["used"]) for row in report["rows"]] == [("source", 1), ("the unlabelled rows", 1)]
+    accgen("train", "--from", "source", *maps, few, "without")
+    assert accuracy(save("test", x, np.array([0, 2, 1, 3, 4])[y]), "model") > accuracy("test", "without")
 
 
 def test_sparse_rows_keep_every_class():
@@ -97,7 +109,7 @@ def test_a_table_may_lack_its_label_or_have_some():
     test = table("test", test_x, names[test_y])
     accgen("adapt", "--from", "source", table("bare", x, names[y], header=""), "a")
     accgen("adapt", "--from", "source", table("empty", x, names[0 * y]), "b")
-    accgen("adapt", "--from", "source", table("partly", x, names[y * (np.arange(200) < 8)]), "c")
+    accgen("adapt", "--from", "source", table("partly", x, names[y * (np.arange(200) < 5)]), "c")
     assert Path("a").read_text() == Path("b").read_text()
     assert explained("c")["rows"][0]["outcome"] == "trusted"
     assert min(accuracy(test, "a"), accuracy(test, "c")) > accuracy(test, "source") + 5

@@ -13,7 +13,7 @@ static const Source *source_of_class(const Request *request, int32_t label) {
     for (const Source *source = request->sources; source < request->sources + request->n_sources; source++) {
         const Term *term = source->model->terms;
         for (size_t c = 0; source->flaw == SOURCE_USED && c < source->model->n_classes; c++) {
-            if (mapped_label(request->settings, source->model->labels[c]) != label)
+            if (source_label(source, request->settings, c) != label)
                 continue;
             if (term->holds_weights)
                 found = source;

@@ -69,7 +69,7 @@ bool labels_of_sources(Run *run, Arena *arena, const Request *request, Labels *k
         return false;
     for (size_t s = 0; s < request->n_sources; s++)
         for (size_t own = 0; own < request->sources[s].model->n_classes; own++)
-            known->labels[known->count++] = mapped_label(request->settings, request->sources[s].model->labels[own]);
+            known->labels[known->count++] = source_label(&request->sources[s], request->settings, own);
     known->count = sort_distinct(known->labels, known->count);
     return true;
 }

@@ -18,8 +18,7 @@ static bool match_source(Arena *arena, const Source *source, const Settings *set
     if (arena->failed)
         return false;
     for (size_t own = 0; own < model->n_classes; own++)
-        match->target_of[own] =
-            class_with_label(classes->labels, classes->count, mapped_label(settings, model->labels[own]));
+        match->target_of[own] = class_with_label(classes->labels, classes->count, source_label(source, settings, own));
     for (size_t c = 0; c < classes->count; c++) {
         for (size_t own = 0; own < model->n_classes; own++) {
             if (match->target_of[own] != c)
