@@ -38,18 +38,32 @@ if(NOT ACCGEN_CORE_ONLY)
   find_package(ZLIB REQUIRED)
   file(GLOB_RECURSE upper_sources CONFIGURE_DEPENDS src/*.c)
   list(FILTER upper_sources EXCLUDE REGEX "/src/(base|data|kernel|solver)/[a-z0-9_/]*\\.c$")
-  add_library(upper OBJECT ${upper_sources})
+  find_program(PROTOC_C NAMES protoc-c protoc REQUIRED)
+  find_library(PROTOBUF_C protobuf-c REQUIRED)
+  set(generated ${PROJECT_BINARY_DIR}/generated)
+  file(MAKE_DIRECTORY ${generated})
+  # At configuration, so that the linters find the header too.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/export/onnx.proto)
+  if(${PROJECT_SOURCE_DIR}/src/export/onnx.proto IS_NEWER_THAN ${generated}/onnx.pb-c.c)
+    execute_process(COMMAND ${PROTOC_C} --c_out=${generated} onnx.proto WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src/export)
+  endif()
+  add_library(upper OBJECT ${upper_sources} ${generated}/onnx.pb-c.c)
+  target_include_directories(upper SYSTEM PRIVATE ${generated})
   target_compile_definitions(upper PRIVATE ACCGEN_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(upper PUBLIC core ZLIB::ZLIB)
+  target_link_libraries(upper PUBLIC core ZLIB::ZLIB ${PROTOBUF_C})
   set(objects $<TARGET_OBJECTS:core> $<TARGET_OBJECTS:upper>)
 
   add_library(accgen_shared SHARED ${objects})
   set_target_properties(accgen_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
-  # One object whose internal names are local, so that they cannot clash with a program's own.
+  target_link_libraries(accgen_shared PRIVATE ${PROTOBUF_C})
+
+  # One object whose internal names are local, so that they cannot clash with a program's own. It takes in protobuf-c,
+  # so that a program needs only zlib beside it.
+  find_library(STATIC_PROTOBUF_C libprotobuf-c.a REQUIRED)
   add_custom_command(OUTPUT accgen.o DEPENDS core upper ${objects} COMMAND_EXPAND_LISTS VERBATIM
-                     COMMAND ${CMAKE_LINKER} -r -o accgen.o "${objects}"
-                     COMMAND ${CMAKE_OBJCOPY} --localize-hidden accgen.o)
+                     COMMAND ${CMAKE_LINKER} -r -o accgen.o "${objects}" ${STATIC_PROTOBUF_C}
+                     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=accgen_* accgen.o)
   add_library(accgen_static STATIC accgen.o)
 
   foreach(library accgen_shared accgen_static)

@@ -111,6 +111,20 @@ ACCGEN_API accgen_status accgen_dataset_sparse(const void *values, accgen_type t
 ACCGEN_API accgen_status accgen_dataset_read(const char *path, const accgen_options *options, accgen_dataset **out,
                                              accgen_error *error);
 
+/** Whether a path ends in .npy, or is a regular file that starts as one. */
+ACCGEN_API int accgen_is_npy(const char *path);
+
+/** Reads a NumPy array of numbers, with a row for each example. It has no labels. */
+ACCGEN_API accgen_status accgen_dataset_read_npy(const char *path, const accgen_options *options, accgen_dataset **out,
+                                                 accgen_error *error);
+
+/** Takes the labels from a .npy file, or from a text file with one on each line. They may be text. */
+ACCGEN_API accgen_status accgen_dataset_read_labels(accgen_dataset *data, const char *path,
+                                                    const accgen_options *options, accgen_error *error);
+
+/** Copies one label per row, in place of any that it had. NaN marks a row that has none. */
+ACCGEN_API accgen_status accgen_dataset_set_labels(accgen_dataset *data, const double *labels, accgen_error *error);
+
 /** Copies one non-negative weight per row. Training multiplies a row's bound by it, and leaves out rows of weight 0. */
 ACCGEN_API accgen_status accgen_dataset_set_weights(accgen_dataset *data, const double *weights, accgen_error *error);
 
@@ -131,6 +145,13 @@ ACCGEN_API const char *accgen_dataset_label_name(const accgen_dataset *data, dou
 /** Copies a name for each of an array's columns. Where a model or source has names too, columns then match by name. */
 ACCGEN_API accgen_status accgen_dataset_name_columns(accgen_dataset *data, const char *const *names,
                                                      accgen_error *error);
+
+/** The same for an array that encodes a table of `count` columns. A column has widths[c] categories, and a feature for
+ *  each, or with 0 is one number. For each feature, `categories` has its text, rising by strcmp within a column, or
+ *  anything for a number; and `fills` has its value where the cell is missing. */
+ACCGEN_API accgen_status accgen_dataset_declare_columns(accgen_dataset *data, size_t count, const char *const *names,
+                                                        const size_t *widths, const char *const *categories,
+                                                        const double *fills, accgen_error *error);
 
 ACCGEN_API size_t accgen_dataset_rows(const accgen_dataset *data);
 /** One label per row, owned by the dataset, or NULL if it has none. A sheet for a model gives NaN where one is missing.
@@ -168,10 +189,18 @@ typedef struct accgen_model accgen_model;
 /** Loads a classifier written by accgen or by LIBSVM (c_svc or nu_svc). */
 ACCGEN_API accgen_status accgen_model_load(const char *path, const accgen_options *options, accgen_model **out,
                                            accgen_error *error);
-/** A failure leaves an existing file as it was. */
+/** A failure leaves an existing file as it was. The option "vectors" can save a linear model as its weights. */
 ACCGEN_API accgen_status accgen_model_save(const accgen_model *model, const char *path, const accgen_options *options,
                                            accgen_error *error);
 ACCGEN_API void accgen_model_free(accgen_model *model);
+
+/** Write the model as docs/export.md describes. `name` starts the header's names, and is "model" if NULL.
+ *  `size`, which may be NULL, gets the number of bytes. */
+ACCGEN_API accgen_status accgen_export_onnx(const accgen_model *model, const char *path, accgen_type type,
+                                            const accgen_options *options, size_t *size, accgen_error *error);
+ACCGEN_API accgen_status accgen_export_c(const accgen_model *model, const char *path, const char *name,
+                                         accgen_type type, const accgen_options *options, size_t *size,
+                                         accgen_error *error);
 
 ACCGEN_API size_t accgen_model_classes(const accgen_model *model);
 /** The label of a class, counted from 0 in the model's own order. NaN past the last. */
@@ -186,6 +215,12 @@ ACCGEN_API int accgen_model_has_probabilities(const accgen_model *model);
 /** Copies up to `room` numbers of one of the model's parts, and returns how many there are: 0 for an unknown name.
  *  docs/library.md lists the parts. */
 ACCGEN_API size_t accgen_model_part(const accgen_model *model, const char *name, double *numbers, size_t room);
+/** The same with the kernel, scaling and vectors of any term, counted from 0. */
+ACCGEN_API size_t accgen_model_term_part(const accgen_model *model, size_t index, const char *name, double *numbers,
+                                         size_t room);
+/** A column's categories, and the texts of the part "missing_codes". All count from 0, and give NULL past the last. */
+ACCGEN_API const char *accgen_model_category(const accgen_model *model, size_t column, size_t index);
+ACCGEN_API const char *accgen_model_missing_code(const accgen_model *model, size_t index);
 /** The name of a column of the model's table, counted from 0: "" if it has none, and NULL past the last. */
 ACCGEN_API const char *accgen_model_column_name(const accgen_model *model, size_t column);
 /** The name of the column that gives a feature, counted from 0. NULL for one that is no named column of numbers. */
@@ -193,7 +228,8 @@ ACCGEN_API const char *accgen_model_feature_name(const accgen_model *model, size
 
 /** Makes a model from another library's. `vectors` has named labels, and its rows rise by class. `coefficients` and
  * `rho` are laid out as in a model file. The options give the kernel. If `centres` is not NULL, the kernel sees column
- * c as (x - centres[c]) / spreads[c]; the vectors are in the data's units all the same. Everything is copied. */
+ * c as (x - centres[c]) / spreads[c], which may be infinite; the vectors are in the data's units all the same.
+ * Everything is copied. */
 ACCGEN_API accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coefficients, const double *rho,
                                           const double *centres, const double *spreads, const accgen_options *options,
                                           accgen_model **out, accgen_error *error);
@@ -304,6 +340,10 @@ ACCGEN_API accgen_status accgen_compare(const accgen_dataset *data, const accgen
  *  Labels are ignored. */
 ACCGEN_API accgen_status accgen_check(const accgen_model *model, const accgen_dataset *data,
                                       const accgen_options *options, accgen_table **out, accgen_error *error);
+
+/** One row for each column, the most important first: what the model loses on `data` when that one is shuffled. */
+ACCGEN_API accgen_status accgen_importance(const accgen_model *model, const accgen_dataset *data,
+                                           const accgen_options *options, accgen_table **out, accgen_error *error);
 
 /** Counts how well predictions match the labels, a dataset at a time. Rows without a label are passed over. */
 typedef struct accgen_scores accgen_scores;

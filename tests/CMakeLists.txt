@@ -33,7 +33,7 @@ set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "is class 1\n.*i
 find_library(STATIC_ZLIB libz.a REQUIRED)
 add_executable(test_memory api/test_memory.c ${objects})
 target_include_directories(test_memory PRIVATE ../include)
-target_link_libraries(test_memory PRIVATE ${CMOCKA} ${STATIC_ZLIB} Threads::Threads m)
+target_link_libraries(test_memory PRIVATE ${CMOCKA} ${STATIC_ZLIB} ${PROTOBUF_C} Threads::Threads m)
 target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=free)
 add_test(NAME memory COMMAND test_memory)
 

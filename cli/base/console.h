@@ -9,7 +9,7 @@
 
 /* What the flags say of the data files. */
 typedef struct {
-    enum { FORMAT_UNSAID, FORMAT_LIBSVM, FORMAT_TABLE, FORMAT_ARFF } format;
+    enum { FORMAT_UNSAID, FORMAT_LIBSVM, FORMAT_TABLE, FORMAT_ARFF, FORMAT_NPY } format;
     char delimiter;         /* or 0 */
     const char *table_flag; /* one that was given and that only a table can follow, or NULL */
 } DataForm;

@@ -25,6 +25,7 @@ static bool run(Console *console) {
 static const Flag MODEL_FLAGS[] = {
     {"-c", "C", "cost", "The bound on each row's coefficient. Default: 3."},
     {"-g", "GAMMA", "gamma", "The RBF kernel's gamma. Default: 0.5 / the features' total variance."},
+    {"--blend", "K", "blend"},
     {0}};
 
 static const FlagGroup GROUPS[] = {{"What is known", UNLABELLED_FLAGS},

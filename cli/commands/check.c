@@ -36,11 +36,8 @@ static bool run(Console *console) {
     accgen_dataset *data = NULL;
     accgen_table *table = NULL;
     console->result_on_stdout = true;
-    bool ok = spares_input(NULL, files[0]) && spares_input(NULL, files[1]) && data_open(&file, console, files[0]) &&
-              succeeded(console, accgen_model_load(files[1], console->options, &model, &console->error));
-    if (ok && file.sheet)
-        accgen_sheet_for_model(file.sheet, model);
-    ok = ok && data_read(&file, true, &data);
+    bool ok = spares_input(NULL, files[0]) && spares_input(NULL, files[1]) &&
+              data_open_for(&file, console, files[0], files[1], &model) && data_read(&file, true, &data);
     console->shows_bar = true;
     ok = ok && succeeded(console, accgen_check(model, data, console->options, &table, &console->error)) &&
          print_report(console, table, print_check);

@@ -3,6 +3,6 @@
 
 #include "base/arguments.h"
 
-extern const Command TRAIN, PREDICT, SCALE, COMPARE, EXPLAIN, CHECK, ADAPT, SUGGEST;
+extern const Command TRAIN, PREDICT, SCALE, COMPARE, EXPLAIN, CHECK, ADAPT, SUGGEST, EXPORT;
 
 #endif

@@ -60,7 +60,7 @@ static bool run(Console *console) {
     console->result_on_stdout = console->hides_pairs = true;
     bool ok = train_inputs_check(console, NULL, &inputs) &&
               train_inputs_load(console, accgen_sheet_for_comparing, &inputs) &&
-              (!test_path || data_read_like(console, "--test", inputs.data, inputs.is_table, &test)) &&
+              (!test_path || data_read_like(console, "--test", "--test-labels", inputs.data, inputs.is_table, &test)) &&
               succeeded(console, accgen_compare(inputs.data, inputs.sources, test, (size_t)inputs.folds,
                                                 console->options, &table, &console->error)) &&
               print_report(console, table, print_comparison);

@@ -2,6 +2,7 @@
 #include "base/outputs.h"
 #include "commands/commands.h"
 #include "commands/report.h"
+#include "input/data.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,15 +50,50 @@ static void print_explanation(const accgen_table *table) {
         if (used)
             print_gifts(table, row);
     }
-    printf("\nThe model holds %.0f training rows: %.0f of its own, %.0f from its sources.\n"
-           "Whoever gets the model can read them.\n",
-           summary_number(table, "vectors"), summary_number(table, "own_vectors"),
-           summary_number(table, "carried_vectors"));
+    printf("\nThe model holds %.0f %s: %.0f of its own, %.0f from its sources.\n", summary_number(table, "vectors"),
+           summary_number(table, "raw_rows") == summary_number(table, "vectors") ? "training rows" : "vectors",
+           summary_number(table, "own_vectors"), summary_number(table, "carried_vectors"));
+    print_wrapped(0, 0, summary_text(table, "sharing"));
     if (summary_text(table, "caution"))
         print_wrapped(0, 0, summary_text(table, "caution"));
 }
 
+static void print_importance(const accgen_table *table) {
+    enum { MOST_SHOWN = 30 };
+    static const Figure FIGURES[] = {{"loss", "loss", 8, 2, false}, {"changed", "changed %", 10, 1, false}, {0}};
+    const Layout layout = {"column", FIGURES};
+    printf("Each column was shuffled among %.0f rows, and some predictions changed.\n",
+           summary_number(table, "judged_rows"));
+    if (!isnan(summary_number(table, "score")))
+        printf("The loss is in points of balanced accuracy, from %.1f.\n", summary_number(table, "score"));
+    putchar('\n');
+    print_headings(table, &layout);
+    for (size_t row = 0; row < accgen_table_rows(table) && row < MOST_SHOWN; row++)
+        print_row(table, row, &layout);
+    if (accgen_table_rows(table) > MOST_SHOWN)
+        printf("--json lists all %zu.\n", accgen_table_rows(table));
+}
+
+static bool explain_columns(Console *console, const char *path) {
+    DataFile file = {0};
+    accgen_model *model = NULL;
+    accgen_dataset *data = NULL;
+    accgen_table *table = NULL;
+    console->result_on_stdout = console->shows_bar = true;
+    bool ok = spares_input(NULL, console->files[0]) && spares_input(NULL, path) &&
+              data_open_for(&file, console, path, console->files[0], &model) && data_read(&file, true, &data) &&
+              succeeded(console, accgen_importance(model, data, console->options, &table, &console->error)) &&
+              print_report(console, table, print_importance);
+    accgen_table_free(table);
+    accgen_dataset_free(data);
+    data_close(&file);
+    accgen_model_free(model);
+    return ok;
+}
+
 static bool run(Console *console) {
+    if (flag_given(console, "--data"))
+        return explain_columns(console, flag_value(console, "--data"));
     accgen_model *model = NULL;
     accgen_table *table = NULL;
     bool ok = spares_input(NULL, console->files[0]) &&
@@ -69,8 +105,13 @@ static bool run(Console *console) {
     return ok;
 }
 
-static const Flag FLAGS[] = {JSON_FLAG, {0}};
-static const FlagGroup GROUPS[] = {{"The report", FLAGS}, {0}};
+static const Flag FLAGS[] = {
+    JSON_FLAG,
+    {"--data", "FILE", .help = "Shows instead which columns matter on these rows, by shuffling each."},
+    {"--threads", "N", "threads"},
+    {"--seed", "N", "seed"},
+    {0}};
+static const FlagGroup GROUPS[] = {{"The report", FLAGS}, {DATA_HEADING, DATA_FLAGS}, {0}};
 static const char USAGE[] =
     "MODEL\n\nShows what MODEL took from each of its sources and why, and whose training rows\nit holds.";
 const Command EXPLAIN = {"explain", "show what a model took from which source, and why", USAGE, GROUPS, 1, 1, run};

@@ -166,11 +166,9 @@ static bool open_files(Prediction *prediction, const char *data_path, const char
     accgen_error *error = &console->error;
     console->result_on_stdout = is_standard_output(output_path);
     if (!spares_input(output_path, data_path) || !spares_input(output_path, model_path) ||
-        !data_open(&prediction->file, console, data_path) ||
-        !succeeded(console, accgen_model_load(model_path, console->options, &prediction->model, error)))
+        !spares_input(output_path, flag_value(console, "--labels")) ||
+        !data_open_for(&prediction->file, console, data_path, model_path, &prediction->model))
         return false;
-    if (prediction->file.sheet)
-        accgen_sheet_for_model(prediction->file.sheet, prediction->model);
     bool has_probabilities = accgen_model_has_probabilities(prediction->model);
     if (prediction->probabilities && !has_probabilities) /* svm-predict's words, as it spells them */
         return complain("Model does not support probabiliy estimates: train %s with -b 1", model_path);

@@ -81,6 +81,8 @@ static const Flag MODEL_FLAGS[] = {
     {"-g", "GAMMA", "gamma", .take = take_unless_negative},
     {"--scale", "KIND", "scale"},
     {"-b", "0|1", "probability", .take = take_letter},
+    {"--blend", "K", "blend"},
+    {"--vectors", "KIND", "vectors", "With weights, saves a linear model as its weights, and no row. Default: rows."},
     {"-v", "FOLDS", .help = "Cross-validates."},
     {"--metric", "NAME", "metric"},
     {"-t", "TYPE", .help = "The kernel: 0 linear, 1 polynomial, 2 RBF, 3 sigmoid, 4 precomputed. Default: 2.",
@@ -120,8 +122,10 @@ static const Flag METHOD_FLAGS[] = {
 /* These are for LIBSVM's other types. */
 static const Flag IGNORED_FLAGS[] = {{"-n", "NU"}, {"-p", "EPSILON"}, {0}};
 
-static const Flag COMPARE_FLAGS[] = {
-    {"--test", "FILE", .help = "Trains on all of DATA and measures on FILE instead."}, JSON_FLAG, {0}};
+static const Flag COMPARE_FLAGS[] = {{"--test", "FILE", .help = "Trains on all of DATA and measures on FILE instead."},
+                                     {"--test-labels", "FILE", .help = "Its labels, if it is a .npy file."},
+                                     JSON_FLAG,
+                                     {0}};
 
 static void print_repeats(void) {
     print_flag(&(Flag){"--set", "repeats=N", "repeats"});
@@ -212,7 +216,8 @@ static bool load_privileged(const char *path, TrainInputs *inputs) {
 bool train_inputs_load(Console *console, void (*follow)(accgen_sheet *, const accgen_sources *), TrainInputs *inputs) {
     const char *weights = flag_value(console, "-W"), *privileged = flag_value(console, "--privileged");
     DataFile file;
-    bool ok = data_open(&file, console, console->files[0]) && load_sources(console, &inputs->sources);
+    bool ok = data_open(&file, console, console->files[0]) && data_take_labels(&file, "--labels", true) &&
+              load_sources(console, &inputs->sources);
     inputs->is_table = file.sheet != NULL;
     if (ok && file.sheet)
         follow(file.sheet, inputs->sources);

@@ -16,12 +16,14 @@ const Flag UNLABELLED_RUN_FLAGS[] = {{"-q", .help = "Prints no log and no progre
 
 bool unlabelled_inputs_load(Console *console, UnlabelledInputs *inputs) {
     const char *labelled = flag_value(console, "--labelled");
+    if (flag_given(console, "--labels") && !labelled)
+        return complain("--labels gives the labels of --labelled here, as DATA has none");
     bool ok = data_open(&inputs->file, console, console->files[0]) && load_sources(console, &inputs->sources);
     if (ok && inputs->file.sheet)
         accgen_sheet_for_unlabelled(inputs->file.sheet, inputs->sources);
     ok = ok && data_read(&inputs->file, true, &inputs->data) &&
-         (!labelled ||
-          data_read_like(console, "--labelled", inputs->data, inputs->file.sheet != NULL, &inputs->labelled));
+         (!labelled || data_read_like(console, "--labelled", "--labels", inputs->data, inputs->file.sheet != NULL,
+                                      &inputs->labelled));
     console->shows_bar = true;
     return ok;
 }

@@ -14,10 +14,11 @@ static bool is_among(const char *word, const char *a, const char *b) {
 static bool take_format(Console *console, const GivenFlag *given) {
     const char *kind = given->value;
     console->form.format = strcmp(kind, "libsvm") == 0 ? FORMAT_LIBSVM
+                           : strcmp(kind, "npy") == 0  ? FORMAT_NPY
                            : strcmp(kind, "arff") == 0 ? FORMAT_ARFF
                                                        : FORMAT_TABLE;
     return console->form.format != FORMAT_TABLE || strcmp(kind, "table") == 0 || is_among(kind, "csv", "tsv") ||
-           complain("--format takes libsvm, table or arff, not '%s'", kind);
+           complain("--format takes libsvm, table, arff or npy, not '%s'", kind);
 }
 
 static bool take_delimiter(Console *console, const GivenFlag *given) {
@@ -40,13 +41,19 @@ const Flag DATA_FLAGS[] = {
      true},
     {"--decimal", "MARK", "decimal", .needs_table = true},
     {"--encoding", "NAME", "encoding"},
-    {"--format", "KIND", .help = "libsvm, table or arff. Default: as the first line shows.", take_format},
+    {"--format", "KIND", .help = "libsvm, table, arff or npy. Default: as the first line shows.", take_format},
+    {"--labels", "FILE", .help = "A .npy file's labels: one on each line, or another .npy file."},
     {0}};
 
 bool data_open(DataFile *file, Console *console, const char *path) {
     *file = (DataFile){.console = console};
     const char *text, *name = strcmp(path, "-") == 0 ? "standard input" : path;
     size_t size;
+    if (console->form.format == FORMAT_UNSAID ? accgen_is_npy(path) : console->form.format == FORMAT_NPY) {
+        file->array = path;
+        return !console->form.table_flag ||
+               complain("%s is for tables, and %s is an array", console->form.table_flag, name);
+    }
     if (!succeeded(console, accgen_reader_open(path, console->options, &file->reader, &console->error)) ||
         !succeeded(console, accgen_reader_peek(file->reader, &text, &size, &console->error)))
         return false;
@@ -72,9 +79,34 @@ static bool feed_sheet(DataFile *file, const char *text, size_t size) {
     return size == 0 || succeeded(console, accgen_sheet_add_arff(file->sheet, text, size, &console->error));
 }
 
+bool data_take_labels(DataFile *file, const char *flag, bool are_needed) {
+    file->labels = flag_value(file->console, flag);
+    if (file->array)
+        return file->labels || !are_needed || complain("%s has no labels; give %s FILE", file->array, flag);
+    return !file->labels || complain("%s is for a .npy file; a table's label column is named by --label", flag);
+}
+
+bool data_open_for(DataFile *file, Console *console, const char *path, const char *model_path, accgen_model **model) {
+    bool ok = data_open(file, console, path) && data_take_labels(file, "--labels", false) &&
+              succeeded(console, accgen_model_load(model_path, console->options, model, &console->error));
+    if (ok && file->sheet)
+        accgen_sheet_for_model(file->sheet, *model);
+    return ok;
+}
+
+static bool read_array(DataFile *file, accgen_dataset **out) {
+    Console *console = file->console;
+    file->is_finished = true;
+    return succeeded(console, accgen_dataset_read_npy(file->array, console->options, out, &console->error)) &&
+           (!file->labels ||
+            succeeded(console, accgen_dataset_read_labels(*out, file->labels, console->options, &console->error)));
+}
+
 bool data_read(DataFile *file, bool to_the_end, accgen_dataset **out) {
     Console *console = file->console;
     *out = NULL;
+    if (file->array)
+        return file->is_finished || read_array(file, out);
     if (!file->sheet)
         return succeeded(console, (to_the_end ? accgen_reader_rest : accgen_reader_next)(file->reader, console->options,
                                                                                          out, &console->error));
@@ -100,10 +132,10 @@ void data_close(DataFile *file) {
     accgen_reader_free(file->reader);
 }
 
-bool data_read_like(Console *console, const char *flag, const accgen_dataset *data, bool is_table,
-                    accgen_dataset **out) {
+bool data_read_like(Console *console, const char *flag, const char *labels_flag, const accgen_dataset *data,
+                    bool is_table, accgen_dataset **out) {
     DataFile file;
-    bool ok = data_open(&file, console, flag_value(console, flag)) &&
+    bool ok = data_open(&file, console, flag_value(console, flag)) && data_take_labels(&file, labels_flag, true) &&
               ((file.sheet != NULL) == is_table || complain("DATA and %s must both be tables, or neither", flag));
     if (ok && file.sheet)
         accgen_sheet_like_dataset(file.sheet, data);

@@ -8,13 +8,14 @@
 
 /* For every command that reads data. */
 extern const Flag DATA_FLAGS[];
-#define DATA_HEADING "Data, which is in LIBSVM's format or is a table"
+#define DATA_HEADING "Data, which is in LIBSVM's format, or is a table or a .npy file"
 
 typedef struct {
     Console *console;
     accgen_reader *reader;
-    accgen_sheet *sheet; /* for a table, ARFF included; NULL for LIBSVM's format */
-    TableFile table;     /* for a table with a delimiter */
+    accgen_sheet *sheet;        /* for a table, ARFF included; NULL for LIBSVM's format */
+    TableFile table;            /* for a table with a delimiter */
+    const char *array, *labels; /* a .npy file's path, and that of its labels; or NULL */
     bool is_arff, is_finished;
 
 } DataFile;
@@ -25,8 +26,14 @@ bool data_open(DataFile *file, Console *console, const char *path);
 bool data_read(DataFile *file, bool to_the_end, accgen_dataset **out);
 void data_close(DataFile *file);
 
+/* Gives a .npy file the labels that this flag names. It complains of the flag with other data. */
+bool data_take_labels(DataFile *file, const char *flag, bool are_needed);
+
+/* Opens a file whose rows are for a model, and may have --labels. */
+bool data_open_for(DataFile *file, Console *console, const char *path, const char *model_path, accgen_model **model);
+
 /* All of the file that a flag names, in the columns of DATA's rows. */
-bool data_read_like(Console *console, const char *flag, const accgen_dataset *data, bool is_table,
-                    accgen_dataset **out);
+bool data_read_like(Console *console, const char *flag, const char *labels_flag, const accgen_dataset *data,
+                    bool is_table, accgen_dataset **out);
 
 #endif

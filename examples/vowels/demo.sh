@@ -16,7 +16,7 @@ done
 
 # Trains on own.svm with the given flags, and prints the accuracy on test.svm.
 accuracy() {
-    "$accgen" train -q "$@" "$work/own.svm" "$work/new.model"
+    "$accgen" train -q "$@" "$work/own.svm" "$work/new.model" 2>"$work/log" || { cat "$work/log" >&2; exit 1; }
     "$accgen" predict "$work/test.svm" "$work/new.model" /dev/null >"$work/log"
     sed 's/Accuracy = \(.*\)%.*/\1/' "$work/log"
 }

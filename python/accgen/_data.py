@@ -21,10 +21,43 @@ def label_text(label: object) -> str:
     return str(int(label)) if is_whole else str(label)  # type: ignore[call-overload]
 
 
-class Dataset(Handle):
-    """`x` is dense or CSR. `y` holds positions in `classes`."""
+def cell_text(value: object) -> str:
+    """A table's cell. A missing one is "?", since a row of empty cells would be passed over."""
+    if isinstance(value, str | bytes):
+        text = value.decode() if isinstance(value, bytes) else str(value)
+        return text if text.strip() else "?"
+    if isinstance(value, float | np.floating) and abs(float(value)) < 1e15 and float(value).is_integer():
+        return str(int(value))
+    return "?" if str(value) in ("nan", "None", "<NA>", "NaT") else str(value)
 
+
+def usual_names(count: int) -> list[str]:
+    """For columns that have none."""
+    return [f"x{c}" for c in range(count)]
+
+
+def dense(matrix: Any) -> Array:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, np.float64)
+
+
+class Rows(Handle):
     free = lib.accgen_dataset_free
+
+    def weigh(self, weights: Array) -> None:
+        call(lib.accgen_dataset_set_weights, self, weights)
+
+    def codes(self) -> Array:
+        """The library's label for each row."""
+        labels = cast(lib.accgen_dataset_labels(self), POINTER(c_double))
+        return np.ctypeslib.as_array(labels, (lib.accgen_dataset_rows(self),)).astype(np.int64)
+
+    def set_privileged(self, privileged: "Rows") -> None:
+        self.borrowed.append(privileged)
+        call(lib.accgen_dataset_set_privileged, self, privileged)
+
+
+class Dataset(Rows):
+    """`x` is dense or CSR. `y` holds positions in `classes`."""
 
     def __init__(
         self, x: Any, y: Array | None = None, classes: Sequence[object] | Array = (), columns: Array | None = None
@@ -55,15 +88,3 @@ class Dataset(Handle):
             call(lib.accgen_dataset_name_labels, self, strings(map(label_text, classes)), len(classes))
         if columns is not None:
             call(lib.accgen_dataset_name_columns, self, strings(columns))
-
-    def weigh(self, weights: Array) -> None:
-        call(lib.accgen_dataset_set_weights, self, weights)
-
-    def codes(self) -> Array:
-        """The library's label for each row."""
-        labels = cast(lib.accgen_dataset_labels(self), POINTER(c_double))
-        return np.ctypeslib.as_array(labels, (lib.accgen_dataset_rows(self),)).astype(np.int64)
-
-    def set_privileged(self, privileged: "Dataset") -> None:
-        self.borrowed.append(privileged)
-        call(lib.accgen_dataset_set_privileged, self, privileged)

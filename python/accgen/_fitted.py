@@ -1,21 +1,23 @@
 """What a fitted estimator shows of its model."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from ._data import Array
-from ._library import call, lib
-from ._model import KERNELS, Model, Order, PathLike, feature_count
-from ._sources import dense
-from ._table import Report, Table
+from ._data import Array, dense
+from ._library import Options, lib, strings
+from ._model import KERNELS, Model, Order, PathLike, Scaling, feature_count
+from ._table import Table, explanation
 
 
 class FittedModel:
     _model: Model
     _is_sparse: bool
+    _reads_table = False  # X has a source's columns before encoding
 
     def _adopt(self, model: Model, labels: Array) -> None:
         order = self._order = Order(model, labels)
@@ -35,6 +37,10 @@ class FittedModel:
     def _is_one_expansion(self) -> bool:
         return bool(self._model.part("terms")[0] == 1 and self.explain().summary["scaling"] == "none")
 
+    def _features(self) -> int:
+        given = 0 if self._reads_table else getattr(self, "n_features_in_", 0)
+        return max(given, feature_count(self._model, "the model"))
+
     def _one_term(self) -> Model:
         check_is_fitted(self)
         if self._model.part("terms")[0] > 1:
@@ -47,9 +53,7 @@ class FittedModel:
         model = self._one_term()
         if KERNELS[int(model.part("kernel")[0])] == "precomputed":
             return np.empty((0, 0))
-        vectors = model.vectors(max(getattr(self, "n_features_in_", 0), feature_count(model, "the model")))[
-            self._order.vectors
-        ]
+        vectors = model.vectors(self._features())[self._order.vectors]
         return vectors if self._is_sparse else vectors.toarray()
 
     @property
@@ -59,10 +63,18 @@ class FittedModel:
         return sparse.csr_matrix(coefficients) if self._is_sparse else coefficients
 
     @property
+    def scaling_(self) -> Scaling:
+        """Its `kind`, `centres` and `spreads`, and `transform(X)`, which gives what the kernel sees."""
+        return self._one_term().scaling(self._features())
+
+    @property
     def coef_(self) -> Any:
-        if KERNELS[int(self._one_term().part("kernel")[0])] != "linear" or not self._is_one_expansion():
-            raise AttributeError("coef_ is only available when using a linear kernel with no scaling")
+        """In the scaled units: the pairs' decisions are `scaling_.transform(X) @ coef_.T + intercept_`."""
+        if KERNELS[int(self._one_term().part("kernel")[0])] != "linear":
+            raise AttributeError("coef_ is only available when using a linear kernel")
         coefficients, vectors = dense(self.dual_coef_), self.support_vectors_
+        if self.scaling_.kind != "none":
+            vectors = self.scaling_.transform(vectors)
         blocks = np.split(np.arange(coefficients.shape[1]), self.n_support_.cumsum())
         return np.array(
             [
@@ -89,11 +101,29 @@ class FittedModel:
     def explain(self) -> Table:
         """For each source, whether it was used, why, and what it gave."""
         check_is_fitted(self)
-        report = Report()
-        call(lib.accgen_explain, self._model, report.out)
-        return report.table()
+        return explanation(self._model)
 
-    def save(self, path: PathLike) -> None:
-        """Writes the command's model file."""
+    def save(self, path: PathLike, *, weights: bool = False) -> None:
+        """Writes the command's model file. With `weights`, a linear model is saved as its weights, and no row."""
         check_is_fitted(self)
-        self._model.save(path)
+        self._model.save(path, weights=weights)
+
+    def export(self, path: PathLike, to: str, *, name: str = "model", float32: bool = False) -> int:
+        """Writes the model as "onnx", or as a "c" header whose names start with `name`. Returns the size in bytes."""
+        check_is_fitted(self)
+        if to not in ("onnx", "c"):
+            raise ValueError(f"to must be 'onnx' or 'c', not {to!r}")
+        texts = strings([os.fsencode(Path(path).absolute()), name])[: 2 if to == "c" else 1]
+        options, size = Options({}), np.zeros(1, np.uintp)
+        function = lib.accgen_export_c if to == "c" else lib.accgen_export_onnx
+        options.run(function, self._model, *texts, int(float32), options, size)
+        return int(size[0])
+
+    def to_sklearn(self) -> Any:
+        """A fitted scikit-learn `SVC`, or a pipeline that ends in one, which gives the same answers without accgen."""
+        from ._to_sklearn import to_sklearn
+
+        check_is_fitted(self)
+        labels = np.empty_like(self.classes_)
+        labels[self._order.classes] = self.classes_
+        return to_sklearn(self._model, labels, self._features(), reads_table=len(self._model.part("column_roles")) > 0)

@@ -1,40 +1,83 @@
-"""Rows for a model that was trained on a table. They go through the library's own reader of tables, cell by cell."""
+"""Rows that go through the library's own reader of tables, cell by cell: for a model or sources that have a table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from ._data import Rows, cell_text, label_text, usual_names
 from ._library import Handle, Options, call, decoded, lib, strings
-from ._model import Model
-
-_NUMBER, _CATEGORY, _LABEL = range(3)
+from ._model import CATEGORY, LABEL, NUMBER, Model, ModelView
 
 
 class _Sheet(Handle):
     free = lib.accgen_sheet_free
 
 
-class _Rows(Handle):
-    free = lib.accgen_dataset_free
-
-
-def _cells(column: Any) -> Iterator[str]:
-    for value in np.asarray(column):
-        text = value.decode() if isinstance(value, bytes) else str(value)
-        is_missing = not text.strip() or (not isinstance(value, str) and text in ("nan", "None", "<NA>", "NaT"))
-        yield "?" if is_missing else text  # a row of empty cells would be passed over
-
-
-def _read(model: Model, header: Iterable[str], columns: list[Any]) -> Handle:
-    sheet, rows, options = _Sheet(), _Rows(), Options({"header": "yes"})
+def _read_cells(
+    follow: Callable[[Handle, Any], None], guide: Any, header: Iterable[str], columns: list[Any], **settings: str
+) -> Rows:
+    sheet, rows, options = _Sheet(), Rows(), Options({"header": "yes", **settings})
     call(lib.accgen_sheet_new, b"X", b",", sheet.out)
-    lib.accgen_sheet_for_model(sheet, model)
+    follow(sheet, guide)
     call(lib.accgen_sheet_add, sheet, strings(header), len(columns), 0)
-    for line, cells in enumerate(zip(*map(_cells, columns), strict=True), 1):
-        call(lib.accgen_sheet_add, sheet, strings(cells), len(cells), line)
+    for line, cells in enumerate(zip(*map(np.asarray, columns), strict=True), 1):
+        call(lib.accgen_sheet_add, sheet, strings(map(cell_text, cells)), len(cells), line)
     options.run(lib.accgen_sheet_take, sheet, 1, options, rows.out)
+    return rows
+
+
+def _read(model: Model, header: Iterable[str], columns: list[Any]) -> Rows:
+    return _read_cells(lib.accgen_sheet_for_model, model, header, columns)
+
+
+def _columns_of(X: Any) -> tuple[list[Any], list[Any]]:
+    """Their names, and their cells."""
+    if not hasattr(X, "columns"):
+        x = np.asarray(X)
+        if x.ndim != 2:
+            raise ValueError(f"Expected 2D array, got {x.ndim}D array instead")
+        return list(range(x.shape[1])), list(x.T)
+    names = list(X.columns)
+    return names, [np.asarray(X.iloc[:, c] if hasattr(X, "iloc") else X[name]) for c, name in enumerate(names)]
+
+
+def _named_columns(X: Any) -> tuple[list[str], list[Any]]:
+    names, columns = _columns_of(X)
+    return names if all(isinstance(name, str) for name in names) else usual_names(len(names)), columns
+
+
+def needs_reading(X: Any, sources: list[ModelView]) -> bool:
+    """Whether X has a source's columns as they were before they were encoded, filled in or picked from."""
+    tables = [table for model in sources if (table := model.columns())]
+    if not tables or sparse.issparse(X):
+        return False
+    names, columns = _named_columns(X)
+    known = {column.name.lower(): column.role for table in tables for column in table}
+    roles = [known.get(name.lower()) for name in names]
+    if not any(role is not None for role in roles):
+        return False
+    is_picked_from = not hasattr(X, "columns") and None in roles
+    try:
+        return is_picked_from or CATEGORY in roles or any(np.isnan(column.astype(float)).any() for column in columns)
+    except (TypeError, ValueError):
+        return True
+
+
+def read_table(X: Any, y: Any, follow: Callable[[Handle, Any], None], guide: Any) -> Rows:
+    """`follow` is one of the library's calls that tell a sheet what to expect. y may be None."""
+    names, columns = _named_columns(X)
+    if y is None:
+        return _read_cells(follow, guide, names, columns)
+    if len(y) != len(columns[0]):
+        raise ValueError(f"X has {len(columns[0])} rows, and y has {len(y)}")
+    label = "label"
+    while label in map(str.lower, names):
+        label += "_"
+    rows = _read_cells(follow, guide, [*names, label], [*columns, [label_text(each) for each in y]], label=label)
+    if lib.accgen_dataset_rows(rows) < len(y):
+        raise ValueError("y has a label that marks a missing value in a table, such as '' or 'NA'")
     return rows
 
 
@@ -44,7 +87,7 @@ class Layout:
     def __init__(self, model: Model) -> None:
         self.model, self.roles = model, model.part("column_roles")
         self.names = [decoded(lib.accgen_model_column_name(model, c)) for c in range(len(self.roles))]
-        self.has_codes, self.has_categories = len(model.part("missing_codes")) > 0, _CATEGORY in self.roles
+        self.has_codes, self.has_categories = len(model.part("missing_codes")) > 0, CATEGORY in self.roles
         self.features = int(model.part("index_range")[1])
 
     def named(self, role: int) -> list[str]:
@@ -57,41 +100,38 @@ class Layout:
         if self.has_categories or sparse.issparse(X):
             return None
         x = np.asarray(X)
-        if x.ndim != 2 or x.dtype.kind not in "iuf" or x.shape[1] != len(self.named(_NUMBER)):
+        if x.ndim != 2 or x.dtype.kind not in "iuf" or x.shape[1] != len(self.named(NUMBER)):
             return None
         return self._of_numbers(list(x.T)) if self.has_codes or np.isnan(x).any() else None
 
     def _of_numbers(self, columns: list[Any]) -> Handle:
         numbers, gaps = iter(columns), [None] * len(columns[0])
-        return self._in_order([next(numbers) if role == _NUMBER else gaps for role in self.roles])
+        return self._in_order([next(numbers) if role == NUMBER else gaps for role in self.roles])
 
     def _in_order(self, columns: list[Any]) -> Handle:
         names = self.names
         if not any(names):
             names = [f"column {c + 1}" for c in range(len(columns))]
         elif len(columns) == len(names) - 1:
-            names = [name for name, role in zip(names, self.roles, strict=True) if role != _LABEL]
+            names = [name for name, role in zip(names, self.roles, strict=True) if role != LABEL]
         if len(names) != len(columns):
             raise ValueError(f"X has {len(columns)} columns with no names, and the model's table has {len(self.names)}")
         return _read(self.model, names, columns)
 
     def _of_frame(self, frame: Any) -> Handle | None:
-        names = list(frame.columns)
-        columns = [
-            np.asarray(frame.iloc[:, c] if hasattr(frame, "iloc") else frame[name]) for c, name in enumerate(names)
-        ]
+        names, columns = _columns_of(frame)
         is_numeric = all(column.dtype.kind in "biuf" for column in columns)
         by_name = any(self.names) and all(isinstance(name, str) for name in names)
         has_features = len(names) == self.features and is_numeric
         if self.has_categories:
             given = {str(name).lower() for name in names}
-            if by_name and all(name.lower() in given for name in self.named(_CATEGORY)):
+            if by_name and all(name.lower() in given for name in self.named(CATEGORY)):
                 return _read(self.model, names, columns)
             if has_features:
                 return None
-        elif has_features and (not by_name or names == self.named(_NUMBER)):
+        elif has_features and (not by_name or names == self.named(NUMBER)):
             if not self.has_codes and not any(np.isnan(column).any() for column in columns):
                 return None
-            if len(names) == len(self.named(_NUMBER)):
+            if len(names) == len(self.named(NUMBER)):
                 return self._of_numbers(columns)
         return _read(self.model, names, columns) if by_name else self._in_order(columns)

@@ -3,12 +3,8 @@
 import numbers
 from typing import Any
 
-import numpy as np
-from sklearn.utils.validation import validate_data
-
-from ._data import Dataset
 from ._frames import Layout
-from ._inputs import ARRAYS, prepare
+from ._inputs import further_rows, prepare
 from ._library import Options, lib
 from ._model import KERNELS, Model, PathLike, feature_count
 from ._svc import SVC
@@ -62,11 +58,7 @@ def compare(
         values.pop("gamma", None)
     if not isinstance(cv, numbers.Integral) or cv < 2:
         raise ValueError(f"cv must be a number of folds from 2, not {cv!r}")
-    test = None
-    if X_test is not None or y_test is not None:
-        X_test, y_test = validate_data(estimator, X_test, y_test, reset=False, **ARRAYS)
-        classes, positions = np.unique(y_test, return_inverse=True)
-        test = Dataset(X_test, positions, classes, getattr(estimator, "feature_names_in_", None))
+    test = None if X_test is None and y_test is None else further_rows(estimator, X_test, y_test, data)
     options, report = Options(values), Report()
     options.run(lib.accgen_compare, data, loaded, test, cv, options, report.out, verbose=bool(estimator.verbose))
     return report.table()

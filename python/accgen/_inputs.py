@@ -8,10 +8,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import column_or_1d, validate_data
 
-from ._data import Array, Dataset, label_text
-from ._sources import Sources, dense, kernel_options
+from ._convert import kernel_options
+from ._data import Array, Dataset, Rows, dense, label_text
+from ._frames import needs_reading, read_table
+from ._library import lib
+from ._sources import Sources
 
 ARRAYS: dict[str, Any] = {"accept_sparse": "csr", "dtype": (np.float64, np.float32)}
 
@@ -43,8 +46,12 @@ def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
         "gamma": 1e-300 if estimator.gamma == 0 else estimator.gamma,
         "method": estimator.method,
         "scale": estimator.scale,
+        "blend": estimator.blend,
+        "keep": bool(estimator.keep) or None,
+        "tune": bool(estimator.tune) or None,
     }
     options |= estimator.method_params or {}
+    options.pop("trust", None)
     chooses = options.get("tune") or (options["method"] or ("auto" if has_sources else "none")) == "auto"
     if options["gamma"] is None and not chooses:
         options["gamma"] = "scale"
@@ -53,9 +60,7 @@ def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _weigh(
-    estimator: Any, data: Dataset, classes: Array, y: Array, sample_weight: Any, options: dict[str, Any]
-) -> Array:
+def _weigh(estimator: Any, data: Rows, classes: Array, y: Array, sample_weight: Any, options: dict[str, Any]) -> Array:
     """Returns each class's factor."""
     weights = np.ones(len(y))
     if sample_weight is not None:
@@ -79,9 +84,33 @@ def _weigh(
     return factors
 
 
-def prepare(
-    estimator: Any, X: Any, y: Any, sample_weight: Any, privileged: Any = None
-) -> tuple[Dataset, Sources, dict[str, Any], Array]:
+def open_sources(estimator: Any, X: Any) -> Sources:
+    """Also settles whether X is read as a table, and if so records its columns."""
+    sources = Sources(estimator.sources, trusted=bool((estimator.method_params or {}).get("trust", estimator.trust)))
+    estimator._reads_table = not callable(estimator.kernel) and needs_reading(X, sources.models)
+    if estimator._reads_table:
+        validate_data(estimator, X, skip_check_array=True)
+        estimator._is_sparse, estimator.shape_fit_ = False, np.shape(X)
+    return sources
+
+
+def classes_of(y: Any) -> tuple[Array, Array]:
+    """The sorted classes, and each row's position among them."""
+    if y.dtype.kind not in "iub":
+        check_classification_targets(y)
+    return np.unique(y, return_inverse=True)
+
+
+def further_rows(estimator: Any, X: Any, y: Any, like: Rows) -> Rows:
+    """Labelled rows in the columns that the estimator has seen."""
+    if estimator._reads_table:
+        return read_table(X, column_or_1d(y), lib.accgen_sheet_like_dataset, like)
+    X, y = validate_data(estimator, X, y, reset=False, **ARRAYS)
+    classes, positions = classes_of(y)
+    return Dataset(X, positions, classes, getattr(estimator, "feature_names_in_", None))
+
+
+def _array_rows(estimator: Any, X: Any, y: Any, sources: Sources) -> tuple[Rows, Array, Array]:
     if callable(estimator.kernel):
         estimator._training_rows, given_shape = X, X.shape if hasattr(X, "shape") else (len(X),)
         X = dense(estimator.kernel(X, X))
@@ -90,19 +119,27 @@ def prepare(
     X, y = validate_data(
         estimator, X, y, ensure_all_finite=is_gram, dtype=ARRAYS["dtype"], accept_sparse=not is_gram and "csr"
     )
-    if y.dtype.kind not in "iub":
-        check_classification_targets(y)
-    classes, positions = np.unique(y, return_inverse=True)
+    classes, positions = classes_of(y)
     if is_gram and X.shape[0] != X.shape[1]:
         raise ValueError(f"Precomputed matrix must be a square matrix. Input is a {X.shape} matrix.")
     estimator._is_sparse = sparse.issparse(X)
     estimator.shape_fit_ = given_shape if callable(estimator.kernel) else X.shape
     names = getattr(estimator, "feature_names_in_", None)
     data = Dataset(X, positions, classes, names)
-    trusted = bool((estimator.method_params or {}).get("trust"))
-    sources = Sources(estimator.sources, X, names is not None, trusted=trusted, any_columns=estimator.method == "hmca")
-    options = options_of(estimator, sources.count > 0 and privileged is None)
-    options.pop("trust", None)
+    sources.check_columns(X, has_names=names is not None, any_columns=estimator.method == "hmca")
+    return data, classes, positions
+
+
+def prepare(
+    estimator: Any, X: Any, y: Any, sample_weight: Any, privileged: Any = None
+) -> tuple[Rows, Sources, dict[str, Any], Array]:
+    sources = open_sources(estimator, X)
+    if estimator._reads_table:
+        classes, positions = classes_of(column_or_1d(y))
+        data = read_table(X, classes[positions], lib.accgen_sheet_with_sources, sources)
+    else:
+        data, classes, positions = _array_rows(estimator, X, y, sources)
+    options = options_of(estimator, len(sources.models) > 0 and privileged is None)
     estimator.class_weight_ = _weigh(estimator, data, classes, positions, sample_weight, options)
     if privileged is not None:
         data.set_privileged(Dataset(check_array(privileged, **ARRAYS)))

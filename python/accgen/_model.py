@@ -4,17 +4,49 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable
+from ctypes import c_void_p
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from ._data import Array, label_text
+from ._data import Array, dense, label_text
 from ._library import Handle, Options, call, decoded, lib, strings
 
 PathLike = str | os.PathLike[str]
 KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
+
+
+SCALINGS = ("none", "range", "standard", "log", "unit")
+NUMBER, CATEGORY, LABEL = range(3)
+
+
+class Scaling(NamedTuple):
+    """The kernel sees `transform(X)`. A feature that was constant is dropped, and has an infinite spread."""
+
+    kind: str
+    centres: Array
+    spreads: Array
+
+    def transform(self, X: Any) -> Array:
+        x = dense(X)
+        if self.kind == "log":
+            x = np.sign(x) * np.log1p(abs(x))
+        if self.kind == "unit":
+            x = x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-300)
+        return np.asarray((x - self.centres) / self.spreads)
+
+
+class Column(NamedTuple):
+    """Of a model's table."""
+
+    name: str
+    role: int
+    categories: list[str]
+    first: int  # of its features
+    fills: Array  # per feature, for a missing cell
+    codes: tuple[str, ...]  # that mark one
 
 
 def existing(path: PathLike) -> bytes:
@@ -25,7 +57,7 @@ def existing(path: PathLike) -> bytes:
 def feature_count(model: object, name: str) -> int:
     """As far as the model shows it."""
     indices = np.empty(2)
-    lib.accgen_model_part(model, b"index_range", indices, 2)
+    lib.accgen_model_term_part(model, 0, b"index_range", indices, 2)
     if indices[0] == 0:
         raise ValueError(
             f"{name} uses the feature index 0, which no column has: column c is index c + 1. "
@@ -34,7 +66,40 @@ def feature_count(model: object, name: str) -> int:
     return int(indices[1])
 
 
-class Model(Handle):
+class ModelView:
+    """Reads a model that something else owns."""
+
+    def __init__(self, address: int) -> None:
+        self._as_parameter_ = c_void_p(address)
+
+    def part(self, name: str, term: int = 0) -> Array:
+        numbers = np.empty(lib.accgen_model_term_part(self, term, name.encode(), None, 0))
+        lib.accgen_model_term_part(self, term, name.encode(), numbers, len(numbers))
+        return numbers
+
+    def scaling(self, features: int, term: int = 0) -> Scaling:
+        kind, listed = SCALINGS[int(self.part("scaling", term)[0])], self.part("scaled_features", term).reshape(-1, 3)
+        centres, spreads = np.zeros(features), np.full(features, 1.0 if kind in ("none", "unit") else np.inf)
+        columns = listed[:, 0].astype(int) - 1
+        centres[columns], spreads[columns] = listed[:, 1], listed[:, 2]
+        return Scaling(kind, centres, spreads)
+
+    def columns(self) -> list[Column]:
+        fills, columns, first = self.part("fills"), [], 0
+        codes = [(c, decoded(lib.accgen_model_missing_code(self, i))) for i, c in enumerate(self.part("missing_codes"))]
+        for c, role in enumerate(np.append(self.part("column_roles"), self.part("optional_roles")).astype(int)):
+            categories: list[str] = []
+            while text := lib.accgen_model_category(self, c, len(categories)):
+                categories.append(decoded(text))
+            end = first + (1 if role == NUMBER else len(categories))
+            own = tuple(text for column, text in codes if column in (0, c + 1))
+            name = decoded(lib.accgen_model_column_name(self, c))
+            columns.append(Column(name, role, categories, first, fills[first:end], own))
+            first = end
+        return columns
+
+
+class Model(Handle, ModelView):
     """Never changes once it is made, so copies share it. A pickle holds its file."""
 
     free = lib.accgen_model_free
@@ -46,8 +111,8 @@ class Model(Handle):
         feature_count(model, os.fspath(path))
         return model
 
-    def save(self, path: PathLike) -> None:
-        options = Options({})
+    def save(self, path: PathLike, *, weights: bool = False) -> None:
+        options = Options({"vectors": "weights"} if weights else {})
         options.run(lib.accgen_model_save, self, strings([os.fsencode(Path(path).absolute())])[0], options)
 
     def __deepcopy__(self, memo: object) -> "Model":
@@ -57,11 +122,6 @@ class Model(Handle):
         with tempfile.TemporaryDirectory() as folder:
             self.save(Path(folder, "model"))
             return model_from_bytes, (Path(folder, "model").read_bytes(),)
-
-    def part(self, name: str) -> Array:
-        numbers = np.empty(lib.accgen_model_part(self, name.encode(), None, 0))
-        lib.accgen_model_part(self, name.encode(), numbers, len(numbers))
-        return numbers
 
     def codes(self) -> Array:
         return np.array([lib.accgen_model_label(self, c) for c in range(lib.accgen_model_classes(self))])
@@ -90,9 +150,9 @@ class Model(Handle):
             names.append(decoded(name))
         return np.array(names, object) if names and len(names) == count else None
 
-    def vectors(self, features: int) -> Any:
-        offsets = np.concatenate([[0], self.part("vector_sizes").cumsum()]).astype(np.int64)
-        parts = self.part("values"), self.part("indices").astype(np.int32) - 1, offsets
+    def vectors(self, features: int, term: int = 0) -> Any:
+        offsets = np.concatenate([[0], self.part("vector_sizes", term).cumsum()]).astype(np.int64)
+        parts = self.part("values", term), self.part("indices", term).astype(np.int32) - 1, offsets
         return sparse.csr_matrix(parts, shape=(len(offsets) - 1, features))
 
 

@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -10,13 +11,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._data import Array, Dataset, label_text
+from ._data import Array, Dataset, dense, label_text
 from ._fitted import FittedModel
-from ._frames import Layout
+from ._frames import Layout, read_table
 from ._inputs import ARRAYS, prepare
 from ._library import Handle, Options, call, lib
 from ._model import Model
-from ._sources import dense
+from ._sources import Sources
+from ._table import Report, Table
 
 Self = TypeVar("Self", bound="SVC")
 
@@ -40,13 +42,20 @@ class SVC(FittedModel, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     C, gamma : default=None
         Without sources None is 1.0 and "scale". With them the method "auto" chooses. `C_` and `gamma_` hold the result.
     sources : estimator, path, or list or dict of them, default=None
-        Fitted `SVC`, `NuSVC` or `accgen.SVC` objects, alone or behind a `StandardScaler` or `MinMaxScaler`, fitted
-        searches over those, model files, or folders of them. A dict names them. They survive `clone`.
+        Fitted SVMs or linear classifiers, alone or behind imputers, scalers and one-hot encoders; fitted searches over
+        those; model files, or folders of them. A dict names them. They survive `clone`.
+    trust : bool, default=False
+        The sources are known to be related: few rows cannot vote them out, though clear evidence can.
+    keep : bool, default=False
+        Keeps the classes that only the sources know.
+    tune : bool, default=False
+        Chooses whichever of C and gamma is None by cross-validation. The method "auto" always does.
+    blend : int, default=None
+        Makes each vector the mean of at least this many rows, so that the model holds no row. Share it with `save`.
     method : str, default=None
         "auto" with sources, else "none". Also "accgen", "asvm", "pmt", "mmkt", "greedytl", "mtsvm", "hmca", "svmplus".
     method_params : dict, default=None
-        Any of the library's options, such as `{"tune": True}`, `{"keep": True}` or `{"map": {"elk": "deer"}}`.
-        `{"trust": True}` trusts all the sources.
+        Any of the library's options, such as `{"map": {"elk": "deer"}}`. They overrule the other parameters.
     scale : {"none", "range", "standard", "log", "unit"}, default=None
         A scaling that the model stores. None follows the sources.
     n_jobs : int, default=None
@@ -83,6 +92,10 @@ class SVC(FittedModel, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         method_params: Mapping[str, Any] | None = None,
         scale: str | None = None,
         n_jobs: int | None = None,
+        trust: bool = False,
+        keep: bool = False,
+        tune: bool = False,
+        blend: int | None = None,
     ) -> None:
         self.C, self.kernel, self.degree, self.gamma, self.coef0 = C, kernel, degree, gamma, coef0
         self.shrinking, self.probability, self.tol, self.cache_size = shrinking, probability, tol, cache_size
@@ -90,6 +103,12 @@ class SVC(FittedModel, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.decision_function_shape, self.break_ties = decision_function_shape, break_ties
         self.sources, self.method, self.method_params = sources, method, method_params
         self.random_state, self.scale, self.n_jobs = random_state, scale, n_jobs
+
+        self.trust, self.keep, self.tune, self.blend = trust, keep, tune, blend
+
+    # For pickles and subclasses that lack them.
+    trust = keep = tune = _warns_of_pickling = False
+    blend: int | None = None
 
     _layout: Layout
     class_weight_: Array
@@ -115,7 +134,19 @@ class SVC(FittedModel, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
+    def __getstate__(self) -> Any:
+        if self._warns_of_pickling and self.sources is not None:
+            warnings.warn(
+                "the model is blended, but its pickle holds its sources too, and they hold rows. Share it with save()",
+                stacklevel=2,
+            )
+        return super().__getstate__()
+
     # ---- Fitting ----
+
+    def _note_sources(self, sources: Sources) -> None:
+        is_blended = int((self.method_params or {}).get("blend", self.blend) or 0) > 1
+        self._warns_of_pickling = is_blended and sources.objects_hold_rows()
 
     def _threads(self) -> int:
         if self.n_jobs in (None, -1):
@@ -136,6 +167,7 @@ class SVC(FittedModel, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             model, labels.astype(classes.dtype) if len(labels) <= len(classes) and not values.get("keep") else labels
         )
         self.fit_status_ = int(not converged)
+        self._note_sources(sources)
         factors = dict(zip(map(label_text, classes), self.class_weight_, strict=True))
         self.class_weight_ = np.array([factors.get(label_text(label), 1.0) for label in self.classes_])
         return self
@@ -143,6 +175,8 @@ class SVC(FittedModel, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     # ---- Prediction ----
 
     def _rows(self, X: Any) -> tuple[Handle, int, int]:
+        if self._reads_table:
+            return read_table(X, None, lib.accgen_sheet_for_model, self._model), len(X), _BRIEF
         if hasattr(self, "_layout") and (rows := self._layout.rows(X)):
             return rows, len(X), _BRIEF
         if callable(self.kernel):
@@ -168,6 +202,20 @@ class SVC(FittedModel, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         outputs = (result if i == output else None for i in range(3))
         run(lib.accgen_predict, self._model, data, options, *outputs)
         return result
+
+    def importance(self, X: Any, y: Any = None) -> Table:
+        """Which columns matter: how many predictions change, and with y what is lost, when each is shuffled."""
+        check_is_fitted(self)
+        data, rows, _ = self._rows(X)
+        if y is not None:
+            known = dict(zip(map(label_text, self.classes_), self._order.codes, strict=True))
+            codes = np.array([known.get(label_text(label), np.nan) for label in y])
+            if len(codes) != rows:
+                raise ValueError(f"X has {rows} rows, and y has {len(codes)}")
+            call(lib.accgen_dataset_set_labels, data, codes)
+        options, report = Options({"threads": self._threads()}), Report()
+        options.run(lib.accgen_importance, self._model, data, options, report.out, verbose=bool(self.verbose))
+        return report.table()
 
     def _pairwise(self, X: Any) -> Array:
         return np.asarray(self._predict(X, 1)[:, self._order.pairs] * self._order.signs)

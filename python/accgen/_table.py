@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from ._library import Handle, decoded, lib
+from ._library import Handle, call, decoded, lib
 
 Row = dict[str, Any]
 
@@ -66,3 +66,9 @@ class Report(Handle):
 
     def table(self) -> Table:
         return Table(_rows(self), _rows(lib.accgen_table_summary(self))[0])
+
+
+def explanation(model: object) -> Table:
+    report = Report()
+    call(lib.accgen_explain, model, report.out)
+    return report.table()

@@ -6,17 +6,25 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._data import Array, Dataset
+from ._data import Array, Dataset, Rows
+from ._frames import needs_reading, read_table
 from ._functions import load
-from ._inputs import ARRAYS, options_of
+from ._inputs import ARRAYS, further_rows, open_sources, options_of
 from ._library import Handle, Options, lib
-from ._model import Model
+from ._model import Model, ModelView
 from ._sources import Sources
 from ._svc import SVC
 from ._table import Report, Table
+
+
+def _array_rows(estimator: SVC, X: Any, sources: Sources) -> Rows:
+    X = validate_data(estimator, X, **ARRAYS)
+    names = getattr(estimator, "feature_names_in_", None)
+    estimator._is_sparse, estimator.shape_fit_ = sparse.issparse(X), X.shape
+    sources.check_columns(X, has_names=names is not None)
+    return Dataset(X, columns=names)
 
 
 def check(model: Any, X: Any, *, random_state: int = 0) -> Table:
@@ -27,15 +35,15 @@ def check(model: Any, X: Any, *, random_state: int = 0) -> Table:
     if isinstance(model, str | os.PathLike):
         model = load(model)
     data: Handle
+    handle: ModelView
     if isinstance(model, SVC):
         check_is_fitted(model)
         handle, data = model._model, model._rows(X)[0]
     else:
-        estimator = SVC()
-        X = validate_data(estimator, X, **ARRAYS)
-        names = getattr(estimator, "feature_names_in_", None)
-        sources = Sources({"the model": model}, X, names is not None, trusted=False, any_columns=False)
-        handle, data = lib.accgen_sources_model(sources, 0), Dataset(X, columns=names)
+        sources = Sources({"the model": model})
+        handle = sources.models[0]
+        is_table = needs_reading(X, sources.models)
+        data = read_table(X, None, lib.accgen_sheet_for_model, handle) if is_table else _array_rows(SVC(), X, sources)
     options, report = Options({"seed": random_state}), Report()
     options.run(lib.accgen_check, handle, data, options, report.out)
     return report.table()
@@ -43,18 +51,15 @@ def check(model: Any, X: Any, *, random_state: int = 0) -> Table:
 
 class _Inputs:
     def __init__(self, estimator: SVC, X: Any, X_labelled: Any, y_labelled: Any) -> None:
-        X = validate_data(estimator, X, **ARRAYS)
-        names = getattr(estimator, "feature_names_in_", None)
-        estimator._is_sparse, estimator.shape_fit_ = sparse.issparse(X), X.shape
-        self.data, self.labelled, self.classes = Dataset(X, columns=names), None, np.empty(0)
         if (X_labelled is None) != (y_labelled is None):
             raise ValueError("give both X_labelled and y_labelled, or neither")
-        if y_labelled is not None and len(y_labelled):
-            X_labelled, y = validate_data(estimator, X_labelled, y_labelled, reset=False, **ARRAYS)
-            check_classification_targets(y)
-            self.classes, positions = np.unique(y, return_inverse=True)
-            self.labelled = Dataset(X_labelled, positions, self.classes, names)
-        self.sources = Sources(estimator.sources, X, names is not None, trusted=False, any_columns=False)
+        self.sources = open_sources(estimator, X)
+        if estimator._reads_table:
+            self.data = read_table(X, None, lib.accgen_sheet_for_unlabelled, self.sources)
+        else:
+            self.data = _array_rows(estimator, X, self.sources)
+        self.classes = np.unique([] if y_labelled is None else y_labelled)
+        self.labelled = further_rows(estimator, X_labelled, y_labelled, self.data) if len(self.classes) else None
         self.options = Options(options_of(estimator, has_sources=True))
 
 
@@ -70,6 +75,7 @@ def adapt(X: Any, sources: Any, *, X_labelled: Any = None, y_labelled: Any = Non
     arguments = given.data, given.sources, given.labelled, given.options, model.out
     given.options.run(lib.accgen_adapt, *arguments, verbose=bool(estimator.verbose))
     estimator._adopt(model, model.labels([*given.sources.labels, *given.classes]))
+    estimator._note_sources(given.sources)
     estimator.class_weight_ = np.ones(len(estimator.classes_))
     return estimator
 

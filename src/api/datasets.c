@@ -91,6 +91,20 @@ accgen_status accgen_dataset_sparse(const void *values, accgen_type type, const 
     return hand_over_dataset(&run, data, out);
 }
 
+accgen_status accgen_dataset_set_labels(accgen_dataset *data, const double *labels, accgen_error *error) {
+    Run run;
+    Arena arena = {0};
+    if (call_begin(&run, NULL, error) && call_has(&run, data, "data") && call_has(&run, labels, "labels")) {
+        double *copy = arena_copy(&arena, labels, data->count, sizeof *labels);
+        if (run_granted(&run, &arena)) {
+            data->labels = copy;
+            arena_adopt(&data->arena, &arena);
+        }
+    }
+    arena_free(&arena);
+    return run_end(&run);
+}
+
 static double *room_for_weights(Run *run, Arena *arena, const Dataset *data) {
     double *weights = call_has(run, data, "data") ? arena_buffer(arena, data->count, sizeof *weights) : NULL;
     run_granted(run, arena);
@@ -178,6 +192,14 @@ static void measure_field(const Dataset *data, Field *field, int32_t index) {
     }
 }
 
+static void keep_schema(Run *run, Arena *arena, const Schema *schema, Dataset *data) {
+    const Schema *copy = schema->fields ? schema_copy(arena, schema) : NULL;
+    if (run_granted(run, arena)) {
+        data->schema = copy;
+        arena_adopt(&data->arena, arena);
+    }
+}
+
 accgen_status accgen_dataset_name_columns(accgen_dataset *data, const char *const *names, accgen_error *error) {
     Run run;
     Arena arena = {0};
@@ -190,12 +212,55 @@ accgen_status accgen_dataset_name_columns(accgen_dataset *data, const char *cons
             schema.fields[c].name = names[c];
             measure_field(data, &schema.fields[c], (int32_t)c + 1);
         }
-        const Schema *copy = schema.fields ? schema_copy(&arena, &schema) : NULL;
-        if (run_granted(&run, &arena)) {
-            data->schema = copy;
-            arena_adopt(&data->arena, &arena);
-        }
+        keep_schema(&run, &arena, &schema, data);
     }
+    arena_free(&arena);
+    return run_end(&run);
+}
+
+/* Of a column of numbers that is only declared, any value is as likely as another. */
+static const double ANY_SIZE = 1e300;
+
+static bool declare_field(Run *run, Arena *arena, const char *const *categories, const double *fills, Field *field) {
+    field->role = field->n_categories ? ROLE_CATEGORY : ROLE_NUMBER;
+    field->categories = arena_buffer(arena, field->n_categories, sizeof(Category));
+    field->mean = *fills;
+    field->least = -ANY_SIZE;
+    field->greatest = ANY_SIZE;
+    bool ok = run_granted(run, arena) && call_has(run, field->name, "a name");
+    for (size_t i = 0; ok && i < field->n_categories; i++) {
+        field->categories[i] = (Category){categories[i], fills[i]};
+        ok = (categories[i] && *categories[i] && (i == 0 || strcmp(categories[i - 1], categories[i]) < 0)) ||
+             RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the categories of '%.60s' must be texts in rising order", field->name);
+    }
+    for (size_t i = 0; ok && i < field_width(field); i++)
+        ok = isfinite(fills[i]) ||
+             RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "'%.60s' has a fill that is not finite", field->name);
+    return ok;
+}
+
+accgen_status accgen_dataset_declare_columns(accgen_dataset *data, size_t count, const char *const *names,
+                                             const size_t *widths, const char *const *categories, const double *fills,
+                                             accgen_error *error) {
+    Run run;
+    Arena arena = {0};
+    bool ok = call_begin(&run, NULL, error) && call_has(&run, data, "data") &&
+              call_has(&run, (const void *)names, "names") && call_has(&run, widths, "widths") &&
+              call_has(&run, (const void *)categories, "categories") && call_has(&run, fills, "fills");
+    size_t features = 0;
+    for (size_t c = 0; ok && c < count; c++)
+        features += widths[c] ? smaller_size(widths[c], MAX_TABLE_FEATURES + 1) : 1;
+    ok = ok && ((!data->file && count <= MAX_COLUMNS && features <= MAX_TABLE_FEATURES &&
+                 features == (size_t)data->largest_index) ||
+                RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT,
+                         "the columns must give just an array's features, within a table's limits"));
+    Schema schema = {ok ? arena_array(&arena, count, sizeof(Field)) : NULL, count, count};
+    for (size_t c = 0, feature = 0; ok && schema.fields && c < count; feature += field_width(&schema.fields[c++])) {
+        schema.fields[c] = (Field){.name = names[c], .n_categories = widths[c]};
+        ok = declare_field(&run, &arena, categories + feature, fills + feature, &schema.fields[c]);
+    }
+    if (ok)
+        keep_schema(&run, &arena, &schema, data);
     arena_free(&arena);
     return run_end(&run);
 }

@@ -31,8 +31,33 @@ static void put_vectors(Part *part, const Term *term, const char *name) {
         put(part, term->origins && term->origins[v] != SIZE_MAX ? (double)term->origins[v] : -1);
 }
 
+static void put_scaling(Part *part, const Scaling *scaling, const char *name) {
+    for (size_t slot = 0; strcmp(name, "scaled_features") == 0 && slot < scaling->features.count; slot++)
+        put_all(part, (double[]){scaling->features.indices[slot], scaling->centres[slot], scaling->spreads[slot]}, 3);
+}
+
+static void put_layout(Part *part, const Schema *schema, const char *name) {
+    for (size_t c = 0; strcmp(name, "column_roles") == 0 && c < schema->n_given; c++)
+        put(part, schema->fields[c].role);
+    for (size_t c = schema->n_given; strcmp(name, "optional_roles") == 0 && c < schema->count; c++)
+        put(part, schema->fields[c].role);
+    for (size_t i = 0; strcmp(name, "missing_codes") == 0 && i < schema->n_rules; i++)
+        if (!schema->rules[i].becomes)
+            put(part, (double)schema->rules[i].column);
+    for (const Field *field = schema->fields; strcmp(name, "fills") == 0 && field < schema->fields + schema->count;
+         field++)
+        for (size_t i = 0; i < field_width(field); i++)
+            put(part, field->role == ROLE_NUMBER ? field->mean : field->categories[i].share);
+}
+
 size_t accgen_model_part(const accgen_model *model, const char *name, double *numbers, size_t room) {
-    const Term *term = model->terms;
+    return accgen_model_term_part(model, 0, name, numbers, room);
+}
+
+size_t accgen_model_term_part(const accgen_model *model, size_t index, const char *name, double *numbers, size_t room) {
+    if (index >= model->n_terms)
+        return 0;
+    const Term *term = &model->terms[index];
     size_t pairs = pair_count(model->n_classes);
     const struct {
         const char *name;
@@ -46,6 +71,7 @@ size_t accgen_model_part(const accgen_model *model, const char *name, double *nu
         {"kernel", (double[]){term->kernel.kind, term->kernel.degree, term->kernel.gamma, term->kernel.coef0}, 4},
         {"cost", &model->provenance.cost, model->provenance.method != NULL},
         {"holds_weights", (double[]){term->holds_weights}, 1},
+        {"scaling", (double[]){term->scaling.kind}, 1},
         {"terms", (double[]){(double)model->n_terms}, 1}};
     Part part = {.room = room};
     part.numbers = numbers;
@@ -54,11 +80,9 @@ size_t accgen_model_part(const accgen_model *model, const char *name, double *nu
             put_all(&part, ARRAYS[i].numbers, ARRAYS[i].count);
     if (strcmp(name, "index_range") == 0)
         put_all(&part, (double[]){!model_counts_from_zero(model), (double)model_features(model)}, 2);
-    for (size_t c = 0; strcmp(name, "column_roles") == 0 && model->schema && c < model->schema->n_given; c++)
-        put(&part, model->schema->fields[c].role);
-    for (size_t i = 0; strcmp(name, "missing_codes") == 0 && model->schema && i < model->schema->n_rules; i++)
-        if (!model->schema->rules[i].becomes)
-            put(&part, (double)model->schema->rules[i].column);
+    if (model->schema)
+        put_layout(&part, model->schema, name);
+    put_scaling(&part, &term->scaling, name);
     for (size_t c = 0; strcmp(name, "class_sizes") == 0 && c < model->n_classes; c++)
         put(&part, (double)(term->starts[c + 1] - term->starts[c]));
     for (size_t pair = 0; strcmp(name, "iterations") == 0 && pair < pairs; pair++)
@@ -72,6 +96,18 @@ size_t accgen_model_part(const accgen_model *model, const char *name, double *nu
 
 const char *accgen_model_column_name(const accgen_model *model, size_t column) {
     return model->schema && column < model->schema->count ? model->schema->fields[column].name : NULL;
+}
+
+const char *accgen_model_category(const accgen_model *model, size_t column, size_t index) {
+    const Field *field = model->schema && column < model->schema->count ? &model->schema->fields[column] : NULL;
+    return field && index < field->n_categories ? field->categories[index].text : NULL;
+}
+
+const char *accgen_model_missing_code(const accgen_model *model, size_t index) {
+    for (size_t i = 0; model->schema && i < model->schema->n_rules; i++)
+        if (!model->schema->rules[i].becomes && index-- == 0)
+            return model->schema->rules[i].text;
+    return NULL;
 }
 
 const char *accgen_model_feature_name(const accgen_model *model, size_t feature) {
@@ -93,15 +129,24 @@ static bool all_finite(const double *numbers, size_t count, double above) {
 }
 
 static bool take_scaling(Run *run, Model *model, size_t count, const double *centres, const double *spreads) {
-    if (!call_has(run, spreads, "spreads"))
-        return false;
-    if (!all_finite(centres, count, -INFINITY) || !all_finite(spreads, count, 0))
-        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the centres must be finite, and the spreads above 0");
+    Scaling *scaling = &model->terms->scaling;
     int32_t *indices = arena_buffer(&model->arena, count, sizeof *indices);
-    for (size_t c = 0; indices && c < count; c++)
-        indices[c] = (int32_t)c + 1;
-    Scaling given = {SCALING_STANDARD, {.count = count, .indices = indices}, (double *)centres, (double *)spreads};
-    return (indices && scaling_copy(&model->arena, &given, &model->terms->scaling)) || run_out_of_memory(run);
+    *scaling = (Scaling){SCALING_STANDARD,
+                         {0},
+                         arena_buffer(&model->arena, count, sizeof(double)),
+                         arena_buffer(&model->arena, count, sizeof(double))};
+    if (!call_has(run, spreads, "spreads") || !run_granted(run, &model->arena))
+        return false;
+    size_t kept = 0;
+    for (size_t c = 0; c < count; c++) {
+        if (!isfinite(centres[c]) || !(spreads[c] > 0))
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the centres must be finite, and the spreads above 0");
+        indices[kept] = (int32_t)c + 1;
+        scaling->centres[kept] = centres[c];
+        scaling->spreads[kept] = spreads[c];
+        kept += isfinite(spreads[c]) != 0;
+    }
+    return features_of_indices(&scaling->features, &model->arena, indices, kept) || run_out_of_memory(run);
 }
 
 static bool take_parts(Run *run, Model *model, const Dataset *data, const double *coefficients, const double *rho) {
@@ -148,6 +193,8 @@ accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coef
         (!centres || take_scaling(&run, model, (size_t)vectors->largest_index, centres, spreads))) {
         model->terms->kernel = kernel;
         model->terms->holds_weights = settings.vectors_are_weights;
+        for (size_t v = 0; v < model->terms->count; v++)
+            model->terms->vectors[v].nature.is_weights = settings.vectors_are_weights != 0;
     }
     *out = model_unless_failed(&run, model);
     return run_end(&run);

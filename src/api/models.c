@@ -1,6 +1,7 @@
 /* The public calls that make, keep and use models. */
 #include "api/options.h"
 #include "model/file/model_file.h"
+#include "model/weights.h"
 #include "predict/threshold.h"
 #include "train/cross_validate.h"
 
@@ -18,8 +19,13 @@ accgen_status accgen_model_load(const char *path, const accgen_options *options,
 accgen_status accgen_model_save(const accgen_model *model, const char *path, const accgen_options *options,
                                 accgen_error *error) {
     Run run;
-    if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, path, "path"))
-        model_write(&run, model, path);
+    Arena arena = {0};
+    Model weights;
+    bool as_weights = options && options->settings.vectors_are_weights;
+    if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, path, "path") &&
+        (!as_weights || model_as_weights(&run, &arena, model, &weights)))
+        model_write(&run, as_weights ? &weights : model, path);
+    arena_free(&arena);
     return run_end(&run);
 }
 

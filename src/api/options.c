@@ -125,12 +125,17 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
                             .usual_text = "the model's, or those of mostly words"},
     [OPTION_ID] = {"id", TYPE_TEXT, AT(id), "A table's column that identifies its rows, and is copied to the output",
                    .usual_text = "none"},
-    [OPTION_VECTORS] = {"vectors", TYPE_CHOICE, AT(vectors_are_weights),
-                        "What the vectors of another library's model are", 0, .choices = VECTORS},
+    [OPTION_VECTORS] =
+        {"vectors", TYPE_CHOICE, AT(vectors_are_weights),
+         "What a saved model's vectors are, or those of another library's. A linear model's weights hold no row", 0,
+         .choices = VECTORS},
     [OPTION_THRESHOLD] = {"threshold", TYPE_TEXT, AT(threshold),
                           "P or LABEL=P: of two classes, predicts that one, or else the one that sorts last, where its "
                           "probability is P or more",
                           .usual_text = "none"},
+    [OPTION_BLEND] = {"blend", TYPE_COUNT, AT(blend),
+                      "Makes each vector the mean of at least this many rows, so that the model holds no row", 0,
+                      "none", .most = 10000},
     [OPTION_THREADS] = {"threads", TYPE_COUNT, AT(threads), "Threads; 0 is as many as the CPUs allow", 0, .most = 1024},
     [OPTION_SEED] = {"seed", TYPE_COUNT, AT(seed), "The seed of folds and samples", 0, .most = LARGEST_COUNT},
 };

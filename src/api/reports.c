@@ -27,6 +27,14 @@ accgen_status accgen_check(const accgen_model *model, const accgen_dataset *data
     return run_end(&run);
 }
 
+accgen_status accgen_importance(const accgen_model *model, const accgen_dataset *data, const accgen_options *options,
+                                accgen_table **out, accgen_error *error) {
+    Run run;
+    bool ok = call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data");
+    *out = ok ? column_importance(&run, model, data, settings_of(options).seed) : NULL;
+    return run_end(&run);
+}
+
 accgen_status accgen_scores_new(accgen_scores **out, accgen_error *error) {
     Run run;
     *out = call_begin(&run, NULL, error) ? run_new_object(&run, sizeof **out) : NULL;

@@ -49,6 +49,7 @@ typedef enum {
     OPTION_ID,
     OPTION_VECTORS,
     OPTION_THRESHOLD,
+    OPTION_BLEND,
     OPTION_COUNT
 } Option;
 
@@ -96,6 +97,7 @@ typedef struct {
     LabelledList maps;
     int keep, starts_from_sources, vectors_are_weights;
     size_t carry;
+    size_t blend; /* 0 or 1 for none */
     double kl;
     size_t neighbours, features;
     double balance;

@@ -101,6 +101,7 @@ const Row *features_restrict(const Features *features, Arena *arena, const Row *
             if (features_slot(features, row_index(&rows[r], entry)) >= 0)
                 row_put(&writer, row_index(&rows[r], entry), row_value(&rows[r], entry));
         restricted[r] = row_finish(&writer);
+        restricted[r].nature = rows[r].nature;
     }
     return restricted;
 }

@@ -79,7 +79,7 @@ bool rows_take_copies(Arena *arena, Row *rows, size_t count) {
         for (size_t entry = 0; entry < row.count; entry++)
             row_put(&writer, row_index(&row, entry), row_value(&row, entry));
         rows[r] = row_finish(&writer);
-        rows[r].is_guess = row.is_guess;
+        rows[r].nature = row.nature;
     }
     return true;
 }

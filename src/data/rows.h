@@ -7,6 +7,15 @@
 
 #include <stdint.h>
 
+enum { MOST_COUNTED_MEMBERS = (1 << 14) - 1 };
+
+/* What a row is, if not just one labelled row of someone's data. This follows it into later models. */
+typedef struct {
+    unsigned short is_guess : 1;   /* its class came from a model, and not from a label */
+    unsigned short is_weights : 1; /* of a linear function */
+    unsigned short members : 14;   /* the rows that it is the mean of, or 0 */
+} RowNature;
+
 typedef struct {
     const void *values;
     const int32_t *indices; /* rising; NULL stands for 0, 1, 2 ... */
@@ -14,7 +23,7 @@ typedef struct {
     uint32_t count;
     uint8_t base; /* added to each index to give LIBSVM's */
     bool is_float32;
-    bool is_guess; /* its class came from a model, and not from a label; this follows it into later models */
+    RowNature nature;
 } Row;
 
 static inline double row_value(const Row *row, size_t entry) {
@@ -24,6 +33,10 @@ static inline double row_value(const Row *row, size_t entry) {
 
 static inline int32_t row_index(const Row *row, size_t entry) {
     return (row->indices ? row->indices[entry] : (int32_t)entry) + row->base;
+}
+
+static inline bool row_is_raw(const Row *row) {
+    return !row->nature.is_weights && row->nature.members == 0;
 }
 
 static inline Row sparse_row(const double *values, const int32_t *indices, size_t count) {

@@ -13,7 +13,7 @@ static bool is_per_feature(ScalingKind kind) {
     return kind != SCALING_NONE && kind != SCALING_UNIT;
 }
 
-static double signed_log(double value) {
+double signed_log(double value) {
     return copysign(log1p(fabs(value)), value);
 }
 

@@ -20,6 +20,8 @@ typedef struct {
 /* `schema` may be NULL. Its categories are 1 apart already, and standard and log leave them so. */
 bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Schema *schema, const Row *rows, size_t count,
                  Scaling *scaling);
+double signed_log(double value);
+
 bool scaling_copy(Arena *arena, const Scaling *scaling, Scaling *copy);
 bool scaling_equal(const Scaling *a, const Scaling *b);
 

@@ -51,7 +51,7 @@ Row *translate_rows(Arena *arena, const Translation *translation, const Row *row
             row_put(&writer, (int32_t)feature + 1,
                     translation->origins[feature] ? old[translation->origins[feature]] : translation->fills[feature]);
         translated[r] = row_finish(&writer);
-        translated[r].is_guess = rows[r].is_guess;
+        translated[r].nature = rows[r].nature;
     }
     return translated;
 }

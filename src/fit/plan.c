@@ -57,7 +57,7 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
 static const CarriedRow *without_overruled(Arena *arena, const Plan *plan, const CarriedRow *carried, size_t *count) {
     bool has_guess = false;
     for (size_t i = 0; i < *count; i++)
-        has_guess |= carried[i].row.is_guess;
+        has_guess |= carried[i].row.nature.is_guess;
     if (!has_guess)
         return carried;
     RowSet own = row_set_new(arena, plan->count);
@@ -67,7 +67,7 @@ static const CarriedRow *without_overruled(Arena *arena, const Plan *plan, const
         if (plan->source_of[row] == OWN_ROW)
             row_set_add(&own, &plan->rows[row], 0);
     for (size_t i = 0; !arena->failed && i < *count; i++)
-        if (!carried[i].row.is_guess || !row_set_has(&own, &carried[i].row, 0))
+        if (!carried[i].row.nature.is_guess || !row_set_has(&own, &carried[i].row, 0))
             kept[n_kept++] = carried[i];
     *count = n_kept;
     return kept;
@@ -97,7 +97,7 @@ bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *pl
                 continue;
             plan->rows[row] = vector->row;
             plan->weights[row] = plan->typical_weight * class_weight(settings, plan->classes.labels[c]) *
-                                 (vector->row.is_guess ? GUESS_WEIGHT : 1);
+                                 (vector->row.nature.is_guess ? GUESS_WEIGHT : 1);
             plan->origins[row] = SIZE_MAX;
             plan->source_of[row++] = vector->source;
             plan->provenance.sources[vector->source].gave[c]++;

@@ -52,6 +52,8 @@ struct Plan {
     bool (*solve)(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem, Solution *solution);
     /* NULL, or adds those parts to the model, given every pair's mix. */
     bool (*finish)(Run *run, const Plan *plan, const double *mixes, Model *model);
+    /* NULL, or measures again what the context holds for each row, once the rows have been replaced. */
+    bool (*rows_changed)(Run *run, Arena *arena, Plan *plan);
     size_t n_mixed;
     const void *context;
     double method_param;         /* the method's own setting that a search may turn; 0 if there is none */

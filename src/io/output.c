@@ -95,6 +95,7 @@ static bool is_writable(Run *run, const Output *output) {
 }
 
 bool output_write(Run *run, Output *output, const char *bytes, size_t size) {
+    output->n_written += size;
     if (!is_writable(run, output))
         return false;
     if (size == 0)

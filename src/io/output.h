@@ -13,6 +13,7 @@ struct accgen_output {
     const char *name;
     char *temporary, *destination; /* NULL when writing directly */
     uint32_t checksum;             /* CRC-32 of all that was written */
+    size_t n_written;              /* before any packing */
     bool broken;
 };
 typedef accgen_output Output;

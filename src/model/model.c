@@ -14,7 +14,7 @@ const char *outcome_reason(Outcome outcome) {
         [SOURCE_KEPT] = "only for the classes that the data lacks",
         [SOURCE_UNCONFIRMED] = "no label has confirmed that it fits the data",
         [SOURCE_NO_VECTORS] = "a precomputed kernel has no vectors to transfer",
-        [SOURCE_NO_ROWS] = "its vectors are weights, and not rows (--method asvm can learn from it)",
+        [SOURCE_NO_ROWS] = "its vectors are weights, and not rows (auto and asvm can learn from it)",
         [SOURCE_FEW_COLUMNS] = "the data has under half of its columns",
         [SOURCE_FEW_CLASSES] = "it shares fewer than two classes with the data",
         [SOURCE_NO_DIRECTION] = "its decision values are constant",
@@ -40,7 +40,7 @@ bool term_make_room(Arena *arena, Term *term, size_t n_classes, size_t most) {
 Model *model_new(Run *run) {
     Model *model = run_new_object(run, sizeof *model);
     if (model)
-        model->predictor = arena_array(&model->arena, 1, sizeof *model->predictor);
+        model->predictor = arena_array(&model->arena, N_PRECISIONS, sizeof *model->predictor);
     if (!model || run_granted(run, &model->arena))
         return model;
     arena_free(&model->arena);
@@ -48,8 +48,9 @@ Model *model_new(Run *run) {
 }
 
 void model_free(Model *model) {
-    if (model && atomic_load(model->predictor))
-        arena_free(atomic_load(model->predictor));
+    for (size_t precision = 0; model && precision < N_PRECISIONS; precision++)
+        if (atomic_load(&model->predictor[precision]))
+            arena_free(atomic_load(&model->predictor[precision]));
     if (model)
         arena_free(&model->arena);
 }
@@ -105,10 +106,18 @@ size_t model_vectors(const Model *model) {
     return count;
 }
 
+size_t model_raw_rows(const Model *model) {
+    size_t count = 0;
+    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
+        for (size_t v = 0; term->kernel.kind != KERNEL_PRECOMPUTED && v < term->count; v++)
+            count += row_is_raw(&term->vectors[v]);
+    return count;
+}
+
 size_t term_guesses(const Term *term) {
     size_t count = 0;
     for (size_t v = 0; v < term->count; v++)
-        count += term->vectors[v].is_guess;
+        count += term->vectors[v].nature.is_guess;
     return count;
 }
 

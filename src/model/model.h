@@ -64,6 +64,9 @@ typedef struct {
     SourceRecord *sources;
 } Provenance;
 
+/* Of decision values: enough to settle their signs, or all that doubles give. */
+typedef enum { PRECISION_SIGN, PRECISION_FULL, N_PRECISIONS } Precision;
+
 struct accgen_model {
     Arena arena;
     size_t n_classes;
@@ -77,7 +80,7 @@ struct accgen_model {
     Provenance provenance;
     Profile profile;             /* of its training rows */
     size_t *iterations;          /* per pair; NULL for a model from a file */
-    _Atomic(Arena *) *predictor; /* the first prediction makes one, which lives in this, its first member */
+    _Atomic(Arena *) *predictor; /* per precision: the first prediction makes one, whose first member this is */
 };
 typedef accgen_model Model;
 
@@ -95,6 +98,9 @@ Model *model_unless_failed(Run *run, Model *model);
 bool model_drop_weightless_classes(Model *model);
 
 size_t model_vectors(const Model *model);
+/* How many of them are training rows as they were given. */
+size_t model_raw_rows(const Model *model);
+
 /* How many of them have a guessed class. */
 size_t term_guesses(const Term *term);
 

@@ -57,7 +57,7 @@ bool reference_measure(Run *run, Arena *arena, const Model *model, const Row *ro
         fewer[i] = sample[random_stratified(&random, i, n_distances, n_sampled)];
     if (!profile_columns(arena, sample, n_sampled, profile))
         return run_out_of_memory(run);
-    if (!reference_has_anchors(model))
+    if (!reference_has_anchors(model) || model_raw_rows(model) == 0)
         return true;
     profile->n_distances = n_distances;
     profile->distances = arena_buffer(arena, n_distances, sizeof(double));

@@ -12,7 +12,8 @@ bool reference_has_anchors(const Model *model);
 bool reference_distances(Run *run, const Model *model, const Row *rows, size_t count, bool skips_self,
                          double *distances);
 
-/* Profiles a sample of the rows that the model was trained on. */
+/* Profiles a sample of the rows that the model was trained on. Each distance is a single row's, so a model that holds
+ * no row gets none. */
 bool reference_measure(Run *run, Arena *arena, const Model *model, const Row *rows, size_t count, Profile *profile);
 
 /* The distance past which a row is unlike those of the profile, which must have distances. */

@@ -143,12 +143,13 @@ bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Pre
 }
 
 bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double progress) {
-    Arena *kept = atomic_load(model->predictor);
+    Precision precision = out.decisions ? PRECISION_FULL : PRECISION_SIGN;
+    Arena *kept = atomic_load(&model->predictor[precision]);
     if (!kept) {
-        Predictor *made = predictor_new(run, model);
+        Predictor *made = predictor_new(run, model, precision);
         if (!made)
             return false;
-        if (atomic_compare_exchange_strong(model->predictor, &kept, &made->arena))
+        if (atomic_compare_exchange_strong(&model->predictor[precision], &kept, &made->arena))
             kept = &made->arena;
         else /* another thread was first */
             predictor_free(made);

@@ -1,5 +1,7 @@
 #include "predict/predictor.h"
 
+#include "model/weights.h"
+
 #include <math.h>
 
 enum { VECTORS_AT_ONCE = 8 * TILE_ROWS_MULTIPLE, BATCH_UNIT = 48, MOST_BATCH_UNITS = 8, BATCH_VALUES = 1 << 16 };
@@ -37,50 +39,28 @@ static double measure_error_gains(const Term *term, size_t n_classes, double *ga
     return greatest;
 }
 
-static const Row *scaled_for(Run *run, Arena *arena, const Term *term, const Row *rows, size_t count) {
-    return scaling_apply(run, arena, &term->scaling, kernel_is_radial(term->kernel.kind), rows, count);
+static const Row *scaled_for(Run *run, Arena *arena, const PackedTerm *packed, const Row *rows, size_t count) {
+    return scaling_apply(run, arena, &packed->term.scaling, !packed->is_centred, rows, count);
 }
 
-static void add_weights(const Term *term, const Features *features, size_t n_classes, size_t own, size_t other,
-                        double *weights) {
-    for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
-        double coefficient = term_coefficient(term, n_classes, v, own, other);
-        for (size_t entry = 0; coefficient != 0 && entry < term->vectors[v].count; entry++) {
-            int32_t slot = features_slot(features, row_index(&term->vectors[v], entry));
-            if (slot >= 0)
-                weights[slot] += coefficient * row_value(&term->vectors[v], entry);
-        }
-    }
-}
-
-/* Replaces a linear term's vectors by w = sum of coefficient x vector for each pair, where that is less work. */
+/* A linear term's weights serve in place of its vectors, where that is less work. */
 static void sum_vectors(Arena *arena, size_t n_classes, Term *term) {
     size_t pairs = pair_count(n_classes), entries = rows_entries(term->vectors, term->count);
     Features features;
-    if (pairs >= term->count || !features_of_rows(&features, arena, term->vectors, term->count) ||
-        pairs * features.count > 4 * entries)
-        return;
-    Term summed = *term;
-    term_make_room(arena, &summed, n_classes, pairs);
-    double *weights = arena_array(arena, pairs, features.count * sizeof *weights);
-    for (size_t a = 0; a < n_classes && !arena->failed; a++) {
-        for (size_t b = a + 1; b < n_classes; b++, weights += features.count) {
-            add_weights(term, &features, n_classes, a, b, weights);
-            add_weights(term, &features, n_classes, b, a, weights);
-            summed.coefficients[coefficient_index(n_classes, summed.count, a, b)] = 1;
-            summed.vectors[summed.count++] = sparse_row(weights, features.indices, features.count);
-        }
-        summed.starts[a + 1] = summed.count;
-    }
-    *term = summed;
+    if (pairs < term->count && features_of_rows(&features, arena, term->vectors, term->count) &&
+        pairs * features.count <= 4 * entries)
+        term_sum_vectors(arena, n_classes, &features, term);
 }
 
-static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_classes, PackedTerm *packed) {
+static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_classes, Precision precision,
+                      PackedTerm *packed) {
     PointFormat format;
     Points *points = &packed->points;
     Term *term = &packed->term;
     *term = *stored;
-    term->vectors = (Row *)scaled_for(run, arena, term, term->vectors, term->count);
+    bool is_dense = 2 * rows_entries(term->vectors, term->count) >= term->count * term->scaling.features.count;
+    packed->is_centred = !kernel_is_radial(term->kernel.kind) || (precision == PRECISION_FULL && is_dense);
+    term->vectors = (Row *)scaled_for(run, arena, packed, term->vectors, term->count);
     packed->error_gain = arena_buffer(arena, pair_count(n_classes), sizeof(double));
     if (term->vectors && term->kernel.kind == KERNEL_LINEAR)
         sum_vectors(arena, n_classes, term);
@@ -89,13 +69,14 @@ static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_class
         !points_pack_safely(run, arena, &format, term->vectors, term->count, points))
         return false;
     double gain = measure_error_gains(term, n_classes, packed->error_gain);
-    if (points->format.wide || gain * point_format_rounding(&format, points->longest, points->longest) <= MOST_ROUNDING)
+    double rounding = gain * point_format_rounding(&format, points->longest, points->longest);
+    if (points->format.wide || (precision == PRECISION_SIGN && rounding <= MOST_ROUNDING))
         return true;
     format = point_format_widened(&format);
     return points_pack(run, arena, &format, term->vectors, term->count, points);
 }
 
-Predictor *predictor_new(Run *run, const Model *model) {
+Predictor *predictor_new(Run *run, const Model *model, Precision precision) {
     Predictor *predictor = run_new_object(run, sizeof *predictor);
     if (!predictor)
         return NULL;
@@ -103,7 +84,7 @@ Predictor *predictor_new(Run *run, const Model *model) {
     predictor->terms = arena_array(&predictor->arena, model->n_terms, sizeof(PackedTerm));
     bool ok = run_granted(run, &predictor->arena);
     for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
-        ok = pack_term(run, &predictor->arena, &model->terms[t], model->n_classes, &predictor->terms[t]);
+        ok = pack_term(run, &predictor->arena, &model->terms[t], model->n_classes, precision, &predictor->terms[t]);
     if (!ok)
         predictor_free(predictor);
     return ok ? predictor : NULL;
@@ -139,7 +120,7 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
     const Points *vectors = &decisions->predictor->terms[t].points;
     Points points;
     Columns columns;
-    decisions->scaled[t] = scaled_for(run, arena, term, rows, decisions->count);
+    decisions->scaled[t] = scaled_for(run, arena, &decisions->predictor->terms[t], rows, decisions->count);
     if (!decisions->scaled[t] ||
         !points_pack(run, arena, &vectors->format, decisions->scaled[t], decisions->count, &points) ||
         !columns_pack(run, arena, (Selection){&points, NULL, 0, decisions->count}, &columns))
@@ -244,7 +225,7 @@ bool predictor_visit(Run *run, const Predictor *predictor, Visit visit) {
 }
 
 bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit, void *context) {
-    Predictor *predictor = predictor_new(run, model);
+    Predictor *predictor = predictor_new(run, model, PRECISION_SIGN);
     bool ok = predictor && predictor_visit(run, predictor, (Visit){rows, count, visit, context});
     predictor_free(predictor);
     return ok;

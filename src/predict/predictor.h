@@ -8,7 +8,8 @@
 #include <math.h>
 
 typedef struct {
-    Term term; /* with scaled vectors; for a linear kernel, perhaps one weight vector per pair instead */
+    Term term;       /* with scaled vectors; for a linear kernel, perhaps one weight vector per pair instead */
+    bool is_centred; /* by its scaling; a radial kernel needs that only for its last digits */
     Points points;
     double *error_gain; /* per pair: the sum's rounding error over one kernel value's */
 } PackedTerm;
@@ -20,7 +21,7 @@ typedef struct {
 } Predictor;
 
 /* NULL on failure. */
-Predictor *predictor_new(Run *run, const Model *model);
+Predictor *predictor_new(Run *run, const Model *model, Precision precision);
 void predictor_free(Predictor *predictor);
 
 typedef struct Decisions Decisions;

@@ -287,7 +287,7 @@ static void try_source(const Comparison *comparison, const Source *source, size_
                       (double)comparison->seen[source - comparison->request->sources]);
     if (source->flaw != SOURCE_USED)
         return;
-    Predictor *predictor = predictor_new(comparison->run, source->model);
+    Predictor *predictor = predictor_new(comparison->run, source->model, PRECISION_SIGN);
     if (predictor &&
         predict_with(comparison->run, predictor, comparison->judged, (Predictions){.labels = comparison->labels}, 0)) {
         for (size_t i = 0; i < comparison->judged->count; i++)

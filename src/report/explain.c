@@ -33,6 +33,31 @@ static void put_guesses(Report *summary, const Model *model) {
                         is_unconfirmed ? "No label has confirmed this model. " : "", guesses, model_vectors(model));
 }
 
+static void put_sharing(Report *summary, const Model *model) {
+    size_t raw = model_raw_rows(model), least = SIZE_MAX;
+    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
+        for (const Row *row = term->vectors; row < term->vectors + term->count; row++)
+            least = row->nature.members ? smaller_size(least, row->nature.members) : least;
+    report_put_number(summary, 0, "raw_rows", (double)raw);
+    report_put_number(summary, 0, "blend", least < SIZE_MAX ? (double)least : (double)NAN);
+    if (raw > 0)
+        report_put_text(summary, 0, "sharing",
+                        "Whoever gets the model can read %zu training rows in it; with --blend it would hold none.",
+                        raw);
+    else if (least < SIZE_MAX)
+        report_put_text(
+            summary, 0, "sharing",
+            "Sharing the model reveals no single row, but means of %zu rows or more, and figures on each column.",
+            least);
+    else if (model->terms->kernel.kind == KERNEL_PRECOMPUTED)
+        report_put_text(summary, 0, "sharing",
+                        "Sharing the model reveals the numbers and classes of its support vectors.");
+    else
+        report_put_text(summary, 0, "sharing",
+                        "Sharing the model reveals no row, but its weights, and figures on each column%s.",
+                        model->schema ? ", such as its extremes and categories unless --blend took those out" : "");
+}
+
 static void put_summary(Report *summary, const Model *model) {
     const Provenance *provenance = &model->provenance;
     const Kernel *kernel = &model->terms->kernel;
@@ -65,5 +90,6 @@ Report *explain_model(Run *run, const Model *model) {
         put_source(report, s, model, &model->provenance.sources[s]);
     put_summary(report->summary, model);
     put_guesses(report->summary, model);
+    put_sharing(report->summary, model);
     return report_finish(run, report);
 }

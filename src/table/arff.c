@@ -100,7 +100,7 @@ static bool read_attribute(Line *line) {
         return false;
     if (declared->count == MAX_COLUMNS)
         return reject(line, "more than %d columns", MAX_COLUMNS);
-    if (!parser_is_utf8(line->parser, line->tokens.text))
+    if (!is_utf8(line->parser->checker, line->tokens.text))
         return reject(line, "the name is not UTF-8; name the file's encoding, as in --encoding windows-1252");
     Attribute attribute = {.listed.name = arena_text(arena, trimmed_token(line)), .line = declared->line};
     declared->list = arena_grow(arena, declared->list, &declared->room, declared->count + 1, sizeof attribute);

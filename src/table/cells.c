@@ -2,6 +2,7 @@
 
 #include "data/names.h"
 
+#include <errno.h>
 #include <string.h>
 #include <strings.h>
 
@@ -131,4 +132,14 @@ const char *trim_blanks(const char *text, size_t *length) {
             break;
     }
     return text;
+}
+
+bool is_utf8(iconv_t checker, const char *text) {
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    char *from = (char *)text, room[256];
+    for (size_t left = strlen(text); left > 0;)
+        if (iconv(checker, &from, &left, &(char *){room}, &(size_t){sizeof room}) == (size_t)-1 && errno != E2BIG)
+            return false;
+    return true;
 }

@@ -4,6 +4,8 @@
 
 #include "base/settings.h"
 
+#include <iconv.h>
+
 /* A number with this decimal mark. The other mark, a space or an apostrophe may group thousands. */
 bool cell_number(const char *text, Decimal mark, double *value);
 
@@ -25,6 +27,9 @@ bool cells_agree(const char *a, const char *b, Decimal mark);
 
 /* Whether they differ only in letter case or width, a final full stop, or how an accent is encoded. */
 bool cells_look_alike(const char *a, const char *b);
+
+/* `checker` converts from UTF-8 to UTF-8. */
+bool is_utf8(iconv_t checker, const char *text);
 
 /* Shortens text by the blanks at its ends, no-break spaces too. */
 const char *trim_blanks(const char *text, size_t *length);

@@ -2,21 +2,9 @@
 
 #include "table/cells.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-bool parser_is_utf8(const TableParser *parser, const char *text) {
-    while (*text && (unsigned char)*text < 0x80)
-        text++;
-    char *from = (char *)text, room[256];
-    for (size_t left = strlen(text); left > 0;)
-        if (iconv(parser->checker, &from, &left, &(char *){room}, &(size_t){sizeof room}) == (size_t)-1 &&
-            errno != E2BIG)
-            return false;
-    return true;
-}
 
 bool parser_add_cell(Run *run, TableParser *parser, const char *cell, size_t place) {
     size_t length;
@@ -29,7 +17,7 @@ bool parser_add_cell(Run *run, TableParser *parser, const char *cell, size_t pla
         arena_grow(&parser->arena, parser->cells, &parser->cell_room, parser->n_cells + 1, sizeof(TableCell));
     if (!run_granted(run, &parser->arena))
         return false;
-    if (!parser_is_utf8(parser, cell))
+    if (!is_utf8(parser->checker, cell))
         return parser_reject(run, parser, parser->n_rows,
                              "column %zu is not UTF-8; name the file's encoding, as in --encoding windows-1252",
                              place + 1);

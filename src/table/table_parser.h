@@ -96,8 +96,6 @@ bool arff_add_lines(Run *run, TableParser *parser, const char *text, size_t size
 bool parser_begin_row(Run *run, TableParser *parser, size_t line);
 bool parser_add_cell(Run *run, TableParser *parser, const char *cell, size_t place);
 
-bool parser_is_utf8(const TableParser *parser, const char *text);
-
 /* "" past the row's end. */
 const char *parser_cell(const TableParser *parser, size_t row, size_t place);
 

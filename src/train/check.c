@@ -12,6 +12,8 @@ const char *method_objection(const Request *request, const Classes *classes, siz
     if (isinf(settings->cost) && (method != &METHOD_NONE || settings->tune || settings->cost_grid ||
                                   settings->gamma_grid || settings->starts_from_sources))
         return "a hard margin (C = inf) is for a plain SVM, with no tuning and no start from sources";
+    if (settings->blend > 1 && !method->can_blend)
+        return "it needs single rows, so they cannot be blended (auto and none can)";
     Request with_options = *request;
     method_options(method, settings, with_options.options);
     size_t largest = 0, second = 0;
@@ -36,6 +38,11 @@ static bool check_classes(Run *run, const Request *request, const Classes *class
                         objection);
     if (request->data->privileged && method_of(request) != &METHOD_SVMPLUS && !request->in_fold)
         run_say(run, ACCGEN_EVENT_WARNING, "only the method svmplus uses privileged features");
+    if (settings->blend > 1 && settings->kernel == KERNEL_PRECOMPUTED)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                        "blending needs the rows' features, which a precomputed kernel lacks");
+    if (settings->vectors_are_weights && settings->kernel != KERNEL_LINEAR)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "only a model with the linear kernel (-t 0) has weights");
     if (transfers && settings->kernel == KERNEL_PRECOMPUTED)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                         "transfer needs the rows' features, which a precomputed kernel lacks");

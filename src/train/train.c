@@ -1,5 +1,6 @@
 #include "train/train.h"
 
+#include "blend/blend.h"
 #include "fit/fit.h"
 #include "model/reference.h"
 #include "train/check.h"
@@ -83,7 +84,8 @@ static bool select_rows(Run *run, Arena *arena, const Request *request, Plan *pl
 static bool scale(Run *run, Arena *arena, Request request, Plan *plan) {
     if (method_of(&request)->ignores_columns || (method_of(&request) == &METHOD_SVMPLUS && request.data->privileged))
         request.n_sources = 0;
-    return choose_scaling(run, arena, &request, plan);
+    return choose_scaling(run, arena, &request, plan) &&
+           (request.settings->blend < 2 || blend_prepare(run, arena, request.data, request.settings, plan));
 }
 
 static bool plan_pairs(Run *run, Arena *arena, const Request *request, Plan *plan) {
@@ -165,11 +167,17 @@ Model *train_model(Run *run, const Request *given) {
     Plan plan;
     bool planned = select_rows(run, &arena, &request, &plan) && scale(run, &arena, request, &plan) &&
                    plan_pairs(run, &arena, &request, &plan) && (!settings.tune || tune(run, &request, &plan));
-    Model *model = planned ? fit_model(run, &plan, &settings, request.progress) : NULL;
+    bool blends = settings.blend > 1;
+    Model *model = NULL;
+    if (planned)
+        model = blends ? blend_fit(run, &arena, &plan, &settings, request.progress)
+                       : fit_model(run, &plan, &settings, request.progress);
     if (model && !request.in_fold && (!settings.tune || settings.given[OPTION_GAMMA]))
         check_gamma(run, &plan, model);
     if (model && !request.in_fold)
         profile_own_rows(run, &arena, &plan, model);
+    if (model && !request.in_fold && blends && run_ok(run))
+        blend_layout(run, &arena, &plan, settings.blend, model);
     arena_free(&arena);
     return model_unless_failed(run, model);
 }

@@ -129,7 +129,7 @@ static bool label_rows(Run *run, Arena *arena, const RowPool *pool, const Belief
         return false;
     for (size_t r = 0; r < guessed.count; r++) {
         data->rows[r] = guessed.rows[r];
-        data->rows[r].is_guess = true;
+        data->rows[r].nature.is_guess = true;
         data->labels[r] = pool->classes.labels[beliefs_best(beliefs, r, &(double){0})];
     }
     for (size_t r = guessed.count; r < data->count; r++) {
@@ -168,7 +168,10 @@ static Model *fit_to_pool(Run *run, Arena *arena, const RowPool *pool) {
 /* The model of the guesses becomes one more source for auto. It has seen no label, so the labels can weigh it. */
 static Model *fit_to_labels(Run *run, Arena *arena, const RowPool *pool) {
     Request request = pool->request;
+    Settings settings = *request.settings;
+    settings.blend = 0; /* until the last step */
     RowPool alone = *pool;
+    alone.request.settings = &settings;
     alone.teacher = NULL;
     alone.labelled.count = 0;
     alone.classes.count = pool->n_source_classes;
@@ -185,7 +188,7 @@ static Model *fit_to_labels(Run *run, Arena *arena, const RowPool *pool) {
     if (guessed)
         sources[request.n_sources++] =
             (Source){.model = guessed, .name = "the unlabelled rows", .has_data_labels = true};
-    Settings settings = *request.settings;
+    settings.blend = request.settings->blend;
     settings.keep = row_pool_can_keep(pool);
     request.settings = &settings;
     request.sources = sources;

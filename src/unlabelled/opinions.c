@@ -30,7 +30,7 @@ static void add_row(void *context, const RowDecisions *row) {
 }
 
 static bool add_opinion(Run *run, Opinion opinion, const Row *rows) {
-    Predictor *predictor = predictor_new(run, opinion.model);
+    Predictor *predictor = predictor_new(run, opinion.model, PRECISION_SIGN);
     bool ok = predictor &&
               predictor_visit(run, predictor,
                               (Visit){rows, opinion.beliefs->n_rows, add_row, &opinion, opinion.model->n_classes, 0});

@@ -131,6 +131,7 @@ static bool train_teacher(Run *run, Source *sources, RowPool *pool) {
     Settings settings = *pool->request.settings;
     settings.keep = row_pool_can_keep(pool);
     settings.tune = 1;
+    settings.blend = 0;
     settings.given[OPTION_METHOD] = false;
     Request request = pool->request;
     request.settings = &settings;

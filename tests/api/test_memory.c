@@ -92,13 +92,17 @@ static Story tell(const char *method) {
     }
     set(&story, "method", method);
     set(&story, "probability", "1");
+    set(&story, "blend", strcmp(method, "auto") == 0 ? "2" : "0");
     set(&story, "keep", "1");
     set(&story, "start", "sources");
     STEP(&story, accgen_train, story.data[1], story.sources, story.options, &story.models[1]);
     STEP(&story, accgen_model_save, story.models[1], "memory.model", story.options);
     STEP(&story, accgen_model_load, "memory.model", story.options, &story.models[2]);
+    STEP(&story, accgen_export_onnx, story.models[2], "memory.onnx", ACCGEN_FLOAT32, story.options, NULL);
+    STEP(&story, accgen_export_c, story.models[2], "memory.h", NULL, ACCGEN_FLOAT64, story.options, NULL);
     STEP(&story, accgen_explain, story.models[2], &story.table);
     STEP(&story, accgen_predict, story.models[2], story.data[1], story.options, NULL, story.decisions, NULL);
+    set(&story, "blend", "0");
     STEP(&story, accgen_cross_validate, story.data[2], NULL, 2, story.options, (double[4]){0});
     accgen_table_free(story.table);
     for (size_t i = 0; i < 3; i++) {

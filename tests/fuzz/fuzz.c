@@ -1,5 +1,5 @@
-/* libFuzzer targets for the readers. ACCGEN_FUZZ names one: data, table, arff, range or model. Whatever is read is also
- * used.
+/* libFuzzer targets for the readers. ACCGEN_FUZZ names one: data, table, arff, npy, range or model. Whatever is read is
+ * also used.
  */
 #include "input/data.h"
 
@@ -62,6 +62,11 @@ static accgen_dataset *read_data(Console *console, const char *path, const accge
         else if (file.sheet && model)
             accgen_sheet_for_model(file.sheet, model);
         data_read(&file, true, &data);
+        if (file.array) { /* it serves as its own labels, and as those of other rows */
+            accgen_dataset *other = usual_rows();
+            accgen_dataset_read_labels(data ? data : other, path, console->options, NULL);
+            accgen_dataset_free(other);
+        }
     }
     data_close(&file);
     return data;
@@ -73,6 +78,8 @@ static void use_model(Console *console, const accgen_model *model, const char *d
     accgen_sources_new(&sources, NULL);
     accgen_sources_add(sources, model, "source", ACCGEN_TRUSTED, NULL);
     accgen_explain(model, &table, NULL);
+    accgen_export_c(model, "/dev/null", NULL, ACCGEN_FLOAT32, console->options, NULL, NULL);
+    accgen_export_onnx(model, "/dev/null", ACCGEN_FLOAT64, console->options, NULL, NULL);
     accgen_dataset *sets[] = {usual_rows(), read_data(console, data_path, model, NULL),
                               read_data(console, data_path, model, sources)};
     for (size_t i = 0; i < 3; i++) {
@@ -133,8 +140,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     console.form.format = strcmp(target, "data") == 0 ? FORMAT_LIBSVM : FORMAT_UNSAID;
     if (strcmp(target, "arff") == 0)
         console.form.format = FORMAT_ARFF;
+    if (strcmp(target, "npy") == 0)
+        console.form.format = FORMAT_NPY;
     for (size_t i = 0; i < 4; i++)
         accgen_options_set(console.options, SETTINGS[i][0], SETTINGS[i][1], NULL);
+    accgen_options_set(console.options, "blend", size % 5 ? "0" : "2", NULL);
     accgen_options_set(console.options, "keep", size % 2 ? "1" : "0", NULL);
     accgen_options_set(console.options, "method", size % 3 ? "auto" : "accgen", NULL);
     File file = file_of(bytes, size);

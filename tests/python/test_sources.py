@@ -143,7 +143,7 @@ def test_a_sources_arrays_may_have_any_type(dtype):
 def test_weights_behind_a_scaler_are_not_taken_for_rows():
     source = make_pipeline(StandardScaler(), SVC(method="greedytl")).fit(*OLD)
     with pytest.warns(UserWarning, match="weights"):
-        assert SVC(sources=source).fit(*OWN).explain()[0]["outcome"] == "no_rows"
+        assert SVC(sources=source, method="accgen").fit(*OWN).explain()[0]["outcome"] == "no_rows"
 
 
 def test_a_pipeline_that_saw_the_rows_gives_no_verdict():

@@ -90,9 +90,9 @@ def test_weights_are_never_taken_for_rows(chain):
     for method in chain:
         accgen("train", "-t", 0, "--method", method, "--from", "source", "old", "next")
         Path("next").rename("source")
-    for method in ("auto", "accgen"):
-        accgen("train", "--method", method, "--from", "source", save("new", *blobs(1)), "model")
-        assert explained("model")["rows"][0]["outcome"] == "no_rows"
+    accgen("train", "--method", "accgen", "--from", "source", save("new", *blobs(1)), "model")
+    assert explained("model")["rows"][0]["outcome"] == "no_rows"
+    assert "by its decision values" in accgen("train", "--from", "source", "new", "model").stdout
     assert "source source are weights" in refusal("train", "--keep", "--from", "source", write("new", "9 1:1"), "model")
 
 

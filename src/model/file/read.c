@@ -86,8 +86,20 @@ static bool read_guesses(ModelReader *reader) {
     bool ok = reader_count(reader, "number of vectors", 0, (long long)term->count, &count);
     for (size_t i = 0; ok && i < count; i++)
         if ((ok = reader_count(reader, "vector's number", (long long)number + 1, (long long)term->count, &number)))
-            term->vectors[number - 1].is_guess = true;
+            term->vectors[number - 1].nature.is_guess = true;
     return ok;
+}
+
+static bool read_members(ModelReader *reader) {
+    const Term *term = &reader->model->terms[reader->model->n_terms - 1];
+    for (Row *row = term->vectors; row < term->vectors + term->count; row++) {
+        size_t members;
+        if (!reader_count(reader, "number of rows", 0, MOST_COUNTED_MEMBERS, &members))
+            return false;
+        row->nature.is_weights = members == 0;
+        row->nature.members = (members > 1 ? members : 0) & MOST_COUNTED_MEMBERS;
+    }
+    return true;
 }
 
 static bool read_method(ModelReader *reader) {
@@ -133,6 +145,8 @@ static bool read_trailer_entry(ModelReader *reader) {
         return reader->model->terms[reader->model->n_terms - 1].holds_weights = true;
     if (words_take(words, "guesses"))
         return read_guesses(reader);
+    if (words_take(words, "members"))
+        return read_members(reader);
     if (words_take(words, "profile"))
         return read_profile(reader);
     if (words_take(words, "method"))
@@ -168,6 +182,10 @@ static void mark_weights_of_format_1(Model *model) {
         carried += model->provenance.sources[s].held;
     const char *method = model->provenance.method;
     model->terms->holds_weights = method && strcmp(method, "greedytl") == 0 && carried < model_vectors(model);
+    Term *term = model->terms;
+    bool all_are_weights = term->holds_weights && carried == model_vectors(model) - term->count;
+    for (size_t v = 0; all_are_weights && v < term->count; v++)
+        term->vectors[v].nature.is_weights = true;
 }
 
 static bool read_whole(ModelReader *reader) {

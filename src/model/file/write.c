@@ -89,14 +89,27 @@ static void write_guesses(Run *run, Output *output, const Term *term) {
         return;
     output_print(run, output, "guesses %zu", term_guesses(term));
     for (size_t v = 0; v < term->count; v++)
-        if (term->vectors[v].is_guess)
+        if (term->vectors[v].nature.is_guess)
             output_print(run, output, " %zu", v + 1);
+    output_print(run, output, "\n");
+}
+
+static void write_members(Run *run, Output *output, const Term *term) {
+    bool all_raw = true;
+    for (size_t v = 0; v < term->count; v++)
+        all_raw &= row_is_raw(&term->vectors[v]);
+    if (all_raw)
+        return;
+    output_print(run, output, "members");
+    for (const Row *row = term->vectors; row < term->vectors + term->count; row++)
+        output_print(run, output, " %d", row_is_raw(row) ? 1 : row->nature.members);
     output_print(run, output, "\n");
 }
 
 static void write_term_notes(Run *run, Output *output, const Term *term) {
     const Scaling *scaling = &term->scaling;
     write_guesses(run, output, term);
+    write_members(run, output, term);
     if (term->holds_weights)
         output_print(run, output, "weights\n");
     if (scaling->kind == SCALING_NONE)

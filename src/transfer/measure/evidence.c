@@ -123,12 +123,12 @@ typedef struct {
 static void measure_aucs(const SourceScores *scores, double *rank_sums, ClassAucs *aucs) {
     const Sample *sample = scores->sample;
     for (size_t j = 0; j < sample->n_classes; j++) {
-        if (match_size(scores->match, j) == 0)
+        if (!match_knows(scores->match, j))
             continue;
         sum_ranks(scores, j, rank_sums);
         for (size_t c = 0; c < sample->n_classes; c++) {
             double inside = (double)sample->sizes[c], outside = (double)scores->count - inside;
-            double auc = match_size(scores->match, c) ? (rank_sums[c] / inside - (inside + 1) / 2) / outside : 0;
+            double auc = match_knows(scores->match, c) ? (rank_sums[c] / inside - (inside + 1) / 2) / outside : 0;
             aucs[c].own = c == j ? auc : aucs[c].own;
             aucs[c].best_for_rows = fmax(aucs[c].best_for_rows, auc);
             aucs[j].best_for_score = fmax(aucs[j].best_for_score, auc);
@@ -141,7 +141,7 @@ static void measure_aucs(const SourceScores *scores, double *rank_sums, ClassAuc
 static void summarise_aucs(const SourceScores *scores, const ClassAucs *aucs, Evidence *evidence) {
     double shared = (double)scores->match->shared, rows = (double)scores->count;
     for (size_t c = 0; c < scores->sample->n_classes; c++) {
-        if (match_size(scores->match, c) == 0)
+        if (!match_knows(scores->match, c))
             continue;
         double inside = (double)scores->sample->sizes[c], error = sqrt((rows + 1) / (12 * inside * (rows - inside)));
         double shortfall = (aucs[c].best_for_rows + aucs[c].best_for_score) / 2 - aucs[c].own;
@@ -167,19 +167,25 @@ static void score_and_rank(const Sample *sample, Arena *arena, const Match *matc
     for (size_t row = 0; row < sample->count; row++) {
         scores.rows[scores.count] = sample->rows[row];
         scores.class_of[scores.count] = sample->class_of[row];
-        scores.count += match_size(match, sample->class_of[row]) > 0;
+        scores.count += match_knows(match, sample->class_of[row]);
     }
-    evidence->scale = scale_ratio(sample, arena, match);
+    if (!match->model->terms->holds_weights)
+        evidence->scale = scale_ratio(sample, arena, match);
     if (!model_decide(sample->run, match->model, scores.rows, scores.count, score_row, &scores))
         return;
     measure_aucs(&scores, rank_sums, aucs);
     summarise_aucs(&scores, aucs, evidence);
 }
 
+/* Decision values are all that it takes. */
+static Outcome outcome_before_evidence(const Match *match) {
+    return match_outcome(match) == SOURCE_NO_ROWS ? SOURCE_USED : match_outcome(match);
+}
+
 static void measure_source(void *context, size_t source) {
     const Sample *sample = context;
     Arena arena = {0};
-    if (match_outcome(&sample->matches[source]) == SOURCE_USED && run_continues(sample->run))
+    if (outcome_before_evidence(&sample->matches[source]) == SOURCE_USED && run_continues(sample->run))
         score_and_rank(sample, &arena, &sample->matches[source], &sample->evidence[source]);
     run_granted(sample->run, &arena);
     arena_free(&arena);
@@ -243,7 +249,7 @@ Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, const P
     double errors = errors_needed(sample.evidence, request->n_sources);
     for (size_t s = 0; s < request->n_sources; s++) {
         SourceRecord *record = &plan->provenance.sources[s];
-        record->outcome = match_outcome(&matches[s]);
+        record->outcome = outcome_before_evidence(&matches[s]);
         if (record->outcome == SOURCE_USED)
             decide_outcome(&sample.evidence[s], errors, record);
     }

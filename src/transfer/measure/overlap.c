@@ -134,7 +134,7 @@ static bool fill_union(Arena *arena, const Dataset *data, const Ranked *data_key
         both->rows[both->count++] = data->rows[r];
     for (const Term *term = source->model->terms; term < source->model->terms + source->model->n_terms; term++)
         for (size_t v = 0; v < term->count; v++)
-            if (!term->vectors[v].is_guess) /* it saw that row, but not its label */
+            if (!term->vectors[v].nature.is_guess) /* it saw that row, but not its label */
                 both->rows[both->count++] = term->vectors[v];
     if (source->shared && !(both->rows = (Row *)features_restrict(source->shared, arena, both->rows, both->count)))
         return false;

@@ -52,4 +52,5 @@ static bool take_usual_settings(Run *run, Arena *arena, const Request *request, 
     return run_granted(run, arena);
 }
 
-const Method METHOD_ADAPT = {.name = "adapt", .select = take_all_sources, .plan = take_usual_settings};
+const Method METHOD_ADAPT = {
+    .name = "adapt", .select = take_all_sources, .plan = take_usual_settings, .can_blend = true};

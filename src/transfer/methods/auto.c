@@ -2,6 +2,8 @@
 #include "transfer/measure/divergence.h"
 #include "transfer/measure/drift.h"
 #include "transfer/methods/domains.h"
+#include "transfer/methods/merge_terms.h"
+#include "transfer/methods/prior.h"
 #include "transfer/methods/source_rows.h"
 
 #include "transfer/methods/method.h"
@@ -16,11 +18,15 @@ static const double USUAL_ODDS = 0.7 / 0.3;
 static const double DRIFT_SIGNIFICANCE = 0.02;
 enum { MOST_TESTED_ROWS = 500 };
 
+/* Of the sources without rows. Where no source has rows, this is the method's parameter. */
+static const double USUAL_STRENGTH = 0.4;
+
 typedef struct {
     Domains domains;        /* first, as it is the plan's context */
     const Match *matches;   /* per source */
     Evidence *evidence;     /* per source */
     const Model *continued; /* or NULL */
+    Prior prior;
 } Choice;
 
 static void report(Run *run, const Plan *plan, const Evidence *evidence) {
@@ -38,10 +44,13 @@ static void report(Run *run, const Plan *plan, const Evidence *evidence) {
         if (gave)
             run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, weight %.2f, %zu vectors of %zu classes",
                     record->name, record->evidence, record->weight, gave, evidence[s].n_fitting);
+        else if (outcome_is_use(record->outcome) && !isnan(record->evidence))
+            run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, weight %.2f, by its decision values",
+                    record->name, record->evidence, record->weight);
         else if (!isnan(record->evidence))
             run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, skipped: %s", record->name, record->evidence,
                     outcome_reason(record->outcome));
-        used += gave > 0;
+        used += gave > 0 || record->outcome == SOURCE_USED || record->outcome == SOURCE_TRUSTED;
         carried += gave;
     }
     run_say(run, ACCGEN_EVENT_NOTE, "%zu of %zu sources passed, and gave %zu vectors", used, plan->provenance.n_sources,
@@ -61,7 +70,7 @@ static size_t sole_trusted_source(const Request *request, const Plan *plan, cons
 /* With more rows of a source's own domain, the safest course is to go on training that model. */
 static bool find_continued(Run *run, Arena *arena, const Request *request, Plan *plan, Choice *choice) {
     size_t s = sole_trusted_source(request, plan, choice->evidence);
-    if (s == SIZE_MAX || request->sources[s].model->n_terms > 1)
+    if (s == SIZE_MAX || request->sources[s].model->n_terms > 1 || !source_has_rows(&request->sources[s]))
         return true;
     Dataset sample;
     Drift drift;
@@ -88,6 +97,15 @@ static void follow_settings(const Model *model, size_t n_rows, Plan *plan) {
         model->provenance.method && strcmp(model->provenance.method, "auto") == 0 && term->count > n_rows;
 }
 
+/* With more rows, less is to be gained from another domain, and as much to be lost. */
+static double usual_odds(const Plan *plan) {
+    enum { FEW_ROWS = 10, MANY_ROWS = 30 };
+    size_t fewest = MANY_ROWS;
+    for (size_t c = 0; c < plan->n_own_classes; c++)
+        fewest = smaller_size(fewest, plan_own_size(plan, c));
+    return USUAL_ODDS * pow(FEW_ROWS / (double)larger_size(fewest, FEW_ROWS), 2);
+}
+
 static bool select_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
     Classes own = plan->classes;
     own.count = plan->n_own_classes;
@@ -99,11 +117,51 @@ static bool select_vectors(Run *run, Arena *arena, const Request *request, Plan 
            (choice->evidence = evidence_weigh(run, arena, request, plan, choice->matches)) &&
            find_continued(run, arena, request, plan, choice) &&
            carry_vectors(run, arena, request, choice->matches, choice->evidence, plan) &&
-           domains_form(run, arena, &choice->domains, choice->continued ? CLOSE_ODDS : USUAL_ODDS, plan);
+           domains_form(run, arena, &choice->domains, choice->continued ? CLOSE_ODDS : usual_odds(plan), plan);
 }
 
-static bool report_domains(Run *run, Arena *arena, const Request *request, Plan *plan) {
+static bool solve_from_prior(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
+                             Solution *solution) {
     const Choice *choice = plan->context;
+    double strength = choice->domains.count > 1 ? USUAL_STRENGTH : plan->method_param;
+    const double *parts =
+        choice->prior.parts + pair_index(plan->classes.count, pair->first, pair->second) * plan->n_mixed;
+    for (size_t s = 0; s < plan->n_mixed; s++)
+        pair->mix[s] = strength * parts[s];
+    return solve_from_values(run, arena, plan, pair, choice->prior.values, strength, problem, solution);
+}
+
+static bool mix_in_prior(Run *run, const Plan *plan, const double *mixes, Model *model) {
+    const Choice *choice = plan->context;
+    bool ok = merge_sources(run, choice->prior.models, (SourceWeights){mixes, plan->n_mixed}, model);
+    for (size_t s = 0; s < plan->n_mixed; s++)
+        model->provenance.sources[s].weight = plan->provenance.sources[s].weight;
+    return ok;
+}
+
+static bool evaluate_prior_again(Run *run, Arena *arena, Plan *plan) {
+    Choice *choice = arena_copy(arena, plan->context, 1, sizeof *choice);
+    plan->context = choice;
+    return run_granted(run, arena) && prior_evaluate(run, arena, plan, &choice->prior);
+}
+
+static bool take_prior(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    Choice *choice = (Choice *)plan->context;
+    if (!prior_form(run, arena, request, choice->evidence, plan, &choice->prior) || !choice->prior.values)
+        return run_ok(run);
+    plan->solve = solve_from_prior;
+    plan->finish = mix_in_prior;
+    plan->rows_changed = evaluate_prior_again;
+    plan->n_mixed = request->n_sources;
+    if (choice->domains.count == 1)
+        plan->method_param = USUAL_STRENGTH;
+    return true;
+}
+
+static bool complete_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    const Choice *choice = plan->context;
+    if (!take_prior(run, arena, request, plan))
+        return false;
     if (choice->continued)
         follow_settings(choice->continued, request->data->count, plan);
     if (request->in_fold)
@@ -112,4 +170,5 @@ static bool report_domains(Run *run, Arena *arena, const Request *request, Plan 
     return divergences_measure(run, arena, plan, choice->matches, &(Divergences){0});
 }
 
-const Method METHOD_AUTO = {.name = "auto", .select = select_vectors, .plan = report_domains, .is_automatic = true};
+const Method METHOD_AUTO = {
+    .name = "auto", .select = select_vectors, .plan = complete_plan, .can_blend = true, .is_automatic = true};

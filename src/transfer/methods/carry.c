@@ -99,7 +99,7 @@ bool carry_vectors(Run *run, Arena *arena, const Request *request, const Match *
     size_t n_queued = 0, vectors = 0;
     double weight_left = 0;
     for (size_t s = 0; queue && s < request->n_sources; s++) {
-        if (outcome_is_use(records[s].outcome)) {
+        if (outcome_is_use(records[s].outcome) && source_has_rows(&request->sources[s])) {
             queue[n_queued++] = (Ranked){records[s].weight, s};
             weight_left += records[s].weight;
             vectors += matches[s].starts[plan->n_own_classes];

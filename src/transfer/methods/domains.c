@@ -52,7 +52,10 @@ bool domains_form(Run *run, Arena *arena, Domains *domains, double odds, Plan *p
     weights[domains->count++] = 1;
     for (size_t s = 0; s < n_sources; s++) {
         const SourceRecord *record = &plan->provenance.sources[s];
-        if (outcome_is_use(record->outcome)) {
+        size_t gave = 0;
+        for (size_t c = 0; c < plan->classes.count; c++)
+            gave += record->gave[c];
+        if (outcome_is_use(record->outcome) && gave > 0) {
             of_source[s] = domains->count;
             weights[domains->count++] = record->weight;
             domains->top_weight = fmax(domains->top_weight, record->weight);

@@ -210,7 +210,8 @@ static bool finish(Run *run, const Plan *plan, const double *mixes, Model *model
                 row_put(&writer, candidates->features.indices[slot], weights[slot]);
             if (writer.count > 0) {
                 term->coefficients[coefficient_index(n_classes, term->count, a, b)] = 1;
-                term->vectors[term->count++] = row_finish(&writer);
+                term->vectors[term->count] = row_finish(&writer);
+                term->vectors[term->count++].nature.is_weights = true;
             }
         }
         term->starts[a + 1] = term->count;

@@ -89,7 +89,7 @@ bool merge_sources(Run *run, const Model *sources, SourceWeights weights, Model 
     parts[n_parts++] = (Part){model->terms, NULL, {&WHOLE, 0}};
     for (size_t s = 0; s < model->provenance.n_sources; s++) {
         SourceWeights own = {weights.first + s, weights.stride};
-        if (add_offsets(&sources[s], own, &model->provenance.sources[s], model))
+        if (sources[s].n_terms > 0 && add_offsets(&sources[s], own, &model->provenance.sources[s], model))
             for (size_t t = 0; t < sources[s].n_terms; t++)
                 parts[n_parts++] = (Part){&sources[s].terms[t], &model->provenance.sources[s], own};
     }

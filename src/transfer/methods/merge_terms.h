@@ -11,7 +11,7 @@ typedef struct {
     size_t stride;
 } SourceWeights;
 
-/* There is a source, in the model's classes, for each of the model's records. */
+/* There is a source, in the model's classes, for each of the model's records. One without terms is passed over. */
 bool merge_sources(Run *run, const Model *sources, SourceWeights weights, Model *model);
 
 #endif

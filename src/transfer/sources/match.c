@@ -32,7 +32,7 @@ static bool match_source(Arena *arena, const Source *source, const Settings *set
         }
         match->join_starts[c + 1] = joined;
         match->starts[c + 1] = listed;
-        match->shared += match_size(match, c) > 0;
+        match->shared += match_knows(match, c);
     }
     return true;
 }
@@ -47,9 +47,9 @@ Match *match_sources(Run *run, Arena *arena, const Request *request, const Class
 Outcome match_outcome(const Match *match) {
     if (match->flaw != SOURCE_USED)
         return match->flaw;
-    if (match->model->terms->holds_weights)
-        return SOURCE_NO_ROWS;
-    return match->shared < 2 ? SOURCE_FEW_CLASSES : SOURCE_USED;
+    if (match->shared < 2)
+        return SOURCE_FEW_CLASSES;
+    return match->model->terms->holds_weights ? SOURCE_NO_ROWS : SOURCE_USED;
 }
 
 double match_strength(const Match *match, size_t listed, size_t against) {

@@ -1,0 +1,188 @@
+"""A model as scikit-learn's own objects, which predict and pickle without accgen."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import svm
+from sklearn.compose import ColumnTransformer
+from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
+from sklearn.kernel_approximation import Nystroem
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder, StandardScaler
+from sklearn.utils.extmath import safe_sparse_dot
+
+from ._data import Array
+from ._model import CATEGORY, KERNELS, LABEL, NUMBER, Column, Model
+
+
+def _function(function: Any, example: Any, **arguments: Any) -> Any:
+    return FunctionTransformer(function, kw_args=arguments).fit(example)
+
+
+def _standardiser(centres: Array, spreads: Array) -> Any:
+    scaler = StandardScaler(with_mean=bool(centres.any())).fit(np.zeros((1, len(centres))))
+    scaler.mean_, scaler.scale_, scaler.var_ = centres, spreads, spreads**2
+    return scaler
+
+
+def _signed_log(width: int) -> list[Any]:
+    """log(1 + max(x, 0)) - log(1 + max(-x, 0)), from functions that a pickle can name."""
+    row, identity = np.zeros((1, width)), sparse.eye(width, format="csr")
+    return [
+        _function(safe_sparse_dot, row, b=sparse.hstack([identity, -identity], "csr"), dense_output=True),
+        _function(np.clip, np.tile(row, 2), a_min=0, a_max=None),
+        _function(np.log1p, np.tile(row, 2)),
+        _function(safe_sparse_dot, np.tile(row, 2), b=sparse.vstack([identity, -identity], "csr")),
+    ]
+
+
+def _scaling_steps(model: Model, term: int, width: int, order: Array) -> list[Any]:
+    kind, centres, spreads = model.scaling(width, term)
+    if kind in ("none", "unit"):
+        return [Normalizer().fit(np.zeros((1, width)))] * (kind == "unit")
+    return [*(_signed_log(width) if kind == "log" else []), _standardiser(centres[order], spreads[order])]
+
+
+def _applied(steps: list[Any], x: Array) -> Array:
+    for step in steps if len(x) else []:
+        x = step.transform(x)
+    return np.ascontiguousarray(x)
+
+
+def _kernel_of(model: Model, term: int) -> dict[str, Any]:
+    kind, degree, gamma, coef0 = model.part("kernel", term).tolist()
+    return {"kernel": KERNELS[int(kind)], "degree": int(degree), "gamma": gamma, "coef0": coef0}
+
+
+def _classifier(model: Model, labels: Array, kernel: dict[str, Any], vectors: Array, sizes: Array, duals: Array) -> Any:
+    """Its classes keep the model's order, which settles ties. Two classes cannot tie, and are sorted."""
+    rho, slopes, offsets = (model.part(name) for name in ("rho", "sigmoid_a", "sigmoid_b"))
+    if len(labels) == 2 and labels[0] > labels[1]:
+        labels, vectors, sizes, duals, rho, offsets = (
+            labels[::-1],
+            vectors[::-1],
+            sizes[::-1],
+            -duals[::-1],
+            -rho,
+            -offsets,
+        )
+    result = svm.SVC(**kernel, **({"probability": True} if len(slopes) else {}))
+    sign = -1 if len(labels) == 2 else 1
+    result.__dict__.update(
+        classes_=labels,
+        class_weight_=np.ones(len(labels)),
+        support_=np.arange(len(vectors), dtype=np.int32),
+        support_vectors_=np.ascontiguousarray(vectors),
+        dual_coef_=sign * duals.T,
+        intercept_=-sign * rho,
+        n_features_in_=vectors.shape[1],
+        shape_fit_=vectors.shape,
+        fit_status_=0,
+        _n_support=sizes.astype(np.int32),
+        _dual_coef_=np.ascontiguousarray(duals.T),
+        _intercept_=-rho,
+        _gamma=kernel.get("gamma", 0.0),
+        _probA=slopes,
+        _probB=offsets,
+        _effective_probability=len(slopes) > 0,
+        _sparse=False,
+    )
+    return result
+
+
+def _pair_values(model: Model, term: int, vectors: Array, count: int) -> list[Any]:
+    """Steps that give a term's part of each pair's decision. Nystroem multiplies kernel values by a matrix."""
+    kernel, centres = _kernel_of(model, term), np.zeros(vectors.shape[1])
+    if kernel["kernel"] == "rbf":  # its distances come from products, which cancel far from 0
+        centres = vectors.mean(axis=0)
+    owners = np.repeat(np.arange(count), model.part("class_sizes", term).astype(int))
+    duals = model.part("coefficients", term).reshape(len(owners), count - 1)
+    first, second = (side[:, None] for side in np.triu_indices(count, 1))
+    matrix = duals.T[second[:, 0] - 1] * (owners == first) + duals.T[first[:, 0]] * (owners == second)
+    if kernel["degree"] == 0:  # which Nystroem refuses. For a polynomial, that is the constant 1.
+        kernel |= {"degree": 1} | ({"gamma": 0.0, "coef0": 1.0} if kernel["kernel"] == "poly" else {})
+    step = Nystroem(**kernel, n_components=1).fit(np.zeros((1, vectors.shape[1])))
+    step.components_, step.normalization_, step._n_features_out = vectors - centres, matrix, len(matrix)
+    return [_standardiser(centres, np.ones(len(centres))), step]
+
+
+def _estimator_steps(model: Model, labels: Array, width: int, order: Array) -> list[Any]:
+    count, parts = len(labels), []
+    for term in range(int(model.part("terms")[0])):
+        steps = _scaling_steps(model, term, width, order)
+        parts.append((steps, _applied(steps, model.vectors(width, term).toarray()[:, order])))
+    if len(parts) == 1:
+        steps, vectors = parts[0]
+        duals = model.part("coefficients").reshape(len(vectors), count - 1)
+        return [*steps, _classifier(model, labels, _kernel_of(model, 0), vectors, model.part("class_sizes"), duals)]
+    terms = [
+        make_pipeline(*steps, *_pair_values(model, term, vectors, count))
+        for term, (steps, vectors) in enumerate(parts)
+        if len(vectors)
+    ]
+    # A linear SVC then adds up each pair's parts.
+    first, second = np.triu_indices(count, 1)
+    sums, duals = np.tile(np.eye(len(first)), len(terms)), np.eye(count - 1)[second - 1]
+    sizes = np.bincount(first, minlength=count)
+    return [make_union(*terms), _classifier(model, labels, {"kernel": "linear"}, sums, sizes, duals)]
+
+
+def _number_reader(columns: list[Column]) -> Any:
+    codes = [float(code) for code in columns[0].codes if code.lstrip("+-").replace(".", "", 1).isdigit()]
+    fills = np.array([[column.fills[0] for column in columns]])
+    steps = [SimpleImputer(missing_values=code, keep_empty_features=True).fit(fills) for code in (np.nan, *codes)]
+    for step in steps:
+        step.statistics_ = fills[0]
+    return make_pipeline(_function(np.asarray, fills, dtype=np.float64), *steps)
+
+
+def _category_reader(column: Column) -> Any:
+    """Cells become text, as which a whole number may have gained ".0"."""
+    rows = dict.fromkeys(["", "?", "NA", "nan", "None", "<NA>", *column.codes], column.fills)
+    for text, row in zip(column.categories, np.eye(len(column.categories)), strict=True):
+        rows |= {text + ".0": row} if text.lstrip("-").isdigit() else {}
+        rows[text] = row
+    texts = np.array(sorted(rows))[:, None]
+    encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False).fit(texts)
+    values = np.array([rows[text] for text in texts[:, 0]])
+    return make_pipeline(_function(np.asarray, texts, dtype=str), encoder, _function(np.dot, values.T, b=values))
+
+
+def _table_reader(columns: list[Column]) -> tuple[Any, Array]:
+    """With the model's feature for each that it gives."""
+    by_codes: dict[tuple[str, ...], list[int]] = {}
+    for place, column in enumerate(columns):
+        if column.role == NUMBER:
+            by_codes.setdefault(column.codes, []).append(place)
+    groups = [*by_codes.values(), *([place] for place, column in enumerate(columns) if column.role == CATEGORY)]
+    readers = [
+        _number_reader([columns[p] for p in group])
+        if columns[group[0]].role == NUMBER
+        else _category_reader(columns[group[0]])
+        for group in groups
+    ]
+    order = np.array([columns[p].first + i for group in groups for p in group for i in range(len(columns[p].fills))])
+    if len(groups) == 1 and len(groups[0]) == len(columns) and not columns[0].name:
+        return readers[0], order
+    example: Any = np.zeros((1, len(columns)), object)
+    if all(columns[p].name for group in groups for p in group):
+        import pandas as pd
+
+        example = pd.DataFrame(example, columns=[column.name or f" {p}" for p, column in enumerate(columns)])
+    frozen = [
+        (str(g), FrozenEstimator(reader), group) for g, (reader, group) in enumerate(zip(readers, groups, strict=True))
+    ]
+    return ColumnTransformer(frozen).fit(example), order
+
+
+def to_sklearn(model: Model, labels: Array, width: int, *, reads_table: bool) -> Any:
+    if KERNELS[int(model.part("kernel")[0])] == "precomputed" or len(labels) < 2:
+        raise ValueError("a model with a precomputed kernel, or of one class, cannot be converted")
+    steps, order = [], np.arange(width)
+    if reads_table:
+        reader, order = _table_reader([column for column in model.columns() if column.role != LABEL])
+        steps.append(reader)
+    steps += _estimator_steps(model, labels, width, order)
+    return make_pipeline(*steps) if len(steps) > 1 else steps[0]

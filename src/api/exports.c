@@ -1,0 +1,35 @@
+/* The public calls that write a model for other programs. */
+#include "api/options.h"
+#include "export/export.h"
+
+static accgen_status finish(Run *run, Output *output, size_t *size) {
+    if (run_ok(run) && output && output_commit(run, output) && size)
+        *size = output->n_written;
+    output_free(output);
+    return run_end(run);
+}
+
+static Output *begin(Run *run, const accgen_model *model, const char *path, const accgen_options *options,
+                     accgen_error *error) {
+    return call_begin(run, options, error) && call_has(run, model, "model") && call_has(run, path, "path")
+               ? output_open(run, path)
+               : NULL;
+}
+
+accgen_status accgen_export_onnx(const accgen_model *model, const char *path, accgen_type type,
+                                 const accgen_options *options, size_t *size, accgen_error *error) {
+    Run run;
+    Output *output = begin(&run, model, path, options, error);
+    if (output)
+        export_onnx(&run, model, type == ACCGEN_FLOAT32, output);
+    return finish(&run, output, size);
+}
+
+accgen_status accgen_export_c(const accgen_model *model, const char *path, const char *name, accgen_type type,
+                              const accgen_options *options, size_t *size, accgen_error *error) {
+    Run run;
+    Output *output = begin(&run, model, path, options, error);
+    if (output)
+        export_c(&run, model, name ? name : "model", type == ACCGEN_FLOAT32, output);
+    return finish(&run, output, size);
+}

@@ -1,0 +1,291 @@
+/* One C99 header that is also C++. Users' text appears only inside string literals. */
+#include "export/export.h"
+
+#include "export/dense_model.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_NAME_BYTES = 60, MOST_TEXT_BYTES = 1000 };
+
+typedef struct {
+    Run *run;
+    Output *output;
+    const DenseModel *dense;
+    const char *name;
+    size_t term; /* the current one */
+} Writer;
+
+/* In the text, $ is the name, @ the type of numbers, ~ the suffix of libm's functions, and ` the term's number. */
+static void emit(const Writer *writer, const char *text) {
+    bool is_float32 = writer->dense->is_float32;
+    for (size_t plain; *text && run_ok(writer->run); text += plain + (text[plain] != '\0')) {
+        plain = strcspn(text, "$@~`");
+        output_write(writer->run, writer->output, text, plain);
+        char mark = text[plain];
+        if (mark == '`')
+            output_print(writer->run, writer->output, "%zu", writer->term);
+        else if (mark)
+            output_print(writer->run, writer->output, "%s",
+                         mark == '$'   ? writer->name
+                         : mark == '@' ? (is_float32 ? "float" : "double")
+                         : is_float32  ? "f"
+                                       : "");
+    }
+}
+
+static char *format_number(double value, bool is_float32, char *text) {
+    if (value == 0 || (is_float32 && (float)value == 0))
+        return stpcpy(text, "0");
+    return text + (is_float32 ? snprintf(text, NUMBER_BYTES, "%.8ef", (double)(float)value)
+                              : snprintf(text, NUMBER_BYTES, "%.17g", value));
+}
+
+PRINTF_LIKE(2) static void emit_format(const Writer *writer, const char *format, ...) {
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    emit(writer, text);
+}
+
+typedef struct {
+    char text[NUMBER_BYTES];
+} Literal;
+
+static Literal literal(const Writer *writer, double value) {
+    Literal number;
+    format_number(value, writer->dense->is_float32, number.text);
+    return number;
+}
+
+typedef struct {
+    const double *numbers;
+    size_t count;
+    bool is_float32;
+} Numbers;
+
+enum { NUMBERS_PER_LINE = 8 };
+
+static char *format_line_of_numbers(const void *context, size_t line, char *text) {
+    const Numbers *all = context;
+    for (size_t i = line * NUMBERS_PER_LINE; i < smaller_size(all->count, (line + 1) * NUMBERS_PER_LINE); i++)
+        text = stpcpy(format_number(all->numbers[i], all->is_float32, text), ",");
+    return stpcpy(text, "\n");
+}
+
+static void emit_numbers(const Writer *writer, const char *name, const double *numbers, size_t count) {
+    emit_format(writer, "static const @ $_%s[] = {\n%s", name, count ? "" : "0");
+    output_items(writer->run, writer->output, divide_up(count, NUMBERS_PER_LINE),
+                 (size_t)NUMBERS_PER_LINE * NUMBER_BYTES, format_line_of_numbers,
+                 &(Numbers){numbers, count, writer->dense->is_float32});
+    emit(writer, "};\n");
+}
+
+/* Inside a literal. Anything unusual is in octal, and so is '?', which could start a trigraph. */
+static void emit_text(const Writer *writer, const char *text) {
+    for (size_t i = 0; text[i] && i < MOST_TEXT_BYTES; i++) {
+        unsigned char byte = (unsigned char)text[i];
+        output_print(writer->run, writer->output,
+                     byte >= ' ' && byte < 0x7f && !strchr("\"\\?", byte) ? "%c" : "\\%03o", byte);
+    }
+}
+
+static void emit_names(const Writer *writer) {
+    const Model *model = writer->dense->model;
+    emit(writer, "static const char *const $_labels[] = {\n");
+    for (size_t c = 0; c < model->n_classes; c++) {
+        emit(writer, "    \"");
+        emit_text(writer, spell(&model->names, model->labels[c]).text);
+        emit(writer, "\",\n");
+    }
+    emit(writer, "};\n");
+    if (!model->schema)
+        return;
+    emit(writer, "/* A category is a feature that is 1 or 0. NAN marks a missing value. */\n"
+                 "static const char *const $_features[$_FEATURES] = {\n");
+    for (const Field *field = model->schema->fields; field < model->schema->fields + model->schema->count; field++) {
+        for (size_t i = 0; i < field_width(field); i++) {
+            emit(writer, "    \"");
+            emit_text(writer, field->name);
+            emit(writer, field->role == ROLE_CATEGORY ? "=" : "");
+            emit_text(writer, field->role == ROLE_CATEGORY ? field->categories[i].text : "");
+            emit(writer, "\",\n");
+        }
+    }
+    emit(writer, "};\n");
+}
+
+static void emit_feature_reader(const Writer *writer) {
+    const DenseModel *dense = writer->dense;
+    const Schema *schema = dense->model->schema;
+    if (schema)
+        emit_numbers(writer, "fills", dense->fills, dense->n_features);
+    emit(writer, "\nstatic inline @ $_feature(const @ *x, long j) {\n");
+    if (schema) {
+        emit(writer, "    int is_missing = x[j] != x[j], is_number = 1;\n");
+        for (const Field *field = schema->fields; field < schema->fields + schema->count; field++)
+            if (field->role == ROLE_CATEGORY && dense->n_codes > 0)
+                emit_format(writer, "    is_number &= j + 1 <= %zu || j >= %zu;\n", field->first,
+                            field->first + field->n_categories);
+        for (const MissingCode *code = dense->codes; code < dense->codes + dense->n_codes; code++) {
+            emit_format(writer, "    is_missing |= x[j] == %s", literal(writer, code->value).text);
+            emit_format(writer, code->feature == SIZE_MAX ? ";\n" : " && j == %zu;\n", code->feature);
+        }
+        emit(writer, "    if (x[j] != x[j] || (is_missing && is_number))\n        return $_fills[j];\n");
+    }
+    emit(writer, "    return x[j];\n}\n");
+}
+
+static void emit_scaling(const Writer *writer, const DenseTerm *dense) {
+    emit(writer, "    for (j = 0; j < $_FEATURES; j++)\n        z[j] = $_feature(x, j);\n");
+    if (dense->term.scaling.kind == SCALING_LOG)
+        emit(writer, "    for (j = 0; j < $_FEATURES; j++)\n        z[j] = copysign~(log1p~(fabs~(z[j])), z[j]);\n");
+    if (dense->term.scaling.kind == SCALING_UNIT)
+        emit(writer, "    for (k = 0, j = 0; j < $_FEATURES; j++)\n        k = hypot~(k, z[j]);\n"
+                     "    for (j = 0; k > 0 && j < $_FEATURES; j++)\n        z[j] /= k;\n");
+    if (dense->is_affine)
+        emit(writer,
+             "    for (j = 0; j < $_FEATURES; j++)\n        z[j] = (z[j] - $_centres_`[j]) * $_factors_`[j];\n");
+}
+
+static void emit_kernel(const Writer *writer, const Kernel *kernel) {
+    Literal gamma = literal(writer, kernel->gamma), coef0 = literal(writer, kernel->coef0);
+    emit_format(writer, "            for (k = 0, j = 0; j < $_FEATURES; j++)\n                k += %s;\n",
+                kernel->kind == KERNEL_RBF ? "(z[j] - vector[j]) * (z[j] - vector[j])" : "z[j] * vector[j]");
+    if (kernel->kind == KERNEL_RBF)
+        emit_format(writer, "            k = exp~(-%s * k);\n", gamma.text);
+    if (kernel->kind == KERNEL_SIGMOID)
+        emit_format(writer, "            k = tanh~(%s * k + %s);\n", gamma.text, coef0.text);
+    if (kernel->kind == KERNEL_POLYNOMIAL)
+        emit_format(writer, "            k = pow~(%s * k + %s, (@)%d);\n", gamma.text, coef0.text, kernel->degree);
+}
+
+static void emit_term(const Writer *writer) {
+    const DenseTerm *dense = &writer->dense->terms[writer->term];
+    const Term *term = &dense->term;
+    size_t n_classes = writer->dense->model->n_classes, width = writer->dense->n_features;
+    emit(writer, "\n");
+    if (dense->is_affine) {
+        emit_numbers(writer, "centres_`", dense->centres, width);
+        emit_numbers(writer, "factors_`", dense->factors, width);
+    }
+    emit_numbers(writer, "vectors_`", dense->vectors, term->count * width);
+    emit_numbers(writer, "coefficients_`", term->coefficients, term->count * row_width(n_classes));
+    emit(writer, "static const long $_starts_`[] = {0");
+    for (size_t c = 1; c <= n_classes; c++)
+        emit_format(writer, ",%s%zu", c % NUMBERS_PER_LINE ? " " : "\n", term->starts[c]);
+    emit(writer,
+         "};\n\nstatic inline void $_add_term_`(const @ *x, @ *f) {\n    @ z[$_FEATURES], k;\n    long a, b, j, v;\n");
+    emit_scaling(writer, dense);
+    emit(writer, "    for (a = 0; a < $_CLASSES; a++) {\n"
+                 "        for (v = $_starts_`[a]; v < $_starts_`[a + 1]; v++) {\n"
+                 "            const @ *vector = $_vectors_` + v * $_FEATURES;\n");
+    emit_kernel(writer, &term->kernel);
+    emit(writer, "            for (b = 0; b < $_CLASSES; b++)\n"
+                 "                if (b != a)\n"
+                 "                    f[$_pair(a, b)] += $_coefficients_`[v * ($_CLASSES - 1) + b - (b > a)] * k;\n"
+                 "        }\n    }\n}\n");
+}
+
+static const char PAIR[] = "\nstatic inline long $_pair(long a, long b) {\n"
+                           "    long first = a < b ? a : b, second = a < b ? b : a;\n"
+                           "    return first * (2 * $_CLASSES - first - 1) / 2 + second - first - 1;\n}\n";
+
+static const char PREDICT[] = "\n/* The class with most votes, as an index into $_labels. */\n"
+                              "static inline int $_predict(const @ *x) {\n"
+                              "    @ f[$_PAIRS];\n"
+                              "    int votes[$_CLASSES] = {0}, a, b, best = 0;\n"
+                              "    $_decision(x, f);\n"
+                              "    for (a = 0; a < $_CLASSES; a++)\n"
+                              "        for (b = a + 1; b < $_CLASSES; b++)\n"
+                              "            votes[f[$_pair(a, b)] > 0 ? a : b]++;\n"
+                              "    for (a = 1; a < $_CLASSES; a++)\n"
+                              "        best = votes[a] > votes[best] ? a : best;\n"
+                              "    return best;\n}\n";
+
+/* With r_ab = P(a | a or b), p minimises the sum of (r_ba p_a - r_ab p_b)^2. There, H p is constant. */
+static const char PROBABILITIES[] =
+    "\n/* Fills p[$_CLASSES], in the order of $_labels. */\n"
+    "static inline void $_probabilities(const @ *x, @ *p) {\n"
+    "    @ r[$_PAIRS], total = 1, change = 1;\n"
+    "    long a, b, sweep;\n"
+    "    $_decision(x, r);\n"
+    "    for (a = 0; a < $_PAIRS; a++)\n"
+    "        r[a] = fmin~(fmax~(1 / (1 + exp~($_sigmoid_a[a] * r[a] + $_sigmoid_b[a])), (@)1e-7), (@)(1 - 1e-7));\n"
+    "    for (a = 0; a < $_CLASSES; a++)\n"
+    "        p[a] = (@)1 / $_CLASSES;\n"
+    "    for (sweep = 0; sweep < 1000 && change > (@)1e-7; sweep++) {\n"
+    "        @ loss = 0;\n"
+    "        for (a = 0; a < $_CLASSES; a++) {\n"
+    "            for (b = a + 1; b < $_CLASSES; b++) {\n"
+    "                @ gap = (1 - r[$_pair(a, b)]) * p[a] - r[$_pair(a, b)] * p[b];\n"
+    "                loss += gap * gap;\n"
+    "            }\n"
+    "        }\n"
+    "        for (change = total = 0, a = 0; a < $_CLASSES; a++) {\n"
+    "            @ own = 0, others = loss;\n"
+    "            for (b = 0; b < $_CLASSES; b++) {\n"
+    "                @ loses = b == a ? 0 : b < a ? r[$_pair(a, b)] : 1 - r[$_pair(a, b)];\n"
+    "                own += loses * loses;\n"
+    "                others += loses * (1 - loses) * p[b];\n"
+    "            }\n"
+    "            change = fmax~(change, fabs~(others / own - p[a]));\n"
+    "            total += p[a] = others / own;\n"
+    "        }\n"
+    "        for (a = 0; a < $_CLASSES; a++)\n"
+    "            p[a] /= total;\n"
+    "    }\n}\n";
+
+static void emit_header(Writer *writer) {
+    const Model *model = writer->dense->model;
+    size_t pairs = pair_count(model->n_classes);
+    emit_format(writer,
+                "/* A model, exported by accgen. A row x has $_FEATURES numbers. Link with -lm. */\n"
+                "#ifndef $_ACCGEN_H\n#define $_ACCGEN_H\n\n#include <math.h>\n\n"
+                "#define $_FEATURES %zu\n#define $_CLASSES %zu\n#define $_PAIRS %zu\n\n",
+                writer->dense->n_features, model->n_classes, pairs);
+    emit_names(writer);
+    emit_numbers(writer, "rho", model->rho, pairs);
+    emit_feature_reader(writer);
+    emit(writer, PAIR);
+    for (writer->term = 0; writer->term < model->n_terms; writer->term++)
+        emit_term(writer);
+    emit(writer, "\n/* Fills f[$_PAIRS], for the classes (0,1), (0,2) ... (1,2) ... Above 0 favours the first. */\n"
+                 "static inline void $_decision(const @ *x, @ *f) {\n    long pair;\n    (void)$_labels;\n");
+    emit(writer, model->schema ? "    (void)$_features;\n" : "");
+    emit(writer, "    for (pair = 0; pair < $_PAIRS; pair++)\n        f[pair] = -$_rho[pair];\n");
+    for (writer->term = 0; writer->term < model->n_terms; writer->term++)
+        emit(writer, "    $_add_term_`(x, f);\n");
+    emit(writer, "}\n");
+    emit(writer, PREDICT);
+    if (model->sigmoid_a) {
+        emit(writer, "\n");
+        emit_numbers(writer, "sigmoid_a", model->sigmoid_a, pairs);
+        emit_numbers(writer, "sigmoid_b", model->sigmoid_b, pairs);
+        emit(writer, PROBABILITIES);
+    }
+    emit(writer, "\n#endif\n");
+}
+
+static bool is_identifier(const char *name) {
+    size_t length = 0;
+    while (isalnum((unsigned char)name[length]) || name[length] == '_')
+        length++;
+    return isalpha((unsigned char)*name) && !name[length] && length <= MOST_NAME_BYTES;
+}
+
+bool export_c(Run *run, const Model *model, const char *name, bool is_float32, Output *output) {
+    if (!is_identifier(name))
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                        "the name must be a letter and then up to %d letters, digits or _, not '%.60s'",
+                        MOST_NAME_BYTES - 1, name);
+    Arena arena = {0};
+    DenseModel dense;
+    if (dense_model_make(run, &arena, model, is_float32, false, &dense))
+        emit_header(&(Writer){run, output, &dense, name});
+    arena_free(&arena);
+    return run_ok(run);
+}

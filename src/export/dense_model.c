@@ -1,0 +1,131 @@
+#include "export/dense_model.h"
+
+#include "model/weights.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { MOST_FEATURES = 200000, MOST_NUMBERS = 200000000 };
+
+static size_t count_features(const Model *model, int32_t first_index) {
+    size_t end = model->schema ? model->schema->n_features + 1 : model_features(model) + 1;
+    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++) {
+        const Features *scaled = &term->scaling.features;
+        end = larger_size(end, scaled->count ? (size_t)scaled->indices[scaled->count - 1] + 1 : 0);
+        for (const Row *row = term->vectors; row < term->vectors + term->count; row++)
+            end = larger_size(end, row->count ? (size_t)row_index(row, row->count - 1) + 1 : 0);
+    }
+    return larger_size(1, end - (size_t)first_index);
+}
+
+static void spread_rows(const Row *rows, size_t count, size_t width, int32_t first_index, double *values) {
+    for (size_t r = 0; r < count; r++)
+        for (size_t entry = 0; entry < rows[r].count; entry++)
+            if (row_index(&rows[r], entry) >= first_index)
+                values[r * width + (size_t)(row_index(&rows[r], entry) - first_index)] = row_value(&rows[r], entry);
+}
+
+static void find_affine_map(size_t width, int32_t first_index, bool centres, DenseTerm *dense) {
+    const Scaling *scaling = &dense->term.scaling;
+    bool is_per_feature = scaling->kind != SCALING_NONE && scaling->kind != SCALING_UNIT;
+    dense->is_affine = is_per_feature || centres;
+    for (size_t f = 0; f < width; f++) {
+        int32_t slot = scaling->features.count ? features_slot(&scaling->features, (int32_t)f + first_index) : -1;
+        dense->factors[f] = slot >= 0 ? 1 / scaling->spreads[slot] : !is_per_feature;
+        dense->centres[f] = slot >= 0 && !centres ? scaling->centres[slot] : 0;
+    }
+    for (size_t v = 0; centres && v < dense->term.count; v++)
+        for (size_t f = 0; f < width; f++)
+            dense->centres[f] += dense->vectors[v * width + f] / (double)dense->term.count;
+}
+
+/* A linear term becomes its weights where those are fewer, and they are in the kernel's units already. */
+static bool make_term(Run *run, Arena *arena, const DenseModel *model, int32_t first_index, bool centres_radial,
+                      DenseTerm *dense) {
+    Term *term = &dense->term;
+    size_t n_classes = model->model->n_classes, width = model->n_features;
+    bool sums = term->kernel.kind == KERNEL_LINEAR && pair_count(n_classes) < term->count;
+    Features features;
+    if ((sums || term->scaling.kind == SCALING_UNIT) &&
+        !(term->vectors = (Row *)scaling_apply(run, arena, &term->scaling, false, term->vectors, term->count)))
+        return false;
+    if (sums && !(features_of_rows(&features, arena, term->vectors, term->count) &&
+                  term_sum_vectors(arena, n_classes, &features, term)))
+        return run_out_of_memory(run);
+    if (width > MOST_FEATURES || term->count * width > MOST_NUMBERS)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                        "can't export %zu vectors of %zu features: an export stores zeros too, and takes %d features "
+                        "and %d numbers",
+                        term->count, width, MOST_FEATURES, MOST_NUMBERS);
+    dense->centres = arena_array(arena, width, sizeof(double));
+    dense->factors = arena_array(arena, width, sizeof(double));
+    dense->vectors = arena_array(arena, term->count, width * sizeof(double));
+    if (!run_granted(run, arena))
+        return false;
+    spread_rows(term->vectors, term->count, width, first_index, dense->vectors);
+    for (size_t i = 0; !sums && term->scaling.kind == SCALING_LOG && i < term->count * width; i++)
+        dense->vectors[i] = signed_log(dense->vectors[i]);
+    find_affine_map(width, first_index, centres_radial && kernel_is_radial(term->kernel.kind), dense);
+    for (size_t v = 0; !sums && dense->is_affine && v < term->count; v++)
+        for (size_t f = 0; f < width; f++)
+            dense->vectors[v * width + f] = (dense->vectors[v * width + f] - dense->centres[f]) * dense->factors[f];
+    return true;
+}
+
+static void list_missing(Arena *arena, const Schema *schema, DenseModel *dense) {
+    dense->fills = arena_array(arena, dense->n_features, sizeof(double));
+    dense->codes = arena_buffer(arena, schema->n_rules, sizeof(MissingCode));
+    for (const Field *field = schema->fields; !arena->failed && field < schema->fields + schema->count; field++)
+        for (size_t i = 0; i < field_width(field); i++)
+            dense->fills[field->first + i] = field->role == ROLE_NUMBER ? field->mean : field->categories[i].share;
+    for (size_t i = 0; !arena->failed && i < schema->n_rules; i++) {
+        const Rule *rule = &schema->rules[i];
+        const Field *field = rule->column ? &schema->fields[rule->column - 1] : NULL;
+        double value;
+        if (!rule->becomes && (!field || field->role == ROLE_NUMBER) && text_is_number(rule->text, &value))
+            dense->codes[dense->n_codes++] = (MissingCode){field ? field->first : SIZE_MAX, value};
+    }
+}
+
+static bool all_within(const double *numbers, size_t count, double limit) {
+    for (size_t i = 0; numbers && i < count; i++)
+        if (!(fabs(numbers[i]) <= limit))
+            return false;
+    return true;
+}
+
+static bool all_fit(const DenseModel *dense, double limit) {
+    const Model *model = dense->model;
+    size_t width = dense->n_features, pairs = pair_count(model->n_classes);
+    bool fits = all_within(model->rho, pairs, limit) && all_within(model->sigmoid_a, pairs, limit) &&
+                all_within(model->sigmoid_b, pairs, limit) && all_within(dense->fills, width, limit);
+    for (size_t i = 0; i < dense->n_codes; i++)
+        fits = fits && all_within(&dense->codes[i].value, 1, limit);
+    for (const DenseTerm *each = dense->terms; each < dense->terms + model->n_terms; each++)
+        fits = fits && all_within(each->centres, width, limit) && all_within(each->factors, width, limit) &&
+               all_within(each->vectors, each->term.count * width, limit) &&
+               all_within(each->term.coefficients, each->term.count * row_width(model->n_classes), limit) &&
+               all_within((double[]){each->term.kernel.gamma, each->term.kernel.coef0}, 2, limit);
+    return fits;
+}
+
+bool dense_model_make(Run *run, Arena *arena, const Model *model, bool is_float32, bool centres_radial,
+                      DenseModel *dense) {
+    if (model->terms->kernel.kind == KERNEL_PRECOMPUTED)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "can't export a precomputed kernel: the model lacks its vectors");
+    if (model->n_classes < 2)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "can't export a model of one class: it decides nothing");
+    int32_t first_index = model->schema || !model_counts_from_zero(model);
+    *dense = (DenseModel){model, is_float32, count_features(model, first_index),
+                          arena_array(arena, model->n_terms, sizeof(DenseTerm))};
+    for (size_t t = 0; run_granted(run, arena) && run_ok(run) && t < model->n_terms; t++) {
+        dense->terms[t].term = model->terms[t];
+        make_term(run, arena, dense, first_index, centres_radial, &dense->terms[t]);
+    }
+    if (run_ok(run) && model->schema)
+        list_missing(arena, model->schema, dense);
+    return run_granted(run, arena) && run_ok(run) &&
+           (all_fit(dense, is_float32 ? FLT_MAX : DBL_MAX) ||
+            RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "can't export the model: its numbers are too large for %s",
+                     is_float32 ? "float32" : "doubles"));
+}

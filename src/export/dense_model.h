@@ -1,0 +1,36 @@
+/* A model as plain arrays, which is what both exports write out. */
+#ifndef ACCGEN_EXPORT_DENSE_MODEL_H
+#define ACCGEN_EXPORT_DENSE_MODEL_H
+
+#include "model/model.h"
+
+/* The kernel sees z = (g(x) - centres) factors, where g is the scaling's logarithm or unit length, if it has one. */
+typedef struct {
+    Term term;                 /* for its kernel, kind of scaling, classes and coefficients */
+    bool is_affine;            /* there are centres and factors */
+    double *centres, *factors; /* per feature */
+    double *vectors;           /* per vector, then feature: z */
+} DenseTerm;
+
+/* In a table, this value of a feature is missing. */
+typedef struct {
+    size_t feature; /* or SIZE_MAX for any column of numbers */
+    double value;
+} MissingCode;
+
+typedef struct {
+    const Model *model;
+    bool is_float32;
+    size_t n_features;
+    DenseTerm *terms;
+    double *fills; /* per feature, for a missing value; NULL without a table */
+    size_t n_codes;
+    MissingCode *codes;
+} DenseModel;
+
+/* Refuses a model that the exports cannot express. With `centres_radial`, a radial kernel's vectors get the mean 0, so
+ * that distances can be taken through products. */
+bool dense_model_make(Run *run, Arena *arena, const Model *model, bool is_float32, bool centres_radial,
+                      DenseModel *dense);
+
+#endif

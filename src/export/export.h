@@ -1,0 +1,13 @@
+/* Models that run without accgen. docs/export.md describes both forms. */
+#ifndef ACCGEN_EXPORT_EXPORT_H
+#define ACCGEN_EXPORT_EXPORT_H
+
+#include "io/output.h"
+#include "model/model.h"
+
+/* Every name in the header starts with `name`. */
+bool export_c(Run *run, const Model *model, const char *name, bool is_float32, Output *output);
+
+bool export_onnx(Run *run, const Model *model, bool is_float32, Output *output);
+
+#endif

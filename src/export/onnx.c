@@ -1,0 +1,279 @@
+/* A model in ONNX's plain operators. Its own operators for SVMs hold only float32, and one kernel. */
+#include "export/export.h"
+
+#include "base/dense.h"
+#include "export/dense_model.h"
+#include "export/onnx_graph.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const double LEAST_PROBABILITY = 1e-7;
+
+static Value concatenated(OnnxGraph *graph, const Value *parts, size_t count, int64_t axis) {
+    return graph_with(graph, graph_node(graph, "Concat", parts, count), "axis", axis);
+}
+
+static Value gathered(OnnxGraph *graph, Value from, const int64_t *indices, size_t rows, size_t columns, int64_t axis) {
+    Value listed = graph_integers(graph, indices, rows, columns);
+    return graph_with(graph, NODE(graph, "Gather", from, listed), "axis", axis);
+}
+
+/* Along the last axis, which stays with a size of 1 or goes. */
+static Value summed(OnnxGraph *graph, Value terms, bool keeps_axis) {
+    Value axis = graph_integer(graph, -1);
+    return graph_with(graph, NODE(graph, "ReduceSum", terms, axis), "keepdims", keeps_axis);
+}
+
+static Value with_number(OnnxGraph *graph, const char *operation, Value value, double number) {
+    return NODE(graph, operation, value, graph_real(graph, number));
+}
+
+/* ---- Features ---- */
+
+static Value number_columns(OnnxGraph *graph, const DenseModel *dense, const size_t *features, size_t count) {
+    Value x = graph_input(graph, "X", graph->real, count), is_missing = NODE(graph, "IsNaN", x);
+    for (const MissingCode *code = dense->codes; code < dense->codes + dense->n_codes; code++) {
+        double *values = arena_buffer(graph->arena, count, sizeof *values);
+        for (size_t i = 0; values && i < count; i++) /* nothing equals NaN */
+            values[i] = code->feature == SIZE_MAX || code->feature == features[i] ? code->value : (double)NAN;
+        is_missing = NODE(graph, "Or", is_missing, NODE(graph, "Equal", x, graph_reals(graph, values, count, 0)));
+    }
+    Value fills = graph_reals(graph, arena_pick(graph->arena, dense->fills, features, count, sizeof(double)), count, 0);
+    return NODE(graph, "Where", is_missing, fills, x);
+}
+
+/* The column's own name, unless the graph has a use for that. */
+static const char *input_name(Arena *arena, const Schema *schema, size_t column) {
+    static const char *const TAKEN[] = {"", "X", "label", "decision", "probabilities"};
+    const char *name = schema->fields[column].name;
+    bool is_taken = strncmp(name, "accgen/", 7) == 0 || strncmp(name, "column ", 7) == 0;
+    for (size_t i = 0; i < sizeof TAKEN / sizeof *TAKEN; i++)
+        is_taken |= strcmp(name, TAKEN[i]) == 0;
+    char numbered[32];
+    snprintf(numbered, sizeof numbered, "column %zu", column + 1);
+    return is_taken ? arena_text(arena, numbered) : name;
+}
+
+static size_t add_missing_text(const char **texts, size_t count, const char *text) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(texts[i], text) == 0)
+            return count;
+    texts[count] = text;
+    return count + 1;
+}
+
+/* A category has its number, a missing one -1, and an unseen one -2. */
+static Value category_column(OnnxGraph *graph, const DenseModel *dense, size_t column) {
+    static const char *const BLANKS[] = {"", "?", "NA"};
+    const Schema *schema = dense->model->schema;
+    const Field *field = &schema->fields[column];
+    size_t width = field->n_categories, count = 0;
+    const char **texts = arena_buffer(graph->arena, width + schema->n_rules + 3, sizeof(const char *));
+    int64_t *codes = arena_buffer(graph->arena, width + schema->n_rules + 3, sizeof *codes);
+    if (graph->arena->failed)
+        return NULL;
+    for (; count < width; count++)
+        texts[count] = field->categories[count].text;
+    for (size_t i = 0; i < 3; i++)
+        count = add_missing_text(texts, count, BLANKS[i]);
+    for (size_t i = 0; i < schema->n_rules; i++)
+        if (!schema->rules[i].becomes && (schema->rules[i].column == 0 || schema->rules[i].column == column + 1))
+            count = add_missing_text(texts, count, schema->rules[i].text);
+    for (size_t i = 0; i < count; i++)
+        codes[i] = i < width ? (int64_t)i : -1;
+    Value input = graph_input(graph, input_name(graph->arena, schema, column), ELEMENT_TEXT, 0);
+    Value code = graph_encode(graph, input, texts, codes, count, -2);
+    code = NODE(graph, "Unsqueeze", code, graph_integer(graph, 1));
+    Value is_category = NODE(graph, "Equal", code, graph_integers(graph, codes, width, 0));
+    Value one_hot = graph_with(graph, NODE(graph, "Cast", is_category), "to", graph->real);
+    Value is_missing = NODE(graph, "Equal", code, graph_integer(graph, -1));
+    return NODE(graph, "Where", is_missing, graph_reals(graph, dense->fills + field->first, width, 0), one_hot);
+}
+
+static Value features_of(OnnxGraph *graph, const DenseModel *dense) {
+    const Schema *schema = dense->model->schema;
+    if (!schema)
+        return graph_input(graph, "X", graph->real, dense->n_features);
+    size_t *numbers = arena_buffer(graph->arena, schema->count, sizeof *numbers), n_parts = 0, width = 0;
+    int64_t *places = arena_array(graph->arena, dense->n_features, sizeof *places); /* of each feature in the parts */
+    Value *parts = arena_buffer(graph->arena, schema->count + 1, sizeof(Value));
+    if (graph->arena->failed)
+        return NULL;
+    for (size_t c = 0; c < schema->count; c++) {
+        if (schema->fields[c].role == ROLE_NUMBER) {
+            places[schema->fields[c].first] = (int64_t)width;
+            numbers[width++] = schema->fields[c].first;
+        }
+    }
+    if (width > 0)
+        parts[n_parts++] = number_columns(graph, dense, numbers, width);
+    if (width == dense->n_features)
+        return parts[0];
+    for (size_t c = 0; c < schema->count; c++) {
+        for (size_t i = 0; i < schema->fields[c].n_categories; i++)
+            places[schema->fields[c].first + i] = (int64_t)width++;
+        if (schema->fields[c].role == ROLE_CATEGORY)
+            parts[n_parts++] = category_column(graph, dense, c);
+    }
+    return gathered(graph, concatenated(graph, parts, n_parts, 1), places, dense->n_features, 0, 1);
+}
+
+/* ---- Decision values ---- */
+
+static Value scaled(OnnxGraph *graph, const DenseTerm *dense, size_t width, Value x) {
+    if (dense->term.scaling.kind == SCALING_LOG) {
+        Value logarithm = NODE(graph, "Log", with_number(graph, "Add", NODE(graph, "Abs", x), 1));
+        x = NODE(graph, "Mul", NODE(graph, "Sign", x), logarithm);
+    }
+    if (dense->term.scaling.kind == SCALING_UNIT) {
+        Value length = NODE(graph, "Sqrt", summed(graph, NODE(graph, "Mul", x, x), true));
+        x = NODE(graph, "Div", x, with_number(graph, "Max", length, graph->real == ELEMENT_FLOAT ? 1e-37 : 1e-300));
+    }
+    if (!dense->is_affine)
+        return x;
+    x = NODE(graph, "Sub", x, graph_reals(graph, dense->centres, width, 0));
+    return NODE(graph, "Mul", x, graph_reals(graph, dense->factors, width, 0));
+}
+
+/* `squares` is |z|^2 for the RBF kernel. */
+static Value kernel_values(OnnxGraph *graph, const Kernel *kernel, const double *vectors, size_t count, size_t width,
+                           Value z, Value squares) {
+    Value stored = graph_reals(graph, vectors, count, width);
+    Value products = graph_with(graph, NODE(graph, "Gemm", z, stored), "transB", 1);
+    if (kernel->kind == KERNEL_LINEAR)
+        return products;
+    if (kernel->kind == KERNEL_RBF) {
+        double *halves = arena_array(graph->arena, count, sizeof *halves);
+        for (size_t v = 0; halves && v < count; v++)
+            halves[v] = dense_dot(vectors + v * width, vectors + v * width, width) / 2;
+        Value closeness = NODE(graph, "Sub", products, graph_reals(graph, halves, count, 0));
+        closeness = NODE(graph, "Sub", closeness, with_number(graph, "Mul", squares, 0.5));
+        return NODE(graph, "Exp", with_number(graph, "Mul", closeness, 2 * kernel->gamma));
+    }
+    Value inner = with_number(graph, "Add", with_number(graph, "Mul", products, kernel->gamma), kernel->coef0);
+    return kernel->kind == KERNEL_SIGMOID ? NODE(graph, "Tanh", inner)
+                                          : with_number(graph, "Pow", inner, kernel->degree);
+}
+
+/* What each class's vectors give against each other class: a row of k (k - 1) numbers. */
+static Value class_sums(OnnxGraph *graph, const DenseModel *model, const DenseTerm *dense, Value x) {
+    const Term *term = &dense->term;
+    size_t n_classes = model->model->n_classes, width = model->n_features, columns = row_width(n_classes);
+    Value *parts = arena_buffer(graph->arena, n_classes, sizeof(Value)), z = scaled(graph, dense, width, x);
+    Value squares = term->kernel.kind == KERNEL_RBF ? summed(graph, NODE(graph, "Mul", z, z), true) : NULL;
+    const double *zeros = arena_array(graph->arena, larger_size(width, columns), sizeof *zeros);
+    for (size_t c = 0; !graph->arena->failed && c < n_classes; c++) { /* a class without vectors gets one of zeros */
+        size_t first = term->starts[c], count = term->starts[c + 1] - first;
+        Value kernel = kernel_values(graph, &term->kernel, count ? dense->vectors + first * width : zeros,
+                                     larger_size(count, 1), width, z, squares);
+        Value coefficients =
+            graph_reals(graph, count ? term->coefficients + first * columns : zeros, larger_size(count, 1), columns);
+        parts[c] = NODE(graph, "MatMul", kernel, coefficients);
+    }
+    return concatenated(graph, parts, n_classes, 1);
+}
+
+static Value decisions_of(OnnxGraph *graph, const DenseModel *dense, Value x) {
+    size_t n_classes = dense->model->n_classes, pairs = pair_count(n_classes);
+    int64_t *sides = arena_buffer(graph->arena, 2 * pairs, sizeof *sides);
+    for (size_t a = 0, pair = 0; sides && a < n_classes; a++) {
+        for (size_t b = a + 1; b < n_classes; b++, pair++) {
+            sides[2 * pair] = (int64_t)coefficient_index(n_classes, a, a, b);
+            sides[2 * pair + 1] = (int64_t)coefficient_index(n_classes, b, b, a);
+        }
+    }
+    Value sums = class_sums(graph, dense, dense->terms, x);
+    for (size_t t = 1; t < dense->model->n_terms; t++) {
+        Value more = class_sums(graph, dense, &dense->terms[t], x);
+        sums = NODE(graph, "Add", sums, more);
+    }
+    Value both = summed(graph, gathered(graph, sums, sides, pairs, 2, 1), false);
+    return NODE(graph, "Sub", both, graph_reals(graph, dense->model->rho, pairs, 0));
+}
+
+/* ---- Labels and probabilities ---- */
+
+/* From each pair's share s for its first class, a table whose entry (a, b) is a's share against b, or with `rivals`
+ * b's against a. The diagonal is 0. */
+static Value share_table(OnnxGraph *graph, Value shares, size_t n_classes, bool rivals) {
+    size_t pairs = pair_count(n_classes);
+    int64_t *places = arena_buffer(graph->arena, n_classes, n_classes * sizeof *places);
+    for (size_t a = 0; places && a < n_classes; a++)
+        for (size_t b = 0; b < n_classes; b++)
+            places[a * n_classes + b] =
+                (int64_t)(a == b ? 2 * pairs : pair_index(n_classes, a, b) + ((a < b) == rivals ? pairs : 0));
+    Value rest = NODE(graph, "Sub", graph_real(graph, 1), shares), zeros = with_number(graph, "Mul", shares, 0);
+    return gathered(graph, concatenated(graph, (Value[]){shares, rest, zeros}, 3, 1), places, n_classes, n_classes, 1);
+}
+
+static void add_labels(OnnxGraph *graph, const Model *model, Value decisions) {
+    Value wins = graph_with(graph, NODE(graph, "Cast", with_number(graph, "Greater", decisions, 0)), "to", graph->real);
+    Value votes = summed(graph, share_table(graph, wins, model->n_classes, false), false);
+    Value best = graph_with(graph, graph_with(graph, NODE(graph, "ArgMax", votes), "axis", 1), "keepdims", 0);
+    const char **texts = arena_buffer(graph->arena, model->n_classes, sizeof(const char *));
+    int64_t *numbers = arena_buffer(graph->arena, model->n_classes, sizeof *numbers);
+    for (size_t c = 0; !graph->arena->failed && c < model->n_classes; c++) {
+        texts[c] = arena_text(graph->arena, spell(&model->names, model->labels[c]).text);
+        numbers[c] = model->labels[c];
+    }
+    bool has_text = names_have_text(&model->names);
+    Value labels =
+        has_text ? graph_texts(graph, texts, model->n_classes) : graph_integers(graph, numbers, model->n_classes, 0);
+    graph_output(graph, "label", NODE(graph, "Gather", labels, best), has_text ? ELEMENT_TEXT : ELEMENT_INTEGER, 0);
+}
+
+/* The p that minimises p' H p and adds up to 1 is in proportion to the solution of (H + 1 1') p = 1. That matrix is
+ * positive definite, so Gauss-Jordan elimination needs no pivoting, and is written out step by step. */
+static Value coupled(OnnxGraph *graph, Value shares, size_t n_classes) {
+    double *identity = arena_array(graph->arena, n_classes, n_classes * sizeof *identity);
+    int64_t *steps = arena_buffer(graph->arena, n_classes, sizeof *steps);
+    if (graph->arena->failed)
+        return NULL;
+    for (size_t c = 0; c < n_classes; c++) {
+        identity[c * n_classes + c] = 1;
+        steps[c] = (int64_t)c;
+    }
+    Value own = share_table(graph, shares, n_classes, false), rivals = share_table(graph, shares, n_classes, true);
+    Value squares = summed(graph, NODE(graph, "Mul", rivals, rivals), true);
+    Value diagonal = NODE(graph, "Mul", squares, graph_reals(graph, identity, n_classes, n_classes));
+    Value h = NODE(graph, "Sub", diagonal, NODE(graph, "Mul", own, rivals));
+    Value system =
+        with_number(graph, "Add", concatenated(graph, (Value[]){h, with_number(graph, "Mul", squares, 0)}, 2, 2), 1);
+    for (size_t c = 0; c < n_classes; c++) {
+        Value row = gathered(graph, system, steps + c, 1, 0, 1), column = gathered(graph, system, steps + c, 1, 0, 2);
+        row = NODE(graph, "Div", row, gathered(graph, row, steps + c, 1, 0, 2));
+        column = NODE(graph, "Sub", column, graph_reals(graph, identity + c * n_classes, n_classes, 1));
+        system = NODE(graph, "Sub", system, NODE(graph, "Mul", column, row));
+    }
+    Value last = graph_integer(graph, -1);
+    Value solution = summed(graph, graph_with(graph, NODE(graph, "Gather", system, last), "axis", 2), false);
+    solution = with_number(graph, "Max", solution, 0);
+    return NODE(graph, "Div", solution, summed(graph, solution, true));
+}
+
+static void add_probabilities(OnnxGraph *graph, const Model *model, Value decisions) {
+    size_t pairs = pair_count(model->n_classes);
+    Value line = NODE(graph, "Mul", decisions, graph_reals(graph, model->sigmoid_a, pairs, 0));
+    line = NODE(graph, "Add", line, graph_reals(graph, model->sigmoid_b, pairs, 0));
+    Value shares = NODE(graph, "Reciprocal", with_number(graph, "Add", NODE(graph, "Exp", line), 1));
+    shares = with_number(graph, "Min", with_number(graph, "Max", shares, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY);
+    graph_output(graph, "probabilities", coupled(graph, shares, model->n_classes), graph->real, model->n_classes);
+}
+
+bool export_onnx(Run *run, const Model *model, bool is_float32, Output *output) {
+    Arena arena = {0};
+    DenseModel dense;
+    if (dense_model_make(run, &arena, model, is_float32, true, &dense)) {
+        OnnxGraph graph = graph_new(&arena, is_float32);
+        Value decisions = decisions_of(&graph, &dense, features_of(&graph, &dense));
+        add_labels(&graph, model, decisions);
+        graph_output(&graph, "decision", decisions, graph.real, pair_count(model->n_classes));
+        if (model->sigmoid_a)
+            add_probabilities(&graph, model, decisions);
+        graph_write(run, &graph, output);
+    }
+    arena_free(&arena);
+    return run_ok(run);
+}

@@ -1,0 +1,82 @@
+#include "model/weights.h"
+
+#include <math.h>
+
+static void add_weights(const Term *term, const Features *features, size_t n_classes, size_t own, size_t other,
+                        double *weights) {
+    for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
+        double coefficient = term_coefficient(term, n_classes, v, own, other);
+        for (size_t entry = 0; coefficient != 0 && entry < term->vectors[v].count; entry++) {
+            int32_t slot = features_slot(features, row_index(&term->vectors[v], entry));
+            if (slot >= 0)
+                weights[slot] += coefficient * row_value(&term->vectors[v], entry);
+        }
+    }
+}
+
+bool term_sum_vectors(Arena *arena, size_t n_classes, const Features *features, Term *term) {
+    Term summed = *term;
+    term_make_room(arena, &summed, n_classes, pair_count(n_classes));
+    double *weights = arena_array(arena, pair_count(n_classes), features->count * sizeof *weights);
+    for (size_t a = 0; a < n_classes && !arena->failed; a++) {
+        for (size_t b = a + 1; b < n_classes; b++, weights += features->count) {
+            add_weights(term, features, n_classes, a, b, weights);
+            add_weights(term, features, n_classes, b, a, weights);
+            summed.coefficients[coefficient_index(n_classes, summed.count, a, b)] = 1;
+            summed.vectors[summed.count++] = sparse_row(weights, features->indices, features->count);
+        }
+        summed.starts[a + 1] = summed.count;
+    }
+    *term = summed;
+    return !arena->failed;
+}
+
+/* Rewrites a pair's weights in the data's units. An affine scaling goes into them and rho. The others stay, and the
+ * vector becomes one that they map to w / |w|. Returns its coefficient. */
+static double unscale(const Scaling *scaling, const Features *features, double *weights, double *rho) {
+    double length = 0;
+    for (size_t slot = 0; slot < features->count; slot++)
+        length = hypot(length, weights[slot]);
+    for (size_t slot = 0; slot < features->count && scaling->features.count > 0; slot++) {
+        double centre = scaling->centres[slot], spread = scaling->spreads[slot];
+        if (scaling->kind == SCALING_LOG) {
+            double logarithm = centre + (length > 0 ? spread * weights[slot] / length : 0);
+            weights[slot] = copysign(expm1(fabs(logarithm)), logarithm);
+        } else {
+            weights[slot] /= spread;
+            *rho += weights[slot] * centre;
+        }
+    }
+    return scaling->kind == SCALING_LOG || scaling->kind == SCALING_UNIT ? length : 1;
+}
+
+bool model_as_weights(Run *run, Arena *arena, const Model *model, Model *view) {
+    if (model->n_terms > 1 || model->terms->kernel.kind != KERNEL_LINEAR)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "only a model of one term with the linear kernel (-t 0) has weights");
+    *view = *model;
+    view->profile.n_distances = 0;
+    view->rho = arena_copy(arena, model->rho, pair_count(model->n_classes), sizeof(double));
+    view->provenance.sources =
+        arena_copy(arena, model->provenance.sources, model->provenance.n_sources, sizeof(SourceRecord));
+    Term *term = view->terms = arena_copy(arena, model->terms, 1, sizeof *term);
+    if (!run_granted(run, arena) ||
+        !(term->vectors = (Row *)scaling_apply(run, arena, &term->scaling, false, term->vectors, term->count)))
+        return false;
+    Features features = term->scaling.features;
+    if ((features.count == 0 && !features_of_rows(&features, arena, term->vectors, term->count)) ||
+        !term_sum_vectors(arena, model->n_classes, &features, term))
+        return run_out_of_memory(run);
+    for (size_t a = 0, pair = 0; a < model->n_classes; a++) {
+        for (size_t b = a + 1; b < model->n_classes; b++, pair++) {
+            term->coefficients[coefficient_index(model->n_classes, pair, a, b)] =
+                unscale(&term->scaling, &features, (double *)term->vectors[pair].values, &view->rho[pair]);
+            term->vectors[pair].nature.is_weights = true;
+        }
+    }
+    if (term->scaling.kind != SCALING_LOG && term->scaling.kind != SCALING_UNIT)
+        term->scaling = (Scaling){0};
+    term->holds_weights = true;
+    for (size_t s = 0; s < view->provenance.n_sources; s++)
+        view->provenance.sources[s].held = 0;
+    return rows_take_copies(arena, term->vectors, term->count) || run_out_of_memory(run);
+}

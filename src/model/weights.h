@@ -1,0 +1,13 @@
+/* A linear term as one vector of weights for each pair of classes. */
+#ifndef ACCGEN_MODEL_WEIGHTS_H
+#define ACCGEN_MODEL_WEIGHTS_H
+
+#include "model/model.h"
+
+/* Replaces the vectors, which are in the kernel's units and have these features, by w = sum of coefficient x vector. */
+bool term_sum_vectors(Arena *arena, size_t n_classes, const Features *features, Term *term);
+
+/* A view of a linear model that has its weights in place of its vectors. It lives in `arena`. */
+bool model_as_weights(Run *run, Arena *arena, const Model *model, Model *view);
+
+#endif

@@ -1,0 +1,10 @@
+/* Labels that lie apart from their rows: one on each line of a text file, or in a .npy file. */
+#ifndef ACCGEN_TABLE_LABELS_FILE_H
+#define ACCGEN_TABLE_LABELS_FILE_H
+
+#include "data/dataset.h"
+
+/* A text file may have a heading. `encoding` may be NULL. A failure leaves the data as it was. */
+bool labels_file_read(Run *run, const char *path, const char *encoding, Dataset *data);
+
+#endif

@@ -1,0 +1,116 @@
+"""onnxruntime and the compiled header against accgen predict."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from helpers import accgen, blobs, predicted, refusal, run, save, write
+from trained_models import CASES, table_model, trained
+
+STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
+MAIN = """
+#include <stdio.h>
+#include "model.h"
+int main(void) {
+    REAL x[m_FEATURES], f[m_PAIRS];
+    for (double value; ; puts("")) {
+        for (int j = 0; j < m_FEATURES; j++)
+            if (scanf("%lf", &value) != 1) return 0; else x[j] = (REAL)value;
+        printf("%s", m_labels[m_predict(x)]);
+#ifdef PROBABILITIES
+        REAL p[m_CLASSES];
+        m_probabilities(x, p);
+        for (int c = 0; c < m_CLASSES; c++) printf("\\t%.17g", p[c]);
+#endif
+        m_decision(x, f);
+        for (int pair = 0; pair < m_PAIRS; pair++) printf("\\t%.17g", f[pair]);
+    }
+}
+"""
+
+
+def by_header(x, *flags):
+    """The labels, and the numbers: probabilities if there are any, and then decision values."""
+    accgen("export", "--to", "c", "--name", "m", *flags, "model", "model.h")
+    defines = [
+        f"-DREAL={'float' if flags else 'double'}",
+        *["-DPROBABILITIES"] * ("probA" in Path("model").read_text()),
+    ]
+    run("cc", "-std=c99", *STRICT, *defines, write("main.c", MAIN), "-lm", "-o", "main")
+    lines = [
+        line.split("\t") for line in run("./main", input=" ".join(map(repr, x.ravel().tolist()))).stdout.splitlines()
+    ]
+    return [line[0] for line in lines], np.array([line[1:] for line in lines], float)
+
+
+def by_onnx(inputs, *flags):
+    accgen("export", "--to", "onnx", *flags, "model", "model.onnx")
+    onnx.checker.check_model("model.onnx", full_check=True)
+    labels, *numbers = onnxruntime.InferenceSession("model.onnx").run(None, inputs)
+    return list(map(str, labels)), np.hstack(numbers[::-1])
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_both_give_predicts_answers(case):
+    x = trained(case)
+    expected = predicted("test", "model", "--decision")
+    pairs = expected.shape[1] - 1
+    for labels, numbers in (by_header(x), by_onnx({"X": x})):
+        assert labels == [str(int(label)) for label in expected[:, 0]]
+        assert numbers[:, -pairs:] == pytest.approx(expected[:, 1:], abs=1e-9, rel=1e-9)
+        if "-b 1" in case:  # LIBSVM's rule stops its coupling early
+            shares = predicted("test", "model", "-b", 1)[:, 1:]
+            assert numbers[:, :-pairs] == pytest.approx(shares, abs=1e-6 if pairs == 1 else 5e-3)
+
+
+def test_a_table_brings_its_categories_codes_and_text():
+    frame = table_model()
+    lines = list(csv.reader(accgen("predict", "--decision", "test", "model").stdout.splitlines()))[1:]
+    expected = [line[0].removeprefix("'") for line in lines], np.array([line[1:] for line in lines], float)
+    numbers, tints = frame[["size", "age"]].to_numpy(float), frame["tint"].fillna("").to_numpy(object)
+    one_hot = np.where(np.isin(tints, ["", "-9"])[:, None], np.nan, tints[:, None] == np.array(["*/ red", "tan"]))
+    for labels, values in (
+        by_onnx({"X": numbers, "tint": tints}),
+        by_header(np.c_[numbers[:, 0], one_hot, numbers[:, 1]]),
+    ):
+        assert labels == expected[0]
+        assert values[:, -3:] == pytest.approx(expected[1], abs=1e-9)
+
+
+@pytest.mark.parametrize("flags", [[], ["--float32"]])
+@pytest.mark.parametrize("compiler", ["gcc -std=c99", "clang -std=c99", "g++ -x c++", "clang++ -x c++"])
+def test_two_headers_compile_without_a_warning(compiler, flags):
+    table_model()
+    accgen("export", "--to", "c", "--name", "first", *flags, "model", "first.h")
+    trained("-t 1 --scale log -b 1")
+    accgen("export", "--to", "c", *flags, "model", "second.h")
+    run(*compiler.split(), *STRICT, "-fsyntax-only", write("both.c", '#include "first.h" / #include "second.h"'))
+
+
+def test_float32_is_near_and_smaller():
+    x = trained("--scale standard -b 1")
+    expected = predicted("test", "model", "--decision")[:, 1:]
+    for _, numbers in (by_header(x, "--float32"), by_onnx({"X": x.astype(np.float32)}, "--float32")):
+        assert numbers[:, -3:] == pytest.approx(expected, abs=1e-4)
+    log = accgen("export", "--to", "onnx", "model", "wide.onnx").stdout
+    assert f"{Path('wide.onnx').stat().st_size} bytes" in log
+    assert Path("model.onnx").stat().st_size < Path("wide.onnx").stat().st_size
+
+
+@pytest.mark.parametrize("form", ["c", "onnx"])
+def test_refusals_leave_the_old_file(form):
+    x, y = blobs(0)
+    for data, flags, more, cause in (
+        (write("gram", "1 0:1 1:1 / 2 0:2 2:1"), ["-t", 4], [], "precomputed"),
+        (write("one", "1 1:1"), [], [], "one class"),
+        (write("wide", "1 1:1 / 2 2000000000:1"), [], [], "stores zeros too"),
+        (save("large", x * 1e60, y), ["-g", 1e-120], ["--float32"], "too large for float32"),
+    ):
+        accgen("train", *flags, data, "model")
+        assert cause in refusal("export", "--to", form, *more, "model", write("out", "precious"))
+        assert Path("out").read_text() == "precious\n"
+    assert "is an input" in refusal("export", "--to", form, "model", "model")
+    assert "name" in refusal("export", "--to", form, "--name", "a;b", "model", "out")

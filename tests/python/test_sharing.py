@@ -1,0 +1,162 @@
+"""Models in and out: linear and pipeline sources, blending, and conversion to scikit-learn."""
+
+import csv
+import pickle
+import warnings
+
+import numpy as np
+import onnxruntime
+import pandas as pd
+import pytest
+from helpers import accgen as command
+from helpers import blobs, predicted
+from sklearn import linear_model, svm
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.inspection import permutation_importance
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, PolynomialFeatures, RobustScaler, StandardScaler
+from trained_models import CASES, table_model, trained
+
+import accgen
+from accgen._sources import Sources
+
+X, Y = blobs(0, rows=300, features=30, spread=2.5)
+OWN, TEST = blobs(1, rows=15, features=30, spread=2.5), blobs(2, rows=900, features=30, spread=2.5)
+
+
+def without_accgen(estimator):
+    text = pickle.dumps(estimator)
+    assert b"accgen" not in text
+    result = pickle.loads(text)
+    (result[-1] if hasattr(result, "steps") else result).decision_function_shape = "ovo"
+    return result
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_to_sklearn_gives_predicts_answers(case):
+    x = trained(case)
+    theirs, expected = without_accgen(accgen.load("model").to_sklearn()), predicted("test", "model", "--decision")
+    assert np.array_equal(theirs.predict(x), expected[:, 0])
+    assert theirs.decision_function(x).reshape(len(x), -1) == pytest.approx(expected[:, 1:], abs=1e-9, rel=1e-9)
+    if "-b 1" in case:
+        shares = predicted("test", "model", "-b", 1)[:, 1:]
+        assert theirs.predict_proba(x) == pytest.approx(shares[:, ::-1] if "two" in case else shares, abs=5e-3)
+
+
+def test_to_sklearn_reads_a_table():
+    frame = table_model()
+    theirs = without_accgen(accgen.load("model").to_sklearn())
+    lines = list(csv.reader(command("predict", "--decision", "test", "model").stdout.splitlines()))[1:]
+    assert theirs.predict(frame[["age", "tint", "size"]]).tolist() == [line[0].removeprefix("'") for line in lines]
+    assert theirs.decision_function(frame) == pytest.approx(np.array([line[1:] for line in lines], float), abs=1e-9)
+
+
+def as_file(source):
+    """The model that a source becomes."""
+    sources = Sources(source)
+    sources.borrowed[0].save("source")
+    return accgen.load("source")
+
+
+LINEAR = [svm.LinearSVC(C=0.01), linear_model.LogisticRegression(C=0.05), linear_model.RidgeClassifier()]
+
+
+@pytest.mark.parametrize("source", [*LINEAR, linear_model.SGDClassifier(alpha=0.5, random_state=0)], ids=type)
+def test_a_linear_source_keeps_its_answers_and_helps(source):
+    for rows in (Y > 0, Y > 1):
+        fitted = make_pipeline(StandardScaler(), clone(source)).fit(X[rows], Y[rows])
+        assert np.array_equal(as_file(fitted).predict(TEST[0]), fitted.predict(TEST[0]))
+    model = accgen.SVC(sources=source.fit(X, Y)).fit(*OWN)
+    assert model.score(*TEST) > accgen.SVC(method="auto").fit(*OWN).score(*TEST) + 0.04
+    assert model.explain().summary["raw_rows"] <= 15
+
+
+def patients(seed, rows):
+    x, y = blobs(seed, rows=rows, features=5, labels=("ill", "well"), spread=1.5)
+    frame = pd.DataFrame({"ref": np.arange(rows), "age": 50 + 10 * x[:, 0], "dose": x[:, 1], "rate": x[:, 4]})
+    frame["ward"], frame["pain"] = np.where(x[:, 2] > 0, "north", "Zed"), np.digitize(x[:, 3], [-1, 1]) * 5.0
+    frame.loc[::9, "age"], frame.loc[1::9, "ward"], frame.loc[2::9, "pain"] = np.nan, np.nan, np.nan
+    return frame, y
+
+
+@pytest.mark.filterwarnings("ignore:.*missing values", "ignore:.*shares 5 of", "ignore:.*counts the rows")
+@pytest.mark.parametrize("last", [svm.SVC(), linear_model.LogisticRegression()], ids=type)
+@pytest.mark.parametrize("drop", [None, "first"])
+def test_a_pipeline_on_a_frame_is_a_source(last, drop):
+    encoder = make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder(drop=drop))
+    numbers = make_pipeline(SimpleImputer(strategy="median"), RobustScaler())
+    columns = make_column_transformer(
+        (encoder, ["ward"]), (numbers, ["dose", "age"]), (encoder, ["pain"]), ("drop", ["ref"]), remainder="passthrough"
+    )
+    source = make_pipeline(columns, MaxAbsScaler(), last).fit(*patients(0, 300))
+    frame, y = patients(2, 400)
+    assert as_file(source).decision_function(frame) == pytest.approx(source.decision_function(frame), abs=1e-9)
+    frame, (own, own_y) = frame.drop(columns="ref"), patients(1, 16)
+    own = own.drop(columns="ref")
+    model = pickle.loads(pickle.dumps(accgen.SVC(sources=source, trust=True).fit(own, own_y)))
+    assert model.explain()[0]["used"]
+    assert model.score(frame, y) > source.score(*patients(2, 400)) - 0.08
+    assert np.array_equal(model.to_sklearn().predict(frame), model.predict(frame))
+    assert accgen.adapt(frame, source, X_labelled=own[:3], y_labelled=own_y[:3]).score(frame, y) > 0.7
+    assert accgen.compare(own, own_y, source, X_test=frame, y_test=y, method="auto").summary["test_rows"] == 400
+
+
+@pytest.mark.filterwarnings("ignore:.*missing values")
+def test_an_imputer_on_arrays_is_a_source():
+    x = np.where(np.random.default_rng(0).random(X.shape) < 0.05, np.nan, X)
+    source = make_pipeline(SimpleImputer(), StandardScaler(), svm.SVC()).fit(x[30:], Y[30:])
+    model = accgen.SVC(sources=source).fit(x[:30], Y[:30])
+    assert model.explain()[0]["used"]
+    assert model.score(*TEST) > 0.75
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        RandomForestClassifier(2),
+        make_pipeline(PolynomialFeatures(1), svm.SVC()),
+        make_pipeline(SimpleImputer(add_indicator=True), svm.SVC()),
+        make_pipeline(make_column_transformer((StandardScaler(), [0]), (RobustScaler(), [0])), svm.SVC()),
+    ],
+)
+def test_other_sources_are_told_what_to_pass(source):
+    with pytest.raises(TypeError, match="pass"):
+        accgen.SVC(sources=source.fit(X, Y)).fit(*OWN)
+
+
+def test_parameters_and_method_params_agree():
+    source, rows = svm.SVC().fit(X, Y), OWN[1] < 3
+    params = {"keep": True, "trust": True, "tune": True, "blend": 2}
+    first, second = (
+        accgen.SVC(sources=source, **given).fit(OWN[0][rows], OWN[1][rows])
+        for given in (params, {"method_params": params})
+    )
+    assert np.array_equal(first.dual_coef_, second.dual_coef_)
+    assert (first.classes_.tolist(), first.explain().summary["raw_rows"]) == ([1, 2, 3], 0)
+    with pytest.warns(UserWarning, match="Share it with save"):
+        pickle.dumps(second)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        pickle.dumps(accgen.SVC(sources=accgen.SVC(blend=3).fit(X, Y), blend=2).fit(*OWN))
+
+
+@pytest.mark.parametrize("scale", ["none", "range", "standard", "log", "unit"])
+def test_coef_works_with_the_scaling(scale):
+    model = accgen.SVC(kernel="linear", scale=scale, decision_function_shape="ovo").fit(*OWN)
+    decisions = model.scaling_.transform(X) @ model.coef_.T + model.intercept_
+    assert decisions == pytest.approx(model.decision_function(X), abs=1e-9)
+    model.save("weights", weights=True)
+    assert np.array_equal(accgen.load("weights").predict(X), model.predict(X))
+
+
+def test_export_and_importance():
+    x, y = blobs(0, rows=600, features=4, spread=0.8)
+    model = accgen.SVC().fit(x, y)
+    assert model.export("model.onnx", "onnx") > 0
+    assert np.array_equal(onnxruntime.InferenceSession("model.onnx").run(["label"], {"X": x})[0], model.predict(x))
+    oracle = permutation_importance(model, x, y, scoring="balanced_accuracy", random_state=0).importances_mean
+    losses = {row["column"]: row["loss"] for row in model.importance(x, y)}
+    assert [losses[f"feature {c + 1}"] for c in range(4)] == pytest.approx(100 * oracle, abs=2.5)

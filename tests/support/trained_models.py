@@ -1,0 +1,55 @@
+"""Models of every kind, for the tests of exports."""
+
+import numpy as np
+import pandas as pd
+from helpers import accgen, blobs, save
+
+METHODS = ["auto", "accgen", "asvm", "pmt", "mmkt", "greedytl", "mtsvm", "hmca", "svmplus"]
+CASES = [
+    *("-t 0", "-t 1 -r 1 -d 2", "-t 2 -b 1", "-t 3 -g 0.02", "two -b 1", "sparse", "--blend 3"),
+    *(f"-t {kernel} --scale {kind}" for kernel in (0, 2) for kind in ("range", "standard", "log", "unit")),
+    *("offset", "offset --scale standard", "offset -t 0 --scale range", "-t 0 --scale log --vectors weights"),
+    *(f"--method {method}" for method in METHODS),
+    "two --method asvm",
+]
+
+
+def trained(case):
+    """Writes "model", and "test", whose rows it returns."""
+    words = case.split()
+    shape = {"labels": (5, -2) if "two" in words else (3, 1, 2), "density": 0.3 if "sparse" in words else 1}
+
+    def rows(name, seed, count):
+        x, y = blobs(seed, rows=count, **shape)
+        x[:, 2] = 0.5  # a scaling drops it
+        save(name, x + 1e8 * ("offset" in words), y)
+        return x + 1e8 * ("offset" in words)
+
+    flags = [word for word in words if word not in ("two", "sparse", "offset")]
+    rows("own", 0, 45)
+    if "--method" in words:
+        rows("theirs", 1, 60)
+        accgen("train", "theirs", "plain")
+        accgen("train", "-t", 1, "--scale", "log", "theirs", "other")
+        flags += ["-c", 2, "-g", 1 / 6, "--from", "plain", "--from", "other"]
+    accgen("train", *flags, "own", "model")
+    return rows("test", 2, 60)
+
+
+def table_model():
+    """The same for a table with all that one can have. Returns the test rows as a frame."""
+
+    def frame(name, seed):
+        x, y = blobs(seed, rows=60, features=3, labels=('=a"b', "é??/\\", "%s$@"))
+        rows = pd.DataFrame(
+            {"size": x[:, 0], "tint": np.where(x[:, 1] > 0, "tan", "*/ red"), "age": x[:, 2], "kind": y}
+        )
+        rows.loc[1::7, "size"], rows.loc[2::7, "size"], rows.loc[3::7, "age"] = np.nan, -9, 99
+        rows.loc[4::7, "tint"], rows.loc[5::7, "tint"] = None, "-9"
+        rows.loc[6, "tint"] = "unseen" if name == "test" else "tan"
+        rows.to_csv(name, index=False)
+        return rows
+
+    frame("own", 0)
+    accgen("train", "-b", 1, "--missing", -9, "--missing", "age=99", "own", "model")
+    return frame("test", 1)
