@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_DEGREE = 3, MOST_DEGREE = 10, SMOOTHING_STEPS = 15, EVENING_STEPS = 2 };
+enum { LEAST_DEGREE = 3, MOST_DEGREE = 10, SMOOTHING_STEPS = 15 };
 
 /* A row's farthest neighbour has the weight exp(-FALL). */
 static const double FALL = 4;
@@ -115,7 +115,7 @@ static void even_once(Beliefs *beliefs, double *totals) {
     }
 }
 
-bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, Beliefs *beliefs) {
+bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, int evenings, Beliefs *beliefs) {
     Arena arena = {0};
     size_t bytes = beliefs->n_rows * beliefs->n_classes * sizeof(double);
     Beliefs start = beliefs_new(&arena, beliefs->n_rows, beliefs->n_classes);
@@ -131,7 +131,7 @@ bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, Beli
         }
         for (size_t row = 0; row < beliefs->n_rows; row++)
             normalise(beliefs_of(beliefs, row), beliefs->n_classes);
-        for (int step = 0; step < EVENING_STEPS; step++)
+        for (int step = 0; step < evenings; step++)
             even_once(beliefs, totals);
     }
     arena_free(&arena);
