@@ -8,7 +8,7 @@ static const Command *const COMMANDS[] = {&TRAIN, &PREDICT, &SCALE,   &COMPARE, 
 enum { N_COMMANDS = sizeof COMMANDS / sizeof(const Command *) };
 
 static int usage(int code) {
-    puts("Usage: accgen COMMAND [options] ...\n\nSupport vector classifiers that learn from earlier models.\n");
+    puts("Usage: accgen COMMAND [options] ...\n\nSupport vector machines that learn from earlier models.\n");
     for (size_t i = 0; i < N_COMMANDS; i++)
         printf("  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     puts("\n'accgen COMMAND --help' lists a command's options, and 'accgen --version' the version.");

@@ -1,4 +1,4 @@
-/* accgen: support vector classifiers that can learn from earlier models.
+/* accgen: support vector machines that can learn from earlier models.
  *
  * Conventions
  * - A call that can fail returns a status, and on failure fills `error` (which may be NULL) and sets *out to NULL.
@@ -54,7 +54,8 @@ typedef enum {
     ACCGEN_EVENT_WARNING = 2,       /**< Text. */
     ACCGEN_EVENT_NOT_CONVERGED = 3, /**< Text: a warning that the solver stopped short of the tolerance. */
     /** A pair of classes is solved. Numbers: "first_label", "second_label", "iterations", "objective", "rho",
-     *  "vectors", "bounded_vectors", and "nu" if all rows have the same bound. */
+     *  "vectors", "bounded_vectors", and "nu" if all rows have the same bound. In place of that, nu-SVC has "cost" and
+     * nu-SVR "epsilon". */
     ACCGEN_EVENT_PAIR = 4,
     ACCGEN_EVENT_MODEL = 5 /**< All pairs of a model are solved. Number: "vectors". */
 } accgen_event_kind;
@@ -186,7 +187,7 @@ ACCGEN_API void accgen_reader_free(accgen_reader *reader);
 
 typedef struct accgen_model accgen_model;
 
-/** Loads a classifier written by accgen or by LIBSVM (c_svc or nu_svc). */
+/** Loads a model written by accgen or by LIBSVM. */
 ACCGEN_API accgen_status accgen_model_load(const char *path, const accgen_options *options, accgen_model **out,
                                            accgen_error *error);
 /** A failure leaves an existing file as it was. The option "vectors" can save a linear model as its weights. */
@@ -202,6 +203,8 @@ ACCGEN_API accgen_status accgen_export_c(const accgen_model *model, const char *
                                          accgen_type type, const accgen_options *options, size_t *size,
                                          accgen_error *error);
 
+/** As the option "type" names it. A regression or a one-class model counts as having the classes 1 and -1. */
+ACCGEN_API const char *accgen_model_type(const accgen_model *model);
 ACCGEN_API size_t accgen_model_classes(const accgen_model *model);
 /** The label of a class, counted from 0 in the model's own order. NaN past the last. */
 ACCGEN_API double accgen_model_label(const accgen_model *model, size_t index);
@@ -226,10 +229,10 @@ ACCGEN_API const char *accgen_model_column_name(const accgen_model *model, size_
 /** The name of the column that gives a feature, counted from 0. NULL for one that is no named column of numbers. */
 ACCGEN_API const char *accgen_model_feature_name(const accgen_model *model, size_t feature);
 
-/** Makes a model from another library's. `vectors` has named labels, and its rows rise by class. `coefficients` and
- * `rho` are laid out as in a model file. The options give the kernel. If `centres` is not NULL, the kernel sees column
- * c as (x - centres[c]) / spreads[c], which may be infinite; the vectors are in the data's units all the same.
- * Everything is copied. */
+/** Makes a model from another library's. For a classifier, `vectors` has named labels, and its rows rise by class.
+ * `coefficients` and `rho` are laid out as in a model file. The options give the kernel. If `centres` is not NULL, the
+ * kernel sees column c as (x - centres[c]) / spreads[c], which may be infinite; the vectors are in the data's units all
+ * the same. Everything is copied. */
 ACCGEN_API accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coefficients, const double *rho,
                                           const double *centres, const double *spreads, const accgen_options *options,
                                           accgen_model **out, accgen_error *error);
@@ -289,7 +292,7 @@ ACCGEN_API void accgen_sheet_free(accgen_sheet *sheet);
 
 /* ---- Training and prediction ---- */
 
-/** Trains a model, which keeps no pointer to its inputs. `sources` may be NULL. Labels must be whole numbers. */
+/** Trains a model, which keeps no pointer to its inputs. `sources` may be NULL. Classes must be whole numbers. */
 ACCGEN_API accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sources,
                                       const accgen_options *options, accgen_model **out, accgen_error *error);
 
@@ -299,7 +302,8 @@ ACCGEN_API accgen_status accgen_cross_validate(const accgen_dataset *data, const
 
 /** Predicts every row. With k classes in the model's order, each output that is not NULL gets, row after row:
  *  - labels: 1 number. The class with most votes, or the most probable one if `probabilities` is asked for.
- *    The option "threshold" overrules both.
+ *    The option "threshold" overrules both. A regression gives its value, and a one-class model 1, or -1 for an
+ * outlier.
  *  - decisions: k(k-1)/2 numbers, for the pairs (0,1), (0,2) ... (1,2) ... Above 0 is a vote for the first.
  *  - probabilities: k numbers. */
 ACCGEN_API accgen_status accgen_predict(const accgen_model *model, const accgen_dataset *data,

@@ -121,8 +121,10 @@ void console_log(Console *console, const char *format, ...) {
 
 static void log_pair(Console *console, const accgen_event *event) {
     console_log(console, "*\noptimization finished, #iter = %.0f", accgen_event_number(event, "iterations"));
-    if (!isnan(accgen_event_number(event, "nu")))
-        console_log(console, "nu = %f", accgen_event_number(event, "nu"));
+    static const char *const SETTLED[][2] = {{"nu", "nu"}, {"cost", "C"}, {"epsilon", "epsilon"}};
+    for (size_t i = 0; i < sizeof SETTLED / sizeof *SETTLED; i++)
+        if (!isnan(accgen_event_number(event, SETTLED[i][0])))
+            console_log(console, "%s = %f", SETTLED[i][1], accgen_event_number(event, SETTLED[i][0]));
     console_log(console, "obj = %f, rho = %f", accgen_event_number(event, "objective"),
                 accgen_event_number(event, "rho"));
     console_log(console, "nSV = %.0f, nBSV = %.0f", accgen_event_number(event, "vectors"),

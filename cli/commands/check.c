@@ -18,7 +18,8 @@ static void print_check(const accgen_table *table) {
     if (!isnan(summary_number(table, "far")))
         printf(" %.0f%% are far from anything that the model has seen.", summary_number(table, "far"));
     putchar('\n');
-    print_by_class(accgen_table_summary(table), 0, "predicted:", printf("Predicted, in percent:"));
+    if (!isnan(summary_number(table, "classes")))
+        print_by_class(accgen_table_summary(table), 0, "predicted:", printf("Predicted, in percent:"));
     if (accgen_table_rows(table) > 0) {
         puts("\nThe columns that moved most:");
         print_headings(table, &layout);

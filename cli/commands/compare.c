@@ -13,8 +13,7 @@ static void print_protocol(const accgen_table *table) {
     else
         printf("%.0f rows to train, and %.0f to test.\n", summary_number(table, "training_rows"),
                summary_number(table, "test_rows"));
-    printf("The gain is in points of %saccuracy over the tuned target alone.\n\n",
-           strcmp(summary_text(table, "metric"), "balanced") == 0 ? "balanced " : "");
+    printf("The gain is in points of %s over the tuned target alone.\n\n", metric_words(table));
 }
 
 static void print_comparison(const accgen_table *table) {
@@ -30,10 +29,17 @@ static void print_comparison(const accgen_table *table) {
         {"gain", "gain", 6, 1, true},          {"standard_error", "s.e.", 5, 1, false},
         {"auc", "AUC", 6, 3, false},           {"brier", "Brier", 6, 3, false},
         {"seconds", "seconds", 8, 3, false},   {0}};
-    bool has_auc = false;
+    static const Figure OF_VALUES[] = {{"rmse", "RMSE", 9, 3, false},
+                                       {"mae", "MAE", 9, 3, false},
+                                       {"r2", "R^2", 7, 3, false},
+                                       {"gain", "gain", 6, 1, true},
+                                       {"standard_error", "s.e.", 5, 1, false},
+                                       {"seconds", "seconds", 8, 3, false},
+                                       {0}};
+    bool has_auc = false, has_values = strcmp(summary_text(table, "metric"), "r2") == 0;
     for (size_t row = 0; row < accgen_table_rows(table); row++)
         has_auc |= !isnan(accgen_table_number(table, row, "auc"));
-    const Layout layout = {"name", has_auc ? WITH_PROBABILITIES : FIGURES};
+    const Layout layout = {"name", has_values ? OF_VALUES : has_auc ? WITH_PROBABILITIES : FIGURES};
     print_protocol(table);
     print_headings(table, &layout);
     bool among_sources = false;
@@ -41,6 +47,8 @@ static void print_comparison(const accgen_table *table) {
         if (!among_sources && (among_sources = strcmp(accgen_table_text(table, row, "kind"), "source") == 0))
             puts("\neach source, unchanged:");
         const char *skipped = accgen_table_text(table, row, "skipped");
+        if (skipped && has_values) /* the published methods are all for classes */
+            continue;
         if (skipped)
             print_wrapped(printf("%s is skipped:", accgen_table_text(table, row, "name")), 4, skipped);
         else

@@ -12,15 +12,23 @@ enum { DETAIL_INDENT = 4 };
 static void print_making(const accgen_table *table) {
     const char *method = summary_text(table, "method");
     double cost = summary_number(table, "cost");
-    if (method)
-        printf("Method %s, C = %g, ", method, isnan(cost) ? INFINITY : cost); /* a cell holds no infinity */
-    else
-        printf("A LIBSVM model, ");
+    double nu = summary_number(table, "nu"), tube = summary_number(table, "epsilon");
+    const char *type = summary_text(table, "type");
+    bool is_usual = strcmp(type, "c_svc") == 0,
+         has_cost = is_usual || !isnan(tube) || (is_regression(type) && !isnan(nu));
+    printf(method ? "Method %s, " : "A LIBSVM model, ", method);
+    if (!is_usual)
+        printf("%s, ", type);
+    if (method && has_cost)
+        printf("C = %g, ", isnan(cost) ? INFINITY : cost); /* a cell holds no infinity */
+    if (!isnan(nu) || !isnan(tube))
+        printf(isnan(nu) ? "epsilon = %g, " : "nu = %g, ", isnan(nu) ? tube : nu);
     printf("%s kernel", summary_text(table, "kernel"));
     if (!isnan(summary_number(table, "gamma")))
         printf(", gamma = %g", summary_number(table, "gamma"));
-    printf("\nClasses: %.0f. Scaling: %s. Sources used: %.0f of %.0f.\n", summary_number(table, "classes"),
-           summary_text(table, "scaling"), summary_number(table, "sources_used"), summary_number(table, "sources"));
+    printf(is_regression(type) ? "\n" : "\nClasses: %.0f. ", summary_number(table, "classes"));
+    printf("Scaling: %s. Sources used: %.0f of %.0f.\n", summary_text(table, "scaling"),
+           summary_number(table, "sources_used"), summary_number(table, "sources"));
 }
 
 static void print_gifts(const accgen_table *table, size_t row) {
@@ -47,7 +55,7 @@ static void print_explanation(const accgen_table *table) {
         print_row(table, row, &layout);
         print_wrapped(printf("%*s%s:", DETAIL_INDENT, "", used ? "used" : "skipped"), DETAIL_INDENT + 2,
                       accgen_table_text(table, row, "reason"));
-        if (used)
+        if (used && summary_number(table, "classes") > 1)
             print_gifts(table, row);
     }
     printf("\nThe model holds %.0f %s: %.0f of its own, %.0f from its sources.\n", summary_number(table, "vectors"),
@@ -65,7 +73,7 @@ static void print_importance(const accgen_table *table) {
     printf("Each column was shuffled among %.0f rows, and some predictions changed.\n",
            summary_number(table, "judged_rows"));
     if (!isnan(summary_number(table, "score")))
-        printf("The loss is in points of balanced accuracy, from %.1f.\n", summary_number(table, "score"));
+        printf("The loss is in points of %s, from %.1f.\n", metric_words(table), summary_number(table, "score"));
     putchar('\n');
     print_headings(table, &layout);
     for (size_t row = 0; row < accgen_table_rows(table) && row < MOST_SHOWN; row++)

@@ -51,6 +51,10 @@ static LabelText label_text(const accgen_model *model, double label) {
     return spelt;
 }
 
+static bool is_classifier(const accgen_model *model) {
+    return strstr(accgen_model_type(model), "_svc") != NULL;
+}
+
 static void print_id(const char *id, FILE *text) {
     if (id) {
         print_cell(text, id, ',');
@@ -69,7 +73,9 @@ static void print_table_headings(const Prediction *prediction, const char *id_na
         fputc(',', text);
         print_cell(text, heading, ',');
     }
-    for (size_t a = 0; prediction->decisions && a < classes; a++) {
+    if (prediction->decisions && !is_classifier(model))
+        fputs(",f", text);
+    for (size_t a = 0; prediction->decisions && is_classifier(model) && a < classes; a++) {
         for (size_t b = a + 1; b < classes; b++) {
             snprintf(heading, sizeof heading, "f(%s vs %s)", label_text(model, accgen_model_label(model, a)).text,
                      label_text(model, accgen_model_label(model, b)).text);
@@ -84,7 +90,7 @@ static void print_label(const Prediction *prediction, double label, FILE *text) 
     const char *name = accgen_model_label_name(prediction->model, label);
     char room[1024];
     if (!name)
-        fprintf(text, "%ld", (long)label);
+        fprintf(text, "%.17g", label);
     else if (prediction->file.sheet)
         print_cell(text, name, ',');
     else
@@ -96,6 +102,8 @@ static void print_results(const void *context, FILE *text) {
     const Prediction *prediction = results->prediction;
     if (!prediction->has_begun && prediction->file.sheet) {
         print_table_headings(prediction, accgen_dataset_id_name(results->data), text);
+    } else if (!prediction->has_begun && prediction->probabilities && !is_classifier(prediction->model)) {
+        fputs("label normal outlier\n", text);
     } else if (!prediction->has_begun && prediction->probabilities) {
         fputs("labels", text);
         for (size_t c = 0; c < accgen_model_classes(prediction->model); c++) {
@@ -153,10 +161,13 @@ static bool predict_all(Prediction *prediction) {
     if (!ok || !succeeded(console, accgen_output_commit(prediction->output, &console->error)) ||
         !succeeded(console, accgen_scores_report(prediction->scores, &scores, &console->error)))
         return false;
-    if (summary_number(scores, "labelled") > 0)
+    if (is_regression(accgen_model_type(prediction->model))) {
+        log_errors(console, scores, "", " (regression)", prediction->file.sheet != NULL);
+    } else if (summary_number(scores, "labelled") > 0) {
         console_log(console, "Accuracy = %g%% (%.0f/%.0f) (classification)", summary_number(scores, "accuracy"),
                     summary_number(scores, "right"), summary_number(scores, "labelled"));
-    log_further_scores(console, scores, prediction->file.sheet != NULL);
+        log_further_scores(console, scores, prediction->file.sheet != NULL);
+    }
     accgen_table_free(scores);
     return true;
 }
@@ -176,6 +187,10 @@ static bool open_files(Prediction *prediction, const char *data_path, const char
         return complain("--threshold needs probabilities: train %s with -b 1", model_path);
     if (has_probabilities && !prediction->probabilities && !prediction->has_threshold)
         console_log(console, "Model supports probability estimates, but disabled in prediction.");
+    if (prediction->probabilities && is_regression(accgen_model_type(prediction->model))) {
+        log_noise(console, prediction->model, "");
+        prediction->probabilities = 0;
+    }
     return succeeded(console, accgen_output_open(output_path, &prediction->output, error));
 }
 

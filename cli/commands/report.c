@@ -64,6 +64,27 @@ void print_by_class(const accgen_table *table, size_t row, const char *prefix, i
     putchar('\n');
 }
 
+void log_errors(Console *console, const accgen_table *scores, const char *prefix, const char *suffix, bool is_table) {
+    double rmse = summary_number(scores, "rmse");
+    if (isnan(rmse))
+        return;
+    console_log(console, "%sMean squared error = %g%s", prefix, rmse * rmse, suffix);
+    console_log(console, "%sSquared correlation coefficient = %g%s", prefix,
+                summary_number(scores, "squared_correlation"), suffix);
+    if (is_table)
+        console_log(console, "RMSE = %g, MAE = %g, R^2 = %g", rmse, summary_number(scores, "mae"),
+                    summary_number(scores, "r2"));
+}
+
+void log_noise(Console *console, const accgen_model *model, const char *space) {
+    double sigma;
+    if (accgen_model_part(model, "noise", &sigma, 1) > 0)
+        console_log(console,
+                    "Prob. model for test data: target value = predicted value + z,\n"
+                    "z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma=%s%g",
+                    space, sigma);
+}
+
 void log_further_scores(Console *console, const accgen_table *scores, bool is_table) {
     console->result_on_stdout |= !is_table; /* scripts for LIBSVM expect no further line there */
     if (!isnan(summary_number(scores, "auc")))

@@ -2,6 +2,8 @@
 #ifndef ACCGEN_CLI_COMMANDS_REPORT_H
 #define ACCGEN_CLI_COMMANDS_REPORT_H
 
+#include <string.h>
+
 #include "base/arguments.h"
 
 static inline double summary_number(const accgen_table *table, const char *column) {
@@ -10,6 +12,14 @@ static inline double summary_number(const accgen_table *table, const char *colum
 
 static inline const char *summary_text(const accgen_table *table, const char *column) {
     return accgen_table_text(accgen_table_summary(table), 0, column);
+}
+
+/* The summary's metric, for a sentence. */
+static inline const char *metric_words(const accgen_table *table) {
+    const char *metric = summary_text(table, "metric");
+    return strcmp(metric, "r2") == 0         ? "R^2 in percent"
+           : strcmp(metric, "balanced") == 0 ? "balanced accuracy"
+                                             : "accuracy";
 }
 
 /* A column of numbers. */
@@ -30,6 +40,16 @@ void print_row(const accgen_table *table, size_t row, const Layout *layout);
 
 /* Ends a line that has reached `column` with LABEL=NUMBER for each of a row's cells that is named PREFIX LABEL. */
 void print_by_class(const accgen_table *table, size_t row, const char *prefix, int column);
+
+static inline bool is_regression(const char *type) {
+    return strstr(type, "_svr") != NULL;
+}
+
+/* A regression's scores in LIBSVM's words, which `prefix` and `suffix` surround. For a table, RMSE, MAE and R^2 too. */
+void log_errors(Console *console, const accgen_table *scores, const char *prefix, const char *suffix, bool is_table);
+
+/* LIBSVM's lines on a regression's noise, if the model has it. */
+void log_noise(Console *console, const accgen_model *model, const char *space);
 
 /* From a report of scores: the AUC and the Brier score if it has them. For a table also the balanced accuracy, the
  * majority baseline and each class's recall. */

@@ -74,7 +74,10 @@ static bool run(Console *console) {
     return ok;
 }
 
-static const Flag FLAGS[] = {{"--count", "N", .help = "How many rows to pick."}, {0}};
+static const Flag FLAGS[] = {
+    {"--count", "N", .help = "How many rows to pick."},
+    {"-s", "TYPE", .help = "As in train: 3 if the labels are values. Default: as the first source.", take_type},
+    {0}};
 
 static const FlagGroup GROUPS[] = {{"The choice", FLAGS},
                                    {"What is known", UNLABELLED_FLAGS},

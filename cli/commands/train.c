@@ -8,11 +8,15 @@ static bool cross_validate(Console *console, const TrainInputs *inputs) {
     console->hides_notes = true;
     bool ok = succeeded(console, accgen_cross_validate_scores(inputs->data, inputs->sources, (size_t)inputs->folds,
                                                               console->options, &table, &console->error));
-    if (ok)
-        printf("Cross Validation Accuracy = %g%%\n", summary_number(table, "accuracy"));
     console->quiet = false;
-    if (ok)
+    if (ok && trains_regression(console)) {
+        log_errors(console, table, "Cross Validation ", "", inputs->is_table);
+    } else if (ok && summary_number(table, "labelled") > 0) {
+        printf("Cross Validation Accuracy = %g%%\n", summary_number(table, "accuracy"));
         log_further_scores(console, table, inputs->is_table);
+    } else if (ok) {
+        ok = complain("cross-validation needs labels to judge by: 1, and -1 for an outlier");
+    }
     accgen_table_free(table);
     return ok;
 }
@@ -20,8 +24,10 @@ static bool cross_validate(Console *console, const TrainInputs *inputs) {
 static bool train_and_save(Console *console, const TrainInputs *inputs, const char *path) {
     accgen_model *model = NULL;
     bool ok =
-        succeeded(console, accgen_train(inputs->data, inputs->sources, console->options, &model, &console->error)) &&
-        save_new_model(console, model, path);
+        succeeded(console, accgen_train(inputs->data, inputs->sources, console->options, &model, &console->error));
+    if (ok)
+        log_noise(console, model, " ");
+    ok = ok && save_new_model(console, model, path);
     accgen_model_free(model);
     return ok;
 }
@@ -44,6 +50,6 @@ static bool run(Console *console) {
 }
 
 static const char USAGE[] =
-    "DATA [MODEL]\n\nTrains a classifier on DATA: a table, or a file in LIBSVM's format. MODEL\n"
+    "DATA [MODEL]\n\nTrains a model on DATA: a table, or a file in LIBSVM's format. MODEL\n"
     "defaults to DATA's name with .model added, in the current folder. '-' is\nstandard input or output.";
 const Command TRAIN = {"train", "train a model, alone or from earlier models", USAGE, TRAINING_GROUPS + 1, 1, 2, run};

@@ -43,9 +43,20 @@ static bool take_kernel(Console *console, const GivenFlag *given) {
     return set_option(console, "kernel", KERNELS[value[0] - '0']);
 }
 
-static bool take_type(Console *console, const GivenFlag *given) {
-    (void)console;
-    return strcmp(given->value, "0") == 0 || complain("-s %s: accgen trains only C-SVC, which is -s 0", given->value);
+bool take_type(Console *console, const GivenFlag *given) {
+    static const char *const TYPES[] = {"c_svc", "nu_svc", "one_class", "epsilon_svr", "nu_svr"};
+    const char *value = given->value;
+    if (value[0] < '0' || value[0] > '4' || value[1])
+        return complain("unknown svm type '%s': -s takes 0 to 4", value);
+    return set_option(console, "type", TYPES[value[0] - '0']);
+}
+
+static char type_given(const Console *console) {
+    return (char)(flag_given(console, "-s") ? *flag_value(console, "-s") : '0');
+}
+
+bool trains_regression(const Console *console) {
+    return type_given(console) >= '3';
 }
 
 static bool take_weight(Console *console, const GivenFlag *given) {
@@ -89,7 +100,11 @@ static const Flag MODEL_FLAGS[] = {
      take_kernel},
     {"-d", "DEGREE", "degree", .take = take_unless_negative},
     {"-r", "COEF0", "coef0", .take = take_letter},
-    {"-s", "0", .help = "C-SVC, the only type.", take_type},
+    {"-s", "TYPE", .help = "0 C-SVC, 1 nu-SVC, 2 one-class, 3 epsilon-SVR, 4 nu-SVR. Default: 0.", take_type},
+    {"-n", "NU",
+     .help = "For -s 1, 2 and 4: at most this part of the rows are errors, and at least this part are vectors. "
+             "Default: 0.5."},
+    {"-p", "EPSILON", .help = "For -s 3: errors up to this, in the values' units, cost nothing. Default: 0.1."},
     {0}};
 
 static const Flag WEIGHT_FLAGS[] = {
@@ -119,9 +134,6 @@ static const Flag METHOD_FLAGS[] = {
     {"--privileged", "FILE", .help = "svmplus: further features of each row, which only training sees."},
     {0}};
 
-/* These are for LIBSVM's other types. */
-static const Flag IGNORED_FLAGS[] = {{"-n", "NU"}, {"-p", "EPSILON"}, {0}};
-
 static const Flag COMPARE_FLAGS[] = {{"--test", "FILE", .help = "Trains on all of DATA and measures on FILE instead."},
                                      {"--test-labels", "FILE", .help = "Its labels, if it is a .npy file."},
                                      JSON_FLAG,
@@ -148,12 +160,23 @@ const FlagGroup TRAINING_GROUPS[] = {{"The report", COMPARE_FLAGS, print_repeats
                                      {DATA_HEADING, DATA_FLAGS},
                                      {"The solver and the run", SOLVER_FLAGS},
                                      {"The published methods", METHOD_FLAGS, print_method_settings},
-                                     {NULL, IGNORED_FLAGS},
+
                                      {0}};
 
 static bool refuse_if_negative(Console *console, const char *name) {
     const GivenFlag *given = flag_given(console, name);
     return !given || *given->value != '-' || take_letter(console, given);
+}
+
+/* A type that has no use for -n or -p takes any number there. */
+static bool take_if_used(Console *console, const char *flag, const char *types, const char *option) {
+    const char *text = flag_value(console, flag);
+    double value = 0;
+    if (!parse_number(flag, text, &value) || !text || !strchr(types, type_given(console)))
+        return !text || is_number(text);
+    if (flag[1] == 'n' ? value <= 0 || value > 1 : value < 0)
+        return complain("%s", flag[1] == 'n' ? "nu <= 0 or nu > 1" : "p < 0");
+    return set_option(console, option, text);
 }
 
 static bool names_input(const GivenFlag *given) {
@@ -170,13 +193,12 @@ bool spares_inputs(const Console *console, const char *output) {
 
 bool train_inputs_check(Console *console, const char *output, TrainInputs *inputs) {
     const char *kernel = flag_given(console, "-t") ? flag_value(console, "-t") : "2";
-    double unused;
+
     if (!parse_whole("-v", flag_value(console, "-v"), 2, INT_MAX, &inputs->folds))
         return complain("n-fold cross validation:  n must >= 2");
     return spares_inputs(console, output) && (!strchr("123", *kernel) || refuse_if_negative(console, "-g")) &&
-           (*kernel != '1' || refuse_if_negative(console, "-d")) &&
-           parse_number("-n", flag_value(console, "-n"), &unused) &&
-           parse_number("-p", flag_value(console, "-p"), &unused);
+           (*kernel != '1' || refuse_if_negative(console, "-d")) && take_if_used(console, "-n", "124", "nu") &&
+           take_if_used(console, "-p", "3", "epsilon");
 }
 
 static bool load_flagged(Console *console, const char *flag, accgen_trust trust, accgen_sources *sources) {
@@ -216,7 +238,8 @@ static bool load_privileged(const char *path, TrainInputs *inputs) {
 bool train_inputs_load(Console *console, void (*follow)(accgen_sheet *, const accgen_sources *), TrainInputs *inputs) {
     const char *weights = flag_value(console, "-W"), *privileged = flag_value(console, "--privileged");
     DataFile file;
-    bool ok = data_open(&file, console, console->files[0]) && data_take_labels(&file, "--labels", true) &&
+    bool ok = data_open(&file, console, console->files[0]) &&
+              data_take_labels(&file, "--labels", type_given(console) != '2') &&
               load_sources(console, &inputs->sources);
     inputs->is_table = file.sheet != NULL;
     if (ok && file.sheet)

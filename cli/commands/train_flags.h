@@ -14,6 +14,11 @@ typedef struct {
     accgen_sources *sources;
 } TrainInputs;
 
+bool take_type(Console *console, const GivenFlag *given);
+
+/* Whether -s asks for one. */
+bool trains_regression(const Console *console);
+
 /* Complains if `output`, which may be NULL, is DATA or a file that a flag names. */
 bool spares_inputs(const Console *console, const char *output);
 

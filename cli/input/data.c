@@ -91,7 +91,7 @@ bool data_open_for(DataFile *file, Console *console, const char *path, const cha
               succeeded(console, accgen_model_load(model_path, console->options, model, &console->error));
     if (ok && file->sheet)
         accgen_sheet_for_model(file->sheet, *model);
-    return ok;
+    return ok && set_option(console, "type", accgen_model_type(*model));
 }
 
 static bool read_array(DataFile *file, accgen_dataset **out) {

@@ -1,18 +1,23 @@
-"""Support vector classifiers that learn from earlier models."""
+"""Support vector machines that learn from earlier models."""
 
 from ._functions import compare, load
 from ._library import lib
 from ._plots import ComparisonDisplay, DriftDisplay, ExplanationDisplay, TransferCurveDisplay
-from ._svc import SVC
+from ._svc import SVC, NuSVC
 from ._table import Table
 from ._unlabelled import adapt, check, suggest
+from ._without_classes import SVR, NuSVR, OneClassSVM
 
 __version__: str = lib.accgen_version().decode()
 __all__ = [
     "SVC",
+    "SVR",
     "ComparisonDisplay",
     "DriftDisplay",
     "ExplanationDisplay",
+    "NuSVC",
+    "NuSVR",
+    "OneClassSVM",
     "Table",
     "TransferCurveDisplay",
     "adapt",

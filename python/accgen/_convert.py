@@ -7,19 +7,28 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from sklearn import linear_model, svm
+from sklearn.base import is_regressor
 
 from ._data import Array, Dataset, dense, usual_names
 from ._library import Options, call, lib, strings
 from ._model import Model
 from ._pipelines import WAY_OUT, Feature, follow
 
-KERNEL_MODELS = (svm.SVC, svm.NuSVC)
+KERNEL_MODELS = (svm.SVC, svm.NuSVC, svm.SVR, svm.NuSVR, svm.OneClassSVM)
 LINEAR_MODELS = (
     svm.LinearSVC,
     linear_model.LogisticRegression,
     linear_model.SGDClassifier,
     linear_model.RidgeClassifier,
     linear_model.RidgeClassifierCV,
+    svm.LinearSVR,
+    linear_model.LinearRegression,
+    linear_model.Ridge,
+    linear_model.RidgeCV,
+    linear_model.ElasticNet,
+    linear_model.BayesianRidge,
+    linear_model.HuberRegressor,
+    linear_model.SGDRegressor,
 )
 
 
@@ -36,8 +45,8 @@ class _Expansion(NamedTuple):
     """In the units that the estimator sees, and laid out as in a model file."""
 
     vectors: Any
-    positions: Array
-    classes: Array
+    positions: Array | None
+    classes: Array | None
     coefficients: Array
     rho: Array
     options: dict[str, object]
@@ -63,6 +72,10 @@ def _of_kernel_model(estimator: Any) -> _Expansion:
     options["gamma"] = max(estimator.gamma_ if is_ours else estimator._gamma, 1e-300)
     if is_ours and estimator._model.part("holds_weights")[0]:
         options["vectors"] = "weights"
+    if not hasattr(estimator, "classes_"):
+        options["type"] = "epsilon_svr" if is_regressor(estimator) else "one_class"
+        duals, rho = dense(estimator.dual_coef_).T, -dense(estimator.intercept_)
+        return _Expansion(estimator.support_vectors_, None, None, duals, rho, options)
     classes, sign = _weighted_classes(estimator), -1 if len(estimator.classes_) == 2 else 1
     positions = np.repeat(np.arange(len(classes)), estimator.n_support_)
     coefficients, rho = sign * dense(estimator.dual_coef_).T, -sign * dense(estimator.intercept_)
@@ -71,13 +84,18 @@ def _of_kernel_model(estimator: Any) -> _Expansion:
 
 def _of_linear_model(estimator: Any) -> _Expansion:
     """Each class has its weights as one vector, so a pair's decision is the difference of the two scores."""
-    count, weights = len(estimator.classes_), np.atleast_2d(dense(estimator.coef_))
+    weights = np.atleast_2d(dense(estimator.coef_))
     offsets = np.broadcast_to(estimator.intercept_, len(weights))
+    options: dict[str, object] = {"kernel": "linear", "vectors": "weights"}
+    if is_regressor(estimator) and len(weights) > 1:
+        raise TypeError("a source predicts several values; pass one that is fitted to the value that you need")
+    if is_regressor(estimator):
+        return _Expansion(weights, None, None, np.ones(1), -offsets, options | {"type": "epsilon_svr"})
+    count = len(estimator.classes_)
     if count == 2:
         weights, offsets = np.vstack([0 * weights, weights]), np.append(0, offsets)
     first, second = np.triu_indices(count, 1)
     signs = np.where(np.arange(count - 1) >= np.arange(count)[:, None], 1.0, -1.0)
-    options: dict[str, object] = {"kernel": "linear", "vectors": "weights"}
     return _Expansion(weights, np.arange(count), estimator.classes_, signs, offsets[second] - offsets[first], options)
 
 

@@ -1,6 +1,5 @@
 """Arrays as the library's datasets, which borrow them."""
 
-from collections.abc import Sequence
 from ctypes import POINTER, c_double, cast
 from typing import Any
 
@@ -57,10 +56,10 @@ class Rows(Handle):
 
 
 class Dataset(Rows):
-    """`x` is dense or CSR. `y` holds positions in `classes`."""
+    """`x` is dense or CSR. `y` holds positions in `classes`, or without those the values."""
 
     def __init__(
-        self, x: Any, y: Array | None = None, classes: Sequence[object] | Array = (), columns: Array | None = None
+        self, x: Any, y: Array | None = None, classes: Array | None = None, columns: Array | None = None
     ) -> None:
         super().__init__()
         if x.dtype not in (np.float64, np.float32):
@@ -84,7 +83,7 @@ class Dataset(Rows):
             self.borrowed.append(x)
             strides = (stride // x.itemsize for stride in x.strides)
             call(lib.accgen_dataset_dense, x, kind, *x.shape, *strides, y, self.out)
-        if y is not None:
+        if classes is not None:
             call(lib.accgen_dataset_name_labels, self, strings(map(label_text, classes)), len(classes))
         if columns is not None:
             call(lib.accgen_dataset_name_columns, self, strings(columns))

@@ -17,12 +17,14 @@ from ._table import Table, explanation
 class FittedModel:
     _model: Model
     _is_sparse: bool
+    classes_: Array  # of a classifier
+    n_iter_: Any
     _reads_table = False  # X has a source's columns before encoding
 
     def _adopt(self, model: Model, labels: Array) -> None:
         order = self._order = Order(model, labels)
         self._model = model
-        self.classes_ = labels[order.classes]
+
         self.support_ = model.part("rows")[order.vectors].astype(np.int32)
         self.n_support_ = model.part("class_sizes")[order.classes].astype(np.int32)
         self.n_iter_ = model.part("iterations")[order.pairs].astype(np.int64)
@@ -32,7 +34,7 @@ class FittedModel:
 
     def _sign(self) -> int:
         """With two classes, scikit-learn's decisions favour the second."""
-        return -1 if len(self.classes_) == 2 else 1
+        return -1 if len(self._order.classes) == 2 and self._model.type().endswith("svc") else 1
 
     def _is_one_expansion(self) -> bool:
         return bool(self._model.part("terms")[0] == 1 and self.explain().summary["scaling"] == "none")
@@ -83,21 +85,6 @@ class FittedModel:
             ]
         )
 
-    def _sigmoids(self, part: str) -> Array:
-        check_is_fitted(self)
-        numbers = self._model.part(part)
-        return numbers[self._order.pairs] if len(numbers) else numbers
-
-    @property
-    def probA_(self) -> Array:
-        """Per pair of classes, the first has the probability 1 / (1 + exp(probA_ f + probB_)), if f favours it."""
-        return self._sigmoids("sigmoid_a")
-
-    @property
-    def probB_(self) -> Array:
-        offsets = self._sigmoids("sigmoid_b")
-        return offsets * self._order.signs if len(offsets) else offsets
-
     def explain(self) -> Table:
         """For each source, whether it was used, why, and what it gave."""
         check_is_fitted(self)
@@ -120,10 +107,9 @@ class FittedModel:
         return int(size[0])
 
     def to_sklearn(self) -> Any:
-        """A fitted scikit-learn `SVC`, or a pipeline that ends in one, which gives the same answers without accgen."""
+        """A fitted scikit-learn SVM, or a pipeline that ends in one, which gives the same answers without accgen."""
         from ._to_sklearn import to_sklearn
 
         check_is_fitted(self)
-        labels = np.empty_like(self.classes_)
-        labels[self._order.classes] = self.classes_
+        labels = getattr(self, "classes_", np.arange(2))[np.argsort(self._order.classes)]
         return to_sklearn(self._model, labels, self._features(), reads_table=len(self._model.part("column_roles")) > 0)

@@ -65,17 +65,19 @@ def needs_reading(X: Any, sources: list[ModelView]) -> bool:
         return True
 
 
-def read_table(X: Any, y: Any, follow: Callable[[Handle, Any], None], guide: Any) -> Rows:
+def read_table(X: Any, y: Any, follow: Callable[[Handle, Any], None], guide: Any, **settings: str) -> Rows:
     """`follow` is one of the library's calls that tell a sheet what to expect. y may be None."""
     names, columns = _named_columns(X)
     if y is None:
-        return _read_cells(follow, guide, names, columns)
+        return _read_cells(follow, guide, names, columns, **settings)
     if len(y) != len(columns[0]):
         raise ValueError(f"X has {len(columns[0])} rows, and y has {len(y)}")
     label = "label"
     while label in map(str.lower, names):
         label += "_"
-    rows = _read_cells(follow, guide, [*names, label], [*columns, [label_text(each) for each in y]], label=label)
+    rows = _read_cells(
+        follow, guide, [*names, label], [*columns, [label_text(each) for each in y]], label=label, **settings
+    )
     if lib.accgen_dataset_rows(rows) < len(y):
         raise ValueError("y has a label that marks a missing value in a table, such as '' or 'NA'")
     return rows

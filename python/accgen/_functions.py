@@ -1,31 +1,34 @@
 """The package's functions."""
 
 import numbers
+import warnings
 from typing import Any
 
 from ._frames import Layout
 from ._inputs import further_rows, prepare
 from ._library import Options, lib
 from ._model import KERNELS, Model, PathLike, feature_count
+from ._sources import Sources
 from ._svc import SVC
 from ._table import Report, Table
+from ._without_classes import SVR, NuSVR, OneClassSVM
+
+_ESTIMATORS = {kind._type: kind for kind in (SVC, OneClassSVM, SVR, NuSVR)}
 
 
-def load(path: PathLike) -> SVC:
-    """Reads a model of accgen's or of LIBSVM's. Column c is the file's index c + 1.
+def load(path: PathLike) -> Any:
+    """Reads a model of accgen's or of LIBSVM's, as the estimator of its type. Column c is the file's index c + 1.
 
     A model that was trained on a table reads a data frame as `accgen predict` reads the table.
     """
     model = Model.load(path)
     kind, degree, gamma, coef0 = model.part("kernel").tolist()
-    estimator = SVC(
-        kernel=KERNELS[int(kind)],
-        degree=int(degree),
-        gamma=gamma or None,
-        coef0=coef0,
-        C=next(iter(model.part("cost").tolist()), None),
-        probability=len(model.part("sigmoid_a")) > 0,
-    )
+    # A nu-SVC is an SVC too, as it is one in all but its training.
+    estimator = _ESTIMATORS[model.type().replace("nu_svc", "c_svc")]()
+    params = {"kernel": KERNELS[int(kind)], "degree": int(degree), "gamma": gamma or None, "coef0": coef0}
+    params |= {name: value for name in ("nu", "epsilon") for value in model.part(name).tolist()}
+    params |= {"C": next(iter(model.part("cost").tolist()), None), "probability": len(model.part("sigmoid_a")) > 0}
+    estimator.set_params(**{name: value for name, value in params.items() if name in estimator.get_params()})
     estimator._adopt(model, model.labels())
     estimator._is_sparse = False
     # A file does not say how many columns its data had after the last that it uses, unless it names them.
@@ -35,6 +38,16 @@ def load(path: PathLike) -> SVC:
     if len(model.part("column_roles")):
         estimator._layout = Layout(model)
     return estimator
+
+
+def estimator_for(sources: Any, params: dict[str, Any]) -> Any:
+    """Of the first source's kind."""
+    with warnings.catch_warnings():  # the fit gives them
+        warnings.simplefilter("ignore")
+        loaded = Sources(sources)
+    first = loaded.models[0].type() if loaded.models else "c_svc"
+    kind = SVC if first.endswith("svc") else SVR if first.endswith("svr") else OneClassSVM
+    return kind(sources=sources, **params)
 
 
 def compare(
@@ -50,9 +63,10 @@ def compare(
 ) -> Table:
     """Measures every method, the data alone and each source, by repeated cross-validation or on the test rows.
 
-    `params` are `SVC`'s. `summary["verdict"]` says whether transfer helps.
+    `params` are `SVC`'s, or `SVR`'s if the first source is a regressor.
+    `summary["verdict"]` says whether transfer helps.
     """
-    estimator = SVC(sources=sources, **params)
+    estimator = estimator_for(sources, params)
     data, loaded, values, _ = prepare(estimator, X, y, sample_weight)
     if estimator.gamma is None and "gamma" not in (estimator.method_params or {}):
         values.pop("gamma", None)

@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -31,8 +31,7 @@ def class_factors(class_weight: Mapping[Any, float] | str | None, classes: Array
 
 
 def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
-    if estimator.decision_function_shape not in ("ovr", "ovo"):
-        raise ValueError(f"decision_function_shape must be 'ovr' or 'ovo', not {estimator.decision_function_shape!r}")
+
     seed = estimator.random_state or 0
     options = kernel_options(estimator) | {
         "tolerance": estimator.tol,
@@ -42,6 +41,9 @@ def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
         "max_iterations": 0 if estimator.max_iter == -1 else estimator.max_iter or 1,
         "threads": estimator._threads(),
         "seed": seed if isinstance(seed, numbers.Integral) else check_random_state(seed).randint(2**31),
+        "type": estimator._type,
+        "nu": estimator.nu,
+        "epsilon": estimator.epsilon,
         "cost": estimator.C,
         "gamma": 1e-300 if estimator.gamma == 0 else estimator.gamma,
         "method": estimator.method,
@@ -60,19 +62,24 @@ def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def _row_weights(sample_weight: Any, rows: int) -> Array:
+    if sample_weight is None:
+        return np.ones(rows)
+    given = np.full(rows, sample_weight) if isinstance(sample_weight, numbers.Real) else sample_weight
+    weights: Array = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, and y has {(rows,)}")
+    if not weights.any():
+        raise ValueError("Sample weights must contain at least one non-zero number.")
+    return weights
+
+
 def _weigh(estimator: Any, data: Rows, classes: Array, y: Array, sample_weight: Any, options: dict[str, Any]) -> Array:
     """Returns each class's factor."""
-    weights = np.ones(len(y))
-    if sample_weight is not None:
-        given = np.full(len(y), sample_weight) if isinstance(sample_weight, numbers.Real) else sample_weight
-        weights = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
-    if weights.shape != y.shape:
-        raise ValueError(f"sample_weight has the shape {weights.shape}, and y has {y.shape}")
+    weights = _row_weights(sample_weight, len(y))
     factors = class_factors(estimator.class_weight, classes, np.bincount(y))
     if sample_weight is not None or not factors.all():
-        data.weigh(weights * (factors[y] != 0))
-        if not weights.any():
-            raise ValueError("Sample weights must contain at least one non-zero number.")
+        data.weigh(weights * ((factors[y] != 0) | (estimator._type == "nu_svc")))
     if estimator.class_weight == "balanced" and sample_weight is None:
         options["class_weight"] = "balanced"
     elif estimator.class_weight is not None:
@@ -94,53 +101,77 @@ def open_sources(estimator: Any, X: Any) -> Sources:
     return sources
 
 
-def classes_of(y: Any) -> tuple[Array, Array]:
-    """The sorted classes, and each row's position among them."""
-    if y.dtype.kind not in "iub":
-        check_classification_targets(y)
-    return np.unique(y, return_inverse=True)
+class Labels(NamedTuple):
+    """As a dataset takes them."""
+
+    numbers: Array | None  # each row's position among the classes, or its value
+    classes: Array | None
+
+    @classmethod
+    def of(cls, estimator: Any, y: Any) -> "Labels":
+        if y is None:
+            return cls(None, None)
+        if estimator._type.endswith("svr"):
+            return cls(check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"), None)
+        if y.dtype.kind not in "iub":
+            check_classification_targets(y)
+        classes, positions = np.unique(y, return_inverse=True)
+        return cls(positions, classes)
+
+
+class Inputs(NamedTuple):
+    data: Rows
+    sources: Sources
+    options: dict[str, Any]
+    classes: Array
+
+
+def _table_rows(estimator: Any, X: Any, y: Any, follow: Any, guide: Any) -> tuple[Rows, Labels]:
+    y = None if estimator._type == "one_class" else column_or_1d(y)
+    return read_table(X, y, follow, guide, type=estimator._type), Labels.of(estimator, y)
 
 
 def further_rows(estimator: Any, X: Any, y: Any, like: Rows) -> Rows:
     """Labelled rows in the columns that the estimator has seen."""
     if estimator._reads_table:
-        return read_table(X, column_or_1d(y), lib.accgen_sheet_like_dataset, like)
+        return _table_rows(estimator, X, y, lib.accgen_sheet_like_dataset, like)[0]
     X, y = validate_data(estimator, X, y, reset=False, **ARRAYS)
-    classes, positions = classes_of(y)
-    return Dataset(X, positions, classes, getattr(estimator, "feature_names_in_", None))
+    return Dataset(X, *Labels.of(estimator, y), getattr(estimator, "feature_names_in_", None))
 
 
-def _array_rows(estimator: Any, X: Any, y: Any, sources: Sources) -> tuple[Rows, Array, Array]:
+def _array_rows(estimator: Any, X: Any, y: Any, sources: Sources) -> tuple[Rows, Labels]:
     if callable(estimator.kernel):
         estimator._training_rows, given_shape = X, X.shape if hasattr(X, "shape") else (len(X),)
         X = dense(estimator.kernel(X, X))
     # The library checks that the values are finite.
     is_gram = kernel_options(estimator)["kernel"] == "precomputed"
-    X, y = validate_data(
-        estimator, X, y, ensure_all_finite=is_gram, dtype=ARRAYS["dtype"], accept_sparse=not is_gram and "csr"
-    )
-    classes, positions = classes_of(y)
+    checks = {"ensure_all_finite": is_gram, "dtype": ARRAYS["dtype"], "accept_sparse": not is_gram and "csr"}
+    if estimator._type == "one_class":
+        X = validate_data(estimator, X, **checks)
+    else:
+        X, y = validate_data(estimator, X, y, **checks)
+    labels = Labels.of(estimator, y)
     if is_gram and X.shape[0] != X.shape[1]:
         raise ValueError(f"Precomputed matrix must be a square matrix. Input is a {X.shape} matrix.")
     estimator._is_sparse = sparse.issparse(X)
     estimator.shape_fit_ = given_shape if callable(estimator.kernel) else X.shape
     names = getattr(estimator, "feature_names_in_", None)
-    data = Dataset(X, positions, classes, names)
+    data = Dataset(X, *labels, names)
     sources.check_columns(X, has_names=names is not None, any_columns=estimator.method == "hmca")
-    return data, classes, positions
+    return data, labels
 
 
-def prepare(
-    estimator: Any, X: Any, y: Any, sample_weight: Any, privileged: Any = None
-) -> tuple[Rows, Sources, dict[str, Any], Array]:
+def prepare(estimator: Any, X: Any, y: Any, sample_weight: Any, privileged: Any = None) -> Inputs:
     sources = open_sources(estimator, X)
     if estimator._reads_table:
-        classes, positions = classes_of(column_or_1d(y))
-        data = read_table(X, classes[positions], lib.accgen_sheet_with_sources, sources)
+        data, (positions, classes) = _table_rows(estimator, X, y, lib.accgen_sheet_with_sources, sources)
     else:
-        data, classes, positions = _array_rows(estimator, X, y, sources)
+        data, (positions, classes) = _array_rows(estimator, X, y, sources)
     options = options_of(estimator, len(sources.models) > 0 and privileged is None)
-    estimator.class_weight_ = _weigh(estimator, data, classes, positions, sample_weight, options)
+    if classes is not None and positions is not None:
+        estimator.class_weight_ = _weigh(estimator, data, classes, positions, sample_weight, options)
+    elif sample_weight is not None:
+        data.weigh(_row_weights(sample_weight, lib.accgen_dataset_rows(data)))
     if privileged is not None:
         data.set_privileged(Dataset(check_array(privileged, **ARRAYS)))
-    return data, sources, options, classes
+    return Inputs(data, sources, options, np.empty(0) if classes is None else classes)

@@ -56,7 +56,7 @@ _SIGNATURES = """
     dataset_set_privileged:ippp dataset_name_labels:ippnp dataset_name_columns:ippp dataset_rows:np dataset_labels:pp
     model_new:ipDDDDppp model_load:isppp model_save:ipspp model_free:-p model_classes:np model_label:dpn
     model_label_name:spd model_feature_name:spn model_column_name:spn  model_term_part:npnsRn
-    model_category:spnn model_missing_code:spn export_onnx:ipsipNp export_c:ipssipNp
+    model_type:sp model_category:spnn model_missing_code:spn export_onnx:ipsipNp export_c:ipssipNp
     dataset_declare_columns:ipnpNpDp dataset_set_labels:ipDp importance:ippppp
     sheet_with_sources:-pp sheet_for_unlabelled:-pp sheet_like_dataset:-pp
     sources_new:ipp sources_add:ippsip sources_load:ippnipp sources_model:ppn sources_free:-p

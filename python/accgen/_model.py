@@ -72,6 +72,9 @@ class ModelView:
     def __init__(self, address: int) -> None:
         self._as_parameter_ = c_void_p(address)
 
+    def type(self) -> str:
+        return decoded(lib.accgen_model_type(self))
+
     def part(self, name: str, term: int = 0) -> Array:
         numbers = np.empty(lib.accgen_model_term_part(self, term, name.encode(), None, 0))
         lib.accgen_model_term_part(self, term, name.encode(), numbers, len(numbers))

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
 from sklearn.model_selection import learning_curve
 
 from ._data import Array
@@ -44,7 +44,7 @@ class ComparisonDisplay:
         ax.axvline(0, color="0.7", linewidth=1, zorder=0)
         names = [row["name"] + (", unchanged" if row["kind"] == "source" else "") for row in rows]
         ax.set_yticks(range(len(rows)), names, parse_math=False)
-        metric = "balanced accuracy" if self.table.summary["metric"] == "balanced" else "accuracy"
+        metric = {"balanced": "balanced accuracy", "r2": "R² in percent"}.get(self.table.summary["metric"], "accuracy")
         ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"Points of {metric} over the tuned target alone")
         return self
 
@@ -72,7 +72,7 @@ class DriftDisplay:
 
 
 class ExplanationDisplay:
-    """What each source gave to each class."""
+    """What each source gave to each class, or without classes to the model."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -84,7 +84,7 @@ class ExplanationDisplay:
     def plot(self, ax: Any = None) -> "ExplanationDisplay":
         if not self.table:
             raise ValueError("the model had no sources")
-        columns = [name for name in self.table[0] if name.startswith("gave:")]
+        columns = [name for name in self.table[0] if name.startswith("gave:")] or ["vectors"]
         self.ax_ = ax = _axes(ax, 1.6 + 0.25 * len(self.table))
         self.figure_ = ax.figure
         self.im_ = ax.imshow(
@@ -93,7 +93,7 @@ class ExplanationDisplay:
         ax.set_xticks(range(len(columns)), [name.removeprefix("gave:") for name in columns], parse_math=False)
         names = [row["source"] + ("" if row["used"] else f" ({row['outcome']})") for row in self.table]
         ax.set_yticks(range(len(names)), names, parse_math=False)
-        ax.set_xlabel("Class")
+        ax.set_xlabel("" if columns == ["vectors"] else "Class")
         ax.figure.colorbar(
             self.im_, ax=ax, label="Bounds raised" if self.table.summary["method"] == "accgen" else "Vectors given"
         )
@@ -113,8 +113,10 @@ class TransferCurveDisplay:
     def from_estimator(
         cls, estimator: SVC, X: Any, y: Any, *, scoring: Any = "balanced_accuracy", ax: Any = None, **params: Any
     ) -> "TransferCurveDisplay":
-        """`params` are those of `learning_curve`. Without sources the estimator is still tuned."""
+        """`params` are those of `learning_curve`. Without sources the estimator is still tuned. A regressor's usual
+        score is R²."""
         alone = clone(estimator).set_params(sources=None, method="auto", method_params=None)
+        scoring = "r2" if is_regressor(estimator) and scoring == "balanced_accuracy" else scoring
         params = {"shuffle": True, "random_state": 0, "scoring": scoring, **params}
         (sizes, _, with_sources), (_, _, without) = (
             learning_curve(each, X, y, **params) for each in (estimator, alone)

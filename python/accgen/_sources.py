@@ -81,14 +81,14 @@ class Sources(Handle):
         is_ours = hasattr(type(estimator), "_is_one_expansion")
         if not is_ours and not isinstance(estimator, KERNEL_MODELS + LINEAR_MODELS):
             raise TypeError(
-                f"{name} is a {type(estimator).__name__}, and must be a fitted SVC, NuSVC, LinearSVC, "
-                "LogisticRegression, SGDClassifier or RidgeClassifier, a pipeline or search over one, or a path. "
-                "For any other model, pass an SVC that is fitted to its predictions"
+                f"{name} is a {type(estimator).__name__}, and must be a fitted SVM such as SVC or SVR, a linear model "
+                "such as LogisticRegression or Ridge, a pipeline or search over one, or a path. "
+                "For any other model, pass an SVM that is fitted to its predictions"
             )
-        if not hasattr(estimator, "classes_"):
+        if not hasattr(estimator, "intercept_"):
             raise NotFittedError(f"{name} is not fitted. In a parameter grid, wrap each source in FrozenEstimator")
         model: Model = estimator._model if is_ours and not steps else converted(estimator, steps)
-        self.labels.extend(estimator.classes_)
+        self.labels.extend(getattr(estimator, "classes_", ()))
         self.borrowed.append(model)
         call(lib.accgen_sources_add, self, model, strings([name])[0], self.trust)
 

@@ -56,23 +56,21 @@ def _kernel_of(model: Model, term: int) -> dict[str, Any]:
     return {"kernel": KERNELS[int(kind)], "degree": int(degree), "gamma": gamma, "coef0": coef0}
 
 
-def _classifier(model: Model, labels: Array, kernel: dict[str, Any], vectors: Array, sizes: Array, duals: Array) -> Any:
-    """Its classes keep the model's order, which settles ties. Two classes cannot tie, and are sorted."""
+def _machine(model: Model, labels: Array, kernel: dict[str, Any], vectors: Array, sizes: Array, duals: Array) -> Any:
+    """A classifier's classes keep the model's order, which settles ties. Two classes cannot tie, and are sorted."""
     rho, slopes, offsets = (model.part(name) for name in ("rho", "sigmoid_a", "sigmoid_b"))
     if len(labels) == 2 and labels[0] > labels[1]:
-        labels, vectors, sizes, duals, rho, offsets = (
-            labels[::-1],
-            vectors[::-1],
-            sizes[::-1],
-            -duals[::-1],
-            -rho,
-            -offsets,
-        )
-    result = svm.SVC(**kernel, **({"probability": True} if len(slopes) else {}))
-    sign = -1 if len(labels) == 2 else 1
+        labels, vectors, sizes = labels[::-1], vectors[::-1], sizes[::-1]
+        duals, rho, offsets = -duals[::-1], -rho, -offsets
+    if model.type().endswith("svc"):
+        result = svm.SVC(**kernel, **({"probability": True} if len(slopes) else {}))
+        result.classes_, result.class_weight_, sign = labels, np.ones(len(labels)), -1 if len(labels) == 2 else 1
+    else:
+        result, sign, sizes = svm.SVR(**kernel), 1, np.full(2, len(vectors))
+    if model.type() == "one_class":
+        result = svm.OneClassSVM(**kernel)
+        result.offset_ = rho
     result.__dict__.update(
-        classes_=labels,
-        class_weight_=np.ones(len(labels)),
         support_=np.arange(len(vectors), dtype=np.int32),
         support_vectors_=np.ascontiguousarray(vectors),
         dual_coef_=sign * duals.T,
@@ -116,7 +114,7 @@ def _estimator_steps(model: Model, labels: Array, width: int, order: Array) -> l
     if len(parts) == 1:
         steps, vectors = parts[0]
         duals = model.part("coefficients").reshape(len(vectors), count - 1)
-        return [*steps, _classifier(model, labels, _kernel_of(model, 0), vectors, model.part("class_sizes"), duals)]
+        return [*steps, _machine(model, labels, _kernel_of(model, 0), vectors, model.part("class_sizes"), duals)]
     terms = [
         make_pipeline(*steps, *_pair_values(model, term, vectors, count))
         for term, (steps, vectors) in enumerate(parts)
@@ -126,7 +124,7 @@ def _estimator_steps(model: Model, labels: Array, width: int, order: Array) -> l
     first, second = np.triu_indices(count, 1)
     sums, duals = np.tile(np.eye(len(first)), len(terms)), np.eye(count - 1)[second - 1]
     sizes = np.bincount(first, minlength=count)
-    return [make_union(*terms), _classifier(model, labels, {"kernel": "linear"}, sums, sizes, duals)]
+    return [make_union(*terms), _machine(model, labels, {"kernel": "linear"}, sums, sizes, duals)]
 
 
 def _number_reader(columns: list[Column]) -> Any:

@@ -6,17 +6,20 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._data import Array, Dataset, Rows
+from ._estimator import Estimator
 from ._frames import needs_reading, read_table
-from ._functions import load
+from ._functions import estimator_for, load
 from ._inputs import ARRAYS, further_rows, open_sources, options_of
 from ._library import Handle, Options, lib
 from ._model import Model, ModelView
 from ._sources import Sources
 from ._svc import SVC
 from ._table import Report, Table
+from ._without_classes import SVR
 
 
 def _array_rows(estimator: SVC, X: Any, sources: Sources) -> Rows:
@@ -36,7 +39,7 @@ def check(model: Any, X: Any, *, random_state: int = 0) -> Table:
         model = load(model)
     data: Handle
     handle: ModelView
-    if isinstance(model, SVC):
+    if isinstance(model, Estimator):
         check_is_fitted(model)
         handle, data = model._model, model._rows(X)[0]
     else:
@@ -68,7 +71,8 @@ def adapt(X: Any, sources: Any, *, X_labelled: Any = None, y_labelled: Any = Non
 
     `params` are `SVC`'s. No label has confirmed the result, as its `explain` says.
     """
-    estimator, model = SVC(sources=sources, **params), Model()
+    estimator: SVC = estimator_for(sources, params)
+    model = Model()
     if estimator.class_weight is not None:
         raise ValueError("adapt takes no class_weight")
     given = _Inputs(estimator, X, X_labelled, y_labelled)
@@ -89,7 +93,9 @@ def suggest(
     """
     if not isinstance(count, numbers.Integral) or count < 1:
         raise ValueError(f"count must be a whole number from 1, not {count!r}")
-    estimator = SVC(sources=sources, **params)
+    estimator = estimator_for(sources, params)
+    if sources is None and y_labelled is not None and type_of_target(y_labelled) == "continuous":
+        estimator = SVR(**params)
     given = _Inputs(estimator, X, X_labelled, y_labelled)
     rows = np.empty(min(count, estimator.shape_fit_[0]), np.uintp)  # the library refuses more
     arguments = given.data, given.sources, given.labelled, min(count, 2**31), given.options, rows

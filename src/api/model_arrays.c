@@ -72,6 +72,10 @@ size_t accgen_model_term_part(const accgen_model *model, size_t index, const cha
         {"cost", &model->provenance.cost, model->provenance.method != NULL},
         {"holds_weights", (double[]){term->holds_weights}, 1},
         {"scaling", (double[]){term->scaling.kind}, 1},
+        {"nu", &model->provenance.nu, model->provenance.nu > 0},
+        {"epsilon", &model->provenance.tube, model->type == SVM_EPSILON_SVR && model->provenance.method},
+        {"noise", model->noise, 1},
+        {"density_marks", model->density_marks, N_DENSITY_MARKS},
         {"terms", (double[]){(double)model->n_terms}, 1}};
     Part part = {.room = room};
     part.numbers = numbers;
@@ -151,7 +155,8 @@ static bool take_scaling(Run *run, Model *model, size_t count, const double *cen
 
 static bool take_parts(Run *run, Model *model, const Dataset *data, const double *coefficients, const double *rho) {
     Arena *arena = &model->arena;
-    size_t n_classes = model->n_classes = data->names.count;
+    bool has_classes = type_is_classifier((int)model->type);
+    size_t n_classes = model->n_classes = has_classes ? data->names.count : 2;
     if (n_classes < 2 || !all_finite(coefficients, data->count * row_width(n_classes), -INFINITY) ||
         !all_finite(rho, pair_count(n_classes), -INFINITY))
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a model needs two named labels or more, and finite numbers");
@@ -165,11 +170,12 @@ static bool take_parts(Run *run, Model *model, const Dataset *data, const double
     model->labels = arena_buffer(arena, n_classes, sizeof *model->labels);
     model->schema = schema_copy(arena, data->schema);
     model->provenance.features = (size_t)data->largest_index;
-    if (!names_copy(arena, &data->names, &model->names) || !rows_take_copies(arena, term.vectors, term.count))
+    if (arena->failed || (has_classes && !names_copy(arena, &data->names, &model->names)) ||
+        !rows_take_copies(arena, term.vectors, term.count))
         return run_out_of_memory(run);
     for (size_t c = 0, row = 0; c < n_classes; c++) {
-        model->labels[c] = data->names.items[c].label;
-        while (row < data->count && data->labels[row] == model->labels[c])
+        model->labels[c] = has_classes ? data->names.items[c].label : c == 0 ? 1 : -1;
+        while (row < data->count && (!has_classes || data->labels[row] == model->labels[c]))
             row++;
         term.starts[c + 1] = row;
     }
@@ -184,11 +190,13 @@ accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coef
     Settings settings = settings_of(options);
     Kernel kernel = {(KernelKind)settings.kernel, (int)settings.degree, settings.gamma, settings.coef0};
     bool ok = call_begin(&run, options, error) && call_has(&run, vectors, "vectors") &&
-              call_has(&run, vectors->labels, "the vectors' labels") && call_has(&run, coefficients, "coefficients") &&
-              call_has(&run, rho, "rho");
+              (!type_is_classifier(settings.type) || call_has(&run, vectors->labels, "the vectors' labels")) &&
+              call_has(&run, coefficients, "coefficients") && call_has(&run, rho, "rho");
     if (ok && (kernel.kind == KERNEL_PRECOMPUTED || (kernel_has_gamma(kernel.kind) && kernel.gamma <= 0)))
         ok = RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "the kernel cannot be precomputed, and gamma must be a number");
     Model *model = ok ? model_new(&run) : NULL;
+    if (model)
+        model->type = (SvmType)settings.type;
     if (model && take_parts(&run, model, vectors, coefficients, rho) &&
         (!centres || take_scaling(&run, model, (size_t)vectors->largest_index, centres, spreads))) {
         model->terms->kernel = kernel;

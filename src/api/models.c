@@ -50,7 +50,11 @@ size_t accgen_model_vectors(const accgen_model *model) {
 }
 
 int accgen_model_has_probabilities(const accgen_model *model) {
-    return model->sigmoid_a != NULL;
+    return model_has_probabilities(model);
+}
+
+const char *accgen_model_type(const accgen_model *model) {
+    return SVM_TYPE_NAMES[model->type];
 }
 
 accgen_status accgen_sources_new(accgen_sources **out, accgen_error *error) {

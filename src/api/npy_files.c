@@ -52,7 +52,8 @@ accgen_status accgen_dataset_read_npy(const char *path, const accgen_options *op
 accgen_status accgen_dataset_read_labels(accgen_dataset *data, const char *path, const accgen_options *options,
                                          accgen_error *error) {
     Run run;
+    Settings settings = settings_of(options);
     if (call_begin(&run, options, error) && call_has(&run, data, "data") && call_has(&run, path, "path"))
-        labels_file_read(&run, path, settings_of(options).encoding, data);
+        labels_file_read(&run, path, &settings, data);
     return run_end(&run);
 }

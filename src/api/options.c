@@ -49,6 +49,13 @@ static const char *const VECTORS[] = {"rows", "weights", NULL};
 #define LARGEST_COUNT (1LL << 53)
 
 static const OptionSpec OPTIONS[OPTION_COUNT] = {
+    [OPTION_TYPE] = {"type", TYPE_CHOICE, AT(type), "The type of SVM", SVM_C_SVC, .choices = SVM_TYPE_NAMES},
+    [OPTION_NU] = {"nu", TYPE_POSITIVE, AT(nu),
+                   "Of nu-SVC, one-class and nu-SVR: at most this part of the rows are errors, and at least this part "
+                   "are vectors",
+                   0.5},
+    [OPTION_EPSILON] = {"epsilon", TYPE_NOT_NEGATIVE, AT(epsilon),
+                        "Of epsilon-SVR: errors up to this, in the values' units, cost nothing", 0.1},
     [OPTION_KERNEL] = {"kernel", TYPE_CHOICE, AT(kernel), "The kernel", KERNEL_RBF, .choices = KERNEL_NAMES},
     [OPTION_DEGREE] = {"degree", TYPE_COUNT, AT(degree), "The polynomial kernel's degree", 3, .most = INT32_MAX},
     [OPTION_GAMMA] = {"gamma", TYPE_GAMMA, AT(gamma),

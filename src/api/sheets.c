@@ -39,6 +39,7 @@ static void follow(TableParser *sheet, Purpose purpose, const Schema *guide) {
 void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model) {
     follow(sheet, FOR_PREDICTING, model->schema);
     sheet->needs_no_label = true;
+    sheet->label_is_number = type_is_regression((int)model->type);
     sheet->first_index = model->schema || !model_counts_from_zero(model);
     sheet->n_model_features = model_features(model) + 1 - (size_t)sheet->first_index;
 }
@@ -71,6 +72,7 @@ void accgen_sheet_for_unlabelled(accgen_sheet *sheet, const accgen_sources *sour
     if (sources)
         accgen_sheet_with_sources(sheet, sources);
     sheet->needs_no_label = sheet->awaits_labels = true;
+    sheet->label_is_number = sources && sources->count > 0 && type_is_regression((int)sources->list->model->type);
     for (size_t s = 0; sources && s < sources->count; s++)
         sheet->n_model_features =
             larger_size(sheet->n_model_features,
@@ -122,6 +124,10 @@ size_t accgen_sheet_rows(const accgen_sheet *sheet) {
 }
 
 static bool settle_columns(Run *run, TableParser *sheet, const Settings *settings) {
+    if (settings->given[OPTION_TYPE] && sheet->purpose != FOR_PREDICTING)
+        sheet->label_is_number = type_is_regression(settings->type);
+    if (settings->type == SVM_ONE_CLASS && sheet->purpose == FOR_TRAINING)
+        sheet->needs_no_label = sheet->awaits_labels = true;
     /* Beside other methods, one that ignores the sources' columns must read the same table as they do. */
     bool ignores_guides = sheet->purpose == FOR_TRAINING && method_at((size_t)settings->method)->ignores_columns;
     if (ignores_guides && !sheet->is_for_comparing)

@@ -50,12 +50,33 @@ typedef enum {
     OPTION_VECTORS,
     OPTION_THRESHOLD,
     OPTION_BLEND,
+    OPTION_TYPE,
+    OPTION_NU,
+    OPTION_EPSILON,
     OPTION_COUNT
 } Option;
 
 /* Values of `gamma` that stand for a rule. */
 #define GAMMA_BY_FEATURES 0.0
 #define GAMMA_BY_VARIANCE (-1.0)
+
+/* In the order of LIBSVM's -s. Files hold the names. */
+typedef enum { SVM_C_SVC, SVM_NU_SVC, SVM_ONE_CLASS, SVM_EPSILON_SVR, SVM_NU_SVR } SvmType;
+
+extern const char *const SVM_TYPE_NAMES[]; /* ends in NULL */
+
+static inline bool type_is_classifier(int type) {
+    return type <= SVM_NU_SVC;
+}
+
+static inline bool type_is_regression(int type) {
+    return type >= SVM_EPSILON_SVR;
+}
+
+/* Whether a model of one type can be a source for the other. */
+static inline bool types_agree(int a, int b) {
+    return type_is_classifier(a) == type_is_classifier(b) && type_is_regression(a) == type_is_regression(b);
+}
 
 typedef enum { METRIC_ACCURACY, METRIC_BALANCED } Metric;
 
@@ -83,6 +104,8 @@ enum { MOST_METHODS = 16, OWN_OPTIONS = 4 };
 /* A choice is the number of its name in the option's list. */
 typedef struct {
     bool given[OPTION_COUNT];
+    int type;
+    double nu, epsilon;
     int kernel;
     size_t degree;
     double gamma, coef0, cost;

@@ -3,12 +3,14 @@
 #include "blend/blend.h"
 
 #include "base/random.h"
+#include "base/ranking.h"
 #include "blend/groups.h"
 #include "fit/fit.h"
 #include "predict/predictor.h"
 #include "predict/probability.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum { MOST_ROWS_PER_CLASS = 2000 };
 
@@ -39,10 +41,11 @@ static void blend_block(void *context, size_t index) {
     const Plan *plan = blender->plan;
     RowBlock *block = &blender->blocks[index];
     size_t first = block->first;
-    Grouping grouping = {plan->rows + first, plan->scaled + first, plan->weights + first,
-                         block->count,       blender->least,       &blender->rows};
+    Grouping grouping = {
+        plan->rows + first, plan->scaled + first, plan->weights + first, plan->targets ? plan->targets + first : NULL,
+        block->count,       blender->least,       &blender->rows};
     if (are_means(grouping.rows, block->count, blender->least))
-        block->means = (Means){block->count, plan->rows + first, plan->weights + first};
+        block->means = (Means){block->count, plan->rows + first, plan->weights + first, (double *)grouping.targets};
     else
         group_means(blender->run, &block->arena, &grouping, &block->means);
 }
@@ -62,11 +65,16 @@ static size_t list_blocks(const Plan *plan, RowBlock *blocks) {
 static bool refuse_class(const Blender *blender, const RowBlock *block) {
     const Plan *plan = blender->plan;
     Spelling label = spell(&plan->names, plan->classes.labels[block->class_index]);
+    char name[240] = "the data", advice[240] = "";
+    if (type_is_classifier((int)plan->type)) {
+        snprintf(name, sizeof name, "the class %.200s", label.text);
+        snprintf(advice, sizeof advice, "; -w%.200s 0 leaves it out", label.text);
+    }
     if (block->count < blender->least)
-        return RUN_FAIL(blender->run, ACCGEN_ERR_ARGUMENT, "the class %.200s has %zu rows, too few to blend by %zu",
-                        label.text, block->count, blender->least);
-    return RUN_FAIL(blender->run, ACCGEN_ERR_ARGUMENT,
-                    "the class %.200s cannot be blended: the mean of its rows is one of the rows", label.text);
+        return RUN_FAIL(blender->run, ACCGEN_ERR_ARGUMENT, "%s has %zu rows, too few to blend by %zu%s", name,
+                        block->count, blender->least, plan->type == SVM_C_SVC ? advice : "");
+    return RUN_FAIL(blender->run, ACCGEN_ERR_ARGUMENT, "%s cannot be blended: the mean of its rows is one of the rows",
+                    name);
 }
 
 /* Carried or guessed rows that cannot be blended are left out, unless their class then has none. */
@@ -77,10 +85,12 @@ static bool join_blocks(const Blender *blender, size_t n_blocks, Plan *blended) 
         for (size_t g = 0; g < block->means.count; g++, blended->count++) {
             blended->rows[blended->count] = block->means.rows[g];
             blended->weights[blended->count] = block->means.weights[g];
+            if (plan->targets)
+                blended->targets[blended->count] = block->means.targets[g];
             blended->source_of[blended->count] = source;
             blended->origins[blended->count] = SIZE_MAX;
         }
-        blended->classes.starts[c + 1] = blended->count;
+        blended->classes.starts[c + 1] = blended->classes.starts[plan->classes.count] = blended->count;
         bool is_labelled = source == OWN_ROW && !plan->rows[block->first].nature.is_guess;
         bool ends_class = block->first + block->count == plan->classes.starts[c + 1];
         if ((is_labelled && block->means.count == 0) || (ends_class && class_size(&blended->classes, c) == 0))
@@ -100,6 +110,7 @@ static bool blend_plan(Run *run, Arena *arena, const Plan *plan, size_t least, P
     blended->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
     blended->rows = arena_buffer(arena, plan->count, sizeof(Row));
     blended->weights = arena_buffer(arena, plan->count, sizeof(double));
+    blended->targets = plan->targets ? arena_buffer(arena, plan->count, sizeof(double)) : NULL;
     blended->source_of = arena_buffer(arena, plan->count, sizeof(size_t));
     blended->origins = arena_buffer(arena, plan->count, sizeof(size_t));
     if (!run_granted(run, arena))
@@ -180,10 +191,24 @@ static void fit_offset(const Sample *sample, size_t a, size_t b, double *room, M
     }
 }
 
-static bool fit_offsets(Run *run, Arena *arena, const Plan *plan, bool probability, Model *model) {
+/* One class's boundary leaves nu of the rows outside. */
+static bool fit_boundary(Run *run, Arena *arena, const Sample *sample, double nu, Model *model) {
+    size_t count = sample->classes.starts[1];
+    Ranked *rising = arena_buffer(arena, count, sizeof *rising);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t row = 0; row < count; row++)
+        rising[row] = (Ranked){-sample->values[row], row};
+    ranking_sort(rising, count);
+    double place = nu * (double)(count - 1); /* between two rows, so that it is not one row's value */
+    *model->rho -= (rising[(size_t)place].key + rising[smaller_size((size_t)place + 1, count - 1)].key) / 2;
+    return true;
+}
+
+static bool fit_offsets(Run *run, Arena *arena, const Plan *plan, const Settings *settings, Model *model) {
     Sample sample;
     double *room = arena_buffer(arena, 2 * (size_t)MOST_ROWS_PER_CLASS, sizeof *room);
-    if (probability) {
+    if (settings->probability) {
         model->sigmoid_a = arena_buffer(&model->arena, pair_count(model->n_classes), sizeof(double));
         model->sigmoid_b = arena_buffer(&model->arena, pair_count(model->n_classes), sizeof(double));
     }
@@ -191,6 +216,8 @@ static bool fit_offsets(Run *run, Arena *arena, const Plan *plan, bool probabili
         return run_out_of_memory(run);
     if (!model_decide(run, model, sample.rows, sample.classes.starts[model->n_classes], note_values, &sample))
         return false;
+    if (plan->type == SVM_ONE_CLASS)
+        return fit_boundary(run, arena, &sample, settings->nu, model);
     for (size_t a = 0; a < model->n_classes && run_continues(run); a++)
         for (size_t b = a + 1; b < model->n_classes; b++)
             fit_offset(&sample, a, b, room, model);
@@ -206,7 +233,7 @@ Model *blend_fit(Run *run, Arena *arena, const Plan *plan, const Settings *setti
     if (model && model_raw_rows(model) > 0)
         run_record(run, ACCGEN_ERR_ARGUMENT,
                    "a source that would be mixed in whole holds rows, which cannot be blended");
-    else if (model)
-        fit_offsets(run, arena, plan, settings->probability, model);
+    else if (model && !plan->targets)
+        fit_offsets(run, arena, plan, settings, model);
     return model_unless_failed(run, model);
 }

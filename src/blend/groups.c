@@ -161,9 +161,15 @@ static void gather_means(const Splitter *splitter, Group *groups, Means *means) 
         means->count -= is_left;
     }
     groups[means->count].first = count;
-    for (size_t g = 0; g < means->count; g++)
-        for (size_t place = groups[g].first; place < groups[g + 1].first; place++)
-            means->weights[g] += splitter->grouping->weights[splitter->order[place].index];
+    const Grouping *grouping = splitter->grouping;
+    for (size_t g = 0; g < means->count; g++) {
+        for (size_t place = groups[g].first; place < groups[g + 1].first; place++) {
+            size_t row = splitter->order[place].index;
+            means->weights[g] += grouping->weights[row];
+            means->targets[g] +=
+                grouping->targets ? grouping->targets[row] / (double)(groups[g + 1].first - groups[g].first) : 0;
+        }
+    }
 }
 
 static bool use_features(Arena *arena, const Row *rows, Splitter *splitter) {
@@ -173,7 +179,8 @@ static bool use_features(Arena *arena, const Row *rows, Splitter *splitter) {
 
 bool group_means(Run *run, Arena *arena, const Grouping *grouping, Means *means) {
     size_t count = grouping->count, most = count / grouping->least;
-    *means = (Means){0, arena_buffer(arena, most, sizeof(Row)), arena_array(arena, most, sizeof(double))};
+    *means = (Means){0, arena_buffer(arena, most, sizeof(Row)), arena_array(arena, most, sizeof(double)),
+                     arena_array(arena, most, sizeof(double))};
     Arena scratch = {0};
     Splitter splitter = {run, grouping, .order = arena_buffer(&scratch, count, sizeof(Ranked)),
                          .ends_group = arena_array(&scratch, count, sizeof(bool))};

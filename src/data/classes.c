@@ -39,7 +39,24 @@ static bool list_labels(Run *run, const Dataset *data, Classes *classes) {
            RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s", data->count ? "every row has weight 0" : "the data has no rows");
 }
 
+static bool group_as_one(Run *run, Arena *arena, const Dataset *data, Classes *classes, size_t **order) {
+    *classes =
+        (Classes){2, arena_copy(arena, (int32_t[]){1, -1}, 2, sizeof(int32_t)), arena_array(arena, 3, sizeof(size_t))};
+    *order = arena_buffer(arena, data->count, sizeof(size_t));
+    if (!run_granted(run, arena))
+        return false;
+    size_t count = 0;
+    for (size_t row = 0; row < data->count; row++)
+        if (has_weight(data, row))
+            (*order)[count++] = row;
+    classes->starts[1] = classes->starts[2] = count;
+    return count > 0 ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s", data->count ? "every row has weight 0" : "the data has no rows");
+}
+
 bool classes_group(Run *run, Arena *arena, const Dataset *data, Classes *classes, size_t **order) {
+    if (data->has_no_classes)
+        return group_as_one(run, arena, data, classes, order);
     if (!data->labels)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the data has no labels");
     size_t most = smaller_size(data->count, MAX_CLASSES);

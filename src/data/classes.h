@@ -14,7 +14,8 @@ typedef struct {
 } Classes;
 
 /* Groups the rows of positive weight, in LIBSVM's order: by first appearance, except that -1, +1 becomes +1, -1.
- * (*order)[i] is the dataset's row at grouped position i. */
+ * (*order)[i] is the dataset's row at grouped position i. Data without classes forms one pair all the same: the class 1
+ * has all its rows, and the class -1 none. */
 bool classes_group(Run *run, Arena *arena, const Dataset *data, Classes *classes, size_t **order);
 
 /* NO_CLASS if the label is not there. */

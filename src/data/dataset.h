@@ -17,9 +17,10 @@ struct accgen_dataset {
     const Row *privileged; /* or NULL: per row, features that only training sees */
     int32_t largest_index; /* written zeros included, as LIBSVM's default gamma counts them */
     bool has_index_zero;
-    const char *file; /* NULL for arrays */
-    size_t *places;   /* each row's line in the file, or its number in the array; NULL for its own number */
-    const char **ids; /* or NULL: per row, its cell in the column that the option `id` names */
+    bool has_no_classes; /* it is for regression or for one class */
+    const char *file;    /* NULL for arrays */
+    size_t *places;      /* each row's line in the file, or its number in the array; NULL for its own number */
+    const char **ids;    /* or NULL: per row, its cell in the column that the option `id` names */
     const char *id_heading;
     Names names;
     bool names_give_order; /* of the classes */

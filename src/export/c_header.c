@@ -206,6 +206,20 @@ static const char PREDICT[] = "\n/* The class with most votes, as an index into 
                               "        best = votes[a] > votes[best] ? a : best;\n"
                               "    return best;\n}\n";
 
+static const char PREDICT_VALUE[] = "\nstatic inline @ $_predict(const @ *x) {\n"
+                                    "    @ f;\n"
+                                    "    $_decision(x, &f);\n"
+                                    "    return f;\n}\n";
+
+static const char DENSITIES[] = "\n/* Fills p[2]: that the row is normal, and that it is an outlier. */\n"
+                                "static inline void $_probabilities(const @ *x, @ *p) {\n"
+                                "    int passed = 0;\n"
+                                "    $_decision(x, p);\n"
+                                "    while (passed < 10 && p[0] >= $_density_marks[passed])\n"
+                                "        passed++;\n"
+                                "    p[0] = fmin~(fmax~((@)passed / 10, (@)0.001), (@)0.999);\n"
+                                "    p[1] = 1 - p[0];\n}\n";
+
 /* With r_ab = P(a | a or b), p minimises the sum of (r_ba p_a - r_ab p_b)^2. There, H p is constant. */
 static const char PROBABILITIES[] =
     "\n/* Fills p[$_CLASSES], in the order of $_labels. */\n"
@@ -260,7 +274,11 @@ static void emit_header(Writer *writer) {
     for (writer->term = 0; writer->term < model->n_terms; writer->term++)
         emit(writer, "    $_add_term_`(x, f);\n");
     emit(writer, "}\n");
-    emit(writer, PREDICT);
+    emit(writer, type_is_regression((int)model->type) ? PREDICT_VALUE : PREDICT);
+    if (model->density_marks) {
+        emit_numbers(writer, "density_marks", model->density_marks, N_DENSITY_MARKS);
+        emit(writer, DENSITIES);
+    }
     if (model->sigmoid_a) {
         emit(writer, "\n");
         emit_numbers(writer, "sigmoid_a", model->sigmoid_a, pairs);

@@ -262,16 +262,31 @@ static void add_probabilities(OnnxGraph *graph, const Model *model, Value decisi
     graph_output(graph, "probabilities", coupled(graph, shares, model->n_classes), graph->real, model->n_classes);
 }
 
+static void add_densities(OnnxGraph *graph, const Model *model, Value decisions) {
+    Value is_passed =
+        NODE(graph, "GreaterOrEqual", decisions, graph_reals(graph, model->density_marks, N_DENSITY_MARKS, 0));
+    Value passed = summed(graph, graph_with(graph, NODE(graph, "Cast", is_passed), "to", graph->real), true);
+    Value normal = with_number(graph, "Div", passed, N_DENSITY_MARKS);
+    normal = with_number(graph, "Min", with_number(graph, "Max", normal, 0.001), 0.999);
+    Value outlying = NODE(graph, "Sub", graph_real(graph, 1), normal);
+    graph_output(graph, "probabilities", concatenated(graph, (Value[]){normal, outlying}, 2, 1), graph->real, 2);
+}
+
 bool export_onnx(Run *run, const Model *model, bool is_float32, Output *output) {
     Arena arena = {0};
     DenseModel dense;
     if (dense_model_make(run, &arena, model, is_float32, true, &dense)) {
         OnnxGraph graph = graph_new(&arena, is_float32);
         Value decisions = decisions_of(&graph, &dense, features_of(&graph, &dense));
-        add_labels(&graph, model, decisions);
+        if (type_is_regression((int)model->type))
+            graph_output(&graph, "label", summed(&graph, decisions, false), graph.real, 0);
+        else
+            add_labels(&graph, model, decisions);
         graph_output(&graph, "decision", decisions, graph.real, pair_count(model->n_classes));
         if (model->sigmoid_a)
             add_probabilities(&graph, model, decisions);
+        if (model->density_marks)
+            add_densities(&graph, model, decisions);
         graph_write(run, &graph, output);
     }
     arena_free(&arena);

@@ -1,6 +1,8 @@
 #include "fit/calibrate.h"
 
+#include "base/ranking.h"
 #include "data/folds.h"
+#include "fit/duals.h"
 #include "fit/pair.h"
 
 enum { ROWS_FOR_OWN_SIGMOID = 20 };
@@ -53,7 +55,7 @@ static bool hold_out(Run *run, Arena *arena, const Solved *solved, uint64_t seed
             bound[i] = fold_of[i] == fold ? 0 : pair->bound[i];
             solution.beta[i] = solved->solution->beta[i];
         }
-        start_within_bounds(solution.beta, bound, pair->n_first, pair->count);
+        dual_start(solved->plan, pair, bound, solution.beta);
         if (!pair_solve(run, solved->plan, pair, &problem, &solution))
             return false;
         sample->gave_up |= !solution.converged;
@@ -85,6 +87,47 @@ bool calibrate_pair(Run *run, Arena *arena, const Solved *solved, uint64_t seed,
     *sigmoid = sigmoid_fit(all.decisions, all.starts[1], all.starts[2]);
     if (!rises(*sigmoid)) /* the decision values say nothing: nearly the classes' shares */
         *sigmoid = (Sigmoid){-1e-3, log((double)(all.starts[2] - all.starts[1] + 1) / (double)(all.starts[1] + 1))};
+    return true;
+}
+
+bool measure_noise(Run *run, Arena *arena, const Solved *solved, uint64_t seed, double *noise) {
+    Sample own = take_sample(arena, solved, true);
+    if (!run_granted(run, arena) || !hold_out(run, arena, solved, seed, &own))
+        return false;
+    double limit = INFINITY;
+    for (int pass = 0; pass < 2; pass++) {
+        double sum = 0, count = 0;
+        for (size_t i = 0; i < own.starts[2]; i++) {
+            double error = fabs(own.decisions[i] - solved->plan->targets[own.variables[i]]);
+            sum += error <= limit ? error : 0;
+            count += error <= limit;
+        }
+        *noise = sum / count;
+        limit = 5 * M_SQRT2 * *noise;
+    }
+    return true;
+}
+
+bool find_density_marks(Run *run, Arena *arena, const Solved *solved, double *marks) {
+    enum { HALF = N_DENSITY_MARKS / 2 };
+    size_t count = solved->pair->count, negative = 0;
+    Ranked *rising = arena_buffer(arena, count, sizeof *rising);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        rising[i] = (Ranked){-solved->solution->decisions[i], i};
+        negative += solved->solution->decisions[i] < 0;
+    }
+    ranking_sort(rising, count);
+    if (negative < HALF || count - negative < HALF)
+        return false;
+    double edges[N_DENSITY_MARKS + 1] = {0};
+    for (size_t i = 0; i < HALF; i++) {
+        edges[i] = -rising[i * negative / HALF].key;
+        edges[HALF + 1 + i] = -rising[negative - 1 + (i + 1) * (count - negative) / HALF].key;
+    }
+    for (size_t i = 0; i < N_DENSITY_MARKS; i++)
+        marks[i] = (edges[i] + edges[i + 1]) / 2;
     return true;
 }
 

@@ -19,6 +19,13 @@ typedef struct {
  * uses those of training. The result always has a < 0. */
 bool calibrate_pair(Run *run, Arena *arena, const Solved *solved, uint64_t seed, Sigmoid *sigmoid);
 
+/* For a regression: the mean size of its held-out errors, less the wildest, as LIBSVM has it. */
+bool measure_noise(Run *run, Arena *arena, const Solved *solved, uint64_t seed, double *noise);
+
+/* For one class: the middles of the fifths of the negative decision values, and of the others. False if either are
+ * under five. */
+bool find_density_marks(Run *run, Arena *arena, const Solved *solved, double *marks);
+
 /* Whether the pair has too few rows for a sigmoid of its own, and shares one with the other such pairs. */
 bool shares_sigmoid(const Plan *plan, size_t first, size_t second);
 

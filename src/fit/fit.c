@@ -52,6 +52,8 @@ static bool keep_provenance(Model *model, const Plan *plan) {
     }
     model->provenance = *provenance;
     model->provenance.cost = plan->cost;
+    model->provenance.nu = plan->type == SVM_C_SVC || plan->type == SVM_EPSILON_SVR || plan->is_settled ? 0 : plan->nu;
+    model->provenance.tube = plan->type == SVM_EPSILON_SVR && !plan->is_settled ? plan->method_param : 0;
     model->provenance.sources = records;
     return !model->arena.failed;
 }
@@ -59,6 +61,12 @@ static bool keep_provenance(Model *model, const Plan *plan) {
 static bool assemble(Model *model, const Plan *plan, const PairResults *results, bool probability) {
     Arena *arena = &model->arena;
     size_t pairs = pair_count(plan->classes.count);
+    model->type = plan->type;
+    if (probability && plan->targets)
+        model->noise = arena_copy(arena, &results->pairs->noise, 1, sizeof(double));
+    if (probability && plan->type == SVM_ONE_CLASS && results->pairs->density_marks)
+        model->density_marks = arena_copy(arena, results->pairs->density_marks, N_DENSITY_MARKS, sizeof(double));
+    probability &= type_is_classifier((int)plan->type);
     model->n_classes = plan->classes.count;
     model->labels = arena_copy(arena, plan->classes.labels, model->n_classes, sizeof *model->labels);
     model->schema = schema_copy(arena, plan->schema);
@@ -96,7 +104,9 @@ static void report(Run *run, const Model *model, const PairResults *results) {
                                  {"rho", pair->rho},
                                  {"vectors", (double)pair->vectors},
                                  {"bounded_vectors", (double)pair->bounded_vectors},
-                                 {"nu", pair->nu}};
+                                 {"nu", pair->nu},
+                                 {"cost", pair->cost},
+                                 {"epsilon", pair->tube}};
         run_emit(run, ACCGEN_EVENT_PAIR, numbers, sizeof numbers / sizeof *numbers);
         unconverged += !pair->converged || pair->sigmoid.gave_up;
     }
@@ -105,11 +115,12 @@ static void report(Run *run, const Model *model, const PairResults *results) {
                 "reaching max number of iterations: the solver did not converge on %zu of %zu pairs of classes; "
                 "scaling the features helps, and so does a lower C",
                 unconverged, pairs);
-    run_emit(run, ACCGEN_EVENT_MODEL, &(NamedNumber){"vectors", (double)model_vectors(model)}, 1);
+    if (type_is_classifier((int)model->type))
+        run_emit(run, ACCGEN_EVENT_MODEL, &(NamedNumber){"vectors", (double)model_vectors(model)}, 1);
 }
 
 void check_gamma(Run *run, const Plan *plan, const Model *model) {
-    if (plan->kernel.kind != KERNEL_RBF || plan->count < 2 * GAMMA_SAMPLES || model->n_classes < 2)
+    if (plan->kernel.kind != KERNEL_RBF || plan->is_settled || plan->count < 2 * GAMMA_SAMPLES || model->n_classes < 2)
         return;
     /* A diagonal kernel makes every row a support vector; otherwise a few pairs will do. */
     size_t others = 10 * model_vectors(model) >= 9 * plan->count ? smaller_size(plan->count - 1, 1000) : GAMMA_SAMPLES;
@@ -141,6 +152,9 @@ Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double pr
     if (model && (assemble(model, plan, &results, settings->probability) || run_out_of_memory(run)) &&
         (!plan->finish || plan->finish(run, plan, results.mixes, model)))
         report(run, model, &results);
+    if (model && settings->probability && plan->type == SVM_ONE_CLASS && !model->density_marks)
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "the model has no probabilities: they need 5 rows inside its boundary, and 5 outside");
     arena_free(&arena);
     return model_unless_failed(run, model);
 }

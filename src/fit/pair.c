@@ -1,5 +1,7 @@
 #include "fit/pair.h"
 
+#include "fit/duals.h"
+
 #include "base/dense.h"
 
 #include <float.h>
@@ -18,7 +20,10 @@ bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t se
         return false;
     for (size_t i = 0; i < pair->count; i++) {
         pair->bound[i] = pair->cost * plan->weights[pair_row(plan, pair, i)];
-        pair->linear_term[i] = i < pair->n_first ? 1 : -1;
+        pair->linear_term[i] = plan->targets             ? plan->targets[i]
+                               : plan->type != SVM_C_SVC ? 0
+                               : i < pair->n_first       ? 1
+                                                         : -1;
     }
     if (plan->pose && !plan->pose(run, arena, plan, pair))
         return false;
@@ -75,7 +80,7 @@ bool pair_solve(Run *run, const Plan *plan, const Pair *pair, const Problem *pro
     if (isinf(pair->cost))
         return solve_hard_margin(run, plan, pair, *problem, solution);
     if (!plan->solve)
-        return solve(run, problem, solution);
+        return solve_dual(run, plan, pair, *problem, solution);
     Arena arena = {0};
     Solution whole = {.beta = solution->beta, .decisions = arena_buffer(&arena, pair->count, sizeof(double))};
     memset(pair->mix, 0, plan->n_mixed * sizeof(double));

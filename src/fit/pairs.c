@@ -23,6 +23,8 @@ bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *res
     for (size_t a = 0; next && a < classes->count; a++)
         for (size_t b = a + 1; b < classes->count; b++)
             *next++ = (PairResult){.first = a, .second = b, .rows = class_size(classes, a) + class_size(classes, b)};
+    if (results->pairs && plan->type == SVM_ONE_CLASS)
+        results->pairs->density_marks = arena_buffer(arena, N_DENSITY_MARKS, sizeof(double));
     return run_granted(run, arena);
 }
 
@@ -47,18 +49,21 @@ static void fold_form(const Work *work, const Pair *pair, const Solution *soluti
     }
 }
 
-static void summarise(const Pair *pair, const Solution *solution, PairResult *result) {
-    double total = 0;
+static void summarise(const Plan *plan, const Pair *pair, const Solution *solution, PairResult *result) {
+    double total = 0, unit = plan->type == SVM_NU_SVC ? solution->margin : 1;
     bool same_bounds = true;
     result->vectors = result->bounded_vectors = 0;
     for (size_t i = 0; i < pair->count; i++) {
         double alpha = fabs(solution->beta[i]);
         total += alpha;
         result->vectors += alpha > 0;
-        result->bounded_vectors += alpha > 0 && alpha >= pair->bound[i];
+        result->bounded_vectors += alpha > 0 && alpha >= pair->bound[i] / unit;
         same_bounds &= pair->bound[i] == pair->bound[0];
     }
-    result->nu = same_bounds ? total / (pair->bound[0] * (double)pair->count) : (double)NAN;
+    bool settles_nu = same_bounds && !plan->is_settled && (plan->type == SVM_C_SVC || plan->type == SVM_EPSILON_SVR);
+    result->nu = settles_nu ? total / (pair->bound[0] * (double)pair->count) : (double)NAN;
+    result->cost = plan->type == SVM_NU_SVC ? 1 / solution->margin : (double)NAN;
+    result->tube = plan->type == SVM_NU_SVR && !plan->is_settled ? -solution->margin : (double)NAN;
     result->objective = solution->objective;
     result->iterations = solution->iterations;
     result->converged = solution->converged;
@@ -67,6 +72,13 @@ static void summarise(const Pair *pair, const Solution *solution, PairResult *re
 static void calibrate(const Work *work, Arena *arena, const Solved *solved, PairResult *result) {
     const Settings *settings = work->task->settings;
     const Plan *plan = solved->plan;
+    if (settings->probability && plan->type == SVM_ONE_CLASS &&
+        !find_density_marks(work->run, arena, solved, result->density_marks))
+        result->density_marks = NULL;
+    if (settings->probability && plan->targets)
+        measure_noise(work->run, arena, solved, settings->seed, &result->noise);
+    if (!type_is_classifier((int)plan->type))
+        return;
     bool is_lopsided = plan_is_lopsided(plan, result->first, result->second);
     bool shares = settings->probability && shares_sigmoid(plan, result->first, result->second);
     if ((is_lopsided || shares) && !hold_out_margins(work->run, arena, solved, settings->seed, work->held_out))
@@ -100,8 +112,17 @@ static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
         solution.decisions = arena_buffer(arena, pair.count, sizeof(double));
     if (!run_granted(work->run, arena) || !pair_solve(work->run, task->plan, &pair, &problem, &solution))
         return;
+    if (task->plan->type == SVM_NU_SVC && solution.margin == 0) {
+        const Classes *classes = &task->plan->classes;
+        run_record(work->run, ACCGEN_ERR_ARGUMENT,
+                   "with nu = %g the classes %.100s and %.100s have no margin, so the coefficients are not finite; "
+                   "raise nu, or use C-SVC",
+                   task->plan->nu, spell(&task->plan->names, classes->labels[pair.first]).text,
+                   spell(&task->plan->names, classes->labels[pair.second]).text);
+        return;
+    }
     fold_form(work, &pair, &solution, result);
-    summarise(&pair, &solution, result);
+    summarise(task->plan, &pair, &solution, result);
     memcpy(work->results->mixes + (size_t)(result - work->results->pairs) * task->plan->n_mixed, pair.mix,
            task->plan->n_mixed * sizeof(double));
     calibrate(work, arena, &(Solved){task->plan, &pair, &problem, &solution}, result);

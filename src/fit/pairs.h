@@ -8,10 +8,11 @@
 typedef struct {
     size_t first, second, rows;
     double rho, objective;
-    double nu; /* NaN unless all rows have the same bound */
+    double nu, cost, tube; /* whichever the solution settles; else NaN */
     size_t iterations, vectors, bounded_vectors;
     bool converged;
     Sigmoid sigmoid;
+    double noise, *density_marks; /* the latter is the caller's room, or NULL if there are too few rows for it */
 } PairResult;
 
 typedef struct {

@@ -28,7 +28,10 @@ static void weigh_classes(Plan *plan, const Settings *settings) {
 
 bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan) {
     *plan = (Plan){.kernel = {(KernelKind)settings->kernel, (int)settings->degree, 0, settings->coef0}};
-    plan->cost = settings->cost;
+    plan->type = (SvmType)settings->type;
+    plan->cost = plan->type == SVM_NU_SVC || plan->type == SVM_ONE_CLASS ? 1 : settings->cost;
+    plan->nu = settings->nu;
+    plan->method_param = plan->type == SVM_EPSILON_SVR ? settings->epsilon : 0;
     plan->typical_weight = 1;
     plan->provenance.features = (size_t)data->largest_index;
     plan->schema = data->schema;
@@ -48,6 +51,8 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
         plan->source_of[i] = OWN_ROW;
     }
     plan->origins = order;
+    plan->targets =
+        type_is_regression(settings->type) ? arena_pick(arena, data->labels, order, plan->count, sizeof(double)) : NULL;
     plan->privileged = rows_pick(arena, data->privileged, order, plan->count);
     plan->n_own_classes = plan->classes.count;
     weigh_classes(plan, settings);
@@ -105,6 +110,14 @@ bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *pl
         plan->classes.starts[c + 1] = row;
     }
     return true;
+}
+
+double plan_spread(const Plan *plan) {
+    double mean = sum_of(plan->targets, plan->count) / (double)plan->count, squares = 0;
+    for (size_t row = 0; row < plan->count; row++)
+        squares += pow(plan->targets[row] - mean, 2);
+    double spread = sqrt(squares / (double)plan->count);
+    return spread > 1e-12 * fabs(mean) && spread > 1e-150 ? spread : 1;
 }
 
 size_t plan_own_size(const Plan *plan, size_t c) {

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct Plan Plan;
 
 struct Plan {
+    SvmType type;
     Classes classes;
     Names names;
     const Schema *schema;
@@ -34,12 +35,14 @@ struct Plan {
     size_t count;
     Row *rows;         /* in the data's own units, grouped by class; in a class the data's own come first */
     double *weights;   /* per row: its class's weight times its own */
+    double *targets;   /* per row, in a regression: what is left to learn of its value */
     size_t *source_of; /* per row: the source that it was carried from, or OWN_ROW */
     size_t *origins;   /* per row: its number in the data, or SIZE_MAX */
     Scaling scaling;
     const Row *scaled;
     Kernel kernel;
-    double cost;
+    double cost, nu;
+    bool is_settled;                /* nothing is left to tune */
     double usual_cost, usual_gamma; /* where a search starts; 0 for values that suit the data's scale */
     bool skips_search;              /* and takes the usual values as they are */
     double typical_weight;          /* of a row, over the mean weight: carried rows get it, and C is measured in it */
@@ -56,7 +59,7 @@ struct Plan {
     bool (*rows_changed)(Run *run, Arena *arena, Plan *plan);
     size_t n_mixed;
     const void *context;
-    double method_param;         /* the method's own setting that a search may turn; 0 if there is none */
+    double method_param;         /* the method's own setting that a search may turn, or epsilon-SVR's tube; else 0 */
     double options[OWN_OPTIONS]; /* those that the method declares */
     const Row *privileged;       /* or NULL; per row */
     const double *margins; /* or NULL. By pair_entry: y f(x) under a source, to start from; NaN where there is none. */
@@ -75,6 +78,9 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
  */
 bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *plan, const CarriedRow *carried,
                       size_t n_carried);
+
+/* The standard deviation of the targets, or 1 if they do not vary. */
+double plan_spread(const Plan *plan);
 
 /* How many of a class's rows are the data's own. */
 size_t plan_own_size(const Plan *plan, size_t c);

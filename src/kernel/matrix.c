@@ -13,7 +13,7 @@ static bool pack_classes(Run *run, KernelMatrix *matrix, Packing *packing) {
     for (size_t c = 0; c < classes->count; c++) {
         Selection members = {&packing->points, NULL, classes->starts[c], class_size(classes, c)};
         packing->keys[c] = cache_new_key(&matrix->cache);
-        if (!columns_pack(run, &matrix->arena, members, &by_class[c]))
+        if (members.count > 0 && !columns_pack(run, &matrix->arena, members, &by_class[c]))
             return false;
     }
     packing->by_class = by_class;

@@ -4,14 +4,14 @@ enum { MOST_LINES = 16 * TILE_ROWS_MULTIPLE, FEWEST_LINES = 8, VALUES_PER_RECALL
 
 bool submatrix_of_pair(Run *run, Submatrix *submatrix, KernelMatrix *matrix, size_t first_class, size_t second_class,
                        bool wide) {
-    *submatrix = (Submatrix){.matrix = matrix, .n_parts = 2};
+    *submatrix = (Submatrix){.matrix = matrix, .n_parts = class_size(matrix->classes, second_class) > 0 ? 2 : 1};
     const Packing *packing = matrix_packing(run, matrix, wide);
     size_t count = class_size(matrix->classes, first_class) + class_size(matrix->classes, second_class);
     submatrix->point_at = arena_buffer(&submatrix->arena, count, sizeof *submatrix->point_at);
     if (!packing || !run_granted(run, &submatrix->arena))
         return false;
     submatrix->points = &packing->points;
-    for (size_t part = 0; part < 2; part++) {
+    for (size_t part = 0; part < submatrix->n_parts; part++) {
         size_t c = part ? second_class : first_class;
         submatrix->parts[part] = (SubmatrixPart){&packing->by_class[c], packing->keys[c], submatrix->count};
         for (size_t point = matrix->classes->starts[c]; point < matrix->classes->starts[c + 1]; point++)

@@ -23,7 +23,8 @@ typedef struct Submatrix {
     const size_t *in_parent; /* per position */
 } Submatrix;
 
-/* submatrix_close must follow either of these, even if it fails. Lists of positions always rise. */
+/* submatrix_close must follow either of these, even if it fails. Lists of positions always rise.
+ * The second class may be empty, or be the first again. */
 bool submatrix_of_pair(Run *run, Submatrix *submatrix, KernelMatrix *matrix, size_t first_class, size_t second_class,
                        bool wide);
 bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, const size_t *positions, size_t count);

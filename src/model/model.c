@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-const char *const OUTCOME_NAMES[] = {"used",         "trusted",      "kept",        "unconfirmed",
-                                     "no_vectors",   "no_rows",      "few_columns", "few_classes",
-                                     "no_direction", "other_kernel", "divergent",   "other_scale",
-                                     "undecided",    "contradicted", "surplus",     NULL};
+const char *const OUTCOME_NAMES[] = {"used",         "trusted",   "kept",        "unconfirmed", "no_vectors",
+                                     "other_type",   "no_rows",   "few_columns", "few_classes", "no_direction",
+                                     "other_kernel", "divergent", "other_scale", "undecided",   "contradicted",
+                                     "rejecting",    "surplus",   NULL};
 
 const char *outcome_reason(Outcome outcome) {
     static const char *const REASONS[] = {
@@ -14,6 +14,8 @@ const char *outcome_reason(Outcome outcome) {
         [SOURCE_KEPT] = "only for the classes that the data lacks",
         [SOURCE_UNCONFIRMED] = "no label has confirmed that it fits the data",
         [SOURCE_NO_VECTORS] = "a precomputed kernel has no vectors to transfer",
+        [SOURCE_OTHER_TYPE] = "a classifier, a regression and a one-class model each learn only from their own kind",
+        [SOURCE_REJECTING] = "it takes most of the data's rows for outliers",
         [SOURCE_NO_ROWS] = "its vectors are weights, and not rows (auto and asvm can learn from it)",
         [SOURCE_FEW_COLUMNS] = "the data has under half of its columns",
         [SOURCE_FEW_CLASSES] = "it shares fewer than two classes with the data",
@@ -130,7 +132,9 @@ double model_largest_coefficient(const Model *model) {
 
 double model_cost(const Model *model) {
     const Provenance *provenance = &model->provenance;
-    return provenance->method && isfinite(provenance->cost) ? provenance->cost : model_largest_coefficient(model);
+    return provenance->method && isfinite(provenance->cost) && model->type != SVM_NU_SVC
+               ? provenance->cost
+               : model_largest_coefficient(model);
 }
 
 size_t model_features(const Model *model) {

@@ -1,8 +1,13 @@
 /* A model is a flat list of terms, and an offset per pair of classes:
  *
- *     f(x) = sum over terms and their vectors v of coefficient(v, pair) K(scaling(v), scaling(x)) - rho(pair). */
+ *     f(x) = sum over terms and their vectors v of coefficient(v, pair) K(scaling(v), scaling(x)) - rho(pair).
+ *
+ * A regression or a one-class model has one function. It is laid out as the pair of the classes 1 and -1, of which the
+ * first has all the vectors. */
 #ifndef ACCGEN_MODEL_MODEL_H
 #define ACCGEN_MODEL_MODEL_H
+
+#include "base/settings.h"
 
 #include "data/classes.h"
 #include "data/profile.h"
@@ -27,6 +32,7 @@ typedef enum {
     SOURCE_KEPT,
     SOURCE_UNCONFIRMED,
     SOURCE_NO_VECTORS, /* this and those after it gave nothing */
+    SOURCE_OTHER_TYPE,
     SOURCE_NO_ROWS,
     SOURCE_FEW_COLUMNS,
     SOURCE_FEW_CLASSES,
@@ -36,6 +42,7 @@ typedef enum {
     SOURCE_OTHER_SCALE,
     SOURCE_UNDECIDED,
     SOURCE_CONTRADICTED,
+    SOURCE_REJECTING,
     SOURCE_SURPLUS,
 } Outcome;
 extern const char *const OUTCOME_NAMES[]; /* ends in NULL */
@@ -59,6 +66,7 @@ typedef struct {
 typedef struct {
     const char *method;
     double cost;
+    double nu, tube; /* 0 where the type has none */
     size_t features; /* the data's largest index */
     size_t n_sources;
     SourceRecord *sources;
@@ -67,8 +75,12 @@ typedef struct {
 /* Of decision values: enough to settle their signs, or all that doubles give. */
 typedef enum { PRECISION_SIGN, PRECISION_FULL, N_PRECISIONS } Precision;
 
+/* Decision values that part a one-class model's probabilities. */
+enum { N_DENSITY_MARKS = 10 };
+
 struct accgen_model {
     Arena arena;
+    SvmType type;
     size_t n_classes;
     int32_t *labels;
     Names names;
@@ -77,6 +89,8 @@ struct accgen_model {
     size_t n_terms;
     Term *terms;
     double *rho, *sigmoid_a, *sigmoid_b; /* per pair; the last two are NULL without probabilities */
+    double *noise;                       /* of a regression, or NULL: the scale of its errors' Laplace distribution */
+    double *density_marks;               /* of a one-class model, or NULL; rising */
     Provenance provenance;
     Profile profile;             /* of its training rows */
     size_t *iterations;          /* per pair; NULL for a model from a file */
@@ -96,6 +110,10 @@ Model *model_unless_failed(Run *run, Model *model);
 /* LIBSVM gives a class of weight 0 no vectors, and offsets that are not finite. This removes such classes from a model
  * of one term. False if an offset is still not finite. */
 bool model_drop_weightless_classes(Model *model);
+
+static inline bool model_has_probabilities(const Model *model) {
+    return model->sigmoid_a || model->noise || model->density_marks;
+}
 
 size_t model_vectors(const Model *model);
 /* How many of them are training rows as they were given. */

@@ -64,6 +64,30 @@ static bool settle_doubts(const RowDecisions *row, size_t n_classes) {
     return true;
 }
 
+/* LIBSVM's steps of a tenth. */
+static double probability_of_normal(const double *marks, double value) {
+    size_t passed = 0;
+    while (passed < N_DENSITY_MARKS && value >= marks[passed])
+        passed++;
+    return passed == 0 ? 0.001 : passed == N_DENSITY_MARKS ? 0.999 : (double)passed / N_DENSITY_MARKS;
+}
+
+static void predict_without_classes(void *context, const RowDecisions *row) {
+    const Work *work = context;
+    if (!settle_doubts(row, 2))
+        dataset_reject(work->run, work->data, row->number, "the decision value overflows");
+    double value = row->values[0];
+    if (work->out.decisions)
+        work->out.decisions[row->number] = value;
+    if (work->out.labels)
+        work->out.labels[row->number] = work->model->type != SVM_ONE_CLASS ? value : value > 0 ? 1 : -1;
+    if (work->out.probabilities) {
+        double *probabilities = work->out.probabilities + 2 * row->number;
+        probabilities[0] = probability_of_normal(work->model->density_marks, value);
+        probabilities[1] = 1 - probabilities[0];
+    }
+}
+
 static void predict_row(void *context, const RowDecisions *row) {
     Work *work = context;
     size_t n_classes = work->model->n_classes, pairs = pair_count(n_classes);
@@ -125,7 +149,9 @@ bool warn_if_far(Run *run, const Model *model, const Dataset *data) {
 
 bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double progress) {
     const Model *model = predictor->model;
-    if (out.probabilities && !model->sigmoid_a)
+    if (out.probabilities && type_is_regression((int)model->type))
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a regression has no classes to give probabilities of");
+    if (out.probabilities && !model_has_probabilities(model))
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the model was trained without probability estimates");
     if (model->terms[0].kernel.kind == KERNEL_PRECOMPUTED && !precomputed_covers(run, &model->terms[0], data))
         return false;
@@ -134,7 +160,10 @@ bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Pre
     Work work = {run, model, &arranged, out};
     size_t room = out.probabilities ? coupling_room(model->n_classes) : 2 * model->n_classes;
     bool ok = arrange_columns(run, &arena, model->schema, &arranged) &&
-              predictor_visit(run, predictor, (Visit){arranged.rows, data->count, predict_row, &work, room, progress});
+              predictor_visit(run, predictor,
+                              (Visit){arranged.rows, data->count,
+                                      type_is_classifier((int)model->type) ? predict_row : predict_without_classes,
+                                      &work, room, progress});
     if (atomic_load(&work.uncoupled) > 0)
         run_say(run, ACCGEN_EVENT_NOT_CONVERGED, "the probabilities of %zu rows did not converge",
                 atomic_load(&work.uncoupled));
@@ -143,7 +172,7 @@ bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Pre
 }
 
 bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double progress) {
-    Precision precision = out.decisions ? PRECISION_FULL : PRECISION_SIGN;
+    Precision precision = out.decisions || type_is_regression((int)model->type) ? PRECISION_FULL : PRECISION_SIGN;
     Arena *kept = atomic_load(&model->predictor[precision]);
     if (!kept) {
         Predictor *made = predictor_new(run, model, precision);

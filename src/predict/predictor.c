@@ -230,3 +230,21 @@ bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, R
     predictor_free(predictor);
     return ok;
 }
+
+typedef struct {
+    double factor, *sums;
+} Sums;
+
+static void add_value(void *context, const RowDecisions *row) {
+    const Sums *sums = context;
+    sums->sums[row->number] += sums->factor * row->values[0];
+}
+
+bool model_add_values(Run *run, const Model *model, const Row *rows, size_t count, double factor, double *sums) {
+    Sums context = {factor};
+    context.sums = sums;
+    Predictor *predictor = predictor_new(run, model, PRECISION_FULL);
+    bool ok = predictor && predictor_visit(run, predictor, (Visit){rows, count, add_value, &context});
+    predictor_free(predictor);
+    return ok;
+}

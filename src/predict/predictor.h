@@ -63,4 +63,7 @@ bool predictor_visit(Run *run, const Predictor *predictor, Visit visit);
 /* The same with a predictor that is made for this one call. */
 bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit, void *context);
 
+/* For a model of one function: adds `factor` times it to each row's sum, in full precision. */
+bool model_add_values(Run *run, const Model *model, const Row *rows, size_t count, double factor, double *sums);
+
 #endif

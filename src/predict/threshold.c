@@ -15,6 +15,8 @@ static bool read_rule(Run *run, const Model *model, const char *rule, size_t *po
     if (!text_is_number(equals ? equals + 1 : rule, limit) || *limit < 0 || *limit > 1)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "threshold must be P or LABEL=P, with P from 0 to 1, not '%.60s'",
                         rule);
+    if (!type_is_classifier((int)model->type))
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a threshold is for a classifier");
     if (model->n_classes != 2)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a threshold is for two classes, and the model has %zu",
                         model->n_classes);

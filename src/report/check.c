@@ -63,6 +63,7 @@ static void put_class_shares(Run *run, Arena *arena, Report *summary, const Mode
     double *labels = arena_buffer(arena, data->count, sizeof *labels);
     if (!run_granted(run, arena) || !model_predict(run, model, data, (Predictions){labels}, 0.8))
         return;
+    report_put_number(summary, 0, "classes", (double)model->n_classes);
     for (size_t c = 0; c < model->n_classes; c++) {
         double rows = 0;
         for (size_t r = 0; r < data->count; r++)
@@ -94,7 +95,8 @@ static Report *report_drift(Run *run, Arena *arena, const Model *model, const Da
     report_put_number(summary, 0, "distance_p_value", drift.p_value);
     report_put_number(summary, 0, "columns_moved", (double)drift.n_moved);
     report_put_number(summary, 0, "from_vectors", drift.from_vectors);
-    put_class_shares(run, arena, summary, model, data);
+    if (!type_is_regression((int)model->type))
+        put_class_shares(run, arena, summary, model, data);
     return report;
 }
 

@@ -25,6 +25,8 @@ typedef struct {
     const Request *request;
     const Dataset *test, *judged;
     Metric metric;
+    bool is_regression; /* and then the metric is 100 R^2 */
+    double variance;    /* of its judged values */
     size_t n_folds, n_rounds;
     const size_t **fold_of; /* per round */
     size_t n_counted;
@@ -51,6 +53,12 @@ static bool weigh_rows(Comparison *comparison, Arena *arena) {
     for (size_t i = 0; i < count; i++)
         comparison->shares[i] = judged->weights ? judged->weights[comparison->counted[i]] : 1;
     weights_to_shares(&classes, comparison->metric == METRIC_BALANCED, comparison->shares);
+    Scores scores = {.is_weighted = true};
+    scores_add(comparison->run, &scores, judged, judged->labels);
+    comparison->variance = scores.errors.yy / scores.all.rows;
+    scores_free(&scores);
+    if (comparison->is_regression && !(comparison->variance > 0))
+        return RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT, "the values do not vary, so there is nothing to compare");
     return comparison->test || count > classes.count ||
            RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT,
                     "with one row per class there is nothing to cross-validate; give test rows (--test)");
@@ -82,15 +90,24 @@ static bool prepare(Comparison *comparison, Arena *arena, size_t n_folds) {
 
 static double points_for(const Comparison *comparison, const double *labels, size_t round, size_t counted) {
     size_t row = comparison->counted[counted];
-    return labels[round * comparison->judged->count + row] == comparison->judged->labels[row] ? 100 : 0;
+    double error = labels[round * comparison->judged->count + row] - comparison->judged->labels[row];
+    return comparison->is_regression ? 100 * (1 - error * error / comparison->variance) : error == 0 ? 100 : 0;
 }
 
-static double score(const Comparison *comparison, const double *labels, Metric metric) {
+/* scores_free must follow. */
+static Scores scores_of(const Comparison *comparison, const double *labels) {
     Scores scores = {.is_weighted = true};
     for (size_t round = 0; round < comparison->n_rounds; round++)
         scores_add(comparison->run, &scores, comparison->judged, labels + round * comparison->judged->count);
-    double result = metric == METRIC_BALANCED ? scores_balanced(&scores) : scores_accuracy(&scores);
-    arena_free(&scores.arena);
+    return scores;
+}
+
+static double score(const Comparison *comparison, const double *labels, Metric metric) {
+    Scores scores = scores_of(comparison, labels);
+    double result = comparison->is_regression   ? scores_r2(&scores)
+                    : metric == METRIC_BALANCED ? scores_balanced(&scores)
+                                                : scores_accuracy(&scores);
+    scores_free(&scores);
     return result;
 }
 
@@ -121,8 +138,14 @@ static void put_name(const Comparison *comparison, size_t row, const char *name,
 
 static void put_scores(const Comparison *comparison, size_t row, const double *labels) {
     Gain gain = gain_over_alone(comparison, labels);
-    report_put_number(comparison->report, row, "accuracy", score(comparison, labels, METRIC_ACCURACY));
-    report_put_number(comparison->report, row, "balanced", score(comparison, labels, METRIC_BALANCED));
+    Scores scores = scores_of(comparison, labels);
+    if (comparison->is_regression) {
+        report_put_errors(comparison->report, row, &scores);
+    } else {
+        report_put_number(comparison->report, row, "accuracy", scores_accuracy(&scores));
+        report_put_number(comparison->report, row, "balanced", scores_balanced(&scores));
+    }
+    scores_free(&scores);
     report_put_number(comparison->report, row, "gain", gain.mean);
     report_put_number(comparison->report, row, "standard_error", gain.error);
 }
@@ -147,11 +170,14 @@ static void put_verdict(const Comparison *comparison) {
             "source has seen (--test).",
             suspect->name);
     else
-        report_put_text(
-            summary, 0, "verdict", "%s: auto %s %.1f points of %saccuracy against the tuned target alone (p %s %.3f).",
-            p < SIGNIFICANCE ? "Transfer helps here" : "These rows show no clear gain from transfer",
-            gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean),
-            comparison->metric == METRIC_BALANCED ? "balanced " : "", p < 0.001 ? "<" : "=", fmax(p, 0.001));
+        report_put_text(summary, 0, "verdict",
+                        "%s: auto %s %.1f points of %s against the tuned target alone (p %s %.3f).",
+                        p < SIGNIFICANCE ? "Transfer helps here" : "These rows show no clear gain from transfer",
+                        gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean),
+                        comparison->is_regression               ? "R^2, in percent,"
+                        : comparison->metric == METRIC_BALANCED ? "balanced accuracy"
+                                                                : "accuracy",
+                        p < 0.001 ? "<" : "=", fmax(p, 0.001));
 }
 
 /* ---- Contenders ---- */
@@ -275,9 +301,10 @@ static void try_majority(const Comparison *comparison) {
     Scores scores = {.is_weighted = true};
     bool ok = scores_add(comparison->run, &scores, data, data->labels);
     for (size_t row = 0; ok && row < comparison->judged->count; row++)
-        comparison->labels[row] = scores.classes.items[scores_majority(&scores)].label;
+        comparison->labels[row] =
+            comparison->is_regression ? scores.errors.mean_y : scores.classes.items[scores_majority(&scores)].label;
     arena_free(&scores.arena);
-    put_name(comparison, MAJORITY_ROW, "majority class", "baseline");
+    put_name(comparison, MAJORITY_ROW, comparison->is_regression ? "mean value" : "majority class", "baseline");
     put_unchanging_scores(comparison, MAJORITY_ROW);
 }
 
@@ -290,7 +317,7 @@ static void try_source(const Comparison *comparison, const Source *source, size_
     Predictor *predictor = predictor_new(comparison->run, source->model, PRECISION_SIGN);
     if (predictor &&
         predict_with(comparison->run, predictor, comparison->judged, (Predictions){.labels = comparison->labels}, 0)) {
-        for (size_t i = 0; i < comparison->judged->count; i++)
+        for (size_t i = 0; !comparison->is_regression && i < comparison->judged->count; i++)
             comparison->labels[i] = mapped_label(comparison->request->settings, (int32_t)comparison->labels[i]);
         put_unchanging_scores(comparison, row);
     }
@@ -299,7 +326,10 @@ static void try_source(const Comparison *comparison, const Source *source, size_
 
 static void put_protocol(const Comparison *comparison) {
     Report *summary = comparison->report->summary;
-    report_put_text(summary, 0, "metric", "%s", comparison->metric == METRIC_BALANCED ? "balanced" : "accuracy");
+    report_put_text(summary, 0, "metric", "%s",
+                    comparison->is_regression               ? "r2"
+                    : comparison->metric == METRIC_BALANCED ? "balanced"
+                                                            : "accuracy");
     report_put_number(summary, 0, "training_rows", (double)comparison->request->data->count);
     report_put_number(summary, 0, "test_rows", comparison->test ? (double)comparison->test->count : 0);
     report_put_number(summary, 0, "folds", (double)comparison->n_folds);
@@ -349,10 +379,15 @@ Report *compare_methods(Run *run, const Request *given, const Dataset *given_tes
     balance_unless_weighted(&settings, given->data);
     Request request = *given;
     Dataset test = given_test ? *given_test : (Dataset){0};
-    Comparison comparison = {run, &request, given_test ? &test : NULL, .metric = metric_of(&settings)};
+    Comparison comparison = {run, &request, given_test ? &test : NULL, .metric = metric_of(&settings),
+                             .is_regression = type_is_regression(settings.type)};
+    test.has_no_classes = comparison.is_regression;
     Arena arena = {0};
     if (request.n_sources == 0) {
         run_record(run, ACCGEN_ERR_ARGUMENT, "there is nothing to compare without sources (--from)");
+    } else if (settings.type == SVM_ONE_CLASS || (given_test && !test.labels)) {
+        run_record(run, ACCGEN_ERR_ARGUMENT,
+                   "methods are compared by their errors, which need labels, and more than one class");
     } else if (prepare_inputs(run, &arena, &request, given_test ? &test : NULL)) {
         comparison.judged = given_test ? &test : request.data;
         comparison.seen = overlap_find(run, &arena, &request, comparison.judged);

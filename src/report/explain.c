@@ -12,7 +12,7 @@ static void put_source(Report *report, size_t row, const Model *model, const Sou
     report_put_number(report, row, "evidence", source->evidence);
     report_put_number(report, row, "weight", source->weight);
     report_put_number(report, row, "vectors", (double)source->held);
-    for (size_t c = 0; c < model->n_classes; c++) {
+    for (size_t c = 0; type_is_classifier((int)model->type) && c < model->n_classes; c++) {
         char column[MAX_NAME_BYTES + 8];
         snprintf(column, sizeof column, "gave:%s", spell(&model->names, model->labels[c]).text);
         report_put_number(report, row, column, source->gave ? (double)source->gave[c] : 0);
@@ -73,7 +73,11 @@ static void put_summary(Report *summary, const Model *model) {
     report_put_number(summary, 0, "cost", provenance->method ? provenance->cost : (double)NAN);
     report_put_number(summary, 0, "gamma", kernel_has_gamma(kernel->kind) ? kernel->gamma : (double)NAN);
     report_put_text(summary, 0, "scaling", "%s", SCALING_NAMES[model->terms->scaling.kind]);
-    report_put_number(summary, 0, "classes", (double)model->n_classes);
+    report_put_number(summary, 0, "classes",
+                      type_is_classifier((int)model->type) ? (double)model->n_classes : model->type == SVM_ONE_CLASS);
+    report_put_text(summary, 0, "type", "%s", SVM_TYPE_NAMES[model->type]);
+    report_put_number(summary, 0, "nu", provenance->nu > 0 ? provenance->nu : (double)NAN);
+    report_put_number(summary, 0, "epsilon", provenance->tube > 0 ? provenance->tube : (double)NAN);
     report_put_number(summary, 0, "sources", (double)provenance->n_sources);
     report_put_number(summary, 0, "sources_used", used);
     report_put_number(summary, 0, "vectors", (double)model_vectors(model));

@@ -84,11 +84,17 @@ static Row *shuffled_rows(Arena *arena, Trial *trial, const Candidate *column) {
     return rows;
 }
 
-static double score_of(const Trial *trial, const double *predicted) {
+/* In percent: the balanced accuracy, or R^2. With `of_changes`, the usual predictions stand in for the labels, and
+ * every row counts alike. */
+static double score_of(const Trial *trial, const double *predicted, bool of_changes) {
     Scores scores = {0};
-    double score = scores_add(trial->run, &scores, &trial->data, predicted) && scores.all.rows > 0
-                       ? scores_balanced(&scores)
-                       : (double)NAN;
+    Dataset data = trial->data;
+    data.labels = of_changes ? trial->usual : data.labels;
+    double score = NAN;
+    if (scores_add(trial->run, &scores, &data, predicted) && scores.all.rows > 0)
+        score = type_is_regression((int)trial->model->type) ? 100 * scores_r2(&scores)
+                : of_changes                                ? scores_accuracy(&scores)
+                                                            : scores_balanced(&scores);
     scores_free(&scores);
     return score;
 }
@@ -100,9 +106,8 @@ static void shuffle_once(Trial *trial, Candidate *column) {
     double *predicted = arena_buffer(&arena, shuffled.count, sizeof *predicted), repeats = (double)trial->repeats;
     if (run_granted(trial->run, &arena) && model_predict(trial->run, trial->model, &shuffled, (Predictions){predicted},
                                                          1 / (repeats * (double)trial->count))) {
-        for (size_t r = 0; r < shuffled.count; r++)
-            column->changed += 100 * (predicted[r] != trial->usual[r]) / (repeats * (double)shuffled.count);
-        column->loss += (trial->score - score_of(trial, predicted)) / repeats;
+        column->changed += fmax(0, 100 - score_of(trial, predicted, true)) / repeats;
+        column->loss += (trial->score - score_of(trial, predicted, false)) / repeats;
     }
     arena_free(&arena);
 }
@@ -130,6 +135,8 @@ static Report *report_trial(Arena *arena, const Trial *trial, const Schema *sche
         put_column(report, c, schema, &trial->columns[order[c].index]);
     report_put_number(report->summary, 0, "judged_rows", (double)trial->data.count);
     report_put_number(report->summary, 0, "score", trial->score);
+    report_put_text(report->summary, 0, "metric", "%s",
+                    type_is_regression((int)trial->model->type) ? "r2" : "balanced");
     return report;
 }
 
@@ -152,7 +159,7 @@ Report *column_importance(Run *run, const Model *model, const Dataset *data, uin
         list_features(&arena, &trial);
     if (run_granted(run, &arena) && trial.usual &&
         model_predict(run, model, &trial.data, (Predictions){trial.usual}, 0))
-        trial.score = score_of(&trial, trial.usual);
+        trial.score = score_of(&trial, trial.usual, false);
     for (size_t i = 0; i < trial.count * trial.repeats && run_continues(run); i++)
         shuffle_once(&trial, &trial.columns[i / trial.repeats]);
     Report *report = run_ok(run) ? report_trial(&arena, &trial, schema) : NULL;

@@ -10,11 +10,18 @@ typedef struct {
     double rows, right;
 } Hits;
 
+/* The labels y and the predictions p as numbers. Means and sums of products about them are updated as by Welford. */
+typedef struct {
+    double squared_error, absolute_error;
+    double mean_y, mean_p, yy, pp, yp;
+} Errors;
+
 /* Starts as {0}. */
 struct accgen_scores {
     Arena arena;
     bool is_weighted;
     Hits all;
+    Errors errors;
     Names classes; /* in the order of their first rows */
     Hits *by_class;
     size_t room;
@@ -30,6 +37,12 @@ void scores_free(Scores *scores);
 /* In percent. */
 double scores_accuracy(const Scores *scores);
 double scores_balanced(const Scores *scores);
+/* 1 - the squared error over that of the labels' mean. */
+double scores_r2(const Scores *scores);
+
+/* The cells "rmse", "mae" and "r2". */
+void report_put_errors(Report *report, size_t row, const Scores *scores);
+
 /* The class with most rows; the first on a tie. */
 size_t scores_majority(const Scores *scores);
 

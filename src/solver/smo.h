@@ -9,8 +9,9 @@
 typedef struct {
     const Routines *routines;
     bool wide;
-    void **gram;                                  /* the caller fills these rows of reals */
-    void *slope, *rise_bar, *fall_bar, *diagonal; /* reals */
+    void **gram;            /* the caller fills these rows of reals */
+    void *slope, *diagonal; /* reals */
+    void *rise_bar[MOST_GROUPS], *fall_bar[MOST_GROUPS];
 } Smo;
 
 bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, size_t capacity);

@@ -182,6 +182,30 @@ static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, 
     arena_free(&arena);
 }
 
+/* Returns the greatest gap. */
+static double measure_violations(Variables *variables, Violation *violations) {
+    double gap = -INFINITY;
+    for (size_t group = 0; group < variables_groups(variables); group++) {
+        Variables members = variables_group(variables, group);
+        violations[group] = variables_violation(&members);
+        gap = fmax(gap, violations[group].top - violations[group].bottom);
+    }
+    variables_turn(variables, violations[0]);
+    return gap;
+}
+
+static size_t list_unsettled(const Variables *variables, const Violation *violations, size_t *positions) {
+    size_t count = 0;
+    for (size_t group = 0; group < variables_groups(variables); group++) {
+        Variables members = variables_group(variables, group);
+        size_t end = count + variables_unsettled(&members, violations[group], positions + count);
+        for (size_t i = count; group > 0 && i < end; i++)
+            positions[i] += group_start(variables, group);
+        count = end;
+    }
+    return count;
+}
+
 /* Whether the stopping rule holds on the level's variables. */
 static bool solve_level(Solver *solver, Level *level) {
     Arena arena = {0};
@@ -191,21 +215,21 @@ static bool solve_level(Solver *solver, Level *level) {
     working_set_open(&set, &arena, solver->capacity, count);
     bool whole = count <= solver->capacity, solved = false;
     for (size_t round = 0; run_granted(solver->run, &arena); round++) {
-        Violation violation = variables_violation(&level->variables);
-        double gap = violation.top - violation.bottom;
+        Violation violations[MOST_GROUPS];
+        double gap = measure_violations(&level->variables, violations);
         double tolerance = solver->problem->tolerance - fmin(slope_error(solver), solver->problem->tolerance / 2);
         solved = gap < tolerance;
         if (solved || must_stop(solver))
             break;
         report_progress(solver, gap);
         if (solver->problem->shrinking && !whole && round > 0) {
-            size_t n_unsettled = variables_unsettled(&level->variables, violation, unsettled);
+            size_t n_unsettled = list_unsettled(&level->variables, violations, unsettled);
             if ((double)n_unsettled <= SHRINKING_SHARE * (double)count) {
                 solve_shrunk(solver, level, unsettled, n_unsettled);
                 continue;
             }
         }
-        working_set_choose(&set, &level->variables, violation);
+        working_set_choose(&set, &level->variables, violations);
         solve_working_set(solver, level, &set, fmax(0.9 * tolerance, whole ? 0 : INNER_REDUCTION * gap),
                           whole && round > 0);
     }
@@ -228,12 +252,16 @@ static bool start_level(Solver *solver, Level *level, double *start) {
     size_t n_first = class_size(problem->matrix->classes, problem->first_class);
     bool at_zero = true;
     variables->count = level->submatrix->count;
+    variables->has_tube = problem->has_tube;
+    variables->tube = problem->tube;
+    variables->has_groups = problem->keeps_class_sums;
+    variables->split = problem->keeps_class_sums ? n_first : 0;
     for (size_t i = 0; i < variables->count; i++) {
         level->variable_at[i] = i;
         variables->lower[i] = i < n_first ? 0 : -problem->bound[i];
         variables->upper[i] = i < n_first ? problem->bound[i] : 0;
         variables->beta[i] = 0;
-        variables->slope[i] = problem->linear_term[i];
+        variables->slope[i] = problem->linear_term[i] - problem->tube;
         at_zero &= start[i] == 0;
     }
     if (variables->count <= solver->capacity && !solver->has_gram)
@@ -246,13 +274,17 @@ static bool start_level(Solver *solver, Level *level, double *start) {
 }
 
 static void read_solution(const Problem *problem, const Variables *variables, Solution *solution) {
-    solution->rho = variables_rho(variables);
+    Variables first = variables_group(variables, 0), second = variables_group(variables, variables->has_groups);
+    solution->rho = variables_rho(&first);
+    solution->margin = variables->has_groups ? (solution->rho - variables_rho(&second)) / 2 : 0;
+    solution->rho -= solution->margin;
     solution->objective = 0;
     for (size_t i = 0; i < variables->count; i++) {
+        double linear_term = problem->linear_term[i] + (variables->lower[i] < 0 ? problem->tube : -problem->tube);
         solution->beta[i] = variables->beta[i];
-        solution->objective -= variables->beta[i] * (problem->linear_term[i] + variables->slope[i]) / 2;
+        solution->objective -= variables->beta[i] * (linear_term + variables->slope[i]) / 2;
         if (solution->decisions)
-            solution->decisions[i] = problem->linear_term[i] - variables->slope[i] - solution->rho;
+            solution->decisions[i] = linear_term - variables->slope[i] - solution->rho;
     }
 }
 

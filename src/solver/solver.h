@@ -4,7 +4,9 @@
  * bound_i.
  *
  * The first class's rows come first, and have y = +1. For the usual SVM the linear term is y. The decision function is
- * f(x) = sum beta_i K'(x_i, x) - rho. */
+ * f(x) = sum beta_i K'(x_i, x) - rho. The sum of the betas stays whatever it is at the start.
+ *
+ * With a tube, as in regression, -bound_i <= beta_i <= bound_i, and the objective gains tube |beta_i|. */
 #ifndef ACCGEN_SOLVER_SOLVER_H
 #define ACCGEN_SOLVER_SOLVER_H
 
@@ -25,6 +27,9 @@ typedef struct {
     KernelForm form;
     const double *bound; /* 0 leaves a row out */
     const double *linear_term;
+    bool has_tube;
+    double tube;
+    bool keeps_class_sums; /* as the types with nu need: each class's betas keep their own sum */
     double tolerance;
     bool shrinking;
     size_t most_iterations; /* 0 for a limit that grows with the rows */
@@ -36,6 +41,7 @@ typedef struct {
     double *beta;      /* the caller's: a start within the constraints, and then the result */
     double *decisions; /* the caller's, or NULL: f at each row, those left out too */
     double rho, objective;
+    double margin; /* where class sums are kept: the classes' free rows have f - linear_term = +margin and -margin */
     size_t iterations;
     bool converged, widened;
 } Solution;

@@ -5,21 +5,30 @@
 /* Narrow, since a variable that starts between its bounds costs an iteration to put right. */
 static const double RAMP_WIDTH = 1e-3;
 
-/* For the same reason an excess comes off the free variables, and only then off as few others as will do. */
-static void shed(double *beta, const double *bound, size_t count, double excess) {
+/* For the same reason an excess comes off the free variables, and only then off as few others as will do. Only betas of
+ * this sign give any. */
+static void shed(double *beta, const double *bound, size_t count, double excess, double sign) {
     double free_total = 0;
     for (size_t i = 0; i < count; i++)
-        free_total += fabs(beta[i]) < bound[i] ? fabs(beta[i]) : 0;
+        free_total += sign * beta[i] > 0 && fabs(beta[i]) < bound[i] ? fabs(beta[i]) : 0;
     double kept = free_total > excess ? 1 - excess / free_total : 0;
     excess -= free_total;
     for (size_t i = 0; i < count; i++) {
-        if (fabs(beta[i]) < bound[i]) {
+        if (sign * beta[i] > 0 && fabs(beta[i]) < bound[i]) {
             beta[i] *= kept;
-        } else if (excess > 0) {
-            beta[i] = copysign(fmax(0, bound[i] - excess), beta[i]);
+        } else if (sign * beta[i] > 0 && excess > 0) {
+            beta[i] = sign * fmax(0, bound[i] - excess);
             excess -= bound[i];
         }
     }
+}
+
+void start_within_tube_bounds(double *beta, const double *bound, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += beta[i] = fmax(-bound[i], fmin(beta[i], bound[i]));
+    if (sum != 0)
+        shed(beta, bound, count, fabs(sum), copysign(1, sum));
 }
 
 void start_within_bounds(double *beta, const double *bound, size_t n_first, size_t count) {
@@ -28,10 +37,8 @@ void start_within_bounds(double *beta, const double *bound, size_t n_first, size
         beta[i] = i < n_first ? fmax(0, fmin(beta[i], bound[i])) : fmin(0, fmax(beta[i], -bound[i]));
         sum += beta[i];
     }
-    if (sum > 0)
-        shed(beta, bound, n_first, sum);
-    else if (sum < 0)
-        shed(beta + n_first, bound + n_first, count - n_first, -sum);
+    if (sum != 0)
+        shed(beta, bound, count, fabs(sum), copysign(1, sum));
 }
 
 /* The part of its bound that a row takes: 1 below the edge and 0 above, with a narrow ramp between. */

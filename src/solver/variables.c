@@ -9,6 +9,11 @@ Variables variables_new(Arena *arena, size_t capacity) {
 
 void variables_pick(Variables *picked, const Variables *all, const size_t *positions, size_t count) {
     picked->count = count;
+    picked->has_tube = all->has_tube;
+    picked->tube = all->tube;
+    picked->has_groups = all->has_groups;
+    for (picked->split = 0; picked->split < count && positions[picked->split] < all->split;)
+        picked->split++;
     for (size_t i = 0; i < count; i++) {
         picked->beta[i] = all->beta[positions[i]];
         picked->lower[i] = all->lower[positions[i]];
@@ -17,7 +22,55 @@ void variables_pick(Variables *picked, const Variables *all, const size_t *posit
     }
 }
 
+Variables variables_group(const Variables *variables, size_t group) {
+    size_t first = group_start(variables, group),
+           end = variables->has_groups && !group ? variables->split : variables->count;
+    return (Variables){end - first,
+                       variables->beta + first,
+                       variables->lower + first,
+                       variables->upper + first,
+                       variables->slope + first,
+                       variables->has_tube,
+                       variables->tube};
+}
+
+/* The slope without the tube's part. A variable with no room counts as on the upper side. */
+static double plain_slope(const Variables *variables, size_t i) {
+    return variables->slope[i] + (variables->lower[i] < 0 ? -variables->tube : variables->tube);
+}
+
+static Violation violation_with_tube(const Variables *variables) {
+    Violation violation = {-INFINITY, INFINITY};
+    for (size_t i = 0; i < variables->count; i++) {
+        double beta = variables->beta[i], bound = variables->upper[i] - variables->lower[i],
+               slope = plain_slope(variables, i);
+        double rising = slope + (beta < 0 ? variables->tube : -variables->tube);
+        double falling = slope + (beta > 0 ? -variables->tube : variables->tube);
+        if ((rising > violation.top) & (beta < bound))
+            violation.top = rising;
+        if ((falling < violation.bottom) & (beta > -bound))
+            violation.bottom = falling;
+    }
+    return violation;
+}
+
+void variables_turn(Variables *variables, Violation violation) {
+    double middle = (violation.top + violation.bottom) / 2;
+    for (size_t i = 0; variables->has_tube && i < variables->count; i++) {
+        double beta = variables->beta[i], bound = variables->upper[i] - variables->lower[i],
+               slope = plain_slope(variables, i);
+        bool goes_down = (beta < 0) | ((beta == 0) & (slope < middle) & (bound > 0));
+        if (goes_down == (variables->lower[i] < 0))
+            continue;
+        variables->slope[i] = slope + (goes_down ? variables->tube : -variables->tube);
+        variables->lower[i] = goes_down ? -bound : 0;
+        variables->upper[i] = goes_down ? 0 : bound;
+    }
+}
+
 Violation variables_violation(const Variables *variables) {
+    if (variables->has_tube)
+        return violation_with_tube(variables);
     Violation violation = {-INFINITY, INFINITY};
     for (size_t i = 0; i < variables->count; i++) {
         double slope = variables->slope[i];

@@ -9,7 +9,27 @@
 typedef struct {
     size_t count;
     double *beta, *lower, *upper, *slope;
+    /* With a tube, a beta may take either sign, and the objective loses tube |beta|. Each variable is then set up for
+     * one side of 0 at a time, in its bounds and its slope. */
+    bool has_tube;
+    double tube;
+    /* With groups, those before `split` keep their own sum, and so do the others. */
+    bool has_groups;
+    size_t split;
 } Variables;
+
+enum { MOST_GROUPS = 2 };
+
+static inline size_t variables_groups(const Variables *variables) {
+    return variables->has_groups ? MOST_GROUPS : 1;
+}
+
+static inline size_t group_start(const Variables *variables, size_t group) {
+    return group ? variables->split : 0;
+}
+
+/* A view of one group. */
+Variables variables_group(const Variables *variables, size_t group);
 
 static inline bool can_rise(const Variables *variables, size_t i) {
     return variables->beta[i] < variables->upper[i];
@@ -28,7 +48,11 @@ typedef struct {
 Variables variables_new(Arena *arena, size_t capacity);
 void variables_pick(Variables *picked, const Variables *all, const size_t *positions, size_t count);
 
+/* This and those below know nothing of groups. It sees both sides of a tube. */
 Violation variables_violation(const Variables *variables);
+
+/* With a tube: turns each variable to its beta's side, or at 0 to the side that it would rather go to. */
+void variables_turn(Variables *variables, Violation violation);
 
 /* Lists the variables that are free, or at a bound that they might still leave. Returns their number. */
 size_t variables_unsettled(const Variables *variables, Violation violation, size_t *positions);

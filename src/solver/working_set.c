@@ -50,15 +50,17 @@ static void take(WorkingSet *set, size_t position) {
     }
 }
 
-static void take_violators(WorkingSet *set, const Variables *variables, Violation violation, size_t per_side) {
+static void take_violators(WorkingSet *set, const Variables *all, size_t group, Violation violation, size_t per_side) {
+    const Variables members = variables_group(all, group), *variables = &members;
+    size_t first = group_start(all, group);
     Shortlist rising = {set->candidates, 0, per_side, violation.bottom};
     Shortlist falling = {set->candidates + per_side, 0, per_side, -violation.top};
     for (size_t i = 0; i < variables->count; i++) {
         double slope = variables->slope[i];
         if ((slope > rising.bar) & can_rise(variables, i))
-            admit(&rising, (Candidate){slope, i});
+            admit(&rising, (Candidate){slope, first + i});
         if ((-slope > falling.bar) & can_fall(variables, i))
-            admit(&falling, (Candidate){-slope, i});
+            admit(&falling, (Candidate){-slope, first + i});
     }
     for (size_t i = 0; i < per_side; i++) {
         if (i < rising.count)
@@ -68,7 +70,7 @@ static void take_violators(WorkingSet *set, const Variables *variables, Violatio
     }
 }
 
-void working_set_choose(WorkingSet *set, const Variables *variables, Violation violation) {
+void working_set_choose(WorkingSet *set, const Variables *variables, const Violation *violations) {
     if (variables->count <= set->capacity) {
         for (set->count = 0; set->count < variables->count; set->count++)
             set->positions[set->count] = set->count;
@@ -78,7 +80,8 @@ void working_set_choose(WorkingSet *set, const Variables *variables, Violation v
     set->by_age = set->spare;
     set->spare = last;
     set->count = 0;
-    take_violators(set, variables, violation, set->capacity / 4);
+    for (size_t group = 0; group < variables_groups(variables); group++)
+        take_violators(set, variables, group, violations[group], set->capacity / 4 / variables_groups(variables));
     for (size_t i = 0; i < last_count; i++)
         if (can_rise(variables, last[i]) && can_fall(variables, last[i]))
             take(set, last[i]);

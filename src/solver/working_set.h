@@ -22,7 +22,7 @@ typedef struct {
 
 bool working_set_open(WorkingSet *set, Arena *arena, size_t capacity, size_t variables);
 
-/* Takes every variable if all fit. */
-void working_set_choose(WorkingSet *set, const Variables *variables, Violation violation);
+/* Takes every variable if all fit. There is a violation for each group. */
+void working_set_choose(WorkingSet *set, const Variables *variables, const Violation *violations);
 
 #endif

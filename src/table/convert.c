@@ -151,7 +151,7 @@ Dataset *convert_rows(Run *run, TableParser *parser) {
         data->labels = NULL;
     names_copy(arena, &parser->names, &data->names);
     if (run_granted(run, arena) && run_ok(run) && parser->purpose == FOR_TRAINING && !parser->awaits_labels &&
-        data->labels)
+        !parser->label_is_number && data->labels)
         check_first_label(run, parser, data);
     if (run_ok(run))
         return data;

@@ -58,6 +58,10 @@ bool read_label(Run *run, TableParser *parser, size_t row, double *label) {
     *label = NAN;
     if (!cell)
         return true;
+    if (parser->label_is_number)
+        return cell_is_blank_number(cell) || cell_number(cell, parser->mark, label) ||
+               parser_reject(run, parser, row, "column %s: '%.40s' is not a number, which a regression needs",
+                             column_title(parser, parser->label_column).text, cell);
     char digits[32];
     cell = relabelled(parser, cell);
     const char *name = name_of_cell(parser, cell, digits, sizeof digits);

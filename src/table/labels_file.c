@@ -114,21 +114,24 @@ static bool has_heading(const LabelList *list, size_t rows) {
     return true;
 }
 
-bool labels_file_read(Run *run, const char *path, const char *encoding, Dataset *data) {
+bool labels_file_read(Run *run, const char *path, const Settings *settings, Dataset *data) {
     LabelList list = {run, .name = path, .checker = iconv_open("UTF-8", "UTF-8")};
     if ((intptr_t)list.checker == -1)
         return run_out_of_memory(run);
     Arena arena = {0};
     Names names = {0};
     double *labels = arena_buffer(&arena, data->count, sizeof *labels);
-    bool ok =
-        run_granted(run, &arena) && (is_npy_file(path) ? list_array(&list, path) : list_lines(&list, path, encoding));
+    bool ok = run_granted(run, &arena) &&
+              (is_npy_file(path) ? list_array(&list, path) : list_lines(&list, path, settings->encoding));
     size_t first = ok && has_heading(&list, data->count);
     ok = ok && (list.count == first + data->count ||
                 RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s has %zu labels, and the data has %zu rows", path, list.count,
                          data->count));
     for (size_t r = 0; ok && r < data->count; r++)
-        ok = read_entry(&list, &list.entries[first + r], &arena, &names, &labels[r]);
+        ok = type_is_regression(settings->type)
+                 ? text_is_number(list.entries[first + r].text, &labels[r]) ||
+                       reject(&list, &list.entries[first + r], "the value is not a number")
+                 : read_entry(&list, &list.entries[first + r], &arena, &names, &labels[r]);
     if (ok) {
         data->labels = labels;
         data->names = names;

@@ -2,9 +2,10 @@
 #ifndef ACCGEN_TABLE_LABELS_FILE_H
 #define ACCGEN_TABLE_LABELS_FILE_H
 
+#include "base/settings.h"
 #include "data/dataset.h"
 
-/* A text file may have a heading. `encoding` may be NULL. A failure leaves the data as it was. */
-bool labels_file_read(Run *run, const char *path, const char *encoding, Dataset *data);
+/* A text file may have a heading. For a regression they are numbers. A failure leaves the data as it was. */
+bool labels_file_read(Run *run, const char *path, const Settings *settings, Dataset *data);
 
 #endif

@@ -284,9 +284,10 @@ static bool choose_label(Run *run, TableParser *parser) {
     if (parser->label_column == NO_COLUMN)
         return !is_needed ||
                RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has no label column; name one with --label", parser->file);
-    const char *doubt = is_needed ? doubt_of_label(parser, parser->label_column) : NULL;
+    const char *doubt = is_needed && !parser->label_is_number ? doubt_of_label(parser, parser->label_column) : NULL;
     return !doubt || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
-                              "%s: column %s does not look like the label, as %s; name the label with --label",
+                              "%s: column %s does not look like the label, as %s; name the label with --label, or give "
+                              "-s 3 for a regression",
                               parser->file, column_title(parser, parser->label_column).text, doubt);
 }
 

@@ -69,6 +69,7 @@ struct accgen_sheet {
 
     Purpose purpose;
     bool needs_no_label, is_for_comparing;
+    bool label_is_number;   /* as in a regression */
     bool awaits_labels;     /* some rows may have one, and the schema gets a column for them if the file has none */
     bool guides_may_differ; /* in their number of columns */
     const Schema **guides;

@@ -9,8 +9,11 @@
 const char *method_objection(const Request *request, const Classes *classes, size_t divisor, char *room, size_t size) {
     const Method *method = method_of(request);
     const Settings *settings = request->settings;
-    if (isinf(settings->cost) && (method != &METHOD_NONE || settings->tune || settings->cost_grid ||
-                                  settings->gamma_grid || settings->starts_from_sources))
+    if (type_objection(request))
+        return type_objection(request);
+    if (isinf(settings->cost) && settings->type == SVM_C_SVC &&
+        (method != &METHOD_NONE || settings->tune || settings->cost_grid || settings->gamma_grid ||
+         settings->starts_from_sources))
         return "a hard margin (C = inf) is for a plain SVM, with no tuning and no start from sources";
     if (settings->blend > 1 && !method->can_blend)
         return "it needs single rows, so they cannot be blended (auto and none can)";
@@ -46,6 +49,8 @@ static bool check_classes(Run *run, const Request *request, const Classes *class
     if (transfers && settings->kernel == KERNEL_PRECOMPUTED)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                         "transfer needs the rows' features, which a precomputed kernel lacks");
+    if (request->data->has_no_classes)
+        return true;
     for (size_t i = 0; i < settings->weights.count; i++)
         if (class_with_label(classes->labels, classes->count, settings->weights.items[i].label) == NO_CLASS &&
             !settings->keep && settings->weights.items[i].value > 0)
@@ -70,10 +75,11 @@ bool check_request(Run *run, const Request *request) {
     Arena arena = {0};
     Classes classes;
     size_t *order;
-    bool ok = classes_group(run, &arena, request->data, &classes, &order) && check_classes(run, request, &classes);
+    bool ok = classes_group(run, &arena, request->data, &classes, &order) && check_classes(run, request, &classes) &&
+              check_type(run, request);
     if (ok && request->n_sources > 0 && method_of(request) != &METHOD_NONE && !method_of(request)->ignores_columns)
-        ok =
-            check_column_units(run, request) && (request->in_fold || overlap_find(run, &arena, request, request->data));
+        ok = check_column_units(run, request) && (request->in_fold || request->settings->type == SVM_ONE_CLASS ||
+                                                  overlap_find(run, &arena, request, request->data));
     arena_free(&arena);
     return ok;
 }

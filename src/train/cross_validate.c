@@ -2,6 +2,7 @@
 
 #include "data/folds.h"
 #include "predict/predict.h"
+#include "train/check.h"
 #include "train/train.h"
 
 bool train_and_label(Run *run, const Request *request, const Dataset *test, double *labels, Effort *effort) {
@@ -17,7 +18,7 @@ bool train_and_label(Run *run, const Request *request, const Dataset *test, doub
     Arena arena = {0};
     Predictions out = {0};
     out.labels = labels;
-    if (request->settings->probability)
+    if (model->sigmoid_a)
         out.probabilities = arena_buffer(&arena, test->count, model->n_classes * sizeof(double));
     bool ok = run_granted(run, &arena) && model_predict(run, model, test, out, 0) &&
               (!out.probabilities || !effort->forecasts ||
@@ -48,6 +49,18 @@ bool label_held_out(Run *run, const Request *request, const size_t *fold_of, siz
     return run_ok(run);
 }
 
+static bool check_nu_of_folds(Run *run, const Request *request, const size_t *fold_of, size_t n_folds) {
+    double largest = 1;
+    for (size_t fold = 0; fold < n_folds && run_ok(run); fold++) {
+        Arena arena = {0};
+        Dataset training, held_out;
+        if (folds_split(run, &arena, request->data, fold_of, fold, &training, &held_out))
+            find_largest_nu(run, &training, &largest);
+        arena_free(&arena);
+    }
+    return run_ok(run) && check_nu(run, request->settings->nu, largest, " in a fold");
+}
+
 bool cross_validate(Run *run, const Request *request, size_t n_folds, double *labels, Forecasts *forecasts) {
     if (n_folds < 2)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "cross-validation needs at least 2 folds");
@@ -59,7 +72,8 @@ bool cross_validate(Run *run, const Request *request, size_t n_folds, double *la
         run_say(run, ACCGEN_EVENT_WARNING, "there are more folds than rows; each of the %zu rows is a fold", rows);
         n_folds = rows;
     }
-    bool ok = fold_of && label_held_out(run, request, fold_of, n_folds, labels, &(Effort){.forecasts = forecasts});
+    bool ok = fold_of && (request->settings->type != SVM_NU_SVC || check_nu_of_folds(run, request, fold_of, n_folds)) &&
+              label_held_out(run, request, fold_of, n_folds, labels, &(Effort){.forecasts = forecasts});
     arena_free(&arena);
     return ok;
 }

@@ -16,8 +16,11 @@
 /* Of the progress, where there is a search. */
 static const double SEARCH_PROGRESS = 0.85;
 
+/* Where a search for the tube starts, in units of the values' spread. */
+static const double USUAL_TUBE = 0.1;
+
 void balance_unless_weighted(Settings *settings, const Dataset *data) {
-    if (!settings->given[OPTION_CLASS_WEIGHT])
+    if (!settings->given[OPTION_CLASS_WEIGHT] && settings->type == SVM_C_SVC)
         settings->balanced = settings->weights.count == 0 && !data->weights;
 }
 
@@ -26,7 +29,7 @@ static bool leave_out_weightless_classes(Run *run, Arena *arena, Request *reques
     bool any = false;
     for (size_t i = 0; i < settings->weights.count; i++)
         any |= settings->weights.items[i].value == 0;
-    if (!any || !request->data->labels)
+    if (!any || !request->data->labels || settings->type != SVM_C_SVC)
         return true;
     Dataset *data = arena_copy(arena, request->data, 1, sizeof *data);
     double *weights = arena_buffer(arena, request->data->count, sizeof *weights);
@@ -42,7 +45,7 @@ static bool leave_out_weightless_classes(Run *run, Arena *arena, Request *reques
 }
 
 bool prepare_request(Run *run, Arena *arena, Request *request) {
-    return leave_out_weightless_classes(run, arena, request) &&
+    return request_suit_type(run, arena, request) && leave_out_weightless_classes(run, arena, request) &&
            (method_of(request)->ignores_columns || align_columns(run, arena, request)) && check_request(run, request);
 }
 
@@ -76,7 +79,8 @@ static bool select_rows(Run *run, Arena *arena, const Request *request, Plan *pl
     bool keeps = request->settings->keep && request->n_sources > 0;
     return plan_rows(run, arena, request->data, request->settings, plan) &&
            (!keeps || keep_classes(run, arena, request, plan)) && open_records(run, arena, request, plan) &&
-           (!keeps || keep_vectors(run, arena, request, plan)) && name_classes(run, arena, request, plan) &&
+           (!keeps || keep_vectors(run, arena, request, plan)) &&
+           (request->data->has_no_classes || name_classes(run, arena, request, plan)) &&
            (!method->select || method->select(run, arena, request, plan));
 }
 
@@ -106,17 +110,26 @@ static bool plan_pairs(Run *run, Arena *arena, const Request *request, Plan *pla
 static bool tune(Run *run, Request *request, Plan *plan) {
     const Settings *settings = request->settings;
     const Method *method = method_of(request);
-    SearchTask task = {.frees_cost = !settings->given[OPTION_COST] && !method->has_no_cost,
-                       .frees_gamma = !settings->given[OPTION_GAMMA] && kernel_has_gamma(plan->kernel.kind) &&
-                                      !method->fixes_gamma,
-                       .frees_method_param = plan->method_param > 0 && isnan(settings->own[method_number(method)][0]),
-                       .progress = SEARCH_PROGRESS * request->progress};
+    bool frees_tube = plan->type == SVM_EPSILON_SVR && !settings->given[OPTION_EPSILON];
+    bool has_cost = !method->has_no_cost && plan->type != SVM_NU_SVC;
+    if (frees_tube)
+        plan->method_param = three_digits(USUAL_TUBE * plan_spread(plan));
+    SearchTask task = {
+        .frees_cost = !settings->given[OPTION_COST] && has_cost,
+        .frees_gamma = !settings->given[OPTION_GAMMA] && kernel_has_gamma(plan->kernel.kind) && !method->fixes_gamma,
+        .frees_method_param = plan->type == SVM_EPSILON_SVR
+                                  ? frees_tube
+                                  : plan->method_param > 0 && isnan(settings->own[method_number(method)][0]),
+        .progress = SEARCH_PROGRESS * request->progress};
     bool has_grid = settings->cost_grid || settings->gamma_grid;
     if (settings->gamma_grid && method->fixes_gamma)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the method %s takes its source's gamma, and no grid", method->name);
+    if (settings->cost_grid && plan->type == SVM_NU_SVC)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "nu-SVC has no C, and takes no grid of it");
     task.frees_cost &= !settings->cost_grid;
     task.frees_gamma &= !settings->gamma_grid;
-    bool searches = task.frees_cost || task.frees_gamma || (task.frees_method_param && method->has_method_param);
+    bool searches =
+        task.frees_cost || task.frees_gamma || frees_tube || (task.frees_method_param && method->has_method_param);
     if (!searches && !has_grid)
         return true;
     keep_limit_search(request, plan, &task);
@@ -130,8 +143,11 @@ static bool tune(Run *run, Request *request, Plan *plan) {
         snprintf(gamma, sizeof gamma, ", gamma = %g", plan->kernel.gamma);
     if (method->has_method_param)
         snprintf(method_param, sizeof method_param, ", %s = %g", method->options[0].name, plan->method_param);
+    if (plan->type == SVM_EPSILON_SVR)
+        snprintf(method_param, sizeof method_param, ", epsilon = %g", plan->method_param);
     if (!request->in_fold)
-        run_say(run, ACCGEN_EVENT_NOTE, "tuned: C = %g%s%s", plan->cost, gamma, method_param);
+        run_say(run, ACCGEN_EVENT_NOTE, "tuned: %s = %g%s%s", plan->type == SVM_NU_SVC ? "nu" : "C",
+                plan->type == SVM_NU_SVC ? plan->nu : plan->cost, gamma, method_param);
     return run_ok(run);
 }
 
@@ -159,6 +175,10 @@ Model *train_model(Run *run, const Request *given) {
     Request request = *given;
     request.settings = &settings;
     settings.tune |= settings.cost_grid || settings.gamma_grid;
+    if (settings.type != SVM_C_SVC) { /* as in LIBSVM, class weights are for C-SVC alone */
+        settings.weights.count = 0;
+        settings.balanced = 0;
+    }
     if (method_of(&request)->is_automatic) {
         balance_unless_weighted(&settings, request.data);
         settings.tune = 1;
@@ -166,7 +186,10 @@ Model *train_model(Run *run, const Request *given) {
     Arena arena = {0};
     Plan plan;
     bool planned = select_rows(run, &arena, &request, &plan) && scale(run, &arena, request, &plan) &&
-                   plan_pairs(run, &arena, &request, &plan) && (!settings.tune || tune(run, &request, &plan));
+                   plan_pairs(run, &arena, &request, &plan) &&
+                   (!settings.tune || plan.is_settled || tune(run, &request, &plan));
+    if (planned && settings.tune && plan.targets && !settings.given[OPTION_TOLERANCE]) /* in the values' own units */
+        settings.tolerance *= plan_spread(&plan);
     bool blends = settings.blend > 1;
     Model *model = NULL;
     if (planned)

@@ -2,6 +2,7 @@
 
 #include "data/folds.h"
 #include "fit/calibrate.h"
+#include "fit/duals.h"
 #include "kernel/products.h"
 
 #include <math.h>
@@ -116,7 +117,7 @@ static bool solve_fold(const CvScorer *cv, const Pair *pair, const Problem *prob
         return true;
     for (size_t i = 0; i < pair->count; i++)
         solution->beta[i] = betas[i] * (cv->rise > 0 && *state == MOST_BOUNDED ? cv->rise * (1 + 1e-14) : 1);
-    start_within_bounds(solution->beta, problem->bound, pair->n_first, pair->count);
+    dual_start(plan, pair, problem->bound, solution->beta);
     if (!pair_solve(cv->run, plan, pair, problem, solution))
         return false;
     size_t vectors = 0, bounded = 0;
@@ -143,7 +144,10 @@ static void try_pair(void *context, size_t index) {
         Problem problem = pair_problem(&pair, &cv->matrix, cv->settings);
         problem.bound = bound;
         problem.kept = cv->plan.solve ? NULL : &kept;
-        problem.tolerance = fmax(problem.tolerance, TOLERANCE);
+        if (cv->plan.targets)
+            problem.tolerance = TOLERANCE / 4 * plan_spread(&cv->plan);
+        else if (cv->plan.type == SVM_C_SVC) /* the margin of nu-SVC may be far under 1 */
+            problem.tolerance = fmax(problem.tolerance, TOLERANCE);
         problem.most_iterations = ITERATIONS_PER_ROW * pair.count;
         problem.progress = cv->progress / (double)(cv->n_folds * pair_count(cv->plan.classes.count));
         bool ok = run_granted(cv->run, &arena);
@@ -180,10 +184,21 @@ static double count_errors(const CvScorer *cv) {
     return errors / total * (double)cv->n_judged;
 }
 
+static double score_values(const CvScorer *cv) {
+    double total = 0, squares = 0, spread = plan_spread(&cv->plan);
+    for (size_t row = 0; row < cv->plan.count; row++) {
+        if (cv->fold_of[row] < cv->n_folds) {
+            total += cv->shares[row];
+            squares += cv->shares[row] * pow((cv->margins[row] - cv->plan.targets[row]) / spread, 2);
+        }
+    }
+    return (double)cv->n_judged / 4 * log(squares / total + 1e-6);
+}
+
 bool cv_score(CvScorer *cv, double progress, double *errors) {
     const Plan *plan = &cv->plan;
     bool is_alike = cv->is_open && cv->last_gamma == plan->kernel.gamma &&
-                    cv->last_method_param == plan->method_param && !plan->solve;
+                    cv->last_method_param == plan->method_param && !plan->solve && plan->type != SVM_NU_SVR;
     cv->rise = is_alike && plan->cost >= cv->last_cost ? plan->cost / cv->last_cost : 0;
     cv->last_method_param = plan->method_param;
     cv->last_cost = plan->cost;
@@ -198,6 +213,6 @@ bool cv_score(CvScorer *cv, double progress, double *errors) {
     cv->progress = progress;
     if (!run_tasks(cv->run, pair_count(plan->classes.count), try_pair, cv))
         return false;
-    *errors = count_errors(cv);
+    *errors = plan->targets ? score_values(cv) : count_errors(cv);
     return true;
 }

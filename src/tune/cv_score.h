@@ -14,7 +14,7 @@ typedef struct {
     double *shares;  /* per row: its part in the metric */
     double *betas;   /* per fold, then pair */
     size_t *offsets; /* of each pair's betas in a fold */
-    double *margins; /* by pair_entry: y f(x) of the held-out rows */
+    double *margins; /* by pair_entry: y f(x) of the held-out rows, which in a regression is f(x) */
     PairResult *pairs;
     uint8_t *states; /* per fold and pair: how its betas lay against their bounds */
     Products products;
@@ -29,7 +29,8 @@ bool cv_open(Run *run, Arena *arena, const Plan *plan, const Settings *settings,
 void cv_close(CvScorer *cv);
 
 /* The number of held-out rows that cv->plan gets wrong, weighed as the metric says. A near miss and a near hit
- * each count about half, which makes the number far less noisy. */
+ * each count about half, which makes the number far less noisy. For a regression it is a number that is as
+ * telling: minus the log likelihood of the errors, halved. */
 bool cv_score(CvScorer *cv, double progress, double *errors);
 
 #endif

@@ -92,6 +92,7 @@ static void move_to(const Search *search, const double *at, Plan *plan) {
         plan->kernel.gamma = three_digits(search->usual_gamma * pow(STEPS[GAMMA], at[GAMMA]));
     if (task->frees_cost) {
         double usual = fmin(MOST_USUAL_COST, USUAL_COST_PER_CLASS * (double)plan->classes.count);
+        usual *= plan->targets ? plan_spread(plan) : 1;
         double factor = pow(STEPS[COST], at[COST]);
         double cost = plan->usual_cost > 0 ? factor * plan->usual_cost
                                            : usual * factor / (kernel_variance(plan) * search->mean_weight);

@@ -215,6 +215,9 @@ static const char *objection_to(const Request *request) {
 }
 
 static bool check_pool(Run *run, const RowPool *pool) {
+    if (!type_is_classifier(pool->request.settings->type))
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                        "can't adapt: it guesses classes from how the rows cluster, so it is for classifiers alone");
     if (pool->unlabelled.count < LEAST_ROWS)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has %zu unlabelled rows, and adapt needs %d%s",
                         dataset_name(&pool->unlabelled), pool->unlabelled.count, LEAST_ROWS,

@@ -147,14 +147,27 @@ static bool train_teacher(Run *run, Source *sources, RowPool *pool) {
     return pool->teacher != NULL;
 }
 
+/* As the settings say, or else as the first source is. The teacher is a C-SVC. */
+static int type_of_pool(const Request *request) {
+    int type = request->settings->given[OPTION_TYPE] || request->n_sources == 0 ? request->settings->type
+                                                                                : (int)request->sources->model->type;
+    return type_is_classifier(type) ? SVM_C_SVC : type;
+}
+
 bool row_pool_open(Run *run, Arena *arena, const Request *request, const Dataset *labelled, RowPool *pool) {
     *pool = (RowPool){*request};
     if (request->settings->kernel == KERNEL_PRECOMPUTED)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "this needs the rows' features, which a precomputed kernel lacks");
     Dataset all;
+    Settings *settings = arena_copy(arena, request->settings, 1, sizeof *settings);
+    if (!run_granted(run, arena))
+        return false;
+    settings->type = type_of_pool(request);
+    pool->request.settings = settings;
     pool->request.data = &all;
     bool ok = join_rows(run, arena, request->data, labelled ? *labelled : (Dataset){0}, &all) &&
-              align_columns(run, arena, &pool->request) && check_sources(run, &pool->request) &&
+              request_suit_type(run, arena, &pool->request) && align_columns(run, arena, &pool->request) &&
+              check_sources(run, &pool->request) &&
               split_rows(run, arena, pool->request.data, request->data->count, pool);
     pool->request.data = &pool->unlabelled;
     Source *sources = arena_copy(arena, pool->request.sources, request->n_sources, sizeof *sources);
@@ -165,6 +178,8 @@ bool row_pool_open(Run *run, Arena *arena, const Request *request, const Dataset
         source->trusted = false;
         source->flaw = source->model->n_classes < 2 ? SOURCE_FEW_CLASSES : source->flaw;
     }
+    if (!type_is_classifier(settings->type))
+        return true;
     Classes own = {0};
     if (pool->labelled.count > 0 && (!classes_group(run, arena, &pool->labelled, &own, &(size_t *){NULL})))
         return false;
@@ -199,9 +214,10 @@ bool pool_sample_measure(Run *run, Arena *arena, const RowPool *pool, const Data
         return false;
     for (size_t r = 0; r < count; r++) {
         sample->rows[r] = r < unlabelled->count ? unlabelled->rows[r] : labelled.rows[r - unlabelled->count];
-        sample->class_of[r] = r < unlabelled->count ? NO_CLASS
-                                                    : class_with_label(pool->classes.labels, pool->classes.count,
-                                                                       (int32_t)labelled.labels[r - unlabelled->count]);
+        sample->class_of[r] = r < unlabelled->count || pool->classes.count == 0
+                                  ? NO_CLASS
+                                  : class_with_label(pool->classes.labels, pool->classes.count,
+                                                     (int32_t)labelled.labels[r - unlabelled->count]);
     }
     const Row *scaled = scale_sample(run, arena, pool, sample);
     if (!scaled || !squared_distances(run, scaled, count, scaled, count, sample->squares))

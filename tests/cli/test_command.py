@@ -18,7 +18,7 @@ from helpers import ACCGEN, ROOT, accgen, blobs, refusal, run, save, write
         ("-e 0", "ERROR: eps <= 0"),
         ("-b 2", "probability != 0 and probability != 1"),
         ("-t 7", "unknown kernel type"),
-        ("-s 1", "only C-SVC"),
+        ("-s 5", "unknown svm type"),
         ("-v 1", "n must >= 2"),
         ("-w1 -2", "LABEL=FACTOR"),
         ("-H old", "Unknown option: -H"),

@@ -19,7 +19,11 @@ int main(void) {
     for (double value; ; puts("")) {
         for (int j = 0; j < m_FEATURES; j++)
             if (scanf("%lf", &value) != 1) return 0; else x[j] = (REAL)value;
+        #ifdef VALUES
+        printf("%.17g", m_predict(x));
+#else
         printf("%s", m_labels[m_predict(x)]);
+#endif
 #ifdef PROBABILITIES
         REAL p[m_CLASSES];
         m_probabilities(x, p);
@@ -35,9 +39,11 @@ int main(void) {
 def by_header(x, *flags):
     """The labels, and the numbers: probabilities if there are any, and then decision values."""
     accgen("export", "--to", "c", "--name", "m", *flags, "model", "model.h")
+    text = Path("model").read_text()
     defines = [
         f"-DREAL={'float' if flags else 'double'}",
-        *["-DPROBABILITIES"] * ("probA" in Path("model").read_text()),
+        *["-DPROBABILITIES"] * ("\nprob" in text),
+        *["-DVALUES"] * ("_svr" in text),
     ]
     run("cc", "-std=c99", *STRICT, *defines, write("main.c", MAIN), "-lm", "-o", "main")
     lines = [
@@ -59,7 +65,7 @@ def test_both_give_predicts_answers(case):
     expected = predicted("test", "model", "--decision")
     pairs = expected.shape[1] - 1
     for labels, numbers in (by_header(x), by_onnx({"X": x})):
-        assert labels == [str(int(label)) for label in expected[:, 0]]
+        assert np.array(labels, float) == pytest.approx(expected[:, 0], abs=1e-9)
         assert numbers[:, -pairs:] == pytest.approx(expected[:, 1:], abs=1e-9, rel=1e-9)
         if "-b 1" in case:  # LIBSVM's rule stops its coupling early
             shares = predicted("test", "model", "-b", 1)[:, 1:]

@@ -23,12 +23,24 @@ ONE_COLUMN = Path(__file__).with_name("one-column.model")
 
 def as_in_scikit_learn(estimator):
     reason = "scikit-learn's SVC fails it too: gamma and the tolerance differ between weights and repeats"
-    return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
+    failures = {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
+    if isinstance(estimator, accgen.NuSVC):
+        failures["check_class_weight_classifiers"] = "class weights have no effect on scikit-learn's NuSVC either"
+    return failures
 
 
 @pytest.mark.filterwarnings("ignore")
 @parametrize_with_checks(
-    [SVC(), SVC(kernel="precomputed"), SVC(probability=True), SVC(sources=str(ONE_COLUMN))],
+    [
+        SVC(),
+        SVC(kernel="precomputed"),
+        SVC(probability=True),
+        SVC(sources=str(ONE_COLUMN)),
+        accgen.NuSVC(),
+        accgen.SVR(),
+        accgen.NuSVR(),
+        accgen.OneClassSVM(),
+    ],
     expected_failed_checks=as_in_scikit_learn,
 )
 def test_scikit_learns_checks(estimator, check):

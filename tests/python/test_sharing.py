@@ -39,9 +39,10 @@ def without_accgen(estimator):
 def test_to_sklearn_gives_predicts_answers(case):
     x = trained(case)
     theirs, expected = without_accgen(accgen.load("model").to_sklearn()), predicted("test", "model", "--decision")
-    assert np.array_equal(theirs.predict(x), expected[:, 0])
-    assert theirs.decision_function(x).reshape(len(x), -1) == pytest.approx(expected[:, 1:], abs=1e-9, rel=1e-9)
-    if "-b 1" in case:
+    assert theirs.predict(x) == pytest.approx(expected[:, 0], abs=1e-9)
+    values = getattr(theirs, "decision_function", theirs.predict)(x)
+    assert values.reshape(len(x), -1) == pytest.approx(expected[:, 1:], abs=1e-9, rel=1e-9)
+    if "-b 1" in case and "-s 2" not in case:
         shares = predicted("test", "model", "-b", 1)[:, 1:]
         assert theirs.predict_proba(x) == pytest.approx(shares[:, ::-1] if "two" in case else shares, abs=5e-3)
 

@@ -52,7 +52,7 @@ def blobs(seed, rows=120, features=6, labels=(3, 1, 2), density=1.0, spread=1.0,
 def predicted(data, model, *flags):
     """The columns of `accgen predict`'s output."""
     lines = accgen("predict", *flags, data, model).stdout.splitlines()
-    return np.loadtxt([line for line in lines if not line.startswith("labels")], ndmin=2)
+    return np.loadtxt([line for line in lines if not line.startswith("label")], ndmin=2)
 
 
 def labels_of(data, model):
@@ -69,7 +69,7 @@ def explained(model):
 
 def logged(name, log):
     """Every number that follows `name = ` in a training log."""
-    return np.array([float(number) for number in re.findall(rf"{name} = (-?[\d.]+)", log)])
+    return np.array([float(number) for number in re.findall(rf"{name} = (-?[\d.]+(?:e[-+]\d+)?)", log)])
 
 
 def signed(text):

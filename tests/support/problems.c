@@ -87,7 +87,15 @@ Verdict solve_and_check(const Recipe *recipe, uint64_t seed, size_t threads) {
     Kernel kernel = {recipe->kind, 3, 1 / (1 + (double)recipe->features * recipe->density), 0.5};
     Classes classes = {2, (int32_t[]){1, -1}, (size_t[]){0, n_first, count}};
     KernelMatrix matrix;
-    Problem problem = {&matrix, 0, 1, {0}, bound, linear_term, recipe->tolerance, !recipe->without_shrinking, 0, 1};
+    Problem problem = {&matrix,
+                       0,
+                       1,
+                       {0},
+                       bound,
+                       linear_term,
+                       .tolerance = recipe->tolerance,
+                       .shrinking = !recipe->without_shrinking,
+                       .progress = 1};
     if (recipe->varied)
         problem.form = random_form(&arena, &random, count);
     Solution solution = {arena_array(&arena, count, sizeof(double)), arena_array(&arena, count, sizeof(double))};

@@ -11,6 +11,7 @@ CASES = [
     *("offset", "offset --scale standard", "offset -t 0 --scale range", "-t 0 --scale log --vectors weights"),
     *(f"--method {method}" for method in METHODS),
     "two --method asvm",
+    *("-s 1", "-s 2 -b 1", "-s 3 --scale standard", "-s 4 -t 1", "-s 3 --method auto"),
 ]
 
 
@@ -29,8 +30,9 @@ def trained(case):
     rows("own", 0, 45)
     if "--method" in words:
         rows("theirs", 1, 60)
-        accgen("train", "theirs", "plain")
-        accgen("train", "-t", 1, "--scale", "log", "theirs", "other")
+        kind = words[:2] if "-s" in words else []
+        accgen("train", *kind, "theirs", "plain")
+        accgen("train", *kind, "-t", 1, "--scale", "log", "theirs", "other")
         flags += ["-c", 2, "-g", 1 / 6, "--from", "plain", "--from", "other"]
     accgen("train", *flags, "own", "model")
     return rows("test", 2, 60)

@@ -145,8 +145,7 @@ def test_unusable_sources_are_skipped_with_the_reason():
     assert "source lookup is skipped: a precomputed kernel" in warnings
     assert "source other is skipped: it shares fewer than two classes" in warnings
     assert "models/notes.txt is skipped: it is no model" in warnings
-    assert "models/regression is skipped: it is no classifier" in warnings
-    assert "epsilon_svr model" in refusal("train", "--from", "models/regression", data)
+    assert "source regression is skipped: a classifier, a regression" in warnings
     assert "precomputed" in refusal("train", "-t", "4", "--from", "models/other", "kernel")
     Path("empty").mkdir()
     assert "empty holds no model" in refusal("train", "--from", "empty", data)

@@ -15,9 +15,7 @@ bool model_write(Run *run, const Model *model, const char *path);
 /* NULL on failure. */
 Model *model_read(Run *run, const char *path);
 
-typedef enum { FILE_IS_CLASSIFIER, FILE_IS_OTHER_MODEL, FILE_IS_NO_MODEL } FileKind;
-
-/* By the first words of a regular file. One that cannot be read counts as a classifier, so that model_read says why. */
-FileKind model_file_kind(const char *path);
+/* By the first words of a regular file. One that cannot be read counts as a model, so that model_read says why. */
+bool is_model_file(const char *path);
 
 #endif

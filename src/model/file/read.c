@@ -153,6 +153,10 @@ static bool read_trailer_entry(ModelReader *reader) {
         return read_method(reader);
     if (words_take(words, "cost"))
         return parsed(reader, words_extended_real(words, "cost", &provenance->cost));
+    if (words_take(words, "nu"))
+        return parsed(reader, words_real(words, "nu", &provenance->nu));
+    if (words_take(words, "epsilon"))
+        return parsed(reader, words_real(words, "epsilon", &provenance->tube));
     if (words_take(words, "features"))
         return reader_count(reader, "number of features", 0, INT32_MAX, &provenance->features);
     if (words_take(words, "source"))
@@ -208,14 +212,11 @@ Model *model_read(Run *run, const char *path) {
     return model_unless_failed(run, reader.model);
 }
 
-FileKind model_file_kind(const char *path) {
+bool is_model_file(const char *path) {
     char start[64] = "";
     gzFile file = gzopen(path, "rbe");
     int got = file ? gzread(file, start, sizeof start - 1) : -1;
     if (file)
         gzclose(file);
-    const char *type = strstr(start, "svm_type");
-    if (got >= 0 && !type)
-        return FILE_IS_NO_MODEL;
-    return type && (strstr(type, "_svr") || strstr(type, "one_class")) ? FILE_IS_OTHER_MODEL : FILE_IS_CLASSIFIER;
+    return got < 0 || strstr(start, "svm_type");
 }

@@ -19,12 +19,14 @@ typedef enum {
     KEY_LABEL,
     KEY_PROB_A,
     KEY_PROB_B,
+    KEY_DENSITY_MARKS,
     KEY_ACCGEN_ONLY,
     KEY_COUNT
 } Key;
 
-static const char *const KEYS[] = {"kernel_type", "degree", "gamma", "coef0", "nr_sv", "svm_type",      "nr_class",
-                                   "total_sv",    "rho",    "label", "probA", "probB", ACCGEN_ONLY_KEY, NULL};
+static const char *const KEYS[] = {"kernel_type",        "degree",        "gamma", "coef0", "nr_sv", "svm_type",
+                                   "nr_class",           "total_sv",      "rho",   "label", "probA", "probB",
+                                   "prob_density_marks", ACCGEN_ONLY_KEY, NULL};
 
 typedef struct {
     Term *term;
@@ -35,11 +37,18 @@ typedef struct {
 enum { ENTRIES_PER_BLOCK = 1 << 16 };
 
 static bool read_type(ModelReader *reader) {
-    static const char *const TYPES[] = {"c_svc", "nu_svc", "one_class", "epsilon_svr", "nu_svr", NULL};
-    int type;
-    return parsed(reader, words_choice(&reader->words, "svm type", TYPES, &type)) &&
-           (type < 2 ||
-            input_reject(reader->run, &reader->input, "this is a %s model, and no classifier", TYPES[type]));
+    int type = 0;
+    bool ok = parsed(reader, words_choice(&reader->words, "svm type", SVM_TYPE_NAMES, &type));
+    reader->model->type = (SvmType)type;
+    return ok;
+}
+
+static bool read_density_marks(ModelReader *reader) {
+    double *marks = reader->model->density_marks = arena_buffer(&reader->model->arena, N_DENSITY_MARKS, sizeof *marks);
+    bool ok = run_granted(reader->run, &reader->model->arena);
+    for (size_t i = 0; ok && i < N_DENSITY_MARKS; i++)
+        ok = parsed(reader, words_real(&reader->words, "density mark", &marks[i]));
+    return ok;
 }
 
 static bool read_per_pair(ModelReader *reader, const char *what, double **numbers) {
@@ -122,6 +131,8 @@ static bool read_value(ModelReader *reader, Key key, Header *header) {
         return read_per_pair(reader, "probA", &model->sigmoid_a);
     case KEY_PROB_B:
         return read_per_pair(reader, "probB", &model->sigmoid_b);
+    case KEY_DENSITY_MARKS:
+        return read_density_marks(reader);
     case KEY_ACCGEN_ONLY:
         return true;
     default:
@@ -146,7 +157,29 @@ static bool read_header(ModelReader *reader, Header *header, bool first_term) {
     return false;
 }
 
-static bool check_header(ModelReader *reader, const Header *header, bool first_term) {
+/* A model without classes lists no labels and no sizes, and has at most one kind of probabilities. */
+static bool complete_header(ModelReader *reader, Header *header) {
+    Model *model = reader->model;
+    bool has_classes = type_is_classifier((int)model->type), is_regression = type_is_regression((int)model->type);
+    if ((header->seen[KEY_DENSITY_MARKS] && model->type != SVM_ONE_CLASS) ||
+        (!has_classes && (model->n_classes != 2 || header->seen[KEY_LABEL] || header->seen[KEY_NR_SV] ||
+                          header->seen[KEY_PROB_B] || (header->seen[KEY_PROB_A] && !is_regression))))
+        return input_reject(reader->run, &reader->input, "the header does not suit the type %s",
+                            SVM_TYPE_NAMES[model->type]);
+    if (has_classes)
+        return true;
+    model->labels = arena_copy(&model->arena, (int32_t[]){1, -1}, 2, sizeof(int32_t));
+    header->term->starts = arena_copy(&model->arena, (size_t[]){0, header->total, header->total}, 3, sizeof(size_t));
+    model->noise = model->sigmoid_a;
+    model->sigmoid_a = NULL;
+    header->seen[KEY_LABEL] = header->seen[KEY_NR_SV] = true;
+    header->seen[KEY_PROB_A] = false;
+    return run_granted(reader->run, &model->arena);
+}
+
+static bool check_header(ModelReader *reader, Header *header, bool first_term) {
+    if (first_term && !complete_header(reader, header))
+        return false;
     KernelKind kind = header->term->kernel.kind;
     bool needed[KEY_COUNT] = {[KEY_KERNEL] = true,
                               [KEY_DEGREE] = kind == KERNEL_POLYNOMIAL,
@@ -160,6 +193,8 @@ static bool check_header(ModelReader *reader, const Header *header, bool first_t
             return input_reject(reader->run, &reader->input, "the header lacks %s", KEYS[key]);
     if (!first_term && (kind == KERNEL_PRECOMPUTED || reader->model->terms->kernel.kind == KERNEL_PRECOMPUTED))
         return input_reject(reader->run, &reader->input, "a precomputed kernel must be the only term");
+    if (!type_is_classifier((int)reader->model->type) && header->term->starts[2] != header->term->starts[1])
+        return input_reject(reader->run, &reader->input, "a model without classes has its vectors in one block");
     return !first_term || header->term->starts[reader->model->n_classes] == header->total ||
            input_reject(reader->run, &reader->input, "nr_sv does not add up to total_sv");
 }
@@ -225,7 +260,8 @@ bool read_term(ModelReader *reader) {
         return input_reject(reader->run, &reader->input, "the format version is missing");
     if (!read_vectors(reader, header.term))
         return false;
-    if (!first_term || model_drop_weightless_classes(model))
+    if (!first_term ||
+        (type_is_classifier((int)model->type) ? model_drop_weightless_classes(model) : isfinite(*model->rho)))
         return true;
     reader->input.line = reader->rho_line;
     return input_reject(reader->run, &reader->input, "rho is not finite");

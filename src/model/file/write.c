@@ -32,13 +32,16 @@ static char *format_vector(const void *context, size_t index, char *text) {
 }
 
 static void write_vectors(Run *run, Output *output, const Model *model, const Term *term, const char *heading) {
+    bool has_classes = type_is_classifier((int)model->type);
     size_t longest = 0;
     for (size_t v = 0; v < term->count; v++)
         longest = larger_size(longest, term->vectors[v].count);
-    output_print(run, output, "nr_sv");
-    for (size_t c = 0; c < model->n_classes; c++)
-        output_print(run, output, " %zu", term->starts[c + 1] - term->starts[c]);
-    output_print(run, output, "\n%s\n", heading);
+    if (has_classes || term != model->terms)
+        output_print(run, output, "nr_sv");
+    for (size_t c = 0; (has_classes || term != model->terms) && c < model->n_classes; c++)
+        output_print(run, output, " %zu%s", term->starts[c + 1] - term->starts[c],
+                     c + 1 < model->n_classes ? "" : "\n");
+    output_print(run, output, "%s\n", heading);
     output_items(run, output, term->count, (model->n_classes + longest) * NUMBER_BYTES, format_vector,
                  &(Vectors){term, row_width(model->n_classes)});
 }
@@ -53,17 +56,17 @@ static void write_kernel(Run *run, Output *output, const Kernel *kernel) {
         output_print(run, output, "coef0 %.17g\n", kernel->coef0);
 }
 
-static void write_per_pair(Run *run, Output *output, const Model *model, const char *key, const double *numbers) {
+static void write_numbers(Run *run, Output *output, const char *key, const double *numbers, size_t count) {
     if (!numbers)
         return;
     output_print(run, output, "%s", key);
-    for (size_t pair = 0; pair < pair_count(model->n_classes); pair++)
-        output_print(run, output, " %.17g", numbers[pair] + 0.0);
+    for (size_t i = 0; i < count; i++)
+        output_print(run, output, " %.17g", numbers[i] + 0.0);
     output_print(run, output, "\n");
 }
 
 static void write_first_term(Run *run, Output *output, const Model *model) {
-    output_print(run, output, "svm_type c_svc\n");
+    output_print(run, output, "svm_type %s\n", SVM_TYPE_NAMES[model->type]);
     bool is_plain =
         model->n_terms == 1 && model->terms->scaling.kind == SCALING_NONE && !names_have_text(&model->names);
     for (size_t c = 0; model->schema && c < model->schema->count; c++)
@@ -72,13 +75,13 @@ static void write_first_term(Run *run, Output *output, const Model *model) {
         output_print(run, output, ACCGEN_ONLY_KEY "\n");
     write_kernel(run, output, &model->terms->kernel);
     output_print(run, output, "nr_class %zu\ntotal_sv %zu\n", model->n_classes, model->terms->count);
-    write_per_pair(run, output, model, "rho", model->rho);
-    output_print(run, output, "label");
-    for (size_t c = 0; c < model->n_classes; c++)
-        output_print(run, output, " %d", model->labels[c]);
-    output_print(run, output, "\n");
-    write_per_pair(run, output, model, "probA", model->sigmoid_a);
-    write_per_pair(run, output, model, "probB", model->sigmoid_b);
+    size_t pairs = pair_count(model->n_classes);
+    write_numbers(run, output, "rho", model->rho, pairs);
+    for (size_t c = 0; type_is_classifier((int)model->type) && c < model->n_classes; c++)
+        output_print(run, output, "%s %d%s", c ? "" : "label", model->labels[c], c + 1 < model->n_classes ? "" : "\n");
+    write_numbers(run, output, "probA", model->noise ? model->noise : model->sigmoid_a, pairs);
+    write_numbers(run, output, "probB", model->sigmoid_b, pairs);
+    write_numbers(run, output, "prob_density_marks", model->density_marks, N_DENSITY_MARKS);
     char heading[32];
     snprintf(heading, sizeof heading, "SV accgen %d", FORMAT_VERSION);
     write_vectors(run, output, model, model->terms, heading);
@@ -215,6 +218,9 @@ static bool write_trailer(Run *run, Output *output, const Model *model) {
     if (provenance->method)
         output_print(run, output, "method %s\ncost %.17g\nfeatures %zu\n", provenance->method, provenance->cost,
                      provenance->features);
+    if (provenance->nu > 0 || provenance->tube > 0)
+        output_print(run, output, provenance->nu > 0 ? "nu %.17g\n" : "epsilon %.17g\n",
+                     fmax(provenance->nu, provenance->tube));
     for (size_t s = 0; s < provenance->n_sources; s++)
         write_source(run, output, model, &provenance->sources[s]);
     return output_print(run, output, "crc32 %lu\n", (unsigned long)output->checksum);

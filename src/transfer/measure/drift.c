@@ -109,15 +109,16 @@ static bool rank_columns(Arena *arena, const Profile *profile, const Row *rows, 
 }
 
 typedef struct {
-    size_t n_classes;
+    const Model *model;
     bool *is_inside;
 } Margins;
 
 static void note_if_inside(void *context, const RowDecisions *row) {
     const Margins *margins = context;
-    bool is_clear = false;
-    for (size_t c = 0; c < margins->n_classes && !is_clear; c++)
-        is_clear = least_margin(row->values, margins->n_classes, c) >= 1;
+    const Model *model = margins->model;
+    bool is_clear = model->type == SVM_ONE_CLASS && row->values[0] > 0; /* a regression's vectors may lie anywhere */
+    for (size_t c = 0; type_is_classifier((int)model->type) && c < model->n_classes && !is_clear; c++)
+        is_clear = least_margin(row->values, model->n_classes, c) >= 1;
     margins->is_inside[row->number] = !is_clear;
 }
 
@@ -125,7 +126,7 @@ static void note_if_inside(void *context, const RowDecisions *row) {
  * the new rows that lie there. Their distances move to the front with them. */
 static const Row *rows_inside_margin(Run *run, Arena *arena, const Model *model, const Row *rows, size_t *count,
                                      double *distances) {
-    Margins margins = {model->n_classes, arena_array(arena, *count, sizeof(bool))};
+    Margins margins = {model, arena_array(arena, *count, sizeof(bool))};
     Row *inside = arena_buffer(arena, *count, sizeof *inside);
     if (!run_granted(run, arena) || !model_decide(run, model, rows, *count, note_if_inside, &margins))
         return NULL;

@@ -13,7 +13,7 @@ const Method *method_at(size_t index) {
     return index < MOST_METHODS ? METHODS[index] : NULL;
 }
 
-const Method *method_of(const Request *request) {
+static const Method *method_named(const Request *request) {
     if (request->adapts)
         return &METHOD_ADAPT;
     if (request->settings->given[OPTION_METHOD])
@@ -21,6 +21,13 @@ const Method *method_of(const Request *request) {
     if (request->data->privileged)
         return &METHOD_SVMPLUS;
     return request->n_sources ? &METHOD_AUTO : &METHOD_NONE;
+}
+
+const Method *method_of(const Request *request) {
+    const Method *method = method_named(request);
+    if (method != &METHOD_AUTO || type_is_classifier(request->settings->type))
+        return method;
+    return type_is_regression(request->settings->type) ? &METHOD_AUTO_REGRESSION : &METHOD_AUTO_ONE_CLASS;
 }
 
 size_t method_number(const Method *method) {

@@ -68,7 +68,8 @@ bool labels_of_sources(Run *run, Arena *arena, const Request *request, Labels *k
     if (!run_granted(run, arena))
         return false;
     for (size_t s = 0; s < request->n_sources; s++)
-        for (size_t own = 0; own < request->sources[s].model->n_classes; own++)
+        for (size_t own = 0;
+             request->sources[s].flaw != SOURCE_OTHER_TYPE && own < request->sources[s].model->n_classes; own++)
             known->labels[known->count++] = source_label(&request->sources[s], request->settings, own);
     known->count = sort_distinct(known->labels, known->count);
     return true;

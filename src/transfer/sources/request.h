@@ -21,4 +21,8 @@ static inline Request request_of(const Dataset *data, const Sources *sources, co
     return (Request){data, sources ? sources->list : NULL, sources ? sources->count : 0, settings, false, 1};
 }
 
+/* Fits a request to its type of SVM: marks the sources of other types, and data that has no classes. The copies of
+ * those live in `arena`. */
+bool request_suit_type(Run *run, Arena *arena, Request *request);
+
 #endif

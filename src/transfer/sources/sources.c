@@ -45,11 +45,9 @@ static bool list_entry(Loader *loader, const char *folder, const char *name) {
         return false;
     snprintf(path, size, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
     struct stat status;
-    FileKind kind = stat(path, &status) == 0 && !S_ISREG(status.st_mode) ? FILE_IS_NO_MODEL : model_file_kind(path);
-    if (kind == FILE_IS_CLASSIFIER)
+    if ((stat(path, &status) != 0 || S_ISREG(status.st_mode)) && is_model_file(path))
         return list_file(loader, path);
-    run_say(loader->run, ACCGEN_EVENT_WARNING, "%s is skipped: it is no %s", path,
-            kind == FILE_IS_NO_MODEL ? "model" : "classifier");
+    run_say(loader->run, ACCGEN_EVENT_WARNING, "%s is skipped: it is no model", path);
     return true;
 }
 

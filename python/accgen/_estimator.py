@@ -1,0 +1,152 @@
+"""What all the estimators share: fitting, and the way to the library's predictions."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, ClassVar, TypeVar
+
+import joblib
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ._data import Array, Dataset, dense
+from ._fitted import FittedModel
+from ._frames import Layout, read_table
+from ._inputs import ARRAYS, Inputs, prepare
+from ._library import Handle, Options, call, lib
+from ._model import Model
+from ._sources import Sources
+from ._table import Report, Table
+
+Self = TypeVar("Self", bound="Estimator")
+
+# A prediction on fewer values than this is over before anyone could interrupt it.
+_BRIEF = 10_000
+
+
+class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
+    _type: ClassVar[str]  # as the library names it
+
+    # For the types, pickles and subclasses that lack these parameters.
+    trust = keep = tune = probability = _warns_of_pickling = False
+    blend: int | None = None
+    C: float | None = None
+    nu: float | None = None
+    epsilon: float | None = None
+    class_weight: Mapping[Any, float] | str | None = None
+    random_state: Any = None
+
+    kernel: Any
+    sources: Any
+    method_params: Mapping[str, Any] | None
+    n_jobs: int | None
+    verbose: bool
+    _layout: Layout
+    shape_fit_: tuple[int, ...]
+    _training_rows: Any
+
+    def _keep_params(self, given: Mapping[str, Any]) -> None:
+        """Takes a constructor's `locals()`."""
+        for name, value in given.items():
+            if name not in ("self", "__class__"):
+                setattr(self, name, value)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = not tags.input_tags.pairwise
+        return tags
+
+    def __sklearn_clone__(self: Self) -> Self:
+        """A plain clone would unfit the sources."""
+        params = self.get_params(deep=False)
+        twin = type(self)(
+            **{name: value if name == "sources" else clone(value, safe=False) for name, value in params.items()}
+        )
+        if hasattr(self, "_metadata_request"):
+            twin._metadata_request = clone(self._metadata_request, safe=False)
+        return twin
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __getstate__(self) -> Any:
+        if self._warns_of_pickling and self.sources is not None:
+            warnings.warn(
+                "the model is blended, but its pickle holds its sources too, and they hold rows. Share it with save()",
+                stacklevel=2,
+            )
+        return super().__getstate__()
+
+    # ---- Fitting ----
+
+    def _note_sources(self, sources: Sources) -> None:
+        is_blended = int((self.method_params or {}).get("blend", self.blend) or 0) > 1
+        self._warns_of_pickling = is_blended and sources.objects_hold_rows()
+
+    def _threads(self) -> int:
+        if self.n_jobs in (None, -1):
+            return 0
+        return int(joblib.effective_n_jobs(self.n_jobs)) if self.n_jobs and self.n_jobs < 0 else int(self.n_jobs or -1)
+
+    def _train(self, X: Any, y: Any, sample_weight: Any, privileged: Any = None) -> None:
+        for name in ("_model", "_layout", "_fewest_features"):  # the last two are a loaded model's
+            self.__dict__.pop(name, None)
+        given = prepare(self, X, y, sample_weight, privileged)
+        options, model = Options(given.options), Model()
+        arguments = given.data, given.sources, options, model.out
+        converged = options.run(lib.accgen_train, *arguments, verbose=bool(self.verbose))
+        self._adopt_trained(model, given)
+        self.fit_status_ = int(not converged)
+        self._note_sources(given.sources)
+
+    def _adopt_trained(self, model: Model, given: Inputs) -> None:
+        self._adopt(model, model.labels())
+
+    # ---- Prediction ----
+
+    def _rows(self, X: Any) -> tuple[Handle, int, int]:
+        if self._reads_table:
+            return read_table(X, None, lib.accgen_sheet_for_model, self._model), len(X), _BRIEF
+        if hasattr(self, "_layout") and (rows := self._layout.rows(X)):
+            return rows, len(X), _BRIEF
+        if callable(self.kernel):
+            X = dense(self.kernel(X, self._training_rows))
+        is_named = hasattr(self, "feature_names_in_")
+        is_ready = type(X) is np.ndarray and X.ndim == 2 and X.dtype in ARRAYS["dtype"] and len(X) > 0
+        if not (is_ready and not is_named and X.shape[1] == getattr(self, "n_features_in_", 0)):
+            X = validate_data(self, X, reset=False, ensure_all_finite=self.kernel == "precomputed", **ARRAYS)
+        if X.shape[1] < getattr(self, "_fewest_features", 0):
+            raise ValueError(f"X has {X.shape[1]} features, but the model has {self._fewest_features}")
+        # With names, the library fills in the columns that only a source had.
+        names = self.feature_names_in_ if is_named and self.sources is not None else None
+        return Dataset(X, columns=names), X.shape[0], X.size
+
+    def _predict(self, X: Any, output: int) -> Array:
+        """Labels, decisions or probabilities, in the model's own order."""
+        if not hasattr(self, "_model"):
+            check_is_fitted(self)
+        data, rows, size = self._rows(X)
+        result = np.empty((rows, (1, len(self._order.pairs), len(self._order.classes))[output]))
+        options = Options({"threads": threads} if (threads := self._threads()) else {})
+        run = call if size < _BRIEF else options.run
+        outputs = (result if i == output else None for i in range(3))
+        run(lib.accgen_predict, self._model, data, options, *outputs)
+        return result
+
+    def _codes_of(self, y: Any) -> Array:
+        """The library's label for each of y."""
+        return np.asarray(y, np.float64)
+
+    def importance(self, X: Any, y: Any = None) -> Table:
+        """Which columns matter: how many predictions change, and with y what is lost, when each is shuffled."""
+        check_is_fitted(self)
+        data, rows, _ = self._rows(X)
+        if y is not None:
+            codes = self._codes_of(y)
+            if len(codes) != rows:
+                raise ValueError(f"X has {rows} rows, and y has {len(codes)}")
+            call(lib.accgen_dataset_set_labels, data, codes)
+        options, report = Options({"threads": self._threads()}), Report()
+        options.run(lib.accgen_importance, self._model, data, options, report.out, verbose=bool(self.verbose))
+        return report.table()

@@ -1,0 +1,136 @@
+/* auto for regression. The sources that follow the values are mixed into the model, and the rest is learnt from the
+ * rows: by the Gaussian processes that weighed the sources, or by an SVR where there are many rows or settings to obey.
+ */
+#include "base/random.h"
+#include "predict/predictor.h"
+#include "transfer/measure/guides.h"
+#include "transfer/methods/condense.h"
+#include "transfer/methods/merge_terms.h"
+#include "transfer/methods/method.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The processes take time that grows with the cube of the rows. */
+enum { MOST_ROWS = 300 };
+
+typedef struct {
+    GuideFit fit;
+    Model *models; /* per source; without terms if it has no part */
+    double *mix;   /* per source: the factor of that model */
+} Mix;
+
+static bool take_all_sources(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    (void)run, (void)arena;
+    for (size_t s = 0; s < request->n_sources; s++)
+        plan->provenance.sources[s].outcome = request->sources[s].flaw;
+    return true;
+}
+
+static bool weigh_sources(Run *run, Arena *arena, const Request *request, const Plan *plan, GuideFit *fit) {
+    size_t count = smaller_size(plan->count, MOST_ROWS), *picks = arena_buffer(arena, count, sizeof *picks);
+    double **predictions = arena_array(arena, request->n_sources, sizeof(double *));
+    Random random = random_stream(request->settings->seed, STREAM_SAMPLE, 0);
+    for (size_t i = 0; picks && i < count; i++)
+        picks[i] = random_stratified(&random, i, count, plan->count);
+    if (!run_granted(run, arena))
+        return false;
+    const Row *rows = rows_pick(arena, plan->rows, picks, count);
+    GuideData data = {count, request->n_sources, rows_pick(arena, plan->scaled, picks, count),
+                      arena_pick(arena, plan->targets, picks, count, sizeof(double)), predictions};
+    for (size_t s = 0; run_granted(run, arena) && run_ok(run) && s < request->n_sources; s++)
+        if (request->sources[s].flaw == SOURCE_USED && (predictions[s] = arena_array(arena, count, sizeof(double))))
+            model_add_values(run, request->sources[s].model, rows, count, 1, predictions[s]);
+    return run_granted(run, arena) && run_ok(run) && guides_fit(run, arena, &data, fit);
+}
+
+static void record_sources(Run *run, const Request *request, const GuideFit *fit, Plan *plan) {
+    for (size_t s = 0; s < request->n_sources; s++) {
+        SourceRecord *record = &plan->provenance.sources[s];
+        double r = record->evidence = fit->correlations[s];
+        if (record->outcome != SOURCE_USED)
+            continue;
+        record->weight = fit->mix[s];
+        if (fit->mix[s] == 0)
+            record->outcome = isnan(r) ? SOURCE_NO_DIRECTION : r <= 0 ? SOURCE_CONTRADICTED : SOURCE_SURPLUS;
+        if (!request->in_fold && !isnan(r))
+            run_say(run, ACCGEN_EVENT_NOTE, "source %s: correlation %.2f, weight %.3g", record->name, r,
+                    record->weight);
+    }
+}
+
+/* Along a chain the sources' vectors would pile up, and with blending none may be a row. Then one model stands in for
+ * all, and is credited to the source with the greatest part. */
+static bool gather_models(Run *run, Arena *arena, const Request *request, const Plan *plan, Mix *mix) {
+    size_t vectors = 0, raw_rows = 0, first = SIZE_MAX;
+    for (size_t s = 0; s < request->n_sources; s++) {
+        if (mix->mix[s] == 0)
+            continue;
+        mix->models[s] = *request->sources[s].model;
+        vectors += model_vectors(&mix->models[s]);
+        raw_rows += model_raw_rows(&mix->models[s]);
+        first = first == SIZE_MAX || mix->fit.correlations[s] > mix->fit.correlations[first] ? s : first;
+    }
+    if (vectors <= request->settings->carry && (request->settings->blend < 2 || raw_rows == 0))
+        return true;
+    Model condensed;
+    if (!condense_sources(run, arena, request, plan, mix->mix, &condensed))
+        return false;
+    for (size_t s = 0; s < request->n_sources; s++) {
+        mix->models[s] = s == first ? condensed : (Model){0};
+        mix->mix[s] = s == first;
+    }
+    return true;
+}
+
+static bool mix_in_sources(Run *run, const Plan *plan, const double *mixes, Model *model) {
+    (void)mixes;
+    const Mix *mix = plan->context;
+    bool ok = merge_sources(run, mix->models, (SourceWeights){mix->mix, 0}, model);
+    for (size_t s = 0; s < plan->provenance.n_sources; s++)
+        model->provenance.sources[s].weight = plan->provenance.sources[s].weight;
+    return ok;
+}
+
+static bool take_fit(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem, Solution *solution) {
+    (void)arena;
+    const GuideFit *fit = &((const Mix *)plan->context)->fit;
+    memcpy(solution->beta, fit->coefficients, pair->count * sizeof(double));
+    solution->rho = fit->rho;
+    solution->converged = true;
+    run_advance(run, problem.progress);
+    return true;
+}
+
+static bool leaves_all_open(const Request *request) {
+    const Settings *settings = request->settings;
+    return settings->kernel == KERNEL_RBF && !settings->given[OPTION_COST] && !settings->given[OPTION_GAMMA] &&
+           !settings->given[OPTION_EPSILON] && !settings->given[OPTION_NU] && !settings->cost_grid &&
+           !settings->gamma_grid && !settings->probability && settings->blend < 2 && !request->data->weights;
+}
+
+static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    Mix *mix = arena_array(arena, 1, sizeof *mix);
+    if (!run_granted(run, arena) || !weigh_sources(run, arena, request, plan, &mix->fit))
+        return false;
+    record_sources(run, request, &mix->fit, plan);
+    mix->models = arena_array(arena, request->n_sources, sizeof(Model));
+    mix->mix = arena_copy(arena, mix->fit.mix, request->n_sources, sizeof(double));
+    if (!run_granted(run, arena) || !gather_models(run, arena, request, plan, mix))
+        return false;
+    plan->context = mix;
+    plan->finish = mix_in_sources;
+    if (plan->count <= MOST_ROWS && leaves_all_open(request)) {
+        plan->solve = take_fit;
+        plan->kernel.gamma = mix->fit.gamma;
+        plan->is_settled = true;
+        return true;
+    }
+    for (size_t s = 0; s < request->n_sources && run_ok(run); s++)
+        if (mix->mix[s] != 0)
+            model_add_values(run, &mix->models[s], plan->rows, plan->count, -mix->mix[s], plan->targets);
+    return run_ok(run);
+}
+
+const Method METHOD_AUTO_REGRESSION = {
+    .name = "auto", .select = take_all_sources, .plan = make_plan, .is_automatic = true, .can_blend = true};
