@@ -122,7 +122,10 @@ accgen_status accgen_predict(const accgen_model *model, const accgen_dataset *da
                              double *labels, double *decisions, double *probabilities, accgen_error *error) {
     Run run;
     const char *threshold = options ? options->settings.threshold : NULL;
-    Predictions out = {labels, decisions, probabilities};
+    Predictions out;
+    out.labels = labels;
+    out.decisions = decisions;
+    out.probabilities = probabilities;
     if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data") &&
         (threshold ? predict_by_threshold(&run, model, data, threshold, out)
                    : model_predict(&run, model, data, out, 1)))

@@ -16,9 +16,9 @@ static void take_rows(Run *run, const NpyArray *array, Dataset *data) {
     size_t count = array->rows * array->columns, size = is_native ? array->item_bytes : sizeof(double);
     double *converted = is_native ? NULL : arena_buffer(&data->arena, count, sizeof *converted);
     data->rows = arena_buffer(&data->arena, array->rows, sizeof(Row));
-    if (!run_granted(run, &data->arena))
+    if (!run_granted(run, &data->arena) || (!is_native && !converted))
         return;
-    for (size_t i = 0; converted && i < count; i++)
+    for (size_t i = 0; !is_native && i < count; i++)
         converted[i] = npy_number(array, i);
     const char *values = is_native ? (const char *)array->items : (const char *)converted;
     data->largest_index = (int32_t)array->columns;

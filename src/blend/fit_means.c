@@ -85,7 +85,7 @@ static bool join_blocks(const Blender *blender, size_t n_blocks, Plan *blended) 
         for (size_t g = 0; g < block->means.count; g++, blended->count++) {
             blended->rows[blended->count] = block->means.rows[g];
             blended->weights[blended->count] = block->means.weights[g];
-            if (plan->targets)
+            if (blended->targets)
                 blended->targets[blended->count] = block->means.targets[g];
             blended->source_of[blended->count] = source;
             blended->origins[blended->count] = SIZE_MAX;

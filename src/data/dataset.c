@@ -27,9 +27,11 @@ bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *p
 bool dataset_sample(Run *run, Arena *arena, const Dataset *data, size_t most, uint64_t seed, Dataset *sample) {
     size_t count = smaller_size(most, data->count), *picks = arena_buffer(arena, count, sizeof *picks);
     Random random = random_stream(seed, STREAM_SUBSET, 0);
-    for (size_t i = 0; picks && i < count; i++)
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t i = 0; i < count; i++)
         picks[i] = random_stratified(&random, i, count, data->count);
-    return run_granted(run, arena) && dataset_subset(run, arena, data, picks, count, sample);
+    return dataset_subset(run, arena, data, picks, count, sample);
 }
 
 bool dataset_reject(Run *run, const Dataset *data, size_t row, const char *format, ...) {

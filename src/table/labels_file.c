@@ -127,7 +127,7 @@ bool labels_file_read(Run *run, const char *path, const Settings *settings, Data
     ok = ok && (list.count == first + data->count ||
                 RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s has %zu labels, and the data has %zu rows", path, list.count,
                          data->count));
-    for (size_t r = 0; ok && r < data->count; r++)
+    for (size_t r = 0; ok && list.entries && r < data->count; r++)
         ok = type_is_regression(settings->type)
                  ? text_is_number(list.entries[first + r].text, &labels[r]) ||
                        reject(&list, &list.entries[first + r], "the value is not a number")

@@ -83,11 +83,13 @@ static bool pick_batch(Run *run, Arena *arena, const RowPool *pool, const Batch 
         !pool_sample_measure(run, arena, pool, &candidates, MOST_LABELLED, &sample))
         return false;
     double *weights = arena_buffer(arena, sample.count, sizeof *weights);
+    if (!weights)
+        return run_out_of_memory(run);
     /* A labelled row weighs as much as a cluster, so that its own stays near it. */
     double usual_mass = (double)candidates.count / (double)(batch->n_picks + sample.count - candidates.count);
-    for (size_t row = 0; weights && row < sample.count; row++)
+    for (size_t row = 0; row < sample.count; row++)
         weights[row] = row < candidates.count ? 1 : usual_mass;
-    bool ok = run_granted(run, arena) && take_in_beliefs(run, arena, pool, &sample, weights) &&
+    bool ok = take_in_beliefs(run, arena, pool, &sample, weights) &&
               pick_centres(run, &(Clustering){sample.count, candidates.count, sample.squares, weights}, batch->n_picks,
                            batch->random, picks);
     for (size_t i = 0; ok && i < batch->n_picks; i++)
