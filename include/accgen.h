@@ -409,6 +409,12 @@ ACCGEN_API accgen_status accgen_ranges_save(const accgen_ranges *ranges, const c
 /** Writes the scaled rows in LIBSVM's format, to 6 digits as svm-scale does. */
 ACCGEN_API accgen_status accgen_ranges_apply(const accgen_ranges *ranges, const accgen_dataset *data,
                                              const accgen_options *options, accgen_output *output, accgen_error *error);
+/** For a LIBSVM file too large to hold. The first gives two rows, from which the ranges of all can be fitted: the least
+ *  value of each feature and of the label, and the greatest. The second scales the rows. Both read to the end. */
+ACCGEN_API accgen_status accgen_reader_extremes(accgen_reader *reader, const accgen_options *options,
+                                                accgen_dataset **out, accgen_error *error);
+ACCGEN_API accgen_status accgen_reader_scale(accgen_reader *reader, const accgen_ranges *ranges,
+                                             const accgen_options *options, accgen_output *output, accgen_error *error);
 ACCGEN_API void accgen_ranges_free(accgen_ranges *ranges);
 
 #ifdef __cplusplus

@@ -76,9 +76,11 @@ accgen_status accgen_ranges_save(const accgen_ranges *ranges, const char *path, 
 accgen_status accgen_ranges_apply(const accgen_ranges *ranges, const accgen_dataset *data,
                                   const accgen_options *options, accgen_output *output, accgen_error *error) {
     Run run;
+    Survey survey = {0};
     if (call_begin(&run, options, error) && call_has(&run, ranges, "ranges") && call_has(&run, data, "data") &&
-        call_has(&run, output, "output"))
+        call_has(&run, output, "output") && survey_add(&run, &survey, data) && ranges_warn(&run, ranges, &survey))
         ranges_apply(&run, ranges, data, output);
+    arena_free(&survey.arena);
     return run_end(&run);
 }
 

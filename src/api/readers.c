@@ -1,6 +1,7 @@
 /* The public calls that read data files. */
 #include "api/options.h"
 #include "io/data_file.h"
+#include "io/ranges.h"
 
 struct accgen_reader {
     Input input; /* whose arena holds the reader */
@@ -28,22 +29,64 @@ static bool is_usable(Run *run, const accgen_reader *reader) {
            (!reader->broken || RUN_FAIL(run, ACCGEN_ERR_IO, "an earlier read of %s failed", reader->input.name));
 }
 
+/* NULL at the end of the file, and on failure. */
+static Dataset *next_rows(Run *run, accgen_reader *reader, bool to_the_end) {
+    if (!is_usable(run, reader))
+        return NULL;
+    Dataset *data = data_file_read(run, &reader->input, to_the_end);
+    reader->broken = !data;
+    if (data && data->count == 0) {
+        if (!reader->has_rows)
+            input_reject(run, &reader->input, "the file has no rows");
+        dataset_free(data);
+        return NULL;
+    }
+    reader->has_rows |= data != NULL;
+    return data;
+}
+
 static accgen_status read_rows(accgen_reader *reader, bool to_the_end, const accgen_options *options,
                                accgen_dataset **out, accgen_error *error) {
     Run run;
-    bool ok = call_begin(&run, options, error) && is_usable(&run, reader);
-    Dataset *data = ok ? data_file_read(&run, &reader->input, to_the_end) : NULL;
-    if (ok)
-        reader->broken = !data;
-    if (data && data->count == 0) {
-        if (!reader->has_rows)
-            input_reject(&run, &reader->input, "the file has no rows");
-        dataset_free(data);
-        data = NULL;
-    }
-    if (data)
-        reader->has_rows = true;
+    Dataset *data = call_begin(&run, options, error) ? next_rows(&run, reader, to_the_end) : NULL;
     return hand_over_dataset(&run, data, out);
+}
+
+/* Writes the rows scaled too, if there are ranges. */
+static bool survey_rest(Run *run, accgen_reader *reader, const Ranges *ranges, Output *output, Survey *survey) {
+    for (Dataset *data; run_ok(run) && (data = next_rows(run, reader, false)); dataset_free(data))
+        if (survey_add(run, survey, data) && ranges)
+            ranges_apply(run, ranges, data, output);
+    return run_ok(run);
+}
+
+accgen_status accgen_reader_extremes(accgen_reader *reader, const accgen_options *options, accgen_dataset **out,
+                                     accgen_error *error) {
+    Run run;
+    Survey survey = {0};
+    bool ok = call_begin(&run, options, error) && survey_rest(&run, reader, NULL, NULL, &survey);
+    Dataset *data = ok && survey.count > 0 ? run_new_object(&run, sizeof *data) : NULL;
+    if (data) {
+        data->count = 2;
+        data->rows = arena_copy(&data->arena, survey.rows, 2, sizeof(Row));
+        data->labels = arena_copy(&data->arena, survey.labels, 2, sizeof(double));
+        data->largest_index = survey.largest_index;
+        arena_adopt(&data->arena, &survey.arena);
+        run_granted(&run, &data->arena);
+    }
+    arena_free(&survey.arena);
+    return hand_over_dataset(&run, data, out);
+}
+
+accgen_status accgen_reader_scale(accgen_reader *reader, const accgen_ranges *ranges, const accgen_options *options,
+                                  accgen_output *output, accgen_error *error) {
+    Run run;
+    Survey survey = {0};
+    if (call_begin(&run, options, error) && call_has(&run, ranges, "ranges") && call_has(&run, output, "output") &&
+        survey_rest(&run, reader, ranges, output, &survey))
+        ranges_warn(&run, ranges, &survey);
+    arena_free(&survey.arena);
+    return run_end(&run);
 }
 
 accgen_status accgen_reader_next(accgen_reader *reader, const accgen_options *options, accgen_dataset **out,

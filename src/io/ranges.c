@@ -163,13 +163,43 @@ static char *format_row(const void *context, size_t index, char *text) {
     return text + 1;
 }
 
-static void warn_of_losses(Run *run, const Ranges *ranges, const Dataset *data) {
+bool survey_add(Run *run, Survey *survey, const Dataset *data) {
+    if (!needs_labels(run, data))
+        return false;
+    Arena scratch = {0}, arena = {0};
+    size_t known = survey->count ? 2 : 0, count = known + data->count;
+    Row *rows = arena_buffer(&scratch, count, sizeof *rows);
+    for (size_t r = 0; rows && r < count; r++)
+        rows[r] = r < known ? survey->rows[r] : data->rows[r - known];
+    Features all = {0};
+    const Extent *extents =
+        rows && features_of_rows(&all, &scratch, rows, count) ? extents_measure(&scratch, &all, rows, count) : NULL;
+    RowWriter writer = row_writer(&arena, 2 * all.count);
+    for (size_t side = 0; extents && !arena.failed && side < 2; side++) {
+        for (size_t slot = 0; slot < all.count; slot++)
+            row_put(&writer, all.indices[slot], side ? extents[slot].greatest : extents[slot].least);
+        survey->rows[side] = row_finish(&writer);
+    }
+    for (size_t r = 0; r < data->count; r++, survey->count++) {
+        survey->labels[0] = survey->count ? fmin(survey->labels[0], data->labels[r]) : data->labels[r];
+        survey->labels[1] = survey->count ? fmax(survey->labels[1], data->labels[r]) : data->labels[r];
+    }
+    survey->largest_index = data->largest_index > survey->largest_index ? data->largest_index : survey->largest_index;
+    survey->entries += rows_entries(data->rows, data->count);
+    bool ok = run_granted(run, &scratch) && run_granted(run, &arena);
+    arena_free(&scratch);
+    arena_free(&survey->arena);
+    survey->arena = arena;
+    return ok;
+}
+
+bool ranges_warn(Run *run, const Ranges *ranges, const Survey *survey) {
     Arena arena = {0};
     Features all = {0};
     const Extent *extents = NULL;
-    if (features_of_rows(&all, &arena, data->rows, data->count))
-        extents = extents_measure(&arena, &all, data->rows, data->count);
-    size_t dropped = 0, filled = 0, stored = rows_entries(data->rows, data->count);
+    if (features_of_rows(&all, &arena, survey->rows, 2))
+        extents = extents_measure(&arena, &all, survey->rows, 2);
+    size_t dropped = 0, filled = 0, stored = survey->entries;
     int32_t example = 0;
     for (size_t slot = 0; extents && slot < all.count; slot++)
         if (varies(extents[slot]) && features_slot(&ranges->features, all.indices[slot]) < 0 && dropped++ == 0)
@@ -178,19 +208,17 @@ static void warn_of_losses(Run *run, const Ranges *ranges, const Dataset *data) 
         run_say(run, ACCGEN_EVENT_WARNING, "features with no saved range are dropped: %zu, the first being %d", dropped,
                 example);
     for (size_t slot = 0; slot < ranges->features.count; slot++)
-        filled += map(0, ranges->extents[slot], ranges->limits) != 0 ? data->count : 0;
+        filled += map(0, ranges->extents[slot], ranges->limits) != 0 ? survey->count : 0;
     if (filled > 2 * stored)
         run_say(run, ACCGEN_EVENT_WARNING,
                 "scaling turns %zu nonzeros into about %zu; a lower limit of 0 (-l 0) keeps non-negative data sparse",
                 stored, filled);
     run_granted(run, &arena);
     arena_free(&arena);
+    return run_ok(run);
 }
 
 bool ranges_apply(Run *run, const Ranges *ranges, const Dataset *data, Output *output) {
-    if (!needs_labels(run, data))
-        return false;
-    warn_of_losses(run, ranges, data);
     return output_items(run, output, data->count, (ranges->features.count + 2) * NUMBER_BYTES, format_row,
                         &(Scaled){ranges, data});
 }

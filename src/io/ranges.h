@@ -22,6 +22,20 @@ bool ranges_read(Run *run, Ranges *ranges, const char *path);
 
 bool ranges_fit_labels(Run *run, Ranges *ranges, const Dataset *data, const double *limits);
 
+/* What the ranges need to know of rows that come in pieces. Starts as {0}. */
+typedef struct {
+    Arena arena;
+    Row rows[2];      /* each feature's least value, and its greatest */
+    double labels[2]; /* the same */
+    size_t count, entries;
+    int32_t largest_index;
+} Survey;
+
+bool survey_add(Run *run, Survey *survey, const Dataset *data);
+
+/* Of what scaling does to the rows that were surveyed. */
+bool ranges_warn(Run *run, const Ranges *ranges, const Survey *survey);
+
 bool ranges_write(Run *run, const Ranges *ranges, Output *output);
 bool ranges_apply(Run *run, const Ranges *ranges, const Dataset *data, Output *output);
 
