@@ -110,7 +110,7 @@ void cache_forget(Cache *cache, size_t key, const size_t *points, size_t count) 
     lock_eagerly(&cache->lock);
     for (size_t i = 0; cache->buckets && i < count; i++) {
         CacheLine *line = *link_of(cache, key, points[i]);
-        if (line)
+        if (line && !line->in_slab)
             evict(cache, line);
     }
     pthread_mutex_unlock(&cache->lock);

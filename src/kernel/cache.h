@@ -32,7 +32,7 @@ size_t cache_new_key(Cache *cache);
 void cache_forget(Cache *cache, size_t key, const size_t *points, size_t count);
 
 /* These two give a line that stays until cache_release, or NULL if it is not there, or memory fails.
- * A lasting line is one whose key is never forgotten. */
+ * A lasting line may keep its room until the cache is closed, even if it is forgotten. */
 CacheLine *cache_find(Cache *cache, size_t key, size_t point);
 CacheLine *cache_create(Run *run, Cache *cache, size_t key, size_t point, size_t bytes, bool is_lasting);
 

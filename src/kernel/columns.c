@@ -20,16 +20,17 @@ static bool has_products(const Columns *columns) {
 
 static void pack_panel(const Columns *columns, size_t panel) {
     const PointFormat *format = point_format_of(columns);
-    size_t width = format->routines->panel_width, depth = format->features.count, size = format->routines->real_size;
+    size_t width = format->routines->panel_width, depth = point_depth(format), size = format->routines->real_size;
     size_t filled = smaller_size(width, columns->members.count - panel * width);
     const void *points[STRIP_BYTES / sizeof(float)];
     for (size_t lane = 0; lane < filled; lane++)
         points[lane] = dense_point(columns->members.points, selected(&columns->members, panel * width + lane));
-    format->routines->pack(points, filled, depth, (char *)columns->panels + panel * width * depth * size);
+    (format->is_rough ? format->byte_routines->pack : format->routines->pack)(
+        points, filled, depth, (char *)columns->panels + panel * width * depth * size);
 }
 
 static size_t panels_per_packing_task(const PointFormat *format) {
-    return divide_up(1 << 16, format->routines->panel_width * (format->features.count + 1));
+    return divide_up(1 << 16, format->routines->panel_width * (point_depth(format) + 1));
 }
 
 static void pack_panels(void *context, size_t task) {
@@ -80,7 +81,7 @@ bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns) {
     Layout layout = has_products(columns) ? LAYOUT_PLAIN : format->layout; /* which needs no values */
     columns->h = arena_array(arena, columns_row_bytes(columns), 1);
     if (layout == LAYOUT_DENSE) {
-        size_t panel_bytes = format->routines->panel_width * format->features.count * format->routines->real_size;
+        size_t panel_bytes = format->routines->panel_width * point_depth(format) * format->routines->real_size;
         columns->panels = arena_buffer(arena, panels, panel_bytes);
         run_populate(run, columns->panels, panels * panel_bytes);
     }
@@ -124,7 +125,7 @@ typedef struct {
 
 static Block start_block(const Work *work, size_t first_row, size_t most_rows, Batch *batch) {
     const PointFormat *format = point_format_of(work->columns);
-    Block block = {.finish = format->finish, .depth = format->features.count, .rows = batch->points, .row_h = batch->h};
+    Block block = {.finish = format->finish, .depth = point_depth(format), .rows = batch->points, .row_h = batch->h};
     block.n_rows = smaller_size(most_rows, work->rows.count - first_row);
     for (size_t r = 0; r < block.n_rows; r++) {
         size_t point = selected(&work->rows, first_row + r);
@@ -141,6 +142,11 @@ static void aim_block(Block *block, const Columns *columns, size_t first, size_t
     block->n_columns = smaller_size(most, columns->members.count - first);
 }
 
+static void fill_block(const Columns *columns, const Block *block) {
+    const PointFormat *format = point_format_of(columns);
+    (format->is_rough ? format->byte_routines->block : format->routines->block)(block);
+}
+
 static void compute_dense(void *context, size_t task) {
     const Work *work = context;
     Batch batch;
@@ -149,7 +155,7 @@ static void compute_dense(void *context, size_t task) {
         aim_block(&block, work->columns, task * work->span, work->span);
         block.out = work->out + row;
         block.out_offset = task * work->span;
-        point_format_of(work->columns)->routines->block(&block);
+        fill_block(work->columns, &block);
     }
 }
 
@@ -168,7 +174,7 @@ static void combine_dense(void *context, size_t task) {
         block.out = out;
         for (size_t first = task * work->span; first < end; first += width) {
             aim_block(&block, work->columns, first, smaller_size(width, end - first));
-            routines->block(&block);
+            fill_block(work->columns, &block);
             routines->accumulate((const void *const *)out, work->weights + row, block.n_rows, 0, block.n_columns,
                                  work->sums + first);
         }
@@ -235,7 +241,7 @@ bool columns_compute(Run *run, const Columns *columns, Selection rows, void *con
     /* Long tasks reuse the rows; short ones share out better. */
     if (point_format_of(columns)->layout == LAYOUT_DENSE && !has_products(columns))
         return split_by_columns(&work, smaller_size(384, columns->members.count / 16),
-                                point_format_of(columns)->features.count + FINISH_WORK, compute_dense);
+                                point_depth(point_format_of(columns)) + FINISH_WORK, compute_dense);
     work.span = divide_up(TASK_WORK, 128 * columns->members.count + 1);
     return run_tasks(run, divide_up(rows.count, work.span), compute_rows, &work);
 }
@@ -243,7 +249,7 @@ bool columns_compute(Run *run, const Columns *columns, Selection rows, void *con
 bool columns_combine(Run *run, const Columns *columns, Selection rows, const double *weights, double *sums) {
     Work work = {.run = run, .columns = columns, .rows = rows, .weights = weights};
     work.sums = sums;
-    return split_by_columns(&work, 768, point_format_of(columns)->features.count + FINISH_WORK, combine_dense);
+    return split_by_columns(&work, 768, point_depth(point_format_of(columns)) + FINISH_WORK, combine_dense);
 }
 
 bool columns_accumulate(Run *run, const Columns *columns, void *const *rows, const double *weights, size_t n_rows,

@@ -1,5 +1,7 @@
 #include "kernel/matrix.h"
 
+#include "kernel/rough_points.h"
+
 #include <math.h>
 
 enum { MOST_FEATURES_UNCACHED = 32 };
@@ -23,7 +25,7 @@ static bool pack_classes(Run *run, KernelMatrix *matrix, Packing *packing) {
 bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row *rows, const Classes *classes,
                  const Products *products, double cache_megabytes) {
     *matrix = (KernelMatrix){.classes = classes, .is_reused = classes->count > 2 || products};
-    pthread_mutex_init(&matrix->widening, NULL);
+    pthread_mutex_init(&matrix->packing_lock, NULL);
     cache_open(&matrix->cache, (size_t)fmin(cache_megabytes * (1 << 20), (double)(SIZE_MAX / 4)));
     PointFormat format;
     Points *points = &matrix->first.points;
@@ -36,24 +38,32 @@ bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row
     if (products && !points->format.wide)
         points->products = *products;
     matrix->caches = points->format.layout != LAYOUT_DENSE || format.features.count > MOST_FEATURES_UNCACHED;
-    return pack_classes(run, matrix, &matrix->first);
+    return rough_points_suit(&points->format) || pack_classes(run, matrix, &matrix->first); /* screening needs none */
 }
 
 void matrix_close(KernelMatrix *matrix) {
     cache_close(&matrix->cache);
-    pthread_mutex_destroy(&matrix->widening);
+    pthread_mutex_destroy(&matrix->packing_lock);
     arena_free(&matrix->arena);
+}
+
+const Points *matrix_rough_points(Run *run, KernelMatrix *matrix) {
+    pthread_mutex_lock(&matrix->packing_lock);
+    bool ready = matrix->has_rough =
+        matrix->has_rough || rough_points_of(run, &matrix->arena, &matrix->first.points, 0, &matrix->rough);
+    pthread_mutex_unlock(&matrix->packing_lock);
+    return ready ? &matrix->rough : NULL;
 }
 
 const Packing *matrix_packing(Run *run, KernelMatrix *matrix, bool wide) {
     const Points *first = &matrix->first.points;
-    if (!wide || first->format.wide)
-        return &matrix->first;
+    bool widens = wide && !first->format.wide;
+    Packing *packing = widens ? &matrix->wide : &matrix->first;
     PointFormat format = point_format_widened(&first->format);
-    pthread_mutex_lock(&matrix->widening);
-    bool ready = matrix->wide.by_class ||
-                 (points_pack(run, &matrix->arena, &format, first->rows, first->count, &matrix->wide.points) &&
-                  pack_classes(run, matrix, &matrix->wide));
-    pthread_mutex_unlock(&matrix->widening);
-    return ready ? &matrix->wide : NULL;
+    pthread_mutex_lock(&matrix->packing_lock);
+    bool ready = packing->by_class ||
+                 ((!widens || points_pack(run, &matrix->arena, &format, first->rows, first->count, &packing->points)) &&
+                  pack_classes(run, matrix, packing));
+    pthread_mutex_unlock(&matrix->packing_lock);
+    return ready ? packing : NULL;
 }

@@ -18,10 +18,12 @@ typedef struct {
     Arena arena;
     const Classes *classes;
     Packing first, wide;
+    Points rough;
+    bool has_rough;
     Cache cache;
     bool caches;    /* with few features, computing a value again is faster than fetching it from memory */
     bool is_reused; /* by other pairs, folds or settings */
-    pthread_mutex_t widening;
+    pthread_mutex_t packing_lock;
 } KernelMatrix;
 
 /* Borrows the rows, their classes and their products, which may be NULL. matrix_close must follow even if this fails.
@@ -30,7 +32,9 @@ bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row
                  const Products *products, double cache_megabytes);
 void matrix_close(KernelMatrix *matrix);
 
-/* Floats, unless `wide` or the values need doubles. NULL on failure. */
+/* These pack the rows when they are first asked for, and give NULL on failure. */
+const Points *matrix_rough_points(Run *run, KernelMatrix *matrix);
+/* Floats, unless `wide` or the values need doubles. */
 const Packing *matrix_packing(Run *run, KernelMatrix *matrix, bool wide);
 
 #endif

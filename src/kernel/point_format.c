@@ -10,6 +10,8 @@
 enum { SPARSE_PRODUCT_COST = 32 };
 /* The centre and the density need not be exact, so about this many rows give them. */
 enum { SAMPLED_ROWS = 512 };
+/* With fewer features the time is in exp, and not in the products. */
+enum { LEAST_BYTE_FEATURES = 256 };
 /* Below this share of nonzeros a dense copy takes too much memory, however fast it is. */
 static const double LEAST_DENSE_SHARE = 0.1;
 
@@ -63,6 +65,8 @@ static bool measure_rows(PointFormat *format, Arena *arena, Arena *scratch, cons
     choose_layout(format, moments, sampled);
     if (format->layout == LAYOUT_SPARSE)
         return true;
+    if (format->features.count >= LEAST_BYTE_FEATURES && format->features.count <= MOST_BYTE_FEATURES)
+        format->byte_routines = simd_bytes(format->simd);
     format->centre = arena_array(arena, format->features.count, sizeof *format->centre);
     if (format->centre && kernel_is_radial(format->kernel.kind))
         for (size_t slot = 0; slot < format->features.count; slot++)

@@ -22,7 +22,14 @@ typedef struct {
     const Simd *simd;
     bool wide; /* doubles */
     const Routines *routines;
+    const ByteRoutines *byte_routines; /* NULL unless the CPU has them, and the rows are wide enough to gain */
+    bool is_rough;                     /* the points are rounded to bytes */
 } PointFormat;
+
+/* The reals, or words, that a dense point takes. */
+static inline size_t point_depth(const PointFormat *format) {
+    return format->is_rough ? byte_depth(format->features.count) : format->features.count;
+}
 
 /* Fits the format to the rows. It starts narrow, unless the kernel is precomputed. */
 bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, PointFormat *format);

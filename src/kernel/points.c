@@ -59,8 +59,8 @@ static void pack_point(Points *points, size_t point) {
     size_t count = dense ? format.features.count : 0;
     void *values = (char *)points->values + start * format.routines->real_size;
     if (is_array_row(&format, &row)) {
-        double outside = pack_array_row(&format, &row, values);
-        points->h[point] = -(sum_of_squares(values, count, false) + outside) / 2;
+        points->outside[point] = pack_array_row(&format, &row, values);
+        points->h[point] = -(sum_of_squares(values, count, false) + points->outside[point]) / 2;
         return;
     }
     for (size_t slot = 0; slot < count; slot++)
@@ -78,6 +78,7 @@ static void pack_point(Points *points, size_t point) {
             real_set(values, count++, format.factor * value, format.wide);
         }
     }
+    points->outside[point] = outside;
     points->h[point] = -(sum_of_squares(values, count, format.wide) + outside) / 2;
 }
 
@@ -104,6 +105,7 @@ bool points_pack(Run *run, Arena *arena, const PointFormat *format, const Row *r
     *points = (Points){.format = *format, .count = count, .rows = rows, .h = arena_array(arena, count, sizeof(double))};
     if (format->layout == LAYOUT_PLAIN)
         return run_granted(run, arena);
+    points->outside = arena_buffer(arena, count, sizeof(double));
     size_t total = count * format->features.count;
     if (format->layout == LAYOUT_SPARSE) {
         points->starts = arena_array(arena, count + 1, sizeof(size_t));

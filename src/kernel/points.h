@@ -17,7 +17,8 @@ typedef struct {
     void *values;    /* reals. Dense: one per slot and point. Sparse: point p has starts[p] to starts[p + 1] - 1. */
     size_t *starts;
     int32_t *slots;
-    double *h; /* -|point|^2 / 2, including features that the format has no slot for */
+    double *h;       /* -|point|^2 / 2, including features that the format has no slot for */
+    double *outside; /* the squared length of those features */
     double longest;
     Products products; /* of these points among themselves, if they are at hand */
 } Points;
@@ -31,7 +32,7 @@ bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const
 double point_length(const Points *points, size_t point);
 
 static inline const void *dense_point(const Points *points, size_t point) {
-    return (const char *)points->values + point * points->format.features.count * points->format.routines->real_size;
+    return (const char *)points->values + point * point_depth(&points->format) * points->format.routines->real_size;
 }
 
 #endif

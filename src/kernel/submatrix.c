@@ -27,19 +27,31 @@ static size_t *points_at(Arena *arena, const Submatrix *submatrix, const size_t 
     return points;
 }
 
+static bool pack_listed(Run *run, Submatrix *submatrix) {
+    Columns *columns = arena_array(&submatrix->arena, 1, sizeof *columns);
+    submatrix->n_parts = 1;
+    submatrix->parts[0] = (SubmatrixPart){columns, cache_new_key(&submatrix->matrix->cache), 0};
+    submatrix->has_own_key = submatrix->point_at != NULL;
+    Selection members = {submatrix->points, submatrix->point_at, 0, submatrix->count};
+    return run_granted(run, &submatrix->arena) && columns_pack(run, &submatrix->arena, members, columns);
+}
+
 bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, const size_t *positions, size_t count) {
-    *submatrix = (Submatrix){.matrix = parent->matrix, .points = parent->points, .count = count, .n_parts = 1};
+    *submatrix = (Submatrix){.matrix = parent->matrix, .points = parent->points, .count = count};
     submatrix->parent = parent;
     submatrix->in_parent = positions;
     submatrix->point_at = points_at(&submatrix->arena, parent, positions, count);
-    Columns *columns = arena_array(&submatrix->arena, 1, sizeof *columns);
-    submatrix->parts[0] = (SubmatrixPart){columns, cache_new_key(&submatrix->matrix->cache), 0};
-    return run_granted(run, &submatrix->arena) &&
-           columns_pack(run, &submatrix->arena, (Selection){submatrix->points, submatrix->point_at, 0, count}, columns);
+    return pack_listed(run, submatrix);
+}
+
+bool submatrix_of_points(Run *run, Submatrix *submatrix, KernelMatrix *matrix, Selection members) {
+    *submatrix = (Submatrix){.matrix = matrix, .points = members.points, .count = members.count};
+    submatrix->point_at = arena_copy(&submatrix->arena, members.list, members.count, sizeof *members.list);
+    return pack_listed(run, submatrix);
 }
 
 void submatrix_close(Submatrix *submatrix) {
-    if (submatrix->parent && submatrix->point_at)
+    if (submatrix->has_own_key)
         cache_forget(&submatrix->matrix->cache, submatrix->parts[0].key, submatrix->point_at, submatrix->count);
     arena_free(&submatrix->arena);
 }
@@ -113,6 +125,11 @@ static bool recall_rows(Run *run, const Submatrix *submatrix, const size_t *posi
     return run_ok(run);
 }
 
+/* Whether its lines are likely to be needed for as long as the matrix. */
+static bool is_lasting(const Submatrix *submatrix) {
+    return !submatrix->has_own_key || (!submatrix->parent && !submatrix->matrix->is_reused);
+}
+
 static bool fill_lines(Run *run, const Submatrix *submatrix, const SubmatrixPart *part, const size_t *points,
                        size_t count, CacheLine **lines) {
     Cache *cache = &submatrix->matrix->cache;
@@ -124,7 +141,8 @@ static bool fill_lines(Run *run, const Submatrix *submatrix, const SubmatrixPart
     for (size_t r = 0; r < count; r++) {
         if (lines[r])
             continue;
-        lines[r] = cache_create(run, cache, part->key, points[r], columns_row_bytes(part->columns), !submatrix->parent);
+        lines[r] =
+            cache_create(run, cache, part->key, points[r], columns_row_bytes(part->columns), is_lasting(submatrix));
         if (!lines[r])
             return run_out_of_memory(run);
         missing[wanted.count] = points[r];
@@ -167,9 +185,9 @@ static bool fill_gram(Run *run, Arena *arena, const Submatrix *submatrix, const 
     Wanted wanted = {count, points_at(arena, submatrix, positions, count), arena_copy(arena, out, count, sizeof *out)};
     if (!run_granted(run, arena))
         return false;
-    if (submatrix->matrix->caches) {
+    if (submatrix_is_cached(submatrix)) {
         /* A whole pair goes through the cache, for its classes' other pairs. */
-        bool is_whole_pair = count == submatrix->count && !submatrix->parent;
+        bool is_whole_pair = count == submatrix->count && !submatrix->has_own_key;
         if (is_whole_pair && submatrix->matrix->is_reused)
             for (size_t part = 0; part < submatrix->n_parts; part++)
                 visit_lines(run, submatrix, &submatrix->parts[part], points, count, NULL, NULL);
@@ -195,7 +213,7 @@ bool submatrix_combine(Run *run, const Submatrix *submatrix, const size_t *posit
     size_t *points = points_at(&arena, submatrix, positions, count);
     for (size_t p = 0; run_granted(run, &arena) && p < submatrix->n_parts; p++) {
         const SubmatrixPart *part = &submatrix->parts[p];
-        if (submatrix->matrix->caches) {
+        if (submatrix_is_cached(submatrix)) {
             visit_lines(run, submatrix, part, points, count, weights, sums);
             continue;
         }

@@ -17,18 +17,26 @@ typedef struct Submatrix {
     const Points *points;
     size_t count;
     size_t *point_at; /* per position */
+    bool has_own_key; /* in the cache, where its lines go when it does */
     size_t n_parts;
     SubmatrixPart parts[2];
     const struct Submatrix *parent;
     const size_t *in_parent; /* per position */
 } Submatrix;
 
-/* submatrix_close must follow either of these, even if it fails. Lists of positions always rise.
+/* submatrix_close must follow each of these, even if it fails. Lists of positions always rise.
  * The second class may be empty, or be the first again. */
 bool submatrix_of_pair(Run *run, Submatrix *submatrix, KernelMatrix *matrix, size_t first_class, size_t second_class,
                        bool wide);
 bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, const size_t *positions, size_t count);
+/* Listed points, in any of the matrix's precisions. */
+bool submatrix_of_points(Run *run, Submatrix *submatrix, KernelMatrix *matrix, Selection members);
 void submatrix_close(Submatrix *submatrix);
+
+/* Rough values cost less to compute again than to keep. */
+static inline bool submatrix_is_cached(const Submatrix *submatrix) {
+    return submatrix->matrix->caches && !submatrix->points->format.is_rough;
+}
 
 /* out[r][c] = K(positions[r], positions[c]) as reals. Each row has room for a multiple of MAX_LANES. */
 bool submatrix_gram(Run *run, const Submatrix *submatrix, const size_t *positions, size_t count, void *const *out);

@@ -72,8 +72,8 @@ typedef struct {
     SourceRecord *sources;
 } Provenance;
 
-/* Of decision values: enough to settle their signs, or all that doubles give. */
-typedef enum { PRECISION_SIGN, PRECISION_FULL, N_PRECISIONS } Precision;
+/* Of decision values: enough to settle most rows' votes, or their signs, or all that doubles give. */
+typedef enum { PRECISION_VOTES, PRECISION_SIGN, PRECISION_FULL, N_PRECISIONS } Precision;
 
 /* Decision values that part a one-class model's probabilities. */
 enum { N_DENSITY_MARKS = 10 };

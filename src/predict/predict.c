@@ -14,6 +14,7 @@ typedef struct {
     const Model *model;
     const Dataset *data;
     Predictions out;
+    const size_t *numbers;   /* in the data, of the rows that are visited; NULL for all */
     atomic_size_t uncoupled; /* rows whose probabilities did not converge */
 } Work;
 
@@ -91,18 +92,43 @@ static void predict_without_classes(void *context, const RowDecisions *row) {
 static void predict_row(void *context, const RowDecisions *row) {
     Work *work = context;
     size_t n_classes = work->model->n_classes, pairs = pair_count(n_classes);
+    size_t number = work->numbers ? work->numbers[row->number] : row->number;
     if (work->out.decisions || work->out.probabilities || !count_votes(row, n_classes)) {
         if (!settle_doubts(row, n_classes))
-            dataset_reject(work->run, work->data, row->number, "the decision value overflows");
+            dataset_reject(work->run, work->data, number, "the decision value overflows");
         count_votes(row, n_classes);
     }
-    double *scores = work->out.probabilities ? work->out.probabilities + row->number * n_classes : row->room;
+    double *scores = work->out.probabilities ? work->out.probabilities + number * n_classes : row->room;
     if (work->out.decisions)
-        memcpy(work->out.decisions + row->number * pairs, row->values, pairs * sizeof(double));
+        memcpy(work->out.decisions + number * pairs, row->values, pairs * sizeof(double));
     if (work->out.probabilities && !couple_pairs(work->model, row->values, row->room, scores))
         atomic_fetch_add(&work->uncoupled, 1);
     if (work->out.labels)
-        work->out.labels[row->number] = work->model->labels[first_greatest(scores, n_classes)];
+        work->out.labels[number] = work->model->labels[first_greatest(scores, n_classes)];
+}
+
+static void label_if_sure(void *context, const RowDecisions *row) {
+    const Work *work = context;
+    size_t n_classes = work->model->n_classes;
+    work->out.labels[row->number] =
+        count_votes(row, n_classes) ? work->model->labels[first_greatest(row->room, n_classes)] : (double)NAN;
+}
+
+/* Labels the rows that rough values settle, and narrows the visit to the others. */
+static bool screen_rows(Work *work, Arena *arena, const Predictor *predictor, Visit *visit) {
+    size_t *open = arena_buffer(arena, visit->count, sizeof *open), count = 0;
+    visit->progress /= 2;
+    if (!run_granted(work->run, arena) ||
+        !predictor_visit(work->run, predictor,
+                         (Visit){visit->rows, visit->count, label_if_sure, work, visit->room, visit->progress, true}))
+        return false;
+    for (size_t row = 0; row < visit->count; row++)
+        if (isnan(work->out.labels[row]))
+            open[count++] = row;
+    visit->rows = arena_pick(arena, visit->rows, open, count, sizeof *visit->rows);
+    visit->count = count;
+    work->numbers = open;
+    return run_granted(work->run, arena);
 }
 
 bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data) {
@@ -159,11 +185,12 @@ bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Pre
     Dataset arranged = *data;
     Work work = {run, model, &arranged, out};
     size_t room = out.probabilities ? coupling_room(model->n_classes) : 2 * model->n_classes;
-    bool ok = arrange_columns(run, &arena, model->schema, &arranged) &&
-              predictor_visit(run, predictor,
-                              (Visit){arranged.rows, data->count,
-                                      type_is_classifier((int)model->type) ? predict_row : predict_without_classes,
-                                      &work, room, progress});
+    bool ok = arrange_columns(run, &arena, model->schema, &arranged);
+    Visit visit = {
+        arranged.rows, data->count, type_is_classifier((int)model->type) ? predict_row : predict_without_classes,
+        &work,         room,        progress};
+    ok = ok && (!predictor_screens(predictor) || screen_rows(&work, &arena, predictor, &visit)) &&
+         predictor_visit(run, predictor, visit);
     if (atomic_load(&work.uncoupled) > 0)
         run_say(run, ACCGEN_EVENT_NOT_CONVERGED, "the probabilities of %zu rows did not converge",
                 atomic_load(&work.uncoupled));
@@ -171,8 +198,14 @@ bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Pre
     return ok;
 }
 
+static Precision precision_for(const Model *model, Predictions out) {
+    if (out.decisions || type_is_regression((int)model->type))
+        return PRECISION_FULL;
+    return out.labels && !out.probabilities && type_is_classifier((int)model->type) ? PRECISION_VOTES : PRECISION_SIGN;
+}
+
 bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double progress) {
-    Precision precision = out.decisions || type_is_regression((int)model->type) ? PRECISION_FULL : PRECISION_SIGN;
+    Precision precision = precision_for(model, out);
     Arena *kept = atomic_load(&model->predictor[precision]);
     if (!kept) {
         Predictor *made = predictor_new(run, model, precision);

@@ -9,12 +9,16 @@ enum { VECTORS_AT_ONCE = 8 * TILE_ROWS_MULTIPLE, BATCH_UNIT = 48, MOST_BATCH_UNI
 static const double MOST_ROUNDING = 1e-3;
 /* How many likely errors from 0 a value must be for its sign to be trusted. */
 static const double SAFETY = 4;
+/* With more doubt than this, in margins, too many rough values would have to be computed again. */
+static const double MOST_ROUGH_DOUBT = 1.25;
+enum { LEAST_ROUGH_VECTORS = 256 };
 
 struct Decisions {
     const Predictor *predictor;
     size_t count;
+    bool is_rough;
     const Row **scaled; /* per term */
-    double *rounding;   /* per term, then row: of one kernel value */
+    double *rounding;   /* per term, then row: of one kernel value, or a rough point's spread */
     double *values;     /* per pair, then row */
 };
 
@@ -52,6 +56,28 @@ static void sum_vectors(Arena *arena, size_t n_classes, Term *term) {
         term_sum_vectors(arena, n_classes, &features, term);
 }
 
+static bool pack_rough(Run *run, Arena *arena, size_t n_classes, PackedTerm *packed) {
+    const Term *term = &packed->term;
+    if (term->count < LEAST_ROUGH_VECTORS || !rough_points_suit(&packed->points.format))
+        return true;
+    RoughSum *sums = arena_array(arena, pair_count(n_classes), sizeof *sums);
+    if (!run_granted(run, arena) || !rough_points_of(run, arena, &packed->points, 0, &packed->rough))
+        return false;
+    double mean_spread = 0, mean_doubt = 0;
+    for (size_t v = 0; v < term->count; v++) {
+        double spread = rough_spread(&packed->rough, v);
+        mean_spread += spread / (double)term->count;
+        for (size_t own = class_of_row(term->starts, v), other = 0; other < n_classes; other++)
+            if (other != own)
+                rough_sum_add(&sums[pair_index(n_classes, own, other)],
+                              term_coefficient(term, n_classes, v, own, other), spread);
+    }
+    for (size_t pair = 0; pair < pair_count(n_classes); pair++)
+        mean_doubt += rough_doubt(sums[pair], mean_spread) / (double)pair_count(n_classes);
+    packed->rough_sums = mean_doubt <= MOST_ROUGH_DOUBT ? sums : NULL;
+    return true;
+}
+
 static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_classes, Precision precision,
                       PackedTerm *packed) {
     PointFormat format;
@@ -70,7 +96,7 @@ static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_class
         return false;
     double gain = measure_error_gains(term, n_classes, packed->error_gain);
     double rounding = gain * point_format_rounding(&format, points->longest, points->longest);
-    if (points->format.wide || (precision == PRECISION_SIGN && rounding <= MOST_ROUNDING))
+    if (points->format.wide || (precision != PRECISION_FULL && rounding <= MOST_ROUNDING))
         return true;
     format = point_format_widened(&format);
     return points_pack(run, arena, &format, term->vectors, term->count, points);
@@ -85,6 +111,8 @@ Predictor *predictor_new(Run *run, const Model *model, Precision precision) {
     bool ok = run_granted(run, &predictor->arena);
     for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
         ok = pack_term(run, &predictor->arena, &model->terms[t], model->n_classes, precision, &predictor->terms[t]);
+    if (ok && precision == PRECISION_VOTES && model->n_classes > 1 && model->n_terms == 1)
+        ok = pack_rough(run, &predictor->arena, model->n_classes, predictor->terms);
     if (!ok)
         predictor_free(predictor);
     return ok ? predictor : NULL;
@@ -116,18 +144,21 @@ static void add_vectors(const Term *term, size_t own, Selection vectors, void *c
 
 static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decisions *decisions) {
     const Model *model = decisions->predictor->model;
-    const Term *term = &decisions->predictor->terms[t].term;
-    const Points *vectors = &decisions->predictor->terms[t].points;
-    Points points;
+    const PackedTerm *packed = &decisions->predictor->terms[t];
+    const Term *term = &packed->term;
+    const Points *vectors = decisions->is_rough ? &packed->rough : &packed->points;
+    Points exact, rough, *points = decisions->is_rough ? &rough : &exact;
     Columns columns;
-    decisions->scaled[t] = scaled_for(run, arena, &decisions->predictor->terms[t], rows, decisions->count);
+    decisions->scaled[t] = scaled_for(run, arena, packed, rows, decisions->count);
     if (!decisions->scaled[t] ||
-        !points_pack(run, arena, &vectors->format, decisions->scaled[t], decisions->count, &points) ||
-        !columns_pack(run, arena, (Selection){&points, NULL, 0, decisions->count}, &columns))
+        !points_pack(run, arena, &packed->points.format, decisions->scaled[t], decisions->count, &exact) ||
+        (decisions->is_rough && !rough_points_of(run, arena, &exact, (uint32_t)term->count, &rough)) ||
+        !columns_pack(run, arena, (Selection){points, NULL, 0, decisions->count}, &columns))
         return false;
     for (size_t row = 0; row < decisions->count; row++)
         decisions->rounding[t * decisions->count + row] =
-            point_format_rounding(&vectors->format, point_length(&points, row), vectors->longest);
+            decisions->is_rough ? rough_spread(points, row)
+                                : point_format_rounding(&vectors->format, point_length(points, row), vectors->longest);
     void *lines[VECTORS_AT_ONCE];
     if (!columns_lines(arena, &columns, smaller_size(VECTORS_AT_ONCE, term->count), lines))
         return run_out_of_memory(run);
@@ -142,16 +173,17 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
     return true;
 }
 
-/* As many rows as keep their sums in the second-level cache. */
-static size_t batch_rows(const Model *model) {
-    size_t units = BATCH_VALUES / BATCH_UNIT / (pair_count(model->n_classes) + 1);
+/* As many rows as keep their sums in the second-level cache, and leave enough batches to share out. */
+static size_t batch_rows(const Model *model, size_t count) {
+    enum { LEAST_BATCHES = 8 };
+    size_t units = smaller_size(BATCH_VALUES / BATCH_UNIT / (pair_count(model->n_classes) + 1),
+                                count / LEAST_BATCHES / BATCH_UNIT + 1);
     return units ? BATCH_UNIT * smaller_size(units, MOST_BATCH_UNITS) : MAX_LANES;
 }
 
-static bool decisions_compute(Run *run, Arena *arena, const Predictor *predictor, const Row *rows, size_t count,
-                              Decisions *decisions) {
-    const Model *model = predictor->model;
-    *decisions = (Decisions){.predictor = predictor, .count = count};
+static bool decisions_compute(Run *run, Arena *arena, const Row *rows, Decisions *decisions) {
+    const Model *model = decisions->predictor->model;
+    size_t count = decisions->count;
     decisions->scaled = arena_array(arena, model->n_terms, sizeof(const Row *));
     decisions->rounding = arena_array(arena, model->n_terms * count, sizeof(double));
     decisions->values = arena_array(arena, pair_count(model->n_classes) * count, sizeof(double));
@@ -166,9 +198,11 @@ static void decisions_of_row(const Decisions *decisions, size_t row, double *val
     size_t pairs = pair_count(model->n_classes);
     for (size_t pair = 0; pair < pairs; pair++) {
         values[pair] = decisions->values[pair * decisions->count + row] - model->rho[pair];
-        doubts[pair] = 0;
+        doubts[pair] = decisions->is_rough
+                           ? rough_doubt(decisions->predictor->terms->rough_sums[pair], decisions->rounding[row])
+                           : 0;
     }
-    for (size_t t = 0; t < model->n_terms; t++) {
+    for (size_t t = 0; !decisions->is_rough && t < model->n_terms; t++) {
         double rounding = SAFETY * decisions->rounding[t * decisions->count + row];
         for (size_t pair = 0; pair < pairs; pair++)
             doubts[pair] += rounding * decisions->predictor->terms[t].error_gain[pair];
@@ -198,18 +232,18 @@ typedef struct {
     Run *run;
     const Predictor *predictor;
     Visit visit;
+    size_t batch_rows;
 } Work;
 
 static void decide_batch(void *context, size_t batch) {
     const Work *work = context;
     const Visit *visit = &work->visit;
-    size_t size = batch_rows(work->predictor->model), pairs = pair_count(work->predictor->model->n_classes);
+    size_t size = work->batch_rows, pairs = pair_count(work->predictor->model->n_classes);
     size_t first = batch * size, count = smaller_size(size, visit->count - first);
     Arena arena = {0};
-    Decisions decisions;
+    Decisions decisions = {.predictor = work->predictor, .count = count, .is_rough = visit->is_rough};
     double *room = arena_buffer(&arena, 2 * pairs + visit->room, sizeof *room);
-    bool ok = run_ok(work->run) &&
-              decisions_compute(work->run, &arena, work->predictor, visit->rows + first, count, &decisions);
+    bool ok = run_ok(work->run) && decisions_compute(work->run, &arena, visit->rows + first, &decisions);
     for (size_t row = 0; ok && row < count; row++) {
         decisions_of_row(&decisions, row, room, room + pairs);
         visit->visit(visit->context,
@@ -220,8 +254,8 @@ static void decide_batch(void *context, size_t batch) {
 }
 
 bool predictor_visit(Run *run, const Predictor *predictor, Visit visit) {
-    return run_tasks(run, divide_up(visit.count, batch_rows(predictor->model)), decide_batch,
-                     &(Work){run, predictor, visit});
+    size_t rows = batch_rows(predictor->model, visit.count);
+    return run_tasks(run, divide_up(visit.count, rows), decide_batch, &(Work){run, predictor, visit, rows});
 }
 
 bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit, void *context) {

@@ -3,6 +3,7 @@
 #define ACCGEN_PREDICT_PREDICTOR_H
 
 #include "kernel/columns.h"
+#include "kernel/rough_points.h"
 #include "model/model.h"
 
 #include <math.h>
@@ -12,6 +13,8 @@ typedef struct {
     bool is_centred; /* by its scaling; a radial kernel needs that only for its last digits */
     Points points;
     double *error_gain; /* per pair: the sum's rounding error over one kernel value's */
+    Points rough;
+    RoughSum *rough_sums; /* per pair; NULL if there are no rough points */
 } PackedTerm;
 
 typedef struct {
@@ -23,6 +26,11 @@ typedef struct {
 /* NULL on failure. */
 Predictor *predictor_new(Run *run, const Model *model, Precision precision);
 void predictor_free(Predictor *predictor);
+
+/* Whether it can make a rough visit. */
+static inline bool predictor_screens(const Predictor *predictor) {
+    return predictor->terms->rough_sums != NULL;
+}
 
 typedef struct Decisions Decisions;
 
@@ -56,6 +64,7 @@ typedef struct {
     void *context;
     size_t room;     /* the doubles that the visitor needs */
     double progress; /* its part of the call's */
+    bool is_rough;   /* the values cost less, and have wide doubts */
 } Visit;
 
 /* Hands each row's decisions to the visitor. Rows run side by side. */

@@ -1,50 +1,9 @@
-/* The dual problem of one pair of classes:
- *
- *     minimise 1/2 beta' K' beta - linear_term' beta,  with sum beta = 0 and beta_i = y_i alpha_i, 0 <= alpha_i <=
- * bound_i.
- *
- * The first class's rows come first, and have y = +1. For the usual SVM the linear term is y. The decision function is
- * f(x) = sum beta_i K'(x_i, x) - rho. The sum of the betas stays whatever it is at the start.
- *
- * With a tube, as in regression, -bound_i <= beta_i <= bound_i, and the objective gains tube |beta_i|. */
+/* Solves a problem in the lowest precision that gives its optimum. */
 #ifndef ACCGEN_SOLVER_SOLVER_H
 #define ACCGEN_SOLVER_SOLVER_H
 
-#include "solver/form.h"
-#include "solver/smo.h"
+#include "solver/problem.h"
 #include "solver/start.h"
-
-/* Keeps a small problem's kernel for further solves with the same matrix, classes and form. Starts as {0}. */
-typedef struct {
-    Arena arena;
-    Smo smo;
-    bool is_filled;
-} KeptGram;
-
-typedef struct {
-    KernelMatrix *matrix;
-    size_t first_class, second_class;
-    KernelForm form;
-    const double *bound; /* 0 leaves a row out */
-    const double *linear_term;
-    bool has_tube;
-    double tube;
-    bool keeps_class_sums; /* as the types with nu need: each class's betas keep their own sum */
-    double tolerance;
-    bool shrinking;
-    size_t most_iterations; /* 0 for a limit that grows with the rows */
-    double progress;        /* its part of the call's */
-    KeptGram *kept;         /* or NULL */
-} Problem;
-
-typedef struct {
-    double *beta;      /* the caller's: a start within the constraints, and then the result */
-    double *decisions; /* the caller's, or NULL: f at each row, those left out too */
-    double rho, objective;
-    double margin; /* where class sums are kept: the classes' free rows have f - linear_term = +margin and -margin */
-    size_t iterations;
-    bool converged, widened;
-} Solution;
 
 bool solve(Run *run, const Problem *problem, Solution *solution);
 

@@ -1,4 +1,5 @@
 /* Every vector path that this CPU has, against the portable one and against plain sums, at sizes that leave a tail. */
+#include "kernel/rough_points.h"
 #include "problems.h"
 
 #include <math.h>
@@ -112,6 +113,50 @@ static void check_blocks(const char *path) {
     }
 }
 
+static double byte_dot(const Points *rough, size_t a, size_t b) {
+    const int8_t *x = dense_point(rough, a), *z = dense_point(rough, b);
+    size_t depth = point_depth(&rough->format);
+    double sum = 0;
+    for (size_t k = 0; k < rough->format.features.count; k++)
+        sum += x[k] * z[k];
+    return sum * (double)byte_trailer(x, depth).step * (double)byte_trailer(z, depth).step;
+}
+
+/* The block against sums of the same bytes, and the errors against the bound that screening relies on. */
+static void check_bytes(const char *path, size_t features, size_t n_columns) {
+    enum { ROWS = 13 };
+    Run run;
+    Arena arena = {0};
+    Random random = {features};
+    PointFormat format;
+    Points exact, rough;
+    Columns columns;
+    void *lines[ROWS];
+    Kernel kernel = {KERNEL_RBF, .gamma = 1.5 / (double)features};
+    const Row *rows = random_rows(&arena, &random, n_columns + ROWS, 0, features, 1);
+    setenv("ACCGEN_SIMD", path, 1);
+    bool ran = run_begin(&run, NULL, NULL) &&
+               point_format_fit(&run, &arena, &kernel, rows, n_columns + ROWS, &format) &&
+               points_pack(&run, &arena, &format, rows, n_columns + ROWS, &exact) &&
+               rough_points_of(&run, &arena, &exact, 0, &rough) &&
+               columns_pack(&run, &arena, (Selection){&rough, NULL, 0, n_columns}, &columns) &&
+               columns_lines(&arena, &columns, ROWS, lines) &&
+               columns_compute(&run, &columns, (Selection){&rough, NULL, n_columns, ROWS}, lines);
+    double from_bytes = 0, squares = 0, bounds = 0;
+    for (size_t r = n_columns; ran && r < n_columns + ROWS; r++) {
+        for (size_t c = 0; c < n_columns; c++) {
+            double value = real_get(lines[r - n_columns], c, false);
+            from_bytes = fmax(from_bytes, fabs(value - exp2(byte_dot(&rough, r, c) + rough.h[r] + rough.h[c])));
+            squares += pow(value - kernel_value(&kernel, &rows[r], &rows[c]), 2);
+            bounds += M_LN2 / M_E * (pow(rough_spread(&rough, r), 2) + pow(rough_spread(&rough, c), 2));
+        }
+    }
+    expect(ran && from_bytes < 1e-6, "rough values match plain sums of their bytes", path, features);
+    expect(squares < bounds && isfinite(bounds), "rough values err within their bound", path, features);
+    run_end(&run);
+    arena_free(&arena);
+}
+
 static void check_solver(const char *path) {
     static const size_t SIZES[] = {3, 17, 61, 333};
     for (size_t i = 0; i < 2 * sizeof SIZES / sizeof *SIZES; i++) {
@@ -133,6 +178,8 @@ int main(void) {
     for (size_t i = 0; simd_available(i); i++) {
         check_blocks(simd_available(i)->name);
         check_solver(simd_available(i)->name);
+        for (size_t extra = 0; simd_bytes(simd_available(i)) && extra < 4; extra++)
+            check_bytes(simd_available(i)->name, 256 + 17 * extra, 21 + 31 * extra);
         printf("%s: %d checks so far, %d failed\n", simd_available(i)->name, checks, failures);
     }
     return failures > 0;

@@ -58,10 +58,18 @@ TEST(bits_depend_on_neither_threads_nor_cache) {
     }
 }
 
+TEST(wide_problems_are_screened_and_end_optimal) {
+    Recipe recipe = {2100, 257, 1, KERNEL_RBF, 3, false, false, 1e-3, 10, true};
+    Verdict verdict = solve_and_check(&recipe, 1, 2);
+    assert_int_equal(verdict.screened, simd_bytes(simd_chosen()) != NULL);
+    assert_true(verdict.converged && verdict.violation <= recipe.tolerance && verdict.objective_error < 1e-4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_problems_end_optimal),
         cmocka_unit_test(large_problems_shrink_and_end_optimal),
+        cmocka_unit_test(wide_problems_are_screened_and_end_optimal),
         cmocka_unit_test(doubles_take_over_only_where_floats_fall_short),
         cmocka_unit_test(bits_depend_on_neither_threads_nor_cache),
     };

@@ -45,7 +45,7 @@ static double form_value(const Kernel *kernel, const KernelForm *form, const Row
 
 static Verdict check(const Kernel *kernel, const Row *rows, const Problem *problem, const Solution *solution,
                      size_t n_first, size_t count) {
-    Verdict verdict = {.converged = solution->converged, .widened = solution->widened};
+    Verdict verdict = {.converged = solution->converged, .widened = solution->widened, .screened = solution->screened};
     double top = -INFINITY, bottom = INFINITY, total = 0, size = 0;
     bool feasible = true;
     for (size_t i = 0; i < count; i++) {
@@ -61,7 +61,8 @@ static Verdict check(const Kernel *kernel, const Row *rows, const Problem *probl
         total += beta;
         size += alpha;
         verdict.objective += beta * (sum / 2 - problem->linear_term[i]);
-        verdict.decision_error = fmax(verdict.decision_error, fabs(sum - solution->rho - solution->decisions[i]));
+        if (solution->decisions)
+            verdict.decision_error = fmax(verdict.decision_error, fabs(sum - solution->rho - solution->decisions[i]));
         uint64_t bits;
         memcpy(&bits, &beta, sizeof bits);
         verdict.fingerprint = verdict.fingerprint * 1000003 + bits;
@@ -78,6 +79,9 @@ Verdict solve_and_check(const Recipe *recipe, uint64_t seed, size_t threads) {
     Random random = {seed};
     size_t count = recipe->rows, n_first = count / 3 + 1;
     const Row *rows = random_rows(&arena, &random, count, n_first, recipe->features, recipe->density);
+    for (size_t r = 0; recipe->is_easy && r < n_first; r++)
+        for (size_t entry = 0; entry < 8; entry++)
+            ((double *)rows[r].values)[entry] += 1.5;
     double *bound = arena_buffer(&arena, count, sizeof *bound),
            *linear_term = arena_buffer(&arena, count, sizeof *linear_term);
     for (size_t i = 0; i < count; i++) {
@@ -98,7 +102,8 @@ Verdict solve_and_check(const Recipe *recipe, uint64_t seed, size_t threads) {
                        .progress = 1};
     if (recipe->varied)
         problem.form = random_form(&arena, &random, count);
-    Solution solution = {arena_array(&arena, count, sizeof(double)), arena_array(&arena, count, sizeof(double))};
+    Solution solution = {arena_array(&arena, count, sizeof(double)),
+                         recipe->is_easy ? NULL : arena_array(&arena, count, sizeof(double))};
     for (size_t i = 0; recipe->varied && i < count; i += 4)
         solution.beta[i] = i < n_first ? recipe->cost : -recipe->cost;
     start_within_bounds(solution.beta, bound, n_first, count);

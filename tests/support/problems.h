@@ -18,6 +18,7 @@ typedef struct {
     bool varied; /* bounds, some of them 0, targets, and a kernel form */
     bool without_shrinking;
     double tolerance, cache;
+    bool is_easy; /* the classes lie further apart, and no decisions are asked for */
 } Recipe;
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
     double objective_error; /* relative */
     double decision_error;
     double objective;
-    bool converged, widened;
+    bool converged, widened, screened;
     uint64_t fingerprint; /* of the solution's bits */
 } Verdict;
 

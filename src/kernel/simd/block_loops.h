@@ -84,33 +84,41 @@ INLINE void finish_values(const Finish *finish, double row_h, const void *column
     }
 }
 
+/* What the including file defines, with the type Sum, for points of reals or of bytes. `columns` is a place in a
+ * panel's first row. */
+INLINE size_t products_in(size_t depth);
+INLINE Vector broadcast(const void *row, size_t k, bool wide);
+INLINE Sum add_products(Vector row, Vector column, Sum sum, bool wide);
+INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool wide);
+
 /* TILE_ROWS rows by `vectors` vectors of one panel, held in registers. */
 INLINE void multiply_tile(const void *const *rows, const void *panel, size_t depth, size_t vectors, void *const *out,
                           size_t column, bool wide) {
-    Vector sums[TILE_ROWS][TILE_VECTORS];
+    Sum sums[TILE_ROWS][TILE_VECTORS];
 #pragma GCC unroll 8
     for (size_t r = 0; r < TILE_ROWS; r++)
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++)
-            sums[r][v] = splat(0, wide);
-    for (size_t k = 0; k < depth; k++) {
+            sums[r][v] = (Sum){0};
+    for (size_t k = 0; k < products_in(depth); k++) {
         Vector columns[TILE_VECTORS];
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++)
             columns[v] = load(panel, (k * TILE_VECTORS + v) * lanes(wide), wide);
 #pragma GCC unroll 8
         for (size_t r = 0; r < TILE_ROWS; r++) {
-            Vector value = splat_from(rows[r], k, wide);
+            Vector value = broadcast(rows[r], k, wide);
 #pragma GCC unroll 4
             for (size_t v = 0; v < vectors; v++)
-                sums[r][v] = fused(value, columns[v], sums[r][v], wide);
+                sums[r][v] = add_products(value, columns[v], sums[r][v], wide);
         }
     }
 #pragma GCC unroll 8
     for (size_t r = 0; r < TILE_ROWS; r++)
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++)
-            store(out[r], column + v * lanes(wide), sums[r][v], wide);
+            store(out[r], column + v * lanes(wide),
+                  sum_to_dot(sums[r][v], rows[r], (const char *)panel + v * VECTOR_BYTES, depth, wide), wide);
 }
 
 /* One tile's rows against columns `first` to `end` - 1. */

@@ -3,6 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#if defined(HAS_AVX_VNNI)
+#include <cpuid.h>
+#elif defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 const Simd *simd_available(size_t index) {
     const Simd *paths[4] = {0};
     size_t count = 0;
@@ -25,4 +31,25 @@ const Simd *simd_chosen(void) {
     while (name && *name && simd_available(index) && strcmp(simd_available(index)->name, name) != 0)
         index++;
     return simd_available(index);
+}
+
+const ByteRoutines *simd_bytes(const Simd *simd) {
+#if defined(__x86_64__)
+    if (simd == &SIMD_AVX512 && __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw"))
+        return &BYTES_AVX512;
+#if defined(HAS_AVX_VNNI)
+    /* Clang's __builtin_cpu_supports has only lately learnt this one. */
+    unsigned features, unused;
+    if (simd == &SIMD_AVX2 && __get_cpuid_count(7, 1, &features, &unused, &unused, &unused) && (features & bit_AVXVNNI))
+        return &BYTES_AVX2;
+#endif
+#elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD)
+    if (simd == &SIMD_NEON)
+        return &BYTES_NEON;
+#elif defined(__aarch64__) && defined(__linux__)
+    if (simd == &SIMD_NEON && (getauxval(AT_HWCAP) & HWCAP_ASIMDDP))
+        return &BYTES_NEON;
+#endif
+    (void)simd;
+    return NULL;
 }

@@ -1,42 +1,7 @@
-/* NEON on 64-bit Arm. The tile takes 24 of the 32 registers. */
-#define VECTOR_BYTES 16
-enum { TILE_ROWS = 6, TILE_VECTORS = 4 };
+#include "kernel/simd/neon.h"
 
-#include "kernel/simd/vector.h"
-
-#include <arm_neon.h>
-
-INLINE Vector fused(Vector a, Vector b, Vector c, bool wide) {
-    return wide ? (Vector)vfmaq_f64((float64x2_t)c, (float64x2_t)a, (float64x2_t)b)
-                : (Vector)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
-}
-
-INLINE Vector larger(Vector a, Vector b, bool wide) {
-    return wide ? (Vector)vmaxnmq_f64((float64x2_t)a, (float64x2_t)b)
-                : (Vector)vmaxnmq_f32((float32x4_t)a, (float32x4_t)b);
-}
-
-INLINE Vector smaller(Vector a, Vector b, bool wide) {
-    return wide ? (Vector)vminnmq_f64((float64x2_t)a, (float64x2_t)b)
-                : (Vector)vminnmq_f32((float32x4_t)a, (float32x4_t)b);
-}
-
-INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) {
-    return wide ? (Vector)vbslq_f64(vcgeq_f64((float64x2_t)a, (float64x2_t)b), (float64x2_t)yes, (float64x2_t)no)
-                : (Vector)vbslq_f32(vcgeq_f32((float32x4_t)a, (float32x4_t)b), (float32x4_t)yes, (float32x4_t)no);
-}
-
-INLINE Vector rough_quotient(Vector a, Vector b, bool wide) {
-    return divide(a, b, wide);
-}
-
-INLINE double largest_lane(Vector vector, bool wide) {
-    return wide ? vmaxnmvq_f64((float64x2_t)vector) : (double)vmaxnmvq_f32((float32x4_t)vector);
-}
-
-INLINE Vector widen(const float *floats) {
-    return (Vector)vcvt_f64_f32(vld1_f32(floats));
-}
+/* The tile takes 24 of the 32 registers. */
+enum { TILE_ROWS = 6 };
 
 #include "kernel/simd/routines.h"
 

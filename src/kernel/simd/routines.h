@@ -2,9 +2,28 @@
 #ifndef ACCGEN_KERNEL_ROUTINES_H
 #define ACCGEN_KERNEL_ROUTINES_H
 
+typedef Vector Sum;
+
 #include "kernel/simd/block_loops.h"
 #include "kernel/simd/move_loops.h"
 #include "kernel/simd/smo_loops.h"
+
+INLINE size_t products_in(size_t depth) {
+    return depth;
+}
+
+INLINE Vector broadcast(const void *row, size_t k, bool wide) {
+    return splat_from(row, k, wide);
+}
+
+INLINE Sum add_products(Vector row, Vector column, Sum sum, bool wide) {
+    return fused(row, column, sum, wide);
+}
+
+INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool wide) {
+    (void)row, (void)columns, (void)depth, (void)wide;
+    return sum;
+}
 
 #define DEFINE_ROUTINES(name, wide)                                                                                    \
     static void block_##name(const Block *block) {                                                                     \

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* A multiple of every path's lanes, and of every path's tile height. */
 enum { MAX_LANES = 16, TILE_ROWS_MULTIPLE = 24 };
@@ -88,12 +89,43 @@ typedef struct {
     Routines narrow, wide; /* float, double */
 } Simd;
 
+/* A point that is rounded to bytes is a row of 32-bit words, which move as floats do: four features in each, and then
+ * this trailer. A feature stands for its byte times the step. */
+typedef struct {
+    float step;
+    int32_t sum; /* of the bytes */
+} ByteTrailer;
+
+/* With more features, a sum of products could overflow. */
+enum { BYTE_TRAILER_WORDS = sizeof(ByteTrailer) / sizeof(float), MOST_BYTE_FEATURES = 1 << 15 };
+
+static inline size_t byte_depth(size_t features) {
+    return (features + 3) / 4 + BYTE_TRAILER_WORDS;
+}
+
+static inline ByteTrailer byte_trailer(const void *point, size_t depth) {
+    ByteTrailer trailer;
+    memcpy(&trailer, (const float *)point + depth - BYTE_TRAILER_WORDS, sizeof trailer);
+    return trailer;
+}
+
+/* These stand in for a path's narrow routines of the same names, and give floats too. */
+typedef struct {
+    void (*block)(const Block *block);
+    void (*pack)(const void *const *points, size_t count, size_t depth, void *panel);
+    /* Rounds each value up or down at random, without bias. Returns the point's squared length, less its error's. */
+    double (*round)(const float *values, size_t count, uint32_t seed, void *point);
+} ByteRoutines;
+
 extern const Simd SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512, SIMD_NEON;
+extern const ByteRoutines BYTES_AVX2, BYTES_AVX512, BYTES_NEON;
 
 /* The paths that this CPU can run, fastest first. NULL past the last. */
 const Simd *simd_available(size_t index);
 /* The fastest, or the one that ACCGEN_SIMD names. NULL if that cannot run here. */
 const Simd *simd_chosen(void);
+/* NULL unless this CPU multiplies bytes faster than floats on that path. */
+const ByteRoutines *simd_bytes(const Simd *simd);
 
 static inline double real_get(const void *reals, size_t index, bool wide) {
     return wide ? ((const double *)reals)[index] : (double)((const float *)reals)[index];

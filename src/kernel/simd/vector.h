@@ -13,6 +13,7 @@
 
 typedef float Vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef double Doubles __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t Integers __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t Bits32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t Bits64 __attribute__((vector_size(VECTOR_BYTES)));
 

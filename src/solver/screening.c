@@ -1,0 +1,248 @@
+#include "solver/screening.h"
+
+#include "base/ranking.h"
+
+#include <math.h>
+
+enum { LEAST_ROWS = 2000, SAMPLE_STRIDE = 5, MOST_EXACT_ROUNDS = 4 };
+/* So few candidates are solved exactly at once. */
+enum { FEW_CANDIDATES = 500 };
+/* A row may become a candidate this near the margin of a sample's solution, or of a better one. */
+static const double NEAR_SAMPLE_MARGIN = 0.5, NEAR_MARGIN = 0.3;
+/* One this far outside the sample's margin is not looked at again until the end. */
+static const double FAR_OUTSIDE = 1.5;
+/* With more vectors than this, in the sample or among all rows, screening costs more than it saves. */
+static const double MOST_SAMPLE_VECTORS = 0.45, MOST_VECTORS = 0.35, MOST_CANDIDATES = 0.6;
+
+typedef struct {
+    Solver *solver;
+    Solution *solution;
+    const Points *rough, *exact;
+    size_t count, n_first;
+    double *slacks;                   /* per variable: how far outside the margin it lay when it was last measured */
+    size_t *candidates, n_candidates; /* variables, rising */
+    size_t *others, n_others;         /* the variables that are to be measured */
+    size_t *vectors, n_vectors;       /* the points whose beta is not 0 */
+    double *weights;                  /* per vector: -beta */
+    Ranked *nearest;                  /* room for ranking */
+} Screening;
+
+bool screening_suits(const Problem *problem) {
+    const Classes *classes = problem->matrix->classes;
+    return rough_points_suit(&problem->matrix->first.points.format) && form_is_plain(&problem->form) &&
+           !problem->has_tube && !problem->keeps_class_sums && class_size(classes, problem->second_class) > 0 &&
+           problem_size(problem) >= LEAST_ROWS;
+}
+
+static size_t point_of(const Screening *screening, size_t variable) {
+    const Problem *problem = screening->solver->problem;
+    const size_t *starts = problem->matrix->classes->starts;
+    return variable < screening->n_first ? starts[problem->first_class] + variable
+                                         : starts[problem->second_class] + variable - screening->n_first;
+}
+
+static size_t *points_of(const Screening *screening, Arena *arena, const size_t *variables, size_t count) {
+    size_t *points = arena_buffer(arena, count, sizeof *points);
+    for (size_t i = 0; points && i < count; i++)
+        points[i] = point_of(screening, variables[i]);
+    return points;
+}
+
+static bool can_move(const Screening *screening, size_t variable) {
+    return screening->solver->problem->bound[variable] > 0;
+}
+
+static void note_slope(const Screening *screening, size_t variable, double slope) {
+    screening->slacks[variable] = (variable < screening->n_first ? -1 : 1) * (slope + screening->solution->rho);
+}
+
+/* ---- Candidates ---- */
+
+static void list_candidates(Screening *screening, double near) {
+    screening->n_candidates = 0;
+    for (size_t i = 0; i < screening->count; i++)
+        if (screening->solution->beta[i] != 0 || (can_move(screening, i) && !(screening->slacks[i] >= near)))
+            screening->candidates[screening->n_candidates++] = i;
+}
+
+/* The vectors and violators, and up to as many again that are near: in an easy pair, most rows are. */
+static void choose_candidates(Screening *screening, double near) {
+    double tolerance = screening->solver->problem->tolerance;
+    list_candidates(screening, tolerance);
+    size_t most = smaller_size(2 * screening->n_candidates + FEW_CANDIDATES / 5,
+                               (size_t)(MOST_CANDIDATES * (double)screening->count)) -
+                  screening->n_vectors;
+    size_t n_near = 0;
+    for (size_t i = 0; i < screening->count; i++)
+        if (screening->solution->beta[i] == 0 && can_move(screening, i) && screening->slacks[i] < near)
+            screening->nearest[n_near++] = (Ranked){-screening->slacks[i], i};
+    if (n_near > most) {
+        ranking_sort(screening->nearest, n_near);
+        near = -screening->nearest[most].key;
+    }
+    list_candidates(screening, near);
+}
+
+static void take_solution(Screening *screening, const Level *level) {
+    level_read(screening->solver, level, screening->solution);
+    screening->n_vectors = 0;
+    for (size_t i = 0; i < screening->n_candidates; i++) {
+        note_slope(screening, screening->candidates[i], level->variables.slope[i]);
+        screening->vectors[screening->n_vectors] = level->submatrix->point_at[i];
+        screening->weights[screening->n_vectors] = -level->variables.beta[i];
+        screening->n_vectors += level->variables.beta[i] != 0;
+    }
+}
+
+/* Returns whether screening should go on. */
+static bool solve_candidates(Screening *screening, const Points *points) {
+    Solver *solver = screening->solver;
+    Arena arena = {0};
+    Submatrix submatrix;
+    Level level;
+    Selection members = {points, points_of(screening, &arena, screening->candidates, screening->n_candidates), 0,
+                         screening->n_candidates};
+    if (!run_granted(solver->run, &arena))
+        return false;
+    bool solved = submatrix_of_points(solver->run, &submatrix, solver->problem->matrix, members) && members.count > 0 &&
+                  level_solve(solver, &arena, &submatrix, screening->candidates, screening->solution->beta, &level);
+    if (solved)
+        take_solution(screening, &level);
+    submatrix_close(&submatrix);
+    arena_free(&arena);
+    return solved && solver->converged && !solver->needs_precision && screening->n_vectors > 0 &&
+           (double)screening->n_vectors <=
+               (points->format.is_rough ? MOST_VECTORS : MOST_CANDIDATES) * (double)screening->count;
+}
+
+/* ---- The other rows ---- */
+
+static void list_others(Screening *screening, double farthest) {
+    screening->n_others = 0;
+    for (size_t i = 0, next = 0; i < screening->count; i++) {
+        if (next < screening->n_candidates && screening->candidates[next] == i)
+            next++;
+        else if (can_move(screening, i) && !(screening->slacks[i] > farthest))
+            screening->others[screening->n_others++] = i;
+    }
+}
+
+typedef struct {
+    const Screening *screening;
+    const Points *points;
+    size_t per_task;
+} Measurement;
+
+/* These kernel values are used once, and so pass the cache by. */
+static void measure_some(void *context, size_t task) {
+    const Measurement *measurement = context;
+    const Screening *screening = measurement->screening;
+    Run *run = screening->solver->run;
+    size_t first = task * measurement->per_task,
+           count = smaller_size(measurement->per_task, screening->n_others - first);
+    const size_t *variables = screening->others + first;
+    Arena arena = {0};
+    Selection members = {measurement->points, points_of(screening, &arena, variables, count), 0, count};
+    Selection vectors = {measurement->points, screening->vectors, 0, screening->n_vectors};
+    double *slopes = arena_pick(&arena, screening->solver->problem->linear_term, variables, count, sizeof *slopes);
+    Columns columns;
+    if (run_granted(run, &arena) && run_continues(run) && columns_pack(run, &arena, members, &columns) &&
+        columns_combine(run, &columns, vectors, screening->weights, slopes))
+        for (size_t i = 0; i < count; i++)
+            note_slope(screening, variables[i], slopes[i]);
+    arena_free(&arena);
+}
+
+/* A task's columns stay in the second-level cache. */
+static bool measure_others(const Screening *screening, const Points *points) {
+    enum { TASK_REALS = 1 << 17, PANEL_MULTIPLE = 48 };
+    size_t per_task = round_up(TASK_REALS / point_depth(&points->format), PANEL_MULTIPLE);
+    return run_tasks(screening->solver->run, divide_up(screening->n_others, per_task), measure_some,
+                     &(Measurement){screening, points, per_task});
+}
+
+static bool measure_roughly(Screening *screening, double farthest) {
+    list_others(screening, farthest);
+    return measure_others(screening, screening->rough);
+}
+
+/* Narrows the others to those whose rough slack may hide a violation. */
+static void keep_doubtful(Screening *screening) {
+    RoughSum sum = {0};
+    for (size_t v = 0; v < screening->n_vectors; v++)
+        rough_sum_add(&sum, screening->weights[v], rough_spread(screening->rough, screening->vectors[v]));
+    size_t kept = 0;
+    for (size_t i = 0; i < screening->n_others; i++) {
+        size_t variable = screening->others[i];
+        double doubt = rough_doubt(sum, rough_spread(screening->rough, point_of(screening, variable)));
+        if (!(screening->slacks[variable] > doubt + screening->solver->problem->tolerance))
+            screening->others[kept++] = variable;
+    }
+    screening->n_others = kept;
+}
+
+/* Rho may lie anywhere in the candidates' gap, so a row has to clear the margin by the tolerance. */
+static bool others_are_outside(Screening *screening) {
+    if (!measure_roughly(screening, INFINITY))
+        return false;
+    keep_doubtful(screening);
+    bool outside = measure_others(screening, screening->exact);
+    for (size_t i = 0; i < screening->n_others; i++)
+        outside &= screening->slacks[screening->others[i]] >= screening->solver->problem->tolerance;
+    return outside;
+}
+
+/* ---- The steps ---- */
+
+static bool solve_sample(Screening *screening) {
+    for (size_t i = 0; i < screening->count; i++)
+        screening->slacks[i] = i % SAMPLE_STRIDE == 0 || i == screening->n_first ? 0 : INFINITY;
+    list_candidates(screening, 1);
+    return solve_candidates(screening, screening->rough) &&
+           (double)screening->n_vectors <= MOST_SAMPLE_VECTORS * (double)screening->n_candidates;
+}
+
+static bool find_candidates(Screening *screening) {
+    if (!solve_sample(screening) || !measure_roughly(screening, INFINITY))
+        return false;
+    choose_candidates(screening, NEAR_SAMPLE_MARGIN);
+    if (screening->n_candidates <= FEW_CANDIDATES)
+        return true;
+    if (!solve_candidates(screening, screening->rough) || !measure_roughly(screening, FAR_OUTSIDE))
+        return false;
+    choose_candidates(screening, NEAR_MARGIN);
+    return true;
+}
+
+static bool finish_exactly(Screening *screening) {
+    for (size_t round = 0; round < MOST_EXACT_ROUNDS && solve_candidates(screening, screening->exact); round++) {
+        if (others_are_outside(screening))
+            return true;
+        if (!run_ok(screening->solver->run))
+            return false;
+        choose_candidates(screening, NEAR_MARGIN);
+    }
+    return false;
+}
+
+bool solve_screened(Solver *solver, Solution *solution) {
+    const Problem *problem = solver->problem;
+    size_t count = problem_size(problem);
+    Arena arena = {0};
+    Screening screening = {.solver = solver,
+                           .solution = solution,
+                           .rough = matrix_rough_points(solver->run, problem->matrix),
+                           .exact = &problem->matrix->first.points,
+                           .count = count,
+                           .n_first = class_size(problem->matrix->classes, problem->first_class),
+                           .slacks = arena_buffer(&arena, count, sizeof(double)),
+                           .candidates = arena_buffer(&arena, count, sizeof(size_t)),
+                           .others = arena_buffer(&arena, count, sizeof(size_t)),
+                           .vectors = arena_buffer(&arena, count, sizeof(size_t)),
+                           .weights = arena_buffer(&arena, count, sizeof(double)),
+                           .nearest = arena_buffer(&arena, count, sizeof(Ranked))};
+    bool solved = screening.rough && run_granted(solver->run, &arena) && find_candidates(&screening) &&
+                  finish_exactly(&screening);
+    arena_free(&arena);
+    return solved;
+}

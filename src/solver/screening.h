@@ -1,0 +1,15 @@
+/* Most rows of a large pair end far outside the margin, and rough kernel values are enough to show that. So rough
+ * solves, on a sample and then on the rows near its margin, find the candidates, and the problem is solved exactly on
+ * those. Every other row is then checked: roughly, and exactly if it is within the rough values' doubt of the margin.
+ * Any that violates it becomes a candidate too. */
+#ifndef ACCGEN_SOLVER_SCREENING_H
+#define ACCGEN_SOLVER_SCREENING_H
+
+#include "solver/levels.h"
+
+bool screening_suits(const Problem *problem);
+
+/* Gives no decisions. Where screening does not pay or is not precise enough, it returns false and leaves a start. */
+bool solve_screened(Solver *solver, Solution *solution);
+
+#endif

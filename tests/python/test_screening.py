@@ -1,0 +1,82 @@
+"""Wide data is solved and predicted in low precision first. Plain sums in double say whether the result is exact."""
+
+import numpy as np
+import pytest
+from sklearn.metrics.pairwise import rbf_kernel
+
+from accgen import SVC
+
+ROWS, FEATURES = 2400, 260
+
+
+def embeddings(seed, rows=ROWS):
+    """Two classes that overlap a little, in a few directions of many."""
+    rng, y = np.random.default_rng(seed), np.arange(rows) % 2
+    latent = rng.normal(size=(rows, 6)) + 1.1 * y[:, None]
+    return latent @ rng.normal(size=(6, FEATURES)) / 40 + rng.normal(size=(rows, FEATURES)) / 200, y, rng
+
+
+def plain(x, y, rng):
+    pass
+
+
+def one_huge_column(x, y, rng):
+    x[:, 0] = 3 * rng.normal(size=len(y))
+
+
+def outliers(x, y, rng):
+    x[rng.choice(len(y), 20), rng.choice(FEATURES, 20)] = 300
+
+
+def twins_with_opposite_labels(x, y, rng):
+    x[1:200:2] = x[0:200:2] + 1e-4 * rng.normal(size=(100, FEATURES))
+
+
+def large_offset(x, y, rng):
+    x += 1e4
+
+
+def label_below_the_rounding(x, y, rng):
+    x[:, :200] = 5e-4 * (2 * y[:, None] - 1)
+
+
+CASES = [(plain, 10), (plain, 0.1), (plain, 1e4), (one_huge_column, 10), (outliers, 10), (large_offset, 10)]
+CASES += [(twins_with_opposite_labels, 10), (label_below_the_rounding, 10), (label_below_the_rounding, 300)]
+
+
+@pytest.mark.parametrize(("spoil", "cost"), CASES)
+def test_the_optimum_and_the_labels_are_exact(spoil, cost):
+    x, y, rng = embeddings(1, ROWS + 1000)
+    spoil(x, y, rng)
+    model = SVC(C=cost, gamma=0.3).fit(x[:ROWS], y[:ROWS])
+    centred = x - np.median(x, axis=0)
+    values = rbf_kernel(centred, centred[model.support_], gamma=0.3) @ model.dual_coef_[0] + model.intercept_
+    alpha = np.zeros(ROWS)
+    alpha[model.support_] = abs(model.dual_coef_[0])
+    margins = ((2 * y - 1) * values)[:ROWS]
+    assert margins[alpha < cost].min() > 1 - 1e-3
+    assert margins[alpha > 0].max() < 1 + 1e-3
+    assert np.array_equal(model.predict(x), values > 0)
+
+
+def test_rows_on_the_boundary_get_the_exact_side():
+    x, y, _ = embeddings(2)
+    model = SVC(C=1, gamma=0.3).fit(x, y)
+    low, high = x[model.predict(x) == 0][:200], x[model.predict(x) == 1][:200]
+    for _ in range(14):
+        middle = (low + high) / 2
+        above = (model.decision_function(middle) > 0)[:, None]
+        low, high = np.where(above, low, middle), np.where(above, middle, high)
+    assert not model.predict(low).any()
+    assert model.predict(high).all()
+
+
+def test_many_classes_repeat_for_any_threads_and_cache():
+    x, y, _ = embeddings(3, 3600)
+    y[::3] = 2
+    x[::3] += 0.06
+    models = [SVC(C=3, gamma=0.3, n_jobs=jobs, cache_size=cache).fit(x, y) for jobs, cache in [(1, 1), (3, 300)]]
+    assert np.array_equal(models[0].dual_coef_, models[1].dual_coef_)
+    exact = models[0].set_params(decision_function_shape="ovo").decision_function(x) > 0
+    votes = np.column_stack([exact[:, :2].sum(1), 1 - exact[:, 0] + exact[:, 2], 2 - exact[:, 1:].sum(1)])
+    assert np.array_equal(models[0].predict(x), votes.argmax(1))
