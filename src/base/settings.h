@@ -116,6 +116,7 @@ typedef struct {
     size_t max_iterations;
     double cache;
     int tune, metric, method;
+    bool searches_briefly; /* no option: for compare, which repeats the search in every fold and for every method */
     const char *cost_grid, *gamma_grid; /* or NULL */
     LabelledList maps;
     int keep, starts_from_sources, vectors_are_weights;

@@ -188,6 +188,7 @@ static Settings settings_for(const Comparison *comparison, const Method *method)
     Settings settings = *comparison->request->settings;
     settings.method = (int)method_number(method);
     settings.tune = 1;
+    settings.searches_briefly = !comparison->test;
     settings.metric = (int)comparison->metric;
     settings.given[OPTION_METHOD] = true;
     settings.given[OPTION_METRIC] = true;
@@ -276,6 +277,8 @@ static bool try_auto_and_alone(const Comparison *comparison) {
 static bool try_method(const Comparison *comparison, const Method *method) {
     Settings settings = settings_for(comparison, method);
     Request request = request_with(comparison, &settings);
+    SourceLengths lengths = {0};
+    request.lengths = &lengths;
     char room[160];
     const char *objection = method_objection(&request, &comparison->classes, ROW_LIMIT_DIVISOR, room, sizeof room);
     const Settings *asked = comparison->request->settings;
@@ -286,6 +289,7 @@ static bool try_method(const Comparison *comparison, const Method *method) {
         report_put_text(comparison->report, FIRST_METHOD_ROW + method_number(method), "skipped", "%s", objection);
     else if (label_judged_rows(comparison, &request, comparison->labels, &trial))
         put_method(comparison, method, comparison->labels, trial);
+    arena_free(&lengths.arena);
     return run_ok(comparison->run);
 }
 

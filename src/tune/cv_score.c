@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* With many rows, fewer folds are run: once ENOUGH_JUDGED rows are held out, more would add little. */
-enum { FOLDS = 5, ENOUGH_JUDGED = 2000, ITERATIONS_PER_ROW = 100 };
+enum { FOLDS = 5, ENOUGH_JUDGED = 2000, ENOUGH_JUDGED_BRIEFLY = 300, ITERATIONS_PER_ROW = 100 };
 /* Margins need no more digits than this. */
 static const double TOLERANCE = 0.02;
 /* A margin counts as near within this part of the usual margin. More rows than FEW_JUDGED need less smoothing. */
@@ -33,7 +33,8 @@ static void deal_folds(CvScorer *cv, Classes *own, size_t *rows) {
     size_t dealt = smaller_size(FOLDS, largest);
     Random random = random_stream(cv->settings->seed, STREAM_TUNING, 0);
     folds_deal(&random, own->starts, own->count, rows, dealt, cv->fold_of);
-    cv->n_folds = smaller_size(dealt, divide_up(ENOUGH_JUDGED * dealt, own->starts[own->count] + 1));
+    size_t enough = cv->settings->searches_briefly ? ENOUGH_JUDGED_BRIEFLY : ENOUGH_JUDGED;
+    cv->n_folds = smaller_size(dealt, divide_up(enough * dealt, own->starts[own->count] + 1));
 }
 
 /* The plan's weights may already balance the classes, which plain accuracy must undo. */
@@ -73,6 +74,7 @@ bool cv_open(Run *run, Arena *arena, const Plan *plan, const Settings *settings,
     for (size_t pair = 0; cv->offsets && pair < pair_count(plan->classes.count); pair++)
         cv->offsets[pair + 1] = cv->offsets[pair] + cv->pairs[pair].rows;
     cv->states = arena_array(arena, cv->n_folds, pair_count(plan->classes.count));
+    cv->is_idle = arena_array(arena, pair_count(plan->classes.count), sizeof(bool));
     cv->betas = arena_array(arena, cv->n_folds * plan->count, row_width(plan->classes.count) * sizeof(double));
     return run_granted(run, arena) &&
            products_compute(run, arena, &plan->kernel, plan->scaled, plan->count, &cv->products);
@@ -137,7 +139,7 @@ static void try_pair(void *context, size_t index) {
     Arena arena = {0};
     KeptGram kept = {0};
     Pair pair;
-    if (run_continues(cv->run) &&
+    if (!cv->is_idle[index] && run_continues(cv->run) &&
         pair_pose(cv->run, &arena, &cv->plan, cv->pairs[index].first, cv->pairs[index].second, &pair)) {
         double *bound = arena_buffer(&arena, pair.count, sizeof *bound);
         Solution solution = {.beta = pair.start, .decisions = arena_buffer(&arena, pair.count, sizeof(double))};
@@ -165,7 +167,8 @@ static double worst_held_out(const CvScorer *cv, size_t row) {
     size_t columns = row_width(cv->plan.classes.count);
     double least = INFINITY;
     for (size_t column = 0; column < columns; column++)
-        least = fmin(least, cv->margins[row * columns + column]);
+        if (cv->margins[row * columns + column] < least)
+            least = cv->margins[row * columns + column];
     return least;
 }
 
@@ -215,4 +218,41 @@ bool cv_score(CvScorer *cv, double progress, double *errors) {
         return false;
     *errors = plan->targets ? score_values(cv) : count_errors(cv);
     return true;
+}
+
+/* Keeps the pairs that give a row its few least margins. Its other margins no longer count. */
+static void keep_closest_rivals(CvScorer *cv, size_t row, size_t own) {
+    enum { RIVALS = 3 };
+    size_t n_classes = cv->plan.classes.count;
+    double passed = -INFINITY;
+    for (size_t rank = 0; rank < RIVALS; rank++) {
+        double least = INFINITY;
+        size_t rival = own;
+        for (size_t other = 0; other < n_classes; other++) {
+            double margin = other == own ? (double)NAN : cv->margins[coefficient_index(n_classes, row, own, other)];
+            if (margin > passed && margin < least) {
+                least = margin;
+                rival = other;
+            }
+        }
+        if (rival != own)
+            cv->is_idle[pair_index(n_classes, own, rival)] = false;
+        passed = least;
+    }
+}
+
+void cv_drop_idle_pairs(CvScorer *cv) {
+    enum { MANY_CLASSES = 32 };
+    const Classes *classes = &cv->plan.classes;
+    if (classes->count < MANY_CLASSES)
+        return;
+    for (size_t pair = 0; pair < pair_count(classes->count); pair++)
+        cv->is_idle[pair] = true;
+    for (size_t row = 0; row < cv->plan.count; row++)
+        if (cv->fold_of[row] < cv->n_folds)
+            keep_closest_rivals(cv, row, class_of_row(classes->starts, row));
+    for (size_t row = 0; row < cv->plan.count; row++)
+        for (size_t own = class_of_row(classes->starts, row), other = 0; other < classes->count; other++)
+            if (other != own && cv->is_idle[pair_index(classes->count, own, other)])
+                cv->margins[coefficient_index(classes->count, row, own, other)] = NAN;
 }

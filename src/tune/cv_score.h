@@ -17,6 +17,7 @@ typedef struct {
     double *margins; /* by pair_entry: y f(x) of the held-out rows, which in a regression is f(x) */
     PairResult *pairs;
     uint8_t *states; /* per fold and pair: how its betas lay against their bounds */
+    bool *is_idle;   /* per pair: it is no longer solved */
     Products products;
     KernelMatrix matrix;
     bool is_open;
@@ -32,5 +33,8 @@ void cv_close(CvScorer *cv);
  * each count about half, which makes the number far less noisy. For a regression it is a number that is as
  * telling: minus the log likelihood of the errors, halved. */
 bool cv_score(CvScorer *cv, double progress, double *errors);
+
+/* With many classes, most pairs are no row's closest rival. After a score, this leaves those out of later ones. */
+void cv_drop_idle_pairs(CvScorer *cv);
 
 #endif

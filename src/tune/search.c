@@ -6,6 +6,7 @@
 
 #include "data/moments.h"
 #include "tune/cv_score.h"
+#include "tune/sample.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -114,6 +115,8 @@ static bool visit(Search *search, Point point) {
         return false;
     for (size_t axis = 0; axis < AXES; axis++)
         point.score += PENALTIES[axis] * point.at[axis] * point.at[axis];
+    if (search->count == 0)
+        cv_drop_idle_pairs(&search->cv);
     point.has_spread = false;
     search->points[search->count++] = point;
     return true;
@@ -164,8 +167,9 @@ bool search_settings(Run *run, const SearchTask *task, const Settings *settings,
     double at[AXES] = {0};
     if (measure_scale(run, &arena, &search)) {
         move_to(&search, at, plan);
-        if (!plan->skips_search && cv_open(run, &arena, plan, settings, &search.cv) && search.cv.n_judged > 0 &&
-            explore(&search)) {
+        Plan sample = *plan;
+        if (!plan->skips_search && (!task->may_sample || plan_sample(run, &arena, plan, settings->seed, &sample)) &&
+            cv_open(run, &arena, &sample, settings, &search.cv) && search.cv.n_judged > 0 && explore(&search)) {
             average_points(&search, at);
             move_to(&search, at, plan);
         }

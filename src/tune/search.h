@@ -6,6 +6,7 @@
 
 typedef struct {
     bool frees_cost, frees_gamma, frees_method_param;
+    bool may_sample; /* the plan's rows can be replaced */
     double least_cost;
     double progress; /* its part of the call's */
 } SearchTask;

@@ -95,9 +95,10 @@ static void score_row(void *context, const RowDecisions *decisions) {
     size_t n_classes = scores->sample->n_classes;
     for (size_t c = 0; c < n_classes; c++) {
         double score = 0;
-        for (size_t other = 0; other < n_classes; other++)
-            if (other != c)
-                score += fmax(-CLIP, fmin(CLIP, match_margin(scores->match, decisions->values, c, other)));
+        for (size_t other = 0; other < n_classes; other++) {
+            double margin = other == c ? 0 : match_margin(scores->match, decisions->values, c, other);
+            score += margin < -CLIP ? -CLIP : margin > CLIP ? CLIP : margin;
+        }
         scores->scored[c * scores->count + row] = (Ranked){-score, scores->class_of[row]};
     }
 }

@@ -8,6 +8,7 @@
 #include "transfer/methods/mixture.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The solution's z = sum beta g. */
 static bool solve_with(Run *run, Problem *problem, double core, Solution *solution, size_t count, double *along) {
@@ -89,24 +90,73 @@ static void note_parts(void *context, const RowDecisions *row) {
     }
 }
 
-/* |w|^2 is the sum over vectors of coefficient x w.phi(vector). Returns whether any |w| is above 0. */
-static bool measure_lengths(Run *run, const Model *model, double *lengths) {
+/* |w|^2 is the sum over vectors of coefficient x w.phi(vector). */
+static void measure_lengths(Run *run, const Model *model, double *lengths) {
     Arena arena = {0};
     const Term *term = model->terms;
     size_t n_classes = model->n_classes;
     Measure measure = {model, arena_buffer(&arena, term->count, row_width(n_classes) * sizeof(double))};
-    bool ok = run_granted(run, &arena) && model_decide(run, model, term->vectors, term->count, note_parts, &measure),
-         any = false;
+    bool ok = run_granted(run, &arena) && model_decide(run, model, term->vectors, term->count, note_parts, &measure);
     for (size_t v = 0; ok && v < term->count; v++)
         for (size_t own = class_of_row(term->starts, v), other = 0; other < n_classes; other++)
             if (other != own)
                 lengths[pair_index(n_classes, own, other)] +=
                     measure.parts[coefficient_index(n_classes, v, own, other)];
-    for (size_t pair = 0; pair < pair_count(n_classes); pair++) {
+    for (size_t pair = 0; pair < pair_count(n_classes); pair++)
         lengths[pair] = sqrt(fmax(0, lengths[pair]));
-        any |= lengths[pair] > 0;
-    }
     arena_free(&arena);
+}
+
+static size_t place_of(const Classes *classes, int32_t label) {
+    size_t c = 0;
+    while (c < classes->count && classes->labels[c] != label)
+        c++;
+    return c;
+}
+
+/* Copies lengths to those of the same labels. Returns whether all of those got one. */
+static bool copy_lengths(const Classes *from, const double *lengths, const Classes *to, double *copies) {
+    bool is_whole = true;
+    for (size_t a = 0; a < to->count; a++) {
+        for (size_t b = a + 1, first = place_of(from, to->labels[a]); b < to->count; b++) {
+            size_t second = place_of(from, to->labels[b]);
+            bool is_known = first < from->count && second < from->count;
+            double length = is_known ? lengths[pair_index(from->count, first, second)] : (double)NAN;
+            copies[pair_index(to->count, a, b)] = length;
+            is_whole &= !isnan(length);
+        }
+    }
+    return is_whole;
+}
+
+static bool open_lengths(Run *run, const Request *request, const Classes *classes) {
+    SourceLengths *known = request->lengths;
+    size_t count = request->n_sources * pair_count(classes->count);
+    if (!known || known->classes.count >= classes->count)
+        return true;
+    known->classes =
+        (Classes){classes->count, arena_copy(&known->arena, classes->labels, classes->count, sizeof(int32_t))};
+    known->values = arena_buffer(&known->arena, count, sizeof *known->values);
+    for (size_t i = 0; known->values && i < count; i++)
+        known->values[i] = NAN;
+    return run_granted(run, &known->arena);
+}
+
+/* Returns whether any |w| is above 0. */
+static bool find_lengths(Run *run, const Request *request, size_t s, const Plan *plan, double *lengths) {
+    const Mixture *mixture = plan->context;
+    const SourceLengths *known = request->lengths;
+    double *kept = known ? known->values + s * pair_count(known->classes.count) : NULL;
+    size_t pairs = pair_count(plan->classes.count);
+    if (!kept || !copy_lengths(&known->classes, kept, &plan->classes, lengths)) {
+        memset(lengths, 0, pairs * sizeof *lengths);
+        measure_lengths(run, &mixture->models[s], lengths);
+        if (kept)
+            copy_lengths(&plan->classes, lengths, &known->classes, kept);
+    }
+    bool any = false;
+    for (size_t pair = 0; pair < pairs; pair++)
+        any |= lengths[pair] > 0;
     return any;
 }
 
@@ -118,7 +168,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     size_t pairs = pair_count(plan->classes.count);
     double *lengths = arena_array(arena, request->n_sources, pairs * sizeof *lengths);
     Mixture *mixture = mixture_plan(run, arena, request, true, plan);
-    if (!mixture)
+    if (!mixture || !open_lengths(run, request, &plan->classes))
         return false;
     mixture->lengths = lengths;
     plan->solve = solve_pair;
@@ -128,7 +178,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
         if (*outcome == SOURCE_USED &&
             !(shares_kernel(source, request->settings) && scaling_equal(&source->terms->scaling, &plan->scaling)))
             *outcome = SOURCE_OTHER_KERNEL;
-        else if (*outcome == SOURCE_USED && !measure_lengths(run, source, lengths + s * pairs))
+        else if (*outcome == SOURCE_USED && !find_lengths(run, request, s, plan, lengths + s * pairs))
             *outcome = SOURCE_NO_DIRECTION;
     }
     return run_ok(run) && mixture_choose_one(run, request, mixture, adopt_gamma, plan);

@@ -69,9 +69,10 @@ double match_margin(const Match *match, const double *values, size_t a, size_t b
         for (size_t j = match->join_starts[b]; j < match->join_starts[b + 1]; j++) {
             size_t own = match->joined[i], other = match->joined[j];
             double value = values[pair_index(match->model->n_classes, own, other)];
-            worst = fmin(worst, own < other ? value : -value);
+            value = own < other ? value : -value;
+            worst = value < worst ? value : worst;
         }
-        best = fmax(best, worst);
+        best = worst > best ? worst : best;
     }
     return isfinite(best) ? best : 0;
 }

@@ -5,6 +5,13 @@
 #include "fit/plan.h"
 #include "transfer/sources/sources.h"
 
+/* |w| of each source for each pair of these classes. It costs the square of a source's vectors, so folds share it. */
+typedef struct {
+    Arena arena;
+    Classes classes; /* only their labels */
+    double *values;  /* per source, then pair; NaN until measured */
+} SourceLengths;
+
 typedef struct {
     const Dataset *data;
     const Source *sources;
@@ -14,6 +21,7 @@ typedef struct {
     double progress;             /* its part of the call's */
     double options[OWN_OPTIONS]; /* those that the method declares */
     bool adapts;                 /* the data's classes are guesses, or most are */
+    SourceLengths *lengths;      /* or NULL; starts as {0} */
 } Request;
 
 /* `sources` may be NULL. */
