@@ -61,13 +61,16 @@ def test_a_model_that_is_cut_at_any_byte_or_has_a_digit_changed_is_refused():
         assert "standard input: line" in refusal("explain", "-", input=damaged)
 
 
-@pytest.mark.parametrize("model", sorted((ROOT / "tests" / "format-1").glob("*.model")), ids=lambda path: path.stem)
-def test_a_model_of_format_1_predicts_as_it_did(model):
+SAVED = sorted((ROOT / "tests").glob("format-*/*.model"))
+
+
+@pytest.mark.parametrize("model", SAVED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_model_of_any_format_predicts_as_it_did(model):
     """These files never change: every later version must read them."""
     data = model.with_name(
         {"table": "rows.table", "precomputed": "gram.data"}.get(model.stem.split("-")[0], "rows.data")
     )
-    flags = ["--decision", "-b", int("probA" in model.read_text())]
+    flags = ["--decision", "-b", int(bool(re.search("probB|prob_density_marks", model.read_text())))]
     found, expected = (
         re.split(r"[ ,\n]", text)
         for text in (accgen("predict", *flags, data, model).stdout, model.with_suffix(".expected").read_text())
