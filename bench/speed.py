@@ -14,7 +14,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from commands import ACCGEN
-from sklearn import svm
+from sklearn import datasets, svm
 from threadpoolctl import threadpool_info, threadpool_limits
 from workloads import WORKLOADS, balls, fashion, save, words
 
@@ -81,7 +81,7 @@ def peers(options: argparse.Namespace) -> None:
         ours = accgen.SVC(**settings)
         runs = {"accgen": fit_and_predict(ours, train, test, np.float64, 3)}
         runs["intelex"] = fit_and_predict(Intelex(**settings), train, test, np.float32, options.peer_repeats)
-        if options.all_peers or "fashion" not in name:
+        if options.all_peers or not name.startswith(("fashion", "rotated")):
             runs["scikit-learn"] = fit_and_predict(svm.SVC(**settings), train, test, np.float64, options.peer_repeats)
         x: Any = train[0]
         depth = float((x.getnnz(axis=0) ** 2).sum() / x.shape[0] ** 2) if hasattr(x, "getnnz") else x.shape[1]
@@ -108,10 +108,47 @@ def plot_leads(times: dict[str, dict[str, list[float]]], path: Path) -> None:
     figure.savefig(path, dpi=90)
 
 
+def types(options: argparse.Namespace) -> None:
+    """Seconds to fit the other types on 20,000 rows, and MB beyond the arrays against the bound."""
+    from sklearnex import svm as intelex
+
+    pixels = fashion(20000)[0]
+    narrow = datasets.make_friedman1(20000, noise=1, random_state=0)
+    wide = pixels[:, :392], pixels[:, 392:].mean(axis=1) * 5
+    cases: dict[str, Any] = {
+        "narrow": ("SVR", narrow, {"C": 10, "gamma": 0.5}),
+        "wide": ("SVR", wide, {"C": 1, "gamma": 0.02}),
+        "one-class": ("OneClassSVM", (pixels[:, ::8].copy(), None), {"nu": 0.1, "gamma": 0.08}),
+    }
+    if not options.case:
+        for name in cases:  # each in a process of its own, for its memory
+            again(["types", "--case", name, *["--all-peers"] * options.all_peers])
+        return
+    kind, (x, y), settings = cases[options.case]
+    Path("/proc/self/clear_refs").write_text("5")
+    before = megabytes("VmRSS")
+    getattr(accgen, kind)(**settings).fit(x, y)
+    print(f"{options.case} {x.shape}: {megabytes('VmHWM') - before:.0f} MB of {2 * x.nbytes / 2**20 + 250:.0f};", end="")
+    for library, rows in ((accgen, x), (intelex, x.astype(np.float32)), (svm, x)):
+        if hasattr(library, kind) and (library is not svm or options.case != "wide" or options.all_peers):
+            model = getattr(library, kind)(**settings, cache_size=CACHE_MB)
+            print(f" {library.__name__} {best_time(model.fit, rows, y, repeats=1 if library is svm else 2):.2f}", end="")
+    print()
+
+
+def search(_: object) -> None:
+    """auto, with its search, beside a plain fit: 20,000 rows of 20 features, and a source of 3,000."""
+    x, y = datasets.make_classification(23000, 20, n_informative=10, n_clusters_per_class=4, random_state=0)
+    x /= x.std(axis=0)
+    source = accgen.SVC().fit(x[20000:] + 0.2, y[20000:])
+    plain, auto = (best_time(model.fit, x[:20000], y[:20000]) for model in (accgen.SVC(), accgen.SVC(sources=source)))
+    print(f"plain {plain:.2f} s, auto {auto:.2f} s")
+
+
 def kernel(_: object) -> None:
-    """The block kernel with its exp, timed as a whole prediction, as a part of sgemm's rate."""
+    """The block kernel in floats, with its exp, timed as a whole prediction, as a part of sgemm's rate."""
     x = fashion(8000)[0]
-    model = accgen.SVC(C=1e-6, gamma=0.01).fit(x[:4000], np.arange(4000) % 2)
+    model = accgen.OneClassSVM(nu=0.99, gamma=0.01).fit(x[:4000])  # a classifier would be screened
     vectors = len(model.support_)
     rates = [(vectors * x.size / best_time(model.predict, x), sgemm_rate(vectors, *x.shape)) for _ in range(ROUNDS)]
     ours, theirs = np.max(rates, axis=0)
@@ -250,7 +287,8 @@ def again(arguments: list[str], **environment: str) -> None:
 
 
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (peers, kernel, threads, large, small, reading, grid, transfer)}
+    every = (peers, types, kernel, threads, large, small, reading, grid, transfer, search)
+    trials = {trial.__name__: trial for trial in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help=f"some of: {', '.join(trials)}")
     parser.add_argument(

@@ -30,6 +30,12 @@ def fashion_tops(count: int) -> Rows:
     return x, np.where(np.isin(y, (0, 4, 6)), 1, -1)
 
 
+def rotated_tops(count: int) -> Rows:
+    """The same distances from real values, as embeddings have."""
+    x, y = fashion_tops(count)
+    return x @ np.linalg.qr(np.random.default_rng(0).normal(size=(784, 784)))[0], y
+
+
 def mlbench(name: str, label_column: int, count: int) -> Rows:
     """The first rows of a set, with every feature scaled to [0, 1]."""
     program = f"library(mlbench); data({name}); write(t(data.matrix({name})), '', ncol({name}))"
@@ -77,6 +83,7 @@ class Workload:
 WORKLOADS = {
     "fashion-10": Workload(lambda: fashion(22000), 20000, 0.01),
     "fashion-2": Workload(lambda: fashion_tops(22000), 20000, 0.01),
+    "rotated-2": Workload(lambda: rotated_tops(22000), 20000, 0.01),
     "letter": Workload(lambda: mlbench("LetterRecognition", 0, 20000), 16000, 8),
     "shuttle": Workload(lambda: mlbench("Shuttle", 9, 58000), 43500, 8),
     "words": Workload(lambda: words(2400, 5000, 90), 1200, 1),
