@@ -12,6 +12,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # The compiler may not fuse on its own: a kernel value must have the same bits wherever it is computed.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wvla
@@ -50,54 +51,65 @@ target_include_directories(core PUBLIC include src)
 target_link_libraries(core PUBLIC Threads::Threads m)
 
 if(NOT ACCGEN_CORE_ONLY)
-  find_package(ZLIB REQUIRED)
+  include(packaging/dependencies.cmake)
   file(GLOB_RECURSE upper_sources CONFIGURE_DEPENDS src/*.c)
   list(FILTER upper_sources EXCLUDE REGEX "/src/(base|data|kernel|solver)/[a-z0-9_/]*\\.c$")
-  find_program(PROTOC_C NAMES protoc-c protoc REQUIRED)
-  find_library(PROTOBUF_C protobuf-c REQUIRED)
+  
   set(generated ${PROJECT_BINARY_DIR}/generated)
   file(MAKE_DIRECTORY ${generated})
   # At configuration, so that the linters find the header too.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/export/onnx.proto)
   if(${PROJECT_SOURCE_DIR}/src/export/onnx.proto IS_NEWER_THAN ${generated}/onnx.pb-c.c)
-    execute_process(COMMAND ${PROTOC_C} --c_out=${generated} onnx.proto WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src/export)
+    get_filename_component(plugins ${PROTOC_C} DIRECTORY)
+    execute_process(COMMAND ${CMAKE_COMMAND} -E env "PATH=${plugins}:$ENV{PATH}" ${PROTOC_C} --c_out=${generated} onnx.proto
+                    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src/export)
+    if(NOT EXISTS ${generated}/onnx.pb-c.c)
+      require(FALSE "protoc's plugin for C" protobuf-c-compiler protobuf-c)
+    endif()
   endif()
   add_library(upper OBJECT ${upper_sources} ${generated}/onnx.pb-c.c)
   target_include_directories(upper SYSTEM PRIVATE ${generated})
   target_compile_definitions(upper PRIVATE ACCGEN_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(upper PUBLIC core ZLIB::ZLIB ${PROTOBUF_C})
+  target_link_libraries(upper PUBLIC core ZLIB::ZLIB Iconv::Iconv dependency::protobuf-c)
   set(objects $<TARGET_OBJECTS:core> $<TARGET_OBJECTS:upper>)
 
   add_library(accgen_shared SHARED ${objects})
   set_target_properties(accgen_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
-  target_link_libraries(accgen_shared PRIVATE ${PROTOBUF_C})
+  target_link_libraries(accgen_shared PRIVATE dependency::protobuf-c)
 
-  # One object whose internal names are local, so that they cannot clash with a program's own. It takes in protobuf-c,
-  # so that a program needs only zlib beside it.
-  find_library(STATIC_PROTOBUF_C libprotobuf-c.a REQUIRED)
-  add_custom_command(OUTPUT accgen.o DEPENDS core upper ${objects} COMMAND_EXPAND_LISTS VERBATIM
-                     COMMAND ${CMAKE_LINKER} -r -o accgen.o "${objects}" ${STATIC_PROTOBUF_C}
-                     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=accgen_* accgen.o)
-  add_library(accgen_static STATIC accgen.o)
+  # Where the tools allow, one object whose internal names are local, so that they cannot clash with a program's own. It
+  # takes in protobuf-c, so that a program needs only zlib beside it.
+  get_filename_component(protobuf_folder ${protobuf-c_LIBRARY} DIRECTORY)
+  set(static_protobuf ${protobuf_folder}/libprotobuf-c.a)
+  if(CMAKE_OBJCOPY AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    if(NOT EXISTS ${static_protobuf})
+      unset(static_protobuf)
+    endif()
+    add_custom_command(OUTPUT accgen.o DEPENDS core upper ${objects} COMMAND_EXPAND_LISTS VERBATIM
+                       COMMAND ${CMAKE_LINKER} -r -o accgen.o "${objects}" ${static_protobuf}
+                       COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=accgen_* accgen.o)
+    add_library(accgen_static STATIC accgen.o)
+  else()
+    unset(static_protobuf)
+    add_library(accgen_static STATIC ${objects})
+  endif()
+  if(NOT static_protobuf)
+    target_link_libraries(accgen_static PRIVATE ${protobuf-c_LIBRARY})
+  endif()
 
   foreach(library accgen_shared accgen_static)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME accgen LINKER_LANGUAGE C)
     target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-    target_link_libraries(${library} PRIVATE ZLIB::ZLIB Threads::Threads m)
+    target_link_libraries(${library} PRIVATE ZLIB::ZLIB Iconv::Iconv Threads::Threads m)
   endforeach()
 
-  # A wheel cannot ask for system packages, so its command takes these two in.
-  if(SKBUILD)
-    set(CMAKE_FIND_LIBRARY_SUFFIXES .a ${CMAKE_FIND_LIBRARY_SUFFIXES})
-  endif()
-  find_library(JANSSON jansson REQUIRED)
-  find_library(CSV csv REQUIRED)
+  
   file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
   list(FILTER cli_sources EXCLUDE REGEX "/main.c$")
   add_library(commands STATIC ${cli_sources})
   target_include_directories(commands PUBLIC include cli)
-  target_link_libraries(commands PRIVATE ${JANSSON} ${CSV} m)
+  target_link_libraries(commands PUBLIC dependency::jansson dependency::csv m)
   add_executable(accgen cli/main.c)
   target_link_libraries(accgen PRIVATE commands accgen_static)
   foreach(command train predict scale)

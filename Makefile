@@ -7,7 +7,7 @@ FUZZ_TARGETS ?= data table arff npy range model
 BENCH ?= speed
 VENV := build/venv
 C_FILES = $(shell find include src cli tests examples -name '*.[ch]')
-COMMAND_TESTS := tests --ignore tests/python --ignore tests/release
+COMMAND_TESTS := tests --ignore tests/python --ignore tests/release --ignore tests/docs
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 MAKEFLAGS += --no-print-directory
 
@@ -17,7 +17,7 @@ define build
 @cmake --build $(1) $(3) --parallel $(JOBS) -- --silent
 endef
 
-.PHONY: all demo test test-sanitized test-threads test-packages test-neon fuzz lint format bench experiments clean
+.PHONY: all demo docs wheel test-slow test test-sanitized test-threads test-packages test-neon fuzz lint format bench experiments clean
 
 all:
 	@scripts/install-packages build
@@ -28,7 +28,7 @@ demo: all
 
 $(VENV)/ready: tests/requirements.txt
 	@scripts/install-packages build test
-	@echo "Installing into $(VENV):" $$(sed 's/[<>=[].*//' $<)
+	@echo "Installing into $(VENV):" $$(sed 's/[<>=[;].*//' $<)
 	@$(PYTHON) -m venv $(VENV)
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
@@ -54,7 +54,19 @@ fuzz:
 	$(call build,build/fuzz,-DACCGEN_TESTS=ON -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link",--target fuzz)
 	@printf '%s\n' $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) scripts/fuzz $(FUZZ_SECONDS)
 
-test-packages: all $(VENV)/ready
+wheel: $(VENV)/ready
+	@rm -rf build/dist
+	@$(VENV)/bin/python -m build --outdir build/dist/plain . >build/wheel.log 2>&1 || { cat build/wheel.log; exit 1; }
+	@PATH="$(CURDIR)/$(VENV)/bin:$$PATH" auditwheel repair --wheel-dir build/dist build/dist/plain/*.whl 2>build/wheel.log || { cat build/wheel.log; exit 1; }
+	@ls build/dist/*.whl
+
+docs: $(VENV)/ready
+	@$(VENV)/bin/mkdocs build --strict
+
+test-slow: fuzz
+	@$(MAKE) experiments EXPERIMENT_FLAGS=--quick
+
+test-packages: all wheel
 	@scripts/install-packages packages
 	@tests/packages.sh $(VENV)/bin/python
 

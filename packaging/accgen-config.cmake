@@ -1,4 +1,5 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_dependency(ZLIB)
+find_dependency(Iconv)
 include(${CMAKE_CURRENT_LIST_DIR}/accgen-targets.cmake)

@@ -1,6 +1,6 @@
 # What a wheel, `cmake --install` and CPack get. And build/python, from which the tests import the package.
 if(SKBUILD)
-  install(FILES $<TARGET_FILE:accgen_shared> DESTINATION accgen RENAME libaccgen.so)
+  install(FILES $<TARGET_FILE:accgen_shared> DESTINATION accgen RENAME libaccgen.so) # on any system
   foreach(name accgen accgen-train accgen-predict accgen-scale) # a wheel holds no links
     install(PROGRAMS $<TARGET_FILE:accgen> DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME ${name})
   endforeach()
@@ -9,7 +9,8 @@ endif()
 
 file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/accgen/*.py)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python/accgen)
-foreach(file ${modules} ${PROJECT_BINARY_DIR}/libaccgen.so)
+file(CREATE_LINK ../../libaccgen${CMAKE_SHARED_LIBRARY_SUFFIX} ${PROJECT_BINARY_DIR}/python/accgen/libaccgen.so SYMBOLIC)
+foreach(file ${modules})
   get_filename_component(name ${file} NAME)
   file(CREATE_LINK ${file} ${PROJECT_BINARY_DIR}/python/accgen/${name} SYMBOLIC)
 endforeach()
@@ -23,12 +24,22 @@ install(TARGETS accgen_shared accgen_static EXPORT accgen INCLUDES DESTINATION $
 install(FILES ${PROJECT_BINARY_DIR}/accgen-train ${PROJECT_BINARY_DIR}/accgen-predict ${PROJECT_BINARY_DIR}/accgen-scale
         TYPE BIN)
 install(FILES ${PROJECT_SOURCE_DIR}/include/accgen.h TYPE INCLUDE)
-install(FILES ${here}/accgen.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(TARGET accgen POST_BUILD COMMAND sh ${here}/man-page $<TARGET_FILE:accgen> accgen.1)
+  install(FILES ${PROJECT_BINARY_DIR}/accgen.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
 install(FILES ${here}/accgen.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME accgen)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ TYPE DOC)
+install(DIRECTORY docs/ licenses TYPE DOC)
+install(FILES LICENSE NOTICE TYPE DOC)
 
 # The prefix is found from the file's own place, so that `cmake --install --prefix` works.
 file(RELATIVE_PATH up_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+if(NOT static_protobuf)
+  set(further_libraries "-lprotobuf-c ")
+endif()
+if(NOT Iconv_IS_BUILT_IN)
+  string(APPEND further_libraries "-liconv ")
+endif()
 configure_file(${here}/accgen.pc.in accgen.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/accgen.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 write_basic_package_version_file(accgen-config-version.cmake COMPATIBILITY AnyNewerVersion)
@@ -37,8 +48,8 @@ install(FILES ${here}/accgen-config.cmake ${PROJECT_BINARY_DIR}/accgen-config-ve
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/accgen)
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The accgen developers")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Fast support vector classifiers that learn from earlier models")
+set(CPACK_PACKAGE_CONTACT "The accgen authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Fast support vector machines that learn from earlier models")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -233,6 +233,9 @@ static size_t train_to_text(char *text, size_t size) {
 }
 
 TEST(a_decimal_comma_changes_nothing_and_is_kept) {
+#ifndef __GLIBC__
+    skip(); /* the build makes the locale with glibc's localedef */
+#endif
     static char plain[8192], with_comma[8192];
     size_t length = train_to_text(plain, sizeof plain);
     assert_non_null(setlocale(LC_NUMERIC, "decimal_comma"));
