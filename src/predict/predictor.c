@@ -173,11 +173,13 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
     return true;
 }
 
-/* As many rows as keep their sums in the second-level cache, and leave enough batches to share out. */
-static size_t batch_rows(const Model *model, size_t count) {
+/* As many rows as keep their sums in the second-level cache. Dense rows lose nothing in small batches, and those share
+ * out better. */
+static size_t batch_rows(const Predictor *predictor, size_t count) {
     enum { LEAST_BATCHES = 8 };
-    size_t units = smaller_size(BATCH_VALUES / BATCH_UNIT / (pair_count(model->n_classes) + 1),
-                                count / LEAST_BATCHES / BATCH_UNIT + 1);
+    size_t units = BATCH_VALUES / BATCH_UNIT / (pair_count(predictor->model->n_classes) + 1);
+    if (predictor->terms->points.format.layout == LAYOUT_DENSE)
+        units = smaller_size(units, count / LEAST_BATCHES / BATCH_UNIT + 1);
     return units ? BATCH_UNIT * smaller_size(units, MOST_BATCH_UNITS) : MAX_LANES;
 }
 
@@ -254,7 +256,7 @@ static void decide_batch(void *context, size_t batch) {
 }
 
 bool predictor_visit(Run *run, const Predictor *predictor, Visit visit) {
-    size_t rows = batch_rows(predictor->model, visit.count);
+    size_t rows = batch_rows(predictor, visit.count);
     return run_tasks(run, divide_up(visit.count, rows), decide_batch, &(Work){run, predictor, visit, rows});
 }
 
