@@ -296,6 +296,13 @@ ACCGEN_API void accgen_sheet_free(accgen_sheet *sheet);
 ACCGEN_API accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sources,
                                       const accgen_options *options, accgen_model **out, accgen_error *error);
 
+/** One round of training on a set too large to hold. `data` starts with a fair sample of it, which settles the scaling,
+ *  the sources' weights, the tuning and the probabilities. The rows after that are those that violated earlier rounds'
+ *  models. The solver starts from `last`, which may be NULL. For C-SVC, and for epsilon-SVR without sources. */
+ACCGEN_API accgen_status accgen_train_round(const accgen_dataset *data, size_t sampled_rows, const accgen_model *last,
+                                            const accgen_sources *sources, const accgen_options *options,
+                                            accgen_model **out, accgen_error *error);
+
 /** Fills labels[r] with the prediction for row r of a model trained on the other stratified folds. */
 ACCGEN_API accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sources *sources, size_t folds,
                                                const accgen_options *options, double *labels, accgen_error *error);

@@ -89,13 +89,23 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
             return 0
         return int(joblib.effective_n_jobs(self.n_jobs)) if self.n_jobs and self.n_jobs < 0 else int(self.n_jobs or -1)
 
-    def _train(self, X: Any, y: Any, sample_weight: Any, privileged: Any = None) -> None:
+    def _train(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        privileged: Any = None,
+        round_of: tuple[int, Model | None] | None = None,
+    ) -> None:
+        """`round_of` makes it one round of many: the size of the fair sample, and the last round's model."""
         for name in ("_model", "_layout", "_fewest_features"):  # the last two are a loaded model's
             self.__dict__.pop(name, None)
         given = prepare(self, X, y, sample_weight, privileged)
         options, model = Options(given.options), Model()
-        arguments = given.data, given.sources, options, model.out
-        converged = options.run(lib.accgen_train, *arguments, verbose=bool(self.verbose))
+        arguments = given.data, *(round_of or ()), given.sources, options, model.out
+        converged = options.run(
+            lib.accgen_train_round if round_of else lib.accgen_train, *arguments, verbose=bool(self.verbose)
+        )
         self._adopt_trained(model, given)
         self.fit_status_ = int(not converged)
         self._note_sources(given.sources)

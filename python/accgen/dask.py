@@ -1,84 +1,139 @@
-"""An exact SVC on a Dask array that is too large for one worker.
+"""Exact SVMs on a Dask array or data frame that is too large for one worker.
 
 A row outside the margin does not change the optimum. So the fit starts on a sample, each block sends the rows that most
-violate the model, and that repeats until none does. Only those rows travel, and they must fit in this process.
+violate the model, and that repeats until none does. Only those rows travel, and they must fit on one worker.
 """
 
+import warnings
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import dask
 import dask.array as da
 import numpy as np
-from scipy import sparse
+from sklearn.base import clone
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from . import _svc
+from . import _blocks, _svc, _without_classes
+from ._blocks import Rows
 from ._data import Array
+from ._estimator import Estimator
 from ._inputs import class_factors
 
-__all__ = ["SVC"]
+__all__ = ["SVC", "SVR"]
 
 
-class _Rows(NamedTuple):
-    numbers: Array
-    x: Any
-    y: Array
-    weights: Array
+class _Round(NamedTuple):
+    model: Any
+    numbers: Array  # of the rows that it was fitted to
+    warned: list[Warning]
 
 
-def _picked(rows: _Rows, picks: Array) -> _Rows:
-    return _Rows(*(part[picks] for part in rows))
+def _fit_round(template: Any, rows: Rows, n_sampled: int, factors: dict[Any, float], last: _Round | None) -> _Round:
+    model = clone(template)
+    weights = rows.weights * np.array([factors[label] for label in rows.y.tolist()]) if factors else rows.weights
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        model._train(rows.x, rows.y, weights, round_of=(n_sampled, last and last.model._model))
+    return _Round(model, rows.numbers, [warning.message for warning in caught if isinstance(warning.message, Warning)])
 
 
-def _joined(parts: list[_Rows]) -> _Rows:
-    numbers, xs, ys, weights = zip(*parts, strict=True)
-    x = sparse.vstack(xs, format="csr") if sparse.issparse(xs[0]) else np.concatenate(xs)
-    rows = _Rows(np.concatenate(numbers), x, np.concatenate(ys), np.concatenate(weights))
-    return _picked(rows, np.argsort(rows.numbers))
+def _violators(rows: Rows, last: _Round, most: int) -> Rows:
+    return _blocks.violators(rows, last.model, last.numbers, most)
 
 
-def _block(start: int, x: Any, y: Array, weights: Array) -> _Rows:
-    if not np.all(np.isfinite(weights) & (weights >= 0)):
-        raise ValueError("a sample weight is negative or not finite")
-    rows = _Rows(start + np.arange(len(y)), x.tocsr() if sparse.issparse(x) else x, y, weights)
-    return rows if weights.all() else _picked(rows, np.flatnonzero(weights))
+def _count(rows: Rows) -> int:
+    return len(rows.y)
 
 
-def _survey(rows: _Rows) -> tuple[Array, Array, float, float]:
-    """The classes and their counts, and the values' mean and variance."""
-    x = rows.x.astype(np.float64)
-    mean = x.mean() if len(rows.y) else 0.0
-    variance = 0.0 if len(rows.y) == 0 else x.multiply(x).mean() - mean**2 if sparse.issparse(x) else x.var()
-    return *np.unique(rows.y, return_counts=True), float(mean), float(variance)
-
-
-def _sample(rows: _Rows, classes: Array, shares: Array) -> _Rows:
-    """Evenly spaced rows of each class, and one at least."""
-    groups = (np.flatnonzero(rows.y == label) for label in classes)
-    return _picked(
-        rows, np.concatenate([group[:: int(np.ceil(1 / share))] for group, share in zip(groups, shares, strict=True)])
-    )
-
-
-def _violators(rows: _Rows, model: _svc.SVC, taken: Array, most: int) -> _Rows:
-    margins = np.full(len(rows.y), np.inf)
-    for start in range(0, len(rows.y), 4096):
-        part = _picked(rows, np.arange(start, min(start + 4096, len(rows.y))))
-        values, own = model._pairwise(part.x), np.searchsorted(model.classes_, part.y)[:, None]
-        signed = np.where(model._order.first == own, values, np.where(model._order.second == own, -values, np.inf))
-        margins[start : start + 4096] = np.where(np.isin(part.y, model.classes_), signed.min(axis=1), np.inf)
-    margins[np.isin(rows.numbers, taken)] = np.inf
-    worst = np.argsort(margins, kind="stable")[:most]
-    return _picked(rows, worst[margins[worst] < 1 - model.tol / 2])
-
-
-def _apply(x: Any, model: _svc.SVC, method: str, like: Array) -> Any:
+def _apply(x: Any, model: Any, method: str, like: Array) -> Any:
     return getattr(model, method)(x) if x.shape[0] else like[:0]
 
 
-class SVC(_svc.SVC):
-    """`accgen.SVC` for Dask arrays, without sources, probabilities or scaling. Predictions are Dask arrays.
+def _as_is(value: Any) -> Any:
+    return dask.delayed(value, traverse=False)
+
+
+class _InRounds(Estimator):
+    _local_class: ClassVar[type]
+    sample_size: int
+    rows_per_block: int
+    gamma: Any
+    scale: str | None
+
+    def _sample(self, blocks: list[Any], template: Any, is_weighted: bool) -> tuple[Any, dict[Any, float]]:
+        """Returns the shares of rows to take, and each class's factor."""
+        return self.sample_size / sum(dask.compute(*map(dask.delayed(_count), blocks))), {}
+
+    def _template(self, blocks: list[Any], X: Any, features: int) -> Any:
+        """An estimator for one machine. Where gamma follows from the raw values, it is that of all the rows."""
+        params = self.get_params(deep=False)
+        del params["sample_size"], params["rows_per_block"]
+        is_chosen = self.gamma is None and (self.tune or self.sources is not None)
+        is_raw = self.scale == "none" or (self.scale is None and self.sources is None)
+        has_text = _blocks.is_frame(X) and any(kind.kind not in "biuf" for kind in X.dtypes)
+        if self.gamma in (None, "scale") and is_raw and not is_chosen and not has_text:
+            rows, means, variances = np.transpose(dask.compute(*map(dask.delayed(_blocks.moments), blocks)))
+            variance = np.average(variances + (means - np.average(means, weights=rows)) ** 2, weights=rows)
+            params["gamma"] = 1 / (features * variance) if variance > 0 else 1.0
+        return self._local_class(**params)
+
+    def _fit_in_rounds(self, X: Any, y: Any, sample_weight: Any) -> None:
+        if self.kernel == "precomputed" or callable(self.kernel):
+            raise ValueError("accgen.dask takes no precomputed or callable kernel")
+        if self.sample_size < 1 or self.rows_per_block < 1:
+            raise ValueError("sample_size and rows_per_block must be 1 or more")
+        blocks, shape = _blocks.labelled_blocks(X, y, sample_weight)
+        template = self._template(blocks, X, shape[1])
+        shares, factors = self._sample(blocks, template, sample_weight is not None)
+        found = dask.persist(*(dask.delayed(_blocks.evenly_spaced)(block, _as_is(shares)) for block in blocks))
+        n_sampled = sum(dask.compute(*map(dask.delayed(_count), found)))
+
+        def fit(template: Any, rows: Any, last: Any) -> Any:
+            return dask.delayed(_fit_round)(_as_is(template), rows, n_sampled, _as_is(factors), last).persist()
+
+        bare = clone(template).set_params(probability=False) if self.probability else template
+        gathered: list[Any] = []
+        last, self.n_rounds_ = None, 0
+        while last is None or any(dask.compute(*map(dask.delayed(_count), found))):
+            gathered = [dask.delayed(_blocks.joined)(*gathered, *found).persist()]
+            last = fit(bare, *gathered, last)
+            found = dask.persist(*(dask.delayed(_violators)(block, last, self.rows_per_block) for block in blocks))
+            self.n_rounds_ += 1
+        self._adopt_round((fit(template, *gathered, last) if self.probability else last).compute(), shape)
+        if factors:
+            self.class_weight_ = np.array([factors[label] for label in self.classes_.tolist()])
+
+    def _adopt_round(self, last: _Round, shape: tuple[int, int]) -> None:
+        model = self._local = last.model
+        for name in set(vars(model)) - set(model.get_params()):
+            setattr(self, name, getattr(model, name))
+        self.support_ = np.where(model.support_ < 0, -1, last.numbers[model.support_])
+        self.shape_fit_, self.n_rows_moved_ = shape, len(last.numbers)
+        for warning in last.warned:
+            warnings.warn(warning, stacklevel=4)
+
+    def _by_blocks(self, X: Any, method: str, **params: Any) -> Any:
+        check_is_fitted(self)
+        model = self._local.set_params(**params)
+        if not dask.is_dask_collection(X):
+            return getattr(model, method)(X)
+        blocks, lengths = _blocks.row_blocks(X)
+        first = (
+            next(block for block, rows in zip(blocks, lengths, strict=True) if rows) if _blocks.is_frame(X) else None
+        )
+        like = getattr(model, method)(np.zeros((1, X.shape[1])) if first is None else first.head(1).compute())
+        shared = _as_is(model)
+        results = (dask.delayed(_apply)(block, shared, method, like) for block in blocks)
+        pieces = zip(results, lengths, strict=True)
+        return da.concatenate([da.from_delayed(result, (rows, *like.shape[1:]), like.dtype) for result, rows in pieces])
+
+
+class SVC(_InRounds, _svc.SVC):
+    """`accgen.SVC` for Dask arrays and data frames. Predictions on those are Dask arrays.
+
+    The scaling, the sources' weights, any tuning and the probabilities come from the first round's sample.
 
     Parameters
     ----------
@@ -91,6 +146,8 @@ class SVC(_svc.SVC):
     ----------
     n_rounds_, n_rows_moved_ : int
     """
+
+    _local_class = _svc.SVC
 
     def __init__(
         self,
@@ -111,101 +168,77 @@ class SVC(_svc.SVC):
         probability: bool = False,
         sample_size: int = 5000,
         rows_per_block: int = 2000,
+        scale: str | None = None,
+        trust: bool = False,
+        tune: bool = False,
     ) -> None:
-        super().__init__(C=C, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, tol=tol, cache_size=cache_size)
-        self.class_weight, self.verbose, self.n_jobs = class_weight, verbose, n_jobs
-        self.decision_function_shape, self.break_ties = decision_function_shape, break_ties
-        self.sources, self.probability = sources, probability
-        self.sample_size, self.rows_per_block = sample_size, rows_per_block
+        _svc.SVC.__init__(self)
+        self._keep_params(locals())
 
-    def _blocks(self, X: Any, y: Any, sample_weight: Any) -> list[Any]:
-        X = _by_rows(X)
-        y, weights = (
-            _by_position(part) for part in (y, da.ones(X.shape[0]) if sample_weight is None else sample_weight)
-        )
-        if not y.shape == weights.shape == X.shape[:1]:
-            raise ValueError(f"X, y and sample_weight have the shapes {X.shape}, {y.shape} and {weights.shape}")
-        parts = (part.to_delayed().ravel() for part in (X, y.rechunk(X.chunks[:1]), weights.rechunk(X.chunks[:1])))
-        return [dask.delayed(_block)(*block) for block in zip(np.cumsum([0, *X.chunks[0][:-1]]), *parts, strict=True)]
-
-    def _settle(self, blocks: list[Any], features: int) -> tuple[_svc.SVC, Array, Array]:
-        """An estimator whose gamma and class weights are those of all the rows, and the classes with their counts."""
-        labels, sizes, means, variances = zip(*dask.compute(*map(dask.delayed(_survey), blocks)), strict=True)
+    def _sample(self, blocks: list[Any], template: Any, is_weighted: bool) -> tuple[Any, dict[Any, float]]:
+        labels, sizes = zip(*dask.compute(*map(dask.delayed(_blocks.class_counts), blocks)), strict=True)
         classes, positions = np.unique(np.concatenate(labels), return_inverse=True)
-        counts, rows = np.bincount(positions, np.concatenate(sizes)), [part.sum() for part in sizes]
-        variance = np.average(variances + (means - np.average(means, weights=rows)) ** 2, weights=rows)
-        params = {
-            name: value
-            for name, value in self.get_params(deep=False).items()
-            if name not in ("sample_size", "rows_per_block")
-        }
-        if self.gamma in (None, "scale"):
-            params["gamma"] = 1 / (features * variance) if variance > 0 else 1.0
-        params["class_weight"] = dict(
-            zip(classes.tolist(), class_factors(self.class_weight, classes, counts), strict=True)
-        )
-        return _svc.SVC(**params), classes, counts
+        counts, rule = np.bincount(positions, np.concatenate(sizes)), self.class_weight
+        if rule is None and self.sources is not None and not is_weighted:  # as auto does
+            rule = "balanced"
+        metric = "balanced" if rule == "balanced" else "accuracy"
+        template.set_params(class_weight=None, method_params={"metric": metric})
+        shares = np.maximum(self.sample_size / counts.sum(), self.sample_size / (10 * len(classes) * counts))
+        factors = class_factors(rule, classes, counts)
+        return dict(zip(classes.tolist(), shares, strict=True)), dict(zip(classes.tolist(), factors, strict=True))
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SVC":  # type: ignore[override]
         """Finds the optimum on all the rows, to `tol`."""
-        if self.sources is not None or self.probability or self.kernel == "precomputed" or callable(self.kernel):
-            raise ValueError("accgen.dask.SVC takes no sources, no probability, and no precomputed or callable kernel")
-        if self.sample_size < 1 or self.rows_per_block < 1:
-            raise ValueError("sample_size and rows_per_block must be 1 or more")
-        blocks = self._blocks(X, y, sample_weight)
-        model, classes, counts = self._settle(blocks, X.shape[1])
-        shares = np.maximum(self.sample_size / counts.sum(), self.sample_size / (10 * len(classes) * counts))
-        rows = _joined(list(dask.compute(*(dask.delayed(_sample)(block, classes, shares) for block in blocks))))
-        rounds = 0
-        while True:
-            rounds += 1
-            model.fit(rows.x, rows.y, rows.weights)
-            shared = [dask.delayed(value, traverse=False) for value in (model, rows.numbers)]
-            found = dask.compute(*(dask.delayed(_violators)(block, *shared, self.rows_per_block) for block in blocks))
-            if not any(len(part.y) for part in found):
-                break
-            rows = _joined([rows, *found])
-        for name in set(vars(model)) - set(model.get_params()):
-            setattr(self, name, getattr(model, name))
-        self.support_, self.n_rounds_, self.n_rows_moved_ = rows.numbers[model.support_], rounds, len(rows.y)
-        self.shape_fit_, self._local = X.shape, model
+        self._fit_in_rounds(X, y, sample_weight)
         return self
 
-    def _by_blocks(self, X: Any, method: str) -> Any:
-        check_is_fitted(self)
-        model = self._local.set_params(decision_function_shape=self.decision_function_shape, break_ties=self.break_ties)
-        if not isinstance(X, da.Array):
-            return getattr(model, method)(X)
-        X, like = _by_rows(X), getattr(model, method)(np.zeros((1, self.n_features_in_)))
-        shared = dask.delayed(model, traverse=False)
-        results = (dask.delayed(_apply)(block, shared, method, like) for block in X.to_delayed().ravel())
-        return da.concatenate(
-            [
-                da.from_delayed(result, (rows, *like.shape[1:]), like.dtype)
-                for result, rows in zip(results, X.chunks[0], strict=True)
-            ]
+    def predict(self, X: Any) -> Any:
+        return self._by_blocks(
+            X, "predict", break_ties=self.break_ties, decision_function_shape=self.decision_function_shape
         )
+
+    def decision_function(self, X: Any) -> Any:
+        return self._by_blocks(X, "decision_function", decision_function_shape=self.decision_function_shape)
+
+    @available_if(_svc._has_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Any:
+        return self._by_blocks(X, "predict_proba")
+
+    @available_if(_svc._has_probabilities)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> Any:
+        return self._by_blocks(X, "predict_log_proba")
+
+
+class SVR(_InRounds, _without_classes.SVR):
+    """`accgen.SVR` in the same way, without sources. Every row outside the tube travels, so it suits a wide one."""
+
+    _local_class = _without_classes.SVR
+
+    def __init__(
+        self,
+        *,
+        C: float | None = None,
+        epsilon: float | None = None,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str | None = None,
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        n_jobs: int | None = None,
+        scale: str | None = None,
+        tune: bool = False,
+        sample_size: int = 5000,
+        rows_per_block: int = 2000,
+    ) -> None:
+        _without_classes.SVR.__init__(self)
+        self._keep_params(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SVR":
+        """Finds the optimum on all the rows, to `tol`."""
+        self._fit_in_rounds(X, y, sample_weight)
+        return self
 
     def predict(self, X: Any) -> Any:
         return self._by_blocks(X, "predict")
-
-    def decision_function(self, X: Any) -> Any:
-        return self._by_blocks(X, "decision_function")
-
-
-def _by_position(values: Any) -> Any:
-    """Dask would order a pandas object by its index."""
-    if hasattr(values, "to_dask_array"):
-        return values.to_dask_array(lengths=True)
-    return (
-        values
-        if isinstance(values, da.Array)
-        else da.asarray(values if sparse.issparse(values) else np.asarray(values))
-    )
-
-
-def _by_rows(X: Any) -> Any:
-    X = _by_position(X)
-    if X.ndim != 2 or np.isnan(X.shape).any():
-        raise ValueError("X must have two dimensions and known chunk sizes; see compute_chunk_sizes")
-    return X.rechunk({1: -1})

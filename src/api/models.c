@@ -5,6 +5,7 @@
 #include "predict/threshold.h"
 #include "train/cross_validate.h"
 
+#include "train/gathered.h"
 #include "train/train.h"
 
 #include <math.h>
@@ -100,6 +101,22 @@ accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sou
     Arena arena = {0};
     bool ok =
         call_begin(&run, options, error) && call_has(&run, data, "data") && prepare_request(&run, &arena, &request);
+    *out = ok ? train_model(&run, &request) : NULL;
+    arena_free(&arena);
+    return run_end(&run);
+}
+
+accgen_status accgen_train_round(const accgen_dataset *data, size_t sampled_rows, const accgen_model *last,
+                                 const accgen_sources *sources, const accgen_options *options, accgen_model **out,
+                                 accgen_error *error) {
+    Run run;
+    Settings settings = settings_of(options);
+    Request request = request_of(data, sources, &settings);
+    request.n_sampled = sampled_rows;
+    request.last = last;
+    Arena arena = {0};
+    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") && gathered_check(&run, &request) &&
+              prepare_request(&run, &arena, &request);
     *out = ok ? train_model(&run, &request) : NULL;
     arena_free(&arena);
     return run_end(&run);

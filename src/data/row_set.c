@@ -43,6 +43,6 @@ bool row_set_add(RowSet *set, const Row *row, size_t tag) {
     return true;
 }
 
-bool row_set_has(const RowSet *set, const Row *row, size_t tag) {
-    return set->slots[find_slot(set, row, tagged_hash(row, tag))] != NULL;
+const Row *row_set_find(const RowSet *set, const Row *row, size_t tag) {
+    return set->slots[find_slot(set, row, tagged_hash(row, tag))];
 }

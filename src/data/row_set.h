@@ -15,6 +15,11 @@ RowSet row_set_new(Arena *arena, size_t most_rows);
 /* Borrows the row. False if an equal one is there under the same tag. */
 bool row_set_add(RowSet *set, const Row *row, size_t tag);
 
-bool row_set_has(const RowSet *set, const Row *row, size_t tag);
+/* The equal row that was added, or NULL. */
+const Row *row_set_find(const RowSet *set, const Row *row, size_t tag);
+
+static inline bool row_set_has(const RowSet *set, const Row *row, size_t tag) {
+    return row_set_find(set, row, tag) != NULL;
+}
 
 #endif

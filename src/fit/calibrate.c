@@ -20,13 +20,15 @@ typedef struct {
     bool gave_up;
 } Sample;
 
-/* The rows in new data's domain, and of those only the target's own if `own`. */
+/* The rows in new data's domain, and of those if `own` only the target's own that are a fair sample. */
 static Sample take_sample(Arena *arena, const Solved *solved, bool own) {
     const Pair *pair = solved->pair;
     Sample sample = {.variables = arena_buffer(arena, pair->count, sizeof(size_t))};
     sample.decisions = arena_buffer(arena, pair->count, sizeof(double));
     for (size_t i = 0; i < pair->count && !arena->failed; i++) {
-        bool is_own = solved->plan->source_of[pair_row(solved->plan, pair, i)] == OWN_ROW;
+        const Plan *plan = solved->plan;
+        size_t row = pair_row(plan, pair, i);
+        bool is_own = plan->source_of[row] == OWN_ROW && (!plan->n_sampled || plan->origins[row] < plan->n_sampled);
         if (own ? is_own : pair->form.n_domains == 0 || pair->form.domain[i] == 0) {
             sample.variables[sample.starts[2]++] = i;
             sample.starts[1] += i < pair->n_first;

@@ -2,6 +2,7 @@
 
 #include "base/ranking.h"
 #include "fit/calibrate.h"
+#include "fit/duals.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,6 +35,16 @@ static void start_from_source(const Plan *plan, const Pair *pair) {
     for (size_t i = 0; i < pair->count; i++)
         pair->start[i] = plan->margins[pair_entry(plan, pair, i)];
     start_from_margins(pair->start, pair->bound, pair->n_first, pair->count);
+}
+
+static void start_from_last_model(const Plan *plan, const Pair *pair) {
+    const KernelForm *form = &pair->form;
+    for (size_t i = 0; i < pair->count; i++) {
+        double coefficient = plan->starts[pair_entry(plan, pair, i)];
+        double coupling = form->n_domains ? form->coupling[form->domain[i]] : 1;
+        pair->start[i] = coupling > 0 ? (i < pair->n_first ? 1 : -1) * coefficient / coupling : 0;
+    }
+    dual_start(plan, pair, pair->bound, pair->start);
 }
 
 /* K'(x_i, new row) = m(d_i, 0) K + z_i' L (1, 0 ...): the first part scales a coefficient, and the second joins rho. */
@@ -103,7 +114,10 @@ static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
     Pair pair;
     if (!pair_pose(work->run, arena, task->plan, result->first, result->second, &pair))
         return;
-    start_from_source(task->plan, &pair);
+    if (task->plan->starts)
+        start_from_last_model(task->plan, &pair);
+    else
+        start_from_source(task->plan, &pair);
     Problem problem = pair_problem(&pair, task->matrix, settings);
     problem.progress =
         task->progress * (double)pair.count / work->total_rows / (settings->probability ? CALIBRATION_FOLDS + 1 : 1);

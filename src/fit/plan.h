@@ -61,6 +61,8 @@ struct Plan {
     const void *context;
     double method_param;         /* the method's own setting that a search may turn, or epsilon-SVR's tube; else 0 */
     double options[OWN_OPTIONS]; /* those that the method declares */
+    size_t n_sampled;            /* 0, or only the data's rows before this one are a fair sample */
+    const double *starts;        /* or NULL. By pair_entry: a coefficient to start from, or in a classifier its size. */
     const Row *privileged;       /* or NULL; per row */
     const double *margins; /* or NULL. By pair_entry: y f(x) under a source, to start from; NaN where there is none. */
 };

@@ -4,6 +4,7 @@
 #include "fit/fit.h"
 #include "model/reference.h"
 #include "train/check.h"
+#include "train/gathered.h"
 #include "train/head_start.h"
 #include "transfer/methods/source_rows.h"
 #include "transfer/sources/align.h"
@@ -184,8 +185,11 @@ Model *train_model(Run *run, const Request *given) {
         balance_unless_weighted(&settings, request.data);
         settings.tune = 1;
     }
+    Dataset sample = *given->data;
+    sample.count = given->n_sampled ? given->n_sampled : sample.count;
+    request.data = &sample;
     Arena arena = {0};
-    Plan plan;
+    Plan plan = {0};
     bool planned = select_rows(run, &arena, &request, &plan) && scale(run, &arena, request, &plan) &&
                    plan_pairs(run, &arena, &request, &plan) &&
                    (!settings.tune || plan.is_settled || tune(run, &request, &plan));
@@ -193,9 +197,10 @@ Model *train_model(Run *run, const Request *given) {
         settings.tolerance *= plan_spread(&plan);
     bool blends = settings.blend > 1;
     Model *model = NULL;
-    if (planned)
+    Plan whole = plan;
+    if (planned && (!given->n_sampled || gathered_join(run, &arena, given, &whole)))
         model = blends ? blend_fit(run, &arena, &plan, &settings, request.progress)
-                       : fit_model(run, &plan, &settings, request.progress);
+                       : fit_model(run, &whole, &settings, request.progress);
     if (model && !request.in_fold && (!settings.tune || settings.given[OPTION_GAMMA]))
         check_gamma(run, &plan, model);
     if (model && !request.in_fold)

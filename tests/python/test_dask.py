@@ -3,7 +3,9 @@
 import os
 import signal
 
+import dask
 import dask.array as da
+import dask.dataframe as dd
 import joblib
 import numpy as np
 import pandas as pd
@@ -47,20 +49,58 @@ def test_the_fit_is_that_of_one_machine(client, order):
     assert many.decision_function(da.from_array(x, 2500)).compute().shape == (6000, 3)
 
 
-def test_a_killed_worker_changes_nothing(client, monkeypatch):
-    fits, fit = [], accgen.SVC.fit
+SOURCE = svm.SVC().fit(*blobs(1, rows=600, features=6, labels=(3, 1, 2), spread=0.6, shift=0.2))
 
-    def fit_and_kill(model, *arguments):
-        fits.append(1)
-        if len(fits) == 2:
+
+def test_sources_give_the_labels_of_one_machine_though_a_worker_is_killed(client, monkeypatch):
+    computes, compute = [], dask.compute
+
+    def compute_and_kill(*arguments):
+        computes.append(1)
+        if len(computes) == 4:
             os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
-        return fit(model, *arguments)
+        return compute(*arguments)
 
-    expected = objective(accgen.SVC().fit(X, Y))
-    monkeypatch.setattr(accgen.SVC, "fit", fit_and_kill)
-    many = accgen.dask.SVC(sample_size=200, rows_per_block=40).fit(da.from_array(X, 1000).persist(), Y)
-    assert len(fits) > 2
-    assert objective(many) == pytest.approx(expected, rel=1e-4)
+    settings = {"C": 3, "gamma": 0.2, "sources": SOURCE}
+    monkeypatch.setattr(dask, "compute", compute_and_kill)
+    many = accgen.dask.SVC(**settings, sample_size=500, rows_per_block=60).fit(da.from_array(X, 1000), Y)
+    assert len(computes) > 4
+    assert many.explain().summary["carried_vectors"] > 0
+    rows = blobs(2, rows=20000, features=6, spread=0.6)[0]
+    assert np.mean(many.predict(rows) == accgen.SVC(**settings).fit(X, Y).predict(rows)) >= 0.999
+
+
+def test_blocks_are_computed_once_and_rounds_resume():
+    computed = []
+
+    def note(block):
+        computed.append(1)
+        return block
+
+    rows = da.from_array(X, (1000, 6)).map_blocks(note, meta=X[:0])
+    with dask.config.set(scheduler="synchronous"):
+        many = accgen.dask.SVC(C=30, sample_size=200, rows_per_block=40).fit(rows, Y)
+    assert (len(computed), many.n_rounds_ > 2) == (6, True)
+    assert many.n_iter_.sum() < accgen.SVC(C=30).fit(X, Y).n_iter_.sum() / 2
+
+
+def test_a_frame_with_scaling_and_probabilities():
+    frame = pd.DataFrame(X * [1, 10, 100, 1, 1, 1], columns=list("abcdef")).assign(kind=Y.astype(str))
+    table, labels = dd.from_pandas(frame, npartitions=4), frame.pop("kind")
+    settings = {"scale": "standard", "probability": True}
+    many = accgen.dask.SVC(**settings, sample_size=1500).fit(table[list("abcdef")], table["kind"])
+    one = accgen.SVC(**settings).fit(frame, labels)
+    assert list(many.feature_names_in_) == list("abcdef")
+    assert np.mean(many.predict(table[list("abcdef")]).compute() == one.predict(frame)) > 0.998
+    assert abs(many.predict_proba(table[list("abcdef")]).compute() - one.predict_proba(frame)).mean() < 0.01
+
+
+def test_a_regression_is_that_of_one_machine():
+    x, values = X[:, :2], np.sin(X[:, 0]) + 0.1 * X[:, 2].clip(-2, 2)
+    many = accgen.dask.SVR(epsilon=0.2, sample_size=200, rows_per_block=40).fit(da.from_array(x, 1000), values)
+    assert many.n_rows_moved_ < 3000
+    expected = accgen.SVR(epsilon=0.2).fit(x, values).predict(x)
+    assert many.predict(da.from_array(x, 2500)).compute() == pytest.approx(expected, abs=0.01)
 
 
 def test_a_search_with_sources_runs_on_the_cluster(client):
@@ -70,10 +110,9 @@ def test_a_search_with_sources_runs_on_the_cluster(client):
         assert np.array_equal(search.fit(X[300:330], Y[300:330]).cv_results_["mean_test_score"], local)
 
 
-@pytest.mark.parametrize("params", [{"sources": "model"}, {"probability": True}])
-def test_sources_and_probabilities_are_refused(params):
-    with pytest.raises(ValueError, match="no sources"):
-        accgen.dask.SVC(**params).fit(X, Y)
+def test_a_precomputed_kernel_is_refused():
+    with pytest.raises(ValueError, match="no precomputed"):
+        accgen.dask.SVC(kernel="precomputed").fit(X, Y)
 
 
 def test_pandas_labels_and_weights_go_by_position():

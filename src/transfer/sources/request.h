@@ -22,6 +22,8 @@ typedef struct {
     double options[OWN_OPTIONS]; /* those that the method declares */
     bool adapts;                 /* the data's classes are guesses, or most are */
     SourceLengths *lengths;      /* or NULL; starts as {0} */
+    size_t n_sampled;            /* 0, or only this many first rows are a fair sample; the others were picked as hard */
+    const Model *last;           /* or NULL: a model of fewer of the rows, from which the solver starts */
 } Request;
 
 /* `sources` may be NULL. */

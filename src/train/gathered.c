@@ -1,0 +1,108 @@
+#include "train/gathered.h"
+
+#include "data/row_set.h"
+#include "transfer/methods/registry.h"
+
+#include <math.h>
+
+bool gathered_check(Run *run, const Request *request) {
+    const Settings *settings = request->settings;
+    if (request->n_sampled == 0 || request->n_sampled > request->data->count)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the sample must be from 1 to all of the rows");
+    bool has_type = settings->type == SVM_C_SVC || (settings->type == SVM_EPSILON_SVR && request->n_sources == 0);
+    return (has_type && method_of(request)->can_blend && settings->blend < 2 && !settings->keep &&
+            settings->kernel != KERNEL_PRECOMPUTED) ||
+           RUN_FAIL(
+               run, ACCGEN_ERR_ARGUMENT,
+               "training in rounds is for C-SVC, alone or with auto, and for epsilon-SVR alone; it takes no blend, "
+               "no keep and no precomputed kernel");
+}
+
+static double weight_in(const Dataset *data, size_t row) {
+    return data->weights ? data->weights[row] : 1;
+}
+
+static bool make_room(Run *run, Arena *arena, size_t count, Plan *plan) {
+    plan->count = 0;
+    plan->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
+    plan->rows = arena_buffer(arena, count, sizeof(Row));
+    plan->weights = arena_buffer(arena, count, sizeof(double));
+    plan->targets = plan->targets ? arena_buffer(arena, count, sizeof(double)) : NULL;
+    plan->source_of = arena_buffer(arena, count, sizeof(size_t));
+    plan->origins = arena_buffer(arena, count, sizeof(size_t));
+    return run_granted(run, arena);
+}
+
+static void append(Plan *plan, const Dataset *data, Row row, double weight, size_t source, size_t origin) {
+    plan->rows[plan->count] = row;
+    plan->weights[plan->count] = weight;
+    plan->source_of[plan->count] = source;
+    plan->origins[plan->count] = origin;
+    if (plan->targets)
+        plan->targets[plan->count] = data->labels[origin];
+    plan->count++;
+}
+
+static void append_planned(Plan *plan, const Dataset *data, const Plan *sample, size_t first, size_t end) {
+    for (size_t row = first; row < end; row++)
+        append(plan, data, sample->rows[row], sample->weights[row], sample->source_of[row], sample->origins[row]);
+}
+
+static bool join_rows(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    const Dataset *data = request->data;
+    const Plan sample = *plan;
+    size_t n_picked = 0;
+    for (size_t r = request->n_sampled; r < data->count; r++)
+        n_picked += weight_in(data, r) > 0;
+    if (!make_room(run, arena, sample.count + n_picked, plan))
+        return false;
+    for (size_t c = 0; c < sample.classes.count; c++) {
+        size_t first = sample.classes.starts[c], own_end = first + plan_own_size(&sample, c);
+        double factor = own_end > first ? sample.weights[first] / weight_in(data, sample.origins[first]) : 0;
+        append_planned(plan, data, &sample, first, own_end);
+        for (size_t r = request->n_sampled; own_end > first && r < data->count; r++)
+            if (weight_in(data, r) > 0 && (plan->targets || data->labels[r] == sample.classes.labels[c]))
+                append(plan, data, data->rows[r], factor * weight_in(data, r), OWN_ROW, r);
+        append_planned(plan, data, &sample, own_end, sample.classes.starts[c + 1]);
+        plan->classes.starts[c + 1] = plan->count;
+    }
+    if (plan->count < sample.count + n_picked)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a row after the sample has a class that the sample lacks");
+    plan->n_sampled = request->n_sampled;
+    plan->margins = NULL;
+    return (plan->scaled = plan_scale_rows(run, arena, plan, plan->rows, plan->count)) &&
+           (!plan->rows_changed || plan->rows_changed(run, arena, plan));
+}
+
+static bool has_same_classes(const Model *model, const Plan *plan) {
+    bool same = model->type == plan->type && model->n_classes == plan->classes.count;
+    for (size_t c = 0; same && c < model->n_classes; c++)
+        same = model->labels[c] == plan->classes.labels[c];
+    return same;
+}
+
+/* Vectors are found by their values, as a model that was saved does not know its rows' numbers. */
+static bool find_starts(Run *run, Arena *arena, const Model *last, Plan *plan) {
+    const Term *term = last->terms;
+    size_t width = row_width(plan->classes.count);
+    RowSet vectors = row_set_new(arena, term->count);
+    double *starts = arena_array(arena, plan->count, width * sizeof *starts);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t v = 0; v < term->count; v++)
+        row_set_add(&vectors, &term->vectors[v], plan->targets ? 0 : class_of_row(term->starts, v));
+    for (size_t row = 0; row < plan->count; row++) {
+        const Row *vector = row_set_find(&vectors, &plan->rows[row], class_of_row(plan->classes.starts, row));
+        for (size_t column = 0; vector && column < width; column++) {
+            double coefficient = term->coefficients[(size_t)(vector - term->vectors) * width + column];
+            starts[row * width + column] = plan->targets ? coefficient : fabs(coefficient);
+        }
+    }
+    plan->starts = starts;
+    return true;
+}
+
+bool gathered_join(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    return join_rows(run, arena, request, plan) &&
+           (!request->last || !has_same_classes(request->last, plan) || find_starts(run, arena, request->last, plan));
+}
