@@ -77,6 +77,9 @@ if(NOT ACCGEN_CORE_ONLY)
   set_target_properties(accgen_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
   target_link_libraries(accgen_shared PRIVATE dependency::protobuf-c)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    target_link_options(accgen_shared PRIVATE LINKER:--exclude-libs,ALL) # a static dependency's names stay inside
+  endif()
 
   # Where the tools allow, one object whose internal names are local, so that they cannot clash with a program's own. It
   # takes in protobuf-c, so that a program needs only zlib beside it.

@@ -66,8 +66,17 @@ static bool take_flag(const Parser *parser, Console *console, const Flag *flag) 
     return flag->take ? flag->take(console, given) : !flag->option || set_option(console, flag->option, given->value);
 }
 
+/* C libraries differ on words that are no flags, and on "-" above all. So getopt_long never meets one. */
+static int next_word(const Parser *parser) {
+    const char *word = optind < parser->argc ? parser->argv[optind] : NULL;
+    if (!word || (word[0] == '-' && word[1]))
+        return getopt_long(parser->argc, parser->argv, parser->letters, parser->longs, NULL);
+    optarg = parser->argv[optind++];
+    return A_FILE;
+}
+
 static Arguments read_words(const Parser *parser, Console *console) {
-    for (int code; (code = getopt_long(parser->argc, parser->argv, parser->letters, parser->longs, NULL)) != -1;) {
+    for (int code; (code = next_word(parser)) != -1;) {
         if (code == '?' && optopt > 0 && optopt < LONG_FLAG)
             fprintf(stderr, "Unknown option: -%c\n", optopt);
         else if (code == '?' || code == ':')
@@ -88,7 +97,7 @@ static Arguments read_words(const Parser *parser, Console *console) {
 }
 
 static Arguments read_arguments(const Command *command, int argc, char **argv, Console *console) {
-    Parser parser = {argc, argv, .letters = "-:"}; /* the dash keeps the words in their order, with any libc */
+    Parser parser = {argc, argv, .letters = "+:"}; /* the plus keeps the words in their order */
     for (const FlagGroup *group = command->groups; group->flags; group++)
         for (const Flag *flag = group->flags; flag->name; flag++)
             add_flag(&parser, flag);

@@ -80,7 +80,7 @@ def moments(rows: Rows) -> tuple[int, float, float]:
     """The number of rows, and the mean and variance of their values."""
     if len(rows.y) == 0:
         return 0, 0.0, 0.0
-    x = np.asarray(rows.x, np.float64) if is_frame(rows.x) else rows.x.astype(np.float64)
+    x: Any = np.asarray(rows.x, np.float64) if is_frame(rows.x) else rows.x.astype(np.float64)
     mean = x.mean()
     return len(rows.y), float(mean), float(x.multiply(x).mean() - mean**2 if sparse.issparse(x) else x.var())
 

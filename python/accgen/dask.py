@@ -94,14 +94,14 @@ class _InRounds(Estimator):
             return dask.delayed(_fit_round)(_as_is(template), rows, n_sampled, _as_is(factors), last).persist()
 
         bare = clone(template).set_params(probability=False) if self.probability else template
-        gathered: list[Any] = []
+        rows: Any = None
         last, self.n_rounds_ = None, 0
         while last is None or any(dask.compute(*map(dask.delayed(_count), found))):
-            gathered = [dask.delayed(_blocks.joined)(*gathered, *found).persist()]
-            last = fit(bare, *gathered, last)
+            rows = dask.delayed(_blocks.joined)(*(found if rows is None else (rows, *found))).persist()
+            last = fit(bare, rows, last)
             found = dask.persist(*(dask.delayed(_violators)(block, last, self.rows_per_block) for block in blocks))
             self.n_rounds_ += 1
-        self._adopt_round((fit(template, *gathered, last) if self.probability else last).compute(), shape)
+        self._adopt_round((fit(template, rows, last) if self.probability else last).compute(), shape)
         if factors:
             self.class_weight_ = np.array([factors[label] for label in self.classes_.tolist()])
 

@@ -117,7 +117,7 @@ static Story tell(const char *method) {
 }
 
 static void fail_each_allocation(const char *method) {
-    asked = doomed = 0;
+    asked = doomed = live = 0; /* a static cmocka's allocations come here too */
     Story whole = tell(method);
     assert_string_equal(whole.error.message, "");
     long total = asked, errors = 0;

@@ -107,7 +107,9 @@ def test_the_vector_path_can_be_forced():
 @pytest.mark.parametrize("library", ["libaccgen.so", "libaccgen.a"])
 def test_the_libraries_export_only_the_public_header(library):
     listing = run("nm", "--extern-only", "--defined-only", ACCGEN.with_name(library)).stdout
-    names = [line.split()[2] for line in listing.splitlines() if " T " in line]
+    names = [
+        line.split()[2] for line in listing.splitlines() if " T " in line and not line.endswith((" _init", " _fini"))
+    ]
     header = (ROOT / "include" / "accgen.h").read_text()
     assert len(names) == header.count("\nACCGEN_API ")
     assert all(f"{name}(" in header for name in names)
