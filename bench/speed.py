@@ -128,11 +128,15 @@ def types(options: argparse.Namespace) -> None:
     Path("/proc/self/clear_refs").write_text("5")
     before = megabytes("VmRSS")
     getattr(accgen, kind)(**settings).fit(x, y)
-    print(f"{options.case} {x.shape}: {megabytes('VmHWM') - before:.0f} MB of {2 * x.nbytes / 2**20 + 250:.0f};", end="")
+    print(
+        f"{options.case} {x.shape}: {megabytes('VmHWM') - before:.0f} MB of {2 * x.nbytes / 2**20 + 250:.0f};", end=""
+    )
     for library, rows in ((accgen, x), (intelex, x.astype(np.float32)), (svm, x)):
         if hasattr(library, kind) and (library is not svm or options.case != "wide" or options.all_peers):
             model = getattr(library, kind)(**settings, cache_size=CACHE_MB)
-            print(f" {library.__name__} {best_time(model.fit, rows, y, repeats=1 if library is svm else 2):.2f}", end="")
+            print(
+                f" {library.__name__} {best_time(model.fit, rows, y, repeats=1 if library is svm else 2):.2f}", end=""
+            )
     print()
 
 
