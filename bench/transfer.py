@@ -90,8 +90,13 @@ def chain() -> None:
     for step in range(1, 1001):
         accgen("train", "--keep", "--from", step - 1, save(blobs(step, 20, 10, 3), Path("data")), step)
         sizes.append(report("explain", step)["vectors"])
-    accuracies = [f"{score(blobs(5000, 4000, 10, 3), name):.1f}" for name in ("0", "10", "100", "1000")]
-    print(f"at most {max(sizes)} vectors; accuracy after 0, 10, 100 and 1,000 steps:", *accuracies, flush=True)
+    test, spans = blobs(5000, 4000, 10, 3), ([0], range(100, 200, 10), range(500, 600, 10), range(910, 1001, 10))
+    accuracies = [f"{np.mean([score(test, str(step)) for step in span]):.1f}" for span in spans]
+    print(
+        f"at most {max(sizes)} vectors; accuracy at first, and in the 2nd, 6th and 10th hundred:",
+        *accuracies,
+        flush=True,
+    )
 
 
 def drift(batches: list[Path]) -> None:
