@@ -273,7 +273,9 @@ bool level_solve(Solver *solver, Arena *arena, const Submatrix *submatrix, const
     const PointFormat *format = &submatrix->points->format;
     *level = (Level){submatrix, arena_buffer(arena, submatrix->count, sizeof(size_t)),
                      variables_new(arena, submatrix->count)};
-    for (size_t i = 0; level->variable_at && i < submatrix->count; i++)
+    if (!level->variable_at)
+        return run_out_of_memory(solver->run);
+    for (size_t i = 0; i < submatrix->count; i++)
         level->variable_at[i] = variables ? variables[i] : i;
     solver->capacity = working_set_capacity(submatrix);
     solver->working = variables_new(arena, solver->capacity);
