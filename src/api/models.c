@@ -93,16 +93,20 @@ void accgen_sources_free(accgen_sources *sources) {
     sources_free(sources);
 }
 
+static Model *prepare_and_train(Run *run, Request *request) {
+    Arena arena = {0};
+    Model *model = prepare_request(run, &arena, request) ? train_model(run, request) : NULL;
+    arena_free(&arena);
+    return model;
+}
+
 accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sources, const accgen_options *options,
                            accgen_model **out, accgen_error *error) {
     Run run;
     Settings settings = settings_of(options);
     Request request = request_of(data, sources, &settings);
-    Arena arena = {0};
-    bool ok =
-        call_begin(&run, options, error) && call_has(&run, data, "data") && prepare_request(&run, &arena, &request);
-    *out = ok ? train_model(&run, &request) : NULL;
-    arena_free(&arena);
+    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data");
+    *out = ok ? prepare_and_train(&run, &request) : NULL;
     return run_end(&run);
 }
 
@@ -114,11 +118,8 @@ accgen_status accgen_train_round(const accgen_dataset *data, size_t sampled_rows
     Request request = request_of(data, sources, &settings);
     request.n_sampled = sampled_rows;
     request.last = last;
-    Arena arena = {0};
-    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") && gathered_check(&run, &request) &&
-              prepare_request(&run, &arena, &request);
-    *out = ok ? train_model(&run, &request) : NULL;
-    arena_free(&arena);
+    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") && gathered_check(&run, &request);
+    *out = ok ? prepare_and_train(&run, &request) : NULL;
     return run_end(&run);
 }
 
