@@ -49,3 +49,10 @@ void cholesky_solve(double *const *factor, size_t size, double *vector) {
             vector[c] -= factor[r][c] * vector[r];
     }
 }
+
+double dense_sum(const double *numbers, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += numbers[i];
+    return sum;
+}

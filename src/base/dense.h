@@ -7,6 +7,7 @@
 /* Room for a square matrix, zeroed. NULL if memory fails. */
 double **dense_new(Arena *arena, size_t size);
 
+double dense_sum(const double *numbers, size_t count);
 double dense_dot(const double *a, const double *b, size_t count);
 
 /* Replaces the lower triangle by L, where L L' is the matrix. Fails, naming `what`, unless it is positive definite. */

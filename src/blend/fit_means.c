@@ -107,13 +107,7 @@ static bool blend_plan(Run *run, Arena *arena, const Plan *plan, size_t least, P
     blended->count = 0;
     blended->margins = NULL;
     blended->expects_few_rows = false;
-    blended->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
-    blended->rows = arena_buffer(arena, plan->count, sizeof(Row));
-    blended->weights = arena_buffer(arena, plan->count, sizeof(double));
-    blended->targets = plan->targets ? arena_buffer(arena, plan->count, sizeof(double)) : NULL;
-    blended->source_of = arena_buffer(arena, plan->count, sizeof(size_t));
-    blended->origins = arena_buffer(arena, plan->count, sizeof(size_t));
-    if (!run_granted(run, arena))
+    if (!plan_make_room(run, arena, plan->count, blended))
         return false;
     for (size_t row = 0; row < plan->count; row++)
         if (row_is_raw(&plan->rows[row]))

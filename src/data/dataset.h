@@ -36,6 +36,10 @@ bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *p
 /* The same for at most `most` rows, drawn evenly from all over the data and in its order. */
 bool dataset_sample(Run *run, Arena *arena, const Dataset *data, size_t most, uint64_t seed, Dataset *sample);
 
+static inline double dataset_weight(const Dataset *data, size_t row) {
+    return data->weights ? data->weights[row] : 1;
+}
+
 /* For messages. */
 static inline const char *dataset_name(const Dataset *data) {
     return data->file ? data->file : "the data";

@@ -1,5 +1,6 @@
 #include "fit/duals.h"
 
+#include "base/dense.h"
 #include "base/ranking.h"
 
 #include <math.h>
@@ -7,13 +8,6 @@
 
 /* Under this margin, the coefficients of nu-SVC are rounding errors. */
 static const double LEAST_MARGIN = 1e-12;
-
-static double sum_of(const double *numbers, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += numbers[i];
-    return sum;
-}
 
 /* Raises variables to their bounds until they add up to `total`. `order` may be NULL. */
 static void fill(double *beta, const double *bound, const Ranked *order, size_t count, double total, double sign) {
@@ -27,7 +21,7 @@ static void fill(double *beta, const double *bound, const Ranked *order, size_t 
 /* Each class's alphas add up to nu l / 2. Dividing by the margin that results gives the usual form. */
 static bool solve_nu_classes(Run *run, const Plan *plan, const Pair *pair, Problem problem, Solution *solution) {
     size_t n_first = pair->n_first, n_second = pair->count - n_first;
-    double first = sum_of(problem.bound, n_first), second = sum_of(problem.bound + n_first, n_second);
+    double first = dense_sum(problem.bound, n_first), second = dense_sum(problem.bound + n_first, n_second);
     double total = fmin(plan->nu * (first + second) / 2, fmin(first, second)); /* an inner fold may have less room */
     fill(solution->beta, problem.bound, NULL, n_first, total, 1);
     fill(solution->beta + n_first, problem.bound + n_first, NULL, n_second, total, -1);
@@ -76,7 +70,7 @@ static const Ranked *sparsest_first(Run *run, Arena *arena, const Problem *probl
 static bool solve_one_class(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                             Solution *solution) {
     const Ranked *order = sparsest_first(run, arena, &problem, pair->count);
-    fill(solution->beta, problem.bound, order, pair->count, plan->nu * sum_of(problem.bound, pair->count), 1);
+    fill(solution->beta, problem.bound, order, pair->count, plan->nu * dense_sum(problem.bound, pair->count), 1);
     return run_ok(run) && solve(run, &problem, solution);
 }
 
@@ -88,7 +82,7 @@ static bool solve_nu_regression(Run *run, Arena *arena, const Plan *plan, const 
     double *room = arena_buffer(arena, 8 * count, sizeof *room);
     if (!run_granted(run, arena))
         return false;
-    double *bound = room, *linear_term = room + 2 * count, total = plan->nu * sum_of(problem.bound, count) / 2;
+    double *bound = room, *linear_term = room + 2 * count, total = plan->nu * dense_sum(problem.bound, count) / 2;
     Solution both = {.beta = room + 4 * count, .decisions = room + 6 * count};
     for (size_t side = 0; side < 2; side++) {
         memcpy(bound + side * count, problem.bound, count * sizeof *bound);

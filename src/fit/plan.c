@@ -1,26 +1,20 @@
 #include "fit/plan.h"
 
+#include "base/dense.h"
 #include "data/moments.h"
 #include "data/row_set.h"
 #include "model/precomputed.h"
 
 #include <math.h>
 
-static double sum_of(const double *numbers, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += numbers[i];
-    return sum;
-}
-
 /* Balanced classes each get the same total of row weights. */
 static void weigh_classes(Plan *plan, const Settings *settings) {
     const Classes *classes = &plan->classes;
-    double even_total = sum_of(plan->weights, plan->count) / (double)classes->count;
+    double even_total = dense_sum(plan->weights, plan->count) / (double)classes->count;
     for (size_t c = 0; c < classes->count; c++) {
         double *weights = plan->weights + classes->starts[c], factor = class_weight(settings, classes->labels[c]);
         if (settings->balanced)
-            factor *= even_total / sum_of(weights, class_size(classes, c));
+            factor *= even_total / dense_sum(weights, class_size(classes, c));
         for (size_t i = 0; i < class_size(classes, c); i++)
             weights[i] *= factor;
     }
@@ -47,7 +41,7 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
         return false;
     for (size_t i = 0; i < plan->count; i++) {
         plan->rows[i] = rows[order[i]];
-        plan->weights[i] = data->weights ? data->weights[order[i]] : 1;
+        plan->weights[i] = dataset_weight(data, order[i]);
         plan->source_of[i] = OWN_ROW;
     }
     plan->origins = order;
@@ -78,17 +72,22 @@ static const CarriedRow *without_overruled(Arena *arena, const Plan *plan, const
     return kept;
 }
 
+bool plan_make_room(Run *run, Arena *arena, size_t count, Plan *plan) {
+    plan->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
+    plan->rows = arena_buffer(arena, count, sizeof *plan->rows);
+    plan->weights = arena_buffer(arena, count, sizeof *plan->weights);
+    plan->targets = plan->targets ? arena_buffer(arena, count, sizeof *plan->targets) : NULL;
+    plan->source_of = arena_buffer(arena, count, sizeof *plan->source_of);
+    plan->origins = arena_buffer(arena, count, sizeof *plan->origins);
+    return run_granted(run, arena);
+}
+
 bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *plan, const CarriedRow *carried,
                       size_t n_carried) {
     Plan old = *plan;
     carried = without_overruled(arena, plan, carried, &n_carried);
     plan->count += n_carried;
-    plan->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
-    plan->rows = arena_buffer(arena, plan->count, sizeof *plan->rows);
-    plan->weights = arena_buffer(arena, plan->count, sizeof *plan->weights);
-    plan->source_of = arena_buffer(arena, plan->count, sizeof *plan->source_of);
-    plan->origins = arena_buffer(arena, plan->count, sizeof *plan->origins);
-    if (!run_granted(run, arena))
+    if (!plan_make_room(run, arena, plan->count, plan))
         return false;
     for (size_t c = 0, row = 0; c < plan->classes.count; c++) {
         for (size_t before = old.classes.starts[c]; before < old.classes.starts[c + 1]; before++, row++) {
@@ -113,7 +112,7 @@ bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *pl
 }
 
 double plan_spread(const Plan *plan) {
-    double mean = sum_of(plan->targets, plan->count) / (double)plan->count, squares = 0;
+    double mean = dense_sum(plan->targets, plan->count) / (double)plan->count, squares = 0;
     for (size_t row = 0; row < plan->count; row++)
         squares += pow(plan->targets[row] - mean, 2);
     double spread = sqrt(squares / (double)plan->count);

@@ -76,6 +76,9 @@ typedef struct {
 /* The plain SVM on the rows of positive weight, so far without scaling or gamma. */
 bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);
 
+/* Gives the plan new, unfilled arrays for this many rows, and empty classes. */
+bool plan_make_room(Run *run, Arena *arena, size_t count, Plan *plan);
+
 /* Puts the carried rows, in their order, at the ends of their classes. A guess gives way to the same row in the data.
  */
 bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *plan, const CarriedRow *carried,

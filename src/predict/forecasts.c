@@ -21,7 +21,7 @@ bool forecasts_add(Run *run, Forecasts *forecasts, const Model *model, const Dat
         if (!run_granted(run, &forecasts->arena))
             return false;
         forecasts->items[forecasts->count++] =
-            (Forecast){probabilities[2 * r + column], forecasts->is_weighted && data->weights ? data->weights[r] : 1,
+            (Forecast){probabilities[2 * r + column], forecasts->is_weighted ? dataset_weight(data, r) : 1,
                        data->labels[r] == forecasts->label};
     }
     return true;

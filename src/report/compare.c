@@ -51,7 +51,7 @@ static bool weigh_rows(Comparison *comparison, Arena *arena) {
     if (!run_granted(comparison->run, arena))
         return false;
     for (size_t i = 0; i < count; i++)
-        comparison->shares[i] = judged->weights ? judged->weights[comparison->counted[i]] : 1;
+        comparison->shares[i] = dataset_weight(judged, comparison->counted[i]);
     weights_to_shares(&classes, comparison->metric == METRIC_BALANCED, comparison->shares);
     Scores scores = {.is_weighted = true};
     scores_add(comparison->run, &scores, judged, judged->labels);

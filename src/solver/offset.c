@@ -20,9 +20,7 @@ static double add_to_sum(const Problem *problem, size_t n_first, size_t count, d
 }
 
 bool solve_anchored(Run *run, const Problem *problem, double anchor, double softness, Solution *solution) {
-    const Classes *classes = problem->matrix->classes;
-    size_t n_first = class_size(classes, problem->first_class),
-           count = n_first + class_size(classes, problem->second_class);
+    size_t n_first = class_size(problem->matrix->classes, problem->first_class), count = problem_size(problem);
     Problem part = *problem;
     part.progress = 0;
     /* The miss falls as the sum rises. Steps double until they have bracketed its zero, and then halve the bracket. */

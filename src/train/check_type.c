@@ -14,7 +14,7 @@ bool find_largest_nu(Run *run, const Dataset *data, double *largest) {
     for (size_t c = 0; ok && c < classes.count; c++) {
         double total = 0;
         for (size_t i = classes.starts[c]; i < classes.starts[c + 1]; i++)
-            total += data->weights ? data->weights[order[i]] : 1;
+            total += dataset_weight(data, order[i]);
         least = fmin(least, total);
         most = fmax(most, total);
     }

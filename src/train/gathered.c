@@ -18,21 +18,6 @@ bool gathered_check(Run *run, const Request *request) {
                "no keep and no precomputed kernel");
 }
 
-static double weight_in(const Dataset *data, size_t row) {
-    return data->weights ? data->weights[row] : 1;
-}
-
-static bool make_room(Run *run, Arena *arena, size_t count, Plan *plan) {
-    plan->count = 0;
-    plan->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
-    plan->rows = arena_buffer(arena, count, sizeof(Row));
-    plan->weights = arena_buffer(arena, count, sizeof(double));
-    plan->targets = plan->targets ? arena_buffer(arena, count, sizeof(double)) : NULL;
-    plan->source_of = arena_buffer(arena, count, sizeof(size_t));
-    plan->origins = arena_buffer(arena, count, sizeof(size_t));
-    return run_granted(run, arena);
-}
-
 static void append(Plan *plan, const Dataset *data, Row row, double weight, size_t source, size_t origin) {
     plan->rows[plan->count] = row;
     plan->weights[plan->count] = weight;
@@ -53,16 +38,17 @@ static bool join_rows(Run *run, Arena *arena, const Request *request, Plan *plan
     const Plan sample = *plan;
     size_t n_picked = 0;
     for (size_t r = request->n_sampled; r < data->count; r++)
-        n_picked += weight_in(data, r) > 0;
-    if (!make_room(run, arena, sample.count + n_picked, plan))
+        n_picked += dataset_weight(data, r) > 0;
+    plan->count = 0;
+    if (!plan_make_room(run, arena, sample.count + n_picked, plan))
         return false;
     for (size_t c = 0; c < sample.classes.count; c++) {
         size_t first = sample.classes.starts[c], own_end = first + plan_own_size(&sample, c);
-        double factor = own_end > first ? sample.weights[first] / weight_in(data, sample.origins[first]) : 0;
+        double factor = own_end > first ? sample.weights[first] / dataset_weight(data, sample.origins[first]) : 0;
         append_planned(plan, data, &sample, first, own_end);
         for (size_t r = request->n_sampled; own_end > first && r < data->count; r++)
-            if (weight_in(data, r) > 0 && (plan->targets || data->labels[r] == sample.classes.labels[c]))
-                append(plan, data, data->rows[r], factor * weight_in(data, r), OWN_ROW, r);
+            if (dataset_weight(data, r) > 0 && (plan->targets || data->labels[r] == sample.classes.labels[c]))
+                append(plan, data, data->rows[r], factor * dataset_weight(data, r), OWN_ROW, r);
         append_planned(plan, data, &sample, own_end, sample.classes.starts[c + 1]);
         plan->classes.starts[c + 1] = plan->count;
     }

@@ -38,7 +38,7 @@ static bool leave_out_weightless_classes(Run *run, Arena *arena, Request *reques
         return false;
     for (size_t r = 0; r < data->count; r++) {
         bool is_out = fabs(data->labels[r]) <= INT32_MAX && class_weight(settings, (int32_t)data->labels[r]) == 0;
-        weights[r] = is_out ? 0 : data->weights ? data->weights[r] : 1;
+        weights[r] = is_out ? 0 : dataset_weight(data, r);
     }
     data->weights = weights;
     request->data = data;
