@@ -8,6 +8,7 @@ enum {
     FINISH_WORK = 24,                    /* what finishing one value costs, in products */
     WHOLE_SLOT_RATIO = 16,               /* a vector product costs about as much as one scattered */
     STRIP_BYTES = 768,                   /* a multiple of every path's panel */
+    MIRRORED_ROWS = 8 * MAX_LANES,       /* in a task */
 };
 
 static const PointFormat *point_format_of(const Columns *columns) {
@@ -113,6 +114,7 @@ typedef struct {
     const Columns *columns;
     Selection rows;
     size_t span;
+    bool is_triangle; /* values to the right of the diagonal may be left out */
     void *const *out;
     const double *weights;
     double *sums;
@@ -150,7 +152,8 @@ static void fill_block(const Columns *columns, const Block *block) {
 static void compute_dense(void *context, size_t task) {
     const Work *work = context;
     Batch batch;
-    for (size_t row = 0; row < work->rows.count && run_ok(work->run); row += BATCH_ROWS) {
+    for (size_t row = work->is_triangle ? task * work->span : 0; row < work->rows.count && run_continues(work->run);
+         row += BATCH_ROWS) {
         Block block = start_block(work, row, BATCH_ROWS, &batch);
         aim_block(&block, work->columns, task * work->span, work->span);
         block.out = work->out + row;
@@ -159,13 +162,51 @@ static void compute_dense(void *context, size_t task) {
     }
 }
 
+/* Room for values that are used at once, and stay in the first-level cache. */
+typedef struct {
+    _Alignas(64) double values[TILE_ROWS_MULTIPLE][STRIP_BYTES / sizeof(double)];
+    void *rows[TILE_ROWS_MULTIPLE];
+} Strip;
+
+static void *const *strip_rows(Strip *strip) {
+    for (size_t r = 0; r < TILE_ROWS_MULTIPLE; r++)
+        strip->rows[r] = strip->values[r];
+    return strip->rows;
+}
+
+static void prefetch_points(const Selection *rows, size_t first, size_t end) {
+    size_t bytes = point_depth(&rows->points->format) * rows->points->format.routines->real_size;
+    for (size_t r = first; r < end; r++)
+        for (size_t at = 0; at < bytes; at += 64)
+            __builtin_prefetch((const char *)dense_point(rows->points, selected(rows, r)) + at, 0, 2);
+}
+
+static void sum_dense(void *context, size_t task) {
+    const Work *work = context;
+    const Routines *routines = point_format_of(work->columns)->routines;
+    size_t width = STRIP_BYTES / routines->real_size, end = smaller_size(work->rows.count, (task + 1) * work->span);
+    Strip strip;
+    Batch batch;
+    void *const *out = strip_rows(&strip);
+    for (size_t first = 0; first < work->columns->members.count && run_continues(work->run); first += width) {
+        for (size_t row = task * work->span; row < end; row += TILE_ROWS_MULTIPLE) {
+            Block block = start_block(work, row, TILE_ROWS_MULTIPLE, &batch);
+            if (first == 0)
+                prefetch_points(&work->rows, row + block.n_rows, smaller_size(end, row + 2 * block.n_rows));
+            block.out = out;
+            aim_block(&block, work->columns, first, width);
+            fill_block(work->columns, &block);
+            for (size_t r = 0; r < block.n_rows; r++)
+                work->sums[row + r] += routines->dot(out[r], work->weights + first, block.n_columns);
+        }
+    }
+}
+
 static void combine_dense(void *context, size_t task) {
     const Work *work = context;
     const Routines *routines = point_format_of(work->columns)->routines;
-    _Alignas(64) double strips[TILE_ROWS_MULTIPLE][STRIP_BYTES / sizeof(double)];
-    void *out[TILE_ROWS_MULTIPLE];
-    for (size_t r = 0; r < TILE_ROWS_MULTIPLE; r++)
-        out[r] = strips[r];
+    Strip strip;
+    void *const *out = strip_rows(&strip);
     size_t end = smaller_size(work->columns->members.count, (task + 1) * work->span);
     size_t width = STRIP_BYTES / routines->real_size;
     Batch batch;
@@ -181,20 +222,20 @@ static void combine_dense(void *context, size_t task) {
     }
 }
 
-static void scatter_products(const Columns *columns, const Points *points, size_t point, void *out) {
+static void scatter_products(const Columns *columns, const Points *points, size_t point, size_t count, void *out) {
     const Routines *routines = points->format.routines;
     size_t first = points->starts[point];
     routines->scatter(&columns->sparse, points->slots + first,
                       (const char *)points->values + first * routines->real_size, points->starts[point + 1] - first,
-                      out);
+                      count, out);
 }
 
-static void fetch_products(const Columns *columns, size_t point, float *out) {
+static void fetch_products(const Columns *columns, size_t point, size_t count, float *out) {
     const Products *products = &columns->members.points->products;
     const float *line = products->lines[point];
     double ratio = point_format_of(columns)->factor / products->factor;
     float scale = (float)(ratio * ratio);
-    for (size_t j = 0; j < columns->members.count; j++)
+    for (size_t j = 0; j < count; j++)
         out[j] = scale * line[selected(&columns->members, j)];
 }
 
@@ -204,17 +245,16 @@ static void compute_rows(void *context, size_t task) {
     const Points *points = work->rows.points;
     const PointFormat *format = point_format_of(columns);
     for (size_t r = task * work->span; r < smaller_size(work->rows.count, (task + 1) * work->span); r++) {
-        size_t point = selected(&work->rows, r);
-        memset(work->out[r], 0, columns_row_bytes(columns));
+        size_t point = selected(&work->rows, r), count = work->is_triangle ? r + 1 : columns->members.count;
+        memset(work->out[r], 0, round_up(count, MAX_LANES) * format->routines->real_size);
         if (format->layout != LAYOUT_PLAIN) {
             if (has_products(columns))
-                fetch_products(columns, point, work->out[r]);
+                fetch_products(columns, point, count, work->out[r]);
             else
-                scatter_products(columns, points, point, work->out[r]);
-            format->routines->finish(&format->finish, points->h[point], columns->h, work->out[r],
-                                     columns->members.count);
+                scatter_products(columns, points, point, count, work->out[r]);
+            format->routines->finish(&format->finish, points->h[point], columns->h, work->out[r], count);
         } else {
-            for (size_t j = 0; j < columns->members.count; j++)
+            for (size_t j = 0; j < count; j++)
                 ((double *)work->out[r])[j] =
                     kernel_value(&format->kernel, &points->rows[point],
                                  &columns->members.points->rows[selected(&columns->members, j)]);
@@ -236,14 +276,52 @@ static bool split_by_columns(Work *work, size_t least, size_t work_per_value, Ta
     return run_tasks(work->run, divide_up(work->columns->members.count, work->span), task, work);
 }
 
-bool columns_compute(Run *run, const Columns *columns, Selection rows, void *const *out) {
-    Work work = {.run = run, .columns = columns, .rows = rows, .out = out};
+static bool compute(Work *work) {
+    const Columns *columns = work->columns;
     /* Long tasks reuse the rows; short ones share out better. */
     if (point_format_of(columns)->layout == LAYOUT_DENSE && !has_products(columns))
-        return split_by_columns(&work, smaller_size(384, columns->members.count / 16),
+        return split_by_columns(work, smaller_size(work->is_triangle ? 192 : 384, columns->members.count / 16),
                                 point_depth(point_format_of(columns)) + FINISH_WORK, compute_dense);
-    work.span = divide_up(TASK_WORK, 128 * columns->members.count + 1);
-    return run_tasks(run, divide_up(rows.count, work.span), compute_rows, &work);
+    work->span = divide_up(TASK_WORK, 128 * columns->members.count + 1);
+    return run_tasks(work->run, divide_up(work->rows.count, work->span), compute_rows, work);
+}
+
+bool columns_compute(Run *run, const Columns *columns, Selection rows, void *const *out) {
+    return compute(&(Work){.run = run, .columns = columns, .rows = rows, .out = out});
+}
+
+static void mirror_rows(void *context, size_t task) {
+    const Work *work = context;
+    size_t count = work->rows.count;
+    point_format_of(work->columns)
+        ->routines->mirror(work->out, task * work->span, smaller_size(count, (task + 1) * work->span), count);
+}
+
+bool columns_compute_square(Run *run, const Columns *columns, void *const *out) {
+    /* A precomputed kernel is the user's, and need not be symmetric. */
+    bool is_symmetric = point_format_of(columns)->kernel.kind != KERNEL_PRECOMPUTED;
+    Work work = {.run = run, .columns = columns, .rows = columns->members, .is_triangle = is_symmetric, .out = out};
+    if (!compute(&work) || !is_symmetric)
+        return run_ok(run);
+    work.span = MIRRORED_ROWS;
+    return run_tasks(run, divide_up(work.rows.count, work.span), mirror_rows, &work);
+}
+
+void columns_compute_row(const Columns *columns, size_t row, void *out) {
+    Batch batch;
+    Block block = start_block(&(Work){.columns = columns, .rows = columns->members}, row, 1, &batch);
+    aim_block(&block, columns, 0, columns->members.count);
+    block.out = &out;
+    fill_block(columns, &block);
+}
+
+/* A point's product with itself is -2 h, which a radial kernel's finish brings to 0 when it adds h and h. */
+void columns_compute_diagonal(const Columns *columns, void *out) {
+    const PointFormat *format = point_format_of(columns);
+    double times = kernel_is_radial(format->kernel.kind) ? -1 : -2;
+    for (size_t j = 0; j < round_up(columns->members.count, MAX_LANES); j++)
+        real_set(out, j, times * real_get(columns->h, j, format->wide), format->wide);
+    format->routines->finish(&format->finish, 0, columns->h, out, columns->members.count);
 }
 
 bool columns_combine(Run *run, const Columns *columns, Selection rows, const double *weights, double *sums) {
@@ -257,4 +335,18 @@ bool columns_accumulate(Run *run, const Columns *columns, void *const *rows, con
     Work work = {.run = run, .columns = columns, .rows = {.count = n_rows}, .out = rows, .weights = weights};
     work.sums = sums;
     return split_by_columns(&work, 1536, 16, accumulate_columns);
+}
+
+bool kernel_sums(Run *run, Selection vectors, const double *weights, Selection rows, double *sums) {
+    Arena arena = {0};
+    Columns columns;
+    double *padded = arena_array(&arena, round_up(vectors.count, MAX_LANES), sizeof *padded);
+    if (run_granted(run, &arena) && columns_pack(run, &arena, vectors, &columns)) {
+        Work work = {.run = run, .columns = &columns, .rows = rows, .span = BATCH_ROWS};
+        work.weights = memcpy(padded, weights, vectors.count * sizeof *padded);
+        work.sums = sums;
+        run_tasks(run, divide_up(rows.count, work.span), sum_dense, &work);
+    }
+    arena_free(&arena);
+    return run_ok(run);
 }

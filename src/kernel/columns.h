@@ -36,11 +36,24 @@ bool columns_lines(Arena *arena, const Columns *columns, size_t count, void **li
  * and be of the same points if the columns' points have products. */
 bool columns_compute(Run *run, const Columns *columns, Selection rows, void *const *out);
 
+/* The same for the columns' own points as rows, at half the work. */
+bool columns_compute_square(Run *run, const Columns *columns, void *const *out);
+
+/* One row of that square, on this thread. Dense layout only. */
+void columns_compute_row(const Columns *columns, size_t row, void *out);
+
+/* Its diagonal, to within rounding. Dense layout only. */
+void columns_compute_diagonal(const Columns *columns, void *out);
+
 /* sums[j] += weights[r] K(row r, column j), without keeping the values. Dense layout only. */
 bool columns_combine(Run *run, const Columns *columns, Selection rows, const double *weights, double *sums);
 
-/* The same sum, to the bit, from rows that columns_compute filled. */
+/* The same sum, to the bit, from rows that columns_compute filled. The columns need not be packed. */
 bool columns_accumulate(Run *run, const Columns *columns, void *const *rows, const double *weights, size_t n_rows,
                         double *sums);
+
+/* sums[r] += weights[v] K(row r, vector v). The vectors are packed as columns, and the rows, which may be many more,
+ * are read where they lie. Dense layout only. */
+bool kernel_sums(Run *run, Selection vectors, const double *weights, Selection rows, double *sums);
 
 #endif

@@ -112,7 +112,7 @@ bool points_pack(Run *run, Arena *arena, const PointFormat *format, const Row *r
         total = points->starts ? place_sparse_points(points) : 0;
         points->slots = arena_buffer(arena, total, sizeof(int32_t));
     }
-    points->values = arena_buffer(arena, total, format->routines->real_size);
+    points->values = arena_buffer(arena, total + MAX_LANES, format->routines->real_size); /* as packing reads ahead */
     run_populate(run, points->values, total * format->routines->real_size);
     Packer packer = {points, divide_up(VALUES_PER_TASK, (size_t)format->terms + 1)};
     if (!run_granted(run, arena) || !run_tasks(run, divide_up(count, packer.per_task), pack_some, &packer))

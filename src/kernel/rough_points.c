@@ -35,7 +35,7 @@ bool rough_points_of(Run *run, Arena *arena, const Points *exact, uint32_t seed,
     *rough = *exact;
     rough->format.is_rough = true;
     size_t point_bytes = point_depth(&rough->format) * sizeof(float);
-    rough->values = arena_buffer(arena, exact->count, point_bytes);
+    rough->values = arena_buffer(arena, exact->count + 1, point_bytes); /* as packing reads ahead */
     rough->h = arena_buffer(arena, exact->count, sizeof *rough->h);
     return run_granted(run, arena) &&
            run_tasks(run, divide_up(exact->count, POINTS_PER_TASK), round_some, &(Rounding){exact, rough, seed});

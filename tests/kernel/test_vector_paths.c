@@ -113,6 +113,94 @@ static void check_blocks(const char *path) {
     }
 }
 
+static bool same_reals(const void *a, const void *b, size_t count, bool wide) {
+    for (size_t j = 0; j < count; j++)
+        if (real_get(a, j, wide) != real_get(b, j, wide))
+            return false;
+    return true;
+}
+
+/* `whole` is the columns' kernel among themselves. */
+static void check_dense_routes(const char *path, Run *run, const Columns *columns, void *const *whole, void *spare) {
+    size_t count = columns->members.count, n_vectors = (count + 1) / 2;
+    const Points *points = columns->members.points;
+    bool wide = points->format.wide;
+    columns_compute_row(columns, count / 2, spare);
+    expect(same_reals(spare, whole[count / 2], count, wide), "a row alone has the square's bits", path, count);
+    double weights[MOST_COLUMNS], sums[MOST_COLUMNS] = {0}, from_diagonal = 0, from_sums = 0;
+    for (size_t v = 0; v < n_vectors; v++)
+        weights[v] = 1 - 0.3 * (double)(v % 7);
+    columns_compute_diagonal(columns, spare);
+    expect(kernel_sums(run, (Selection){points, NULL, 0, n_vectors}, weights, columns->members, sums),
+           "sums are computed", path, count);
+    for (size_t r = 0; r < count; r++) {
+        from_diagonal += pow((real_get(spare, r, wide) + 1) / (real_get(whole[r], r, wide) + 1) - 1, 2);
+        for (size_t v = 0; v < n_vectors; v++)
+            sums[r] -= weights[v] * real_get(whole[r], v, wide);
+        from_sums += fabs(sums[r]);
+    }
+    expect(sqrt(from_diagonal) < 1e-4, "the diagonal is the square's", path, count);
+    expect(from_sums < 1e-9, "sums over vectors are right", path, count);
+}
+
+static void check_square(const char *path, const Kernel *kernel, bool wide, size_t count, size_t features) {
+    Run run;
+    Arena arena = {0};
+    Random random = {count};
+    PointFormat format;
+    Points points;
+    Columns columns;
+    void *whole[MOST_COLUMNS + 1], *mirrored[MOST_COLUMNS];
+    const Row *rows = random_rows(&arena, &random, count, 0, features, features == 300 ? 0.03 : 0.9);
+    setenv("ACCGEN_SIMD", path, 1);
+    bool same = run_begin(&run, NULL, NULL) && point_format_fit(&run, &arena, kernel, rows, count, &format);
+    if (same && wide)
+        format = point_format_widened(&format);
+    same = same && points_pack(&run, &arena, &format, rows, count, &points) &&
+           columns_pack(&run, &arena, (Selection){&points, NULL, 0, count}, &columns) &&
+           columns_lines(&arena, &columns, count + 1, whole) && columns_lines(&arena, &columns, count, mirrored) &&
+           columns_compute(&run, &columns, columns.members, whole) && columns_compute_square(&run, &columns, mirrored);
+    for (size_t r = 0; same && r < count; r++)
+        same = same_reals(whole[r], mirrored[r], count, wide);
+    expect(same, "half a square and its mirror image have the bits of the whole", path, count);
+    if (same && format.layout == LAYOUT_DENSE)
+        check_dense_routes(path, &run, &columns, whole, whole[count]);
+    run_end(&run);
+    arena_free(&arena);
+}
+
+static void check_squares(const char *path) {
+    static const size_t SHAPES[][2] = {
+        {1, 3}, {15, 16}, {32, 1}, {53, 37}, {144, 300}, {MOST_COLUMNS, 300}, {MOST_COLUMNS, 500}};
+    for (size_t s = 0; s < sizeof SHAPES / sizeof *SHAPES; s++)
+        for (size_t k = 0; k < 8; k++)
+            check_square(path, &(Kernel){(KernelKind)(k / 2), 2, 0.2 / (double)SHAPES[s][1], 0.25}, k % 2, SHAPES[s][0],
+                         SHAPES[s][1]);
+}
+
+static void check_scans(const Simd *simd, size_t count) {
+    double beta[MOST_COLUMNS], lower[MOST_COLUMNS], upper[MOST_COLUMNS], slope[MOST_COLUMNS];
+    double top = -INFINITY, bottom = INFINITY;
+    size_t expected[MOST_COLUMNS], listed[MOST_COLUMNS + 1], n_expected = 0;
+    Random random = {count};
+    for (size_t i = 0; i < count; i++) {
+        lower[i] = -(double)(random_next(&random) % 2);
+        upper[i] = (double)(random_next(&random) % 2);
+        beta[i] = lower[i] + (upper[i] - lower[i]) * (double)(random_next(&random) % 3) / 2;
+        slope[i] = i % 9 == 4 ? (double)NAN : (double)(random_next(&random) % 41) - 20;
+        top = beta[i] < upper[i] ? fmax(top, slope[i]) : top;
+        bottom = beta[i] > lower[i] ? fmin(bottom, slope[i]) : bottom;
+        if ((beta[i] < upper[i] && slope[i] >= 5) || (beta[i] > lower[i] && slope[i] <= -3))
+            expected[n_expected++] = i;
+    }
+    Boxed variables = {count, beta, lower, upper, slope};
+    Extremes extremes = simd->extremes(&variables);
+    expect(extremes.top == top && extremes.bottom == bottom, "the extreme slopes are found", simd->name, count);
+    expect(simd->violators(&variables, 5, -3, listed) == n_expected &&
+               !memcmp(listed, expected, n_expected * sizeof *listed),
+           "the violators are listed", simd->name, count);
+}
+
 static double byte_dot(const Points *rough, size_t a, size_t b) {
     const int8_t *x = dense_point(rough, a), *z = dense_point(rough, b);
     size_t depth = point_depth(&rough->format);
@@ -158,7 +246,7 @@ static void check_bytes(const char *path, size_t features, size_t n_columns) {
 }
 
 static void check_solver(const char *path) {
-    static const size_t SIZES[] = {3, 17, 61, 333};
+    static const size_t SIZES[] = {3, 17, 61, 333, 701};
     for (size_t i = 0; i < 2 * sizeof SIZES / sizeof *SIZES; i++) {
         Recipe recipe = {SIZES[i / 2], 5, 1, KERNEL_RBF, 3, .tolerance = i % 2 ? 1e-8 : 1e-3, .cache = 10};
         setenv("ACCGEN_SIMD", path, 1);
@@ -177,6 +265,9 @@ int main(void) {
 #endif
     for (size_t i = 0; simd_available(i); i++) {
         check_blocks(simd_available(i)->name);
+        check_squares(simd_available(i)->name);
+        for (size_t count = 1; count <= MOST_COLUMNS; count += 7)
+            check_scans(simd_available(i), count);
         check_solver(simd_available(i)->name);
         for (size_t extra = 0; simd_bytes(simd_available(i)) && extra < 4; extra++)
             check_bytes(simd_available(i)->name, 256 + 17 * extra, 21 + 31 * extra);

@@ -5,4 +5,4 @@ enum { TILE_ROWS = 6 };
 
 #include "kernel/simd/routines.h"
 
-const Simd SIMD_AVX2 = {"avx2", NARROW_ROUTINES, WIDE_ROUTINES};
+const Simd SIMD_AVX2 = SIMD_PATH("avx2");

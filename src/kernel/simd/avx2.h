@@ -27,6 +27,10 @@ INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) 
     return _mm256_blendv_ps(no, yes, _mm256_cmp_ps(a, b, _CMP_GE_OQ));
 }
 
+INLINE unsigned doubles_at_least(Vector a, Vector b) {
+    return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd((Doubles)a, (Doubles)b, _CMP_GE_OQ));
+}
+
 /* A true division: the result of AVX's approximate reciprocal is not the same on every processor. */
 INLINE Vector rough_quotient(Vector a, Vector b, bool wide) {
     return divide(a, b, wide);
@@ -42,6 +46,12 @@ INLINE double largest_lane(Vector vector, bool wide) {
 
 INLINE Vector widen(const float *floats) {
     return (Vector)_mm256_cvtps_pd(_mm_loadu_ps(floats));
+}
+
+INLINE void interleave(Vector a, Vector b, Vector out[2]) {
+    Vector low = _mm256_unpacklo_ps(a, b), high = _mm256_unpackhi_ps(a, b);
+    out[0] = _mm256_permute2f128_ps(low, high, 0x20);
+    out[1] = _mm256_permute2f128_ps(low, high, 0x31);
 }
 
 #endif

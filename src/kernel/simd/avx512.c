@@ -5,4 +5,4 @@ enum { TILE_ROWS = 8 };
 
 #include "kernel/simd/routines.h"
 
-const Simd SIMD_AVX512 = {"avx512", NARROW_ROUTINES, WIDE_ROUTINES};
+const Simd SIMD_AVX512 = SIMD_PATH("avx512");

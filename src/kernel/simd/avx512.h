@@ -28,6 +28,10 @@ INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) 
     return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_GE_OQ), no, yes);
 }
 
+INLINE unsigned doubles_at_least(Vector a, Vector b) {
+    return _mm512_cmp_pd_mask((Doubles)a, (Doubles)b, _CMP_GE_OQ);
+}
+
 INLINE Vector rough_quotient(Vector a, Vector b, bool wide) {
     return multiply(a, wide ? (Vector)_mm512_rcp14_pd((Doubles)b) : (Vector)_mm512_rcp14_ps(b), wide);
 }
@@ -38,6 +42,12 @@ INLINE double largest_lane(Vector vector, bool wide) {
 
 INLINE Vector widen(const float *floats) {
     return (Vector)_mm512_cvtps_pd(_mm256_loadu_ps(floats));
+}
+
+INLINE void interleave(Vector a, Vector b, Vector out[2]) {
+    Integers first = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    out[0] = _mm512_permutex2var_ps(a, (__m512i)first, b);
+    out[1] = _mm512_permutex2var_ps(a, (__m512i)(first + 8), b);
 }
 
 #endif

@@ -4,9 +4,12 @@
 
 #include "kernel/simd/vector.h"
 
-/* 2^t for t <= 0, as 2^n 2^f with n = round(t). The Taylor series of 2^f on [-1/2, 1/2] is cut where the next term is
- * under half a unit in the last place. t is clamped above the subnormals, which are slow. */
-INLINE Vector power_of_two(Vector t, bool wide) {
+/* One series is a chain of dependent steps, too long for the processor to overlap with the next by itself. */
+enum { SERIES_AT_ONCE = 6 };
+
+/* Turns each t <= 0 into 2^t, as 2^n 2^f with n = round(t). The Taylor series of 2^f on [-1/2, 1/2] is cut where the
+ * next term is under half a unit in the last place. t is clamped above the subnormals, which are slow. */
+INLINE void powers_of_two(Vector *t, size_t count, bool wide) {
     static const double SERIES[] = {/* ln(2)^k / k! */
                                     1.0,
                                     0.6931471805599453,
@@ -23,15 +26,23 @@ INLINE Vector power_of_two(Vector t, bool wide) {
                                     2.5678435993488206e-11,
                                     1.3691488853904128e-12};
     Vector rounder = splat(wide ? 0x1.8p52 : 0x1.8p23, wide);
-    t = larger(t, splat(wide ? -900 : -100, wide), wide);
-    Vector rounded = add(t, rounder, wide);
-    Vector f = subtract(t, subtract(rounded, rounder, wide), wide);
+    Vector rounded[SERIES_AT_ONCE], f[SERIES_AT_ONCE];
     int degree = wide ? 13 : 7;
-    Vector sum = splat(SERIES[degree], wide);
+#pragma GCC unroll 8
+    for (size_t v = 0; v < count; v++) {
+        Vector clamped = larger(t[v], splat(wide ? -900 : -100, wide), wide);
+        rounded[v] = add(clamped, rounder, wide);
+        f[v] = subtract(clamped, subtract(rounded[v], rounder, wide), wide);
+        t[v] = splat(SERIES[degree], wide);
+    }
 #pragma GCC unroll 16
     for (int k = degree - 1; k >= 0; k--)
-        sum = fused(sum, f, splat(SERIES[k], wide), wide);
-    return add_to_exponent(sum, rounded, wide);
+#pragma GCC unroll 8
+        for (size_t v = 0; v < count; v++)
+            t[v] = fused(t[v], f[v], splat(SERIES[k], wide), wide);
+#pragma GCC unroll 8
+    for (size_t v = 0; v < count; v++)
+        t[v] = add_to_exponent(t[v], rounded[v], wide);
 }
 
 INLINE Vector integer_power(Vector base, int degree, bool wide) {
@@ -48,7 +59,8 @@ INLINE Vector integer_power(Vector base, int degree, bool wide) {
 INLINE Vector hyperbolic_tangent(Vector u, bool wide) {
     Vector zero = splat(0, wide), one = splat(1, wide);
     Vector size = larger(u, subtract(zero, u, wide), wide);
-    Vector e = power_of_two(multiply(size, splat(-2.8853900817779268, wide), wide), wide);
+    Vector e = multiply(size, splat(-2.8853900817779268, wide), wide);
+    powers_of_two(&e, 1, wide);
     Vector positive = divide(subtract(one, e, wide), add(one, e, wide), wide);
     return if_at_least(u, zero, positive, subtract(zero, positive, wide), wide);
 }
@@ -56,6 +68,19 @@ INLINE Vector hyperbolic_tangent(Vector u, bool wide) {
 /* The two h are added first, so that K(x, z) and K(z, x) have the same bits. */
 INLINE Vector closeness(Vector dot, Vector row_h, Vector column_h, bool wide) {
     return smaller(add(dot, add(row_h, column_h, wide), wide), splat(0, wide), wide);
+}
+
+INLINE void finish_gaussians(Vector row_h, const void *column_h, void *values, size_t first, size_t vectors,
+                             bool wide) {
+    Vector t[SERIES_AT_ONCE];
+#pragma GCC unroll 8
+    for (size_t v = 0; v < vectors; v++)
+        t[v] = closeness(load(values, first + v * lanes(wide), wide), row_h,
+                         load(column_h, first + v * lanes(wide), wide), wide);
+    powers_of_two(t, vectors, wide);
+#pragma GCC unroll 8
+    for (size_t v = 0; v < vectors; v++)
+        store(values, first + v * lanes(wide), t[v], wide);
 }
 
 INLINE void finish_values(const Finish *finish, double row_h, const void *column_h, void *values, size_t count,
@@ -68,11 +93,14 @@ INLINE void finish_values(const Finish *finish, double row_h, const void *column
         for (size_t j = 0; j < count; j += lanes(wide))
             store(values, j, integer_power(add(load(values, j, wide), offset, wide), finish->degree, wide), wide);
         break;
-    case FINISH_GAUSSIAN:
-        for (size_t j = 0; j < count; j += lanes(wide))
-            store(values, j, power_of_two(closeness(load(values, j, wide), h, load(column_h, j, wide), wide), wide),
-                  wide);
+    case FINISH_GAUSSIAN: {
+        size_t j = 0;
+        for (; j + SERIES_AT_ONCE * lanes(wide) <= count; j += SERIES_AT_ONCE * lanes(wide))
+            finish_gaussians(h, column_h, values, j, SERIES_AT_ONCE, wide);
+        for (; j < count; j += lanes(wide))
+            finish_gaussians(h, column_h, values, j, 1, wide);
         break;
+    }
     case FINISH_TANH:
         for (size_t j = 0; j < count; j += lanes(wide))
             store(values, j, hyperbolic_tangent(add(load(values, j, wide), offset, wide), wide), wide);
@@ -91,12 +119,12 @@ INLINE Vector broadcast(const void *row, size_t k, bool wide);
 INLINE Sum add_products(Vector row, Vector column, Sum sum, bool wide);
 INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool wide);
 
-/* TILE_ROWS rows by `vectors` vectors of one panel, held in registers. */
-INLINE void multiply_tile(const void *const *rows, const void *panel, size_t depth, size_t vectors, void *const *out,
-                          size_t column, bool wide) {
+/* `height` rows by `vectors` vectors of one panel, held in registers. */
+INLINE void multiply_tile(const void *const *rows, size_t height, const void *panel, size_t depth, size_t vectors,
+                          void *const *out, size_t column, bool wide) {
     Sum sums[TILE_ROWS][TILE_VECTORS];
 #pragma GCC unroll 8
-    for (size_t r = 0; r < TILE_ROWS; r++)
+    for (size_t r = 0; r < height; r++)
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++)
             sums[r][v] = (Sum){0};
@@ -106,7 +134,7 @@ INLINE void multiply_tile(const void *const *rows, const void *panel, size_t dep
         for (size_t v = 0; v < vectors; v++)
             columns[v] = load(panel, (k * TILE_VECTORS + v) * lanes(wide), wide);
 #pragma GCC unroll 8
-        for (size_t r = 0; r < TILE_ROWS; r++) {
+        for (size_t r = 0; r < height; r++) {
             Vector value = broadcast(rows[r], k, wide);
 #pragma GCC unroll 4
             for (size_t v = 0; v < vectors; v++)
@@ -114,7 +142,7 @@ INLINE void multiply_tile(const void *const *rows, const void *panel, size_t dep
         }
     }
 #pragma GCC unroll 8
-    for (size_t r = 0; r < TILE_ROWS; r++)
+    for (size_t r = 0; r < height; r++)
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++)
             store(out[r], column + v * lanes(wide),
@@ -122,12 +150,12 @@ INLINE void multiply_tile(const void *const *rows, const void *panel, size_t dep
 }
 
 /* One tile's rows against columns `first` to `end` - 1. */
-INLINE void compute_strip(const Block *block, size_t first_row, size_t first, size_t end, bool wide) {
+INLINE void compute_strip(const Block *block, size_t first_row, size_t height, size_t first, size_t end, bool wide) {
     size_t width = TILE_VECTORS * lanes(wide), size = real_size(wide);
-    size_t n_rows = block->n_rows - first_row < TILE_ROWS ? block->n_rows - first_row : TILE_ROWS;
+    size_t n_rows = block->n_rows - first_row < height ? block->n_rows - first_row : height;
     const void *rows[TILE_ROWS];
     void *out[TILE_ROWS];
-    for (size_t r = 0; r < TILE_ROWS; r++) {
+    for (size_t r = 0; r < height; r++) {
         size_t row = first_row + (r < n_rows ? r : 0); /* a short tile computes its first row again */
         rows[r] = block->rows[row];
         out[r] = (char *)block->out[row] + block->out_offset * size;
@@ -135,10 +163,10 @@ INLINE void compute_strip(const Block *block, size_t first_row, size_t first, si
     for (size_t column = first; column < end; column += width) {
         const char *panel = (const char *)block->panels + column * block->depth * size;
         if (end - column > width - lanes(wide))
-            multiply_tile(rows, panel, block->depth, TILE_VECTORS, out, column, wide);
+            multiply_tile(rows, height, panel, block->depth, TILE_VECTORS, out, column, wide);
         else
             for (size_t lane = 0; column + lane < end; lane += lanes(wide))
-                multiply_tile(rows, panel + lane * size, block->depth, 1, out, column + lane, wide);
+                multiply_tile(rows, height, panel + lane * size, block->depth, 1, out, column + lane, wide);
     }
     for (size_t r = 0; r < n_rows; r++)
         finish_values(&block->finish, block->row_h[first_row + r], (const char *)block->column_h + first * size,
@@ -146,21 +174,43 @@ INLINE void compute_strip(const Block *block, size_t first_row, size_t first, si
 }
 
 INLINE void compute_block(const Block *block, bool wide) {
+    if (block->n_rows == 1) {
+        compute_strip(block, 0, 1, 0, block->n_columns, wide);
+        return;
+    }
     /* As many panels as stay in the first-level cache beside the tile's output, and at least one. */
     size_t panels = 24576 / ((block->depth + TILE_ROWS) * TILE_VECTORS * VECTOR_BYTES);
     size_t span = (panels ? panels : 1) * TILE_VECTORS * lanes(wide);
     for (size_t first = 0; first < block->n_columns; first += span) {
         size_t end = block->n_columns - first < span ? block->n_columns : first + span;
         for (size_t row = 0; row < block->n_rows; row += TILE_ROWS)
-            compute_strip(block, row, first, end, wide);
+            compute_strip(block, row, TILE_ROWS, first, end, wide);
     }
+}
+
+INLINE Vector load_doubles(const void *reals, size_t index, bool wide) {
+    return wide ? load(reals, index, true) : widen((const float *)reals + index);
+}
+
+INLINE double weighted_sum(const void *reals, const double *weights, size_t count, bool wide) {
+    Vector even = splat(0, true), odd = even;
+    for (size_t j = 0, next = lanes(true); j < count; j += 2 * next) {
+        even = fused(load(weights, j, true), load_doubles(reals, j, wide), even, true);
+        if (j + next < count)
+            odd = fused(load(weights, j + next, true), load_doubles(reals, j + next, wide), odd, true);
+    }
+    Doubles sums = (Doubles)add(even, odd, true);
+    double sum = 0;
+    for (size_t lane = 0; lane < lanes(true); lane++)
+        sum += sums[lane];
+    return sum;
 }
 
 INLINE Vector add_weighted(Vector sum, const void *const *rows, const Vector *weights, size_t group, size_t at,
                            bool wide) {
 #pragma GCC unroll 8
     for (size_t r = 0; r < group; r++)
-        sum = fused(weights[r], wide ? load(rows[r], at, true) : widen((const float *)rows[r] + at), sum, true);
+        sum = fused(weights[r], load_doubles(rows[r], at, wide), sum, true);
     return sum;
 }
 

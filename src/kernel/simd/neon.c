@@ -5,4 +5,4 @@ enum { TILE_ROWS = 6 };
 
 #include "kernel/simd/routines.h"
 
-const Simd SIMD_NEON = {"neon", NARROW_ROUTINES, WIDE_ROUTINES};
+const Simd SIMD_NEON = SIMD_PATH("neon");

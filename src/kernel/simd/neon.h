@@ -29,6 +29,10 @@ INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) 
                 : (Vector)vbslq_f32(vcgeq_f32((float32x4_t)a, (float32x4_t)b), (float32x4_t)yes, (float32x4_t)no);
 }
 
+INLINE unsigned doubles_at_least(Vector a, Vector b) {
+    return (unsigned)vaddvq_u64(vcgeq_f64((float64x2_t)a, (float64x2_t)b) & (uint64x2_t){1, 2});
+}
+
 INLINE Vector rough_quotient(Vector a, Vector b, bool wide) {
     return divide(a, b, wide);
 }
@@ -39,6 +43,11 @@ INLINE double largest_lane(Vector vector, bool wide) {
 
 INLINE Vector widen(const float *floats) {
     return (Vector)vcvt_f64_f32(vld1_f32(floats));
+}
+
+INLINE void interleave(Vector a, Vector b, Vector out[2]) {
+    out[0] = (Vector)vzip1q_f32((float32x4_t)a, (float32x4_t)b);
+    out[1] = (Vector)vzip2q_f32((float32x4_t)a, (float32x4_t)b);
 }
 
 #endif

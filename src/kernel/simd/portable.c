@@ -14,6 +14,11 @@ INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) 
     return (Vector)((mask & (Bits32)yes) | (~mask & (Bits32)no));
 }
 
+INLINE unsigned doubles_at_least(Vector a, Vector b) {
+    Bits64 bits = (Bits64)((Doubles)a >= (Doubles)b) & (Bits64){1, 2};
+    return (unsigned)(bits[0] | bits[1]);
+}
+
 INLINE Vector larger(Vector a, Vector b, bool wide) {
     return if_at_least(a, b, a, b, wide);
 }
@@ -37,6 +42,11 @@ INLINE Vector widen(const float *floats) {
     return (Vector)(Doubles){(double)floats[0], (double)floats[1]};
 }
 
+INLINE void interleave(Vector a, Vector b, Vector out[2]) {
+    out[0] = (Vector){a[0], b[0], a[1], b[1]};
+    out[1] = (Vector){a[2], b[2], a[3], b[3]};
+}
+
 #include "kernel/simd/routines.h"
 
-const Simd SIMD_PORTABLE = {"portable", NARROW_ROUTINES, WIDE_ROUTINES};
+const Simd SIMD_PORTABLE = SIMD_PATH("portable");

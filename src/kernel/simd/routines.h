@@ -6,6 +6,7 @@ typedef Vector Sum;
 
 #include "kernel/simd/block_loops.h"
 #include "kernel/simd/move_loops.h"
+#include "kernel/simd/scan_loops.h"
 #include "kernel/simd/smo_loops.h"
 
 INLINE size_t products_in(size_t depth) {
@@ -36,6 +37,9 @@ INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t d
                                   size_t count, double *sums) {                                                        \
         accumulate_rows(rows, weights, n_rows, offset, count, sums, wide);                                             \
     }                                                                                                                  \
+    static double dot_##name(const void *reals, const double *weights, size_t count) {                                 \
+        return weighted_sum(reals, weights, count, wide);                                                              \
+    }                                                                                                                  \
     static Extremes descend_##name(const SmoLanes *smo, const void *rising, const void *falling, double step) {        \
         return descend(smo, rising, falling, step, wide);                                                              \
     }                                                                                                                  \
@@ -48,9 +52,12 @@ INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t d
     static void pack_##name(const void *const *points, size_t count, size_t depth, void *panel) {                      \
         pack_points(points, count, depth, panel, wide);                                                                \
     }                                                                                                                  \
+    static void mirror_##name(void *const *rows, size_t first, size_t end, size_t count) {                             \
+        mirror_rows(rows, first, end, count, wide);                                                                    \
+    }                                                                                                                  \
     static void scatter_##name(const SparseColumns *columns, const int32_t *slots, const void *values, size_t count,   \
-                               void *out) {                                                                            \
-        scatter_products(columns, slots, values, count, out, wide);                                                    \
+                               size_t n_columns, void *out) {                                                          \
+        scatter_products(columns, slots, values, count, n_columns, out, wide);                                         \
     }
 
 DEFINE_ROUTINES(narrow, false)
@@ -59,9 +66,10 @@ DEFINE_ROUTINES(wide, true)
 #define ROUTINES(name, size)                                                                                           \
     {                                                                                                                  \
         size, VECTOR_BYTES / (size), TILE_VECTORS *VECTOR_BYTES / (size), block_##name, finish_##name,                 \
-            accumulate_##name, descend_##name, partner_##name, gather_##name, pack_##name, scatter_##name              \
+            accumulate_##name, dot_##name, descend_##name, partner_##name, gather_##name, pack_##name, mirror_##name,  \
+            scatter_##name                                                                                             \
     }
-#define NARROW_ROUTINES ROUTINES(narrow, 4)
-#define WIDE_ROUTINES ROUTINES(wide, 8)
+#define SIMD_PATH(name)                                                                                                \
+    { name, ROUTINES(narrow, 4), ROUTINES(wide, 8), scan_extremes, scan_violators }
 
 #endif

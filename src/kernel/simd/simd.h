@@ -72,21 +72,38 @@ typedef struct {
     /* sums[j] += weights[r] rows[r][offset + j], in double and in the order of r. `sums` needs no padding. */
     void (*accumulate)(const void *const *rows, const double *weights, size_t n_rows, size_t offset, size_t count,
                        double *sums);
+    /* The sum of weights[j] reals[j], in double. The weights are padded with zeros. */
+    double (*dot)(const void *reals, const double *weights, size_t count);
     /* slope -= step (rising - falling), fused with the search for the next extremes. Ties go to the last index. */
     Extremes (*descend)(const SmoLanes *lanes, const void *rising, const void *falling, double step);
     /* The index that can fall and promises most, (top - slope)^2 / curvature, beside `row`. */
     size_t (*partner)(const SmoLanes *lanes, const void *row, double row_diagonal, double top);
     /* out[j] = reals[places[j]] */
     void (*gather)(const void *reals, const uint32_t *places, size_t count, void *out);
-    /* Lays `count` points of `depth` reals out as one panel. */
+    /* Lays `count` points of `depth` reals out as one panel. It may read up to MAX_LANES reals past a point's end. */
     void (*pack)(const void *const *points, size_t count, size_t depth, void *panel);
-    /* Adds a sparse row's dot products with the columns to `out`, feature by feature and without fusing. */
-    void (*scatter)(const SparseColumns *columns, const int32_t *slots, const void *values, size_t count, void *out);
+    /* Completes rows `first` to `end` - 1 of a symmetric matrix from its lower triangle, and pads them with zeros.
+     * `first` is a multiple of MAX_LANES, and so is `end` unless it is `count`. */
+    void (*mirror)(void *const *rows, size_t first, size_t end, size_t count);
+    /* Adds a sparse row's dot products with the first columns to `out`, feature by feature and without fusing. */
+    void (*scatter)(const SparseColumns *columns, const int32_t *slots, const void *values, size_t count,
+                    size_t n_columns, void *out);
 } Routines;
+
+/* Variables between bounds, with their slopes. The arrays need no padding. */
+typedef struct {
+    size_t count;
+    const double *beta, *lower, *upper, *slope;
+} Boxed;
 
 typedef struct {
     const char *name;
     Routines narrow, wide; /* float, double */
+    /* Gives no index. */
+    Extremes (*extremes)(const Boxed *variables);
+    /* Lists those that can rise with at least the one slope, or fall with at most the other, and returns their number.
+     * `positions` has room for one more than all. */
+    size_t (*violators)(const Boxed *variables, double least_rising, double most_falling, size_t *positions);
 } Simd;
 
 /* A point that is rounded to bytes is a row of 32-bit words, which move as floats do: four features in each, and then

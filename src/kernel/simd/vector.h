@@ -73,10 +73,14 @@ INLINE Vector larger(Vector a, Vector b, bool wide);
 INLINE Vector smaller(Vector a, Vector b, bool wide);
 /* a >= b ? yes : no */
 INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide);
+/* A bit for each lane of doubles in which a >= b. */
+INLINE unsigned doubles_at_least(Vector a, Vector b);
 /* a / b, to 4 digits or better */
 INLINE Vector rough_quotient(Vector a, Vector b, bool wide);
 INLINE double largest_lane(Vector vector, bool wide);
 /* A vector of doubles from as many floats. */
 INLINE Vector widen(const float *floats);
+/* Floats of a and b by turns: from their first halves in out[0], and from their second in out[1]. */
+INLINE void interleave(Vector a, Vector b, Vector out[2]);
 
 #endif
