@@ -115,8 +115,8 @@ class Labels(NamedTuple):
             return cls(check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"), None)
         if y.dtype.kind not in "iub":
             check_classification_targets(y)
-        classes, positions = np.unique(y, return_inverse=True)
-        return cls(positions, classes)
+        classes = np.unique(y)
+        return cls(np.searchsorted(classes, y), classes)
 
 
 class Inputs(NamedTuple):

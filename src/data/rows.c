@@ -71,13 +71,18 @@ bool rows_take_copies(Arena *arena, Row *rows, size_t count) {
     size_t entries = 0;
     for (size_t r = 0; r < count; r++)
         entries += row_nonzeros(&rows[r]);
-    RowWriter writer = row_writer(arena, entries);
+    RowWriter writer = row_writer(arena, entries + 1);
     if (arena->failed)
         return false;
     for (size_t r = 0; r < count; r++) {
         const Row row = rows[r];
-        for (size_t entry = 0; entry < row.count; entry++)
-            row_put(&writer, row_index(&row, entry), row_value(&row, entry));
+        /* A zero is written and then written over, as no branch on it could be predicted. */
+        for (size_t entry = 0; entry < row.count; entry++) {
+            double value = row_value(&row, entry);
+            writer.indices[writer.count] = row_index(&row, entry);
+            writer.values[writer.count] = value;
+            writer.count += value != 0;
+        }
         rows[r] = row_finish(&writer);
         rows[r].nature = row.nature;
     }
