@@ -27,13 +27,17 @@ static size_t *points_at(Arena *arena, const Submatrix *submatrix, const size_t 
     return points;
 }
 
-static bool pack_listed(Run *run, Submatrix *submatrix) {
-    Columns *columns = arena_array(&submatrix->arena, 1, sizeof *columns);
+static bool open_listed(Run *run, Submatrix *submatrix) {
+    submatrix->listed.members = (Selection){submatrix->points, submatrix->point_at, 0, submatrix->count};
     submatrix->n_parts = 1;
-    submatrix->parts[0] = (SubmatrixPart){columns, cache_new_key(&submatrix->matrix->cache), 0};
+    submatrix->parts[0] = (SubmatrixPart){&submatrix->listed, cache_new_key(&submatrix->matrix->cache), 0};
     submatrix->has_own_key = submatrix->point_at != NULL;
-    Selection members = {submatrix->points, submatrix->point_at, 0, submatrix->count};
-    return run_granted(run, &submatrix->arena) && columns_pack(run, &submatrix->arena, members, columns);
+    return run_granted(run, &submatrix->arena);
+}
+
+bool submatrix_pack(Run *run, Submatrix *submatrix) {
+    return !submatrix->has_own_key ||
+           columns_pack(run, &submatrix->arena, submatrix->listed.members, &submatrix->listed);
 }
 
 bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, const size_t *positions, size_t count) {
@@ -41,13 +45,13 @@ bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, 
     submatrix->parent = parent;
     submatrix->in_parent = positions;
     submatrix->point_at = points_at(&submatrix->arena, parent, positions, count);
-    return pack_listed(run, submatrix);
+    return open_listed(run, submatrix);
 }
 
 bool submatrix_of_points(Run *run, Submatrix *submatrix, KernelMatrix *matrix, Selection members) {
     *submatrix = (Submatrix){.matrix = matrix, .points = members.points, .count = members.count};
     submatrix->point_at = arena_copy(&submatrix->arena, members.list, members.count, sizeof *members.list);
-    return pack_listed(run, submatrix);
+    return open_listed(run, submatrix);
 }
 
 void submatrix_close(Submatrix *submatrix) {
@@ -194,10 +198,15 @@ static bool fill_gram(Run *run, Arena *arena, const Submatrix *submatrix, const 
         if (!recall_rows(run, submatrix, positions, count, &wanted))
             return false;
     }
+    if (wanted.count == 0)
+        return true;
     Columns columns;
-    return wanted.count == 0 ||
-           (columns_pack(run, arena, (Selection){submatrix->points, points, 0, count}, &columns) &&
-            columns_compute(run, &columns, (Selection){submatrix->points, wanted.points, 0, wanted.count}, wanted.out));
+    if (!columns_pack(run, arena, (Selection){submatrix->points, points, 0, count}, &columns))
+        return false;
+    return wanted.count > count / 4 * 3
+               ? columns_compute_square(run, &columns, out)
+               : columns_compute(run, &columns, (Selection){submatrix->points, wanted.points, 0, wanted.count},
+                                 wanted.out);
 }
 
 bool submatrix_gram(Run *run, const Submatrix *submatrix, const size_t *positions, size_t count, void *const *out) {

@@ -17,6 +17,7 @@ typedef struct Submatrix {
     const Points *points;
     size_t count;
     size_t *point_at; /* per position */
+    Columns listed;   /* if it is not a pair's */
     bool has_own_key; /* in the cache, where its lines go when it does */
     size_t n_parts;
     SubmatrixPart parts[2];
@@ -32,6 +33,9 @@ bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, 
 /* Listed points, in any of the matrix's precisions. */
 bool submatrix_of_points(Run *run, Submatrix *submatrix, KernelMatrix *matrix, Selection members);
 void submatrix_close(Submatrix *submatrix);
+
+/* Must come before submatrix_combine. */
+bool submatrix_pack(Run *run, Submatrix *submatrix);
 
 /* Rough values cost less to compute again than to keep. */
 static inline bool submatrix_is_cached(const Submatrix *submatrix) {

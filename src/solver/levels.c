@@ -5,109 +5,55 @@
  * No choice here looks at the threads, the cache or the clock, so the result depends on none of them. */
 #include "solver/levels.h"
 
+#include "solver/smo.h"
 #include "solver/working_set.h"
 
 #include <math.h>
 
 /* The dearer a kernel value is, the more work a working set should do with it. */
 enum { LARGE_WORKING_SET = 512, SMALL_WORKING_SET = 256, MOST_STEPS_PER_VARIABLE = 50 };
-/* Sparse columns are dear to pack again, and most of their rows become support vectors anyway. */
-enum { WHOLE_SPARSE_SET = 1536 };
+/* The steps in one round times the working set's size: some tenths of a second, after which the user may cancel. */
+enum { MOST_ROUND_WORK = 1 << 28 };
 /* A working set is solved until its violation is this part of the whole level's. */
 static const double INNER_REDUCTION = 0.2;
-/* The unsettled variables become a level of their own once they are this part of all. */
-static const double SHRINKING_SHARE = 0.4;
-/* The part of the tolerance that the rounding of floats may take. */
-static const double MOST_ROUNDING = 1.0 / 3;
-/* Rough points only have to show which rows lie near the margin. They cannot, once their doubt is wider than it. */
-static const double ROUGH_TOLERANCE = 0.5, MOST_ROUGH_DOUBT = 2;
+/* The unsettled variables become a level of their own once they are this part of all. That is cheaper from a gram. */
+static const double SHRINKING_SHARE = 0.4, WHOLE_SHRINKING_SHARE = 0.5;
+/* Rough points only have to show which rows lie near the margin. */
+static const double ROUGH_TOLERANCE = 0.5;
 
 static bool must_stop(Solver *solver) {
     return solver->stalled || solver->needs_precision || solver->iterations >= solver->most_iterations ||
            !run_continues(solver->run);
 }
 
-/* ---- The error of floats ---- */
-
-static void count_error(Solver *solver, size_t variable, double from, double to) {
-    if (solver->rounding && from != to) {
-        double rounding = solver->rounding[variable];
-        solver->error_squares += (to * to - from * from) * rounding * rounding;
-        solver->error_sizes += (fabs(to) - fabs(from)) * rounding;
-    }
-}
-
-static double slope_error(const Solver *solver) {
-    return solver->is_rough ? 0 : solver->overlap * summed_rounding(solver->error_squares, solver->error_sizes);
-}
-
-static bool lacks_precision(const Solver *solver) {
-    if (solver->is_rough)
-        return !(rough_doubt((RoughSum){solver->error_squares, 0}, 0) <= MOST_ROUGH_DOUBT);
-    return !(slope_error(solver) <= MOST_ROUNDING * solver->tolerance);
-}
-
-/* An RBF value's error shrinks with the value, so a few rows of the working set show how much of it is felt. */
-static void measure_overlap(Solver *solver, const Level *level, size_t count) {
-    if (!solver->rounding || level->submatrix->points->format.kernel.kind != KERNEL_RBF ||
-        !form_is_plain(&solver->problem->form))
-        return;
-    double squares = 0;
-    for (size_t r = 0; r < 4; r++) {
-        const float *row = solver->smo.gram[r * count / 4];
-        for (size_t c = 0; c < count; c++)
-            squares += (double)row[c] * (double)row[c];
-    }
-    solver->overlap = sqrt(squares / (double)(4 * count));
-}
-
-static bool start_error(Solver *solver, Arena *arena, const Level *level) {
-    const Points *points = level->submatrix->points;
-    const KernelForm *form = &solver->problem->form;
-    solver->error_squares = solver->error_sizes = 0;
-    solver->overlap = 1;
-    solver->is_rough = points->format.is_rough;
-    solver->rounding = points->format.wide ? NULL : arena_buffer(arena, problem_size(solver->problem), sizeof(double));
-    double coupling = 1, longest = 0;
-    for (size_t i = 0; i < form->n_domains * form->n_domains; i++)
-        coupling = fmax(coupling, fabs(form->coupling[i]));
-    for (size_t i = 0; solver->rounding && i < level->submatrix->count; i++) {
-        double length = point_length(points, level->submatrix->point_at[i]);
-        longest = length > longest ? length : longest;
-    }
-    for (size_t i = 0; solver->rounding && i < level->submatrix->count; i++) {
-        size_t point = level->submatrix->point_at[i], variable = level->variable_at[i];
-        solver->rounding[variable] =
-            solver->is_rough ? rough_spread(points, point)
-                             : coupling * point_format_rounding(&points->format, point_length(points, point), longest);
-        count_error(solver, variable, 0, level->variables.beta[i]);
-    }
-    return run_granted(solver->run, arena);
-}
-
 /* ---- Steps ---- */
 
-/* Takes over the betas of `moved`, which stand at these positions, and updates every slope of the level.
- * `gram` is the level's whole kernel, if that is at hand. */
-static void adopt_moves(Solver *solver, Level *level, const size_t *positions, const Variables *moved,
-                        void *const *gram) {
+/* Whether all its variables are one working set, whose kernel is loaded once. */
+static bool is_whole(const Level *level) {
+    return level->capacity == level->submatrix->count;
+}
+
+/* A form's low-rank part needs doubles. */
+static bool combines_from_gram(const Solver *solver, const Level *level) {
+    return is_whole(level) && solver->problem->form.rank == 0;
+}
+
+/* Takes over the betas of `moved`, which stand at these positions, and updates every slope of the level. */
+static void adopt_moves(Solver *solver, Level *level, const size_t *positions, const Variables *moved) {
     Arena arena = {0};
     size_t *changed = arena_buffer(&arena, moved->count, sizeof *changed), count = 0;
     double *weights = arena_buffer(&arena, moved->count, sizeof *weights);
-    const void **rows = arena_buffer(&arena, gram ? moved->count : 0, sizeof *rows);
     if (run_granted(solver->run, &arena)) {
         for (size_t i = 0; i < moved->count; i++) {
             changed[count] = positions[i];
             weights[count] = level->variables.beta[positions[i]] - moved->beta[i];
-            if (gram)
-                rows[count] = gram[i];
             count += weights[count] != 0;
             level->variables.beta[positions[i]] = moved->beta[i];
         }
         if (count == 0)
             solver->stalled = true;
-        else if (gram)
-            solver->smo.routines->accumulate(rows, weights, count, 0, level->submatrix->count, level->variables.slope);
+        else if (combines_from_gram(solver, level))
+            gram_combine(solver->run, level->gram, changed, weights, count, level->variables.slope);
         else
             form_combine(solver->run, &solver->problem->form, level->submatrix, level->variable_at, changed, weights,
                          count, level->variables.slope);
@@ -115,27 +61,30 @@ static void adopt_moves(Solver *solver, Level *level, const size_t *positions, c
     arena_free(&arena);
 }
 
-static void solve_working_set(Solver *solver, Level *level, const WorkingSet *set, double tolerance, bool has_gram) {
-    const KernelForm *form = &solver->problem->form;
-    if (!has_gram && !solver->has_gram &&
-        !form_gram(solver->run, form, level->submatrix, level->variable_at, set->positions, set->count,
-                   solver->smo.gram))
+/* What a level needs from round to round. */
+typedef struct {
+    WorkingSet set;
+    Variables working;
+    Smo smo;
+} Workspace;
+
+static void solve_working_set(Solver *solver, Level *level, Workspace *space, double tolerance) {
+    const WorkingSet *set = &space->set;
+    if (!is_whole(level) && !gram_load(solver->run, level->gram, &solver->problem->form, level->submatrix,
+                                       level->variable_at, set->positions, set->count))
         return;
-    if (!has_gram)
-        measure_overlap(solver, level, set->count);
-    variables_pick(&solver->working, &level->variables, set->positions, set->count);
-    size_t most =
-        smaller_size(MOST_STEPS_PER_VARIABLE * set->count + 1000, solver->most_iterations - solver->iterations);
-    solver->iterations += smo_solve(&solver->smo, &solver->working, tolerance, most);
+    rounding_measure_overlap(&solver->rounding, level->gram);
+    variables_pick(&space->working, &level->variables, set->positions, set->count);
+    size_t most = smaller_size(MOST_STEPS_PER_VARIABLE * set->count + 1000, MOST_ROUND_WORK / set->count);
+    most = smaller_size(most, solver->most_iterations - solver->iterations);
+    solver->iterations += smo_solve(&space->smo, &space->working, tolerance, most);
     for (size_t i = 0; i < set->count; i++)
-        count_error(solver, level->variable_at[set->positions[i]], level->variables.beta[set->positions[i]],
-                    solver->working.beta[i]);
-    if (lacks_precision(solver)) {
+        rounding_count_move(&solver->rounding, level->submatrix->point_at[set->positions[i]],
+                            level->variables.beta[set->positions[i]], space->working.beta[i]);
+    if (rounding_is_too_great(&solver->rounding, solver->tolerance))
         solver->needs_precision = true; /* and this step, taken on noise, is dropped */
-        return;
-    }
-    bool whole = set->count == level->submatrix->count && form->rank == 0; /* a low-rank part needs doubles */
-    adopt_moves(solver, level, set->positions, &solver->working, whole ? solver->smo.gram : NULL);
+    else
+        adopt_moves(solver, level, set->positions, &space->working);
 }
 
 /* The violation falls about geometrically, so progress is counted in its logarithm. */
@@ -149,26 +98,72 @@ static void report_progress(Solver *solver, double gap) {
     }
 }
 
+/* ---- A level's gram ---- */
+
+/* A lazy gram wastes no row. Sparse columns are dear to pack again, and most of their rows become vectors anyway. */
+static size_t working_set_capacity(const Solver *solver, const Submatrix *submatrix, size_t most_whole) {
+    if (gram_can_be_lazy(&solver->problem->form, submatrix) || submatrix->points->format.layout == LAYOUT_SPARSE)
+        most_whole = WHOLE_SET;
+    if (submatrix->count <= most_whole)
+        return submatrix->count;
+    return smaller_size(submatrix->count, submatrix->matrix->caches ? LARGE_WORKING_SET : SMALL_WORKING_SET);
+}
+
+static bool pack_if_needed(Solver *solver, const Level *level) {
+    return combines_from_gram(solver, level) || submatrix_pack(solver->run, level->submatrix);
+}
+
+/* Gives the level a gram: the one that is kept, if that serves, or else its own. */
+static bool open_gram(Solver *solver, Arena *arena, Level *level, Gram *own, Gram *kept) {
+    const Submatrix *submatrix = level->submatrix;
+    level->gram = kept && is_whole(level) ? kept : own;
+    if (level->gram->rows)
+        return true;
+    if (!pack_if_needed(solver, level) || !gram_open(solver->run, level->gram, submatrix->points, level->capacity) ||
+        !is_whole(level))
+        return run_ok(solver->run);
+    size_t *positions = arena_buffer(arena, submatrix->count, sizeof *positions);
+    for (size_t i = 0; positions && i < submatrix->count; i++)
+        positions[i] = i;
+    return run_granted(solver->run, arena) && gram_load(solver->run, level->gram, &solver->problem->form, submatrix,
+                                                        level->variable_at, positions, submatrix->count);
+}
+
+static bool pick_gram(Solver *solver, Level *level, Gram *own, Gram *parent) {
+    const Submatrix *submatrix = level->submatrix;
+    level->gram = own;
+    return pack_if_needed(solver, level) && gram_open(solver->run, own, submatrix->points, submatrix->count) &&
+           gram_pick(solver->run, own, parent, submatrix->in_parent, submatrix->count);
+}
+
+/* ---- Rounds ---- */
+
 static bool solve_level(Solver *solver, Level *level);
 
 static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, size_t count) {
     Arena arena = {0};
     Submatrix submatrix;
-    Level inner = {&submatrix, arena_buffer(&arena, count, sizeof(size_t)), variables_new(&arena, count)};
+    Gram gram = {0};
+    Level inner = {&submatrix, arena_buffer(&arena, count, sizeof(size_t)),
+                   variables_new(&arena, level->variables.simd, count)};
     bool ready = submatrix_of_some(solver->run, &submatrix, level->submatrix, positions, count) &&
                  run_granted(solver->run, &arena);
     if (ready) {
         for (size_t i = 0; i < count; i++)
             inner.variable_at[i] = level->variable_at[positions[i]];
         variables_pick(&inner.variables, &level->variables, positions, count);
-        solve_level(solver, &inner);
+        inner.capacity = is_whole(level) ? count : working_set_capacity(solver, &submatrix, 0);
+        if (is_whole(level) ? pick_gram(solver, &inner, &gram, level->gram)
+                            : open_gram(solver, &arena, &inner, &gram, NULL))
+            solve_level(solver, &inner);
     }
+    gram_close(&gram);
     submatrix_close(&submatrix);
     if (ready && solver->needs_precision) /* the slopes will be computed afresh */
         for (size_t i = 0; i < count; i++)
             level->variables.beta[positions[i]] = inner.variables.beta[i];
     else if (ready)
-        adopt_moves(solver, level, positions, &inner.variables, NULL);
+        adopt_moves(solver, level, positions, &inner.variables);
     arena_free(&arena);
 }
 
@@ -184,11 +179,12 @@ static double measure_violations(Variables *variables, Violation *violations) {
     return gap;
 }
 
+/* The variables that are free, or at a bound that they might still leave. */
 static size_t list_unsettled(const Variables *variables, const Violation *violations, size_t *positions) {
     size_t count = 0;
     for (size_t group = 0; group < variables_groups(variables); group++) {
         Variables members = variables_group(variables, group);
-        size_t end = count + variables_unsettled(&members, violations[group], positions + count);
+        size_t end = count + variables_violators(&members, 0, members.count, violations[group], positions + count);
         for (size_t i = count; group > 0 && i < end; i++)
             positions[i] += group_start(variables, group);
         count = end;
@@ -199,29 +195,29 @@ static size_t list_unsettled(const Variables *variables, const Violation *violat
 /* Whether the stopping rule holds on the level's variables. */
 static bool solve_level(Solver *solver, Level *level) {
     Arena arena = {0};
-    WorkingSet set;
     size_t count = level->variables.count;
+    Workspace space = {.working = variables_new(&arena, level->variables.simd, level->capacity)};
     size_t *unsettled = arena_buffer(&arena, count + 1, sizeof *unsettled);
-    working_set_open(&set, &arena, solver->capacity, count);
-    bool whole = count <= solver->capacity, solved = false;
+    working_set_open(&space.set, &arena, level->capacity, count);
+    smo_open(&space.smo, &arena, &level->submatrix->points->format, level->gram, level->capacity);
+    bool in_steps = !is_whole(level) || count > LARGE_WORKING_SET, solved = false;
     for (size_t round = 0; run_granted(solver->run, &arena); round++) {
         Violation violations[MOST_GROUPS] = {0};
         double gap = measure_violations(&level->variables, violations);
-        double tolerance = solver->tolerance - fmin(slope_error(solver), solver->tolerance / 2);
+        double tolerance = solver->tolerance - fmin(rounding_slope_error(&solver->rounding), solver->tolerance / 2);
         solved = gap < tolerance;
         if (solved || must_stop(solver))
             break;
         report_progress(solver, gap);
-        if (solver->problem->shrinking && !whole && round > 0) {
+        if (solver->problem->shrinking && in_steps && round > 0) {
             size_t n_unsettled = list_unsettled(&level->variables, violations, unsettled);
-            if ((double)n_unsettled <= SHRINKING_SHARE * (double)count) {
+            if ((double)n_unsettled <= (is_whole(level) ? WHOLE_SHRINKING_SHARE : SHRINKING_SHARE) * (double)count) {
                 solve_shrunk(solver, level, unsettled, n_unsettled);
                 continue;
             }
         }
-        working_set_choose(&set, &level->variables, violations);
-        solve_working_set(solver, level, &set, fmax(0.9 * tolerance, whole ? 0 : INNER_REDUCTION * gap),
-                          whole && round > 0);
+        working_set_choose(&space.set, &level->variables, violations);
+        solve_working_set(solver, level, &space, fmax(0.9 * tolerance, in_steps ? INNER_REDUCTION * gap : 0));
     }
     arena_free(&arena);
     return solved;
@@ -229,22 +225,15 @@ static bool solve_level(Solver *solver, Level *level) {
 
 /* ---- The outermost level ---- */
 
-static size_t working_set_capacity(const Submatrix *submatrix) {
-    if (submatrix->points->format.layout == LAYOUT_SPARSE && submatrix->count <= WHOLE_SPARSE_SET)
-        return submatrix->count;
-    return smaller_size(submatrix->count, submatrix_is_cached(submatrix) ? LARGE_WORKING_SET : SMALL_WORKING_SET);
-}
-
 /* Sets the bounds, and moves from 0 to the start. */
 static bool start_level(Solver *solver, Arena *arena, Level *level, const double *betas) {
     const Problem *problem = solver->problem;
     Variables *variables = &level->variables;
     size_t n_first = class_size(problem->matrix->classes, problem->first_class);
+    Variables start = {.beta = arena_buffer(arena, level->submatrix->count, sizeof(double))};
     size_t *positions = arena_buffer(arena, level->submatrix->count, sizeof *positions);
-    double *start = arena_pick(arena, betas, level->variable_at, level->submatrix->count, sizeof *start);
     if (!run_granted(solver->run, arena))
         return false;
-    bool at_zero = true;
     variables->count = level->submatrix->count;
     variables->has_tube = problem->has_tube;
     variables->tube = problem->tube;
@@ -252,51 +241,45 @@ static bool start_level(Solver *solver, Arena *arena, Level *level, const double
     variables->split = problem->keeps_class_sums ? n_first : 0;
     for (size_t i = 0; i < variables->count; i++) {
         size_t variable = level->variable_at[i];
-        positions[i] = i;
         variables->lower[i] = variable < n_first ? 0 : -problem->bound[variable];
         variables->upper[i] = variable < n_first ? problem->bound[variable] : 0;
         variables->beta[i] = 0;
         variables->slope[i] = problem->linear_term[variable] - problem->tube;
-        at_zero &= start[i] == 0;
+        if (betas[variable] != 0) {
+            rounding_count_move(&solver->rounding, level->submatrix->point_at[i], 0, betas[variable]);
+            positions[start.count] = i;
+            start.beta[start.count++] = betas[variable];
+        }
     }
-    if (variables->count <= solver->capacity && !solver->has_gram)
-        solver->has_gram = form_gram(solver->run, &problem->form, level->submatrix, level->variable_at, positions,
-                                     variables->count, solver->smo.gram);
-    if (!at_zero && run_ok(solver->run))
-        adopt_moves(solver, level, positions, &(Variables){.count = variables->count, .beta = start},
-                    solver->has_gram && problem->form.rank == 0 ? solver->smo.gram : NULL);
+    if (start.count > 0)
+        adopt_moves(solver, level, positions, &start);
     return run_ok(solver->run);
 }
 
-bool level_solve(Solver *solver, Arena *arena, const Submatrix *submatrix, const size_t *variables, double *betas,
-                 Level *level) {
+bool level_solve(Solver *solver, Arena *arena, Submatrix *submatrix, const size_t *variables, size_t most_whole,
+                 double *betas, Level *level) {
     const PointFormat *format = &submatrix->points->format;
     *level = (Level){submatrix, arena_buffer(arena, submatrix->count, sizeof(size_t)),
-                     variables_new(arena, submatrix->count)};
+                     variables_new(arena, format->simd, submatrix->count)};
     if (!level->variable_at)
         return run_out_of_memory(solver->run);
     for (size_t i = 0; i < submatrix->count; i++)
         level->variable_at[i] = variables ? variables[i] : i;
-    solver->capacity = working_set_capacity(submatrix);
-    solver->working = variables_new(arena, solver->capacity);
     solver->tolerance = format->is_rough ? ROUGH_TOLERANCE : solver->problem->tolerance;
     solver->converged = solver->stalled = solver->needs_precision = false;
-    solver->rounding = NULL;
-    KeptGram *kept = submatrix->count <= solver->capacity && !format->wide && !variables ? solver->problem->kept : NULL;
-    solver->has_gram = kept && kept->is_filled;
-    if (solver->has_gram)
-        solver->smo = kept->smo;
-    else if (!smo_open(&solver->smo, kept ? &kept->arena : arena, format, solver->capacity))
-        run_out_of_memory(solver->run);
-    if (!run_granted(solver->run, arena) || !run_ok(solver->run) || !start_level(solver, arena, level, betas) ||
-        !start_error(solver, arena, level))
+    solver->rounding = rounding_start(&solver->problem->form, submatrix);
+    level->capacity = working_set_capacity(solver, submatrix, most_whole);
+    Gram gram = {0};
+    bool started = run_granted(solver->run, arena) &&
+                   open_gram(solver, arena, level, &gram, format->wide || variables ? NULL : solver->problem->kept) &&
+                   start_level(solver, arena, level, betas);
+    solver->converged = started && solve_level(solver, level);
+    gram_close(&gram);
+    level->gram = NULL;
+    if (!started)
         return false;
-    if (kept) {
-        kept->smo = solver->smo;
-        kept->is_filled = true;
-    }
-    solver->converged = solve_level(solver, level);
-    solver->needs_precision |= lacks_precision(solver) || (solver->stalled && !solver->converged && !format->wide);
+    solver->needs_precision |= rounding_is_too_great(&solver->rounding, solver->tolerance) ||
+                               (solver->stalled && !solver->converged && !format->wide);
     for (size_t i = 0; i < submatrix->count; i++)
         betas[level->variable_at[i]] = level->variables.beta[i];
     return run_ok(solver->run);

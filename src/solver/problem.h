@@ -10,15 +10,7 @@
 #ifndef ACCGEN_SOLVER_PROBLEM_H
 #define ACCGEN_SOLVER_PROBLEM_H
 
-#include "solver/form.h"
-#include "solver/smo.h"
-
-/* Keeps a small problem's kernel for further solves with the same matrix, classes and form. Starts as {0}. */
-typedef struct {
-    Arena arena;
-    Smo smo;
-    bool is_filled;
-} KeptGram;
+#include "solver/gram.h"
 
 typedef struct {
     KernelMatrix *matrix;
@@ -33,7 +25,8 @@ typedef struct {
     bool shrinking;
     size_t most_iterations; /* 0 for a limit that grows with the rows */
     double progress;        /* its part of the call's */
-    KeptGram *kept;         /* or NULL */
+    Gram *kept; /* or NULL. It keeps a small problem's kernel for further solves with the same matrix, classes and form.
+                 */
 } Problem;
 
 static inline size_t problem_size(const Problem *problem) {

@@ -1,25 +1,31 @@
 #include "solver/screening.h"
 
 #include "base/ranking.h"
+#include "kernel/rough_points.h"
 
 #include <math.h>
 
-enum { LEAST_ROWS = 2000, SAMPLE_STRIDE = 5, MOST_EXACT_ROUNDS = 4 };
+enum { LEAST_ROWS = 2000, MOST_EXACT_ROUNDS = 4 };
+/* The first sample has at most this many rows, and at most this part of all. Each further one has twice as many. */
+enum { FIRST_SAMPLE = 1000, QUARTER = 4 };
 /* So few candidates are solved exactly at once. */
 enum { FEW_CANDIDATES = 500 };
-/* A row may become a candidate this near the margin of a sample's solution, or of a better one. */
-static const double NEAR_SAMPLE_MARGIN = 0.5, NEAR_MARGIN = 0.3;
-/* One this far outside the sample's margin is not looked at again until the end. */
-static const double FAR_OUTSIDE = 1.5;
-/* With more vectors than this, in the sample or among all rows, screening costs more than it saves. */
-static const double MOST_SAMPLE_VECTORS = 0.45, MOST_VECTORS = 0.35, MOST_CANDIDATES = 0.6;
+/* A row may become a candidate this near the margin: for a sample's solve, for the last rough one, for the exact one.
+ */
+static const double NEAR_FOR_SAMPLE = 0.1, NEAR_FOR_ALL = 0.2, NEAR_MARGIN = 0.3;
+/* One this far outside is not measured for the next solve: a rough one, or the exact one. */
+static const double FAR_FOR_SAMPLE = 1, FAR_OUTSIDE = 2;
+/* With this part of a large sample as vectors, screening would cost more than it saves. */
+static const double MOST_VECTORS = 0.45;
+/* Rows that are merely near do not take the candidates past this part of all. */
+static const double MOST_CANDIDATES = 0.6;
 
 typedef struct {
     Solver *solver;
     Solution *solution;
     const Points *rough, *exact;
     size_t count, n_first;
-    double *slacks;                   /* per variable: how far outside the margin it lay when it was last measured */
+    double *slacks; /* per variable: how far outside the margin it last lay; infinite until it joins the sample */
     size_t *candidates, n_candidates; /* variables, rising */
     size_t *others, n_others;         /* the variables that are to be measured */
     size_t *vectors, n_vectors;       /* the points whose beta is not 0 */
@@ -69,9 +75,9 @@ static void list_candidates(Screening *screening, double near) {
 static void choose_candidates(Screening *screening, double near) {
     double tolerance = screening->solver->problem->tolerance;
     list_candidates(screening, tolerance);
-    size_t most = smaller_size(2 * screening->n_candidates + FEW_CANDIDATES / 5,
-                               (size_t)(MOST_CANDIDATES * (double)screening->count)) -
-                  screening->n_vectors;
+    size_t needed = screening->n_candidates;
+    size_t most = larger_size(needed + needed / 4, (size_t)(MOST_CANDIDATES * (double)screening->count));
+    most = smaller_size(most, 2 * needed + FEW_CANDIDATES / 5) - screening->n_vectors;
     size_t n_near = 0;
     for (size_t i = 0; i < screening->count; i++)
         if (screening->solution->beta[i] == 0 && can_move(screening, i) && screening->slacks[i] < near)
@@ -94,6 +100,13 @@ static void take_solution(Screening *screening, const Level *level) {
     }
 }
 
+/* Most candidates are vectors, so their kernel is best computed whole, with its symmetry. A lone pair's may take as
+ * much memory as its rows do in doubles, and 16 MB more. */
+static size_t most_whole(const Screening *screening) {
+    double values = 2.0 * (double)screening->count * (double)screening->exact->format.features.count + (1 << 22);
+    return screening->solver->problem->matrix->is_reused ? WHOLE_SET : (size_t)sqrt(values);
+}
+
 /* Returns whether screening should go on. */
 static bool solve_candidates(Screening *screening, const Points *points) {
     Solver *solver = screening->solver;
@@ -105,14 +118,13 @@ static bool solve_candidates(Screening *screening, const Points *points) {
     if (!run_granted(solver->run, &arena))
         return false;
     bool solved = submatrix_of_points(solver->run, &submatrix, solver->problem->matrix, members) && members.count > 0 &&
-                  level_solve(solver, &arena, &submatrix, screening->candidates, screening->solution->beta, &level);
+                  level_solve(solver, &arena, &submatrix, screening->candidates, most_whole(screening),
+                              screening->solution->beta, &level);
     if (solved)
         take_solution(screening, &level);
     submatrix_close(&submatrix);
     arena_free(&arena);
-    return solved && solver->converged && !solver->needs_precision && screening->n_vectors > 0 &&
-           (double)screening->n_vectors <=
-               (points->format.is_rough ? MOST_VECTORS : MOST_CANDIDATES) * (double)screening->count;
+    return solved && solver->converged && !solver->needs_precision && screening->n_vectors > 0;
 }
 
 /* ---- The other rows ---- */
@@ -127,38 +139,22 @@ static void list_others(Screening *screening, double farthest) {
     }
 }
 
-typedef struct {
-    const Screening *screening;
-    const Points *points;
-    size_t per_task;
-} Measurement;
-
 /* These kernel values are used once, and so pass the cache by. */
-static void measure_some(void *context, size_t task) {
-    const Measurement *measurement = context;
-    const Screening *screening = measurement->screening;
-    Run *run = screening->solver->run;
-    size_t first = task * measurement->per_task,
-           count = smaller_size(measurement->per_task, screening->n_others - first);
-    const size_t *variables = screening->others + first;
-    Arena arena = {0};
-    Selection members = {measurement->points, points_of(screening, &arena, variables, count), 0, count};
-    Selection vectors = {measurement->points, screening->vectors, 0, screening->n_vectors};
-    double *slopes = arena_pick(&arena, screening->solver->problem->linear_term, variables, count, sizeof *slopes);
-    Columns columns;
-    if (run_granted(run, &arena) && run_continues(run) && columns_pack(run, &arena, members, &columns) &&
-        columns_combine(run, &columns, vectors, screening->weights, slopes))
-        for (size_t i = 0; i < count; i++)
-            note_slope(screening, variables[i], slopes[i]);
-    arena_free(&arena);
-}
-
-/* A task's columns stay in the second-level cache. */
 static bool measure_others(const Screening *screening, const Points *points) {
-    enum { TASK_REALS = 1 << 17, PANEL_MULTIPLE = 48 };
-    size_t per_task = round_up(TASK_REALS / point_depth(&points->format), PANEL_MULTIPLE);
-    return run_tasks(screening->solver->run, divide_up(screening->n_others, per_task), measure_some,
-                     &(Measurement){screening, points, per_task});
+    Run *run = screening->solver->run;
+    size_t count = screening->n_others;
+    if (count == 0)
+        return true;
+    Arena arena = {0};
+    Selection others = {points, points_of(screening, &arena, screening->others, count), 0, count};
+    double *slopes =
+        arena_pick(&arena, screening->solver->problem->linear_term, screening->others, count, sizeof *slopes);
+    Selection vectors = {points, screening->vectors, 0, screening->n_vectors};
+    bool ok = run_granted(run, &arena) && kernel_sums(run, vectors, screening->weights, others, slopes);
+    for (size_t i = 0; ok && i < count; i++)
+        note_slope(screening, screening->others[i], slopes[i]);
+    arena_free(&arena);
+    return ok;
 }
 
 static bool measure_roughly(Screening *screening, double farthest) {
@@ -194,18 +190,54 @@ static bool others_are_outside(Screening *screening) {
 
 /* ---- The steps ---- */
 
-static bool solve_sample(Screening *screening) {
+/* Both classes have a row in every sample. */
+static void widen_sample(Screening *screening, size_t stride) {
     for (size_t i = 0; i < screening->count; i++)
-        screening->slacks[i] = i % SAMPLE_STRIDE == 0 || i == screening->n_first ? 0 : INFINITY;
+        if ((i % stride == 0 || i == screening->n_first) && screening->slacks[i] == INFINITY)
+            screening->slacks[i] = 0;
+}
+
+static bool has_many_vectors(const Screening *screening, size_t n_vectors, size_t stride) {
+    return stride <= QUARTER && (double)(n_vectors * stride) > MOST_VECTORS * (double)screening->count;
+}
+
+/* Solves on every second row. Each sample's solution tells which of the next one's rows matter. */
+static bool solve_samples(Screening *screening) {
+    size_t stride = QUARTER;
+    while (screening->count / stride > FIRST_SAMPLE)
+        stride *= 2;
+    widen_sample(screening, stride);
     list_candidates(screening, 1);
-    return solve_candidates(screening, screening->rough) &&
-           (double)screening->n_vectors <= MOST_SAMPLE_VECTORS * (double)screening->n_candidates;
+    while (solve_candidates(screening, screening->rough) &&
+           !has_many_vectors(screening, screening->n_vectors, stride)) {
+        stride /= 2;
+        if (stride == 1)
+            return true;
+        widen_sample(screening, stride);
+        if (!measure_roughly(screening, FAR_FOR_SAMPLE))
+            return false;
+        choose_candidates(screening, NEAR_FOR_SAMPLE);
+    }
+    return false;
+}
+
+/* A start that the caller gives stands in for the samples. */
+static bool solve_some(Screening *screening) {
+    for (size_t i = 0; i < screening->count; i++)
+        screening->slacks[i] = INFINITY;
+    list_candidates(screening, 1);
+    if (screening->n_candidates == 0)
+        return solve_samples(screening);
+    return !has_many_vectors(screening, screening->n_candidates, 1) && solve_candidates(screening, screening->rough);
 }
 
 static bool find_candidates(Screening *screening) {
-    if (!solve_sample(screening) || !measure_roughly(screening, INFINITY))
+    if (!solve_some(screening))
         return false;
-    choose_candidates(screening, NEAR_SAMPLE_MARGIN);
+    widen_sample(screening, 1);
+    if (!measure_roughly(screening, FAR_FOR_SAMPLE))
+        return false;
+    choose_candidates(screening, NEAR_FOR_ALL);
     if (screening->n_candidates <= FEW_CANDIDATES)
         return true;
     if (!solve_candidates(screening, screening->rough) || !measure_roughly(screening, FAR_OUTSIDE))

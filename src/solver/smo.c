@@ -4,23 +4,15 @@
 
 static const double LEAST_CURVATURE = 1e-12;
 
-bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, size_t capacity) {
-    size_t bytes = round_up(capacity, MAX_LANES) * format->routines->real_size;
-    size_t stride = bytes | 64; /* an odd number of cache lines, so that a tile's rows do not evict each other */
-    char *room = arena_buffer(arena, capacity + 2 + 2 * (size_t)MOST_GROUPS, stride);
-    *smo = (Smo){.routines = format->routines, .wide = format->wide};
-    smo->gram = arena_buffer(arena, capacity, sizeof(void *));
-    if (arena->failed)
-        return false;
-    for (size_t r = 0; r < capacity; r++, room += stride)
-        smo->gram[r] = room;
-    smo->slope = room;
-    smo->diagonal = room + stride;
-    for (size_t group = 0; group < MOST_GROUPS; group++) {
-        smo->rise_bar[group] = room + (2 + 2 * group) * stride;
-        smo->fall_bar[group] = room + (3 + 2 * group) * stride;
+bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, Gram *gram, size_t capacity) {
+    size_t stride = round_up(capacity, MAX_LANES) * format->routines->real_size | 64;
+    char *room = arena_buffer(arena, 1 + 2 * (size_t)MOST_GROUPS, stride);
+    *smo = (Smo){format->routines, format->wide, gram, room};
+    for (size_t group = 0; room && group < MOST_GROUPS; group++) {
+        smo->rise_bar[group] = room + (1 + 2 * group) * stride;
+        smo->fall_bar[group] = room + (2 + 2 * group) * stride;
     }
-    return true;
+    return room != NULL;
 }
 
 /* In one group's lanes, the other's variables are barred. */
@@ -32,22 +24,18 @@ static void set_bars(const Smo *smo, const Variables *variables, size_t group, s
 
 static void load_lanes(const Smo *smo, const Variables *variables, SmoLanes *lanes) {
     size_t size = round_up(variables->count, smo->routines->lanes);
-    for (size_t i = variables->count; i < size; i++) {
+    for (size_t i = variables->count; i < size; i++)
         real_set(smo->slope, i, 0, smo->wide);
-        real_set(smo->diagonal, i, 0, smo->wide);
-    }
     for (size_t group = 0; group < variables_groups(variables); group++) {
         /* Only differences of slopes within a group matter, and floats hold those best near 0. */
         Variables members = variables_group(variables, group);
         Violation violation = variables_violation(&members);
         double middle = isfinite(violation.top + violation.bottom) ? (violation.top + violation.bottom) / 2 : 0;
-        for (size_t first = group_start(variables, group), i = first; i < first + members.count; i++) {
+        for (size_t first = group_start(variables, group), i = first; i < first + members.count; i++)
             real_set(smo->slope, i, variables->slope[i] - middle, smo->wide);
-            real_set(smo->diagonal, i, real_get(smo->gram[i], i, smo->wide), smo->wide);
-        }
         for (size_t i = 0; i < size; i++)
             set_bars(smo, variables, group, i);
-        lanes[group] = (SmoLanes){size, smo->slope, smo->rise_bar[group], smo->fall_bar[group], smo->diagonal};
+        lanes[group] = (SmoLanes){size, smo->slope, smo->rise_bar[group], smo->fall_bar[group], smo->gram->diagonal};
     }
 }
 
@@ -57,7 +45,7 @@ static Extremes descend(const Smo *smo, const SmoLanes *lanes, bool has_groups, 
     Extremes first = smo->routines->descend(lanes, rising, falling, step);
     if (!has_groups)
         return first;
-    Extremes second = smo->routines->descend(lanes + 1, smo->diagonal, smo->diagonal, 0);
+    Extremes second = smo->routines->descend(lanes + 1, rising, rising, 0);
     *group = second.top - second.bottom > first.top - first.bottom;
     return *group ? second : first;
 }
@@ -78,24 +66,26 @@ static double move_pair(Variables *variables, size_t rising, size_t falling, dou
 size_t smo_solve(const Smo *smo, Variables *variables, double tolerance, size_t most_iterations) {
     SmoLanes lanes[MOST_GROUPS];
     size_t group = 0;
+    const void *diagonal = smo->gram->diagonal;
     load_lanes(smo, variables, lanes);
-    Extremes extremes = descend(smo, lanes, variables->has_groups, smo->diagonal, smo->diagonal, 0, &group);
+    Extremes extremes = descend(smo, lanes, variables->has_groups, diagonal, diagonal, 0, &group);
     size_t iterations = 0;
     for (; iterations < most_iterations && extremes.top - extremes.bottom >= tolerance; iterations++) {
         size_t rising = extremes.top_index;
         if (rising >= variables->count)
             break;
-        const void *row = smo->gram[rising];
-        double own = real_get(smo->diagonal, rising, smo->wide);
+        const void *row = gram_row(smo->gram, rising);
+        double own = real_get(diagonal, rising, smo->wide);
         size_t falling = smo->routines->partner(&lanes[group], row, own, extremes.top);
         double drop = extremes.top - real_get(smo->slope, falling, smo->wide);
         if (falling >= variables->count || !can_fall(variables, falling) || !(drop > 0))
             break; /* the reals overflowed or underflowed */
-        double curvature = own + real_get(smo->diagonal, falling, smo->wide) - 2 * real_get(row, falling, smo->wide);
+        const void *other_row = gram_row(smo->gram, falling);
+        double curvature = own + real_get(diagonal, falling, smo->wide) - 2 * real_get(row, falling, smo->wide);
         double step = move_pair(variables, rising, falling, drop / (curvature > 0 ? curvature : LEAST_CURVATURE));
         set_bars(smo, variables, group, rising);
         set_bars(smo, variables, group, falling);
-        extremes = descend(smo, lanes, variables->has_groups, row, smo->gram[falling], step, &group);
+        extremes = descend(smo, lanes, variables->has_groups, row, other_row, step, &group);
     }
     return iterations;
 }

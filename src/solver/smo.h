@@ -1,20 +1,19 @@
-/* Sequential minimal optimisation with second-order selection (Fan, Chen and Lin 2005), on a block that is all there.
- */
+/* Sequential minimal optimisation with second-order selection (Fan, Chen and Lin 2005). */
 #ifndef ACCGEN_SOLVER_SMO_H
 #define ACCGEN_SOLVER_SMO_H
 
-#include "kernel/point_format.h"
+#include "solver/gram.h"
 #include "solver/variables.h"
 
 typedef struct {
     const Routines *routines;
     bool wide;
-    void **gram;            /* the caller fills these rows of reals */
-    void *slope, *diagonal; /* reals */
+    Gram *gram;  /* the caller loads it */
+    void *slope; /* reals */
     void *rise_bar[MOST_GROUPS], *fall_bar[MOST_GROUPS];
 } Smo;
 
-bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, size_t capacity);
+bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, Gram *gram, size_t capacity);
 
 /* Moves `beta` until the violation is under `tolerance`, and returns the number of iterations.
  * `slope` is left as it was: the steps are followed in the kernel's precision only. */

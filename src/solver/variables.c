@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-Variables variables_new(Arena *arena, size_t capacity) {
+Variables variables_new(Arena *arena, const Simd *simd, size_t capacity) {
     double *room = arena_buffer(arena, 4 * capacity, sizeof *room);
-    return room ? (Variables){0, room, room + capacity, room + 2 * capacity, room + 3 * capacity} : (Variables){0};
+    return room ? (Variables){0, room, room + capacity, room + 2 * capacity, room + 3 * capacity, .simd = simd}
+                : (Variables){0};
 }
 
 void variables_pick(Variables *picked, const Variables *all, const size_t *positions, size_t count) {
@@ -31,7 +32,8 @@ Variables variables_group(const Variables *variables, size_t group) {
                        variables->upper + first,
                        variables->slope + first,
                        variables->has_tube,
-                       variables->tube};
+                       variables->tube,
+                       .simd = variables->simd};
 }
 
 /* The slope without the tube's part. A variable with no room counts as on the upper side. */
@@ -68,29 +70,23 @@ void variables_turn(Variables *variables, Violation violation) {
     }
 }
 
+static Boxed boxed_from(const Variables *variables, size_t first, size_t count) {
+    return (Boxed){count, variables->beta + first, variables->lower + first, variables->upper + first,
+                   variables->slope + first};
+}
+
 Violation variables_violation(const Variables *variables) {
     if (variables->has_tube)
         return violation_with_tube(variables);
-    Violation violation = {-INFINITY, INFINITY};
-    for (size_t i = 0; i < variables->count; i++) {
-        double slope = variables->slope[i];
-        if ((slope > violation.top) & can_rise(variables, i))
-            violation.top = slope;
-        if ((slope < violation.bottom) & can_fall(variables, i))
-            violation.bottom = slope;
-    }
-    return violation;
+    Boxed all = boxed_from(variables, 0, variables->count);
+    Extremes extremes = variables->simd->extremes(&all);
+    return (Violation){extremes.top, extremes.bottom};
 }
 
-size_t variables_unsettled(const Variables *variables, Violation violation, size_t *positions) {
-    size_t count = 0;
-    for (size_t i = 0; i < variables->count; i++) {
-        positions[count] = i;
-        int may_rise = can_rise(variables, i) & (variables->slope[i] >= violation.bottom);
-        int may_fall = can_fall(variables, i) & (variables->slope[i] <= violation.top);
-        count += (size_t)(may_rise | may_fall);
-    }
-    return count;
+size_t variables_violators(const Variables *variables, size_t first, size_t count, Violation violation,
+                           size_t *positions) {
+    Boxed some = boxed_from(variables, first, count);
+    return variables->simd->violators(&some, violation.bottom, violation.top, positions);
 }
 
 double variables_rho(const Variables *variables) {

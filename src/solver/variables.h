@@ -5,6 +5,7 @@
 #define ACCGEN_SOLVER_VARIABLES_H
 
 #include "base/arena.h"
+#include "kernel/simd/simd.h"
 
 typedef struct {
     size_t count;
@@ -16,6 +17,7 @@ typedef struct {
     /* With groups, those before `split` keep their own sum, and so do the others. */
     bool has_groups;
     size_t split;
+    const Simd *simd;
 } Variables;
 
 enum { MOST_GROUPS = 2 };
@@ -45,7 +47,7 @@ typedef struct {
 } Violation;
 
 /* Room for `capacity`, with a count of 0. */
-Variables variables_new(Arena *arena, size_t capacity);
+Variables variables_new(Arena *arena, const Simd *simd, size_t capacity);
 void variables_pick(Variables *picked, const Variables *all, const size_t *positions, size_t count);
 
 /* This and those below know nothing of groups. It sees both sides of a tube. */
@@ -54,8 +56,10 @@ Violation variables_violation(const Variables *variables);
 /* With a tube: turns each variable to its beta's side, or at 0 to the side that it would rather go to. */
 void variables_turn(Variables *variables, Violation violation);
 
-/* Lists the variables that are free, or at a bound that they might still leave. Returns their number. */
-size_t variables_unsettled(const Variables *variables, Violation violation, size_t *positions);
+/* Of `count` variables from `first`, lists those that can rise with a slope of at least violation.bottom, or fall with
+ * one of at most violation.top. Positions count from `first`, and need room for one more. Returns their number. */
+size_t variables_violators(const Variables *variables, size_t first, size_t count, Violation violation,
+                           size_t *positions);
 
 /* The decision function's offset: minus the free variables' mean slope, or the middle of the range that it may take. */
 double variables_rho(const Variables *variables);

@@ -1,5 +1,6 @@
 #include "solver/working_set.h"
 
+#include <math.h>
 #include <string.h>
 
 bool working_set_open(WorkingSet *set, Arena *arena, size_t capacity, size_t variables) {
@@ -50,17 +51,25 @@ static void take(WorkingSet *set, size_t position) {
     }
 }
 
-static void take_violators(WorkingSet *set, const Variables *all, size_t group, Violation violation, size_t per_side) {
-    const Variables members = variables_group(all, group), *variables = &members;
-    size_t first = group_start(all, group);
+/* The vector code passes over most variables, by the bars as they stood before each batch. */
+static void take_violators(WorkingSet *set, const Variables *variables, size_t group, Violation violation,
+                           size_t per_side) {
+    enum { BATCH = 256 };
+    size_t first = group_start(variables, group), end = first + variables_group(variables, group).count;
     Shortlist rising = {set->candidates, 0, per_side, violation.bottom};
     Shortlist falling = {set->candidates + per_side, 0, per_side, -violation.top};
-    for (size_t i = 0; i < variables->count; i++) {
-        double slope = variables->slope[i];
-        if ((slope > rising.bar) & can_rise(variables, i))
-            admit(&rising, (Candidate){slope, first + i});
-        if ((-slope > falling.bar) & can_fall(variables, i))
-            admit(&falling, (Candidate){-slope, first + i});
+    for (; first < end; first += BATCH) {
+        size_t listed[BATCH + 1];
+        Violation bars = {nextafter(-falling.bar, -INFINITY), nextafter(rising.bar, INFINITY)};
+        size_t count = variables_violators(variables, first, smaller_size(BATCH, end - first), bars, listed);
+        for (size_t k = 0; k < count; k++) {
+            size_t i = first + listed[k];
+            double slope = variables->slope[i];
+            if ((slope > rising.bar) & can_rise(variables, i))
+                admit(&rising, (Candidate){slope, i});
+            if ((-slope > falling.bar) & can_fall(variables, i))
+                admit(&falling, (Candidate){-slope, i});
+        }
     }
     for (size_t i = 0; i < per_side; i++) {
         if (i < rising.count)

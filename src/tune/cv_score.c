@@ -137,7 +137,7 @@ static bool solve_fold(const CvScorer *cv, const Pair *pair, const Problem *prob
 static void try_pair(void *context, size_t index) {
     CvScorer *cv = context;
     Arena arena = {0};
-    KeptGram kept = {0};
+    Gram kept = {0};
     Pair pair;
     if (!cv->is_idle[index] && run_continues(cv->run) &&
         pair_pose(cv->run, &arena, &cv->plan, cv->pairs[index].first, cv->pairs[index].second, &pair)) {
@@ -158,7 +158,7 @@ static void try_pair(void *context, size_t index) {
         if (ok && plan_is_lopsided(&cv->plan, pair.first, pair.second))
             centre_margins(&cv->plan, &pair, cv->margins);
     }
-    arena_free(&kept.arena);
+    gram_close(&kept);
     arena_free(&arena);
 }
 

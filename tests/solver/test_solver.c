@@ -32,6 +32,12 @@ TEST(large_problems_shrink_and_end_optimal) {
     assert_optimal(&(Recipe){1500, 40, 1, KERNEL_RBF, 5, true, false, 1e-3, 1}, 2);
 }
 
+TEST(one_large_working_set_shrinks_and_ends_optimal) {
+    assert_optimal(&(Recipe){1400, 4, 1, KERNEL_RBF, 20, false, false, 1e-3, 10}, 3);
+    assert_optimal(&(Recipe){900, 5, 1, KERNEL_POLYNOMIAL, 2, false, false, 1e-3, 10}, 4);
+    assert_optimal(&(Recipe){700, 60, 0.05, KERNEL_RBF, 0.3, true, false, 1e-3, 10}, 5);
+}
+
 TEST(doubles_take_over_only_where_floats_fall_short) {
     Recipe usual = {300, 10, 1, KERNEL_RBF, 1, false, false, 1e-3, 10}, tight = usual, costly = usual;
     tight.tolerance = 1e-9;
@@ -63,12 +69,17 @@ TEST(wide_problems_are_screened_and_end_optimal) {
     Verdict verdict = solve_and_check(&recipe, 1, 2);
     assert_int_equal(verdict.screened, simd_bytes(simd_chosen()) != NULL);
     assert_true(verdict.converged && verdict.violation <= recipe.tolerance && verdict.objective_error < 1e-4);
+    recipe.has_start = true;
+    Verdict resumed = solve_and_check(&recipe, 1, 2);
+    assert_int_equal(resumed.screened, verdict.screened);
+    assert_true(resumed.converged && resumed.violation <= recipe.tolerance);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_problems_end_optimal),
         cmocka_unit_test(large_problems_shrink_and_end_optimal),
+        cmocka_unit_test(one_large_working_set_shrinks_and_ends_optimal),
         cmocka_unit_test(wide_problems_are_screened_and_end_optimal),
         cmocka_unit_test(doubles_take_over_only_where_floats_fall_short),
         cmocka_unit_test(bits_depend_on_neither_threads_nor_cache),

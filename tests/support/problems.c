@@ -104,7 +104,7 @@ Verdict solve_and_check(const Recipe *recipe, uint64_t seed, size_t threads) {
         problem.form = random_form(&arena, &random, count);
     Solution solution = {arena_array(&arena, count, sizeof(double)),
                          recipe->is_easy ? NULL : arena_array(&arena, count, sizeof(double))};
-    for (size_t i = 0; recipe->varied && i < count; i += 4)
+    for (size_t i = 0; (recipe->varied || recipe->has_start) && i < count; i += 4)
         solution.beta[i] = i < n_first ? recipe->cost : -recipe->cost;
     start_within_bounds(solution.beta, bound, n_first, count);
 

@@ -19,6 +19,7 @@ typedef struct {
     bool without_shrinking;
     double tolerance, cache;
     bool is_easy; /* the classes lie further apart, and no decisions are asked for */
+    bool has_start;
 } Recipe;
 
 typedef struct {
