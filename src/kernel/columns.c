@@ -56,7 +56,8 @@ static bool transpose_sparse(Arena *arena, Columns *columns) {
             starts[points->slots[entry] + 1]++;
     }
     for (size_t slot = 0; slot < depth; slot++)
-        starts[slot + 1] = starts[slot] + (starts[slot + 1] * WHOLE_SLOT_RATIO >= width ? width : starts[slot + 1]);
+        starts[slot + 1] =
+            starts[slot] + (starts[slot + 1] * WHOLE_SLOT_RATIO >= width ? width + MAX_LANES : starts[slot + 1]);
     sparse->owners = arena_buffer(arena, starts[depth], sizeof *sparse->owners);
     sparse->values = arena_array(arena, starts[depth], points->format.routines->real_size);
     Arena scratch = {0};
@@ -65,8 +66,8 @@ static bool transpose_sparse(Arena *arena, Columns *columns) {
     for (size_t j = 0; ok && j < columns->members.count; j++) {
         size_t point = selected(&columns->members, j);
         for (size_t entry = points->starts[point], end = points->starts[point + 1]; entry < end; entry++) {
-            size_t slot = (size_t)points->slots[entry], place = starts[slot] + j;
-            if (starts[slot + 1] - starts[slot] < width)
+            size_t slot = (size_t)points->slots[entry], place = whole_slot_start(starts[slot]) + j;
+            if (starts[slot + 1] - starts[slot] <= width)
                 sparse->owners[place = starts[slot] + filled[slot]++] = (uint32_t)j;
             real_set(sparse->values, place, real_get(points->values, entry, wide), wide);
         }

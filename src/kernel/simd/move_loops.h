@@ -83,7 +83,8 @@ INLINE void scatter_products(const SparseColumns *sparse, const int32_t *slots, 
     const SparseColumns columns = *sparse;
     for (size_t entry = 0; entry < count; entry++) {
         size_t first = columns.starts[slots[entry]], end = columns.starts[slots[entry] + 1];
-        if (end - first == columns.width) {
+        if (end - first > columns.width) {
+            first = whole_slot_start(first);
             Vector value = splat_from(values, entry, wide);
             for (size_t j = 0; j < n_columns; j += lanes(wide))
                 store(out, j,

@@ -41,14 +41,19 @@ typedef struct {
     size_t out_offset;
 } Block;
 
-/* Slot s has the entries starts[s] to starts[s + 1] - 1. One with `width` entries, a whole number of vectors, has every
- * column's value in order; any other has only those of its `owners`. */
+/* Slot s has the entries starts[s] to starts[s + 1] - 1. One with more than `width` has every column's value in order,
+ * from whole_slot_start; any other has only those of its `owners`, rising. */
 typedef struct {
-    size_t width;
+    size_t width; /* a whole number of vectors */
     size_t *starts;
     uint32_t *owners;
     void *values;
 } SparseColumns;
+
+/* So that no vector of it straddles two cache lines. */
+static inline size_t whole_slot_start(size_t first_entry) {
+    return (first_entry + MAX_LANES - 1) / MAX_LANES * MAX_LANES;
+}
 
 /* SMO's state on a working set, as reals. `size` is a whole number of vectors. */
 typedef struct {
