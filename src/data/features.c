@@ -40,18 +40,26 @@ bool features_of_indices(Features *features, Arena *arena, int32_t *indices, siz
 
 /* Both listings fill `found` with the distinct indices, rising, and return their number. */
 
+/* The first index from `first` to `end` - 1 that is not marked, or `end`. */
+static size_t next_unmarked(const int32_t *marks, size_t first, size_t end) {
+    const int32_t *unmarked = (const int32_t *)wmemchr((const wchar_t *)marks + first, 0, end - first);
+    return unmarked ? (size_t)(unmarked - marks) : end;
+}
+
+/* Only what is not marked yet needs a look, and in dense data that is soon nothing. */
+static void mark_row(Row row, int32_t *marks) {
+    size_t first = (size_t)row_index(&row, 0), end = (size_t)row_index(&row, row.count - 1) + 1;
+    size_t index = next_unmarked(marks, first, end);
+    for (; !row.indices && index < end; index = next_unmarked(marks, index + 1, end))
+        marks[index] = row_value(&row, index - first) != 0;
+    for (size_t entry = 0; index < end && entry < row.count; entry++)
+        marks[row_index(&row, entry)] |= row_value(&row, entry) != 0;
+}
+
 static size_t list_by_marking(const Row *rows, size_t count, int32_t *found, size_t table_size) {
-    for (size_t r = 0; r < count; r++) {
-        const Row row = rows[r];
-        /* Of an array, only the columns that have been 0 so far need a look. */
-        const int32_t *unseen = row.indices ? NULL : found + row.base;
-        for (; unseen && (unseen = (const int32_t *)wmemchr((const wchar_t *)unseen, 0,
-                                                            row.count - (size_t)(unseen - found - row.base)));
-             unseen++)
-            found[unseen - found] = row_value(&row, (size_t)(unseen - found - row.base)) != 0;
-        for (size_t entry = 0; row.indices && entry < row.count; entry++)
-            found[row_index(&row, entry)] |= row_value(&row, entry) != 0;
-    }
+    for (size_t r = 0; r < count; r++)
+        if (rows[r].count > 0)
+            mark_row(rows[r], found);
     size_t distinct = 0;
     for (size_t index = 0; index < table_size; index++)
         if (found[index])

@@ -24,15 +24,15 @@ static double sum_of_squares(const void *reals, size_t count, bool wide) {
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-/* A contiguous row of doubles, into floats. Runs of consecutive features make loops that the compiler vectorises.
- * Returns the squared length of what has no slot. */
+/* A row of doubles with consecutive indices, into floats. Runs of consecutive features make loops that the compiler
+ * vectorises. Returns the squared length of what has no slot. */
 static double pack_array_row(const PointFormat *format, const Row *row, float *restrict out) {
     const double *restrict x = row->values, *restrict centre = format->centre, factor = format->factor;
-    const int32_t *indices = format->features.indices;
+    const int32_t *indices = format->features.indices, first = row_index(row, 0);
     size_t count = format->features.count, next = 0;
     double outside = 0;
     for (size_t slot = 0, length; slot < count; slot += length, next += length) {
-        for (; next < (size_t)(indices[slot] - row->base); next++)
+        for (; next < (size_t)(indices[slot] - first); next++)
             outside += (factor * x[next]) * (factor * x[next]);
         for (length = count - slot; (size_t)(indices[slot + length - 1] - indices[slot]) != length - 1;)
             length /= 2;
@@ -46,9 +46,12 @@ static double pack_array_row(const PointFormat *format, const Row *row, float *r
 
 static bool is_array_row(const PointFormat *format, const Row *row) {
     const Features *features = &format->features;
-    return format->layout == LAYOUT_DENSE && !format->wide && !row->indices && row->stride == 1 && !row->is_float32 &&
-           features->count > 0 && features->indices[0] >= row->base &&
-           (size_t)(features->indices[features->count - 1] - row->base) < row->count;
+    if (format->layout != LAYOUT_DENSE || format->wide || row->stride != 1 || row->is_float32 || row->count == 0 ||
+        features->count == 0)
+        return false;
+    int32_t first = row_index(row, 0), last = row_index(row, row->count - 1);
+    return (size_t)(last - first) == row->count - 1 && first <= features->indices[0] &&
+           features->indices[features->count - 1] <= last;
 }
 
 static void pack_point(Points *points, size_t point) {
