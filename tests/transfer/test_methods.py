@@ -127,6 +127,16 @@ def test_pmt():
     assert [row["outcome"] for row in explained("model")["rows"]] == ["no_direction", "used"]
 
 
+def test_pmt_measures_a_source_of_many_vectors():
+    rng = np.random.default_rng(0)
+    vectors, coefficients = rng.normal(size=(9000, 2)).round(3), np.repeat([0.01, -0.01], 4500)
+    expected = fitted("pmt", [*coefficients @ vectors, 0.5])
+    lines = " / ".join(f"{c} 1:{a} 2:{b}" for c, (a, b) in zip(coefficients, vectors, strict=True))
+    head = "svm_type c_svc / kernel_type linear / nr_class 2 / total_sv 9000 / rho -0.5 / label 1 -1 / nr_sv 4500 4500"
+    assert fitted("pmt", flags=["--from", write("many", f"{head} / SV / {lines}")]) == near(expected)
+    assert expected != near(fitted("none"), 0.01)
+
+
 def test_mmkt():
     zeta, prior = np.where(Y > 0, 7 / 6, 7 / 8), X @ (S1 + S2)[:2] / 2 + (S1 + S2)[2] / 2
     ridge = Ridge().fit(X, Y, sample_weight=zeta)

@@ -73,14 +73,14 @@ static const char *object(const Request *request) {
 
 typedef struct {
     const Model *model;
-    double *parts; /* per vector and column: its coefficient times w.phi there */
+    size_t first;  /* the vector that is row 0 */
+    double *parts; /* per vector and column: its coefficient times the function's value there, less the offset */
 } Measure;
 
 static void note_parts(void *context, const RowDecisions *row) {
-    size_t vector = row->number;
     const Measure *measure = context;
     const Model *model = measure->model;
-    size_t own = class_of_row(model->terms->starts, vector);
+    size_t vector = measure->first + row->number, own = class_of_row(model->terms->starts, vector);
     for (size_t other = 0; other < model->n_classes; other++) {
         if (other == own)
             continue;
@@ -90,13 +90,38 @@ static void note_parts(void *context, const RowDecisions *row) {
     }
 }
 
+/* As the kernel is symmetric, a block of vectors meets itself once, the earlier ones twice, and the later ones not at
+ * all. */
+static bool measure_block(Run *run, Measure measure, size_t end) {
+    Arena arena = {0};
+    Model earlier = *measure.model;
+    Term term = *earlier.terms;
+    size_t width = row_width(earlier.n_classes);
+    earlier.terms = &term;
+    term.count = end;
+    term.starts = arena_copy(&arena, term.starts, earlier.n_classes + 1, sizeof *term.starts);
+    term.coefficients = arena_copy(&arena, term.coefficients, end * width, sizeof *term.coefficients);
+    if (run_granted(run, &arena)) {
+        for (size_t c = 0; c <= earlier.n_classes; c++)
+            term.starts[c] = smaller_size(term.starts[c], end);
+        for (size_t entry = 0; entry < measure.first * width; entry++)
+            term.coefficients[entry] *= 2;
+        model_decide(run, &earlier, term.vectors + measure.first, end - measure.first, note_parts, &measure);
+    }
+    arena_free(&arena);
+    return run_ok(run);
+}
+
 /* |w|^2 is the sum over vectors of coefficient x w.phi(vector). */
 static void measure_lengths(Run *run, const Model *model, double *lengths) {
+    enum { BLOCK = 4096 };
     Arena arena = {0};
     const Term *term = model->terms;
     size_t n_classes = model->n_classes;
-    Measure measure = {model, arena_buffer(&arena, term->count, row_width(n_classes) * sizeof(double))};
-    bool ok = run_granted(run, &arena) && model_decide(run, model, term->vectors, term->count, note_parts, &measure);
+    Measure measure = {model, 0, arena_buffer(&arena, term->count, row_width(n_classes) * sizeof(double))};
+    bool ok = run_granted(run, &arena);
+    for (; ok && measure.first < term->count; measure.first += BLOCK)
+        ok = measure_block(run, measure, smaller_size(term->count, measure.first + BLOCK));
     for (size_t v = 0; ok && v < term->count; v++)
         for (size_t own = class_of_row(term->starts, v), other = 0; other < n_classes; other++)
             if (other != own)
