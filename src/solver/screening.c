@@ -4,6 +4,7 @@
 #include "kernel/rough_points.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { LEAST_ROWS = 2000, MOST_EXACT_ROUNDS = 4 };
 /* The first sample has at most this many rows, and at most this part of all. Each further one has twice as many. */
@@ -15,10 +16,8 @@ enum { FEW_CANDIDATES = 500 };
 static const double NEAR_FOR_SAMPLE = 0.1, NEAR_FOR_ALL = 0.2, NEAR_MARGIN = 0.3;
 /* One this far outside is not measured for the next solve: a rough one, or the exact one. */
 static const double FAR_FOR_SAMPLE = 1, FAR_OUTSIDE = 2;
-/* With this part of a large sample as vectors, screening would cost more than it saves. */
-static const double MOST_VECTORS = 0.45;
-/* Rows that are merely near do not take the candidates past this part of all. */
-static const double MOST_CANDIDATES = 0.6;
+/* With this part of a quarter of the rows as candidates, or of more, screening would cost more than it saves. */
+static const double MOST_CANDIDATES_OF_QUARTER = 0.75, MOST_CANDIDATES = 0.6;
 
 typedef struct {
     Solver *solver;
@@ -75,9 +74,7 @@ static void list_candidates(Screening *screening, double near) {
 static void choose_candidates(Screening *screening, double near) {
     double tolerance = screening->solver->problem->tolerance;
     list_candidates(screening, tolerance);
-    size_t needed = screening->n_candidates;
-    size_t most = larger_size(needed + needed / 4, (size_t)(MOST_CANDIDATES * (double)screening->count));
-    most = smaller_size(most, 2 * needed + FEW_CANDIDATES / 5) - screening->n_vectors;
+    size_t most = 2 * screening->n_candidates + FEW_CANDIDATES / 5 - screening->n_vectors;
     size_t n_near = 0;
     for (size_t i = 0; i < screening->count; i++)
         if (screening->solution->beta[i] == 0 && can_move(screening, i) && screening->slacks[i] < near)
@@ -197,8 +194,10 @@ static void widen_sample(Screening *screening, size_t stride) {
             screening->slacks[i] = 0;
 }
 
-static bool has_many_vectors(const Screening *screening, size_t n_vectors, size_t stride) {
-    return stride <= QUARTER && (double)(n_vectors * stride) > MOST_VECTORS * (double)screening->count;
+/* The part that is candidates falls as the sample grows, so small samples are not judged. */
+static bool has_too_many_candidates(const Screening *screening, size_t stride) {
+    double most = stride == QUARTER ? MOST_CANDIDATES_OF_QUARTER : MOST_CANDIDATES;
+    return stride <= QUARTER && (double)(screening->n_candidates * stride) > most * (double)screening->count;
 }
 
 /* Solves on every second row. Each sample's solution tells which of the next one's rows matter. */
@@ -208,8 +207,7 @@ static bool solve_samples(Screening *screening) {
         stride *= 2;
     widen_sample(screening, stride);
     list_candidates(screening, 1);
-    while (solve_candidates(screening, screening->rough) &&
-           !has_many_vectors(screening, screening->n_vectors, stride)) {
+    while (solve_candidates(screening, screening->rough)) {
         stride /= 2;
         if (stride == 1)
             return true;
@@ -217,6 +215,8 @@ static bool solve_samples(Screening *screening) {
         if (!measure_roughly(screening, FAR_FOR_SAMPLE))
             return false;
         choose_candidates(screening, NEAR_FOR_SAMPLE);
+        if (has_too_many_candidates(screening, stride))
+            return false;
     }
     return false;
 }
@@ -228,7 +228,7 @@ static bool solve_some(Screening *screening) {
     list_candidates(screening, 1);
     if (screening->n_candidates == 0)
         return solve_samples(screening);
-    return !has_many_vectors(screening, screening->n_candidates, 1) && solve_candidates(screening, screening->rough);
+    return !has_too_many_candidates(screening, 1) && solve_candidates(screening, screening->rough);
 }
 
 static bool find_candidates(Screening *screening) {
@@ -273,8 +273,11 @@ bool solve_screened(Solver *solver, Solution *solution) {
                            .vectors = arena_buffer(&arena, count, sizeof(size_t)),
                            .weights = arena_buffer(&arena, count, sizeof(double)),
                            .nearest = arena_buffer(&arena, count, sizeof(Ranked))};
-    bool solved = screening.rough && run_granted(solver->run, &arena) && find_candidates(&screening) &&
-                  finish_exactly(&screening);
+    const double *start = arena_copy(&arena, solution->beta, count, sizeof *start);
+    bool found = screening.rough && run_granted(solver->run, &arena) && find_candidates(&screening);
+    if (!found && start) /* a sample's solution is a worse start than none: many of its vectors would not stay */
+        memcpy(solution->beta, start, count * sizeof *start);
+    bool solved = found && finish_exactly(&screening);
     arena_free(&arena);
     return solved;
 }
