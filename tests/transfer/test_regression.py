@@ -50,6 +50,35 @@ def test_an_svr_learns_the_rest_where_the_processes_cannot(flags, rows):
     assert (explained("model")["raw_rows"] == 0) == ("blend" in flags)
 
 
+def test_the_features_that_mattered_to_the_source_are_relearnt_first():
+    def spectra(seed, rows, slopes):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(rows, 30)).round(3)
+        return x + 1000, x[:, :3] @ slopes + rng.normal(0, 0.05, rows)
+
+    def fit_and_test(*flags):
+        accgen("train", "-s", 3, "--from", "source", *flags, save("own", *spectra(1, 12, [1.6, 1, 0.4])), "model")
+        x, y = spectra(2, 300, [1.6, 1, 0.4])
+        return np.sqrt(np.mean((predicted(save("test", x, y), "model")[:, 0] - y) ** 2))
+
+    accgen("train", "-s", 3, "-c", 100, "-g", 0.002, save("theirs", *spectra(0, 300, [1, 1, 1])), "source")
+    assert fit_and_test("-p", 0.05) > 0.6  # an SVR on the residuals, to which all 30 features look alike
+    assert fit_and_test() < 0.3
+    assert explained("model")["raw_rows"] == explained("model")["vectors"] - 1  # the trend is no row
+
+
+def test_an_offset_that_the_rows_do_not_contradict_is_kept():
+    def excess(seed):
+        x, y = instrument(seed, 6)
+        noise = np.random.default_rng(seed).normal(0, 1, 6)
+        accgen("train", "-s", 3, "--from", "good", save("own", x, y + noise), "model")
+        return np.mean(predicted("own", "model")[:, 0] - y) ** 2, noise.mean() ** 2
+
+    source("good")
+    ours, of_the_rows_mean = np.mean([excess(seed) for seed in range(1, 13)], axis=0)
+    assert ours < 0.8 * of_the_rows_mean
+
+
 def test_a_chain_stays_within_its_budget():
     Path(source("good")).rename("model")
     for step in range(1, 13):

@@ -27,6 +27,20 @@ static bool take_all_sources(Run *run, Arena *arena, const Request *request, Pla
     return true;
 }
 
+/* Otherwise an SVR learns what the sources leave. */
+static bool uses_processes(const Request *request, const Plan *plan) {
+    const Settings *settings = request->settings;
+    return plan->count <= MOST_ROWS && settings->kernel == KERNEL_RBF && !settings->given[OPTION_COST] &&
+           !settings->given[OPTION_GAMMA] && !settings->given[OPTION_EPSILON] && !settings->given[OPTION_NU] &&
+           !settings->cost_grid && !settings->gamma_grid && !settings->probability && settings->blend < 2 &&
+           !request->data->weights;
+}
+
+/* Features that were given another shape are not expected to act in a straight line. */
+static bool may_have_trend(const Request *request, const Plan *plan) {
+    return uses_processes(request, plan) && plan->scaling.kind != SCALING_LOG && plan->scaling.kind != SCALING_UNIT;
+}
+
 static bool weigh_sources(Run *run, Arena *arena, const Request *request, const Plan *plan, GuideFit *fit) {
     size_t count = smaller_size(plan->count, MOST_ROWS), *picks = arena_buffer(arena, count, sizeof *picks);
     double **predictions = arena_array(arena, request->n_sources, sizeof(double *));
@@ -36,8 +50,13 @@ static bool weigh_sources(Run *run, Arena *arena, const Request *request, const 
     if (!run_granted(run, arena))
         return false;
     const Row *rows = rows_pick(arena, plan->rows, picks, count);
-    GuideData data = {count, request->n_sources, rows_pick(arena, plan->scaled, picks, count),
-                      arena_pick(arena, plan->targets, picks, count, sizeof(double)), predictions};
+    GuideData data = {count,
+                      request->n_sources,
+                      rows_pick(arena, plan->scaled, picks, count),
+                      arena_pick(arena, plan->targets, picks, count, sizeof(double)),
+                      predictions,
+                      request->sources,
+                      may_have_trend(request, plan) ? rows : NULL};
     for (size_t s = 0; run_granted(run, arena) && run_ok(run) && s < request->n_sources; s++)
         if (request->sources[s].flaw == SOURCE_USED && (predictions[s] = arena_array(arena, count, sizeof(double))))
             model_add_values(run, request->sources[s].model, rows, count, 1, predictions[s]);
@@ -83,13 +102,27 @@ static bool gather_models(Run *run, Arena *arena, const Request *request, const 
     return true;
 }
 
+static bool add_trend(Run *run, Row trend, Model *model) {
+    Term *terms = arena_array(&model->arena, model->n_terms + 1, sizeof *terms);
+    Term term = {.kernel = {KERNEL_LINEAR}, .holds_weights = true};
+    term_make_room(&model->arena, &term, model->n_classes, 1);
+    if (!run_granted(run, &model->arena))
+        return false;
+    term.vectors[0] = trend;
+    term.coefficients[0] = 1;
+    term.count = term.starts[1] = term.starts[2] = 1;
+    model->terms = memcpy(terms, model->terms, model->n_terms * sizeof *terms);
+    model->terms[model->n_terms++] = term;
+    return rows_take_copies(&model->arena, term.vectors, 1) || run_out_of_memory(run);
+}
+
 static bool mix_in_sources(Run *run, const Plan *plan, const double *mixes, Model *model) {
     (void)mixes;
     const Mix *mix = plan->context;
     bool ok = merge_sources(run, mix->models, (SourceWeights){mix->mix, 0}, model);
     for (size_t s = 0; s < plan->provenance.n_sources; s++)
         model->provenance.sources[s].weight = plan->provenance.sources[s].weight;
-    return ok;
+    return ok && (mix->fit.trend.count == 0 || add_trend(run, mix->fit.trend, model));
 }
 
 static bool take_fit(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem, Solution *solution) {
@@ -100,13 +133,6 @@ static bool take_fit(Run *run, Arena *arena, const Plan *plan, const Pair *pair,
     solution->converged = true;
     run_advance(run, problem.progress);
     return true;
-}
-
-static bool leaves_all_open(const Request *request) {
-    const Settings *settings = request->settings;
-    return settings->kernel == KERNEL_RBF && !settings->given[OPTION_COST] && !settings->given[OPTION_GAMMA] &&
-           !settings->given[OPTION_EPSILON] && !settings->given[OPTION_NU] && !settings->cost_grid &&
-           !settings->gamma_grid && !settings->probability && settings->blend < 2 && !request->data->weights;
 }
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
@@ -120,7 +146,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
         return false;
     plan->context = mix;
     plan->finish = mix_in_sources;
-    if (plan->count <= MOST_ROWS && leaves_all_open(request)) {
+    if (uses_processes(request, plan)) {
         plan->solve = take_fit;
         plan->kernel.gamma = mix->fit.gamma;
         plan->is_settled = true;
