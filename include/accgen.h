@@ -40,7 +40,8 @@ typedef struct {
 ACCGEN_API const char *accgen_version(void);
 
 /** The vector code in use: "avx512", "avx2", "neon" or "portable". The environment variable ACCGEN_SIMD forces one.
- *  NULL if that names code which this CPU cannot run; training and prediction then fail. */
+ *  It may also be "avxvnni", which counts as "avx2" here. NULL if that names code which this CPU cannot run; training
+ * and prediction then fail. */
 ACCGEN_API const char *accgen_simd(void);
 
 /* ---- Events ---- */

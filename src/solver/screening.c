@@ -159,8 +159,9 @@ static bool measure_roughly(Screening *screening, double farthest) {
     return measure_others(screening, screening->rough);
 }
 
-/* Narrows the others to those whose rough slack may hide a violation. */
-static void keep_doubtful(Screening *screening) {
+/* Lists the others whose slack, if it is rough, may hide a violation; or the rest of them. */
+static void list_by_doubt(Screening *screening, bool doubtful) {
+    list_others(screening, INFINITY);
     RoughSum sum = {0};
     for (size_t v = 0; v < screening->n_vectors; v++)
         rough_sum_add(&sum, screening->weights[v], rough_spread(screening->rough, screening->vectors[v]));
@@ -168,17 +169,20 @@ static void keep_doubtful(Screening *screening) {
     for (size_t i = 0; i < screening->n_others; i++) {
         size_t variable = screening->others[i];
         double doubt = rough_doubt(sum, rough_spread(screening->rough, point_of(screening, variable)));
-        if (!(screening->slacks[variable] > doubt + screening->solver->problem->tolerance))
+        bool is_clear = screening->slacks[variable] > doubt + screening->solver->problem->tolerance;
+        if (is_clear != doubtful)
             screening->others[kept++] = variable;
     }
     screening->n_others = kept;
 }
 
-/* Rho may lie anywhere in the candidates' gap, so a row has to clear the margin by the tolerance. */
+/* Rho may lie anywhere in the candidates' gap, so a row has to clear the margin by the tolerance. One that was in doubt
+ * under the last solution is measured exactly at once. */
 static bool others_are_outside(Screening *screening) {
-    if (!measure_roughly(screening, INFINITY))
+    list_by_doubt(screening, false);
+    if (!measure_others(screening, screening->rough))
         return false;
-    keep_doubtful(screening);
+    list_by_doubt(screening, true);
     bool outside = measure_others(screening, screening->exact);
     for (size_t i = 0; i < screening->n_others; i++)
         outside &= screening->slacks[screening->others[i]] >= screening->solver->problem->tolerance;

@@ -222,6 +222,9 @@ static void check_bytes(const char *path, size_t features, size_t n_columns) {
     void *lines[ROWS];
     Kernel kernel = {KERNEL_RBF, .gamma = 1.5 / (double)features};
     const Row *rows = random_rows(&arena, &random, n_columns + ROWS, 0, features, 1);
+    for (size_t r = n_columns - 2; r < n_columns + 2; r++) /* every byte at its limit, where sums could saturate */
+        for (size_t k = 0; k < features; k++)
+            ((double *)rows[r].values)[k] = r % 2 ? 1 : -1;
     setenv("ACCGEN_SIMD", path, 1);
     bool ran = run_begin(&run, NULL, NULL) &&
                point_format_fit(&run, &arena, &kernel, rows, n_columns + ROWS, &format) &&
@@ -234,7 +237,8 @@ static void check_bytes(const char *path, size_t features, size_t n_columns) {
     for (size_t r = n_columns; ran && r < n_columns + ROWS; r++) {
         for (size_t c = 0; c < n_columns; c++) {
             double value = real_get(lines[r - n_columns], c, false);
-            from_bytes = fmax(from_bytes, fabs(value - exp2(byte_dot(&rough, r, c) + rough.h[r] + rough.h[c])));
+            from_bytes =
+                fmax(from_bytes, fabs(value - exp2(fmin(0, byte_dot(&rough, r, c) + rough.h[r] + rough.h[c]))));
             squares += pow(value - kernel_value(&kernel, &rows[r], &rows[c]), 2);
             bounds += M_LN2 / M_E * (pow(rough_spread(&rough, r), 2) + pow(rough_spread(&rough, c), 2));
         }

@@ -112,11 +112,11 @@ INLINE void finish_values(const Finish *finish, double row_h, const void *column
     }
 }
 
-/* What the including file defines, with the type Sum, for points of reals or of bytes. `columns` is a place in a
- * panel's first row. */
+/* What the including file defines, with the type Sum and the number WORDS_PER_STEP that add_products takes, for points
+ * of reals or of bytes. `columns` is a place in a panel's first row. */
 INLINE size_t products_in(size_t depth);
 INLINE Vector broadcast(const void *row, size_t k, bool wide);
-INLINE Sum add_products(Vector row, Vector column, Sum sum, bool wide);
+INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool wide);
 INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool wide);
 
 /* `height` rows by `vectors` vectors of one panel, held in registers. */
@@ -128,14 +128,17 @@ INLINE void multiply_tile(const void *const *rows, size_t height, const void *pa
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++)
             sums[r][v] = (Sum){0};
-    for (size_t k = 0; k < products_in(depth); k++) {
-        Vector columns[TILE_VECTORS];
+    for (size_t k = 0; k < products_in(depth); k += WORDS_PER_STEP) {
+        Vector columns[TILE_VECTORS][WORDS_PER_STEP];
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++)
-            columns[v] = load(panel, (k * TILE_VECTORS + v) * lanes(wide), wide);
+            for (size_t word = 0; word < WORDS_PER_STEP; word++)
+                columns[v][word] = load(panel, ((k + word) * TILE_VECTORS + v) * lanes(wide), wide);
 #pragma GCC unroll 8
         for (size_t r = 0; r < height; r++) {
-            Vector value = broadcast(rows[r], k, wide);
+            Vector value[WORDS_PER_STEP];
+            for (size_t word = 0; word < WORDS_PER_STEP; word++)
+                value[word] = broadcast(rows[r], k + word, wide);
 #pragma GCC unroll 4
             for (size_t v = 0; v < vectors; v++)
                 sums[r][v] = add_products(value, columns[v], sums[r][v], wide);

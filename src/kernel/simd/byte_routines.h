@@ -1,6 +1,6 @@
 /* Compiles the block kernel for points that are rounded to bytes. The including file defines add_byte_products, which
- * adds four products to each 32-bit lane, and COLUMN_BIAS, which its
- * instruction needs added to the columns' bytes. */
+ * adds four products to each 32-bit lane for each of WORDS_PER_STEP words; LARGEST_BYTE, the greatest size that it
+ * takes; and COLUMN_BIAS, which its instruction needs added to the columns' bytes. */
 #ifndef ACCGEN_KERNEL_BYTE_ROUTINES_H
 #define ACCGEN_KERNEL_BYTE_ROUTINES_H
 
@@ -20,7 +20,7 @@ INLINE Vector broadcast(const void *row, size_t k, bool wide) {
     return (Vector)(word + (Bits32){0});
 }
 
-INLINE Sum add_products(Vector row, Vector column, Sum sum, bool wide) {
+INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool wide) {
     (void)wide;
     return add_byte_products(row, column, sum);
 }
@@ -65,7 +65,7 @@ INLINE uint32_t mix_bits(uint32_t bits) {
 static double round_to_bytes(const float *restrict values, size_t count, uint32_t seed, void *point) {
     enum { FRACTION_BITS = 12, UNIT = 1 << FRACTION_BITS, SHIFT = 128 * UNIT, COARSENING = 16 };
     size_t depth = byte_depth(count);
-    float largest = largest_size(values, count), step = largest / INT8_MAX;
+    float largest = largest_size(values, count), step = largest / LARGEST_BYTE;
     int8_t *restrict bytes = memset(point, 0, depth * sizeof(float));
     int32_t sum = 0, squares = 0;
     uint32_t errors = 0, first = mix_bits(seed);

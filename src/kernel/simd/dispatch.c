@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if defined(HAS_AVX_VNNI)
-#include <cpuid.h>
-#elif defined(__aarch64__) && defined(__linux__)
+#if defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
 #endif
 
@@ -16,7 +14,12 @@ const Simd *simd_available(size_t index) {
     /* The compiler's test includes that the system saves the wide registers. */
     if (__builtin_cpu_supports("avx512f"))
         paths[count++] = &SIMD_AVX512;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#if defined(HAS_AVX_VNNI) && !defined(__clang_analyzer__) /* the linter may be older than the compiler */
+    if (has_avx2 && __builtin_cpu_supports("avxvnni"))
+        paths[count++] = &SIMD_AVX_VNNI;
+#endif
+    if (has_avx2)
         paths[count++] = &SIMD_AVX2;
 #elif defined(__aarch64__)
     paths[count++] = &SIMD_NEON;
@@ -37,11 +40,11 @@ const ByteRoutines *simd_bytes(const Simd *simd) {
 #if defined(__x86_64__)
     if (simd == &SIMD_AVX512 && __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw"))
         return &BYTES_AVX512;
-#if defined(HAS_AVX_VNNI)
-    /* Clang's __builtin_cpu_supports has only lately learnt this one. */
-    unsigned features, unused;
-    if (simd == &SIMD_AVX2 && __get_cpuid_count(7, 1, &features, &unused, &unused, &unused) && (features & bit_AVXVNNI))
+    if (simd == &SIMD_AVX2)
         return &BYTES_AVX2;
+#if defined(HAS_AVX_VNNI)
+    if (simd == &SIMD_AVX_VNNI)
+        return &BYTES_AVX_VNNI;
 #endif
 #elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD)
     if (simd == &SIMD_NEON)

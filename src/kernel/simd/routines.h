@@ -3,6 +3,7 @@
 #define ACCGEN_KERNEL_ROUTINES_H
 
 typedef Vector Sum;
+enum { WORDS_PER_STEP = 1 };
 
 #include "kernel/simd/block_loops.h"
 #include "kernel/simd/move_loops.h"
@@ -17,8 +18,8 @@ INLINE Vector broadcast(const void *row, size_t k, bool wide) {
     return splat_from(row, k, wide);
 }
 
-INLINE Sum add_products(Vector row, Vector column, Sum sum, bool wide) {
-    return fused(row, column, sum, wide);
+INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool wide) {
+    return fused(*row, *column, sum, wide);
 }
 
 INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool wide) {

@@ -121,8 +121,9 @@ typedef struct {
 /* With more features, a sum of products could overflow. */
 enum { BYTE_TRAILER_WORDS = sizeof(ByteTrailer) / sizeof(float), MOST_BYTE_FEATURES = 1 << 15 };
 
+/* The features take an even number of words, as a path may read two at a time. */
 static inline size_t byte_depth(size_t features) {
-    return (features + 3) / 4 + BYTE_TRAILER_WORDS;
+    return (features + 7) / 8 * 2 + BYTE_TRAILER_WORDS;
 }
 
 static inline ByteTrailer byte_trailer(const void *point, size_t depth) {
@@ -139,8 +140,8 @@ typedef struct {
     double (*round)(const float *values, size_t count, uint32_t seed, void *point);
 } ByteRoutines;
 
-extern const Simd SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512, SIMD_NEON;
-extern const ByteRoutines BYTES_AVX2, BYTES_AVX512, BYTES_NEON;
+extern const Simd SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX_VNNI, SIMD_AVX512, SIMD_NEON;
+extern const ByteRoutines BYTES_AVX2, BYTES_AVX_VNNI, BYTES_AVX512, BYTES_NEON;
 
 /* The paths that this CPU can run, fastest first. NULL past the last. */
 const Simd *simd_available(size_t index);
