@@ -42,6 +42,7 @@ static void choose_layout(PointFormat *format, const Moment *moments, size_t row
         depth <= SPARSE_PRODUCT_COST || (SPARSE_PRODUCT_COST * shared >= depth && per_row >= LEAST_DENSE_SHARE * depth);
     format->layout = dense ? LAYOUT_DENSE : LAYOUT_SPARSE;
     format->terms = dense ? depth : per_row;
+    format->error_growth = 1 + 0.15 * sqrt(format->terms);
 }
 
 PointFormat point_format_widened(const PointFormat *format) {
@@ -76,7 +77,7 @@ static bool measure_rows(PointFormat *format, Arena *arena, Arena *scratch, cons
 
 bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count,
                       PointFormat *format) {
-    *format = (PointFormat){.kernel = *kernel, .layout = LAYOUT_PLAIN, .simd = simd_chosen()};
+    *format = (PointFormat){.kernel = *kernel, .layout = LAYOUT_PLAIN, .error_growth = 1, .simd = simd_chosen()};
     if (!format->simd)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "ACCGEN_SIMD=%s cannot run here; this CPU's best is %s",
                         getenv("ACCGEN_SIMD"), simd_available(0)->name);
@@ -108,8 +109,8 @@ double point_format_rounding(const PointFormat *format, double length, double ot
     if (!(length * length < largest_held(format) && other_length * other_length < largest_held(format)))
         return INFINITY;
     double unit = format->wide ? DBL_EPSILON / 2 : (double)FLT_EPSILON / 2;
-    double growth = 1 + 0.15 * sqrt(format->terms); /* of a running sum's error, relative to |x| |z| */
-    double dot = length * other_length, shorter = fmin(length, other_length);
+    double growth = format->error_growth;
+    double dot = length * other_length, shorter = length < other_length ? length : other_length;
     switch (format->finish.kind) {
     case FINISH_POWER:
         return unit * growth * format->finish.degree * pow(dot + fabs(format->finish.offset), format->finish.degree);

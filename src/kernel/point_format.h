@@ -17,7 +17,8 @@ typedef struct {
     Features features;
     double *centre; /* per slot, in the dense layout; zeros unless the kernel is radial */
     double factor;
-    double terms; /* in a typical dot product */
+    double terms;        /* in a typical dot product */
+    double error_growth; /* of that product's running sum, relative to |x| |z| */
     Finish finish;
     const Simd *simd;
     bool wide; /* doubles */

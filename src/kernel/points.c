@@ -140,7 +140,3 @@ bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const
         return true;
     return points_pack(run, arena, &wide, rows, count, points);
 }
-
-double point_length(const Points *points, size_t point) {
-    return sqrt(-2 * points->h[point]);
-}

@@ -4,6 +4,8 @@
 
 #include "kernel/point_format.h"
 
+#include <math.h>
+
 /* Every pair of some points' dot product, as floats, in a format with this factor. */
 typedef struct {
     void *const *lines; /* or NULL */
@@ -29,7 +31,9 @@ bool points_pack(Run *run, Arena *arena, const PointFormat *format, const Row *r
 bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const Row *rows, size_t count,
                         Points *points);
 
-double point_length(const Points *points, size_t point);
+static inline double point_length(const Points *points, size_t point) {
+    return sqrt(-2 * points->h[point]);
+}
 
 static inline const void *dense_point(const Points *points, size_t point) {
     return (const char *)points->values + point * point_depth(&points->format) * points->format.routines->real_size;

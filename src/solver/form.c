@@ -16,11 +16,17 @@ static void add_image(const KernelForm *form, size_t variable, double weight, do
             out[b] += weight * z[a] * form->core[a * form->rank + b];
 }
 
+/* Neighbours share a domain, so each run of columns has one factor. */
 static void couple_gram(const KernelForm *form, const size_t *variables, size_t count, void *const *out, bool wide) {
-    for (size_t r = 0; r < count; r++) {
-        const double *coupling = form->coupling + form->domain[variables[r]] * form->n_domains;
-        for (size_t c = 0; c < count; c++)
-            real_set(out[r], c, coupling[form->domain[variables[c]]] * real_get(out[r], c, wide), wide);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        size_t domain = form->domain[variables[first]];
+        while (end < count && form->domain[variables[end]] == domain)
+            end++;
+        for (size_t r = 0; r < count; r++) {
+            double coupling = form->coupling[form->domain[variables[r]] * form->n_domains + domain];
+            for (size_t c = first; coupling != 1 && c < end; c++)
+                real_set(out[r], c, coupling * real_get(out[r], c, wide), wide);
+        }
     }
 }
 
