@@ -6,9 +6,6 @@
 #include "solver/rounding.h"
 #include "solver/variables.h"
 
-/* The kernel of so many variables takes 9 MB in floats. */
-enum { WHOLE_SET = 1536 };
-
 typedef struct {
     Submatrix *submatrix;
     size_t *variable_at; /* per position */

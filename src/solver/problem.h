@@ -12,6 +12,9 @@
 
 #include "solver/gram.h"
 
+/* Up to so many variables may be one working set. Their kernel takes 9 MB in floats. */
+enum { WHOLE_SET = 1536 };
+
 typedef struct {
     KernelMatrix *matrix;
     size_t first_class, second_class;

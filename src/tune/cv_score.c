@@ -134,32 +134,65 @@ static bool solve_fold(const CvScorer *cv, const Pair *pair, const Problem *prob
     return true;
 }
 
-static void try_pair(void *context, size_t index) {
-    CvScorer *cv = context;
+typedef struct {
+    const CvScorer *cv;
+    const Pair *pair;
+    Problem problem;
+    size_t per_task;
+} Folds;
+
+static void try_folds(void *context, size_t task) {
+    const Folds *folds = context;
+    const CvScorer *cv = folds->cv;
+    size_t count = folds->pair->count;
+    Arena arena = {0};
+    double *room = arena_buffer(&arena, 3 * count, sizeof *room);
+    Problem problem = folds->problem;
+    problem.bound = room;
+    bool ok = run_granted(cv->run, &arena);
+    for (size_t fold = task * folds->per_task; ok && fold < (task + 1) * folds->per_task; fold++)
+        ok = !bounds_without(cv, folds->pair, fold, room) ||
+             solve_fold(cv, folds->pair, &problem, fold,
+                        &(Solution){.beta = room + count, .decisions = room + 2 * count});
+    arena_free(&arena);
+}
+
+/* A small pair's folds take turns, over one kept kernel. A large pair's run side by side, unless the method has its own
+ * solve, which writes to the pair. */
+static void try_pair(CvScorer *cv, size_t index) {
     Arena arena = {0};
     Gram kept = {0};
     Pair pair;
-    if (!cv->is_idle[index] && run_continues(cv->run) &&
-        pair_pose(cv->run, &arena, &cv->plan, cv->pairs[index].first, cv->pairs[index].second, &pair)) {
-        double *bound = arena_buffer(&arena, pair.count, sizeof *bound);
-        Solution solution = {.beta = pair.start, .decisions = arena_buffer(&arena, pair.count, sizeof(double))};
+    if (pair_pose(cv->run, &arena, &cv->plan, cv->pairs[index].first, cv->pairs[index].second, &pair)) {
+        bool in_turn = cv->plan.solve || pair.count <= WHOLE_SET;
         Problem problem = pair_problem(&pair, &cv->matrix, cv->settings);
-        problem.bound = bound;
-        problem.kept = cv->plan.solve ? NULL : &kept;
+        problem.kept = in_turn && !cv->plan.solve ? &kept : NULL;
         if (cv->plan.targets)
             problem.tolerance = TOLERANCE / 4 * plan_spread(&cv->plan);
         else if (cv->plan.type == SVM_C_SVC) /* the margin of nu-SVC may be far under 1 */
             problem.tolerance = fmax(problem.tolerance, TOLERANCE);
         problem.most_iterations = ITERATIONS_PER_ROW * pair.count;
         problem.progress = cv->progress / (double)(cv->n_folds * pair_count(cv->plan.classes.count));
-        bool ok = run_granted(cv->run, &arena);
-        for (size_t fold = 0; ok && fold < cv->n_folds; fold++)
-            ok = !bounds_without(cv, &pair, fold, bound) || solve_fold(cv, &pair, &problem, fold, &solution);
-        if (ok && plan_is_lopsided(&cv->plan, pair.first, pair.second))
+        Folds folds = {cv, &pair, problem, in_turn ? cv->n_folds : 1};
+        if (run_tasks(cv->run, in_turn ? 1 : cv->n_folds, try_folds, &folds) &&
+            plan_is_lopsided(&cv->plan, pair.first, pair.second))
             centre_margins(&cv->plan, &pair, cv->margins);
     }
     gram_close(&kept);
     arena_free(&arena);
+}
+
+/* Neighbouring pairs write to the same cache lines, so with many classes they go to one thread. */
+static size_t pairs_per_task(const CvScorer *cv) {
+    return divide_up(pair_count(cv->plan.classes.count), 256);
+}
+
+static void try_pairs(void *context, size_t task) {
+    CvScorer *cv = context;
+    size_t end = smaller_size(pair_count(cv->plan.classes.count), (task + 1) * pairs_per_task(cv));
+    for (size_t index = task * pairs_per_task(cv); index < end; index++)
+        if (!cv->is_idle[index] && run_continues(cv->run))
+            try_pair(cv, index);
 }
 
 /* A row is right if it wins against every other class. */
@@ -214,7 +247,7 @@ bool cv_score(CvScorer *cv, double progress, double *errors) {
             return false;
     }
     cv->progress = progress;
-    if (!run_tasks(cv->run, pair_count(plan->classes.count), try_pair, cv))
+    if (!run_tasks(cv->run, divide_up(pair_count(plan->classes.count), pairs_per_task(cv)), try_pairs, cv))
         return false;
     *errors = plan->targets ? score_values(cv) : count_errors(cv);
     return true;
