@@ -11,8 +11,7 @@ enum { LEAST_ROWS = 2000, MOST_EXACT_ROUNDS = 4 };
 enum { FIRST_SAMPLE = 1000, QUARTER = 4 };
 /* So few candidates are solved exactly at once. */
 enum { FEW_CANDIDATES = 500 };
-/* A row may become a candidate this near the margin: for a sample's solve, for the last rough one, for the exact one.
- */
+/* A row may become a candidate this near the margin: for a sample's solve, the last rough one, and the exact one. */
 static const double NEAR_FOR_SAMPLE = 0.1, NEAR_FOR_ALL = 0.2, NEAR_MARGIN = 0.3;
 /* One this far outside is not measured for the next solve: a rough one, or the exact one. */
 static const double FAR_FOR_SAMPLE = 1, FAR_OUTSIDE = 2;
@@ -204,7 +203,7 @@ static bool has_too_many_candidates(const Screening *screening, size_t stride) {
     return stride <= QUARTER && (double)(screening->n_candidates * stride) > most * (double)screening->count;
 }
 
-/* Solves on every second row. Each sample's solution tells which of the next one's rows matter. */
+/* Ends with a solution on every second row. Each sample's solution tells which of the next one's rows matter. */
 static bool solve_samples(Screening *screening) {
     size_t stride = QUARTER;
     while (screening->count / stride > FIRST_SAMPLE)
@@ -279,8 +278,10 @@ bool solve_screened(Solver *solver, Solution *solution) {
                            .nearest = arena_buffer(&arena, count, sizeof(Ranked))};
     const double *start = arena_copy(&arena, solution->beta, count, sizeof *start);
     bool found = screening.rough && run_granted(solver->run, &arena) && find_candidates(&screening);
-    if (!found && start) /* a sample's solution is a worse start than none: many of its vectors would not stay */
+    if (!found && start) { /* a sample's solution is a worse start than none: many of its vectors would not stay */
         memcpy(solution->beta, start, count * sizeof *start);
+        solver->iterations = 0;
+    }
     bool solved = found && finish_exactly(&screening);
     arena_free(&arena);
     return solved;

@@ -1,12 +1,25 @@
 """Wide data is solved and predicted in low precision first. Plain sums in double say whether the result is exact."""
 
+import platform
+from pathlib import Path
+
 import numpy as np
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 
 from accgen import SVC
 
 ROWS, FEATURES = 2400, 260
+
+
+@pytest.fixture(params=["best", "avx2"])
+def path(request, monkeypatch):
+    """Plain AVX2 rounds more coarsely than the others."""
+    if request.param == "avx2":
+        if platform.system() != "Linux" or " avx2 " not in Path("/proc/cpuinfo").read_text():
+            pytest.skip("this CPU lacks AVX2")
+        monkeypatch.setenv("ACCGEN_SIMD", "avx2")
 
 
 def embeddings(seed, rows=ROWS):
@@ -45,7 +58,7 @@ CASES += [(twins_with_opposite_labels, 10), (label_below_the_rounding, 10), (lab
 
 
 @pytest.mark.parametrize(("spoil", "cost"), CASES)
-def test_the_optimum_and_the_labels_are_exact(spoil, cost):
+def test_the_optimum_and_the_labels_are_exact(spoil, cost, path):
     x, y, rng = embeddings(1, ROWS + 1000)
     spoil(x, y, rng)
     model = SVC(C=cost, gamma=0.3).fit(x[:ROWS], y[:ROWS])
@@ -57,6 +70,14 @@ def test_the_optimum_and_the_labels_are_exact(spoil, cost):
     assert margins[alpha < cost].min() > 1 - 1e-3
     assert margins[alpha > 0].max() < 1 + 1e-3
     assert np.array_equal(model.predict(x), values > 0)
+
+
+def test_a_limit_on_the_iterations_is_not_spent_on_samples():
+    x, y, _ = embeddings(4)
+    with pytest.warns(ConvergenceWarning):
+        model = SVC(C=1, gamma=0.3, max_iter=60).fit(x, y)
+    assert model.n_iter_ == 60
+    assert model.n_support_.min() > 30
 
 
 def test_rows_on_the_boundary_get_the_exact_side():
