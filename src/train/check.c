@@ -15,7 +15,7 @@ const char *method_objection(const Request *request, const Classes *classes, siz
         (method != &METHOD_NONE || settings->tune || settings->cost_grid || settings->gamma_grid ||
          settings->starts_from_sources))
         return "a hard margin (C = inf) is for a plain SVM, with no tuning and no start from sources";
-    if (settings->blend > 1 && !method->can_blend)
+    if (settings->blend > 1 && !method->takes_any_rows)
         return "it needs single rows, so they cannot be blended (auto and none can)";
     Request with_options = *request;
     method_options(method, settings, with_options.options);

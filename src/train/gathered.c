@@ -10,7 +10,7 @@ bool gathered_check(Run *run, const Request *request) {
     if (request->n_sampled == 0 || request->n_sampled > request->data->count)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the sample must be from 1 to all of the rows");
     bool has_type = settings->type == SVM_C_SVC || (settings->type == SVM_EPSILON_SVR && request->n_sources == 0);
-    return (has_type && method_of(request)->can_blend && settings->blend < 2 && !settings->keep &&
+    return (has_type && method_of(request)->takes_any_rows && settings->blend < 2 && !settings->keep &&
             settings->kernel != KERNEL_PRECOMPUTED) ||
            RUN_FAIL(
                run, ACCGEN_ERR_ARGUMENT,

@@ -121,7 +121,7 @@ static bool tune(Run *run, Request *request, Plan *plan) {
         .frees_method_param = plan->type == SVM_EPSILON_SVR
                                   ? frees_tube
                                   : plan->method_param > 0 && isnan(settings->own[method_number(method)][0]),
-        .may_sample = method->can_blend,
+        .may_sample = method->takes_any_rows,
         .progress = SEARCH_PROGRESS * request->progress};
     bool has_grid = settings->cost_grid || settings->gamma_grid;
     if (settings->gamma_grid && method->fixes_gamma)

@@ -171,4 +171,4 @@ static bool complete_plan(Run *run, Arena *arena, const Request *request, Plan *
 }
 
 const Method METHOD_AUTO = {
-    .name = "auto", .select = select_vectors, .plan = complete_plan, .can_blend = true, .is_automatic = true};
+    .name = "auto", .select = select_vectors, .plan = complete_plan, .takes_any_rows = true, .is_automatic = true};

@@ -85,4 +85,4 @@ static bool follow_gamma(Run *run, Arena *arena, const Request *request, Plan *p
 }
 
 const Method METHOD_AUTO_ONE_CLASS = {
-    .name = "auto", .select = select_vectors, .plan = follow_gamma, .can_blend = true};
+    .name = "auto", .select = select_vectors, .plan = follow_gamma, .takes_any_rows = true};

@@ -159,4 +159,4 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
 }
 
 const Method METHOD_AUTO_REGRESSION = {
-    .name = "auto", .select = take_all_sources, .plan = make_plan, .is_automatic = true, .can_blend = true};
+    .name = "auto", .select = take_all_sources, .plan = make_plan, .is_automatic = true, .takes_any_rows = true};

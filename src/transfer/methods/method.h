@@ -24,7 +24,7 @@ typedef struct {
     OwnOption options[OWN_OPTIONS];
     bool has_method_param; /* its first option is plan->method_param */
     bool is_automatic;     /* it tunes, and balances the classes, unless told otherwise */
-    bool can_blend;        /* its model needs no single row, of the data or of a source */
+    bool takes_any_rows;   /* its model needs no single row, so means or a sample may stand in for the rows */
     bool has_no_cost, fixes_gamma, ignores_columns;
     size_t most_rows; /* in a pair of classes; 0 for any number */
 } Method;

@@ -10,4 +10,4 @@ static bool plan_alone(Run *run, Arena *arena, const Request *request, Plan *pla
     return true;
 }
 
-const Method METHOD_NONE = {.name = "none", .plan = plan_alone, .can_blend = true};
+const Method METHOD_NONE = {.name = "none", .plan = plan_alone, .takes_any_rows = true};
