@@ -101,6 +101,12 @@ def open_sources(estimator: Any, X: Any) -> Sources:
     return sources
 
 
+def _are_whole(y: Array) -> bool:
+    if y.dtype.kind == "f":
+        return bool(np.isfinite(y).all() and (y == np.trunc(y)).all())
+    return y.dtype.kind in "iub"
+
+
 class Labels(NamedTuple):
     """As a dataset takes them."""
 
@@ -113,7 +119,7 @@ class Labels(NamedTuple):
             return cls(None, None)
         if estimator._type.endswith("svr"):
             return cls(check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"), None)
-        if y.dtype.kind not in "iub":
+        if not _are_whole(y):  # the check is slow beside a small fit
             check_classification_targets(y)
         classes = np.unique(y)
         return cls(np.searchsorted(classes, y), classes)

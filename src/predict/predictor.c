@@ -4,7 +4,13 @@
 
 #include <math.h>
 
-enum { VECTORS_AT_ONCE = 8 * TILE_ROWS_MULTIPLE, BATCH_UNIT = 48, MOST_BATCH_UNITS = 8, BATCH_VALUES = 1 << 16 };
+enum {
+    VECTORS_AT_ONCE = 8 * TILE_ROWS_MULTIPLE,
+    BATCH_UNIT = 48,
+    MOST_DENSE_UNITS = 8,
+    MOST_SPARSE_UNITS = 16,
+    BATCH_VALUES = 1 << 16
+};
 /* A term whose decision values would be less sure than this in floats is evaluated in doubles. */
 static const double MOST_ROUNDING = 1e-3;
 /* How many likely errors from 0 a value must be for its sign to be trusted. */
@@ -174,13 +180,17 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
 }
 
 /* As many rows as keep their sums in the second-level cache. Dense rows lose nothing in small batches, and those share
- * out better. */
+ * out better. Sparse ones gain from large batches, which are then made equal. */
 static size_t batch_rows(const Predictor *predictor, size_t count) {
-    enum { LEAST_BATCHES = 8 };
+    enum { LEAST_DENSE_BATCHES = 8 };
     size_t units = BATCH_VALUES / BATCH_UNIT / (pair_count(predictor->model->n_classes) + 1);
+    if (units == 0 || count == 0)
+        return MAX_LANES;
     if (predictor->terms->points.format.layout == LAYOUT_DENSE)
-        units = smaller_size(units, count / LEAST_BATCHES / BATCH_UNIT + 1);
-    return units ? BATCH_UNIT * smaller_size(units, MOST_BATCH_UNITS) : MAX_LANES;
+        return BATCH_UNIT *
+               smaller_size(smaller_size(units, MOST_DENSE_UNITS), count / LEAST_DENSE_BATCHES / BATCH_UNIT + 1);
+    size_t batches = divide_up(count, BATCH_UNIT * smaller_size(units, MOST_SPARSE_UNITS));
+    return round_up(divide_up(count, batches), MAX_LANES);
 }
 
 static bool decisions_compute(Run *run, Arena *arena, const Row *rows, Decisions *decisions) {
