@@ -24,9 +24,15 @@ find_package(Threads REQUIRED)
 file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/data/*.c src/kernel/*.c src/solver/*.c)
 set(simd src/kernel/simd)
 list(APPEND core_sources ${simd}/dispatch.c ${simd}/portable.c)
+# Under ASan the vector loops keep their checks of bounds and arithmetic. Checks of each pointer and scope would keep
+# their sums out of registers, and make both the build and the tests several times slower.
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=address")
+  set(vector_options -O2 -fno-sanitize=null,alignment,pointer-overflow,object-size -fno-sanitize-address-use-after-scope)
+endif()
+set_source_files_properties(${simd}/portable.c PROPERTIES COMPILE_OPTIONS "${vector_options}")
 function(add_vector_code file)
   set(core_sources ${core_sources} ${simd}/${file} PARENT_SCOPE)
-  set_source_files_properties(${simd}/${file} PROPERTIES COMPILE_OPTIONS "${ARGN}")
+  set_source_files_properties(${simd}/${file} PROPERTIES COMPILE_OPTIONS "${ARGN};${vector_options}")
 endfunction()
 # The compiler is asked, as dispatch.c does: systems have many names for one processor.
 include(CheckCSourceCompiles)

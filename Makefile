@@ -40,13 +40,13 @@ test: $(VENV)/ready
 	@$(VENV)/bin/pytest -q -n $(JOBS)
 
 test-sanitized: $(VENV)/ready
-	$(call build,build/sanitized,-DACCGEN_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g $(SANITIZE)")
+	$(call build,build/sanitized,-DACCGEN_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g1 $(SANITIZE)")
 	@cd build/sanitized && ctest --output-on-failure --parallel $(JOBS)
 	@ACCGEN=build/sanitized/accgen $(VENV)/bin/pytest -q $(COMMAND_TESTS)
 
 test-threads: $(VENV)/ready
 	@scripts/install-packages fuzz
-	$(call build,build/threads,-DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O2 -g -fsanitize=thread")
+	$(call build,build/threads,-DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O2 -g1 -fsanitize=thread")
 	@ACCGEN=build/threads/accgen setarch -R $(VENV)/bin/pytest -q $(COMMAND_TESTS) -k threads
 
 fuzz:
