@@ -38,13 +38,19 @@ bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row
     if (products && !points->format.wide)
         points->products = *products;
     matrix->caches = points->format.layout != LAYOUT_DENSE || format.features.count > MOST_FEATURES_UNCACHED;
-    return rough_points_suit(&points->format) || pack_classes(run, matrix, &matrix->first); /* screening needs none */
+    return matrix_suits_screening(matrix) || pack_classes(run, matrix, &matrix->first); /* screening needs none */
 }
 
 void matrix_close(KernelMatrix *matrix) {
     cache_close(&matrix->cache);
     pthread_mutex_destroy(&matrix->packing_lock);
     arena_free(&matrix->arena);
+}
+
+/* Unscreened pairs share their kernel values, which saves as much as slow products of bytes would. */
+bool matrix_suits_screening(const KernelMatrix *matrix) {
+    const PointFormat *format = &matrix->first.points.format;
+    return rough_points_suit(format) && !(matrix->is_reused && format->byte_routines->is_slow);
 }
 
 const Points *matrix_rough_points(Run *run, KernelMatrix *matrix) {

@@ -32,6 +32,8 @@ bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row
                  const Products *products, double cache_megabytes);
 void matrix_close(KernelMatrix *matrix);
 
+bool matrix_suits_screening(const KernelMatrix *matrix);
+
 /* These pack the rows when they are first asked for, and give NULL on failure. */
 const Points *matrix_rough_points(Run *run, KernelMatrix *matrix);
 /* Floats, unless `wide` or the values need doubles. */

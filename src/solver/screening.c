@@ -33,8 +33,8 @@ typedef struct {
 
 bool screening_suits(const Problem *problem) {
     const Classes *classes = problem->matrix->classes;
-    return rough_points_suit(&problem->matrix->first.points.format) && form_is_plain(&problem->form) &&
-           !problem->has_tube && !problem->keeps_class_sums && class_size(classes, problem->second_class) > 0 &&
+    return matrix_suits_screening(problem->matrix) && form_is_plain(&problem->form) && !problem->has_tube &&
+           !problem->keeps_class_sums && class_size(classes, problem->second_class) > 0 &&
            problem_size(problem) >= LEAST_ROWS;
 }
 

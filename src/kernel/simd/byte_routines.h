@@ -84,6 +84,6 @@ static double round_to_bytes(const float *restrict values, size_t count, uint32_
 }
 
 #define BYTE_ROUTINES                                                                                                  \
-    { block_bytes, pack_bytes, round_to_bytes }
+    { block_bytes, pack_bytes, round_to_bytes, WORDS_PER_STEP > 1 }
 
 #endif

@@ -138,6 +138,7 @@ typedef struct {
     void (*pack)(const void *const *points, size_t count, size_t depth, void *panel);
     /* Rounds each value up or down at random, without bias. Returns the point's squared length, less its error's. */
     double (*round)(const float *values, size_t count, uint32_t seed, void *point);
+    bool is_slow; /* with no instruction that sums products of bytes, they cost half as much as those of floats */
 } ByteRoutines;
 
 extern const Simd SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX_VNNI, SIMD_AVX512, SIMD_NEON;
