@@ -4,13 +4,21 @@ bool gram_can_be_lazy(const KernelForm *form, const Submatrix *submatrix) {
     return form_is_plain(form) && !submatrix->matrix->caches;
 }
 
-bool gram_open(Run *run, Gram *gram, const Points *points, size_t capacity) {
-    /* An odd number of cache lines, so that a tile's rows do not evict each other. */
-    size_t stride = round_up(capacity, MAX_LANES) * points->format.routines->real_size | 64;
+/* An odd number of cache lines, so that a tile's rows do not evict each other. */
+static size_t stride_for(const Points *points, size_t capacity) {
+    return round_up(capacity, MAX_LANES) * points->format.routines->real_size | 64;
+}
+
+GramRoom gram_room(Arena *arena, const Points *points, size_t capacity) {
+    return (GramRoom){arena_buffer(arena, capacity, stride_for(points, capacity)), capacity};
+}
+
+bool gram_open(Run *run, Gram *gram, const Points *points, size_t capacity, GramRoom lent) {
+    size_t stride = stride_for(points, capacity);
     *gram = (Gram){.columns.members.points = points, .stride = stride};
     gram->rows = arena_buffer(&gram->arena, capacity, sizeof *gram->rows);
     gram->diagonal = arena_array(&gram->arena, stride, 1);
-    gram->room = arena_buffer(&gram->arena, capacity, stride);
+    gram->room = capacity <= lent.capacity ? lent.bytes : gram_room(&gram->arena, points, capacity).bytes;
     return run_granted(run, &gram->arena);
 }
 

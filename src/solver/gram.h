@@ -19,8 +19,16 @@ typedef struct Gram {
 
 bool gram_can_be_lazy(const KernelForm *form, const Submatrix *submatrix);
 
-/* Makes room for `capacity` variables. gram_close must follow even if this fails. */
-bool gram_open(Run *run, Gram *gram, const Points *points, size_t capacity);
+/* Memory that grams of one precision may use in turn, so that the system has to clear its pages only once. */
+typedef struct {
+    char *bytes;
+    size_t capacity;
+} GramRoom;
+
+GramRoom gram_room(Arena *arena, const Points *points, size_t capacity);
+
+/* Makes room for `capacity` variables, unless they fit in what is lent. gram_close must follow even if this fails. */
+bool gram_open(Run *run, Gram *gram, const Points *points, size_t capacity, GramRoom lent);
 void gram_close(Gram *gram);
 
 /* Turns to the variables at these positions. variable_at maps the submatrix's positions to variables. */

@@ -119,8 +119,8 @@ static bool open_gram(Solver *solver, Arena *arena, Level *level, Gram *own, Gra
     level->gram = kept && is_whole(level) ? kept : own;
     if (level->gram->rows)
         return true;
-    if (!pack_if_needed(solver, level) || !gram_open(solver->run, level->gram, submatrix->points, level->capacity) ||
-        !is_whole(level))
+    if (!pack_if_needed(solver, level) ||
+        !gram_open(solver->run, level->gram, submatrix->points, level->capacity, level->room) || !is_whole(level))
         return run_ok(solver->run);
     size_t *positions = arena_buffer(arena, submatrix->count, sizeof *positions);
     for (size_t i = 0; positions && i < submatrix->count; i++)
@@ -132,7 +132,8 @@ static bool open_gram(Solver *solver, Arena *arena, Level *level, Gram *own, Gra
 static bool pick_gram(Solver *solver, Level *level, Gram *own, Gram *parent) {
     const Submatrix *submatrix = level->submatrix;
     level->gram = own;
-    return pack_if_needed(solver, level) && gram_open(solver->run, own, submatrix->points, submatrix->count) &&
+    return pack_if_needed(solver, level) &&
+           gram_open(solver->run, own, submatrix->points, submatrix->count, level->room) &&
            gram_pick(solver->run, own, parent, submatrix->in_parent, submatrix->count);
 }
 
@@ -256,11 +257,11 @@ static bool start_level(Solver *solver, Arena *arena, Level *level, const double
     return run_ok(solver->run);
 }
 
-bool level_solve(Solver *solver, Arena *arena, Submatrix *submatrix, const size_t *variables, size_t most_whole,
+bool level_solve(Solver *solver, Arena *arena, Submatrix *submatrix, const size_t *variables, GramRoom room,
                  double *betas, Level *level) {
     const PointFormat *format = &submatrix->points->format;
     *level = (Level){submatrix, arena_buffer(arena, submatrix->count, sizeof(size_t)),
-                     variables_new(arena, format->simd, submatrix->count)};
+                     variables_new(arena, format->simd, submatrix->count), .room = room};
     if (!level->variable_at)
         return run_out_of_memory(solver->run);
     for (size_t i = 0; i < submatrix->count; i++)
@@ -268,7 +269,7 @@ bool level_solve(Solver *solver, Arena *arena, Submatrix *submatrix, const size_
     solver->tolerance = format->is_rough ? ROUGH_TOLERANCE : solver->problem->tolerance;
     solver->converged = solver->stalled = solver->needs_precision = false;
     solver->rounding = rounding_start(&solver->problem->form, submatrix);
-    level->capacity = working_set_capacity(solver, submatrix, most_whole);
+    level->capacity = working_set_capacity(solver, submatrix, room.capacity);
     Gram gram = {0};
     bool started = run_granted(solver->run, arena) &&
                    open_gram(solver, arena, level, &gram, format->wide || variables ? NULL : solver->problem->kept) &&

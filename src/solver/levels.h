@@ -12,6 +12,7 @@ typedef struct {
     Variables variables;
     size_t capacity; /* of a working set */
     Gram *gram;      /* while it is being solved */
+    GramRoom room;   /* for that, if the caller lends any */
 } Level;
 
 /* Starts with its first three members set, and the rest 0. */
@@ -28,9 +29,9 @@ typedef struct {
 } Solver;
 
 /* `variables` has the one at each position, or is NULL for all of them. `betas` is per variable: a start that is 0
- * outside those, and then the result. Up to `most_whole` variables are one working set, whatever their rows are like.
- * The level takes its memory from the arena. */
-bool level_solve(Solver *solver, Arena *arena, Submatrix *submatrix, const size_t *variables, size_t most_whole,
+ * outside those, and then the result. Variables whose gram fits in `room` are one working set, whatever their rows are
+ * like. The level takes its other memory from the arena. */
+bool level_solve(Solver *solver, Arena *arena, Submatrix *submatrix, const size_t *variables, GramRoom room,
                  double *betas, Level *level);
 
 /* Fills in all but the betas and the iterations. */

@@ -29,6 +29,7 @@ typedef struct {
     size_t *vectors, n_vectors;       /* the points whose beta is not 0 */
     double *weights;                  /* per vector: -beta */
     Ranked *nearest;                  /* room for ranking */
+    GramRoom room;
 } Screening;
 
 bool screening_suits(const Problem *problem) {
@@ -98,9 +99,11 @@ static void take_solution(Screening *screening, const Level *level) {
 
 /* Most candidates are vectors, so their kernel is best computed whole, with its symmetry. A lone pair's may take as
  * much memory as its rows do in doubles, and 16 MB more. */
-static size_t most_whole(const Screening *screening) {
-    double values = 2.0 * (double)screening->count * (double)screening->exact->format.features.count + (1 << 22);
-    return screening->solver->problem->matrix->is_reused ? WHOLE_SET : (size_t)sqrt(values);
+static GramRoom room_for_candidates(Arena *arena, const Problem *problem) {
+    const Points *points = &problem->matrix->first.points;
+    size_t count = problem_size(problem);
+    double values = 2.0 * (double)count * (double)points->format.features.count + (1 << 22);
+    return gram_room(arena, points, problem->matrix->is_reused ? WHOLE_SET : smaller_size(count, (size_t)sqrt(values)));
 }
 
 /* Returns whether screening should go on. */
@@ -114,7 +117,7 @@ static bool solve_candidates(Screening *screening, const Points *points) {
     if (!run_granted(solver->run, &arena))
         return false;
     bool solved = submatrix_of_points(solver->run, &submatrix, solver->problem->matrix, members) && members.count > 0 &&
-                  level_solve(solver, &arena, &submatrix, screening->candidates, most_whole(screening),
+                  level_solve(solver, &arena, &submatrix, screening->candidates, screening->room,
                               screening->solution->beta, &level);
     if (solved)
         take_solution(screening, &level);
@@ -275,7 +278,8 @@ bool solve_screened(Solver *solver, Solution *solution) {
                            .others = arena_buffer(&arena, count, sizeof(size_t)),
                            .vectors = arena_buffer(&arena, count, sizeof(size_t)),
                            .weights = arena_buffer(&arena, count, sizeof(double)),
-                           .nearest = arena_buffer(&arena, count, sizeof(Ranked))};
+                           .nearest = arena_buffer(&arena, count, sizeof(Ranked)),
+                           .room = room_for_candidates(&arena, problem)};
     const double *start = arena_copy(&arena, solution->beta, count, sizeof *start);
     bool found = screening.rough && run_granted(solver->run, &arena) && find_candidates(&screening);
     if (!found && start) { /* a sample's solution is a worse start than none: many of its vectors would not stay */

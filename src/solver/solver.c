@@ -11,7 +11,7 @@ static bool solve_whole(Solver *solver, bool wide, Solution *solution) {
     Level level;
     if (submatrix_of_pair(solver->run, &submatrix, problem->matrix, problem->first_class, problem->second_class,
                           wide) &&
-        level_solve(solver, &arena, &submatrix, NULL, 0, solution->beta, &level))
+        level_solve(solver, &arena, &submatrix, NULL, (GramRoom){0}, solution->beta, &level))
         level_read(solver, &level, solution);
     run_granted(solver->run, &arena);
     submatrix_close(&submatrix);
