@@ -13,8 +13,10 @@ enum { FIRST_SAMPLE = 1000, QUARTER = 4 };
 enum { FEW_CANDIDATES = 500 };
 /* A row may become a candidate this near the margin: for a sample's solve, the last rough one, and the exact one. */
 static const double NEAR_FOR_SAMPLE = 0.1, NEAR_FOR_ALL = 0.2, NEAR_MARGIN = 0.3;
-/* One this far outside is not measured for the next solve: a rough one, or the exact one. */
-static const double FAR_FOR_SAMPLE = 1, FAR_OUTSIDE = 2;
+/* One this far outside is not measured for the next rough solve. */
+static const double FAR_FOR_SAMPLE = 1;
+/* Of the rows that the exact solve leaves out, those this near are the likeliest to violate its margin. */
+static const double CHECKED_FIRST = 0.5;
 /* With this part of a quarter of the rows as candidates, or of more, screening would cost more than it saves. */
 static const double MOST_CANDIDATES_OF_QUARTER = 0.75, MOST_CANDIDATES = 0.6;
 
@@ -23,7 +25,8 @@ typedef struct {
     Solution *solution;
     const Points *rough, *exact;
     size_t count, n_first;
-    double *slacks; /* per variable: how far outside the margin it last lay; infinite until it joins the sample */
+    double *slacks;   /* per variable: how far outside the margin it last lay; infinite until it joins the sample */
+    bool *is_checked; /* per variable: its slack is exact, under the last exact solution */
     size_t *candidates, n_candidates; /* variables, rising */
     size_t *others, n_others;         /* the variables that are to be measured */
     size_t *vectors, n_vectors;       /* the points whose beta is not 0 */
@@ -161,7 +164,7 @@ static bool measure_roughly(Screening *screening, double farthest) {
     return measure_others(screening, screening->rough);
 }
 
-/* Lists the others whose slack, if it is rough, may hide a violation; or the rest of them. */
+/* Lists the unchecked others whose slack, if it is rough, may hide a violation; or the rest of them. */
 static void list_by_doubt(Screening *screening, bool doubtful) {
     list_others(screening, INFINITY);
     RoughSum sum = {0};
@@ -172,23 +175,34 @@ static void list_by_doubt(Screening *screening, bool doubtful) {
         size_t variable = screening->others[i];
         double doubt = rough_doubt(sum, rough_spread(screening->rough, point_of(screening, variable)));
         bool is_clear = screening->slacks[variable] > doubt + screening->solver->problem->tolerance;
-        if (is_clear != doubtful)
+        if (!screening->is_checked[variable] && is_clear != doubtful)
             screening->others[kept++] = variable;
     }
     screening->n_others = kept;
 }
 
-/* Rho may lie anywhere in the candidates' gap, so a row has to clear the margin by the tolerance. One that was in doubt
+/* Rho may lie anywhere in the candidates' gap, so a row has to clear the margin by the tolerance. */
+static bool listed_are_outside(Screening *screening) {
+    bool outside = measure_others(screening, screening->exact);
+    for (size_t i = 0; i < screening->n_others; i++) {
+        screening->is_checked[screening->others[i]] = true;
+        outside &= screening->slacks[screening->others[i]] >= screening->solver->problem->tolerance;
+    }
+    return outside;
+}
+
+/* The nearest go first, since a violator calls for another solve, which outdates every check. A row that was in doubt
  * under the last solution is measured exactly at once. */
 static bool others_are_outside(Screening *screening) {
+    memset(screening->is_checked, 0, screening->count * sizeof *screening->is_checked);
+    list_others(screening, CHECKED_FIRST);
+    if (!listed_are_outside(screening))
+        return false;
     list_by_doubt(screening, false);
     if (!measure_others(screening, screening->rough))
         return false;
     list_by_doubt(screening, true);
-    bool outside = measure_others(screening, screening->exact);
-    for (size_t i = 0; i < screening->n_others; i++)
-        outside &= screening->slacks[screening->others[i]] >= screening->solver->problem->tolerance;
-    return outside;
+    return listed_are_outside(screening);
 }
 
 /* ---- The steps ---- */
@@ -246,7 +260,7 @@ static bool find_candidates(Screening *screening) {
     choose_candidates(screening, NEAR_FOR_ALL);
     if (screening->n_candidates <= FEW_CANDIDATES)
         return true;
-    if (!solve_candidates(screening, screening->rough) || !measure_roughly(screening, FAR_OUTSIDE))
+    if (!solve_candidates(screening, screening->rough) || !measure_roughly(screening, INFINITY))
         return false;
     choose_candidates(screening, NEAR_MARGIN);
     return true;
@@ -274,6 +288,7 @@ bool solve_screened(Solver *solver, Solution *solution) {
                            .count = count,
                            .n_first = class_size(problem->matrix->classes, problem->first_class),
                            .slacks = arena_buffer(&arena, count, sizeof(double)),
+                           .is_checked = arena_buffer(&arena, count, sizeof(bool)),
                            .candidates = arena_buffer(&arena, count, sizeof(size_t)),
                            .others = arena_buffer(&arena, count, sizeof(size_t)),
                            .vectors = arena_buffer(&arena, count, sizeof(size_t)),
