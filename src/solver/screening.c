@@ -17,8 +17,8 @@ static const double NEAR_FOR_SAMPLE = 0.1, NEAR_FOR_ALL = 0.2, NEAR_MARGIN = 0.3
 static const double FAR_FOR_SAMPLE = 1;
 /* Of the rows that the exact solve leaves out, those this near are the likeliest to violate its margin. */
 static const double CHECKED_FIRST = 0.5;
-/* With this part of a quarter of the rows as candidates, or of more, screening would cost more than it saves. */
-static const double MOST_CANDIDATES_OF_QUARTER = 0.75, MOST_CANDIDATES = 0.6;
+/* With this part of the rows as candidates, screening would cost more than it saves. A quarter's part is higher. */
+static const double MOST_CANDIDATES = 0.48, MOST_CANDIDATES_IF_SLOW = 0.37, QUARTER_EXCESS = 1.25;
 
 typedef struct {
     Solver *solver;
@@ -216,7 +216,9 @@ static void widen_sample(Screening *screening, size_t stride) {
 
 /* The part that is candidates falls as the sample grows, so small samples are not judged. */
 static bool has_too_many_candidates(const Screening *screening, size_t stride) {
-    double most = stride == QUARTER ? MOST_CANDIDATES_OF_QUARTER : MOST_CANDIDATES;
+    double most = screening->rough->format.byte_routines->is_slow ? MOST_CANDIDATES_IF_SLOW : MOST_CANDIDATES;
+    if (stride == QUARTER)
+        most *= QUARTER_EXCESS;
     return stride <= QUARTER && (double)(screening->n_candidates * stride) > most * (double)screening->count;
 }
 
