@@ -79,9 +79,11 @@ Verdict solve_and_check(const Recipe *recipe, uint64_t seed, size_t threads) {
     Random random = {seed};
     size_t count = recipe->rows, n_first = count / 3 + 1;
     const Row *rows = random_rows(&arena, &random, count, n_first, recipe->features, recipe->density);
-    for (size_t r = 0; recipe->is_easy && r < n_first; r++)
+    for (size_t r = 0; recipe->is_easy && r < count; r++) {
+        double *values = (double *)rows[r].values;
         for (size_t entry = 0; entry < 8; entry++)
-            ((double *)rows[r].values)[entry] += 1.5;
+            values[entry] = 4 * values[entry] + (r < n_first);
+    }
     double *bound = arena_buffer(&arena, count, sizeof *bound),
            *linear_term = arena_buffer(&arena, count, sizeof *linear_term);
     for (size_t i = 0; i < count; i++) {

@@ -18,7 +18,7 @@ typedef struct {
     bool varied; /* bounds, some of them 0, targets, and a kernel form */
     bool without_shrinking;
     double tolerance, cache;
-    bool is_easy; /* the classes lie further apart, and no decisions are asked for */
+    bool is_easy; /* few rows lie near the margin, and no decisions are asked for */
     bool has_start;
 } Recipe;
 
