@@ -17,8 +17,8 @@ static const double NEAR_FOR_SAMPLE = 0.1, NEAR_FOR_ALL = 0.2, NEAR_MARGIN = 0.3
 static const double FAR_FOR_SAMPLE = 1;
 /* Of the rows that the exact solve leaves out, those this near are the likeliest to violate its margin. */
 static const double CHECKED_FIRST = 0.5;
-/* With this part of the rows as candidates, screening would cost more than it saves. A quarter's part is higher. */
-static const double MOST_CANDIDATES = 0.48, MOST_CANDIDATES_IF_SLOW = 0.37, QUARTER_EXCESS = 1.25;
+/* Of a quarter of the rows, a greater part is candidates than of all. */
+static const double QUARTER_EXCESS = 1.25;
 
 typedef struct {
     Solver *solver;
@@ -26,7 +26,7 @@ typedef struct {
     const Points *rough, *exact;
     size_t count, n_first;
     double *slacks;   /* per variable: how far outside the margin it last lay; infinite until it joins the sample */
-    bool *is_checked; /* per variable: its slack is exact, under the last exact solution */
+    bool *is_checked; /* per variable: whether it has been judged under the last exact solution */
     size_t *candidates, n_candidates; /* variables, rising */
     size_t *others, n_others;         /* the variables that are to be measured */
     size_t *vectors, n_vectors;       /* the points whose beta is not 0 */
@@ -164,25 +164,40 @@ static bool measure_roughly(Screening *screening, double farthest) {
     return measure_others(screening, screening->rough);
 }
 
-/* Lists the unchecked others whose slack, if it is rough, may hide a violation; or the rest of them. */
-static void list_by_doubt(Screening *screening, bool doubtful) {
-    list_others(screening, INFINITY);
+static RoughSum rough_sum_of_vectors(const Screening *screening) {
     RoughSum sum = {0};
     for (size_t v = 0; v < screening->n_vectors; v++)
         rough_sum_add(&sum, screening->weights[v], rough_spread(screening->rough, screening->vectors[v]));
+    return sum;
+}
+
+/* Whether its slack, if that is rough, may hide a violation. */
+static bool is_in_doubt(const Screening *screening, RoughSum sum, size_t variable) {
+    double doubt = rough_doubt(sum, rough_spread(screening->rough, point_of(screening, variable)));
+    return !(screening->slacks[variable] > doubt + screening->solver->problem->tolerance);
+}
+
+static void list_unchecked(Screening *screening, double farthest, RoughSum sum, bool in_doubt) {
+    list_others(screening, farthest);
     size_t kept = 0;
     for (size_t i = 0; i < screening->n_others; i++) {
         size_t variable = screening->others[i];
-        double doubt = rough_doubt(sum, rough_spread(screening->rough, point_of(screening, variable)));
-        bool is_clear = screening->slacks[variable] > doubt + screening->solver->problem->tolerance;
-        if (!screening->is_checked[variable] && is_clear != doubtful)
+        if (!screening->is_checked[variable] && is_in_doubt(screening, sum, variable) == in_doubt)
             screening->others[kept++] = variable;
     }
     screening->n_others = kept;
 }
 
-/* Rho may lie anywhere in the candidates' gap, so a row has to clear the margin by the tolerance. */
-static bool listed_are_outside(Screening *screening) {
+/* Rho may lie anywhere in the candidates' gap, so a row has to clear the margin by the tolerance. One that was in doubt
+ * under the last solution is measured exactly at once. */
+static bool check_others(Screening *screening, double farthest) {
+    RoughSum sum = rough_sum_of_vectors(screening);
+    list_unchecked(screening, farthest, sum, false);
+    if (!measure_others(screening, screening->rough))
+        return false;
+    for (size_t i = 0; i < screening->n_others; i++)
+        screening->is_checked[screening->others[i]] = !is_in_doubt(screening, sum, screening->others[i]);
+    list_unchecked(screening, farthest, sum, true);
     bool outside = measure_others(screening, screening->exact);
     for (size_t i = 0; i < screening->n_others; i++) {
         screening->is_checked[screening->others[i]] = true;
@@ -191,18 +206,10 @@ static bool listed_are_outside(Screening *screening) {
     return outside;
 }
 
-/* The nearest go first, since a violator calls for another solve, which outdates every check. A row that was in doubt
- * under the last solution is measured exactly at once. */
+/* The nearest go first, since a violator calls for another solve, which outdates every check. */
 static bool others_are_outside(Screening *screening) {
     memset(screening->is_checked, 0, screening->count * sizeof *screening->is_checked);
-    list_others(screening, CHECKED_FIRST);
-    if (!listed_are_outside(screening))
-        return false;
-    list_by_doubt(screening, false);
-    if (!measure_others(screening, screening->rough))
-        return false;
-    list_by_doubt(screening, true);
-    return listed_are_outside(screening);
+    return check_others(screening, CHECKED_FIRST) && check_others(screening, INFINITY);
 }
 
 /* ---- The steps ---- */
@@ -214,11 +221,17 @@ static void widen_sample(Screening *screening, size_t stride) {
             screening->slacks[i] = 0;
 }
 
+/* With this part of the rows as candidates, screening costs what it saves. To give up one pair of many costs more,
+ * since every class must then be packed. */
+static double most_candidates(const KernelMatrix *matrix) {
+    if (matrix->is_reused)
+        return 0.6;
+    return matrix->first.points.format.byte_routines->is_slow ? 0.37 : 0.48;
+}
+
 /* The part that is candidates falls as the sample grows, so small samples are not judged. */
 static bool has_too_many_candidates(const Screening *screening, size_t stride) {
-    double most = screening->rough->format.byte_routines->is_slow ? MOST_CANDIDATES_IF_SLOW : MOST_CANDIDATES;
-    if (stride == QUARTER)
-        most *= QUARTER_EXCESS;
+    double most = most_candidates(screening->solver->problem->matrix) * (stride == QUARTER ? QUARTER_EXCESS : 1);
     return stride <= QUARTER && (double)(screening->n_candidates * stride) > most * (double)screening->count;
 }
 
