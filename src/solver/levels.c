@@ -133,7 +133,7 @@ static bool pick_gram(Solver *solver, Level *level, Gram *own, Gram *parent) {
     const Submatrix *submatrix = level->submatrix;
     level->gram = own;
     return pack_if_needed(solver, level) &&
-           gram_open(solver->run, own, submatrix->points, submatrix->count, level->room) &&
+           gram_open(solver->run, own, submatrix->points, submatrix->count, (GramRoom){0}) &&
            gram_pick(solver->run, own, parent, submatrix->in_parent, submatrix->count);
 }
 

@@ -83,7 +83,8 @@ static double round_to_bytes(const float *restrict values, size_t count, uint32_
     return (double)step * (double)step * (squares - (double)errors * COARSENING * COARSENING / UNIT / UNIT);
 }
 
+/* Only a path that has no instruction to sum the products takes several words in a step. */
 #define BYTE_ROUTINES                                                                                                  \
-    { block_bytes, pack_bytes, round_to_bytes, WORDS_PER_STEP > 1 }
+    { block_bytes, pack_bytes, round_to_bytes, .is_slow = WORDS_PER_STEP > 1 }
 
 #endif
