@@ -2,6 +2,7 @@
 #ifndef ACCGEN_DATA_TRANSLATION_H
 #define ACCGEN_DATA_TRANSLATION_H
 
+#include "data/dataset.h"
 #include "data/profile.h"
 #include "data/scaling.h"
 #include "data/schema.h"
@@ -22,5 +23,8 @@ Row *translate_rows(Arena *arena, const Translation *translation, const Row *row
 /* These drop the features that have no old one. */
 bool translate_scaling(Arena *arena, const Translation *translation, Scaling *scaling);
 bool translate_profile(Arena *arena, const Translation *translation, Profile *profile);
+
+/* Puts a table's rows, of which `data` is a copy, in the columns of a model's schema. That may be NULL. */
+bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data);
 
 #endif

@@ -131,27 +131,6 @@ static bool screen_rows(Work *work, Arena *arena, const Predictor *predictor, Vi
     return run_granted(work->run, arena);
 }
 
-bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data) {
-    Translation translation;
-    if (schema && data->file && !data->schema && data->largest_index == 0 && !data->has_index_zero)
-        run_say(run, ACCGEN_EVENT_WARNING, "%s has only labels; if it is a table of one column, give --format table",
-                data->file);
-    if (schema && data->has_index_zero)
-        run_say(run, ACCGEN_EVENT_WARNING, "%s has the index 0, and the model's first column is index 1", data->file);
-    if (!schema || !data->schema || !translation_find(arena, data->schema, schema, &translation) ||
-        translation.is_identity)
-        return run_granted(run, arena);
-    if (!schema->has_names && translation.lacking && data->schema->n_features == schema->n_features)
-        return true; /* an array with names, for a model without */
-    if (translation.lacking && translation.lacking < schema->fields + schema->n_given)
-        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s lacks the model's %s column %zu, '%s'",
-                        data->file ? data->file : "the data", ROLE_NAMES[translation.lacking->role],
-                        (size_t)(translation.lacking - schema->fields) + 1, translation.lacking->name);
-    data->rows = translate_rows(arena, &translation, data->rows, data->count);
-    data->schema = schema;
-    return run_granted(run, arena);
-}
-
 bool warn_if_far(Run *run, const Model *model, const Dataset *data) {
     enum { LEAST_ROWS = 10, SAMPLED_ROWS = 24 };
     if (!run->settings.listener || model->profile.n_distances < LEAST_ROWS || data->count < LEAST_ROWS)

@@ -15,9 +15,6 @@ bool model_predict(Run *run, const Model *model, const Dataset *data, Prediction
 /* Warns if a sample of the rows lies plainly far from those that the model was trained on. */
 bool warn_if_far(Run *run, const Model *model, const Dataset *data);
 
-/* Puts a table's rows, of which `data` is a copy, in the columns of a model's schema. That may be NULL. */
-bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data);
-
 /* As model_predict, with a predictor that the caller made, and that the model does not keep. */
 bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double progress);
 

@@ -1,8 +1,9 @@
 /* Says whether data has drifted from what a model was trained on. */
+#include "data/translation.h"
 #include "model/reference.h"
+#include "predict/drift.h"
 #include "predict/predict.h"
 #include "report/reports.h"
-#include "transfer/measure/drift.h"
 
 #include <math.h>
 #include <stdio.h>

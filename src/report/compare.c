@@ -1,6 +1,7 @@
 #include "report/reports.h"
 
 #include "data/folds.h"
+#include "data/translation.h"
 #include "predict/predict.h"
 #include "predict/predictor.h"
 #include "report/scores.h"
@@ -8,8 +9,8 @@
 #include "train/check.h"
 #include "train/cross_validate.h"
 #include "train/train.h"
+#include "transfer/choose_scaling.h"
 #include "transfer/measure/warnings.h"
-#include "transfer/sources/choose_scaling.h"
 
 #include <math.h>
 #include <string.h>

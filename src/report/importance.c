@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/ranking.h"
 #include "data/moments.h"
+#include "data/translation.h"
 #include "predict/predict.h"
 #include "report/scores.h"
 

@@ -3,7 +3,7 @@
 #define ACCGEN_REPORT_REPORTS_H
 
 #include "report/report.h"
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 /* What a model records of its making. */
 Report *explain_model(Run *run, const Model *model);

@@ -1,7 +1,7 @@
 #include "train/check.h"
 
+#include "transfer/labels.h"
 #include "transfer/measure/warnings.h"
-#include "transfer/sources/labels.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "predict/forecasts.h"
 
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 /* What training has cost so far, and what it has given beside labels. The iterations leave out those of tuning. */
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef ACCGEN_TRAIN_GATHERED_H
 #define ACCGEN_TRAIN_GATHERED_H
 
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 bool gathered_check(Run *run, const Request *request);
 

@@ -1,6 +1,6 @@
 #include "train/head_start.h"
 
-#include "transfer/sources/match.h"
+#include "transfer/match.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TRAIN_HEAD_START_H
 #define ACCGEN_TRAIN_HEAD_START_H
 
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 /* Sets plan->margins. Each pair takes those of the source with the least hinge loss on its rows, if that is less than
  * the loss of f = 0. */

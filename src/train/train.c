@@ -6,10 +6,10 @@
 #include "train/check.h"
 #include "train/gathered.h"
 #include "train/head_start.h"
-#include "transfer/methods/source_rows.h"
-#include "transfer/sources/align.h"
-#include "transfer/sources/choose_scaling.h"
-#include "transfer/sources/labels.h"
+#include "transfer/align.h"
+#include "transfer/carry/source_rows.h"
+#include "transfer/choose_scaling.h"
+#include "transfer/labels.h"
 
 #include <math.h>
 #include <stdio.h>

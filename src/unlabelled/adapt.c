@@ -4,7 +4,7 @@
 
 #include "base/dense.h"
 #include "train/train.h"
-#include "transfer/sources/labels.h"
+#include "transfer/labels.h"
 #include "unlabelled/beliefs.h"
 
 #include <math.h>

@@ -1,13 +1,13 @@
 #include "unlabelled/row_pool.h"
 
 #include "data/row_set.h"
+#include "data/translation.h"
 #include "kernel/distances.h"
-#include "predict/predict.h"
 #include "train/train.h"
+#include "transfer/align.h"
+#include "transfer/choose_scaling.h"
+#include "transfer/labels.h"
 #include "transfer/measure/warnings.h"
-#include "transfer/sources/align.h"
-#include "transfer/sources/choose_scaling.h"
-#include "transfer/sources/labels.h"
 
 #include <math.h>
 #include <string.h>

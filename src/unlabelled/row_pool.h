@@ -2,7 +2,7 @@
 #ifndef ACCGEN_UNLABELLED_ROW_POOL_H
 #define ACCGEN_UNLABELLED_ROW_POOL_H
 
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 #include "data/classes.h"
 

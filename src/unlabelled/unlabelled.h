@@ -2,7 +2,7 @@
 #ifndef ACCGEN_UNLABELLED_UNLABELLED_H
 #define ACCGEN_UNLABELLED_UNLABELLED_H
 
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 /* Guesses the rows' classes from the sources and from how the rows lie, and fits one model to that. NULL on failure. */
 Model *adapt_model(Run *run, const Request *request, const Dataset *labelled);

@@ -2,8 +2,8 @@
 #ifndef ACCGEN_TRANSFER_MEASURE_DIVERGENCE_H
 #define ACCGEN_TRANSFER_MEASURE_DIVERGENCE_H
 
+#include "transfer/match.h"
 #include "transfer/measure/feature_stats.h"
-#include "transfer/sources/match.h"
 
 typedef struct {
     FeatureStats *stats; /* per class, of the data's own rows */

@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TRANSFER_MEASURE_EVIDENCE_H
 #define ACCGEN_TRANSFER_MEASURE_EVIDENCE_H
 
-#include "transfer/sources/match.h"
+#include "transfer/match.h"
 
 typedef struct {
     double auc, error; /* the mean over shared classes, and its standard error for a source that knows nothing */

@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TRANSFER_MEASURE_WARNINGS_H
 #define ACCGEN_TRANSFER_MEASURE_WARNINGS_H
 
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 /* Warns, by name, of single columns that a source has in other units, such as mg/dl against mmol/l. */
 bool check_column_units(Run *run, const Request *request);

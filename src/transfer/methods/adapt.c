@@ -1,9 +1,9 @@
 /* Fits one SVM to rows whose classes are guessed, and to the sources' vectors. Guesses are no evidence: they neither
  * weigh the sources nor tune the settings. */
 #include "data/moments.h"
-#include "transfer/methods/domains.h"
+#include "transfer/carry/domains.h"
+#include "transfer/carry/source_rows.h"
 #include "transfer/methods/method.h"
-#include "transfer/methods/source_rows.h"
 
 #include <math.h>
 

@@ -4,7 +4,8 @@
  *
  * That is the usual dual with the linear term y - F. The authors' form has no b. */
 #include "solver/offset.h"
-#include "transfer/methods/mixture.h"
+#include "transfer/methods/method.h"
+#include "transfer/mix/mixture.h"
 
 enum { PRIOR, OFFSET };
 

@@ -1,10 +1,10 @@
 /* The sources that the data's labels support give their vectors as further training rows, each in its own domain. */
+#include "predict/drift.h"
+#include "transfer/carry/domains.h"
+#include "transfer/carry/source_rows.h"
 #include "transfer/measure/divergence.h"
-#include "transfer/measure/drift.h"
-#include "transfer/methods/domains.h"
-#include "transfer/methods/merge_terms.h"
-#include "transfer/methods/prior.h"
-#include "transfer/methods/source_rows.h"
+#include "transfer/mix/merge_terms.h"
+#include "transfer/mix/prior.h"
 
 #include "transfer/methods/method.h"
 

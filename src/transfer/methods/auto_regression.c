@@ -4,9 +4,9 @@
 #include "base/random.h"
 #include "predict/predictor.h"
 #include "transfer/measure/guides.h"
-#include "transfer/methods/condense.h"
-#include "transfer/methods/merge_terms.h"
 #include "transfer/methods/method.h"
+#include "transfer/mix/condense.h"
+#include "transfer/mix/merge_terms.h"
 
 #include <math.h>
 #include <string.h>

@@ -7,7 +7,8 @@
  * sources'. */
 #include "base/dense.h"
 
-#include "transfer/methods/mixture.h"
+#include "transfer/methods/method.h"
+#include "transfer/mix/mixture.h"
 
 #include <math.h>
 

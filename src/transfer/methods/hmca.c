@@ -5,7 +5,8 @@
  *
  * At the optimum b = b_s + sum beta / Gamma. */
 #include "solver/offset.h"
-#include "transfer/methods/mixture.h"
+#include "transfer/methods/method.h"
+#include "transfer/mix/mixture.h"
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {

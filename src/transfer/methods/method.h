@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TRANSFER_METHODS_METHOD_H
 #define ACCGEN_TRANSFER_METHODS_METHOD_H
 
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 typedef enum { OWN_POSITIVE, OWN_NOT_NEGATIVE, OWN_COUNT, OWN_SWITCH } OwnType;
 

@@ -7,7 +7,8 @@
  * |m| <= 1. */
 #include "base/dense.h"
 #include "fit/pair.h"
-#include "transfer/methods/mixture.h"
+#include "transfer/methods/method.h"
+#include "transfer/mix/mixture.h"
 
 #include <math.h>
 #include <string.h>

@@ -5,7 +5,8 @@
  * With S the sources' values and t the dual of the 1-norm, each round is an SVM on K + S S' / eta with the target
  * y + S t / eta. Then z = S' beta, m = (z - t) / eta, and t becomes z clipped to [-rho, rho]. */
 #include "base/dense.h"
-#include "transfer/methods/mixture.h"
+#include "transfer/methods/method.h"
+#include "transfer/mix/mixture.h"
 
 #include <math.h>
 

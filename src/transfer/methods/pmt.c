@@ -5,7 +5,8 @@
  * With g(x) = e.phi(x), that is an SVM on the kernel (K + Gamma g g') / (1 + Gamma). If that gives w.e < 0, then w.e is
  * 0 at the optimum, and the kernel is (K - g g') / (1 + Gamma). */
 #include "predict/predictor.h"
-#include "transfer/methods/mixture.h"
+#include "transfer/methods/method.h"
+#include "transfer/mix/mixture.h"
 
 #include <math.h>
 #include <string.h>

@@ -8,7 +8,8 @@
  * step here is the steepest of five moves that keep both. */
 #include "base/dense.h"
 #include "fit/pair.h"
-#include "transfer/methods/mixture.h"
+#include "transfer/methods/method.h"
+#include "transfer/mix/mixture.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-#include "transfer/methods/source_rows.h"
+#include "transfer/carry/source_rows.h"
 
 #include "data/row_set.h"
-#include "transfer/sources/labels.h"
-#include "transfer/sources/match.h"
+#include "transfer/labels.h"
+#include "transfer/match.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What one training is asked to do. */
-#ifndef ACCGEN_TRANSFER_SOURCES_REQUEST_H
-#define ACCGEN_TRANSFER_SOURCES_REQUEST_H
+#ifndef ACCGEN_TRANSFER_REQUEST_H
+#define ACCGEN_TRANSFER_REQUEST_H
 
 #include "fit/plan.h"
 #include "transfer/sources/sources.h"

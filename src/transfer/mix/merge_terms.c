@@ -1,4 +1,4 @@
-#include "transfer/methods/merge_terms.h"
+#include "transfer/mix/merge_terms.h"
 
 typedef struct {
     const Term *term;

@@ -1,8 +1,8 @@
 /* The sources' labels beside the target's. */
-#ifndef ACCGEN_TRANSFER_SOURCES_LABELS_H
-#define ACCGEN_TRANSFER_SOURCES_LABELS_H
+#ifndef ACCGEN_TRANSFER_LABELS_H
+#define ACCGEN_TRANSFER_LABELS_H
 
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 typedef struct {
     int32_t *labels; /* rising */

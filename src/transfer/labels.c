@@ -1,4 +1,4 @@
-#include "transfer/sources/labels.h"
+#include "transfer/labels.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Chooses the scaling that a new model works in. */
-#ifndef ACCGEN_TRANSFER_SOURCES_CHOOSE_SCALING_H
-#define ACCGEN_TRANSFER_SOURCES_CHOOSE_SCALING_H
+#ifndef ACCGEN_TRANSFER_CHOOSE_SCALING_H
+#define ACCGEN_TRANSFER_CHOOSE_SCALING_H
 
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 /* Sets the plan's scaling and applies it. Unless the settings name one, it is none if a source has none, the sources'
  * if all have the same, and else standard over the plan's rows and their vectors. A source counts unless the plan has

@@ -1,7 +1,7 @@
 /* Sources without rows help auto through their decision values. Their weighted mean F is a start that the SVM corrects:
  * f = strength F + v.phi(x) + b. Each source's values are first brought to a spread of 1 on the pair's own rows. */
-#ifndef ACCGEN_TRANSFER_METHODS_PRIOR_H
-#define ACCGEN_TRANSFER_METHODS_PRIOR_H
+#ifndef ACCGEN_TRANSFER_MIX_PRIOR_H
+#define ACCGEN_TRANSFER_MIX_PRIOR_H
 
 #include "solver/solver.h"
 #include "transfer/measure/evidence.h"

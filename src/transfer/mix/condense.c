@@ -1,4 +1,4 @@
-#include "transfer/methods/condense.h"
+#include "transfer/mix/condense.h"
 
 #include "base/random.h"
 #include "blend/blend.h"

@@ -1,4 +1,4 @@
-#include "transfer/methods/domains.h"
+#include "transfer/carry/domains.h"
 
 #include <math.h>
 

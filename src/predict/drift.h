@@ -1,6 +1,6 @@
 /* Whether rows are like those that a model was trained on. No label is needed, and so none that changed is seen. */
-#ifndef ACCGEN_TRANSFER_MEASURE_DRIFT_H
-#define ACCGEN_TRANSFER_MEASURE_DRIFT_H
+#ifndef ACCGEN_PREDICT_DRIFT_H
+#define ACCGEN_PREDICT_DRIFT_H
 
 #include "model/model.h"
 

@@ -1,4 +1,4 @@
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 bool request_suit_type(Run *run, Arena *arena, Request *request) {
     int type = request->settings->type;

@@ -1,4 +1,4 @@
-#include "transfer/methods/source_rows.h"
+#include "transfer/carry/source_rows.h"
 
 #include "base/random.h"
 #include "base/ranking.h"

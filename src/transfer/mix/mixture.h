@@ -1,10 +1,9 @@
 /* What the methods that mix the sources' functions into the new model share.
  * A pair's mix starts with one weight per source: f = the target's expansion + sum_j mix_j s_j - rho. */
-#ifndef ACCGEN_TRANSFER_METHODS_MIXTURE_H
-#define ACCGEN_TRANSFER_METHODS_MIXTURE_H
+#ifndef ACCGEN_TRANSFER_MIX_MIXTURE_H
+#define ACCGEN_TRANSFER_MIX_MIXTURE_H
 
-#include "transfer/measure/source_values.h"
-#include "transfer/methods/method.h"
+#include "transfer/mix/source_values.h"
 
 typedef struct {
     const Settings *settings;

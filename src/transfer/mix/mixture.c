@@ -1,8 +1,8 @@
-#include "transfer/methods/mixture.h"
+#include "transfer/mix/mixture.h"
 
 #include "io/words.h"
 
-#include "transfer/methods/merge_terms.h"
+#include "transfer/mix/merge_terms.h"
 
 #include "tune/cv_score.h"
 

@@ -1,8 +1,8 @@
 /* Each source that gives rows is a domain, and the data is domain 0. A domain's function is a part that all share plus
  * a part of its own, so the kernel is K within a domain and sharing f_a f_b K across two, where f is 1 for the data and
  * grows with a source's weight. */
-#ifndef ACCGEN_TRANSFER_METHODS_DOMAINS_H
-#define ACCGEN_TRANSFER_METHODS_DOMAINS_H
+#ifndef ACCGEN_TRANSFER_CARRY_DOMAINS_H
+#define ACCGEN_TRANSFER_CARRY_DOMAINS_H
 
 #include "fit/plan.h"
 

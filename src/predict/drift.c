@@ -1,4 +1,4 @@
-#include "transfer/measure/drift.h"
+#include "predict/drift.h"
 
 #include "base/ranking.h"
 #include "model/reference.h"

@@ -1,4 +1,4 @@
-#include "transfer/measure/source_values.h"
+#include "transfer/mix/source_values.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* A source as a function on the data's own pairs of classes. */
-#ifndef ACCGEN_TRANSFER_MEASURE_SOURCE_VALUES_H
-#define ACCGEN_TRANSFER_MEASURE_SOURCE_VALUES_H
+#ifndef ACCGEN_TRANSFER_MIX_SOURCE_VALUES_H
+#define ACCGEN_TRANSFER_MIX_SOURCE_VALUES_H
 
-#include "transfer/sources/match.h"
+#include "transfer/match.h"
 
 /* The source in the data's classes and signs. Where several of its classes stand for one, their functions are averaged.
  * It borrows the source's vectors. */

@@ -1,7 +1,7 @@
 /* The sources' vectors that join the training rows: all those of kept classes, which only the sources know, and those
  * that auto carries. */
-#ifndef ACCGEN_TRANSFER_METHODS_SOURCE_ROWS_H
-#define ACCGEN_TRANSFER_METHODS_SOURCE_ROWS_H
+#ifndef ACCGEN_TRANSFER_CARRY_SOURCE_ROWS_H
+#define ACCGEN_TRANSFER_CARRY_SOURCE_ROWS_H
 
 #include "transfer/measure/evidence.h"
 #include "tune/search.h"

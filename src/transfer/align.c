@@ -1,4 +1,4 @@
-#include "transfer/sources/align.h"
+#include "transfer/align.h"
 
 #include "data/translation.h"
 

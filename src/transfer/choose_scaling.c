@@ -1,4 +1,4 @@
-#include "transfer/sources/choose_scaling.h"
+#include "transfer/choose_scaling.h"
 
 /* Without a plan, or its records, all sources count. */
 static const Term *term_if_counted(const Request *request, const Plan *plan, size_t s) {

@@ -1,4 +1,4 @@
-#include "transfer/sources/match.h"
+#include "transfer/match.h"
 
 #include <math.h>
 

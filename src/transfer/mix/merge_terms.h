@@ -1,7 +1,7 @@
 /* Flattens weighted sources into a model. Terms with the same kernel and scaling become one, so a model whose sources
  * share its kernel stays a plain LIBSVM model. */
-#ifndef ACCGEN_TRANSFER_METHODS_MERGE_TERMS_H
-#define ACCGEN_TRANSFER_METHODS_MERGE_TERMS_H
+#ifndef ACCGEN_TRANSFER_MIX_MERGE_TERMS_H
+#define ACCGEN_TRANSFER_MIX_MERGE_TERMS_H
 
 #include "model/model.h"
 

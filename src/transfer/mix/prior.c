@@ -1,6 +1,6 @@
-#include "transfer/methods/prior.h"
+#include "transfer/mix/prior.h"
 
-#include "transfer/measure/source_values.h"
+#include "transfer/mix/source_values.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* A source seen through the target's classes. Classes match by label, never by position. */
-#ifndef ACCGEN_TRANSFER_SOURCES_MATCH_H
-#define ACCGEN_TRANSFER_SOURCES_MATCH_H
+#ifndef ACCGEN_TRANSFER_MATCH_H
+#define ACCGEN_TRANSFER_MATCH_H
 
 #include "predict/predictor.h"
-#include "transfer/sources/request.h"
+#include "transfer/request.h"
 
 typedef struct {
     const Model *model;
