@@ -14,7 +14,7 @@ accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **
     sheet->file = arena_text(&sheet->arena, file);
     sheet->checker = iconv_open("UTF-8", "UTF-8");
     sheet->has_checker = (intptr_t)sheet->checker != -1;
-    sheet->guides = arena_buffer(&sheet->arena, 1, sizeof(const Schema *));
+    sheet->layouts = arena_buffer(&sheet->arena, 1, sizeof(const Schema *));
     if (!sheet->has_checker || sheet->arena.failed) {
         accgen_sheet_free(sheet);
         *out = NULL;
@@ -30,10 +30,10 @@ void accgen_sheet_free(accgen_sheet *sheet) {
         arena_free(&sheet->arena);
 }
 
-static void follow(TableParser *sheet, Purpose purpose, const Schema *guide) {
+static void follow(TableParser *sheet, Purpose purpose, const Schema *layout) {
     sheet->purpose = purpose;
-    sheet->guides[0] = guide;
-    sheet->n_guides = guide != NULL;
+    sheet->layouts[0] = layout;
+    sheet->n_layouts = layout != NULL;
 }
 
 void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model) {
@@ -53,14 +53,14 @@ void accgen_sheet_without_label(accgen_sheet *sheet) {
 }
 
 void accgen_sheet_with_sources(accgen_sheet *sheet, const accgen_sources *sources) {
-    const Schema **guides = arena_buffer(&sheet->arena, sources->count + 1, sizeof(const Schema *));
-    if (!guides) /* the sheet's next call reports it */
+    const Schema **layouts = arena_buffer(&sheet->arena, sources->count + 1, sizeof(const Schema *));
+    if (!layouts) /* the sheet's next call reports it */
         return;
-    sheet->guides = guides;
+    sheet->layouts = layouts;
     follow(sheet, FOR_TRAINING, NULL);
     for (size_t s = 0; s < sources->count; s++)
         if (sources->list[s].model->schema)
-            guides[sheet->n_guides++] = sources->list[s].model->schema;
+            layouts[sheet->n_layouts++] = sources->list[s].model->schema;
 }
 
 void accgen_sheet_for_comparing(accgen_sheet *sheet, const accgen_sources *sources) {
@@ -129,10 +129,10 @@ static bool settle_columns(Run *run, TableParser *sheet, const Settings *setting
     if (settings->type == SVM_ONE_CLASS && sheet->purpose == FOR_TRAINING)
         sheet->needs_no_label = sheet->awaits_labels = true;
     /* Beside other methods, one that ignores the sources' columns must read the same table as they do. */
-    bool ignores_guides = sheet->purpose == FOR_TRAINING && method_at((size_t)settings->method)->ignores_columns;
-    if (ignores_guides && !sheet->is_for_comparing)
-        sheet->n_guides = 0;
-    sheet->guides_may_differ = ignores_guides;
+    bool ignores_layouts = sheet->purpose == FOR_TRAINING && method_at((size_t)settings->method)->ignores_columns;
+    if (ignores_layouts && !sheet->is_for_comparing)
+        sheet->n_layouts = 0;
+    sheet->layouts_may_differ = ignores_layouts;
     return (sheet->is_arff ? arff_settle_shape(run, sheet) : settle_shape(run, sheet, settings)) &&
            check_widths(run, sheet) && settle_roles(run, sheet, settings) && settle_features(run, sheet);
 }

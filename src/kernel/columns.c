@@ -26,7 +26,7 @@ static void pack_panel(const Columns *columns, size_t panel) {
     const void *points[STRIP_BYTES / sizeof(float)];
     for (size_t lane = 0; lane < filled; lane++)
         points[lane] = dense_point(columns->members.points, selected(&columns->members, panel * width + lane));
-    (format->is_rough ? format->byte_routines->pack : format->routines->pack)(
+    (format->is_quantised ? format->byte_routines->pack : format->routines->pack)(
         points, filled, depth, (char *)columns->panels + panel * width * depth * size);
 }
 
@@ -62,14 +62,14 @@ static bool transpose_sparse(Arena *arena, Columns *columns) {
     sparse->values = arena_array(arena, starts[depth], points->format.routines->real_size);
     Arena scratch = {0};
     uint32_t *filled = arena_array(&scratch, depth, sizeof *filled);
-    bool ok = filled && !arena->failed, wide = points->format.wide;
+    bool ok = filled && !arena->failed, is_double = points->format.is_double;
     for (size_t j = 0; ok && j < columns->members.count; j++) {
         size_t point = selected(&columns->members, j);
         for (size_t entry = points->starts[point], end = points->starts[point + 1]; entry < end; entry++) {
             size_t slot = (size_t)points->slots[entry], place = whole_slot_start(starts[slot]) + j;
             if (starts[slot + 1] - starts[slot] <= width)
                 sparse->owners[place = starts[slot] + filled[slot]++] = (uint32_t)j;
-            real_set(sparse->values, place, real_get(points->values, entry, wide), wide);
+            real_set(sparse->values, place, real_get(points->values, entry, is_double), is_double);
         }
     }
     arena_free(&scratch);
@@ -90,7 +90,7 @@ bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns) {
     if (!run_granted(run, arena))
         return false;
     for (size_t j = 0; j < members.count; j++)
-        real_set(columns->h, j, members.points->h[selected(&members, j)], format->wide);
+        real_set(columns->h, j, members.points->h[selected(&members, j)], format->is_double);
     if (layout == LAYOUT_SPARSE)
         return transpose_sparse(arena, columns) || run_out_of_memory(run);
     return layout == LAYOUT_PLAIN ||
@@ -147,7 +147,7 @@ static void aim_block(Block *block, const Columns *columns, size_t first, size_t
 
 static void fill_block(const Columns *columns, const Block *block) {
     const PointFormat *format = point_format_of(columns);
-    (format->is_rough ? format->byte_routines->block : format->routines->block)(block);
+    (format->is_quantised ? format->byte_routines->block : format->routines->block)(block);
 }
 
 static void compute_dense(void *context, size_t task) {
@@ -321,7 +321,7 @@ void columns_compute_diagonal(const Columns *columns, void *out) {
     const PointFormat *format = point_format_of(columns);
     double times = kernel_is_radial(format->kernel.kind) ? -1 : -2;
     for (size_t j = 0; j < round_up(columns->members.count, MAX_LANES); j++)
-        real_set(out, j, times * real_get(columns->h, j, format->wide), format->wide);
+        real_set(out, j, times * real_get(columns->h, j, format->is_double), format->is_double);
     format->routines->finish(&format->finish, 0, columns->h, out, columns->members.count);
 }
 

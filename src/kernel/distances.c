@@ -14,7 +14,7 @@ static bool fill_distances(Run *run, Arena *arena, const Points *rows, const Col
             return false;
         for (size_t r = 0; r < some.count; r++) {
             for (size_t c = 0; c < columns->members.count; c++) {
-                double squared = -2 * real_get(lines[r], c, rows->format.wide);
+                double squared = -2 * real_get(lines[r], c, rows->format.is_double);
                 *out++ = squared <= 0 ? 0 : squared < 1e300 ? squared : 1e300; /* also for one that overflowed */
             }
         }

@@ -1,6 +1,6 @@
 #include "kernel/matrix.h"
 
-#include "kernel/rough_points.h"
+#include "kernel/quantised_points.h"
 
 #include <math.h>
 
@@ -35,7 +35,7 @@ bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row
         return false;
     if (!point_format_holds(&points->format, points->longest))
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the kernel's values overflow; scale the features, or lower gamma");
-    if (products && !points->format.wide)
+    if (products && !points->format.is_double)
         points->products = *products;
     matrix->caches = points->format.layout != LAYOUT_DENSE || format.features.count > MOST_FEATURES_UNCACHED;
     return matrix_suits_screening(matrix) || pack_classes(run, matrix, &matrix->first); /* screening needs none */
@@ -50,21 +50,21 @@ void matrix_close(KernelMatrix *matrix) {
 /* Unscreened pairs share their kernel values, which saves as much as slow products of bytes would. */
 bool matrix_suits_screening(const KernelMatrix *matrix) {
     const PointFormat *format = &matrix->first.points.format;
-    return rough_points_suit(format) && !(matrix->is_reused && format->byte_routines->is_slow);
+    return quantised_points_suit(format) && !(matrix->is_reused && format->byte_routines->is_slow);
 }
 
-const Points *matrix_rough_points(Run *run, KernelMatrix *matrix) {
+const Points *matrix_quantised_points(Run *run, KernelMatrix *matrix) {
     pthread_mutex_lock(&matrix->packing_lock);
-    bool ready = matrix->has_rough =
-        matrix->has_rough || rough_points_of(run, &matrix->arena, &matrix->first.points, 0, &matrix->rough);
+    bool ready = matrix->has_quantised =
+        matrix->has_quantised || quantised_points_of(run, &matrix->arena, &matrix->first.points, 0, &matrix->quantised);
     pthread_mutex_unlock(&matrix->packing_lock);
-    return ready ? &matrix->rough : NULL;
+    return ready ? &matrix->quantised : NULL;
 }
 
-const Packing *matrix_packing(Run *run, KernelMatrix *matrix, bool wide) {
+const Packing *matrix_packing(Run *run, KernelMatrix *matrix, bool is_double) {
     const Points *first = &matrix->first.points;
-    bool widens = wide && !first->format.wide;
-    Packing *packing = widens ? &matrix->wide : &matrix->first;
+    bool widens = is_double && !first->format.is_double;
+    Packing *packing = widens ? &matrix->doubles : &matrix->first;
     PointFormat format = point_format_widened(&first->format);
     pthread_mutex_lock(&matrix->packing_lock);
     bool ready = packing->by_class ||

@@ -17,9 +17,9 @@ typedef struct {
 typedef struct {
     Arena arena;
     const Classes *classes;
-    Packing first, wide;
-    Points rough;
-    bool has_rough;
+    Packing first, doubles;
+    Points quantised;
+    bool has_quantised;
     Cache cache;
     bool caches;    /* with few features, computing a value again is faster than fetching it from memory */
     bool is_reused; /* by other pairs, folds or settings */
@@ -35,8 +35,8 @@ void matrix_close(KernelMatrix *matrix);
 bool matrix_suits_screening(const KernelMatrix *matrix);
 
 /* These pack the rows when they are first asked for, and give NULL on failure. */
-const Points *matrix_rough_points(Run *run, KernelMatrix *matrix);
-/* Floats, unless `wide` or the values need doubles. */
-const Packing *matrix_packing(Run *run, KernelMatrix *matrix, bool wide);
+const Points *matrix_quantised_points(Run *run, KernelMatrix *matrix);
+/* Floats, unless `is_double` or the values need doubles. */
+const Packing *matrix_packing(Run *run, KernelMatrix *matrix, bool is_double);
 
 #endif

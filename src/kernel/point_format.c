@@ -46,10 +46,10 @@ static void choose_layout(PointFormat *format, const Moment *moments, size_t row
 }
 
 PointFormat point_format_widened(const PointFormat *format) {
-    PointFormat wide = *format;
-    wide.wide = true;
-    wide.routines = &format->simd->wide;
-    return wide;
+    PointFormat is_double = *format;
+    is_double.is_double = true;
+    is_double.routines = &format->simd->doubles;
+    return is_double;
 }
 
 static bool measure_rows(PointFormat *format, Arena *arena, Arena *scratch, const Row *rows, size_t count) {
@@ -81,7 +81,7 @@ bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *r
     if (!format->simd)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "ACCGEN_SIMD=%s cannot run here; this CPU's best is %s",
                         getenv("ACCGEN_SIMD"), simd_available(0)->name);
-    format->routines = &format->simd->narrow;
+    format->routines = &format->simd->floats;
     choose_finish(format);
     if (kernel->kind == KERNEL_PRECOMPUTED) {
         *format = point_format_widened(format);
@@ -94,21 +94,21 @@ bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *r
 }
 
 static double largest_held(const PointFormat *format) {
-    return format->wide ? 1e300 : 1e20;
+    return format->is_double ? 1e300 : 1e20;
 }
 
 bool point_format_holds(const PointFormat *format, double length) {
     double dot = length * length, value = dot;
     if (format->finish.kind == FINISH_POWER)
         value = pow(dot + fabs(format->finish.offset), format->finish.degree);
-    bool too_small = !format->wide && format->finish.kind != FINISH_GAUSSIAN && value < 1e-20;
+    bool too_small = !format->is_double && format->finish.kind != FINISH_GAUSSIAN && value < 1e-20;
     return dot < largest_held(format) && value < largest_held(format) && !too_small;
 }
 
 double point_format_rounding(const PointFormat *format, double length, double other_length) {
     if (!(length * length < largest_held(format) && other_length * other_length < largest_held(format)))
         return INFINITY;
-    double unit = format->wide ? DBL_EPSILON / 2 : (double)FLT_EPSILON / 2;
+    double unit = format->is_double ? DBL_EPSILON / 2 : (double)FLT_EPSILON / 2;
     double growth = format->error_growth;
     double dot = length * other_length, shorter = length < other_length ? length : other_length;
     switch (format->finish.kind) {

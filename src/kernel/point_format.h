@@ -21,15 +21,15 @@ typedef struct {
     double error_growth; /* of that product's running sum, relative to |x| |z| */
     Finish finish;
     const Simd *simd;
-    bool wide; /* doubles */
+    bool is_double;
     const Routines *routines;
     const ByteRoutines *byte_routines; /* NULL unless the CPU has them, and the rows are wide enough to gain */
-    bool is_rough;                     /* the points are rounded to bytes */
+    bool is_quantised;                 /* the points are rounded to bytes */
 } PointFormat;
 
 /* The reals, or words, that a dense point takes. */
 static inline size_t point_depth(const PointFormat *format) {
-    return format->is_rough ? byte_depth(format->features.count) : format->features.count;
+    return format->is_quantised ? byte_depth(format->features.count) : format->features.count;
 }
 
 /* Fits the format to the rows. It starts narrow, unless the kernel is precomputed. */

@@ -13,14 +13,14 @@ typedef struct {
 } Packer;
 
 /* Four running sums, so that the additions overlap. */
-static double sum_of_squares(const void *reals, size_t count, bool wide) {
+static double sum_of_squares(const void *reals, size_t count, bool is_double) {
     double sums[4] = {0};
     size_t i = 0;
     for (; i + 4 <= count; i += 4)
         for (size_t lane = 0; lane < 4; lane++)
-            sums[lane] += real_get(reals, i + lane, wide) * real_get(reals, i + lane, wide);
+            sums[lane] += real_get(reals, i + lane, is_double) * real_get(reals, i + lane, is_double);
     for (; i < count; i++)
-        sums[0] += real_get(reals, i, wide) * real_get(reals, i, wide);
+        sums[0] += real_get(reals, i, is_double) * real_get(reals, i, is_double);
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
@@ -46,7 +46,7 @@ static double pack_array_row(const PointFormat *format, const Row *row, float *r
 
 static bool is_array_row(const PointFormat *format, const Row *row) {
     const Features *features = &format->features;
-    if (format->layout != LAYOUT_DENSE || format->wide || row->stride != 1 || row->is_float32 || row->count == 0 ||
+    if (format->layout != LAYOUT_DENSE || format->is_double || row->stride != 1 || row->is_float32 || row->count == 0 ||
         features->count == 0)
         return false;
     int32_t first = row_index(row, 0), last = row_index(row, row->count - 1);
@@ -67,7 +67,7 @@ static void pack_point(Points *points, size_t point) {
         return;
     }
     for (size_t slot = 0; slot < count; slot++)
-        real_set(values, slot, format.factor * (0 - format.centre[slot]), format.wide);
+        real_set(values, slot, format.factor * (0 - format.centre[slot]), format.is_double);
     double outside = 0;
     for (size_t entry = 0; entry < row.count; entry++) {
         double value = row_value(&row, entry);
@@ -75,14 +75,14 @@ static void pack_point(Points *points, size_t point) {
         if (slot < 0) {
             outside += (format.factor * value) * (format.factor * value);
         } else if (dense) {
-            real_set(values, (size_t)slot, format.factor * (value - format.centre[slot]), format.wide);
+            real_set(values, (size_t)slot, format.factor * (value - format.centre[slot]), format.is_double);
         } else if (value != 0) {
             points->slots[start + count] = slot;
-            real_set(values, count++, format.factor * value, format.wide);
+            real_set(values, count++, format.factor * value, format.is_double);
         }
     }
     points->outside[point] = outside;
-    points->h[point] = -(sum_of_squares(values, count, format.wide) + outside) / 2;
+    points->h[point] = -(sum_of_squares(values, count, format.is_double) + outside) / 2;
 }
 
 static void pack_some(void *context, size_t task) {
@@ -132,11 +132,11 @@ bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const
                         Points *points) {
     if (!points_pack(run, arena, format, rows, count, points))
         return false;
-    PointFormat wide = point_format_widened(format);
+    PointFormat is_double = point_format_widened(format);
     if (format->kernel.kind == KERNEL_RBF &&
-        point_format_rounding(&wide, points->longest, points->longest) > MOST_WIDE_ROUNDING)
-        wide.layout = LAYOUT_PLAIN;
-    else if (format->wide || point_format_holds(format, points->longest))
+        point_format_rounding(&is_double, points->longest, points->longest) > MOST_WIDE_ROUNDING)
+        is_double.layout = LAYOUT_PLAIN;
+    else if (format->is_double || point_format_holds(format, points->longest))
         return true;
-    return points_pack(run, arena, &wide, rows, count, points);
+    return points_pack(run, arena, &is_double, rows, count, points);
 }

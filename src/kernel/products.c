@@ -10,7 +10,7 @@ static bool fill(Run *run, Arena *arena, Arena *scratch, const PointFormat *form
     Points points;
     Columns columns;
     Selection all = {&points, NULL, 0, count};
-    if (!points_pack_safely(run, scratch, format, rows, count, &points) || points.format.wide)
+    if (!points_pack_safely(run, scratch, format, rows, count, &points) || points.format.is_double)
         return run_ok(run);
     points.format.finish.kind = FINISH_DOT;
     void **lines = arena_buffer(arena, count, sizeof *lines);

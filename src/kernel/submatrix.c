@@ -3,9 +3,9 @@
 enum { MOST_LINES = 16 * TILE_ROWS_MULTIPLE, FEWEST_LINES = 8, VALUES_PER_RECALL_TASK = 1 << 15 };
 
 bool submatrix_of_pair(Run *run, Submatrix *submatrix, KernelMatrix *matrix, size_t first_class, size_t second_class,
-                       bool wide) {
+                       bool is_double) {
     *submatrix = (Submatrix){.matrix = matrix, .n_parts = class_size(matrix->classes, second_class) > 0 ? 2 : 1};
-    const Packing *packing = matrix_packing(run, matrix, wide);
+    const Packing *packing = matrix_packing(run, matrix, is_double);
     size_t count = class_size(matrix->classes, first_class) + class_size(matrix->classes, second_class);
     submatrix->point_at = arena_buffer(&submatrix->arena, count, sizeof *submatrix->point_at);
     if (!packing || !run_granted(run, &submatrix->arena))
@@ -90,7 +90,7 @@ static bool recall_row(const Recall *recall, size_t point, void *out) {
         cache_release(cache, line, true);
     }
     for (size_t j = recall->count; found && j % MAX_LANES; j++)
-        real_set(out, j, 0, format->wide);
+        real_set(out, j, 0, format->is_double);
     return found;
 }
 

@@ -28,7 +28,7 @@ typedef struct Submatrix {
 /* submatrix_close must follow each of these, even if it fails. Lists of positions always rise.
  * The second class may be empty, or be the first again. */
 bool submatrix_of_pair(Run *run, Submatrix *submatrix, KernelMatrix *matrix, size_t first_class, size_t second_class,
-                       bool wide);
+                       bool is_double);
 bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, const size_t *positions, size_t count);
 /* Listed points, in any of the matrix's precisions. */
 bool submatrix_of_points(Run *run, Submatrix *submatrix, KernelMatrix *matrix, Selection members);
@@ -37,9 +37,9 @@ void submatrix_close(Submatrix *submatrix);
 /* Must come before submatrix_combine. */
 bool submatrix_pack(Run *run, Submatrix *submatrix);
 
-/* Rough values cost less to compute again than to keep. */
+/* Quantised values cost less to compute again than to keep. */
 static inline bool submatrix_is_cached(const Submatrix *submatrix) {
-    return submatrix->matrix->caches && !submatrix->points->format.is_rough;
+    return submatrix->matrix->caches && !submatrix->points->format.is_quantised;
 }
 
 /* out[r][c] = K(positions[r], positions[c]) as reals. Each row has room for a multiple of MAX_LANES. */

@@ -19,7 +19,7 @@ typedef struct {
 } Work;
 
 static bool is_sure(const RowDecisions *row, size_t pair) {
-    return fabs(row->values[pair]) > row->doubts[pair] && isfinite(row->values[pair]);
+    return fabs(row->values[pair]) > row->error_bounds[pair] && isfinite(row->values[pair]);
 }
 
 static size_t first_greatest(const double *numbers, size_t count) {
@@ -51,13 +51,13 @@ static bool count_votes(const RowDecisions *row, size_t n_classes) {
 }
 
 /* False if a value overflows even in double. */
-static bool settle_doubts(const RowDecisions *row, size_t n_classes) {
+static bool recompute_unsure(const RowDecisions *row, size_t n_classes) {
     for (size_t a = 0, pair = 0; a < n_classes; a++) {
         for (size_t b = a + 1; b < n_classes; b++, pair++) {
             if (is_sure(row, pair))
                 continue;
             row->values[pair] = decision_exact(row, a, b);
-            row->doubts[pair] = -1;
+            row->error_bounds[pair] = -1;
             if (!isfinite(row->values[pair]))
                 return false;
         }
@@ -75,7 +75,7 @@ static double probability_of_normal(const double *marks, double value) {
 
 static void predict_without_classes(void *context, const RowDecisions *row) {
     const Work *work = context;
-    if (!settle_doubts(row, 2))
+    if (!recompute_unsure(row, 2))
         dataset_reject(work->run, work->data, row->number, "the decision value overflows");
     double value = row->values[0];
     if (work->out.decisions)
@@ -94,7 +94,7 @@ static void predict_row(void *context, const RowDecisions *row) {
     size_t n_classes = work->model->n_classes, pairs = pair_count(n_classes);
     size_t number = work->numbers ? work->numbers[row->number] : row->number;
     if (work->out.decisions || work->out.probabilities || !count_votes(row, n_classes)) {
-        if (!settle_doubts(row, n_classes))
+        if (!recompute_unsure(row, n_classes))
             dataset_reject(work->run, work->data, number, "the decision value overflows");
         count_votes(row, n_classes);
     }
@@ -114,7 +114,7 @@ static void label_if_sure(void *context, const RowDecisions *row) {
         count_votes(row, n_classes) ? work->model->labels[first_greatest(row->room, n_classes)] : (double)NAN;
 }
 
-/* Labels the rows that rough values settle, and narrows the visit to the others. */
+/* Labels the rows that quantised values settle, and narrows the visit to the others. */
 static bool screen_rows(Work *work, Arena *arena, const Predictor *predictor, Visit *visit) {
     size_t *open = arena_buffer(arena, visit->count, sizeof *open), count = 0;
     visit->progress /= 2;

@@ -15,16 +15,16 @@ enum {
 static const double MOST_ROUNDING = 1e-3;
 /* How many likely errors from 0 a value must be for its sign to be trusted. */
 static const double SAFETY = 4;
-/* With more doubt than this, in margins, too many rough values would have to be computed again. */
-static const double MOST_ROUGH_DOUBT = 1.25;
-enum { LEAST_ROUGH_VECTORS = 256 };
+/* With a larger error bound than this, in margins, too many quantised values would have to be computed again. */
+static const double MOST_QUANTISED_ERROR_BOUND = 1.25;
+enum { LEAST_QUANTISED_VECTORS = 256 };
 
 struct Decisions {
     const Predictor *predictor;
     size_t count;
-    bool is_rough;
+    bool is_quantised;
     const Row **scaled; /* per term */
-    double *rounding;   /* per term, then row: of one kernel value, or a rough point's spread */
+    double *rounding;   /* per term, then row: of one kernel value, or a quantised point's spread */
     double *values;     /* per pair, then row */
 };
 
@@ -62,25 +62,25 @@ static void sum_vectors(Arena *arena, size_t n_classes, Term *term) {
         term_sum_vectors(arena, n_classes, &features, term);
 }
 
-static bool pack_rough(Run *run, Arena *arena, size_t n_classes, PackedTerm *packed) {
+static bool pack_quantised(Run *run, Arena *arena, size_t n_classes, PackedTerm *packed) {
     const Term *term = &packed->term;
-    if (term->count < LEAST_ROUGH_VECTORS || !rough_points_suit(&packed->points.format))
+    if (term->count < LEAST_QUANTISED_VECTORS || !quantised_points_suit(&packed->points.format))
         return true;
-    RoughSum *sums = arena_array(arena, pair_count(n_classes), sizeof *sums);
-    if (!run_granted(run, arena) || !rough_points_of(run, arena, &packed->points, 0, &packed->rough))
+    QuantisedSum *sums = arena_array(arena, pair_count(n_classes), sizeof *sums);
+    if (!run_granted(run, arena) || !quantised_points_of(run, arena, &packed->points, 0, &packed->quantised))
         return false;
-    double mean_spread = 0, mean_doubt = 0;
+    double mean_spread = 0, mean_error_bound = 0;
     for (size_t v = 0; v < term->count; v++) {
-        double spread = rough_spread(&packed->rough, v);
+        double spread = quantised_spread(&packed->quantised, v);
         mean_spread += spread / (double)term->count;
         for (size_t own = class_of_row(term->starts, v), other = 0; other < n_classes; other++)
             if (other != own)
-                rough_sum_add(&sums[pair_index(n_classes, own, other)],
-                              term_coefficient(term, n_classes, v, own, other), spread);
+                quantised_sum_add(&sums[pair_index(n_classes, own, other)],
+                                  term_coefficient(term, n_classes, v, own, other), spread);
     }
     for (size_t pair = 0; pair < pair_count(n_classes); pair++)
-        mean_doubt += rough_doubt(sums[pair], mean_spread) / (double)pair_count(n_classes);
-    packed->rough_sums = mean_doubt <= MOST_ROUGH_DOUBT ? sums : NULL;
+        mean_error_bound += quantised_error_bound(sums[pair], mean_spread) / (double)pair_count(n_classes);
+    packed->quantised_sums = mean_error_bound <= MOST_QUANTISED_ERROR_BOUND ? sums : NULL;
     return true;
 }
 
@@ -102,7 +102,7 @@ static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_class
         return false;
     double gain = measure_error_gains(term, n_classes, packed->error_gain);
     double rounding = gain * point_format_rounding(&format, points->longest, points->longest);
-    if (points->format.wide || (precision != PRECISION_FULL && rounding <= MOST_ROUNDING))
+    if (points->format.is_double || (precision != PRECISION_FULL && rounding <= MOST_ROUNDING))
         return true;
     format = point_format_widened(&format);
     return points_pack(run, arena, &format, term->vectors, term->count, points);
@@ -118,7 +118,7 @@ Predictor *predictor_new(Run *run, const Model *model, Precision precision) {
     for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
         ok = pack_term(run, &predictor->arena, &model->terms[t], model->n_classes, precision, &predictor->terms[t]);
     if (ok && precision == PRECISION_VOTES && model->n_classes > 1 && model->n_terms == 1)
-        ok = pack_rough(run, &predictor->arena, model->n_classes, predictor->terms);
+        ok = pack_quantised(run, &predictor->arena, model->n_classes, predictor->terms);
     if (!ok)
         predictor_free(predictor);
     return ok ? predictor : NULL;
@@ -152,19 +152,20 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
     const Model *model = decisions->predictor->model;
     const PackedTerm *packed = &decisions->predictor->terms[t];
     const Term *term = &packed->term;
-    const Points *vectors = decisions->is_rough ? &packed->rough : &packed->points;
-    Points exact, rough, *points = decisions->is_rough ? &rough : &exact;
+    const Points *vectors = decisions->is_quantised ? &packed->quantised : &packed->points;
+    Points exact, quantised, *points = decisions->is_quantised ? &quantised : &exact;
     Columns columns;
     decisions->scaled[t] = scaled_for(run, arena, packed, rows, decisions->count);
     if (!decisions->scaled[t] ||
         !points_pack(run, arena, &packed->points.format, decisions->scaled[t], decisions->count, &exact) ||
-        (decisions->is_rough && !rough_points_of(run, arena, &exact, (uint32_t)term->count, &rough)) ||
+        (decisions->is_quantised && !quantised_points_of(run, arena, &exact, (uint32_t)term->count, &quantised)) ||
         !columns_pack(run, arena, (Selection){points, NULL, 0, decisions->count}, &columns))
         return false;
     for (size_t row = 0; row < decisions->count; row++)
         decisions->rounding[t * decisions->count + row] =
-            decisions->is_rough ? rough_spread(points, row)
-                                : point_format_rounding(&vectors->format, point_length(points, row), vectors->longest);
+            decisions->is_quantised
+                ? quantised_spread(points, row)
+                : point_format_rounding(&vectors->format, point_length(points, row), vectors->longest);
     void *lines[VECTORS_AT_ONCE];
     if (!columns_lines(arena, &columns, smaller_size(VECTORS_AT_ONCE, term->count), lines))
         return run_out_of_memory(run);
@@ -205,19 +206,20 @@ static bool decisions_compute(Run *run, Arena *arena, const Row *rows, Decisions
     return ok;
 }
 
-static void decisions_of_row(const Decisions *decisions, size_t row, double *values, double *doubts) {
+static void decisions_of_row(const Decisions *decisions, size_t row, double *values, double *error_bounds) {
     const Model *model = decisions->predictor->model;
     size_t pairs = pair_count(model->n_classes);
     for (size_t pair = 0; pair < pairs; pair++) {
         values[pair] = decisions->values[pair * decisions->count + row] - model->rho[pair];
-        doubts[pair] = decisions->is_rough
-                           ? rough_doubt(decisions->predictor->terms->rough_sums[pair], decisions->rounding[row])
-                           : 0;
+        error_bounds[pair] =
+            decisions->is_quantised
+                ? quantised_error_bound(decisions->predictor->terms->quantised_sums[pair], decisions->rounding[row])
+                : 0;
     }
-    for (size_t t = 0; !decisions->is_rough && t < model->n_terms; t++) {
+    for (size_t t = 0; !decisions->is_quantised && t < model->n_terms; t++) {
         double rounding = SAFETY * decisions->rounding[t * decisions->count + row];
         for (size_t pair = 0; pair < pairs; pair++)
-            doubts[pair] += rounding * decisions->predictor->terms[t].error_gain[pair];
+            error_bounds[pair] += rounding * decisions->predictor->terms[t].error_gain[pair];
     }
 }
 
@@ -253,7 +255,7 @@ static void decide_batch(void *context, size_t batch) {
     size_t size = work->batch_rows, pairs = pair_count(work->predictor->model->n_classes);
     size_t first = batch * size, count = smaller_size(size, visit->count - first);
     Arena arena = {0};
-    Decisions decisions = {.predictor = work->predictor, .count = count, .is_rough = visit->is_rough};
+    Decisions decisions = {.predictor = work->predictor, .count = count, .is_quantised = visit->is_quantised};
     double *room = arena_buffer(&arena, 2 * pairs + visit->room, sizeof *room);
     bool ok = run_ok(work->run) && decisions_compute(work->run, &arena, visit->rows + first, &decisions);
     for (size_t row = 0; ok && row < count; row++) {

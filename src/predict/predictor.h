@@ -3,7 +3,7 @@
 #define ACCGEN_PREDICT_PREDICTOR_H
 
 #include "kernel/columns.h"
-#include "kernel/rough_points.h"
+#include "kernel/quantised_points.h"
 #include "model/model.h"
 
 #include <math.h>
@@ -13,8 +13,8 @@ typedef struct {
     bool is_centred; /* by its scaling; a radial kernel needs that only for its last digits */
     Points points;
     double *error_gain; /* per pair: the sum's rounding error over one kernel value's */
-    Points rough;
-    RoughSum *rough_sums; /* per pair; NULL if there are no rough points */
+    Points quantised;
+    QuantisedSum *quantised_sums; /* per pair; NULL if there are no quantised points */
 } PackedTerm;
 
 typedef struct {
@@ -27,9 +27,9 @@ typedef struct {
 Predictor *predictor_new(Run *run, const Model *model, Precision precision);
 void predictor_free(Predictor *predictor);
 
-/* Whether it can make a rough visit. */
+/* Whether it can make a quantised visit. */
 static inline bool predictor_screens(const Predictor *predictor) {
-    return predictor->terms->rough_sums != NULL;
+    return predictor->terms->quantised_sums != NULL;
 }
 
 typedef struct Decisions Decisions;
@@ -37,8 +37,8 @@ typedef struct Decisions Decisions;
 /* One row's decision values. They do not depend on which rows are computed with it. */
 typedef struct {
     size_t number;
-    double *values, *doubts; /* per pair; the second is how far rounding may have moved the first */
-    double *room;            /* for the visitor's own use */
+    double *values, *error_bounds; /* per pair; the second is how far rounding may have moved the first */
+    double *room;                  /* for the visitor's own use */
     const Decisions *batch;
     size_t in_batch;
 } RowDecisions;
@@ -62,9 +62,9 @@ typedef struct {
     size_t count;
     RowVisitor visit;
     void *context;
-    size_t room;     /* the doubles that the visitor needs */
-    double progress; /* its part of the call's */
-    bool is_rough;   /* the values cost less, and have wide doubts */
+    size_t room;       /* the doubles that the visitor needs */
+    double progress;   /* its part of the call's */
+    bool is_quantised; /* the values cost less, and have wide error bounds */
 } Visit;
 
 /* Hands each row's decisions to the visitor. Rows run side by side. */

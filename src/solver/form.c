@@ -17,7 +17,8 @@ static void add_image(const KernelForm *form, size_t variable, double weight, do
 }
 
 /* Neighbours share a domain, so each run of columns has one factor. */
-static void couple_gram(const KernelForm *form, const size_t *variables, size_t count, void *const *out, bool wide) {
+static void couple_gram(const KernelForm *form, const size_t *variables, size_t count, void *const *out,
+                        bool is_double) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t domain = form->domain[variables[first]];
         while (end < count && form->domain[variables[end]] == domain)
@@ -25,21 +26,21 @@ static void couple_gram(const KernelForm *form, const size_t *variables, size_t 
         for (size_t r = 0; r < count; r++) {
             double coupling = form->coupling[form->domain[variables[r]] * form->n_domains + domain];
             for (size_t c = first; coupling != 1 && c < end; c++)
-                real_set(out[r], c, coupling * real_get(out[r], c, wide), wide);
+                real_set(out[r], c, coupling * real_get(out[r], c, is_double), is_double);
         }
     }
 }
 
 /* `images` is zeroed room for count x rank. */
 static void add_low_rank_gram(const KernelForm *form, const size_t *variables, size_t count, double *images,
-                              void *const *out, bool wide) {
+                              void *const *out, bool is_double) {
     for (size_t c = 0; c < count; c++)
         add_image(form, variables[c], 1, images + c * form->rank);
     for (size_t r = 0; r < count; r++) {
         const double *z = factors_of(form, variables[r]);
         for (size_t a = 0; a < form->rank; a++)
             for (size_t c = 0; z[a] != 0 && c < count; c++)
-                real_set(out[r], c, real_get(out[r], c, wide) + z[a] * images[c * form->rank + a], wide);
+                real_set(out[r], c, real_get(out[r], c, is_double) + z[a] * images[c * form->rank + a], is_double);
     }
 }
 
@@ -54,9 +55,9 @@ bool form_gram(Run *run, const KernelForm *form, const Submatrix *submatrix, con
         for (size_t i = 0; i < count; i++)
             variables[i] = variable_at[positions[i]];
         if (form->n_domains)
-            couple_gram(form, variables, count, out, submatrix->points->format.wide);
+            couple_gram(form, variables, count, out, submatrix->points->format.is_double);
         if (form->rank)
-            add_low_rank_gram(form, variables, count, images, out, submatrix->points->format.wide);
+            add_low_rank_gram(form, variables, count, images, out, submatrix->points->format.is_double);
     }
     arena_free(&arena);
     return run_ok(run);

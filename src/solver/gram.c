@@ -63,9 +63,9 @@ bool gram_load(Run *run, Gram *gram, const KernelForm *form, const Submatrix *su
     run_populate(run, gram->room, count * gram->stride);
     if (!form_gram(run, form, submatrix, variable_at, positions, count, gram->rows))
         return false;
-    bool wide = format_of(gram)->wide;
+    bool is_double = format_of(gram)->is_double;
     for (size_t row = 0; row < count; row++)
-        real_set(gram->diagonal, row, real_get(gram->rows[row], row, wide), wide);
+        real_set(gram->diagonal, row, real_get(gram->rows[row], row, is_double), is_double);
     return true;
 }
 
@@ -84,14 +84,15 @@ bool gram_pick(Run *run, Gram *gram, Gram *parent, const size_t *positions, size
 void *gram_make_row(Gram *gram, size_t row) {
     void *out = place_row(gram, row);
     size_t count = gram->columns.members.count;
-    bool wide = format_of(gram)->wide;
+    bool is_double = format_of(gram)->is_double;
     if (gram->parent)
         format_of(gram)->routines->gather(gram_row(gram->parent, gram->in_parent[row]), gram->in_parent, count, out);
     else
         columns_compute_row(&gram->columns, row, out);
     for (size_t j = count; j % MAX_LANES; j++)
-        real_set(out, j, 0, wide);
-    real_set(gram->diagonal, row, real_get(out, row, wide), wide); /* so that equal points have no curvature */
+        real_set(out, j, 0, is_double);
+    real_set(gram->diagonal, row, real_get(out, row, is_double),
+             is_double); /* so that equal points have no curvature */
     return out;
 }
 

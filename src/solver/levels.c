@@ -1,5 +1,5 @@
 /* Two levels. SMO solves a working set on its own small block of the kernel, and one block product then brings every
- * slope up to date. Shrinking is the same step at a larger size: the unsettled variables become a level of their own,
+ * gain up to date. Shrinking is the same step at a larger size: the unsettled variables become a level of their own,
  * which is solved in the same way.
  *
  * No choice here looks at the threads, the cache or the clock, so the result depends on none of them. */
@@ -18,8 +18,8 @@ enum { MOST_ROUND_WORK = 1 << 28 };
 static const double INNER_REDUCTION = 0.2;
 /* The unsettled variables become a level of their own once they are this part of all. That is cheaper from a gram. */
 static const double SHRINKING_SHARE = 0.4, WHOLE_SHRINKING_SHARE = 0.5;
-/* Rough points only have to show which rows lie near the margin. */
-static const double ROUGH_TOLERANCE = 0.5;
+/* Quantised points only have to show which rows lie near the margin. */
+static const double QUANTISED_TOLERANCE = 0.5;
 
 static bool must_stop(Solver *solver) {
     return solver->stalled || solver->needs_precision || solver->iterations >= solver->most_iterations ||
@@ -38,7 +38,7 @@ static bool combines_from_gram(const Solver *solver, const Level *level) {
     return is_whole(level) && solver->problem->form.rank == 0;
 }
 
-/* Takes over the betas of `moved`, which stand at these positions, and updates every slope of the level. */
+/* Takes over the betas of `moved`, which stand at these positions, and updates every gain of the level. */
 static void adopt_moves(Solver *solver, Level *level, const size_t *positions, const Variables *moved) {
     Arena arena = {0};
     size_t *changed = arena_buffer(&arena, moved->count, sizeof *changed), count = 0;
@@ -53,10 +53,10 @@ static void adopt_moves(Solver *solver, Level *level, const size_t *positions, c
         if (count == 0)
             solver->stalled = true;
         else if (combines_from_gram(solver, level))
-            gram_combine(solver->run, level->gram, changed, weights, count, level->variables.slope);
+            gram_combine(solver->run, level->gram, changed, weights, count, level->variables.gain);
         else
             form_combine(solver->run, &solver->problem->form, level->submatrix, level->variable_at, changed, weights,
-                         count, level->variables.slope);
+                         count, level->variables.gain);
     }
     arena_free(&arena);
 }
@@ -160,7 +160,7 @@ static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, 
     }
     gram_close(&gram);
     submatrix_close(&submatrix);
-    if (ready && solver->needs_precision) /* the slopes will be computed afresh */
+    if (ready && solver->needs_precision) /* the gains will be computed afresh */
         for (size_t i = 0; i < count; i++)
             level->variables.beta[positions[i]] = inner.variables.beta[i];
     else if (ready)
@@ -205,7 +205,7 @@ static bool solve_level(Solver *solver, Level *level) {
     for (size_t round = 0; run_granted(solver->run, &arena); round++) {
         Violation violations[MOST_GROUPS] = {0};
         double gap = measure_violations(&level->variables, violations);
-        double tolerance = solver->tolerance - fmin(rounding_slope_error(&solver->rounding), solver->tolerance / 2);
+        double tolerance = solver->tolerance - fmin(rounding_gain_error(&solver->rounding), solver->tolerance / 2);
         solved = gap < tolerance;
         if (solved || must_stop(solver))
             break;
@@ -245,7 +245,7 @@ static bool start_level(Solver *solver, Arena *arena, Level *level, const double
         variables->lower[i] = variable < n_first ? 0 : -problem->bound[variable];
         variables->upper[i] = variable < n_first ? problem->bound[variable] : 0;
         variables->beta[i] = 0;
-        variables->slope[i] = problem->linear_term[variable] - problem->tube;
+        variables->gain[i] = problem->linear_term[variable] - problem->tube;
         if (betas[variable] != 0) {
             rounding_count_move(&solver->rounding, level->submatrix->point_at[i], 0, betas[variable]);
             positions[start.count] = i;
@@ -266,21 +266,22 @@ bool level_solve(Solver *solver, Arena *arena, Submatrix *submatrix, const size_
         return run_out_of_memory(solver->run);
     for (size_t i = 0; i < submatrix->count; i++)
         level->variable_at[i] = variables ? variables[i] : i;
-    solver->tolerance = format->is_rough ? ROUGH_TOLERANCE : solver->problem->tolerance;
+    solver->tolerance = format->is_quantised ? QUANTISED_TOLERANCE : solver->problem->tolerance;
     solver->converged = solver->stalled = solver->needs_precision = false;
     solver->rounding = rounding_start(&solver->problem->form, submatrix);
     level->capacity = working_set_capacity(solver, submatrix, room.capacity);
     Gram gram = {0};
-    bool started = run_granted(solver->run, arena) &&
-                   open_gram(solver, arena, level, &gram, format->wide || variables ? NULL : solver->problem->kept) &&
-                   start_level(solver, arena, level, betas);
+    bool started =
+        run_granted(solver->run, arena) &&
+        open_gram(solver, arena, level, &gram, format->is_double || variables ? NULL : solver->problem->kept) &&
+        start_level(solver, arena, level, betas);
     solver->converged = started && solve_level(solver, level);
     gram_close(&gram);
     level->gram = NULL;
     if (!started)
         return false;
     solver->needs_precision |= rounding_is_too_great(&solver->rounding, solver->tolerance) ||
-                               (solver->stalled && !solver->converged && !format->wide);
+                               (solver->stalled && !solver->converged && !format->is_double);
     for (size_t i = 0; i < submatrix->count; i++)
         betas[level->variable_at[i]] = level->variables.beta[i];
     return run_ok(solver->run);
@@ -291,7 +292,7 @@ void level_read(const Solver *solver, const Level *level, Solution *solution) {
     const Variables *variables = &level->variables;
     Variables first = variables_group(variables, 0), second = variables_group(variables, variables->has_groups);
     solution->converged = solver->converged;
-    solution->widened = level->submatrix->points->format.wide;
+    solution->widened = level->submatrix->points->format.is_double;
     solution->rho = variables_rho(&first);
     solution->margin = variables->has_groups ? (solution->rho - variables_rho(&second)) / 2 : 0;
     solution->rho -= solution->margin;
@@ -300,8 +301,8 @@ void level_read(const Solver *solver, const Level *level, Solution *solution) {
         size_t variable = level->variable_at[i];
         double linear_term =
             problem->linear_term[variable] + (variables->lower[i] < 0 ? problem->tube : -problem->tube);
-        solution->objective -= variables->beta[i] * (linear_term + variables->slope[i]) / 2;
+        solution->objective -= variables->beta[i] * (linear_term + variables->gain[i]) / 2;
         if (solution->decisions)
-            solution->decisions[variable] = linear_term - variables->slope[i] - solution->rho;
+            solution->decisions[variable] = linear_term - variables->gain[i] - solution->rho;
     }
 }

@@ -1,18 +1,19 @@
 #include "solver/rounding.h"
 
-#include "kernel/rough_points.h"
+#include "kernel/quantised_points.h"
 
 #include <math.h>
 
 /* The part of the tolerance that the rounding of floats may take. */
 static const double MOST_ROUNDING = 1.0 / 3;
-/* Rough points cannot show which rows lie near the margin, once their doubt is wider than it. */
-static const double MOST_ROUGH_DOUBT = 2;
+/* Quantised points cannot show which rows lie near the margin, once their error bound is wider than it. */
+static const double MOST_QUANTISED_ERROR_BOUND = 2;
 
 Rounding rounding_start(const KernelForm *form, const Submatrix *submatrix) {
     const Points *points = submatrix->points;
     Rounding rounding = {points, .coupling = 1, .overlap = 1};
-    rounding.may_overlap_less = !points->format.wide && points->format.kernel.kind == KERNEL_RBF && form_is_plain(form);
+    rounding.may_overlap_less =
+        !points->format.is_double && points->format.kernel.kind == KERNEL_RBF && form_is_plain(form);
     for (size_t i = 0; i < form->n_domains * form->n_domains; i++)
         rounding.coupling = fmax(rounding.coupling, fabs(form->coupling[i]));
     size_t longest = submatrix->point_at[0];
@@ -25,10 +26,10 @@ Rounding rounding_start(const KernelForm *form, const Submatrix *submatrix) {
 
 void rounding_count_move(Rounding *rounding, size_t point, double from, double to) {
     const Points *points = rounding->points;
-    if (from == to || points->format.wide)
+    if (from == to || points->format.is_double)
         return;
-    double error = points->format.is_rough
-                       ? rough_spread(points, point)
+    double error = points->format.is_quantised
+                       ? quantised_spread(points, point)
                        : rounding->coupling *
                              point_format_rounding(&points->format, point_length(points, point), rounding->longest);
     rounding->squares += (to * to - from * from) * error * error;
@@ -50,13 +51,14 @@ void rounding_measure_overlap(Rounding *rounding, Gram *gram) {
     rounding->overlap = sqrt((squares[0] + squares[1] + squares[2] + squares[3]) / (double)(ROWS * count));
 }
 
-double rounding_slope_error(const Rounding *rounding) {
-    return rounding->points->format.is_rough ? 0
-                                             : rounding->overlap * summed_rounding(rounding->squares, rounding->sizes);
+double rounding_gain_error(const Rounding *rounding) {
+    return rounding->points->format.is_quantised
+               ? 0
+               : rounding->overlap * summed_rounding(rounding->squares, rounding->sizes);
 }
 
 bool rounding_is_too_great(const Rounding *rounding, double tolerance) {
-    if (rounding->points->format.is_rough)
-        return !(rough_doubt((RoughSum){rounding->squares, 0}, 0) <= MOST_ROUGH_DOUBT);
-    return !(rounding_slope_error(rounding) <= MOST_ROUNDING * tolerance);
+    if (rounding->points->format.is_quantised)
+        return !(quantised_error_bound((QuantisedSum){rounding->squares, 0}, 0) <= MOST_QUANTISED_ERROR_BOUND);
+    return !(rounding_gain_error(rounding) <= MOST_ROUNDING * tolerance);
 }

@@ -1,4 +1,4 @@
-/* Follows the likely error that rounded kernel values leave in the slopes. */
+/* Follows the likely error that rounded kernel values leave in the gains. */
 #ifndef ACCGEN_SOLVER_ROUNDING_H
 #define ACCGEN_SOLVER_ROUNDING_H
 
@@ -7,8 +7,9 @@
 typedef struct {
     const Points *points;
     double coupling, longest; /* the greatest of each */
-    double squares, sizes; /* sums over beta_i times the error of point i's kernel values, or a rough point's spread */
-    double overlap;        /* the part of that error that reaches a typical row */
+    double squares,
+        sizes;      /* sums over beta_i times the error of point i's kernel values, or a quantised point's spread */
+    double overlap; /* the part of that error that reaches a typical row */
     bool may_overlap_less;
 } Rounding;
 
@@ -20,8 +21,8 @@ void rounding_count_move(Rounding *rounding, size_t point, double from, double t
 /* An RBF value's error shrinks with the value, so a few rows of a working set show how much of it is felt. */
 void rounding_measure_overlap(Rounding *rounding, Gram *gram);
 
-/* 0 for doubles, and for rough points, whose solution is checked by other means. */
-double rounding_slope_error(const Rounding *rounding);
+/* 0 for doubles, and for quantised points, whose solution is checked by other means. */
+double rounding_gain_error(const Rounding *rounding);
 
 bool rounding_is_too_great(const Rounding *rounding, double tolerance);
 

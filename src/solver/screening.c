@@ -1,7 +1,7 @@
 #include "solver/screening.h"
 
 #include "base/ranking.h"
-#include "kernel/rough_points.h"
+#include "kernel/quantised_points.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,9 +11,10 @@ enum { LEAST_ROWS = 2000, MOST_EXACT_ROUNDS = 4 };
 enum { FIRST_SAMPLE = 1000, QUARTER = 4 };
 /* So few candidates are solved exactly at once. */
 enum { FEW_CANDIDATES = 500 };
-/* A row may become a candidate this near the margin: for a sample's solve, the last rough one, and the exact one. */
+/* A row may become a candidate this near the margin: for a sample's solve, the last quantised one, and the exact one.
+ */
 static const double NEAR_FOR_SAMPLE = 0.1, NEAR_FOR_ALL = 0.2, NEAR_MARGIN = 0.3;
-/* One this far outside is not measured for the next rough solve. */
+/* One this far outside is not measured for the next quantised solve. */
 static const double FAR_FOR_SAMPLE = 1;
 /* Of the rows that the exact solve leaves out, those this near are the likeliest to violate its margin. */
 static const double CHECKED_FIRST = 0.5;
@@ -23,7 +24,7 @@ static const double QUARTER_EXCESS = 1.25;
 typedef struct {
     Solver *solver;
     Solution *solution;
-    const Points *rough, *exact;
+    const Points *quantised, *exact;
     size_t count, n_first;
     double *slacks;   /* per variable: how far outside the margin it last lay; infinite until it joins the sample */
     bool *is_checked; /* per variable: whether it has been judged under the last exact solution */
@@ -60,8 +61,8 @@ static bool can_move(const Screening *screening, size_t variable) {
     return screening->solver->problem->bound[variable] > 0;
 }
 
-static void note_slope(const Screening *screening, size_t variable, double slope) {
-    screening->slacks[variable] = (variable < screening->n_first ? -1 : 1) * (slope + screening->solution->rho);
+static void note_gain(const Screening *screening, size_t variable, double gain) {
+    screening->slacks[variable] = (variable < screening->n_first ? -1 : 1) * (gain + screening->solution->rho);
 }
 
 /* ---- Candidates ---- */
@@ -93,7 +94,7 @@ static void take_solution(Screening *screening, const Level *level) {
     level_read(screening->solver, level, screening->solution);
     screening->n_vectors = 0;
     for (size_t i = 0; i < screening->n_candidates; i++) {
-        note_slope(screening, screening->candidates[i], level->variables.slope[i]);
+        note_gain(screening, screening->candidates[i], level->variables.gain[i]);
         screening->vectors[screening->n_vectors] = level->submatrix->point_at[i];
         screening->weights[screening->n_vectors] = -level->variables.beta[i];
         screening->n_vectors += level->variables.beta[i] != 0;
@@ -149,40 +150,41 @@ static bool measure_others(const Screening *screening, const Points *points) {
         return true;
     Arena arena = {0};
     Selection others = {points, points_of(screening, &arena, screening->others, count), 0, count};
-    double *slopes =
-        arena_pick(&arena, screening->solver->problem->linear_term, screening->others, count, sizeof *slopes);
+    double *gains =
+        arena_pick(&arena, screening->solver->problem->linear_term, screening->others, count, sizeof *gains);
     Selection vectors = {points, screening->vectors, 0, screening->n_vectors};
-    bool ok = run_granted(run, &arena) && kernel_sums(run, vectors, screening->weights, others, slopes);
+    bool ok = run_granted(run, &arena) && kernel_sums(run, vectors, screening->weights, others, gains);
     for (size_t i = 0; ok && i < count; i++)
-        note_slope(screening, screening->others[i], slopes[i]);
+        note_gain(screening, screening->others[i], gains[i]);
     arena_free(&arena);
     return ok;
 }
 
-static bool measure_roughly(Screening *screening, double farthest) {
+static bool measure_quantised(Screening *screening, double farthest) {
     list_others(screening, farthest);
-    return measure_others(screening, screening->rough);
+    return measure_others(screening, screening->quantised);
 }
 
-static RoughSum rough_sum_of_vectors(const Screening *screening) {
-    RoughSum sum = {0};
+static QuantisedSum quantised_sum_of_vectors(const Screening *screening) {
+    QuantisedSum sum = {0};
     for (size_t v = 0; v < screening->n_vectors; v++)
-        rough_sum_add(&sum, screening->weights[v], rough_spread(screening->rough, screening->vectors[v]));
+        quantised_sum_add(&sum, screening->weights[v], quantised_spread(screening->quantised, screening->vectors[v]));
     return sum;
 }
 
-/* Whether its slack, if that is rough, may hide a violation. */
-static bool is_in_doubt(const Screening *screening, RoughSum sum, size_t variable) {
-    double doubt = rough_doubt(sum, rough_spread(screening->rough, point_of(screening, variable)));
-    return !(screening->slacks[variable] > doubt + screening->solver->problem->tolerance);
+/* Whether its slack, if that is quantised, may hide a violation. */
+static bool may_violate(const Screening *screening, QuantisedSum sum, size_t variable) {
+    double error_bound =
+        quantised_error_bound(sum, quantised_spread(screening->quantised, point_of(screening, variable)));
+    return !(screening->slacks[variable] > error_bound + screening->solver->problem->tolerance);
 }
 
-static void list_unchecked(Screening *screening, double farthest, RoughSum sum, bool in_doubt) {
+static void list_unchecked(Screening *screening, double farthest, QuantisedSum sum, bool only_unsure) {
     list_others(screening, farthest);
     size_t kept = 0;
     for (size_t i = 0; i < screening->n_others; i++) {
         size_t variable = screening->others[i];
-        if (!screening->is_checked[variable] && is_in_doubt(screening, sum, variable) == in_doubt)
+        if (!screening->is_checked[variable] && may_violate(screening, sum, variable) == only_unsure)
             screening->others[kept++] = variable;
     }
     screening->n_others = kept;
@@ -191,12 +193,12 @@ static void list_unchecked(Screening *screening, double farthest, RoughSum sum, 
 /* Rho may lie anywhere in the candidates' gap, so a row has to clear the margin by the tolerance. One that was in doubt
  * under the last solution is measured exactly at once. */
 static bool check_others(Screening *screening, double farthest) {
-    RoughSum sum = rough_sum_of_vectors(screening);
+    QuantisedSum sum = quantised_sum_of_vectors(screening);
     list_unchecked(screening, farthest, sum, false);
-    if (!measure_others(screening, screening->rough))
+    if (!measure_others(screening, screening->quantised))
         return false;
     for (size_t i = 0; i < screening->n_others; i++)
-        screening->is_checked[screening->others[i]] = !is_in_doubt(screening, sum, screening->others[i]);
+        screening->is_checked[screening->others[i]] = !may_violate(screening, sum, screening->others[i]);
     list_unchecked(screening, farthest, sum, true);
     bool outside = measure_others(screening, screening->exact);
     for (size_t i = 0; i < screening->n_others; i++) {
@@ -221,8 +223,9 @@ static void widen_sample(Screening *screening, size_t stride) {
             screening->slacks[i] = 0;
 }
 
-/* With this part of the rows as candidates, screening costs what it saves. To give up one pair of many costs more,
- * since every class must then be packed. */
+/* With this part of the rows as candidates, screening costs what it saves. Quantised values take their time for every
+ * row and exact ones for the candidates, so the part is smaller where products of bytes are slow. To give up one pair
+ * of many costs more, since every class must then be packed. The three figures were found by timing. */
 static double most_candidates(const KernelMatrix *matrix) {
     if (matrix->is_reused)
         return 0.6;
@@ -242,12 +245,12 @@ static bool solve_samples(Screening *screening) {
         stride *= 2;
     widen_sample(screening, stride);
     list_candidates(screening, 1);
-    while (solve_candidates(screening, screening->rough)) {
+    while (solve_candidates(screening, screening->quantised)) {
         stride /= 2;
         if (stride == 1)
             return true;
         widen_sample(screening, stride);
-        if (!measure_roughly(screening, FAR_FOR_SAMPLE))
+        if (!measure_quantised(screening, FAR_FOR_SAMPLE))
             return false;
         choose_candidates(screening, NEAR_FOR_SAMPLE);
         if (has_too_many_candidates(screening, stride))
@@ -263,19 +266,19 @@ static bool solve_some(Screening *screening) {
     list_candidates(screening, 1);
     if (screening->n_candidates == 0)
         return solve_samples(screening);
-    return !has_too_many_candidates(screening, 1) && solve_candidates(screening, screening->rough);
+    return !has_too_many_candidates(screening, 1) && solve_candidates(screening, screening->quantised);
 }
 
 static bool find_candidates(Screening *screening) {
     if (!solve_some(screening))
         return false;
     widen_sample(screening, 1);
-    if (!measure_roughly(screening, FAR_FOR_SAMPLE))
+    if (!measure_quantised(screening, FAR_FOR_SAMPLE))
         return false;
     choose_candidates(screening, NEAR_FOR_ALL);
     if (screening->n_candidates <= FEW_CANDIDATES)
         return true;
-    if (!solve_candidates(screening, screening->rough) || !measure_roughly(screening, INFINITY))
+    if (!solve_candidates(screening, screening->quantised) || !measure_quantised(screening, INFINITY))
         return false;
     choose_candidates(screening, NEAR_MARGIN);
     return true;
@@ -298,7 +301,7 @@ bool solve_screened(Solver *solver, Solution *solution) {
     Arena arena = {0};
     Screening screening = {.solver = solver,
                            .solution = solution,
-                           .rough = matrix_rough_points(solver->run, problem->matrix),
+                           .quantised = matrix_quantised_points(solver->run, problem->matrix),
                            .exact = &problem->matrix->first.points,
                            .count = count,
                            .n_first = class_size(problem->matrix->classes, problem->first_class),
@@ -311,7 +314,7 @@ bool solve_screened(Solver *solver, Solution *solution) {
                            .nearest = arena_buffer(&arena, count, sizeof(Ranked)),
                            .room = room_for_candidates(&arena, problem)};
     const double *start = arena_copy(&arena, solution->beta, count, sizeof *start);
-    bool found = screening.rough && run_granted(solver->run, &arena) && find_candidates(&screening);
+    bool found = screening.quantised && run_granted(solver->run, &arena) && find_candidates(&screening);
     if (!found && start) { /* a sample's solution is a worse start than none: many of its vectors would not stay */
         memcpy(solution->beta, start, count * sizeof *start);
         solver->iterations = 0;

@@ -7,7 +7,7 @@ static const double LEAST_CURVATURE = 1e-12;
 bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, Gram *gram, size_t capacity) {
     size_t stride = round_up(capacity, MAX_LANES) * format->routines->real_size | 64;
     char *room = arena_buffer(arena, 1 + 2 * (size_t)MOST_GROUPS, stride);
-    *smo = (Smo){format->routines, format->wide, gram, room};
+    *smo = (Smo){format->routines, format->is_double, gram, room};
     for (size_t group = 0; room && group < MOST_GROUPS; group++) {
         smo->rise_bar[group] = room + (1 + 2 * group) * stride;
         smo->fall_bar[group] = room + (2 + 2 * group) * stride;
@@ -18,28 +18,28 @@ bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, Gram *gram, siz
 /* In one group's lanes, the other's variables are barred. */
 static void set_bars(const Smo *smo, const Variables *variables, size_t group, size_t i) {
     bool real = i < variables->count && (!variables->has_groups || (i >= variables->split) == group);
-    real_set(smo->rise_bar[group], i, real && can_rise(variables, i) ? 0 : -INFINITY, smo->wide);
-    real_set(smo->fall_bar[group], i, real && can_fall(variables, i) ? 0 : INFINITY, smo->wide);
+    real_set(smo->rise_bar[group], i, real && can_rise(variables, i) ? 0 : -INFINITY, smo->is_double);
+    real_set(smo->fall_bar[group], i, real && can_fall(variables, i) ? 0 : INFINITY, smo->is_double);
 }
 
 static void load_lanes(const Smo *smo, const Variables *variables, SmoLanes *lanes) {
     size_t size = round_up(variables->count, smo->routines->lanes);
     for (size_t i = variables->count; i < size; i++)
-        real_set(smo->slope, i, 0, smo->wide);
+        real_set(smo->gain, i, 0, smo->is_double);
     for (size_t group = 0; group < variables_groups(variables); group++) {
-        /* Only differences of slopes within a group matter, and floats hold those best near 0. */
+        /* Only differences of gains within a group matter, and floats hold those best near 0. */
         Variables members = variables_group(variables, group);
         Violation violation = variables_violation(&members);
         double middle = isfinite(violation.top + violation.bottom) ? (violation.top + violation.bottom) / 2 : 0;
         for (size_t first = group_start(variables, group), i = first; i < first + members.count; i++)
-            real_set(smo->slope, i, variables->slope[i] - middle, smo->wide);
+            real_set(smo->gain, i, variables->gain[i] - middle, smo->is_double);
         for (size_t i = 0; i < size; i++)
             set_bars(smo, variables, group, i);
-        lanes[group] = (SmoLanes){size, smo->slope, smo->rise_bar[group], smo->fall_bar[group], smo->gram->diagonal};
+        lanes[group] = (SmoLanes){size, smo->gain, smo->rise_bar[group], smo->fall_bar[group], smo->gram->diagonal};
     }
 }
 
-/* Takes a step in the slopes. Returns the extremes of the group that then violates most, and sets *group to that. */
+/* Takes a step in the gains. Returns the extremes of the group that then violates most, and sets *group to that. */
 static Extremes descend(const Smo *smo, const SmoLanes *lanes, bool has_groups, const void *rising, const void *falling,
                         double step, size_t *group) {
     Extremes first = smo->routines->descend(lanes, rising, falling, step);
@@ -75,13 +75,14 @@ size_t smo_solve(const Smo *smo, Variables *variables, double tolerance, size_t 
         if (rising >= variables->count)
             break;
         const void *row = gram_row(smo->gram, rising);
-        double own = real_get(diagonal, rising, smo->wide);
+        double own = real_get(diagonal, rising, smo->is_double);
         size_t falling = smo->routines->partner(&lanes[group], row, own, extremes.top);
-        double drop = extremes.top - real_get(smo->slope, falling, smo->wide);
+        double drop = extremes.top - real_get(smo->gain, falling, smo->is_double);
         if (falling >= variables->count || !can_fall(variables, falling) || !(drop > 0))
             break; /* the reals overflowed or underflowed */
         const void *other_row = gram_row(smo->gram, falling);
-        double curvature = own + real_get(diagonal, falling, smo->wide) - 2 * real_get(row, falling, smo->wide);
+        double curvature =
+            own + real_get(diagonal, falling, smo->is_double) - 2 * real_get(row, falling, smo->is_double);
         double step = move_pair(variables, rising, falling, drop / (curvature > 0 ? curvature : LEAST_CURVATURE));
         set_bars(smo, variables, group, rising);
         set_bars(smo, variables, group, falling);

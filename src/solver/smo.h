@@ -7,16 +7,16 @@
 
 typedef struct {
     const Routines *routines;
-    bool wide;
-    Gram *gram;  /* the caller loads it */
-    void *slope; /* reals */
+    bool is_double;
+    Gram *gram; /* the caller loads it */
+    void *gain; /* reals */
     void *rise_bar[MOST_GROUPS], *fall_bar[MOST_GROUPS];
 } Smo;
 
 bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, Gram *gram, size_t capacity);
 
 /* Moves `beta` until the violation is under `tolerance`, and returns the number of iterations.
- * `slope` is left as it was: the steps are followed in the kernel's precision only. */
+ * `gain` is left as it was: the steps are followed in the kernel's precision only. */
 size_t smo_solve(const Smo *smo, Variables *variables, double tolerance, size_t most_iterations);
 
 #endif

@@ -4,13 +4,13 @@
 
 #include <math.h>
 
-static bool solve_whole(Solver *solver, bool wide, Solution *solution) {
+static bool solve_whole(Solver *solver, bool is_double, Solution *solution) {
     const Problem *problem = solver->problem;
     Arena arena = {0};
     Submatrix submatrix;
     Level level;
     if (submatrix_of_pair(solver->run, &submatrix, problem->matrix, problem->first_class, problem->second_class,
-                          wide) &&
+                          is_double) &&
         level_solve(solver, &arena, &submatrix, NULL, (GramRoom){0}, solution->beta, &level))
         level_read(solver, &level, solution);
     run_granted(solver->run, &arena);

@@ -19,7 +19,7 @@ void variables_pick(Variables *picked, const Variables *all, const size_t *posit
         picked->beta[i] = all->beta[positions[i]];
         picked->lower[i] = all->lower[positions[i]];
         picked->upper[i] = all->upper[positions[i]];
-        picked->slope[i] = all->slope[positions[i]];
+        picked->gain[i] = all->gain[positions[i]];
     }
 }
 
@@ -30,24 +30,24 @@ Variables variables_group(const Variables *variables, size_t group) {
                        variables->beta + first,
                        variables->lower + first,
                        variables->upper + first,
-                       variables->slope + first,
+                       variables->gain + first,
                        variables->has_tube,
                        variables->tube,
                        .simd = variables->simd};
 }
 
-/* The slope without the tube's part. A variable with no room counts as on the upper side. */
-static double plain_slope(const Variables *variables, size_t i) {
-    return variables->slope[i] + (variables->lower[i] < 0 ? -variables->tube : variables->tube);
+/* The gain without the tube's part. A variable with no room counts as on the upper side. */
+static double plain_gain(const Variables *variables, size_t i) {
+    return variables->gain[i] + (variables->lower[i] < 0 ? -variables->tube : variables->tube);
 }
 
 static Violation violation_with_tube(const Variables *variables) {
     Violation violation = {-INFINITY, INFINITY};
     for (size_t i = 0; i < variables->count; i++) {
         double beta = variables->beta[i], bound = variables->upper[i] - variables->lower[i],
-               slope = plain_slope(variables, i);
-        double rising = slope + (beta < 0 ? variables->tube : -variables->tube);
-        double falling = slope + (beta > 0 ? -variables->tube : variables->tube);
+               gain = plain_gain(variables, i);
+        double rising = gain + (beta < 0 ? variables->tube : -variables->tube);
+        double falling = gain + (beta > 0 ? -variables->tube : variables->tube);
         if ((rising > violation.top) & (beta < bound))
             violation.top = rising;
         if ((falling < violation.bottom) & (beta > -bound))
@@ -60,11 +60,11 @@ void variables_turn(Variables *variables, Violation violation) {
     double middle = (violation.top + violation.bottom) / 2;
     for (size_t i = 0; variables->has_tube && i < variables->count; i++) {
         double beta = variables->beta[i], bound = variables->upper[i] - variables->lower[i],
-               slope = plain_slope(variables, i);
-        bool goes_down = (beta < 0) | ((beta == 0) & (slope < middle) & (bound > 0));
+               gain = plain_gain(variables, i);
+        bool goes_down = (beta < 0) | ((beta == 0) & (gain < middle) & (bound > 0));
         if (goes_down == (variables->lower[i] < 0))
             continue;
-        variables->slope[i] = slope + (goes_down ? variables->tube : -variables->tube);
+        variables->gain[i] = gain + (goes_down ? variables->tube : -variables->tube);
         variables->lower[i] = goes_down ? -bound : 0;
         variables->upper[i] = goes_down ? 0 : bound;
     }
@@ -72,7 +72,7 @@ void variables_turn(Variables *variables, Violation violation) {
 
 static Boxed boxed_from(const Variables *variables, size_t first, size_t count) {
     return (Boxed){count, variables->beta + first, variables->lower + first, variables->upper + first,
-                   variables->slope + first};
+                   variables->gain + first};
 }
 
 Violation variables_violation(const Variables *variables) {
@@ -94,7 +94,7 @@ double variables_rho(const Variables *variables) {
     size_t n_free = 0;
     for (size_t i = 0; i < variables->count; i++) {
         if (can_rise(variables, i) && can_fall(variables, i)) {
-            sum += variables->slope[i];
+            sum += variables->gain[i];
             n_free++;
         }
     }

@@ -1,6 +1,6 @@
 /* The dual's variables, with the labels folded in: beta_i = y_i alpha_i, between `lower` and `upper`.
- * `slope` is the objective's rate of gain in beta_i, which is -y_i G_i in LIBSVM's terms. At the optimum no variable
- * that can rise has a greater slope than one that can fall. */
+ * `gain` is the objective's rate of fall in beta_i, which is -y_i G_i in LIBSVM's terms. At the optimum no variable
+ * that can rise has a greater gain than one that can fall. */
 #ifndef ACCGEN_SOLVER_VARIABLES_H
 #define ACCGEN_SOLVER_VARIABLES_H
 
@@ -9,9 +9,9 @@
 
 typedef struct {
     size_t count;
-    double *beta, *lower, *upper, *slope;
+    double *beta, *lower, *upper, *gain;
     /* With a tube, a beta may take either sign, and the objective loses tube |beta|. Each variable is then set up for
-     * one side of 0 at a time, in its bounds and its slope. */
+     * one side of 0 at a time, in its bounds and its gain. */
     bool has_tube;
     double tube;
     /* With groups, those before `split` keep their own sum, and so do the others. */
@@ -42,7 +42,7 @@ static inline bool can_fall(const Variables *variables, size_t i) {
 }
 
 typedef struct {
-    double top;    /* the greatest slope that can rise, or -infinity */
+    double top;    /* the greatest gain that can rise, or -infinity */
     double bottom; /* the least that can fall, or +infinity */
 } Violation;
 
@@ -56,12 +56,12 @@ Violation variables_violation(const Variables *variables);
 /* With a tube: turns each variable to its beta's side, or at 0 to the side that it would rather go to. */
 void variables_turn(Variables *variables, Violation violation);
 
-/* Of `count` variables from `first`, lists those that can rise with a slope of at least violation.bottom, or fall with
+/* Of `count` variables from `first`, lists those that can rise with a gain of at least violation.bottom, or fall with
  * one of at most violation.top. Positions count from `first`, and need room for one more. Returns their number. */
 size_t variables_violators(const Variables *variables, size_t first, size_t count, Violation violation,
                            size_t *positions);
 
-/* The decision function's offset: minus the free variables' mean slope, or the middle of the range that it may take. */
+/* The decision function's offset: minus the free variables' mean gain, or the middle of the range that it may take. */
 double variables_rho(const Variables *variables);
 
 #endif

@@ -64,11 +64,11 @@ static void take_violators(WorkingSet *set, const Variables *variables, size_t g
         size_t count = variables_violators(variables, first, smaller_size(BATCH, end - first), bars, listed);
         for (size_t k = 0; k < count; k++) {
             size_t i = first + listed[k];
-            double slope = variables->slope[i];
-            if ((slope > rising.bar) & can_rise(variables, i))
-                admit(&rising, (Candidate){slope, i});
-            if ((-slope > falling.bar) & can_fall(variables, i))
-                admit(&falling, (Candidate){-slope, i});
+            double gain = variables->gain[i];
+            if ((gain > rising.bar) & can_rise(variables, i))
+                admit(&rising, (Candidate){gain, i});
+            if ((-gain > falling.bar) & can_fall(variables, i))
+                admit(&falling, (Candidate){-gain, i});
         }
     }
     for (size_t i = 0; i < per_side; i++) {

@@ -12,9 +12,9 @@ static const double FAR = 0.25;
 
 /* Boyer and Moore's vote finds a value that most outliers share. */
 static void note_outlier(TableColumn *column, double value) {
-    const Field *guide = column->guide;
-    double slack = guide ? FAR * (guide->greatest - guide->least) : 0;
-    if (!guide || (value >= guide->least - slack && value <= guide->greatest + slack))
+    const Field *earlier = column->earlier;
+    double slack = earlier ? FAR * (earlier->greatest - earlier->least) : 0;
+    if (!earlier || (value >= earlier->least - slack && value <= earlier->greatest + slack))
         return;
     if (column->outlier_lead == 0)
         column->outlier = value;
@@ -174,8 +174,8 @@ void parser_warn(Run *run, const TableParser *parser) {
             run_say(run, ACCGEN_EVENT_WARNING,
                     "%s: column %s repeats %g, far outside the model's %g to %g; if that marks a missing value, give "
                     "--missing %zu=%g",
-                    parser->file, column_title(parser, c).text, column->outlier, column->guide->least,
-                    column->guide->greatest, column->place + 1, column->outlier);
+                    parser->file, column_title(parser, c).text, column->outlier, column->earlier->least,
+                    column->earlier->greatest, column->place + 1, column->outlier);
     }
     if (missing)
         run_say(run, ACCGEN_EVENT_WARNING,

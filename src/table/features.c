@@ -76,55 +76,55 @@ static bool list_categories(Run *run, TableParser *parser, Arena *scratch, size_
         return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: column %s has more than %d categories; leave it out with --ignore",
                         parser->file, column_title(parser, column).text, MAX_CATEGORIES);
     check_categories(run, parser, column, all, count, filled);
-    const Field *guide = parser->columns[column].guide;
+    const Field *earlier = parser->columns[column].earlier;
     for (size_t i = 0; i < count; i++) {
-        const Category *known = guide ? field_category(guide, all[i].text) : NULL;
-        all[i] = (Category){arena_text(&parser->arena, all[i].text), known   ? known->share
-                                                                     : guide ? 0
-                                                                             : all[i].share / (double)filled};
+        const Category *known = earlier ? field_category(earlier, all[i].text) : NULL;
+        all[i] = (Category){arena_text(&parser->arena, all[i].text), known     ? known->share
+                                                                     : earlier ? 0
+                                                                               : all[i].share / (double)filled};
     }
     field->n_categories = count;
     field->categories = arena_copy(&parser->arena, all, count, sizeof *all);
     return run_granted(run, &parser->arena);
 }
 
-static void copy_guide(Field *field, const Field *guide) {
+static void copy_earlier(Field *field, const Field *earlier) {
     const char *name = field->name;
-    *field = *guide;
+    *field = *earlier;
     field->name = name;
 }
 
 static bool learn_field(Run *run, TableParser *parser, size_t column) {
     Field *field = &parser->schema.fields[column];
     bool is_categorical = parser->columns[column].is_categorical;
-    const Field *guide = parser->columns[column].guide;
-    if (is_categorical && guide && guide->role != ROLE_CATEGORY)
-        guide = parser->columns[column].guide = NULL;
-    is_categorical |= parser->columns[column].holds_text && !guide;
+    const Field *earlier = parser->columns[column].earlier;
+    if (is_categorical && earlier && earlier->role != ROLE_CATEGORY)
+        earlier = parser->columns[column].earlier = NULL;
+    is_categorical |= parser->columns[column].holds_text && !earlier;
     Survey survey = survey_column(parser, column);
-    if (survey.numbers + survey.words == 0 && guide) {
-        copy_guide(field, guide);
+    if (survey.numbers + survey.words == 0 && earlier) {
+        copy_earlier(field, earlier);
     } else if (survey.numbers + survey.words == 0) {
         field->role = ROLE_EMPTY;
         run_say(run, ACCGEN_EVENT_WARNING, "%s: column %s has no values, and is dropped", parser->file,
                 column_title(parser, column).text);
-    } else if (is_categorical || (guide ? guide->role == ROLE_CATEGORY : survey.words >= survey.numbers)) {
+    } else if (is_categorical || (earlier ? earlier->role == ROLE_CATEGORY : survey.words >= survey.numbers)) {
         field->role = ROLE_CATEGORY;
         Arena scratch = {0};
-        if (list_categories(run, parser, &scratch, column) && !guide && !is_categorical &&
+        if (list_categories(run, parser, &scratch, column) && !earlier && !is_categorical &&
             2 * survey.with_digits > survey.words + survey.numbers)
             run_say(run, ACCGEN_EVENT_WARNING,
                     "%s: column %s is read as categories, since values like '%.40s' are not plain numbers",
                     parser->file, column_title(parser, column).text, field->categories[field->n_categories / 2].text);
         arena_free(&scratch);
-    } else if (!guide && survey.numbers > FEW_CATEGORIES && survey.counting + 1 == survey.numbers) {
+    } else if (!earlier && survey.numbers > FEW_CATEGORIES && survey.counting + 1 == survey.numbers) {
         run_say(run, ACCGEN_EVENT_WARNING,
                 "%s: column %s counts the rows, and is used as a feature; --ignore leaves it out", parser->file,
                 column_title(parser, column).text);
-    } else if (guide) {
-        field->mean = guide->mean;
-        field->least = fmin(field->least, guide->least);
-        field->greatest = fmax(field->greatest, guide->greatest);
+    } else if (earlier) {
+        field->mean = earlier->mean;
+        field->least = fmin(field->least, earlier->least);
+        field->greatest = fmax(field->greatest, earlier->greatest);
     }
     return run_ok(run);
 }
@@ -159,19 +159,19 @@ bool settle_features(Run *run, TableParser *parser) {
             continue;
         if (parser->purpose == FOR_TRAINING)
             learn_field(run, parser, c);
-        else if (parser->columns[c].guide)
-            copy_guide(field, parser->columns[c].guide);
-        else if (parser->n_guides > 0)
+        else if (parser->columns[c].earlier)
+            copy_earlier(field, parser->columns[c].earlier);
+        else if (parser->n_layouts > 0)
             field->role = ROLE_IGNORED;
         else
             field->mean = NAN;
     }
     if (!run_ok(run) || !schema_finish(schema, &parser->arena))
         return run_granted(run, &parser->arena) && run_ok(run);
-    if (schema->n_features > MAX_TABLE_FEATURES || (schema->n_features == 0 && parser->n_guides == 0))
+    if (schema->n_features > MAX_TABLE_FEATURES || (schema->n_features == 0 && parser->n_layouts == 0))
         return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: the columns give %zu features, and there must be 1 to %d",
                         parser->file, schema->n_features, MAX_TABLE_FEATURES);
-    if (parser->purpose == FOR_PREDICTING && parser->n_guides == 0 && schema->n_features != parser->n_model_features)
+    if (parser->purpose == FOR_PREDICTING && parser->n_layouts == 0 && schema->n_features != parser->n_model_features)
         run_say(run, ACCGEN_EVENT_WARNING, "%s gives %zu features, and the model seems to have %zu", parser->file,
                 schema->n_features, parser->n_model_features);
     if (parser->purpose == FOR_TRAINING && (!parser->needs_no_label || parser->awaits_labels))

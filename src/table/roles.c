@@ -21,11 +21,11 @@ static void insert_field(TableParser *parser, size_t at, const char *name) {
 }
 
 /* A file without names that is one column short has no label. */
-static void leave_room_for_label(TableParser *parser, const Schema *guide) {
+static void leave_room_for_label(TableParser *parser, const Schema *layout) {
     const Schema *schema = &parser->schema;
-    const Field *label = schema_label(guide);
-    if (!(schema->has_names && guide->has_names) && label && schema->count + 1 == guide->n_given)
-        insert_field(parser, smaller_size((size_t)(label - guide->fields), schema->count),
+    const Field *label = schema_label(layout);
+    if (!(schema->has_names && layout->has_names) && label && schema->count + 1 == layout->n_given)
+        insert_field(parser, smaller_size((size_t)(label - layout->fields), schema->count),
                      parser->awaits_labels && schema->has_names && !schema_find(schema, "label") ? "label" : "");
 }
 
@@ -47,16 +47,16 @@ static bool add_rule(Run *run, TableParser *parser, size_t column, const char *t
     return true;
 }
 
-static void follow_guide(Run *run, TableParser *parser, const Schema *guide) {
+static void follow_layout(Run *run, TableParser *parser, const Schema *layout) {
     Schema *schema = &parser->schema;
     for (size_t c = 0; c < schema->count; c++) {
-        const Field *like = schema_counterpart(schema, c, guide);
-        if (!parser->columns[c].guide && like && (like->role != ROLE_EMPTY || parser->purpose != FOR_TRAINING))
-            parser->columns[c].guide = like;
+        const Field *like = schema_counterpart(schema, c, layout);
+        if (!parser->columns[c].earlier && like && (like->role != ROLE_EMPTY || parser->purpose != FOR_TRAINING))
+            parser->columns[c].earlier = like;
     }
-    for (size_t i = 0; i < guide->n_rules; i++) {
-        const Rule *rule = &guide->rules[i];
-        const Field *ours = rule->column ? schema_counterpart(guide, rule->column - 1, schema) : NULL;
+    for (size_t i = 0; i < layout->n_rules; i++) {
+        const Rule *rule = &layout->rules[i];
+        const Field *ours = rule->column ? schema_counterpart(layout, rule->column - 1, schema) : NULL;
         if (ours || rule->column == 0)
             add_rule(run, parser, ours ? (size_t)(ours - schema->fields) + 1 : 0, rule->text, strlen(rule->text),
                      rule->becomes);
@@ -66,27 +66,28 @@ static void follow_guide(Run *run, TableParser *parser, const Schema *guide) {
 /* A file without names takes those of the first model that it fits. */
 static bool borrow_names(Run *run, TableParser *parser) {
     Schema *schema = &parser->schema;
-    if (parser->n_guides == 0)
+    if (parser->n_layouts == 0)
         return true;
     if (parser->purpose != FOR_TRAINING || parser->awaits_labels)
-        leave_room_for_label(parser, parser->guides[0]);
+        leave_room_for_label(parser, parser->layouts[0]);
     if (schema->has_names && parser->purpose == FOR_TRAINING)
         return schema_finish(schema, &parser->arena) || run_out_of_memory(run);
-    for (size_t g = 0; g < parser->n_guides; g++) {
-        const Schema *guide = parser->guides[g];
-        if (schema->has_names ? !guide->has_names && guide->n_given != schema->count : guide->n_given != schema->count)
+    for (size_t g = 0; g < parser->n_layouts; g++) {
+        const Schema *layout = parser->layouts[g];
+        if (schema->has_names ? !layout->has_names && layout->n_given != schema->count
+                              : layout->n_given != schema->count)
             continue;
         for (size_t c = 0; !schema->has_names && c < schema->count; c++)
-            schema->fields[c].name = guide->fields[c].name;
+            schema->fields[c].name = layout->fields[c].name;
         return schema_finish(schema, &parser->arena) || run_out_of_memory(run);
     }
-    if (parser->guides_may_differ) {
-        parser->n_guides = 0;
+    if (parser->layouts_may_differ) {
+        parser->n_layouts = 0;
         return true;
     }
     return parser_reject(run, parser, parser->first_row,
                          "%zu columns, where the model has %zu; they can be matched by name only if both have a header",
-                         parser->width, parser->guides[0]->n_given);
+                         parser->width, parser->layouts[0]->n_given);
 }
 
 /* By name, or else by number. NO_COLUMN if there is none. */
@@ -134,7 +135,7 @@ static bool take_columns(Run *run, TableParser *parser, const char *list,
 static bool take_id(Run *run, TableParser *parser, const char *name) {
     if (!need_column(run, parser, name, strlen(name), &parser->id_column))
         return false;
-    if (parser->n_guides == 0)
+    if (parser->n_layouts == 0)
         ignore_column(parser, parser->id_column);
     return true;
 }
@@ -216,7 +217,7 @@ static const char *doubt_of_label(const TableParser *parser, size_t column) {
 
 static bool is_free(const TableParser *parser, size_t column) {
     return parser->schema.fields[column].role != ROLE_IGNORED &&
-           !(parser->columns[column].guide && field_width(parser->columns[column].guide) > 0);
+           !(parser->columns[column].earlier && field_width(parser->columns[column].earlier) > 0);
 }
 
 /* A column named y may well be a coordinate, so the other names come first. */
@@ -245,7 +246,7 @@ static bool is_mostly_empty(const TableParser *parser, size_t column) {
 
 /* Where the label may be absent, the last column is one if a model has no use for it, or if it waits to be filled. */
 static bool last_may_be_label(const TableParser *parser, size_t usable) {
-    if (parser->n_guides > 0 || (parser->purpose != FOR_PREDICTING && !parser->awaits_labels))
+    if (parser->n_layouts > 0 || (parser->purpose != FOR_PREDICTING && !parser->awaits_labels))
         return false;
     if (parser->purpose == FOR_PREDICTING || parser->n_model_features > 0)
         return usable > parser->n_model_features;
@@ -257,7 +258,7 @@ static bool append_label(Run *run, TableParser *parser) {
     Schema *schema = &parser->schema;
     if (schema->count > parser->width)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s lacks columns that the sources have", parser->file);
-    const Field *theirs = parser->n_guides > 0 ? schema_label(parser->guides[0]) : NULL;
+    const Field *theirs = parser->n_layouts > 0 ? schema_label(parser->layouts[0]) : NULL;
     const char *name = theirs && *theirs->name ? theirs->name : "label";
     parser->label_column = schema->count;
     insert_field(parser, schema->count, schema->has_names && !schema_find(schema, name) ? name : "");
@@ -267,11 +268,11 @@ static bool append_label(Run *run, TableParser *parser) {
 static bool choose_label(Run *run, TableParser *parser) {
     size_t usable = 0;
     for (size_t c = 0; c < parser->schema.count; c++) {
-        const Field *guide = parser->columns[c].guide;
-        if (parser->label_column == NO_COLUMN && guide && guide->role == ROLE_LABEL &&
+        const Field *earlier = parser->columns[c].earlier;
+        if (parser->label_column == NO_COLUMN && earlier && earlier->role == ROLE_LABEL &&
             parser->schema.fields[c].role != ROLE_IGNORED)
             parser->label_column = c;
-        else if (guide && (guide->role == ROLE_IGNORED || guide->role == ROLE_LABEL))
+        else if (earlier && (earlier->role == ROLE_IGNORED || earlier->role == ROLE_LABEL))
             parser->schema.fields[c].role = ROLE_IGNORED;
         usable += parser->schema.fields[c].role != ROLE_IGNORED;
     }
@@ -300,9 +301,9 @@ bool settle_roles(Run *run, TableParser *parser, const Settings *settings) {
             schema->fields[c].role = ROLE_IGNORED;
     if (!borrow_names(run, parser) || !take_settings(run, parser, settings))
         return false;
-    for (size_t g = 0; g < parser->n_guides && run_ok(run); g++)
-        if (parser->purpose != FOR_TRAINING || schema_covers_half(schema, parser->guides[g]))
-            follow_guide(run, parser, parser->guides[g]);
+    for (size_t g = 0; g < parser->n_layouts && run_ok(run); g++)
+        if (parser->purpose != FOR_TRAINING || schema_covers_half(schema, parser->layouts[g]))
+            follow_layout(run, parser, parser->layouts[g]);
     if (!run_ok(run) || !choose_label(run, parser))
         return false;
     if (parser->label_column != NO_COLUMN)

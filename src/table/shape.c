@@ -63,11 +63,11 @@ static Tally tally_row(const TableParser *parser, size_t row) {
 
 /* A row of data may be mostly empty too. It shows by a mark of a missing value, or by a model's category. */
 static bool shows_data(const TableParser *parser, size_t row) {
-    const Schema *guide = parser->n_guides > 0 ? parser->guides[0] : NULL;
+    const Schema *layout = parser->n_layouts > 0 ? parser->layouts[0] : NULL;
     for (size_t place = 0; parser->rows[row].count == parser->width && place < parser->width; place++) {
         const char *text = parser_cell(parser, row, place);
         if ((*text && cell_is_blank(text)) ||
-            (guide && place < guide->count && field_category(&guide->fields[place], text)))
+            (layout && place < layout->count && field_category(&layout->fields[place], text)))
             return true;
     }
     return false;
@@ -119,9 +119,9 @@ static bool is_listed(const TextList *lists, const char *item) {
 static bool is_known_categorical(const TableParser *parser, const Settings *settings, size_t place, const char *text) {
     char number[32];
     snprintf(number, sizeof number, "%zu", place + 1);
-    const Schema *guide = parser->n_guides > 0 ? parser->guides[0] : NULL;
+    const Schema *layout = parser->n_layouts > 0 ? parser->layouts[0] : NULL;
     return (is_listed(&settings->categorical, number) && isalpha((unsigned char)*text) == 0) ||
-           (guide && place < guide->count && field_category(&guide->fields[place], text));
+           (layout && place < layout->count && field_category(&layout->fields[place], text));
 }
 
 /* A row against those under it. */
@@ -152,7 +152,7 @@ static void read_signs(const TableParser *parser, const Settings *settings, size
         signs->over_numbers.numbers += cell_is_any_number(text);
     }
     signs->recurring += recurs && is_word;
-    signs->known += is_word && parser->n_guides > 0 && schema_find(parser->guides[0], text);
+    signs->known += is_word && parser->n_layouts > 0 && schema_find(parser->layouts[0], text);
     signs->names_column |= is_word && !recurs &&
                            ((strlen(text) > 1 && is_label_heading(text)) || is_listed(&settings->categorical, text) ||
                             (settings->label && strcasecmp(text, settings->label) == 0));
@@ -204,8 +204,8 @@ static bool find_header(Run *run, const TableParser *parser, const Settings *set
         return parser_reject(run, parser, parser->first_row,
                              "this line may number the columns; give --header yes or --header no");
     /* In a table of words, the header is the row whose words never come again. */
-    bool is_guided = parser->n_guides > 0 && (parser->purpose != FOR_TRAINING || parser->guides[0]->has_names);
-    *has_header = tally_row(parser, parser->first_row).numbers == 0 && signs.recurring == 0 && !is_guided;
+    bool has_layout = parser->n_layouts > 0 && (parser->purpose != FOR_TRAINING || parser->layouts[0]->has_names);
+    *has_header = tally_row(parser, parser->first_row).numbers == 0 && signs.recurring == 0 && !has_layout;
     return true;
 }
 
@@ -249,7 +249,7 @@ static bool is_unused(const TableParser *parser, size_t place) {
 static const char *heading_at(const TableParser *parser, size_t header, size_t place) {
     const char *text = parser_cell(parser, header, place), *bare = text + strspn(text, "# ");
     bool is_known_bare =
-        parser->n_guides > 0 && !schema_find(parser->guides[0], text) && schema_find(parser->guides[0], bare);
+        parser->n_layouts > 0 && !schema_find(parser->layouts[0], text) && schema_find(parser->layouts[0], bare);
     return place == 0 && is_known_bare ? bare : text;
 }
 
@@ -287,7 +287,7 @@ bool settle_shape(Run *run, TableParser *parser, const Settings *settings) {
                 parser->rows[parser->first_row].line);
     /* A delimiter at the end of each line makes no column, unless a model expects one there. */
     size_t expected =
-        parser->n_guides > 0 && parser->guides[0]->n_given <= parser->width ? parser->guides[0]->n_given : 1;
+        parser->n_layouts > 0 && parser->layouts[0]->n_given <= parser->width ? parser->layouts[0]->n_given : 1;
     while (parser->width > expected && is_unused(parser, parser->width - 1))
         parser->width--;
     bool has_header = settings->header == HEADER_YES;

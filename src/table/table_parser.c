@@ -105,9 +105,10 @@ static bool is_missing(const TableParser *parser, size_t column, const char *tex
 }
 
 /* The command writes an apostrophe before a category that a spreadsheet would run as a formula. */
-static const char *unguarded(const Field *guide, const char *text) {
-    bool is_guarded = text[0] == '\'' && text[1] && strchr("=+-@", text[1]) && guide && !field_category(guide, text);
-    return is_guarded && field_category(guide, text + 1) ? text + 1 : text;
+static const char *unguarded(const Field *earlier, const char *text) {
+    bool is_guarded =
+        text[0] == '\'' && text[1] && strchr("=+-@", text[1]) && earlier && !field_category(earlier, text);
+    return is_guarded && field_category(earlier, text + 1) ? text + 1 : text;
 }
 
 const char *parser_value(const TableParser *parser, size_t row, size_t column) {
@@ -120,7 +121,7 @@ const char *parser_value(const TableParser *parser, size_t row, size_t column) {
             cells_agree(text, rule->text, parser->mark))
             return NULL;
     }
-    return unguarded(parser->columns[column].guide, text);
+    return unguarded(parser->columns[column].earlier, text);
 }
 
 Spelling column_title(const TableParser *parser, size_t column) {

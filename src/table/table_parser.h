@@ -43,12 +43,12 @@ typedef struct {
 
 /* What is known of a field beyond the schema, and what has been seen in it. */
 typedef struct {
-    size_t place;        /* in a row of the file, or NO_COLUMN */
-    const Field *guide;  /* an earlier model's like of it, or NULL */
-    bool is_categorical; /* as the settings say */
-    bool holds_text;     /* as the file declares */
+    size_t place;         /* in a row of the file, or NO_COLUMN */
+    const Field *earlier; /* an earlier model's like of it, or NULL */
+    bool is_categorical;  /* as the settings say */
+    bool holds_text;      /* as the file declares */
     size_t n_missing, n_unseen;
-    double outlier;      /* the commonest value far outside the guide's range */
+    double outlier;      /* the commonest value far outside the earlier model's range */
     size_t outlier_lead; /* over all other such values */
 } TableColumn;
 
@@ -69,11 +69,11 @@ struct accgen_sheet {
 
     Purpose purpose;
     bool needs_no_label, is_for_comparing;
-    bool label_is_number;   /* as in a regression */
-    bool awaits_labels;     /* some rows may have one, and the schema gets a column for them if the file has none */
-    bool guides_may_differ; /* in their number of columns */
-    const Schema **guides;
-    size_t n_guides;
+    bool label_is_number;    /* as in a regression */
+    bool awaits_labels;      /* some rows may have one, and the schema gets a column for them if the file has none */
+    bool layouts_may_differ; /* in their number of columns */
+    const Schema **layouts;
+    size_t n_layouts;
     size_t n_model_features; /* of a model or sources that have no schema */
 
     int32_t first_index; /* of the first feature: 1, unless that model counts from 0 */

@@ -103,7 +103,7 @@ static void spread_once(const Graph *graph, const Beliefs *start, const Beliefs 
 }
 
 /* A shifted source crowds rows into a few classes. The square root undoes that, and leaves part of a true skew. */
-static void even_once(Beliefs *beliefs, double *totals) {
+static void balance_once(Beliefs *beliefs, double *totals) {
     memset(totals, 0, beliefs->n_classes * sizeof *totals);
     for (size_t row = 0; row < beliefs->n_rows; row++)
         for (size_t c = 0; c < beliefs->n_classes; c++)
@@ -115,7 +115,7 @@ static void even_once(Beliefs *beliefs, double *totals) {
     }
 }
 
-bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, int evenings, Beliefs *beliefs) {
+bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, int balancing_rounds, Beliefs *beliefs) {
     Arena arena = {0};
     size_t bytes = beliefs->n_rows * beliefs->n_classes * sizeof(double);
     Beliefs start = beliefs_new(&arena, beliefs->n_rows, beliefs->n_classes);
@@ -131,8 +131,8 @@ bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, int 
         }
         for (size_t row = 0; row < beliefs->n_rows; row++)
             normalise(beliefs_of(beliefs, row), beliefs->n_classes);
-        for (int step = 0; step < evenings; step++)
-            even_once(beliefs, totals);
+        for (int step = 0; step < balancing_rounds; step++)
+            balance_once(beliefs, totals);
     }
     arena_free(&arena);
     return run_ok(run);

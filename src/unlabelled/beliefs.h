@@ -33,8 +33,8 @@ typedef struct {
 
 bool graph_of_sample(Run *run, Arena *arena, const PoolSample *sample, size_t n_classes, Graph *graph);
 
-/* Spreads beliefs between neighbours (Zhou et al. 2004), and then lifts the classes that have little in all, `evenings`
- * times. A labelled row is sure of its own class. */
-bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, int evenings, Beliefs *beliefs);
+/* Spreads beliefs between neighbours (Zhou et al. 2004), and then lifts the classes that have little in all,
+ * `balancing_rounds` times. A labelled row is sure of its own class. */
+bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, int balancing_rounds, Beliefs *beliefs);
 
 #endif

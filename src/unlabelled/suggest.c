@@ -12,7 +12,7 @@
 enum { MOST_ROWS = 2000, MOST_PICKS = 300, MOST_LABELLED = 500 };
 
 /* More than adapt's, as a class that gets no label costs more than one that gets too many. */
-enum { EVENINGS = 3 };
+enum { BALANCING_ROUNDS = 3 };
 
 /* Of the beliefs' mean squared distance, over that of the features. */
 static const double BELIEF_WEIGHT = 0.4;
@@ -63,7 +63,7 @@ static bool take_in_beliefs(Run *run, Arena *arena, const RowPool *pool, PoolSam
         return true;
     if (!beliefs_of_models(run, arena, pool, sample, &beliefs) ||
         !graph_of_sample(run, arena, sample, beliefs.n_classes, &graph) ||
-        !beliefs_smooth(run, &graph, sample, EVENINGS, &beliefs))
+        !beliefs_smooth(run, &graph, sample, BALANCING_ROUNDS, &beliefs))
         return false;
     add_belief_distances(run, &beliefs, sample);
     weigh_by_doubt(pool, &beliefs, sample->n_unlabelled, weights);

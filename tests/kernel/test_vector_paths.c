@@ -1,5 +1,5 @@
 /* Every vector path that this CPU has, against the portable one and against plain sums, at sizes that leave a tail. */
-#include "kernel/rough_points.h"
+#include "kernel/quantised_points.h"
 #include "problems.h"
 
 #include <math.h>
@@ -19,7 +19,7 @@ static void expect(bool holds, const char *what, const char *path, size_t size) 
 
 typedef struct {
     Kernel kernel;
-    bool wide;
+    bool is_double;
     const Row *rows;
     size_t n_rows, n_columns;
 } Case;
@@ -49,8 +49,8 @@ static void compute_block(Run *run, Arena *arena, const Case *test, const Points
     out->same_alone = true;
     for (size_t c = 0; c < test->n_columns; c++) {
         for (size_t r = 0; r < test->n_rows; r++)
-            out->values[r][c] = real_get(lines[r], c, test->wide);
-        out->same_alone &= real_get(lines[test->n_rows], c, test->wide) == out->values[test->n_rows - 1][c];
+            out->values[r][c] = real_get(lines[r], c, test->is_double);
+        out->same_alone &= real_get(lines[test->n_rows], c, test->is_double) == out->values[test->n_rows - 1][c];
         out->same_combined &= !dense || combined[c] == out->sums[c];
     }
 }
@@ -64,7 +64,7 @@ static void compute_on(const char *path, const Case *test, Computed *out) {
     memset(out, 0, sizeof *out);
     setenv("ACCGEN_SIMD", path, 1);
     if (run_begin(&run, NULL, NULL) && point_format_fit(&run, &arena, &test->kernel, test->rows, count, &format)) {
-        format = test->wide ? point_format_widened(&format) : format;
+        format = test->is_double ? point_format_widened(&format) : format;
         if (strcmp(format.simd->name, path) == 0 && points_pack(&run, &arena, &format, test->rows, count, &points))
             compute_block(&run, &arena, test, &points, out);
     }
@@ -76,7 +76,7 @@ static void check_case(const char *path, const Case *test) {
     static Computed ours, portable;
     compute_on(path, test, &ours);
     compute_on("portable", test, &portable);
-    double from_portable = 0, from_plain = 0, from_sum = 0, allowed = test->wide ? 1e-12 : 2e-5;
+    double from_portable = 0, from_plain = 0, from_sum = 0, allowed = test->is_double ? 1e-12 : 2e-5;
     for (size_t c = 0; c < test->n_columns; c++) {
         double sum = 0;
         for (size_t r = 0; r < test->n_rows; r++) {
@@ -113,9 +113,9 @@ static void check_blocks(const char *path) {
     }
 }
 
-static bool same_reals(const void *a, const void *b, size_t count, bool wide) {
+static bool same_reals(const void *a, const void *b, size_t count, bool is_double) {
     for (size_t j = 0; j < count; j++)
-        if (real_get(a, j, wide) != real_get(b, j, wide))
+        if (real_get(a, j, is_double) != real_get(b, j, is_double))
             return false;
     return true;
 }
@@ -124,9 +124,9 @@ static bool same_reals(const void *a, const void *b, size_t count, bool wide) {
 static void check_dense_routes(const char *path, Run *run, const Columns *columns, void *const *whole, void *spare) {
     size_t count = columns->members.count, n_vectors = (count + 1) / 2;
     const Points *points = columns->members.points;
-    bool wide = points->format.wide;
+    bool is_double = points->format.is_double;
     columns_compute_row(columns, count / 2, spare);
-    expect(same_reals(spare, whole[count / 2], count, wide), "a row alone has the square's bits", path, count);
+    expect(same_reals(spare, whole[count / 2], count, is_double), "a row alone has the square's bits", path, count);
     double weights[MOST_COLUMNS], sums[MOST_COLUMNS] = {0}, from_diagonal = 0, from_sums = 0;
     for (size_t v = 0; v < n_vectors; v++)
         weights[v] = 1 - 0.3 * (double)(v % 7);
@@ -134,16 +134,16 @@ static void check_dense_routes(const char *path, Run *run, const Columns *column
     expect(kernel_sums(run, (Selection){points, NULL, 0, n_vectors}, weights, columns->members, sums),
            "sums are computed", path, count);
     for (size_t r = 0; r < count; r++) {
-        from_diagonal += pow((real_get(spare, r, wide) + 1) / (real_get(whole[r], r, wide) + 1) - 1, 2);
+        from_diagonal += pow((real_get(spare, r, is_double) + 1) / (real_get(whole[r], r, is_double) + 1) - 1, 2);
         for (size_t v = 0; v < n_vectors; v++)
-            sums[r] -= weights[v] * real_get(whole[r], v, wide);
+            sums[r] -= weights[v] * real_get(whole[r], v, is_double);
         from_sums += fabs(sums[r]);
     }
     expect(sqrt(from_diagonal) < 1e-4, "the diagonal is the square's", path, count);
     expect(from_sums < 1e-9, "sums over vectors are right", path, count);
 }
 
-static void check_square(const char *path, const Kernel *kernel, bool wide, size_t count, size_t features) {
+static void check_square(const char *path, const Kernel *kernel, bool is_double, size_t count, size_t features) {
     Run run;
     Arena arena = {0};
     Random random = {count};
@@ -154,14 +154,14 @@ static void check_square(const char *path, const Kernel *kernel, bool wide, size
     const Row *rows = random_rows(&arena, &random, count, 0, features, features == 300 ? 0.03 : 0.9);
     setenv("ACCGEN_SIMD", path, 1);
     bool same = run_begin(&run, NULL, NULL) && point_format_fit(&run, &arena, kernel, rows, count, &format);
-    if (same && wide)
+    if (same && is_double)
         format = point_format_widened(&format);
     same = same && points_pack(&run, &arena, &format, rows, count, &points) &&
            columns_pack(&run, &arena, (Selection){&points, NULL, 0, count}, &columns) &&
            columns_lines(&arena, &columns, count + 1, whole) && columns_lines(&arena, &columns, count, mirrored) &&
            columns_compute(&run, &columns, columns.members, whole) && columns_compute_square(&run, &columns, mirrored);
     for (size_t r = 0; same && r < count; r++)
-        same = same_reals(whole[r], mirrored[r], count, wide);
+        same = same_reals(whole[r], mirrored[r], count, is_double);
     expect(same, "half a square and its mirror image have the bits of the whole", path, count);
     if (same && format.layout == LAYOUT_DENSE)
         check_dense_routes(path, &run, &columns, whole, whole[count]);
@@ -179,7 +179,7 @@ static void check_squares(const char *path) {
 }
 
 static void check_scans(const Simd *simd, size_t count) {
-    double beta[MOST_COLUMNS], lower[MOST_COLUMNS], upper[MOST_COLUMNS], slope[MOST_COLUMNS];
+    double beta[MOST_COLUMNS], lower[MOST_COLUMNS], upper[MOST_COLUMNS], gain[MOST_COLUMNS];
     double top = -INFINITY, bottom = INFINITY;
     size_t expected[MOST_COLUMNS], listed[MOST_COLUMNS + 1], n_expected = 0;
     Random random = {count};
@@ -187,25 +187,25 @@ static void check_scans(const Simd *simd, size_t count) {
         lower[i] = -(double)(random_next(&random) % 2);
         upper[i] = (double)(random_next(&random) % 2);
         beta[i] = lower[i] + (upper[i] - lower[i]) * (double)(random_next(&random) % 3) / 2;
-        slope[i] = i % 9 == 4 ? (double)NAN : (double)(random_next(&random) % 41) - 20;
-        top = beta[i] < upper[i] ? fmax(top, slope[i]) : top;
-        bottom = beta[i] > lower[i] ? fmin(bottom, slope[i]) : bottom;
-        if ((beta[i] < upper[i] && slope[i] >= 5) || (beta[i] > lower[i] && slope[i] <= -3))
+        gain[i] = i % 9 == 4 ? (double)NAN : (double)(random_next(&random) % 41) - 20;
+        top = beta[i] < upper[i] ? fmax(top, gain[i]) : top;
+        bottom = beta[i] > lower[i] ? fmin(bottom, gain[i]) : bottom;
+        if ((beta[i] < upper[i] && gain[i] >= 5) || (beta[i] > lower[i] && gain[i] <= -3))
             expected[n_expected++] = i;
     }
-    Boxed variables = {count, beta, lower, upper, slope};
+    Boxed variables = {count, beta, lower, upper, gain};
     Extremes extremes = simd->extremes(&variables);
-    expect(extremes.top == top && extremes.bottom == bottom, "the extreme slopes are found", simd->name, count);
+    expect(extremes.top == top && extremes.bottom == bottom, "the extreme gains are found", simd->name, count);
     expect(simd->violators(&variables, 5, -3, listed) == n_expected &&
                !memcmp(listed, expected, n_expected * sizeof *listed),
            "the violators are listed", simd->name, count);
 }
 
-static double byte_dot(const Points *rough, size_t a, size_t b) {
-    const int8_t *x = dense_point(rough, a), *z = dense_point(rough, b);
-    size_t depth = point_depth(&rough->format);
+static double byte_dot(const Points *quantised, size_t a, size_t b) {
+    const int8_t *x = dense_point(quantised, a), *z = dense_point(quantised, b);
+    size_t depth = point_depth(&quantised->format);
     double sum = 0;
-    for (size_t k = 0; k < rough->format.features.count; k++)
+    for (size_t k = 0; k < quantised->format.features.count; k++)
         sum += x[k] * z[k];
     return sum * (double)byte_trailer(x, depth).step * (double)byte_trailer(z, depth).step;
 }
@@ -217,7 +217,7 @@ static void check_bytes(const char *path, size_t features, size_t n_columns) {
     Arena arena = {0};
     Random random = {features};
     PointFormat format;
-    Points exact, rough;
+    Points exact, quantised;
     Columns columns;
     void *lines[ROWS];
     Kernel kernel = {KERNEL_RBF, .gamma = 1.5 / (double)features};
@@ -229,22 +229,22 @@ static void check_bytes(const char *path, size_t features, size_t n_columns) {
     bool ran = run_begin(&run, NULL, NULL) &&
                point_format_fit(&run, &arena, &kernel, rows, n_columns + ROWS, &format) &&
                points_pack(&run, &arena, &format, rows, n_columns + ROWS, &exact) &&
-               rough_points_of(&run, &arena, &exact, 0, &rough) &&
-               columns_pack(&run, &arena, (Selection){&rough, NULL, 0, n_columns}, &columns) &&
+               quantised_points_of(&run, &arena, &exact, 0, &quantised) &&
+               columns_pack(&run, &arena, (Selection){&quantised, NULL, 0, n_columns}, &columns) &&
                columns_lines(&arena, &columns, ROWS, lines) &&
-               columns_compute(&run, &columns, (Selection){&rough, NULL, n_columns, ROWS}, lines);
+               columns_compute(&run, &columns, (Selection){&quantised, NULL, n_columns, ROWS}, lines);
     double from_bytes = 0, squares = 0, bounds = 0;
     for (size_t r = n_columns; ran && r < n_columns + ROWS; r++) {
         for (size_t c = 0; c < n_columns; c++) {
             double value = real_get(lines[r - n_columns], c, false);
-            from_bytes =
-                fmax(from_bytes, fabs(value - exp2(fmin(0, byte_dot(&rough, r, c) + rough.h[r] + rough.h[c]))));
+            from_bytes = fmax(
+                from_bytes, fabs(value - exp2(fmin(0, byte_dot(&quantised, r, c) + quantised.h[r] + quantised.h[c]))));
             squares += pow(value - kernel_value(&kernel, &rows[r], &rows[c]), 2);
-            bounds += M_LN2 / M_E * (pow(rough_spread(&rough, r), 2) + pow(rough_spread(&rough, c), 2));
+            bounds += M_LN2 / M_E * (pow(quantised_spread(&quantised, r), 2) + pow(quantised_spread(&quantised, c), 2));
         }
     }
-    expect(ran && from_bytes < 1e-6, "rough values match plain sums of their bytes", path, features);
-    expect(squares < bounds && isfinite(bounds), "rough values err within their bound", path, features);
+    expect(ran && from_bytes < 1e-6, "quantised values match plain sums of their bytes", path, features);
+    expect(squares < bounds && isfinite(bounds), "quantised values err within their bound", path, features);
     run_end(&run);
     arena_free(&arena);
 }

@@ -9,20 +9,20 @@ enum { TILE_VECTORS = 2 };
 
 #include <immintrin.h>
 
-INLINE Vector fused(Vector a, Vector b, Vector c, bool wide) {
-    return wide ? (Vector)_mm256_fmadd_pd((Doubles)a, (Doubles)b, (Doubles)c) : (Vector)_mm256_fmadd_ps(a, b, c);
+INLINE Vector fused(Vector a, Vector b, Vector c, bool is_double) {
+    return is_double ? (Vector)_mm256_fmadd_pd((Doubles)a, (Doubles)b, (Doubles)c) : (Vector)_mm256_fmadd_ps(a, b, c);
 }
 
-INLINE Vector larger(Vector a, Vector b, bool wide) {
-    return wide ? (Vector)_mm256_max_pd((Doubles)a, (Doubles)b) : (Vector)_mm256_max_ps(a, b);
+INLINE Vector larger(Vector a, Vector b, bool is_double) {
+    return is_double ? (Vector)_mm256_max_pd((Doubles)a, (Doubles)b) : (Vector)_mm256_max_ps(a, b);
 }
 
-INLINE Vector smaller(Vector a, Vector b, bool wide) {
-    return wide ? (Vector)_mm256_min_pd((Doubles)a, (Doubles)b) : (Vector)_mm256_min_ps(a, b);
+INLINE Vector smaller(Vector a, Vector b, bool is_double) {
+    return is_double ? (Vector)_mm256_min_pd((Doubles)a, (Doubles)b) : (Vector)_mm256_min_ps(a, b);
 }
 
-INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) {
-    if (wide)
+INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool is_double) {
+    if (is_double)
         return (Vector)_mm256_blendv_pd((Doubles)no, (Doubles)yes, _mm256_cmp_pd((Doubles)a, (Doubles)b, _CMP_GE_OQ));
     return _mm256_blendv_ps(no, yes, _mm256_cmp_ps(a, b, _CMP_GE_OQ));
 }
@@ -32,14 +32,14 @@ INLINE unsigned doubles_at_least(Vector a, Vector b) {
 }
 
 /* A true division: the result of AVX's approximate reciprocal is not the same on every processor. */
-INLINE Vector rough_quotient(Vector a, Vector b, bool wide) {
-    return divide(a, b, wide);
+INLINE Vector quantised_quotient(Vector a, Vector b, bool is_double) {
+    return divide(a, b, is_double);
 }
 
-INLINE double largest_lane(Vector vector, bool wide) {
-    vector = larger(vector, _mm256_permute2f128_ps(vector, vector, 1), wide);
-    vector = larger(vector, _mm256_permute_ps(vector, _MM_SHUFFLE(1, 0, 3, 2)), wide);
-    if (wide)
+INLINE double largest_lane(Vector vector, bool is_double) {
+    vector = larger(vector, _mm256_permute2f128_ps(vector, vector, 1), is_double);
+    vector = larger(vector, _mm256_permute_ps(vector, _MM_SHUFFLE(1, 0, 3, 2)), is_double);
+    if (is_double)
         return ((Doubles)vector)[0];
     return (double)_mm256_max_ps(vector, _mm256_movehdup_ps(vector))[0];
 }

@@ -9,7 +9,7 @@ enum { SERIES_AT_ONCE = 6 };
 
 /* Turns each t <= 0 into 2^t, as 2^n 2^f with n = round(t). The Taylor series of 2^f on [-1/2, 1/2] is cut where the
  * next term is under half a unit in the last place. t is clamped above the subnormals, which are slow. */
-INLINE void powers_of_two(Vector *t, size_t count, bool wide) {
+INLINE void powers_of_two(Vector *t, size_t count, bool is_double) {
     static const double SERIES[] = {/* ln(2)^k / k! */
                                     1.0,
                                     0.6931471805599453,
@@ -25,89 +25,93 @@ INLINE void powers_of_two(Vector *t, size_t count, bool wide) {
                                     4.4455382718708116e-10,
                                     2.5678435993488206e-11,
                                     1.3691488853904128e-12};
-    Vector rounder = splat(wide ? 0x1.8p52 : 0x1.8p23, wide);
+    Vector rounder = splat(is_double ? 0x1.8p52 : 0x1.8p23, is_double);
     Vector rounded[SERIES_AT_ONCE], f[SERIES_AT_ONCE];
-    int degree = wide ? 13 : 7;
+    int degree = is_double ? 13 : 7;
 #pragma GCC unroll 8
     for (size_t v = 0; v < count; v++) {
-        Vector clamped = larger(t[v], splat(wide ? -900 : -100, wide), wide);
-        rounded[v] = add(clamped, rounder, wide);
-        f[v] = subtract(clamped, subtract(rounded[v], rounder, wide), wide);
-        t[v] = splat(SERIES[degree], wide);
+        Vector clamped = larger(t[v], splat(is_double ? -900 : -100, is_double), is_double);
+        rounded[v] = add(clamped, rounder, is_double);
+        f[v] = subtract(clamped, subtract(rounded[v], rounder, is_double), is_double);
+        t[v] = splat(SERIES[degree], is_double);
     }
 #pragma GCC unroll 16
     for (int k = degree - 1; k >= 0; k--)
 #pragma GCC unroll 8
         for (size_t v = 0; v < count; v++)
-            t[v] = fused(t[v], f[v], splat(SERIES[k], wide), wide);
+            t[v] = fused(t[v], f[v], splat(SERIES[k], is_double), is_double);
 #pragma GCC unroll 8
     for (size_t v = 0; v < count; v++)
-        t[v] = add_to_exponent(t[v], rounded[v], wide);
+        t[v] = add_to_exponent(t[v], rounded[v], is_double);
 }
 
-INLINE Vector integer_power(Vector base, int degree, bool wide) {
-    Vector result = splat(1, wide);
+INLINE Vector integer_power(Vector base, int degree, bool is_double) {
+    Vector result = splat(1, is_double);
     for (; degree > 0; degree /= 2) {
         if (degree % 2)
-            result = multiply(result, base, wide);
-        base = multiply(base, base, wide);
+            result = multiply(result, base, is_double);
+        base = multiply(base, base, is_double);
     }
     return result;
 }
 
 /* tanh |u| = (1 - e) / (1 + e) with e = exp(-2 |u|). */
-INLINE Vector hyperbolic_tangent(Vector u, bool wide) {
-    Vector zero = splat(0, wide), one = splat(1, wide);
-    Vector size = larger(u, subtract(zero, u, wide), wide);
-    Vector e = multiply(size, splat(-2.8853900817779268, wide), wide);
-    powers_of_two(&e, 1, wide);
-    Vector positive = divide(subtract(one, e, wide), add(one, e, wide), wide);
-    return if_at_least(u, zero, positive, subtract(zero, positive, wide), wide);
+INLINE Vector hyperbolic_tangent(Vector u, bool is_double) {
+    Vector zero = splat(0, is_double), one = splat(1, is_double);
+    Vector size = larger(u, subtract(zero, u, is_double), is_double);
+    Vector e = multiply(size, splat(-2.8853900817779268, is_double), is_double);
+    powers_of_two(&e, 1, is_double);
+    Vector positive = divide(subtract(one, e, is_double), add(one, e, is_double), is_double);
+    return if_at_least(u, zero, positive, subtract(zero, positive, is_double), is_double);
 }
 
 /* The two h are added first, so that K(x, z) and K(z, x) have the same bits. */
-INLINE Vector closeness(Vector dot, Vector row_h, Vector column_h, bool wide) {
-    return smaller(add(dot, add(row_h, column_h, wide), wide), splat(0, wide), wide);
+INLINE Vector closeness(Vector dot, Vector row_h, Vector column_h, bool is_double) {
+    return smaller(add(dot, add(row_h, column_h, is_double), is_double), splat(0, is_double), is_double);
 }
 
 INLINE void finish_gaussians(Vector row_h, const void *column_h, void *values, size_t first, size_t vectors,
-                             bool wide) {
+                             bool is_double) {
     Vector t[SERIES_AT_ONCE];
 #pragma GCC unroll 8
     for (size_t v = 0; v < vectors; v++)
-        t[v] = closeness(load(values, first + v * lanes(wide), wide), row_h,
-                         load(column_h, first + v * lanes(wide), wide), wide);
-    powers_of_two(t, vectors, wide);
+        t[v] = closeness(load(values, first + v * lanes(is_double), is_double), row_h,
+                         load(column_h, first + v * lanes(is_double), is_double), is_double);
+    powers_of_two(t, vectors, is_double);
 #pragma GCC unroll 8
     for (size_t v = 0; v < vectors; v++)
-        store(values, first + v * lanes(wide), t[v], wide);
+        store(values, first + v * lanes(is_double), t[v], is_double);
 }
 
 INLINE void finish_values(const Finish *finish, double row_h, const void *column_h, void *values, size_t count,
-                          bool wide) {
-    Vector h = splat(row_h, wide), offset = splat(finish->offset, wide);
+                          bool is_double) {
+    Vector h = splat(row_h, is_double), offset = splat(finish->offset, is_double);
     switch (finish->kind) {
     case FINISH_DOT:
         break;
     case FINISH_POWER:
-        for (size_t j = 0; j < count; j += lanes(wide))
-            store(values, j, integer_power(add(load(values, j, wide), offset, wide), finish->degree, wide), wide);
+        for (size_t j = 0; j < count; j += lanes(is_double))
+            store(values, j,
+                  integer_power(add(load(values, j, is_double), offset, is_double), finish->degree, is_double),
+                  is_double);
         break;
     case FINISH_GAUSSIAN: {
         size_t j = 0;
-        for (; j + SERIES_AT_ONCE * lanes(wide) <= count; j += SERIES_AT_ONCE * lanes(wide))
-            finish_gaussians(h, column_h, values, j, SERIES_AT_ONCE, wide);
-        for (; j < count; j += lanes(wide))
-            finish_gaussians(h, column_h, values, j, 1, wide);
+        for (; j + SERIES_AT_ONCE * lanes(is_double) <= count; j += SERIES_AT_ONCE * lanes(is_double))
+            finish_gaussians(h, column_h, values, j, SERIES_AT_ONCE, is_double);
+        for (; j < count; j += lanes(is_double))
+            finish_gaussians(h, column_h, values, j, 1, is_double);
         break;
     }
     case FINISH_TANH:
-        for (size_t j = 0; j < count; j += lanes(wide))
-            store(values, j, hyperbolic_tangent(add(load(values, j, wide), offset, wide), wide), wide);
+        for (size_t j = 0; j < count; j += lanes(is_double))
+            store(values, j, hyperbolic_tangent(add(load(values, j, is_double), offset, is_double), is_double),
+                  is_double);
         break;
     case FINISH_CLOSENESS:
-        for (size_t j = 0; j < count; j += lanes(wide))
-            store(values, j, closeness(load(values, j, wide), h, load(column_h, j, wide), wide), wide);
+        for (size_t j = 0; j < count; j += lanes(is_double))
+            store(values, j, closeness(load(values, j, is_double), h, load(column_h, j, is_double), is_double),
+                  is_double);
         break;
     }
 }
@@ -115,13 +119,13 @@ INLINE void finish_values(const Finish *finish, double row_h, const void *column
 /* What the including file defines, with the type Sum and the number WORDS_PER_STEP that add_products takes, for points
  * of reals or of bytes. `columns` is a place in a panel's first row. */
 INLINE size_t products_in(size_t depth);
-INLINE Vector broadcast(const void *row, size_t k, bool wide);
-INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool wide);
-INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool wide);
+INLINE Vector broadcast(const void *row, size_t k, bool is_double);
+INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool is_double);
+INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool is_double);
 
 /* `height` rows by `vectors` vectors of one panel, held in registers. */
 INLINE void multiply_tile(const void *const *rows, size_t height, const void *panel, size_t depth, size_t vectors,
-                          void *const *out, size_t column, bool wide) {
+                          void *const *out, size_t column, bool is_double) {
     Sum sums[TILE_ROWS][TILE_VECTORS];
 #pragma GCC unroll 8
     for (size_t r = 0; r < height; r++)
@@ -133,28 +137,29 @@ INLINE void multiply_tile(const void *const *rows, size_t height, const void *pa
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++)
             for (size_t word = 0; word < WORDS_PER_STEP; word++)
-                columns[v][word] = load(panel, ((k + word) * TILE_VECTORS + v) * lanes(wide), wide);
+                columns[v][word] = load(panel, ((k + word) * TILE_VECTORS + v) * lanes(is_double), is_double);
 #pragma GCC unroll 8
         for (size_t r = 0; r < height; r++) {
             Vector value[WORDS_PER_STEP];
             for (size_t word = 0; word < WORDS_PER_STEP; word++)
-                value[word] = broadcast(rows[r], k + word, wide);
+                value[word] = broadcast(rows[r], k + word, is_double);
 #pragma GCC unroll 4
             for (size_t v = 0; v < vectors; v++)
-                sums[r][v] = add_products(value, columns[v], sums[r][v], wide);
+                sums[r][v] = add_products(value, columns[v], sums[r][v], is_double);
         }
     }
 #pragma GCC unroll 8
     for (size_t r = 0; r < height; r++)
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++)
-            store(out[r], column + v * lanes(wide),
-                  sum_to_dot(sums[r][v], rows[r], (const char *)panel + v * VECTOR_BYTES, depth, wide), wide);
+            store(out[r], column + v * lanes(is_double),
+                  sum_to_dot(sums[r][v], rows[r], (const char *)panel + v * VECTOR_BYTES, depth, is_double), is_double);
 }
 
 /* One tile's rows against columns `first` to `end` - 1. */
-INLINE void compute_strip(const Block *block, size_t first_row, size_t height, size_t first, size_t end, bool wide) {
-    size_t width = TILE_VECTORS * lanes(wide), size = real_size(wide);
+INLINE void compute_strip(const Block *block, size_t first_row, size_t height, size_t first, size_t end,
+                          bool is_double) {
+    size_t width = TILE_VECTORS * lanes(is_double), size = real_size(is_double);
     size_t n_rows = block->n_rows - first_row < height ? block->n_rows - first_row : height;
     const void *rows[TILE_ROWS];
     void *out[TILE_ROWS];
@@ -165,42 +170,42 @@ INLINE void compute_strip(const Block *block, size_t first_row, size_t height, s
     }
     for (size_t column = first; column < end; column += width) {
         const char *panel = (const char *)block->panels + column * block->depth * size;
-        if (end - column > width - lanes(wide))
-            multiply_tile(rows, height, panel, block->depth, TILE_VECTORS, out, column, wide);
+        if (end - column > width - lanes(is_double))
+            multiply_tile(rows, height, panel, block->depth, TILE_VECTORS, out, column, is_double);
         else
-            for (size_t lane = 0; column + lane < end; lane += lanes(wide))
-                multiply_tile(rows, height, panel + lane * size, block->depth, 1, out, column + lane, wide);
+            for (size_t lane = 0; column + lane < end; lane += lanes(is_double))
+                multiply_tile(rows, height, panel + lane * size, block->depth, 1, out, column + lane, is_double);
     }
     for (size_t r = 0; r < n_rows; r++)
         finish_values(&block->finish, block->row_h[first_row + r], (const char *)block->column_h + first * size,
-                      (char *)out[r] + first * size, end - first, wide);
+                      (char *)out[r] + first * size, end - first, is_double);
 }
 
-INLINE void compute_block(const Block *block, bool wide) {
+INLINE void compute_block(const Block *block, bool is_double) {
     if (block->n_rows == 1) {
-        compute_strip(block, 0, 1, 0, block->n_columns, wide);
+        compute_strip(block, 0, 1, 0, block->n_columns, is_double);
         return;
     }
     /* As many panels as stay in the first-level cache beside the tile's output, and at least one. */
     size_t panels = 24576 / ((block->depth + TILE_ROWS) * TILE_VECTORS * VECTOR_BYTES);
-    size_t span = (panels ? panels : 1) * TILE_VECTORS * lanes(wide);
+    size_t span = (panels ? panels : 1) * TILE_VECTORS * lanes(is_double);
     for (size_t first = 0; first < block->n_columns; first += span) {
         size_t end = block->n_columns - first < span ? block->n_columns : first + span;
         for (size_t row = 0; row < block->n_rows; row += TILE_ROWS)
-            compute_strip(block, row, TILE_ROWS, first, end, wide);
+            compute_strip(block, row, TILE_ROWS, first, end, is_double);
     }
 }
 
-INLINE Vector load_doubles(const void *reals, size_t index, bool wide) {
-    return wide ? load(reals, index, true) : widen((const float *)reals + index);
+INLINE Vector load_doubles(const void *reals, size_t index, bool is_double) {
+    return is_double ? load(reals, index, true) : widen((const float *)reals + index);
 }
 
-INLINE double weighted_sum(const void *reals, const double *weights, size_t count, bool wide) {
+INLINE double weighted_sum(const void *reals, const double *weights, size_t count, bool is_double) {
     Vector even = splat(0, true), odd = even;
     for (size_t j = 0, next = lanes(true); j < count; j += 2 * next) {
-        even = fused(load(weights, j, true), load_doubles(reals, j, wide), even, true);
+        even = fused(load(weights, j, true), load_doubles(reals, j, is_double), even, true);
         if (j + next < count)
-            odd = fused(load(weights, j + next, true), load_doubles(reals, j + next, wide), odd, true);
+            odd = fused(load(weights, j + next, true), load_doubles(reals, j + next, is_double), odd, true);
     }
     Doubles sums = (Doubles)add(even, odd, true);
     double sum = 0;
@@ -210,16 +215,16 @@ INLINE double weighted_sum(const void *reals, const double *weights, size_t coun
 }
 
 INLINE Vector add_weighted(Vector sum, const void *const *rows, const Vector *weights, size_t group, size_t at,
-                           bool wide) {
+                           bool is_double) {
 #pragma GCC unroll 8
     for (size_t r = 0; r < group; r++)
-        sum = fused(weights[r], load_doubles(rows[r], at, wide), sum, true);
+        sum = fused(weights[r], load_doubles(rows[r], at, is_double), sum, true);
     return sum;
 }
 
 /* Adds `group` rows in one pass over the sums. The last, partial vector of sums is kept in *tail. */
 INLINE void accumulate_group(const void *const *all_rows, const double *all_weights, size_t group, size_t offset,
-                             size_t count, double *sums, Vector *tail, bool wide) {
+                             size_t count, double *sums, Vector *tail, bool is_double) {
     const void *rows[8];
     Vector weights[8];
 #pragma GCC unroll 8
@@ -229,23 +234,23 @@ INLINE void accumulate_group(const void *const *all_rows, const double *all_weig
     }
     size_t j = 0;
     for (; j + lanes(true) <= count; j += lanes(true))
-        store(sums, j, add_weighted(load(sums, j, true), rows, weights, group, offset + j, wide), true);
+        store(sums, j, add_weighted(load(sums, j, true), rows, weights, group, offset + j, is_double), true);
     if (j < count)
-        *tail = add_weighted(*tail, rows, weights, group, offset + j, wide);
+        *tail = add_weighted(*tail, rows, weights, group, offset + j, is_double);
 }
 
 INLINE void accumulate_rows(const void *const *rows, const double *weights, size_t n_rows, size_t offset, size_t count,
-                            double *sums, bool wide) {
+                            double *sums, bool is_double) {
     size_t left_over = count % lanes(true), r = 0;
     Vector tail = splat(0, true);
     if (left_over)
         memcpy(&tail, sums + count - left_over, left_over * sizeof *sums);
     for (; r + 8 <= n_rows; r += 8)
-        accumulate_group(rows + r, weights + r, 8, offset, count, sums, &tail, wide);
+        accumulate_group(rows + r, weights + r, 8, offset, count, sums, &tail, is_double);
     for (; r + 2 <= n_rows; r += 2)
-        accumulate_group(rows + r, weights + r, 2, offset, count, sums, &tail, wide);
+        accumulate_group(rows + r, weights + r, 2, offset, count, sums, &tail, is_double);
     if (r < n_rows)
-        accumulate_group(rows + r, weights + r, 1, offset, count, sums, &tail, wide);
+        accumulate_group(rows + r, weights + r, 1, offset, count, sums, &tail, is_double);
     if (left_over)
         memcpy(sums + count - left_over, &tail, left_over * sizeof *sums);
 }

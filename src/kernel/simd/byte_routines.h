@@ -13,21 +13,21 @@ INLINE size_t products_in(size_t depth) {
     return depth - BYTE_TRAILER_WORDS;
 }
 
-INLINE Vector broadcast(const void *row, size_t k, bool wide) {
-    (void)wide;
+INLINE Vector broadcast(const void *row, size_t k, bool is_double) {
+    (void)is_double;
     uint32_t word;
     memcpy(&word, (const char *)row + k * sizeof word, sizeof word);
     return (Vector)(word + (Bits32){0});
 }
 
-INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool wide) {
-    (void)wide;
+INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool is_double) {
+    (void)is_double;
     return add_byte_products(row, column, sum);
 }
 
-INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool wide) {
+INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool is_double) {
     ByteTrailer trailer = byte_trailer(row, depth);
-    Vector column_steps = load(columns, products_in(depth) * TILE_VECTORS * lanes(wide), wide);
+    Vector column_steps = load(columns, products_in(depth) * TILE_VECTORS * lanes(is_double), is_double);
     return __builtin_convertvector(sum - COLUMN_BIAS * trailer.sum, Vector) * (trailer.step * column_steps);
 }
 

@@ -4,14 +4,15 @@
 
 #include "kernel/simd/vector.h"
 
-INLINE void copy_real(void *to, size_t to_index, const void *from, size_t from_index, bool wide) {
-    memcpy((char *)to + to_index * real_size(wide), (const char *)from + from_index * real_size(wide), real_size(wide));
+INLINE void copy_real(void *to, size_t to_index, const void *from, size_t from_index, bool is_double) {
+    memcpy((char *)to + to_index * real_size(is_double), (const char *)from + from_index * real_size(is_double),
+           real_size(is_double));
 }
 
-INLINE void gather_reals(const void *reals, const uint32_t *places, size_t count, void *out, bool wide) {
+INLINE void gather_reals(const void *reals, const uint32_t *places, size_t count, void *out, bool is_double) {
 #pragma GCC unroll 8
     for (size_t j = 0; j < count; j++)
-        copy_real(out, j, reals, places[j], wide);
+        copy_real(out, j, reals, places[j], is_double);
 }
 
 enum { FLOAT_LANES = VECTOR_BYTES / sizeof(float) };
@@ -37,10 +38,10 @@ INLINE void load_transposed(const void *const *rows, size_t column, Vector squar
     transpose(square);
 }
 
-INLINE void pack_points(const void *const *points, size_t count, size_t depth, void *panel, bool wide) {
-    size_t width = TILE_VECTORS * lanes(wide), in_squares = wide ? 0 : count - count % FLOAT_LANES;
+INLINE void pack_points(const void *const *points, size_t count, size_t depth, void *panel, bool is_double) {
+    size_t width = TILE_VECTORS * lanes(is_double), in_squares = is_double ? 0 : count - count % FLOAT_LANES;
     if (count < width)
-        memset(panel, 0, width * depth * real_size(wide));
+        memset(panel, 0, width * depth * real_size(is_double));
     for (size_t lane = 0; lane < in_squares; lane += FLOAT_LANES) {
         for (size_t k = 0; k < depth; k += FLOAT_LANES) {
             Vector square[FLOAT_LANES];
@@ -53,11 +54,11 @@ INLINE void pack_points(const void *const *points, size_t count, size_t depth, v
     }
     for (size_t lane = in_squares; lane < count; lane++)
         for (size_t k = 0; k < depth; k++)
-            copy_real(panel, k * width + lane, points[lane], k, wide);
+            copy_real(panel, k * width + lane, points[lane], k, is_double);
 }
 
-INLINE void mirror_rows(void *const *rows, size_t first, size_t end, size_t count, bool wide) {
-    size_t in_squares = wide ? 0 : count - count % FLOAT_LANES;
+INLINE void mirror_rows(void *const *rows, size_t first, size_t end, size_t count, bool is_double) {
+    size_t in_squares = is_double ? 0 : count - count % FLOAT_LANES;
     for (size_t column = first + FLOAT_LANES; column < in_squares; column += FLOAT_LANES) {
         for (size_t row = first; row < end && row < column; row += FLOAT_LANES) {
             Vector square[FLOAT_LANES];
@@ -70,27 +71,28 @@ INLINE void mirror_rows(void *const *rows, size_t first, size_t end, size_t coun
     for (size_t row = first; row < end; row++) {
         size_t column = row + 1;
         for (; column < in_squares && column % FLOAT_LANES; column++)
-            copy_real(rows[row], column, rows[column], row, wide);
+            copy_real(rows[row], column, rows[column], row, is_double);
         for (column = column > in_squares ? column : in_squares; column < count; column++)
-            copy_real(rows[row], column, rows[column], row, wide);
+            copy_real(rows[row], column, rows[column], row, is_double);
         for (column = count; column % MAX_LANES; column++)
-            real_set(rows[row], column, 0, wide);
+            real_set(rows[row], column, 0, is_double);
     }
 }
 
 INLINE void scatter_products(const SparseColumns *sparse, const int32_t *slots, const void *values, size_t count,
-                             size_t n_columns, void *out, bool wide) {
+                             size_t n_columns, void *out, bool is_double) {
     const SparseColumns columns = *sparse;
     for (size_t entry = 0; entry < count; entry++) {
         size_t first = columns.starts[slots[entry]], end = columns.starts[slots[entry] + 1];
         if (end - first > columns.width) {
             first = whole_slot_start(first);
-            Vector value = splat_from(values, entry, wide);
-            for (size_t j = 0; j < n_columns; j += lanes(wide))
+            Vector value = splat_from(values, entry, is_double);
+            for (size_t j = 0; j < n_columns; j += lanes(is_double))
                 store(out, j,
-                      add(load(out, j, wide), multiply(value, load(columns.values, first + j, wide), wide), wide),
-                      wide);
-        } else if (wide) {
+                      add(load(out, j, is_double),
+                          multiply(value, load(columns.values, first + j, is_double), is_double), is_double),
+                      is_double);
+        } else if (is_double) {
             double value = ((const double *)values)[entry];
             for (size_t place = first; place < end && columns.owners[place] < n_columns; place++)
                 ((double *)out)[columns.owners[place]] += value * ((const double *)columns.values)[place];

@@ -5,12 +5,12 @@ enum { TILE_ROWS = 4, TILE_VECTORS = 2 };
 
 #include "kernel/simd/vector.h"
 
-INLINE Vector fused(Vector a, Vector b, Vector c, bool wide) {
-    return add(multiply(a, b, wide), c, wide);
+INLINE Vector fused(Vector a, Vector b, Vector c, bool is_double) {
+    return add(multiply(a, b, is_double), c, is_double);
 }
 
-INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool wide) {
-    Bits32 mask = wide ? (Bits32)((Doubles)a >= (Doubles)b) : (Bits32)(a >= b);
+INLINE Vector if_at_least(Vector a, Vector b, Vector yes, Vector no, bool is_double) {
+    Bits32 mask = is_double ? (Bits32)((Doubles)a >= (Doubles)b) : (Bits32)(a >= b);
     return (Vector)((mask & (Bits32)yes) | (~mask & (Bits32)no));
 }
 
@@ -19,21 +19,21 @@ INLINE unsigned doubles_at_least(Vector a, Vector b) {
     return (unsigned)(bits[0] | bits[1]);
 }
 
-INLINE Vector larger(Vector a, Vector b, bool wide) {
-    return if_at_least(a, b, a, b, wide);
+INLINE Vector larger(Vector a, Vector b, bool is_double) {
+    return if_at_least(a, b, a, b, is_double);
 }
 
-INLINE Vector smaller(Vector a, Vector b, bool wide) {
-    return if_at_least(b, a, a, b, wide);
+INLINE Vector smaller(Vector a, Vector b, bool is_double) {
+    return if_at_least(b, a, a, b, is_double);
 }
 
-INLINE Vector rough_quotient(Vector a, Vector b, bool wide) {
-    return divide(a, b, wide);
+INLINE Vector quantised_quotient(Vector a, Vector b, bool is_double) {
+    return divide(a, b, is_double);
 }
 
-INLINE double largest_lane(Vector vector, bool wide) {
-    vector = larger(vector, (Vector){vector[2], vector[3], vector[0], vector[1]}, wide);
-    if (wide)
+INLINE double largest_lane(Vector vector, bool is_double) {
+    vector = larger(vector, (Vector){vector[2], vector[3], vector[0], vector[1]}, is_double);
+    if (is_double)
         return ((Doubles)vector)[0];
     return (double)(vector[0] > vector[1] ? vector[0] : vector[1]);
 }

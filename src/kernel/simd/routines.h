@@ -14,55 +14,55 @@ INLINE size_t products_in(size_t depth) {
     return depth;
 }
 
-INLINE Vector broadcast(const void *row, size_t k, bool wide) {
-    return splat_from(row, k, wide);
+INLINE Vector broadcast(const void *row, size_t k, bool is_double) {
+    return splat_from(row, k, is_double);
 }
 
-INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool wide) {
-    return fused(*row, *column, sum, wide);
+INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool is_double) {
+    return fused(*row, *column, sum, is_double);
 }
 
-INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool wide) {
-    (void)row, (void)columns, (void)depth, (void)wide;
+INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool is_double) {
+    (void)row, (void)columns, (void)depth, (void)is_double;
     return sum;
 }
 
-#define DEFINE_ROUTINES(name, wide)                                                                                    \
+#define DEFINE_ROUTINES(name, is_double)                                                                               \
     static void block_##name(const Block *block) {                                                                     \
-        compute_block(block, wide);                                                                                    \
+        compute_block(block, is_double);                                                                               \
     }                                                                                                                  \
     static void finish_##name(const Finish *finish, double row_h, const void *column_h, void *values, size_t count) {  \
-        finish_values(finish, row_h, column_h, values, count, wide);                                                   \
+        finish_values(finish, row_h, column_h, values, count, is_double);                                              \
     }                                                                                                                  \
     static void accumulate_##name(const void *const *rows, const double *weights, size_t n_rows, size_t offset,        \
                                   size_t count, double *sums) {                                                        \
-        accumulate_rows(rows, weights, n_rows, offset, count, sums, wide);                                             \
+        accumulate_rows(rows, weights, n_rows, offset, count, sums, is_double);                                        \
     }                                                                                                                  \
     static double dot_##name(const void *reals, const double *weights, size_t count) {                                 \
-        return weighted_sum(reals, weights, count, wide);                                                              \
+        return weighted_sum(reals, weights, count, is_double);                                                         \
     }                                                                                                                  \
     static Extremes descend_##name(const SmoLanes *smo, const void *rising, const void *falling, double step) {        \
-        return descend(smo, rising, falling, step, wide);                                                              \
+        return descend(smo, rising, falling, step, is_double);                                                         \
     }                                                                                                                  \
     static size_t partner_##name(const SmoLanes *smo, const void *row, double row_diagonal, double top) {              \
-        return find_partner(smo, row, row_diagonal, top, wide);                                                        \
+        return find_partner(smo, row, row_diagonal, top, is_double);                                                   \
     }                                                                                                                  \
     static void gather_##name(const void *reals, const uint32_t *places, size_t count, void *out) {                    \
-        gather_reals(reals, places, count, out, wide);                                                                 \
+        gather_reals(reals, places, count, out, is_double);                                                            \
     }                                                                                                                  \
     static void pack_##name(const void *const *points, size_t count, size_t depth, void *panel) {                      \
-        pack_points(points, count, depth, panel, wide);                                                                \
+        pack_points(points, count, depth, panel, is_double);                                                           \
     }                                                                                                                  \
     static void mirror_##name(void *const *rows, size_t first, size_t end, size_t count) {                             \
-        mirror_rows(rows, first, end, count, wide);                                                                    \
+        mirror_rows(rows, first, end, count, is_double);                                                               \
     }                                                                                                                  \
     static void scatter_##name(const SparseColumns *columns, const int32_t *slots, const void *values, size_t count,   \
                                size_t n_columns, void *out) {                                                          \
-        scatter_products(columns, slots, values, count, n_columns, out, wide);                                         \
+        scatter_products(columns, slots, values, count, n_columns, out, is_double);                                    \
     }
 
-DEFINE_ROUTINES(narrow, false)
-DEFINE_ROUTINES(wide, true)
+DEFINE_ROUTINES(floats, false)
+DEFINE_ROUTINES(doubles, true)
 
 #define ROUTINES(name, size)                                                                                           \
     {                                                                                                                  \
@@ -71,6 +71,6 @@ DEFINE_ROUTINES(wide, true)
             scatter_##name                                                                                             \
     }
 #define SIMD_PATH(name)                                                                                                \
-    { name, ROUTINES(narrow, 4), ROUTINES(wide, 8), scan_extremes, scan_violators }
+    { name, ROUTINES(floats, 4), ROUTINES(doubles, 8), scan_extremes, scan_violators }
 
 #endif

@@ -6,31 +6,31 @@
 
 #include <math.h>
 
-/* Each lane's slope if its variable can rise, or fall. Otherwise NaN, which fails every comparison. */
+/* Each lane's gain if its variable can rise, or fall. Otherwise NaN, which fails every comparison. */
 typedef struct {
     Vector rising, falling;
-} MovableSlopes;
+} MovableGains;
 
-INLINE MovableSlopes movable_slopes(const Boxed *variables, size_t first) {
-    Vector beta = load(variables->beta, first, true), slope = load(variables->slope, first, true);
+INLINE MovableGains movable_gains(const Boxed *variables, size_t first) {
+    Vector beta = load(variables->beta, first, true), gain = load(variables->gain, first, true);
     Vector none = splat(NAN, true);
-    return (MovableSlopes){if_at_least(beta, load(variables->upper, first, true), none, slope, true),
-                           if_at_least(load(variables->lower, first, true), beta, none, slope, true)};
+    return (MovableGains){if_at_least(beta, load(variables->upper, first, true), none, gain, true),
+                          if_at_least(load(variables->lower, first, true), beta, none, gain, true)};
 }
 
 /* The last, partial vector is filled up with variables that cannot move. */
-INLINE MovableSlopes last_movable_slopes(const Boxed *variables, size_t first) {
-    Doubles beta = {0}, lower = {0}, upper = {0}, slope = {0};
+INLINE MovableGains last_movable_gains(const Boxed *variables, size_t first) {
+    Doubles beta = {0}, lower = {0}, upper = {0}, gain = {0};
     size_t bytes = (variables->count - first) * sizeof(double);
     Boxed last = {lanes(true), memcpy(&beta, variables->beta + first, bytes),
                   memcpy(&lower, variables->lower + first, bytes), memcpy(&upper, variables->upper + first, bytes),
-                  memcpy(&slope, variables->slope + first, bytes)};
-    return movable_slopes(&last, 0);
+                  memcpy(&gain, variables->gain + first, bytes)};
+    return movable_gains(&last, 0);
 }
 
-INLINE void widen_extremes(MovableSlopes slopes, Vector *top, Vector *bottom) {
-    *top = if_at_least(slopes.rising, *top, slopes.rising, *top, true);
-    *bottom = if_at_least(*bottom, slopes.falling, slopes.falling, *bottom, true);
+INLINE void widen_extremes(MovableGains gains, Vector *top, Vector *bottom) {
+    *top = if_at_least(gains.rising, *top, gains.rising, *top, true);
+    *bottom = if_at_least(*bottom, gains.falling, gains.falling, *bottom, true);
 }
 
 static Extremes scan_extremes(const Boxed *boxed) {
@@ -38,15 +38,15 @@ static Extremes scan_extremes(const Boxed *boxed) {
     Vector top = splat(-INFINITY, true), bottom = splat(INFINITY, true);
     size_t first = 0;
     for (; first + lanes(true) <= variables.count; first += lanes(true))
-        widen_extremes(movable_slopes(&variables, first), &top, &bottom);
+        widen_extremes(movable_gains(&variables, first), &top, &bottom);
     if (first < variables.count)
-        widen_extremes(last_movable_slopes(&variables, first), &top, &bottom);
+        widen_extremes(last_movable_gains(&variables, first), &top, &bottom);
     return (Extremes){.top = largest_lane(top, true),
                       .bottom = -largest_lane(subtract(splat(0, true), bottom, true), true)};
 }
 
-INLINE size_t list_lanes(MovableSlopes slopes, Vector least, Vector most, size_t first, size_t *positions) {
-    unsigned listed = doubles_at_least(slopes.rising, least) | doubles_at_least(most, slopes.falling);
+INLINE size_t list_lanes(MovableGains gains, Vector least, Vector most, size_t first, size_t *positions) {
+    unsigned listed = doubles_at_least(gains.rising, least) | doubles_at_least(most, gains.falling);
     size_t count = 0;
     if (listed) {
 #pragma GCC unroll 8
@@ -63,9 +63,9 @@ static size_t scan_violators(const Boxed *boxed, double least_rising, double mos
     Vector least = splat(least_rising, true), most = splat(most_falling, true);
     size_t first = 0, count = 0;
     for (; first + lanes(true) <= variables.count; first += lanes(true))
-        count += list_lanes(movable_slopes(&variables, first), least, most, first, positions + count);
+        count += list_lanes(movable_gains(&variables, first), least, most, first, positions + count);
     if (first < variables.count)
-        count += list_lanes(last_movable_slopes(&variables, first), least, most, first, positions + count);
+        count += list_lanes(last_movable_gains(&variables, first), least, most, first, positions + count);
     return count;
 }
 

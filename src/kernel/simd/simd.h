@@ -58,7 +58,7 @@ static inline size_t whole_slot_start(size_t first_entry) {
 /* SMO's state on a working set, as reals. `size` is a whole number of vectors. */
 typedef struct {
     size_t size;
-    void *slope;
+    void *gain;
     const void *rise_bar; /* 0 where the coefficient can rise, else -infinity */
     const void *fall_bar; /* 0 where it can fall, else +infinity */
     const void *diagonal;
@@ -66,7 +66,7 @@ typedef struct {
 
 typedef struct {
     size_t top_index;
-    double top;    /* the greatest slope that can rise */
+    double top;    /* the greatest gain that can rise */
     double bottom; /* the least that can fall */
 } Extremes;
 
@@ -79,9 +79,9 @@ typedef struct {
                        double *sums);
     /* The sum of weights[j] reals[j], in double. The weights are padded with zeros. */
     double (*dot)(const void *reals, const double *weights, size_t count);
-    /* slope -= step (rising - falling), fused with the search for the next extremes. Ties go to the last index. */
+    /* gain -= step (rising - falling), fused with the search for the next extremes. Ties go to the last index. */
     Extremes (*descend)(const SmoLanes *lanes, const void *rising, const void *falling, double step);
-    /* The index that can fall and promises most, (top - slope)^2 / curvature, beside `row`. */
+    /* The index that can fall and promises most, (top - gain)^2 / curvature, beside `row`. */
     size_t (*partner)(const SmoLanes *lanes, const void *row, double row_diagonal, double top);
     /* out[j] = reals[places[j]] */
     void (*gather)(const void *reals, const uint32_t *places, size_t count, void *out);
@@ -95,18 +95,18 @@ typedef struct {
                     size_t n_columns, void *out);
 } Routines;
 
-/* Variables between bounds, with their slopes. The arrays need no padding. */
+/* Variables between bounds, with their gains. The arrays need no padding. */
 typedef struct {
     size_t count;
-    const double *beta, *lower, *upper, *slope;
+    const double *beta, *lower, *upper, *gain;
 } Boxed;
 
 typedef struct {
     const char *name;
-    Routines narrow, wide; /* float, double */
+    Routines floats, doubles;
     /* Gives no index. */
     Extremes (*extremes)(const Boxed *variables);
-    /* Lists those that can rise with at least the one slope, or fall with at most the other, and returns their number.
+    /* Lists those that can rise with at least the one gain, or fall with at most the other, and returns their number.
      * `positions` has room for one more than all. */
     size_t (*violators)(const Boxed *variables, double least_rising, double most_falling, size_t *positions);
 } Simd;
@@ -132,7 +132,7 @@ static inline ByteTrailer byte_trailer(const void *point, size_t depth) {
     return trailer;
 }
 
-/* These stand in for a path's narrow routines of the same names, and give floats too. */
+/* These stand in for a path's float routines of the same names, and give floats too. */
 typedef struct {
     void (*block)(const Block *block);
     void (*pack)(const void *const *points, size_t count, size_t depth, void *panel);
@@ -151,12 +151,12 @@ const Simd *simd_chosen(void);
 /* NULL unless this CPU multiplies bytes faster than floats on that path. */
 const ByteRoutines *simd_bytes(const Simd *simd);
 
-static inline double real_get(const void *reals, size_t index, bool wide) {
-    return wide ? ((const double *)reals)[index] : (double)((const float *)reals)[index];
+static inline double real_get(const void *reals, size_t index, bool is_double) {
+    return is_double ? ((const double *)reals)[index] : (double)((const float *)reals)[index];
 }
 
-static inline void real_set(void *reals, size_t index, double value, bool wide) {
-    if (wide)
+static inline void real_set(void *reals, size_t index, double value, bool is_double) {
+    if (is_double)
         ((double *)reals)[index] = value;
     else
         ((float *)reals)[index] = (float)value;

@@ -28,7 +28,7 @@ static double cut_off(const Search *search, const NeighbourGroup *group, const v
     for (size_t i = 0; i <= last; i++)
         best[i] = -INFINITY;
     for (size_t m = 0; m < group->count; m++) {
-        double value = real_get(closeness, group->members[m], search->queries->format.wide);
+        double value = real_get(closeness, group->members[m], search->queries->format.is_double);
         if (!(value > best[last]))
             continue;
         size_t place = last;
@@ -40,11 +40,11 @@ static double cut_off(const Search *search, const NeighbourGroup *group, const v
 }
 
 static double nearest_worth(const Search *search, const NeighbourGroup *group, size_t query, const void *closeness,
-                            double doubt) {
-    double bar = group->count > search->wanted ? cut_off(search, group, closeness) - doubt : (double)-INFINITY;
+                            double error_bound) {
+    double bar = group->count > search->wanted ? cut_off(search, group, closeness) - error_bound : (double)-INFINITY;
     size_t count = 0;
     for (size_t m = 0; m < group->count; m++)
-        if (!(real_get(closeness, group->members[m], search->queries->format.wide) < bar))
+        if (!(real_get(closeness, group->members[m], search->queries->format.is_double) < bar))
             search->nearby[count++].index = m;
     if (count > search->wanted) {
         for (size_t i = 0; i < count; i++)
@@ -73,11 +73,11 @@ static bool search_all(Run *run, Arena *arena, Search *search, const NeighbourGr
             return false;
         for (size_t query = first; query < first + some.count; query++) {
             double reach = point_length(queries, query) + search->candidates.longest;
-            double doubt = point_format_holds(&queries->format, reach)
-                               ? 8 * point_format_rounding(&queries->format, reach, reach)
-                               : (double)INFINITY;
+            double error_bound = point_format_holds(&queries->format, reach)
+                                     ? 8 * point_format_rounding(&queries->format, reach, reach)
+                                     : (double)INFINITY;
             for (const NeighbourGroup *group = groups; group < groups + n_groups; group++)
-                group->sums[query] += nearest_worth(search, group, query, lines[query - first], doubt);
+                group->sums[query] += nearest_worth(search, group, query, lines[query - first], error_bound);
         }
     }
     return run_ok(run);

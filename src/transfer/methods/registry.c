@@ -15,7 +15,7 @@ const Method *method_at(size_t index) {
 
 static const Method *method_named(const Request *request) {
     if (request->adapts)
-        return &METHOD_ADAPT;
+        return &METHOD_GUESSED;
     if (request->settings->given[OPTION_METHOD])
         return METHODS[request->settings->method];
     if (request->data->privileged)

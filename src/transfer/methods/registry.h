@@ -8,7 +8,7 @@ extern const Method METHOD_NONE, METHOD_AUTO, METHOD_SVMPLUS;
 
 /* These are not in the list: one trains on guesses, and the others are what auto means without classes. Their number
  * is the count of the listed ones. */
-extern const Method METHOD_ADAPT, METHOD_AUTO_REGRESSION, METHOD_AUTO_ONE_CLASS;
+extern const Method METHOD_GUESSED, METHOD_AUTO_REGRESSION, METHOD_AUTO_ONE_CLASS;
 
 /* The methods in a fixed order; NULL past the last. */
 const Method *method_at(size_t index);

@@ -52,5 +52,5 @@ static bool take_usual_settings(Run *run, Arena *arena, const Request *request, 
     return run_granted(run, arena);
 }
 
-const Method METHOD_ADAPT = {
+const Method METHOD_GUESSED = {
     .name = "adapt", .select = take_all_sources, .plan = take_usual_settings, .takes_any_rows = true};

@@ -1,26 +1,26 @@
 /* Points rounded to bytes. Their RBF values cost a fraction of the exact ones, and serve to find the rows that need
  * those. Rounding is at random, so that its errors are independent whatever the data is like. */
-#ifndef ACCGEN_KERNEL_ROUGH_POINTS_H
-#define ACCGEN_KERNEL_ROUGH_POINTS_H
+#ifndef ACCGEN_KERNEL_QUANTISED_POINTS_H
+#define ACCGEN_KERNEL_QUANTISED_POINTS_H
 
 #include "kernel/points.h"
 
 /* Whether the CPU, the kernel and the number of features make that worthwhile. */
-bool rough_points_suit(const PointFormat *format);
+bool quantised_points_suit(const PointFormat *format);
 
 /* Points with different seeds have independent errors. */
-bool rough_points_of(Run *run, Arena *arena, const Points *exact, uint32_t seed, Points *rough);
+bool quantised_points_of(Run *run, Arena *arena, const Points *exact, uint32_t seed, Points *quantised);
 
 /* A bound on the standard deviation of each of a point's rounding errors. Infinite if they are too large to analyse. */
-double rough_spread(const Points *rough, size_t point);
+double quantised_spread(const Points *quantised, size_t point);
 
 /* An SVM's function is the sum over vectors of beta K. */
 typedef struct {
     double squares; /* the sum of (beta spread)^2 */
     double sizes;   /* of |beta| */
-} RoughSum;
+} QuantisedSum;
 
-static inline void rough_sum_add(RoughSum *sum, double beta, double spread) {
+static inline void quantised_sum_add(QuantisedSum *sum, double beta, double spread) {
     if (beta != 0) {
         sum->squares += beta * beta * spread * spread;
         sum->sizes += beta < 0 ? -beta : beta;
@@ -28,6 +28,6 @@ static inline void rough_sum_add(RoughSum *sum, double beta, double spread) {
 }
 
 /* How far rounding may have moved that function at a point of this spread. */
-double rough_doubt(RoughSum sum, double spread);
+double quantised_error_bound(QuantisedSum sum, double spread);
 
 #endif
