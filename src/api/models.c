@@ -68,9 +68,7 @@ accgen_status accgen_sources_add(accgen_sources *sources, const accgen_model *mo
                                  accgen_trust trust, accgen_error *error) {
     Run run;
     if (call_begin(&run, NULL, error) && call_has(&run, sources, "sources") && call_has(&run, model, "model"))
-        sources_add(
-            &run, sources,
-            (Source){.model = model, .name = name && *name ? name : "unnamed", .trusted = trust == ACCGEN_TRUSTED});
+        sources_add(&run, sources, model, name && *name ? name : "unnamed", trust == ACCGEN_TRUSTED);
     return run_end(&run);
 }
 
@@ -86,7 +84,7 @@ accgen_status accgen_sources_load(accgen_sources *sources, const char *const *pa
 }
 
 const accgen_model *accgen_sources_model(const accgen_sources *sources, size_t index) {
-    return index < sources->count ? sources->list[index].model : NULL;
+    return sources_model(sources, index);
 }
 
 void accgen_sources_free(accgen_sources *sources) {

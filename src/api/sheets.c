@@ -59,8 +59,8 @@ void accgen_sheet_with_sources(accgen_sheet *sheet, const accgen_sources *source
     sheet->layouts = layouts;
     follow(sheet, FOR_TRAINING, NULL);
     for (size_t s = 0; s < sources->count; s++)
-        if (sources->list[s].model->schema)
-            layouts[sheet->n_layouts++] = sources->list[s].model->schema;
+        if (sources->list[s].schema)
+            layouts[sheet->n_layouts++] = sources->list[s].schema;
 }
 
 void accgen_sheet_for_comparing(accgen_sheet *sheet, const accgen_sources *sources) {
@@ -72,11 +72,10 @@ void accgen_sheet_for_unlabelled(accgen_sheet *sheet, const accgen_sources *sour
     if (sources)
         accgen_sheet_with_sources(sheet, sources);
     sheet->needs_no_label = sheet->awaits_labels = true;
-    sheet->label_is_number = sources && sources->count > 0 && type_is_regression((int)sources->list->model->type);
+    sheet->label_is_number = sources && sources->count > 0 && type_is_regression((int)sources->list->type);
     for (size_t s = 0; sources && s < sources->count; s++)
         sheet->n_model_features =
-            larger_size(sheet->n_model_features,
-                        model_features(sources->list[s].model) + model_counts_from_zero(sources->list[s].model));
+            larger_size(sheet->n_model_features, sources->list[s].n_features + sources->list[s].counts_from_zero);
 }
 
 const char *accgen_sheet_heading(const accgen_sheet *sheet, size_t column) {

@@ -154,15 +154,6 @@ static bool draw_sample(Arena *arena, const Plan *plan, Sample *sample) {
     return !arena->failed;
 }
 
-static void note_values(void *context, const RowDecisions *row) {
-    const Sample *sample = context;
-    size_t n_classes = sample->classes.count, own = class_of_row(sample->classes.starts, row->number);
-    for (size_t other = 0; other < n_classes; other++)
-        if (other != own)
-            sample->values[coefficient_index(n_classes, row->number, own, other)] =
-                row->values[pair_index(n_classes, own, other)];
-}
-
 /* The boundary goes where the two classes, as they are weighted, are equally likely. */
 static void fit_offset(const Sample *sample, size_t a, size_t b, double *room, Model *model) {
     const Classes *classes = &sample->classes;
@@ -208,7 +199,7 @@ static bool fit_offsets(Run *run, Arena *arena, const Plan *plan, const Settings
     }
     if (!draw_sample(arena, plan, &sample) || model->arena.failed)
         return run_out_of_memory(run);
-    if (!model_decide(run, model, sample.rows, sample.classes.starts[model->n_classes], note_values, &sample))
+    if (!model_values_by_class(run, model, &sample.classes, sample.rows, sample.values))
         return false;
     if (plan->type == SVM_ONE_CLASS)
         return fit_boundary(run, arena, &sample, settings->nu, model);

@@ -3,7 +3,6 @@
 #include "blend/blend.h"
 
 #include "data/moments.h"
-#include "data/translation.h"
 
 #include <math.h>
 
@@ -120,16 +119,6 @@ static void blend_field(const Features *present, const Extent *extents, Field *f
         field->role = ROLE_IGNORED;
 }
 
-static void translate_model(const Translation *translation, Model *model) {
-    Arena *arena = &model->arena;
-    for (Term *term = model->terms; term < model->terms + model->n_terms; term++) {
-        term->vectors = translate_rows(arena, translation, term->vectors, term->count);
-        translate_scaling(arena, translation, &term->scaling);
-    }
-    translate_profile(arena, translation, &model->profile);
-    model->provenance.features = translation->n_to;
-}
-
 bool blend_layout(Run *run, Arena *arena, const Plan *plan, size_t least, Model *model) {
     if (!model->schema)
         return true;
@@ -142,11 +131,6 @@ bool blend_layout(Run *run, Arena *arena, const Plan *plan, size_t least, Model 
         return run_out_of_memory(run);
     for (size_t c = 0; c < schema->count; c++)
         blend_field(&present, extents, &schema->fields[c]);
-    Translation translation;
-    if (!schema_finish(schema, &model->arena) || !translation_find(arena, model->schema, schema, &translation))
-        return run_out_of_memory(run);
-    if (!translation.is_identity)
-        translate_model(&translation, model);
-    model->schema = schema;
-    return run_granted(run, &model->arena);
+    return (schema_finish(schema, &model->arena) && model_translate(&model->arena, schema, model)) ||
+           run_out_of_memory(run);
 }

@@ -119,6 +119,14 @@ double plan_spread(const Plan *plan) {
     return spread > 1e-12 * fabs(mean) && spread > 1e-150 ? spread : 1;
 }
 
+size_t plan_own_rows(const Plan *plan, const Row *rows, Row *own) {
+    size_t count = 0;
+    for (size_t row = 0; own && row < plan->count; row++)
+        if (plan->source_of[row] == OWN_ROW)
+            own[count++] = rows[row];
+    return count;
+}
+
 size_t plan_own_size(const Plan *plan, size_t c) {
     size_t count = 0;
     while (count < class_size(&plan->classes, c) && plan->source_of[plan->classes.starts[c] + count] == OWN_ROW)

@@ -87,6 +87,9 @@ bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *pl
 /* The standard deviation of the targets, or 1 if they do not vary. */
 double plan_spread(const Plan *plan);
 
+/* Of `rows`, which has one for each of the plan's, copies the data's own to `own`, and returns their number. */
+size_t plan_own_rows(const Plan *plan, const Row *rows, Row *own);
+
 /* How many of a class's rows are the data's own. */
 size_t plan_own_size(const Plan *plan, size_t c);
 

@@ -1,5 +1,7 @@
 #include "model/model.h"
 
+#include "data/translation.h"
+
 #include <math.h>
 
 const char *const OUTCOME_NAMES[] = {"used",         "trusted",   "kept",        "unconfirmed", "no_vectors",
@@ -61,6 +63,31 @@ Model *model_unless_failed(Run *run, Model *model) {
     if (!run_ok(run))
         model_free(model);
     return run_ok(run) ? model : NULL;
+}
+
+Model *model_view(Arena *arena, const Model *model) {
+    Model *view = arena_copy(arena, model, 1, sizeof *view);
+    Term *terms = arena_copy(arena, model->terms, model->n_terms, sizeof *terms);
+    if (arena->failed)
+        return NULL;
+    view->terms = terms;
+    view->predictor = NULL;
+    return view;
+}
+
+bool model_translate(Arena *arena, const Schema *schema, Model *model) {
+    Translation translation;
+    if (!translation_find(arena, model->schema, schema, &translation))
+        return false;
+    model->schema = schema;
+    if (translation.is_identity)
+        return true;
+    for (Term *term = model->terms; term < model->terms + model->n_terms; term++) {
+        term->vectors = translate_rows(arena, &translation, term->vectors, term->count);
+        translate_scaling(arena, &translation, &term->scaling);
+    }
+    model->provenance.features = translation.n_to;
+    return translate_profile(arena, &translation, &model->profile) && !arena->failed;
 }
 
 static void drop_class(Model *model, size_t dropped) {

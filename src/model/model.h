@@ -92,9 +92,10 @@ struct accgen_model {
     double *noise;                       /* of a regression, or NULL: the scale of its errors' Laplace distribution */
     double *density_marks;               /* of a one-class model, or NULL; rising */
     Provenance provenance;
-    Profile profile;             /* of its training rows */
-    size_t *iterations;          /* per pair; NULL for a model from a file */
-    _Atomic(Arena *) *predictor; /* per precision: the first prediction makes one, whose first member this is */
+    Profile profile;    /* of its training rows */
+    size_t *iterations; /* per pair; NULL for a model from a file */
+    _Atomic(Arena *)
+        *predictor; /* per precision: the memory of the one that the first prediction made. NULL in a view. */
 };
 typedef accgen_model Model;
 
@@ -106,6 +107,11 @@ Model *model_new(Run *run);
 void model_free(Model *model);
 /* The model, unless the call has failed. Then it is freed: NULL. */
 Model *model_unless_failed(Run *run, Model *model);
+
+/* A copy that borrows the model's arrays, and whose terms may be changed. NULL if memory fails. */
+Model *model_view(Arena *arena, const Model *model);
+/* Carries the model to the features of another table. */
+bool model_translate(Arena *arena, const Schema *schema, Model *model);
 
 /* LIBSVM gives a class of weight 0 no vectors, and offsets that are not finite. This removes such classes from a model
  * of one term. False if an offset is still not finite. */

@@ -152,7 +152,7 @@ bool warn_if_far(Run *run, const Model *model, const Dataset *data) {
     return ok;
 }
 
-bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double progress) {
+static bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double progress) {
     const Model *model = predictor->model;
     if (out.probabilities && type_is_regression((int)model->type))
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a regression has no classes to give probabilities of");
@@ -185,15 +185,14 @@ static Precision precision_for(const Model *model, Predictions out) {
 
 bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double progress) {
     Precision precision = precision_for(model, out);
-    Arena *kept = atomic_load(&model->predictor[precision]);
-    if (!kept) {
-        Predictor *made = predictor_new(run, model, precision);
-        if (!made)
-            return false;
-        if (atomic_compare_exchange_strong(&model->predictor[precision], &kept, &made->arena))
-            kept = &made->arena;
-        else /* another thread was first */
-            predictor_free(made);
-    }
-    return predict_with(run, (const Predictor *)kept, data, out, progress);
+    Arena *kept = model->predictor ? atomic_load(&model->predictor[precision]) : NULL;
+    Predictor *predictor = kept ? (Predictor *)kept : predictor_new(run, model, precision);
+    if (!predictor)
+        return false;
+    bool is_kept = kept || (model->predictor && /* unless another thread was first */
+                            atomic_compare_exchange_strong(&model->predictor[precision], &kept, &predictor->arena));
+    bool ok = predict_with(run, predictor, data, out, progress);
+    if (!is_kept)
+        predictor_free(predictor);
+    return ok;
 }

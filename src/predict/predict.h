@@ -15,7 +15,4 @@ bool model_predict(Run *run, const Model *model, const Dataset *data, Prediction
 /* Warns if a sample of the rows lies plainly far from those that the model was trained on. */
 bool warn_if_far(Run *run, const Model *model, const Dataset *data);
 
-/* As model_predict, with a predictor that the caller made, and that the model does not keep. */
-bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double progress);
-
 #endif

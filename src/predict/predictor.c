@@ -272,9 +272,9 @@ bool predictor_visit(Run *run, const Predictor *predictor, Visit visit) {
     return run_tasks(run, divide_up(visit.count, rows), decide_batch, &(Work){run, predictor, visit, rows});
 }
 
-bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit, void *context) {
-    Predictor *predictor = predictor_new(run, model, PRECISION_SIGN);
-    bool ok = predictor && predictor_visit(run, predictor, (Visit){rows, count, visit, context});
+bool model_visit(Run *run, const Model *model, Precision precision, Visit visit) {
+    Predictor *predictor = predictor_new(run, model, precision);
+    bool ok = predictor && predictor_visit(run, predictor, visit);
     predictor_free(predictor);
     return ok;
 }
@@ -291,8 +291,30 @@ static void add_value(void *context, const RowDecisions *row) {
 bool model_add_values(Run *run, const Model *model, const Row *rows, size_t count, double factor, double *sums) {
     Sums context = {factor};
     context.sums = sums;
-    Predictor *predictor = predictor_new(run, model, PRECISION_FULL);
-    bool ok = predictor && predictor_visit(run, predictor, (Visit){rows, count, add_value, &context});
-    predictor_free(predictor);
+    return model_visit(run, model, PRECISION_FULL, (Visit){rows, count, add_value, &context});
+}
+
+typedef struct {
+    const Classes *classes;
+    double *values;
+} ClassValues;
+
+static void note_values(void *context, const RowDecisions *row) {
+    const ClassValues *table = context;
+    size_t n_classes = table->classes->count, own = class_of_row(table->classes->starts, row->number);
+    for (size_t other = 0; other < n_classes; other++)
+        if (other != own)
+            table->values[coefficient_index(n_classes, row->number, own, other)] =
+                row->values[pair_index(n_classes, own, other)];
+}
+
+bool model_values_by_class(Run *run, const Model *model, const Classes *classes, const Row *rows, double *values) {
+    size_t count = classes->starts[classes->count];
+    ClassValues table = {classes};
+    table.values = values;
+    bool ok = model_decide(run, model, rows, count, note_values, &table);
+    for (size_t i = 0; ok && i < count * row_width(classes->count); i++)
+        ok = fabs(values[i]) < 1e15 ||
+             RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a model's decision values overflow on this data");
     return ok;
 }

@@ -70,7 +70,15 @@ typedef struct {
 /* Hands each row's decisions to the visitor. Rows run side by side. */
 bool predictor_visit(Run *run, const Predictor *predictor, Visit visit);
 /* The same with a predictor that is made for this one call. */
-bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit, void *context);
+bool model_visit(Run *run, const Model *model, Precision precision, Visit visit);
+
+static inline bool model_decide(Run *run, const Model *model, const Row *rows, size_t count, RowVisitor visit,
+                                void *context) {
+    return model_visit(run, model, PRECISION_SIGN, (Visit){rows, count, visit, context});
+}
+
+/* For rows that are grouped by the model's classes: values[coefficient_index] gets f of each row's pairs. */
+bool model_values_by_class(Run *run, const Model *model, const Classes *classes, const Row *rows, double *values);
 
 /* For a model of one function: adds `factor` times it to each row's sum, in full precision. */
 bool model_add_values(Run *run, const Model *model, const Row *rows, size_t count, double factor, double *sums);

@@ -2,8 +2,6 @@
 
 #include "data/folds.h"
 #include "data/translation.h"
-#include "predict/predict.h"
-#include "predict/predictor.h"
 #include "report/scores.h"
 #include "report/significance.h"
 #include "train/check.h"
@@ -319,14 +317,11 @@ static void try_source(const Comparison *comparison, const Source *source, size_
                       (double)comparison->seen[source - comparison->request->sources]);
     if (source->flaw != SOURCE_USED)
         return;
-    Predictor *predictor = predictor_new(comparison->run, source->model, PRECISION_SIGN);
-    if (predictor &&
-        predict_with(comparison->run, predictor, comparison->judged, (Predictions){.labels = comparison->labels}, 0)) {
+    if (source_predict(comparison->run, source, comparison->judged, (Predictions){.labels = comparison->labels})) {
         for (size_t i = 0; !comparison->is_regression && i < comparison->judged->count; i++)
             comparison->labels[i] = mapped_label(comparison->request->settings, (int32_t)comparison->labels[i]);
         put_unchanging_scores(comparison, row);
     }
-    predictor_free(predictor);
 }
 
 static void put_protocol(const Comparison *comparison) {

@@ -48,7 +48,7 @@ bool head_start_find(Run *run, Arena *arena, const Request *request, Plan *plan)
         Outcome outcome = match_outcome(current.match);
         if (outcome != SOURCE_USED && outcome != SOURCE_NO_ROWS)
             continue;
-        if (!model_decide(run, current.match->model, plan->rows, plan->count, note_margins, &current))
+        if (!source_decide(run, current.match->source, (Visit){plan->rows, plan->count, note_margins, &current}))
             return false;
         for (size_t a = 0; a < n_classes; a++)
             for (size_t b = a + 1; b < n_classes; b++)

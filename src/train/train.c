@@ -156,19 +156,13 @@ static bool tune(Run *run, Request *request, Plan *plan) {
 static bool profile_own_rows(Run *run, Arena *arena, const Plan *plan, Model *model) {
     if (plan->kernel.kind == KERNEL_PRECOMPUTED)
         return true;
+    Row *rows = arena_buffer(arena, plan->count, sizeof *rows);
+    if (!run_granted(run, arena))
+        return false;
+    size_t count = plan_own_rows(plan, plan->rows, rows);
     /* No row of a kept class is the data's own, yet the model expects such rows. */
-    const Row *rows = plan->rows;
-    size_t count = plan->count;
-    if (plan->provenance.n_sources > 0) {
-        Row *own = arena_buffer(arena, plan->count, sizeof *own);
-        if (!run_granted(run, arena))
-            return false;
-        count = 0;
-        for (size_t row = 0; row < plan->count; row++)
-            if (plan->source_of[row] == OWN_ROW || row >= plan->classes.starts[plan->n_own_classes])
-                own[count++] = plan->rows[row];
-        rows = own;
-    }
+    for (size_t row = plan->classes.starts[plan->n_own_classes]; row < plan->count; row++)
+        rows[count++] = plan->rows[row];
     return reference_measure(run, &model->arena, model, rows, count, &model->profile);
 }
 

@@ -46,7 +46,7 @@ static bool join_schema(Arena *arena, Schema *joint, const Schema *theirs) {
 }
 
 static void report_columns(Run *run, const Source *source, const Schema *own) {
-    const Schema *theirs = source->model->schema;
+    const Schema *theirs = source->schema;
     size_t shared = 0, n_theirs = 0, n_own = 0;
     for (size_t c = 0; c < theirs->count; c++) {
         const Field *ours = schema_counterpart(theirs, c, own);
@@ -75,60 +75,9 @@ static const Features *shared_features(Arena *arena, const Schema *joint, const 
                                                                                                              : NULL;
 }
 
-/* Gives the source a shallow copy of its model, whose terms may then change. NULL if memory fails. */
-static Model *copy_model(Arena *arena, Source *source) {
-    Model *model = arena_copy(arena, source->model, 1, sizeof *model);
-    Term *terms = arena_copy(arena, source->model->terms, source->model->n_terms, sizeof *terms);
-    if (arena->failed)
-        return NULL;
-    model->terms = terms;
-    source->model = model;
-    return model;
-}
-
 static void align_source(Arena *arena, const Schema *joint, Source *source) {
-    source->shared = shared_features(arena, joint, source->model->schema);
-    Translation translation;
-    Model *model = copy_model(arena, source);
-    if (!model || !translation_find(arena, model->schema, joint, &translation))
-        return;
-    for (Term *term = model->terms; !translation.is_identity && term < model->terms + model->n_terms; term++) {
-        term->vectors = translate_rows(arena, &translation, term->vectors, term->count);
-        translate_scaling(arena, &translation, &term->scaling);
-    }
-    if (!translation.is_identity)
-        translate_profile(arena, &translation, &model->profile);
-    for (size_t feature = 0; feature < translation.n_to; feature++)
-        source->lacks_features |= translation.origins[feature] == 0;
-    model->schema = joint;
-}
-
-static void raise_indices(Arena *arena, Features *features) {
-    size_t count = features->count;
-    int32_t *indices = arena_copy(arena, features->indices, count, sizeof *indices);
-    if (arena->failed)
-        return;
-    count -= count > 0 && indices[count - 1] == INT32_MAX;
-    for (size_t slot = 0; slot < count; slot++)
-        indices[slot]++;
-    features_of_indices(features, arena, indices, count);
-}
-
-/* A table's first column is index 1, so a model that counts from 0 moves up. */
-static void count_from_one(Arena *arena, Model *model) {
-    if (!model)
-        return;
-    raise_indices(arena, &model->profile.features);
-    for (Term *term = model->terms; term < model->terms + model->n_terms; term++) {
-        raise_indices(arena, &term->scaling.features);
-        term->vectors = arena_copy(arena, term->vectors, term->count, sizeof(Row));
-        if (arena->failed)
-            return;
-        for (Row *vector = term->vectors; vector < term->vectors + term->count; vector++) {
-            vector->count -= vector->count > 0 && row_index(vector, vector->count - 1) == INT32_MAX;
-            vector->base++;
-        }
-    }
+    source->shared = shared_features(arena, joint, source->schema);
+    source_translate(arena, joint, source);
 }
 
 static void align_data(Arena *arena, const Schema *joint, Request *request) {
@@ -145,7 +94,7 @@ static void align_data(Arena *arena, const Schema *joint, Request *request) {
 
 /* An array's names, against a model without, say nothing: its columns are the features. */
 static bool is_table(const Source *source, const Dataset *data) {
-    const Schema *schema = source->model->schema;
+    const Schema *schema = source->schema;
     return schema && source->flaw == SOURCE_USED && (data->file || schema->has_names);
 }
 
@@ -158,9 +107,9 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
         return run_out_of_memory(run);
     size_t room = data->schema->count;
     for (size_t s = 0; s < request->n_sources; s++) {
-        if (is_table(&sources[s], data) && !schema_covers_half(data->schema, sources[s].model->schema))
+        if (is_table(&sources[s], data) && !schema_covers_half(data->schema, sources[s].schema))
             sources[s].flaw = SOURCE_FEW_COLUMNS;
-        room += is_table(&sources[s], data) ? sources[s].model->schema->count : 0;
+        room += is_table(&sources[s], data) ? sources[s].schema->count : 0;
     }
     Schema *joint = arena_copy(arena, data->schema, 1, sizeof *joint);
     Field *fields = arena_buffer(arena, room, sizeof *fields);
@@ -171,7 +120,7 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
     for (size_t s = 0; !arena->failed && s < request->n_sources; s++) {
         if (is_table(&sources[s], data)) {
             report_columns(run, &sources[s], data->schema);
-            join_schema(arena, joint, sources[s].model->schema);
+            join_schema(arena, joint, sources[s].schema);
         }
     }
     if (joint->count > MAX_COLUMNS || joint->n_features > MAX_TABLE_FEATURES)
@@ -180,8 +129,8 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
     for (size_t s = 0; !arena->failed && s < request->n_sources; s++)
         if (is_table(&sources[s], data))
             align_source(arena, joint, &sources[s]);
-        else if (!sources[s].model->schema && model_counts_from_zero(sources[s].model))
-            count_from_one(arena, copy_model(arena, &sources[s]));
+        else if (!sources[s].schema && sources[s].counts_from_zero)
+            source_count_from_one(arena, &sources[s]);
     if (!arena->failed)
         align_data(arena, joint, request);
     request->sources = sources;

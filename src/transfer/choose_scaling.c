@@ -1,46 +1,40 @@
 #include "transfer/choose_scaling.h"
 
 /* Without a plan, or its records, all sources count. */
-static const Term *term_if_counted(const Request *request, const Plan *plan, size_t s) {
-    bool counts = !plan || !plan->provenance.sources || outcome_is_use(plan->provenance.sources[s].outcome) ||
-                  plan_keeps_from(plan, s);
-    return counts && request->sources[s].flaw == SOURCE_USED ? request->sources[s].model->terms : NULL;
+static bool source_counts(const Request *request, const Plan *plan, size_t s) {
+    return request->sources[s].flaw == SOURCE_USED &&
+           (!plan || !plan->provenance.sources || outcome_is_use(plan->provenance.sources[s].outcome) ||
+            plan_keeps_from(plan, s));
 }
 
 static bool fit_together(Run *run, Arena *arena, const Request *request, ScalingKind kind, Plan *plan) {
-    size_t n_vectors = 0;
+    size_t most = plan->count;
     for (size_t s = 0; s < request->n_sources; s++)
-        n_vectors += request->sources[s].model->terms->count;
-    Row *rows = arena_buffer(arena, plan->count + n_vectors, sizeof *rows);
+        most += request->sources[s].points.count;
+    Row *rows = arena_buffer(arena, most, sizeof *rows);
     if (!run_granted(run, arena))
         return false;
-    size_t count = 0;
-    for (size_t row = 0; row < plan->count; row++)
-        if (plan->source_of[row] == OWN_ROW)
-            rows[count++] = plan->rows[row];
-    for (size_t s = 0; s < request->n_sources; s++) {
-        const Term *term = term_if_counted(request, plan, s);
-        for (size_t v = 0; term && !term->holds_weights && v < term->count; v++)
-            rows[count++] = term->vectors[v];
-    }
+    size_t count = plan_own_rows(plan, plan->rows, rows);
+    for (size_t s = 0; s < request->n_sources; s++)
+        for (size_t v = 0; source_counts(request, plan, s) && v < request->sources[s].points.count; v++)
+            rows[count++] = request->sources[s].points.rows[v];
     return scaling_fit(run, arena, kind, plan->schema, rows, count, &plan->scaling);
 }
 
 typedef struct {
-    const Scaling *first; /* NULL if no source counts */
-    bool any_has_none, all_equal, all_whole;
+    const Scaling *first; /* NULL if no source suggests one */
+    bool any_has_none, all_equal;
 } Survey;
 
 static Survey survey_scalings(const Request *request, const Plan *plan) {
-    Survey survey = {NULL, false, true, true};
+    Survey survey = {NULL, false, true};
     for (size_t s = 0; s < request->n_sources; s++) {
-        const Term *term = term_if_counted(request, plan, s);
-        if (!term)
+        const Suggestion *suggested = &request->sources[s].suggested;
+        if (!source_counts(request, plan, s) || !suggested->shows_scaling)
             continue;
-        survey.first = survey.first ? survey.first : &term->scaling;
-        survey.any_has_none |= term->scaling.kind == SCALING_NONE;
-        survey.all_equal = survey.all_equal && scaling_equal(survey.first, &term->scaling);
-        survey.all_whole &= !request->sources[s].lacks_features;
+        survey.first = survey.first ? survey.first : suggested->scaling;
+        survey.any_has_none |= suggested->scaling->kind == SCALING_NONE;
+        survey.all_equal = survey.all_equal && scaling_equal(survey.first, suggested->scaling);
     }
     return survey;
 }
@@ -61,9 +55,14 @@ static bool follow_sources(Run *run, Arena *arena, const Request *request, Plan 
         return fit_together(run, arena, request, scaling_without_sources(request), plan);
     if (survey.any_has_none)
         return true;
-    if (!survey.all_equal || !survey.all_whole)
-        return fit_together(run, arena, request, survey.all_equal ? survey.first->kind : SCALING_STANDARD, plan);
-    plan->scaling = *survey.first;
+    if (!fit_together(run, arena, request, survey.all_equal ? survey.first->kind : SCALING_STANDARD, plan))
+        return false;
+    /* The sources' own would drop a feature that was constant or absent there. */
+    bool drops_features = false;
+    for (size_t slot = 0; slot < plan->scaling.features.count; slot++)
+        drops_features |= features_slot(&survey.first->features, plan->scaling.features.indices[slot]) < 0;
+    if (survey.all_equal && !drops_features)
+        plan->scaling = *survey.first;
     return true;
 }
 

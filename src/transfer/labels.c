@@ -18,7 +18,7 @@ static const char *name_of(const Request *request, int32_t label) {
         if (request->settings->maps.items[i].value == label)
             name = request->settings->maps.items[i].value_text;
     for (size_t s = 0; !name && s < request->n_sources; s++)
-        name = names_find(&request->sources[s].model->names, label);
+        name = names_find(&request->sources[s].names, label);
     return name;
 }
 
@@ -63,13 +63,13 @@ static size_t sort_distinct(int32_t *labels, size_t count) {
 bool labels_of_sources(Run *run, Arena *arena, const Request *request, Labels *known) {
     size_t total = 0;
     for (size_t s = 0; s < request->n_sources; s++)
-        total += request->sources[s].model->n_classes;
+        total += request->sources[s].n_classes;
     *known = (Labels){arena_buffer(arena, total, sizeof(int32_t)), 0};
     if (!run_granted(run, arena))
         return false;
     for (size_t s = 0; s < request->n_sources; s++)
-        for (size_t own = 0;
-             request->sources[s].flaw != SOURCE_OTHER_TYPE && own < request->sources[s].model->n_classes; own++)
+        for (size_t own = 0; request->sources[s].flaw != SOURCE_OTHER_TYPE && own < request->sources[s].n_classes;
+             own++)
             known->labels[known->count++] = source_label(&request->sources[s], request->settings, own);
     known->count = sort_distinct(known->labels, known->count);
     return true;
@@ -103,8 +103,7 @@ static void check_maps(Run *run, const Request *request) {
     for (const Labelled *map = maps->items; map && map < maps->items + maps->count; map++) {
         bool found = false;
         for (size_t s = 0; s < request->n_sources && !found; s++)
-            found = class_with_label(request->sources[s].model->labels, request->sources[s].model->n_classes,
-                                     map->label) != NO_CLASS;
+            found = class_with_label(request->sources[s].labels, request->sources[s].n_classes, map->label) != NO_CLASS;
         if (!found)
             run_say(run, ACCGEN_EVENT_WARNING, "the map %s=%s does nothing: no source has the label %s",
                     map->label_text, map->value_text, map->label_text);
@@ -114,12 +113,12 @@ static void check_maps(Run *run, const Request *request) {
 /* Two texts have the same hash about once in a billion. */
 static void check_hashes(Run *run, const Request *request, const Classes *classes) {
     for (size_t s = 0; s < request->n_sources; s++) {
-        const Model *model = request->sources[s].model;
-        for (const int32_t *label = model->labels; label < model->labels + model->n_classes; label++) {
+        const Source *source = &request->sources[s];
+        for (const int32_t *label = source->labels; label < source->labels + source->n_classes; label++) {
             if (class_with_label(classes->labels, classes->count, *label) == NO_CLASS)
                 continue;
-            Spelling ours = spell(&request->data->names, *label), theirs = spell(&model->names, *label);
-            if (!spellings_agree(names_find(&model->names, *label), names_find(&request->data->names, *label), *label))
+            Spelling ours = spell(&request->data->names, *label), theirs = spell(&source->names, *label);
+            if (!spellings_agree(names_find(&source->names, *label), names_find(&request->data->names, *label), *label))
                 run_record(run, ACCGEN_ERR_ARGUMENT,
                            "the label '%s' cannot be told from a source's '%s'; rename it (--relabel)", ours.text,
                            theirs.text);

@@ -6,14 +6,13 @@
 #include "transfer/request.h"
 
 typedef struct {
-    const Model *model;
-    Outcome flaw;
+    const Source *source;
     size_t *target_of; /* per class of the source: the target's class, or NO_CLASS */
     size_t *joined;    /* the source's classes, grouped by the target's class that they stand for */
     size_t *join_starts;
     size_t shared;    /* the target's classes that it knows */
     size_t *starts;   /* the target's class c has the vectors listed from starts[c] to starts[c + 1] - 1 */
-    size_t *vectors;  /* their numbers in the source's first term */
+    size_t *vectors;  /* their numbers among the source's points */
     size_t *class_of; /* their classes in the source */
     Row *rows;        /* their values, in the data's units */
 } Match;
@@ -32,7 +31,7 @@ static inline size_t match_joined(const Match *match, size_t c) {
 
 /* Whether it has vectors of the class. One whose vectors are weights only needs the label. */
 static inline bool match_knows(const Match *match, size_t c) {
-    return (match->model->terms->holds_weights ? match_joined(match, c) : match_size(match, c)) > 0;
+    return (match->source->has_points ? match_size(match, c) : match_joined(match, c)) > 0;
 }
 
 /* SOURCE_USED, or why no method can use the source's vectors. */

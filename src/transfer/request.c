@@ -9,7 +9,7 @@ bool request_suit_type(Run *run, Arena *arena, Request *request) {
     data->has_no_classes = !type_is_classifier(type);
     data->names = data->has_no_classes ? (Names){0} : data->names;
     for (Source *source = sources; source < sources + request->n_sources; source++)
-        source->flaw = types_agree(type, (int)source->model->type) ? source->flaw : SOURCE_OTHER_TYPE;
+        source->flaw = types_agree(type, (int)source->type) ? source->flaw : SOURCE_OTHER_TYPE;
     request->data = data;
     request->sources = sources;
     return true;

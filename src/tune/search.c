@@ -43,13 +43,9 @@ typedef struct {
 static bool measure_scale(Run *run, Arena *arena, Search *search) {
     const Plan *plan = search->plan;
     Row *own = arena_buffer(arena, plan->count, sizeof *own);
-    size_t n_own = 0;
-    for (size_t row = 0; own && row < plan->count; row++) {
-        if (plan->source_of[row] == OWN_ROW) {
-            own[n_own++] = plan->scaled[row];
-            search->mean_weight += plan->weights[row];
-        }
-    }
+    size_t n_own = plan_own_rows(plan, plan->scaled, own);
+    for (size_t row = 0; row < plan->count; row++)
+        search->mean_weight += plan->source_of[row] == OWN_ROW ? plan->weights[row] : 0;
     search->mean_weight *= plan->typical_weight / (double)n_own;
     search->usual_gamma = plan->usual_gamma;
     if (search->task->frees_gamma && own && plan->usual_gamma == 0) {

@@ -185,9 +185,10 @@ static Model *fit_to_labels(Run *run, Arena *arena, const RowPool *pool) {
         any_suits |= sources[s].flaw == SOURCE_USED;
     }
     Model *guessed = any_suits ? fit_to_pool(run, arena, &alone) : NULL;
-    if (guessed)
-        sources[request.n_sources++] =
-            (Source){.model = guessed, .name = "the unlabelled rows", .has_data_labels = true};
+    if (guessed) {
+        sources[request.n_sources] = source_of_model(guessed, "the unlabelled rows");
+        sources[request.n_sources++].has_data_labels = true;
+    }
     settings.blend = request.settings->blend;
     settings.keep = row_pool_can_keep(pool);
     request.settings = &settings;

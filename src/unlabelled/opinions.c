@@ -3,7 +3,6 @@
 #include "unlabelled/beliefs.h"
 
 #include "base/ranking.h"
-#include "predict/predictor.h"
 
 #include <math.h>
 
@@ -13,15 +12,15 @@ static const double SHARPNESS = 3, MOVED_PART = 0.3;
 enum { MOST_MOVED = 4096 };
 
 typedef struct {
-    const Model *model;
-    size_t *class_of; /* per class of the model, the pool's */
+    Source source;
+    size_t *class_of; /* per class of the source, the pool's */
     double weight;
     Beliefs *beliefs;
 } Opinion;
 
 static void add_row(void *context, const RowDecisions *row) {
     const Opinion *opinion = context;
-    size_t n_classes = opinion->model->n_classes;
+    size_t n_classes = opinion->source.n_classes;
     for (size_t c = 0; c < n_classes; c++)
         row->room[c] = least_margin(row->values, n_classes, c);
     softmax(row->room, n_classes, SHARPNESS);
@@ -30,12 +29,8 @@ static void add_row(void *context, const RowDecisions *row) {
 }
 
 static bool add_opinion(Run *run, Opinion opinion, const Row *rows) {
-    Predictor *predictor = predictor_new(run, opinion.model, PRECISION_SIGN);
-    bool ok = predictor &&
-              predictor_visit(run, predictor,
-                              (Visit){rows, opinion.beliefs->n_rows, add_row, &opinion, opinion.model->n_classes, 0});
-    predictor_free(predictor);
-    return ok;
+    return source_decide(run, &opinion.source,
+                         (Visit){rows, opinion.beliefs->n_rows, add_row, &opinion, opinion.source.n_classes});
 }
 
 static void add_mean(const Features *features, const Row *rows, size_t count, double factor, double *sums) {
@@ -45,14 +40,14 @@ static void add_mean(const Features *features, const Row *rows, size_t count, do
                 sums[features_slot(features, row_index(row, entry))] += factor * row_value(row, entry) / (double)count;
 }
 
-/* The mean of the model's class means, less the rows' mean. */
-static bool find_move(Arena *arena, const Model *model, const Row *rows, size_t count, Row *move) {
-    const Term *term = model->terms;
-    Row *both = arena_buffer(arena, count + term->count, sizeof *both);
-    for (size_t r = 0; both && r < count + term->count; r++)
-        both[r] = r < count ? rows[r] : term->vectors[r - count];
+/* The mean of the source's class means, less the rows' mean. */
+static bool find_move(Arena *arena, const Source *source, const Row *rows, size_t count, Row *move) {
+    const SourcePoints *points = &source->points;
+    Row *both = arena_buffer(arena, count + points->count, sizeof *both);
+    for (size_t r = 0; both && r < count + points->count; r++)
+        both[r] = r < count ? rows[r] : points->rows[r - count];
     Features features;
-    if (!both || !features_of_rows(&features, arena, both, count + term->count))
+    if (!both || !features_of_rows(&features, arena, both, count + points->count))
         return false;
     double *gaps = arena_array(arena, features.count, sizeof *gaps);
     Ranked *sizes = arena_buffer(arena, features.count, sizeof *sizes);
@@ -60,11 +55,12 @@ static bool find_move(Arena *arena, const Model *model, const Row *rows, size_t 
     if (arena->failed)
         return false;
     double filled = 0;
-    for (size_t c = 0; c < model->n_classes; c++)
-        filled += term->starts[c + 1] > term->starts[c];
+    for (size_t c = 0; c < source->n_classes; c++)
+        filled += points->starts[c + 1] > points->starts[c];
     add_mean(&features, rows, count, -1, gaps);
-    for (size_t c = 0; c < model->n_classes; c++)
-        add_mean(&features, term->vectors + term->starts[c], term->starts[c + 1] - term->starts[c], 1 / filled, gaps);
+    for (size_t c = 0; c < source->n_classes; c++)
+        add_mean(&features, points->rows + points->starts[c], points->starts[c + 1] - points->starts[c], 1 / filled,
+                 gaps);
     for (size_t slot = 0; slot < features.count; slot++)
         sizes[slot] = (Ranked){fabs(gaps[slot]), slot};
     ranking_sort(sizes, features.count);
@@ -76,9 +72,9 @@ static bool find_move(Arena *arena, const Model *model, const Row *rows, size_t 
     return true;
 }
 
-static const Row *moved_rows(Arena *arena, const Model *model, const Row *rows, size_t count) {
+static const Row *moved_rows(Arena *arena, const Source *source, const Row *rows, size_t count) {
     Row move, *moved = arena_buffer(arena, count, sizeof *moved);
-    if (!find_move(arena, model, rows, count, &move))
+    if (!find_move(arena, source, rows, count, &move))
         return NULL;
     RowWriter writer = row_writer(arena, rows_entries(rows, count) + count * move.count);
     for (size_t r = 0; r < count && !arena->failed; r++) {
@@ -92,31 +88,23 @@ static const Row *moved_rows(Arena *arena, const Model *model, const Row *rows, 
 /* Means are matched where the kernel sees them, which for a scaling such as log is not in the data's units. */
 static bool add_moved_opinion(Run *run, Arena *arena, Opinion opinion, const Row *rows) {
     size_t count = opinion.beliefs->n_rows;
-    Model model = *opinion.model;
-    Term term = *model.terms;
-    if (model.n_terms == 1) {
-        bool is_radial = kernel_is_radial(term.kernel.kind);
-        rows = scaling_apply(run, arena, &term.scaling, is_radial, rows, count);
-        term.vectors = (Row *)scaling_apply(run, arena, &term.scaling, is_radial, term.vectors, term.count);
-        term.scaling = (Scaling){0};
-        model.terms = &term;
-    }
-    opinion.model = &model;
-    const Row *moved = run_ok(run) ? moved_rows(arena, &model, rows, count) : NULL;
+    const Suggestion *suggested = &opinion.source.suggested;
+    if (suggested->is_whole &&
+        (rows = scaling_apply(run, arena, suggested->scaling, kernel_is_radial(suggested->kernel.kind), rows, count)))
+        source_take_scaled_rows(run, arena, &opinion.source);
+    const Row *moved = rows && run_ok(run) ? moved_rows(arena, &opinion.source, rows, count) : NULL;
     return run_granted(run, arena) && moved && add_opinion(run, opinion, moved);
 }
 
 static bool add_model(Run *run, const RowPool *pool, const PoolSample *sample, Opinion opinion) {
     Arena arena = {0};
-    const Model *model = opinion.model;
-    bool is_source = model != pool->teacher;
-    opinion.class_of = arena_buffer(&arena, model->n_classes, sizeof *opinion.class_of);
-    for (size_t c = 0; opinion.class_of && c < model->n_classes; c++)
-        opinion.class_of[c] =
-            class_with_label(pool->classes.labels, pool->classes.count,
-                             is_source ? mapped_label(pool->request.settings, model->labels[c]) : model->labels[c]);
+    const Source *source = &opinion.source;
+    opinion.class_of = arena_buffer(&arena, source->n_classes, sizeof *opinion.class_of);
+    for (size_t c = 0; opinion.class_of && c < source->n_classes; c++)
+        opinion.class_of[c] = class_with_label(pool->classes.labels, pool->classes.count,
+                                               source_label(source, pool->request.settings, c));
     Opinion moved = opinion;
-    moved.weight *= is_source && !model->terms->holds_weights && model->terms->count > 0 ? MOVED_PART : 0;
+    moved.weight *= !source->has_data_labels && source->points.count > 0 ? MOVED_PART : 0;
     opinion.weight -= moved.weight;
     bool ok = run_granted(run, &arena) && add_opinion(run, opinion, sample->rows) &&
               (moved.weight == 0 || add_moved_opinion(run, &arena, moved, sample->rows));
@@ -132,10 +120,14 @@ bool beliefs_of_models(Run *run, Arena *arena, const RowPool *pool, const PoolSa
         usable += request->sources[s].flaw == SOURCE_USED;
     /* With a label per class, the teacher counts as much as all the sources. */
     double teacher_part = usable > 0 ? labels / (labels + (double)pool->classes.count) : 1;
-    bool ok = run_granted(run, arena) &&
-              (!pool->teacher || add_model(run, pool, sample, (Opinion){pool->teacher, NULL, teacher_part, beliefs}));
+    bool ok = run_granted(run, arena);
+    if (ok && pool->teacher) {
+        Opinion teacher = {source_of_model(pool->teacher, ""), NULL, teacher_part, beliefs};
+        teacher.source.has_data_labels = true;
+        ok = add_model(run, pool, sample, teacher);
+    }
     for (const Source *source = request->sources; ok && source < request->sources + request->n_sources; source++)
         if (source->flaw == SOURCE_USED)
-            ok = add_model(run, pool, sample, (Opinion){source->model, NULL, (1 - teacher_part) / usable, beliefs});
+            ok = add_model(run, pool, sample, (Opinion){*source, NULL, (1 - teacher_part) / usable, beliefs});
     return ok;
 }

@@ -33,14 +33,10 @@ static bool check_widths(Run *run, const Dataset *data, const char *other, const
 static bool check_sources(Run *run, const Request *request) {
     size_t usable = 0;
     for (const Source *source = request->sources; source < request->sources + request->n_sources; source++) {
-        const Model *model = source->model;
         usable += source->flaw == SOURCE_USED;
-        if (source->flaw == SOURCE_USED && !model->schema && !(request->data->schema && model_counts_from_zero(model)))
-            check_widths(run, request->data, source->name, model->terms->vectors, model->terms->count,
-                         model_features(model));
-        else if (source->flaw == SOURCE_USED && !request->data->schema)
-            check_widths(run, request->data, source->name, model->terms->vectors, model->terms->count,
-                         model->schema->n_features);
+        if (source->flaw == SOURCE_USED && !(source->schema && request->data->schema))
+            check_widths(run, request->data, source->name, source->points.rows, source->points.count,
+                         source->n_features);
     }
     if (request->n_sources > 0 && usable == 0)
         run_record(run, ACCGEN_ERR_ARGUMENT, "no source suits %s. Source %s: %s", dataset_name(request->data),
@@ -121,7 +117,7 @@ static bool list_classes(Run *run, Arena *arena, const Classes *own, RowPool *po
 
 bool row_pool_can_keep(const RowPool *pool) {
     for (size_t s = 0; s < pool->request.n_sources; s++)
-        if (pool->request.sources[s].model->terms->holds_weights)
+        if (!pool->request.sources[s].has_points)
             return false;
     return true;
 }
@@ -150,7 +146,7 @@ static bool train_teacher(Run *run, Source *sources, RowPool *pool) {
 /* As the settings say, or else as the first source is. The teacher is a C-SVC. */
 static int type_of_pool(const Request *request) {
     int type = request->settings->given[OPTION_TYPE] || request->n_sources == 0 ? request->settings->type
-                                                                                : (int)request->sources->model->type;
+                                                                                : (int)request->sources->type;
     return type_is_classifier(type) ? SVM_C_SVC : type;
 }
 
@@ -176,7 +172,7 @@ bool row_pool_open(Run *run, Arena *arena, const Request *request, const Dataset
     pool->request.sources = sources;
     for (Source *source = sources; source < sources + request->n_sources; source++) {
         source->trusted = false;
-        source->flaw = source->model->n_classes < 2 ? SOURCE_FEW_CLASSES : source->flaw;
+        source->flaw = source->n_classes < 2 ? SOURCE_FEW_CLASSES : source->flaw;
     }
     if (!type_is_classifier(settings->type))
         return true;

@@ -25,19 +25,19 @@ typedef struct {
 static void note_margin(void *context, const RowDecisions *row) {
     const OwnMargins *own = context;
     own->margins[row->number] =
-        least_margin(row->values, own->match->model->n_classes, own->match->class_of[row->number]);
+        least_margin(row->values, own->match->source->n_classes, own->match->class_of[row->number]);
 }
 
 /* A draw without replacement, with chances in proportion to the squared size of the coefficients (Efraimidis and
  * Spirakis 2006). Along a chain such draws would leave ever more rows on the wrong side, and ever less signal. So a
  * continued source gives up its worst rows instead. */
 static void carry_class(Selected *selected, Random *random, const Match *match, CarriedRow vector, size_t quota) {
-    size_t count = match_size(match, vector.class_index), columns = row_width(match->model->n_classes);
+    size_t count = match_size(match, vector.class_index), columns = row_width(match->source->n_classes);
     for (size_t i = 0; i < count; i++) {
         size_t listed = match->starts[vector.class_index] + i;
         double strength = 1e-100, chance = ldexp((double)((random_next(random) >> 11) + 1), -53);
         for (size_t column = 0; column < columns; column++)
-            strength += fabs(match->model->terms->coefficients[match->vectors[listed] * columns + column]);
+            strength += fabs(match->source->points.coefficients[match->vectors[listed] * columns + column]);
         selected->draw[i] =
             (Ranked){selected->margins ? selected->margins[listed] : log(chance) / (strength * strength), listed};
     }
@@ -89,7 +89,8 @@ static bool measure_margins(Run *run, Arena *arena, const Match *match, Selected
     size_t count = match->starts[selected->n_classes];
     selected->margins = arena_buffer(arena, count, sizeof(double));
     return run_granted(run, arena) &&
-           model_decide(run, match->model, match->rows, count, note_margin, &(OwnMargins){match, selected->margins});
+           source_decide(run, match->source,
+                         (Visit){match->rows, count, note_margin, &(OwnMargins){match, selected->margins}});
 }
 
 bool carry_vectors(Run *run, Arena *arena, const Request *request, const Match *matches, const Evidence *evidence,

@@ -11,13 +11,12 @@
 static const Source *source_of_class(const Request *request, int32_t label) {
     const Source *found = NULL;
     for (const Source *source = request->sources; source < request->sources + request->n_sources; source++) {
-        const Term *term = source->model->terms;
-        for (size_t c = 0; source->flaw == SOURCE_USED && c < source->model->n_classes; c++) {
+        for (size_t c = 0; source->flaw == SOURCE_USED && c < source->n_classes; c++) {
             if (source_label(source, request->settings, c) != label)
                 continue;
-            if (term->holds_weights)
+            if (!source->has_points)
                 found = source;
-            else if (term->starts[c + 1] > term->starts[c])
+            else if (source->points.starts[c + 1] > source->points.starts[c])
                 return source;
         }
     }
@@ -76,15 +75,13 @@ bool keep_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
 
 void keep_limit_search(const Request *request, Plan *plan, SearchTask *task) {
     for (size_t s = 0; s < plan->provenance.n_sources; s++) {
-        const Model *model = request->sources[s].model;
-        const Term *term = model->terms;
-        if (!plan_keeps_from(plan, s) || term->kernel.kind != plan->kernel.kind ||
-            !scaling_equal(&term->scaling, &plan->scaling))
+        const Suggestion *suggested = &request->sources[s].suggested;
+        if (!plan_keeps_from(plan, s) || !source_shares_space(&request->sources[s], plan->kernel.kind, &plan->scaling))
             continue;
-        if (task->frees_gamma && term->kernel.gamma > 0) {
-            plan->kernel.gamma = term->kernel.gamma;
+        if (task->frees_gamma && suggested->kernel.gamma > 0) {
+            plan->kernel.gamma = suggested->kernel.gamma;
             task->frees_gamma = false;
         }
-        task->least_cost = fmax(task->least_cost, fmin(model_cost(model), model_largest_coefficient(model)));
+        task->least_cost = fmax(task->least_cost, fmin(suggested->cost, suggested->largest_coefficient));
     }
 }

@@ -62,9 +62,9 @@ bool check_column_units(Run *run, const Request *request) {
               feature_stats_measure(&arena, request->data->rows, request->data->count, &ours);
     for (const Source *source = request->sources; ok && source < request->sources + request->n_sources; source++) {
         Arena scratch = {0};
-        const Term *term = source->model->terms;
-        if (source_has_rows(source) && term->count >= LEAST_ROWS &&
-            feature_stats_measure(&scratch, term->vectors, term->count, &theirs))
+        const SourcePoints *points = &source->points;
+        if (source_has_rows(source) && points->count >= LEAST_ROWS &&
+            feature_stats_measure(&scratch, points->rows, points->count, &theirs))
             check_source(run, request, &ours, source, &theirs);
         ok = run_granted(run, &scratch) && run_continues(run);
         arena_free(&scratch);

@@ -69,7 +69,7 @@ static Magnitude magnitude_of(Run *run, Arena *arena, const Scaling *scaling, co
 
 /* Other units change the spread and the size alike. Few rows, or support vectors, may have a small spread by chance. */
 static double scale_ratio(const Sample *sample, Arena *arena, const Match *match) {
-    const Scaling *scaling = &match->model->terms->scaling;
+    const Scaling *scaling = match->source->suggested.scaling;
     Magnitude ours = magnitude_of(sample->run, arena, scaling, sample->rows, sample->count);
     Magnitude theirs = magnitude_of(sample->run, arena, scaling, match->rows, match->starts[sample->n_classes]);
     double spread = theirs.spread / ours.spread, size = theirs.size / ours.size;
@@ -170,9 +170,9 @@ static void score_and_rank(const Sample *sample, Arena *arena, const Match *matc
         scores.class_of[scores.count] = sample->class_of[row];
         scores.count += match_knows(match, sample->class_of[row]);
     }
-    if (!match->model->terms->holds_weights)
+    if (match->source->has_points)
         evidence->scale = scale_ratio(sample, arena, match);
-    if (!model_decide(sample->run, match->model, scores.rows, scores.count, score_row, &scores))
+    if (!source_decide(sample->run, match->source, (Visit){scores.rows, scores.count, score_row, &scores}))
         return;
     measure_aucs(&scores, rank_sums, aucs);
     summarise_aucs(&scores, aucs, evidence);

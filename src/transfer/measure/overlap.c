@@ -118,24 +118,16 @@ static bool are_too_many(const Union *both, const Matches *matches, bool vectors
 
 /* ---- Sources ---- */
 
-static bool has_carried(const Model *model) {
-    for (size_t s = 0; s < model->provenance.n_sources; s++)
-        if (model->provenance.sources[s].held > 0)
-            return true;
-    return false;
-}
-
 static bool fill_union(Arena *arena, const Dataset *data, const Ranked *data_keys, const Source *source, Union *both) {
-    size_t most = data->count + model_vectors(source->model);
+    size_t most = data->count + source->n_vectors;
     *both = (Union){data->count, 0, arena_buffer(arena, most, sizeof(Row)), arena_buffer(arena, most, sizeof(Ranked))};
     if (arena->failed)
         return false;
     for (size_t r = 0; r < data->count; r++)
         both->rows[both->count++] = data->rows[r];
-    for (const Term *term = source->model->terms; term < source->model->terms + source->model->n_terms; term++)
-        for (size_t v = 0; v < term->count; v++)
-            if (!term->vectors[v].nature.is_guess) /* it saw that row, but not its label */
-                both->rows[both->count++] = term->vectors[v];
+    for (size_t v = data->count, end = v + source_list_rows(source, both->rows + v); v < end; v++)
+        if (!both->rows[v].nature.is_guess) /* it saw that row, but not its label */
+            both->rows[both->count++] = both->rows[v];
     if (source->shared && !(both->rows = (Row *)features_restrict(source->shared, arena, both->rows, both->count)))
         return false;
     for (size_t r = 0; r < both->count; r++)
@@ -149,7 +141,7 @@ static size_t count_seen(Arena *arena, const Dataset *data, const Ranked *data_k
     if (!fill_union(arena, data, data_keys, source, &both))
         return 0;
     Matches matches = count_matches(&both);
-    if (matches.rows == 0 || are_too_many(&both, &matches, !has_carried(source->model)))
+    if (matches.rows == 0 || are_too_many(&both, &matches, !source->has_carried))
         return matches.rows;
     Features features;
     double *room = features_of_rows(&features, arena, both.rows, both.count)

@@ -38,7 +38,7 @@ static bool measure_slopes(Run *run, const Source *sources, const double *weight
         greatest = fmax(greatest, weights[s]);
     for (size_t s = 0; run_granted(run, &arena) && run_ok(run) && s < n_sources; s++)
         if (weights[s] > LEAST_WEIGHT * greatest)
-            model_add_values(run, sources[s].model, probes, 2 * depth, weights[s], values);
+            source_add_values(run, &sources[s], probes, 2 * depth, weights[s], values);
     for (size_t slot = 0; run_granted(run, &arena) && slot < depth; slot++)
         trend->slopes[slot] =
             spread_of(trend, slot) > 0 ? (values[2 * slot] - values[2 * slot + 1]) / spread_of(trend, slot) : 0;

@@ -1,5 +1,4 @@
 /* The sources that the data's labels support give their vectors as further training rows, each in its own domain. */
-#include "predict/drift.h"
 #include "transfer/carry/domains.h"
 #include "transfer/carry/source_rows.h"
 #include "transfer/measure/divergence.h"
@@ -9,7 +8,6 @@
 #include "transfer/methods/method.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The method's parameter is the odds of sharing. */
 static const double USUAL_ODDS = 0.7 / 0.3;
@@ -22,10 +20,10 @@ enum { MOST_TESTED_ROWS = 500 };
 static const double USUAL_STRENGTH = 0.4;
 
 typedef struct {
-    Domains domains;        /* first, as it is the plan's context */
-    const Match *matches;   /* per source */
-    Evidence *evidence;     /* per source */
-    const Model *continued; /* or NULL */
+    Domains domains;         /* first, as it is the plan's context */
+    const Match *matches;    /* per source */
+    Evidence *evidence;      /* per source */
+    const Source *continued; /* or NULL */
     Prior prior;
 } Choice;
 
@@ -70,16 +68,16 @@ static size_t sole_trusted_source(const Request *request, const Plan *plan, cons
 /* With more rows of a source's own domain, the safest course is to go on training that model. */
 static bool find_continued(Run *run, Arena *arena, const Request *request, Plan *plan, Choice *choice) {
     size_t s = sole_trusted_source(request, plan, choice->evidence);
-    if (s == SIZE_MAX || request->sources[s].model->n_terms > 1 || !source_has_rows(&request->sources[s]))
+    if (s == SIZE_MAX || !request->sources[s].suggested.is_whole || !source_has_rows(&request->sources[s]))
         return true;
     Dataset sample;
     Drift drift;
     if (!dataset_sample(run, arena, request->data, MOST_TESTED_ROWS, request->settings->seed, &sample) ||
-        !drift_measure(run, arena, request->sources[s].model, sample.rows, sample.count, DRIFT_SIGNIFICANCE, &drift))
+        !source_drift(run, arena, &request->sources[s], &sample, DRIFT_SIGNIFICANCE, &drift))
         return false;
     if (drift.has_drifted)
         return true;
-    choice->continued = request->sources[s].model;
+    choice->continued = &request->sources[s];
     plan->provenance.sources[s].weight = fmax(plan->provenance.sources[s].weight, FULL_WEIGHT);
     choice->evidence[s].is_continued = true;
     return true;
@@ -87,14 +85,12 @@ static bool find_continued(Run *run, Arena *arena, const Request *request, Plan 
 
 /* Its vectors give its function again only under its gamma and C. If auto chose those, on more rows than are here, they
  * stand: along a chain, many small searches would add up to a random walk. */
-static void follow_settings(const Model *model, size_t n_rows, Plan *plan) {
-    const Term *term = model->terms;
-    if (term->kernel.kind != plan->kernel.kind || !scaling_equal(&term->scaling, &plan->scaling))
+static void follow_settings(const Source *source, size_t n_rows, Plan *plan) {
+    if (!source_shares_space(source, plan->kernel.kind, &plan->scaling))
         return;
-    plan->usual_gamma = term->kernel.gamma;
-    plan->usual_cost = model_cost(model);
-    plan->skips_search =
-        model->provenance.method && strcmp(model->provenance.method, "auto") == 0 && term->count > n_rows;
+    plan->usual_gamma = source->suggested.kernel.gamma;
+    plan->usual_cost = source->suggested.cost;
+    plan->skips_search = source->suggested.was_tuned && source->points.count > n_rows;
 }
 
 /* With more rows, less is to be gained from another domain, and as much to be lost. */

@@ -1,7 +1,6 @@
 /* auto for one class. The sources that accept the data's rows give their vectors as further rows. */
 #include "base/random.h"
 #include "data/row_set.h"
-#include "predict/predictor.h"
 #include "transfer/methods/method.h"
 
 #include <math.h>
@@ -16,7 +15,7 @@ static bool judge_source(Run *run, Arena *arena, const Source *source, const Dat
     if (record->outcome != SOURCE_USED)
         return true;
     double *values = arena_array(arena, sample->count, sizeof *values);
-    if (!run_granted(run, arena) || !model_add_values(run, source->model, sample->rows, sample->count, 1, values))
+    if (!run_granted(run, arena) || !source_add_values(run, source, sample->rows, sample->count, 1, values))
         return false;
     record->evidence = 0;
     for (size_t r = 0; r < sample->count; r++)
@@ -42,14 +41,14 @@ static bool carry_accepting(Run *run, Arena *arena, const Request *request, size
     }
     Random random = random_stream(request->settings->seed, STREAM_CARRY, 0);
     for (size_t s = 0; s < request->n_sources; s++) {
-        const Model *model = request->sources[s].model;
-        size_t share = outcome_is_use(plan->provenance.sources[s].outcome) ? model->terms->count * budget / vectors : 0;
-        double bound = fmax(1, model_largest_coefficient(model));
+        const SourcePoints *points = &request->sources[s].points;
+        size_t share = outcome_is_use(plan->provenance.sources[s].outcome) ? points->count * budget / vectors : 0;
+        double bound = fmax(1, request->sources[s].suggested.largest_coefficient);
         for (size_t i = 0; i < share; i++) {
-            size_t v = random_stratified(&random, i, share, model->terms->count);
-            if (row_set_add(&seen, &model->terms->vectors[v], 0)) {
-                carried[count++] = (CarriedRow){model->terms->vectors[v], 0, s};
-                added += fmax(0, model->terms->coefficients[v]) / bound;
+            size_t v = random_stratified(&random, i, share, points->count);
+            if (row_set_add(&seen, &points->rows[v], 0)) {
+                carried[count++] = (CarriedRow){points->rows[v], 0, s};
+                added += fmax(0, points->coefficients[v]) / bound;
             }
         }
     }
@@ -63,7 +62,7 @@ static bool select_vectors(Run *run, Arena *arena, const Request *request, Plan 
     bool ok = dataset_sample(run, arena, request->data, MOST_JUDGED, request->settings->seed, &sample);
     for (size_t s = 0; ok && s < request->n_sources; s++) {
         ok = judge_source(run, arena, &request->sources[s], &sample, &plan->provenance.sources[s]);
-        vectors += outcome_is_use(plan->provenance.sources[s].outcome) ? request->sources[s].model->terms->count : 0;
+        vectors += outcome_is_use(plan->provenance.sources[s].outcome) ? request->sources[s].points.count : 0;
     }
     return ok && (vectors == 0 || carry_accepting(run, arena, request, vectors, plan));
 }
@@ -74,11 +73,11 @@ static bool follow_gamma(Run *run, Arena *arena, const Request *request, Plan *p
     double most = 0;
     for (size_t s = 0; s < request->n_sources && !request->settings->given[OPTION_GAMMA]; s++) {
         const SourceRecord *record = &plan->provenance.sources[s];
-        const Term *term = request->sources[s].model->terms;
-        if (outcome_is_use(record->outcome) && record->evidence > most && term->kernel.kind == plan->kernel.kind &&
-            scaling_equal(&term->scaling, &plan->scaling)) {
+        const Source *source = &request->sources[s];
+        if (outcome_is_use(record->outcome) && record->evidence > most &&
+            source_shares_space(source, plan->kernel.kind, &plan->scaling)) {
             most = record->evidence;
-            plan->kernel.gamma = term->kernel.gamma;
+            plan->kernel.gamma = source->suggested.kernel.gamma;
         }
     }
     return true;

@@ -59,7 +59,7 @@ static bool weigh_sources(Run *run, Arena *arena, const Request *request, const 
                       may_have_trend(request, plan) ? rows : NULL};
     for (size_t s = 0; run_granted(run, arena) && run_ok(run) && s < request->n_sources; s++)
         if (request->sources[s].flaw == SOURCE_USED && (predictions[s] = arena_array(arena, count, sizeof(double))))
-            model_add_values(run, request->sources[s].model, rows, count, 1, predictions[s]);
+            source_add_values(run, &request->sources[s], rows, count, 1, predictions[s]);
     return run_granted(run, arena) && run_ok(run) && guides_fit(run, arena, &data, fit);
 }
 
@@ -85,9 +85,10 @@ static bool gather_models(Run *run, Arena *arena, const Request *request, const 
     for (size_t s = 0; s < request->n_sources; s++) {
         if (mix->mix[s] == 0)
             continue;
-        mix->models[s] = *request->sources[s].model;
-        vectors += model_vectors(&mix->models[s]);
-        raw_rows += model_raw_rows(&mix->models[s]);
+        if (!source_project(arena, &request->sources[s], (size_t[]){0, 1}, 2, &mix->models[s]))
+            return run_out_of_memory(run);
+        vectors += request->sources[s].n_vectors;
+        raw_rows += request->sources[s].n_raw_rows;
         first = first == SIZE_MAX || mix->fit.correlations[s] > mix->fit.correlations[first] ? s : first;
     }
     if (vectors <= request->settings->carry && (request->settings->blend < 2 || raw_rows == 0))

@@ -40,10 +40,7 @@ static bool take_all_sources(Run *run, Arena *arena, const Request *request, Pla
 
 static bool take_usual_settings(Run *run, Arena *arena, const Request *request, Plan *plan) {
     Row *own = arena_buffer(arena, plan->count, sizeof *own);
-    size_t count = 0;
-    for (size_t row = 0; own && row < plan->count; row++)
-        if (plan->source_of[row] == OWN_ROW)
-            own[count++] = plan->scaled[row];
+    size_t count = plan_own_rows(plan, plan->scaled, own);
     double gamma = own ? USUAL_GAMMA / total_variance(arena, own, count) : 0;
     if (!request->settings->given[OPTION_GAMMA] && isnormal(gamma))
         plan->kernel.gamma = three_digits(gamma);

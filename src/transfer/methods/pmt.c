@@ -58,16 +58,16 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     return true;
 }
 
-static bool shares_kernel(const Model *source, const Settings *settings) {
+static bool shares_kernel(const Source *source, const Settings *settings) {
     Kernel ours = {(KernelKind)settings->kernel, (int)settings->degree, settings->gamma, settings->coef0};
     if (!settings->given[OPTION_GAMMA] || settings->gamma <= 0)
-        ours.gamma = source->terms->kernel.gamma;
-    return source->n_terms == 1 && kernel_equal(&ours, &source->terms->kernel);
+        ours.gamma = source->suggested.kernel.gamma;
+    return source->suggested.is_whole && kernel_equal(&ours, &source->suggested.kernel);
 }
 
 static const char *object(const Request *request) {
     for (size_t s = 0; s < request->n_sources; s++)
-        if (shares_kernel(request->sources[s].model, request->settings))
+        if (shares_kernel(&request->sources[s], request->settings))
             return NULL;
     return "it needs a source with the same kernel, as angles mean nothing between two kernels";
 }
@@ -133,19 +133,12 @@ static void measure_lengths(Run *run, const Model *model, double *lengths) {
     arena_free(&arena);
 }
 
-static size_t place_of(const Classes *classes, int32_t label) {
-    size_t c = 0;
-    while (c < classes->count && classes->labels[c] != label)
-        c++;
-    return c;
-}
-
 /* Copies lengths to those of the same labels. Returns whether all of those got one. */
 static bool copy_lengths(const Classes *from, const double *lengths, const Classes *to, double *copies) {
     bool is_whole = true;
     for (size_t a = 0; a < to->count; a++) {
-        for (size_t b = a + 1, first = place_of(from, to->labels[a]); b < to->count; b++) {
-            size_t second = place_of(from, to->labels[b]);
+        for (size_t b = a + 1, first = class_with_label(from->labels, from->count, to->labels[a]); b < to->count; b++) {
+            size_t second = class_with_label(from->labels, from->count, to->labels[b]);
             bool is_known = first < from->count && second < from->count;
             double length = is_known ? lengths[pair_index(from->count, first, second)] : (double)NAN;
             copies[pair_index(to->count, a, b)] = length;
@@ -186,8 +179,8 @@ static bool find_lengths(Run *run, const Request *request, size_t s, const Plan 
     return any;
 }
 
-static void adopt_gamma(Plan *plan, const Model *source) {
-    plan->kernel.gamma = source->terms->kernel.gamma;
+static void adopt_gamma(Plan *plan, const Source *source) {
+    plan->kernel.gamma = source->suggested.kernel.gamma;
 }
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
@@ -199,10 +192,10 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     mixture->lengths = lengths;
     plan->solve = solve_pair;
     for (size_t s = 0; s < mixture->count && run_ok(run); s++) {
-        const Model *source = &mixture->models[s];
+        const Source *source = &request->sources[s];
         Outcome *outcome = &plan->provenance.sources[s].outcome;
         if (*outcome == SOURCE_USED &&
-            !(shares_kernel(source, request->settings) && scaling_equal(&source->terms->scaling, &plan->scaling)))
+            !(shares_kernel(source, request->settings) && scaling_equal(source->suggested.scaling, &plan->scaling)))
             *outcome = SOURCE_OTHER_KERNEL;
         else if (*outcome == SOURCE_USED && !find_lengths(run, request, s, plan, lengths + s * pairs))
             *outcome = SOURCE_NO_DIRECTION;

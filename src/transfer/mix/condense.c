@@ -14,8 +14,8 @@ static const double TUBE = 0.01;
 static bool draw_rows(Arena *arena, const Request *request, const Plan *plan, const double *mix, Dataset *data) {
     size_t budget = request->settings->carry, most = plan->count;
     for (size_t s = 0; s < request->n_sources; s++)
-        most += mix[s] != 0 ? model_vectors(request->sources[s].model) : 0;
-    const Row **candidates = arena_buffer(arena, most, sizeof(const Row *));
+        most += mix[s] != 0 ? request->sources[s].n_vectors : 0;
+    Row *candidates = arena_buffer(arena, most, sizeof *candidates);
     size_t *order = arena_buffer(arena, most, sizeof *order), count = 0, n_own = smaller_size(plan->count, budget / 2);
     data->rows = arena_buffer(arena, smaller_size(budget, most), sizeof(Row));
     data->labels = arena_array(arena, smaller_size(budget, most), sizeof(double));
@@ -24,19 +24,15 @@ static bool draw_rows(Arena *arena, const Request *request, const Plan *plan, co
         return false;
     Random random = random_stream(request->settings->seed, STREAM_CARRY, 0);
     for (; count < n_own; count++)
-        candidates[count] = &plan->rows[random_stratified(&random, count, n_own, plan->count)];
-    for (size_t s = 0; s < request->n_sources; s++) {
-        const Model *model = request->sources[s].model;
-        for (const Term *term = model->terms; mix[s] != 0 && term < model->terms + model->n_terms; term++)
-            for (size_t v = 0; !term->holds_weights && v < term->count; v++)
-                candidates[count++] = &term->vectors[v];
-    }
+        candidates[count] = plan->rows[random_stratified(&random, count, n_own, plan->count)];
+    for (size_t s = 0; s < request->n_sources; s++)
+        count += mix[s] != 0 ? source_list_rows(&request->sources[s], candidates + count) : 0;
     for (size_t i = 0; i < count; i++)
         order[i] = i;
     random_shuffle(&random, order + n_own, count - n_own);
     for (size_t i = 0; i < count && data->count < budget; i++)
-        if (row_set_add(&seen, candidates[order[i]], 0))
-            data->rows[data->count++] = *candidates[order[i]];
+        if (row_set_add(&seen, &candidates[order[i]], 0))
+            data->rows[data->count++] = candidates[order[i]];
     return true;
 }
 
@@ -71,7 +67,7 @@ bool condense_sources(Run *run, Arena *arena, const Request *request, const Plan
         return run_out_of_memory(run);
     for (size_t s = 0; s < request->n_sources && run_ok(run); s++)
         if (mix[s] != 0)
-            model_add_values(run, request->sources[s].model, data.rows, data.count, mix[s], data.labels);
+            source_add_values(run, &request->sources[s], data.rows, data.count, mix[s], data.labels);
     Model *model = run_ok(run) ? fit_to_values(run, arena, &data, request->settings, &plan->scaling) : NULL;
     if (!model)
         return false;

@@ -33,7 +33,8 @@ static void evaluate(void *context, size_t s) {
     const Evaluation *evaluation = context;
     const Mixture *mixture = evaluation->plan->context;
     if (mixture->values[s] && run_continues(evaluation->run))
-        source_evaluate(evaluation->run, &mixture->models[s], evaluation->plan, mixture->values[s]);
+        model_values_by_class(evaluation->run, &mixture->models[s], &evaluation->plan->classes, evaluation->plan->rows,
+                              mixture->values[s]);
 }
 
 static size_t count_shared_classes(const Match *match, size_t n_classes) {
@@ -68,7 +69,9 @@ Mixture *mixture_plan(Run *run, Arena *arena, const Request *request, bool evalu
         if (*outcome == SOURCE_USED && count_shared_classes(&parts.matches[s], plan->classes.count) < 2)
             *outcome = SOURCE_FEW_CLASSES;
         if (*outcome == SOURCE_USED &&
-            source_project(arena, &parts.matches[s], plan->classes.count, &parts.models[s]) && evaluates)
+            source_project(arena, &request->sources[s], parts.matches[s].target_of, plan->classes.count,
+                           &parts.models[s]) &&
+            evaluates)
             parts.values[s] = arena_buffer(arena, entries, sizeof(double));
     }
     Mixture *mixture = arena_copy(arena, &parts, 1, sizeof parts);
@@ -112,7 +115,7 @@ static bool is_candidate(const Request *request, const Plan *plan, size_t source
 }
 
 bool mixture_choose_one(Run *run, const Request *request, Mixture *mixture,
-                        void (*adopt)(Plan *plan, const Model *source), Plan *plan) {
+                        void (*adopt)(Plan *plan, const Source *source), Plan *plan) {
     size_t best = SIZE_MAX, candidates = 0;
     for (size_t s = mixture->count; s-- > 0;) {
         best = is_candidate(request, plan, s) ? s : best;
@@ -130,7 +133,7 @@ bool mixture_choose_one(Run *run, const Request *request, Mixture *mixture,
             continue;
         mixture->chosen = s;
         if (adopt)
-            adopt(&cv.plan, &mixture->models[s]);
+            adopt(&cv.plan, &request->sources[s]);
         if ((ok = cv_score(&cv, 0, &errors)) && errors < fewest) {
             fewest = errors;
             best = s;
@@ -143,6 +146,6 @@ bool mixture_choose_one(Run *run, const Request *request, Mixture *mixture,
         if (s != best && plan->provenance.sources[s].outcome == SOURCE_USED)
             plan->provenance.sources[s].outcome = SOURCE_SURPLUS;
     if (adopt && best != SIZE_MAX)
-        adopt(plan, &mixture->models[best]);
+        adopt(plan, &request->sources[best]);
     return ok;
 }

@@ -3,7 +3,7 @@
 #ifndef ACCGEN_TRANSFER_MIX_MIXTURE_H
 #define ACCGEN_TRANSFER_MIX_MIXTURE_H
 
-#include "transfer/mix/source_values.h"
+#include "transfer/match.h"
 
 typedef struct {
     const Settings *settings;
@@ -45,6 +45,6 @@ bool mixture_pair_values(Arena *arena, const Plan *plan, const Pair *pair, PairV
 /* Leaves one source usable: the one that the option `source` names, or else the best by cross-validation.
  * `adopt`, which may be NULL, suits a plan to a source. */
 bool mixture_choose_one(Run *run, const Request *request, Mixture *mixture,
-                        void (*adopt)(Plan *plan, const Model *source), Plan *plan);
+                        void (*adopt)(Plan *plan, const Source *source), Plan *plan);
 
 #endif

@@ -1,6 +1,6 @@
 #include "transfer/mix/prior.h"
 
-#include "transfer/mix/source_values.h"
+#include "transfer/match.h"
 
 #include <math.h>
 
@@ -51,8 +51,8 @@ bool prior_form(Run *run, Arena *arena, const Request *request, const Evidence *
     double *totals = arena_array(arena, pairs, sizeof *totals);
     for (size_t s = 0; matches && run_granted(run, arena) && s < request->n_sources; s++)
         if (!source_has_rows(&request->sources[s]) && outcome_is_use(plan->provenance.sources[s].outcome) &&
-            source_project(arena, &matches[s], n_classes, &prior->models[s]) &&
-            source_evaluate(run, &prior->models[s], plan, values))
+            source_project(arena, &request->sources[s], matches[s].target_of, n_classes, &prior->models[s]) &&
+            model_values_by_class(run, &prior->models[s], &plan->classes, plan->rows, values))
             weigh_source(plan, s, evidence[s].fits, values, prior, totals);
     if (!run_granted(run, arena) || !run_ok(run))
         return false;
@@ -67,7 +67,8 @@ bool prior_evaluate(Run *run, Arena *arena, const Plan *plan, Prior *prior) {
     double *values = arena_buffer(arena, plan->count, row_width(n_classes) * sizeof *values);
     prior->values = arena_array(arena, plan->count, row_width(n_classes) * sizeof(double));
     for (size_t s = 0; run_granted(run, arena) && s < prior->n_sources; s++) {
-        if (prior->models[s].n_terms == 0 || !source_evaluate(run, &prior->models[s], plan, values))
+        if (prior->models[s].n_terms == 0 ||
+            !model_values_by_class(run, &prior->models[s], &plan->classes, plan->rows, values))
             continue;
         for (size_t a = 0, number = 0; a < n_classes; a++) {
             for (size_t b = a + 1; b < n_classes; b++, number++) {

@@ -9,32 +9,39 @@
 #include <string.h>
 #include <sys/stat.h>
 
-bool sources_add(Run *run, Sources *sources, Source source) {
-    sources->arena.failed = false; /* an earlier call's failure has been reported */
-    sources->list = arena_grow(&sources->arena, sources->list, &sources->room, sources->count + 1, sizeof(Source));
-    source.flaw = source.model->terms->kernel.kind == KERNEL_PRECOMPUTED ? SOURCE_NO_VECTORS : SOURCE_USED;
-    source.name = arena_text(&sources->arena, source.name);
-    if (!run_granted(run, &sources->arena))
+bool sources_add(Run *run, Sources *sources, const Model *model, const char *name, bool trusted) {
+    Arena *arena = &sources->arena;
+    arena->failed = false; /* an earlier call's failure has been reported */
+    sources->list = arena_grow(arena, sources->list, &sources->room, sources->count + 1, sizeof(Source));
+    sources->files = arena_grow(arena, sources->files, &sources->file_room, sources->count + 1, sizeof(SourceFile));
+    name = arena_text(arena, name);
+    if (!run_granted(run, arena))
         return false;
-    sources->list[sources->count++] = source;
+    sources->files[sources->count] = (SourceFile){0};
+    sources->list[sources->count] = source_of_model(model, name);
+    sources->list[sources->count++].trusted = trusted;
     return true;
+}
+
+const Model *sources_model(const Sources *sources, size_t index) {
+    return index < sources->count ? sources->list[index].model : NULL;
 }
 
 typedef struct {
     Run *run;
     Arena arena;
     size_t count, room;
-    Source *files; /* named by their paths */
+    SourceFile *files;
 } Loader;
 
 static bool list_file(Loader *loader, const char *path) {
-    loader->files = arena_grow(&loader->arena, loader->files, &loader->room, loader->count + 1, sizeof(Source));
+    loader->files = arena_grow(&loader->arena, loader->files, &loader->room, loader->count + 1, sizeof(SourceFile));
     if (!run_granted(loader->run, &loader->arena))
         return false;
     struct stat status;
     if (stat(path, &status) != 0)
         status = (struct stat){0};
-    loader->files[loader->count++] = (Source){.name = path, .device = status.st_dev, .inode = status.st_ino};
+    loader->files[loader->count++] = (SourceFile){.path = path, .device = status.st_dev, .inode = status.st_ino};
     return true;
 }
 
@@ -74,26 +81,24 @@ static bool list_folder(Loader *loader, const char *folder) {
 static void load_file(void *context, size_t index) {
     const Loader *loader = context;
     if (run_continues(loader->run))
-        loader->files[index].owned = model_read(loader->run, loader->files[index].name);
+        loader->files[index].model = model_read(loader->run, loader->files[index].path);
 }
 
-static bool is_same_file(const Source *a, const Source *b) {
+static bool is_same_file(const SourceFile *a, const SourceFile *b) {
     return a->inode != 0 && a->inode == b->inode && a->device == b->device;
 }
 
 static void add_files(Run *run, Sources *sources, const Loader *loader, bool trusted) {
-    for (size_t i = 0; i < loader->count && run_ok(run); i++) {
-        Source file = loader->files[i];
+    for (SourceFile *file = loader->files; file < loader->files + loader->count && run_ok(run); file++) {
         bool is_new = true;
         for (size_t s = 0; trusted && s < sources->count; s++)
-            is_new = is_new && !is_same_file(&file, &sources->list[s]);
-        if (is_new) {
-            file.model = file.owned;
-            file.name = strrchr(file.name, '/') ? strrchr(file.name, '/') + 1 : file.name;
-            sources_add(run, sources, file);
-        } else {
-            model_free(file.owned);
-            loader->files[i].owned = NULL;
+            is_new = is_new && !is_same_file(file, &sources->files[s]);
+        const char *slash = strrchr(file->path, '/');
+        if (!is_new) {
+            model_free(file->model);
+            file->model = NULL;
+        } else if (sources_add(run, sources, file->model, slash ? slash + 1 : file->path, trusted)) {
+            sources->files[sources->count - 1] = *file;
         }
     }
 }
@@ -112,11 +117,11 @@ bool sources_load(Run *run, Sources *sources, const char *const *paths, size_t c
     add_files(run, sources, &loader, trusted);
     for (size_t s = 0; trusted && run_ok(run) && s < sources->count; s++)
         for (size_t i = 0; i < loader.count; i++)
-            sources->list[s].trusted |= s >= before || is_same_file(&loader.files[i], &sources->list[s]);
+            sources->list[s].trusted |= is_same_file(&loader.files[i], &sources->files[s]);
     if (!run_ok(run)) {
         sources->count = before;
         for (size_t i = 0; i < loader.count; i++)
-            model_free(loader.files[i].owned);
+            model_free(loader.files[i].model);
     }
     arena_free(&loader.arena);
     return run_ok(run);
@@ -124,7 +129,7 @@ bool sources_load(Run *run, Sources *sources, const char *const *paths, size_t c
 
 void sources_free(Sources *sources) {
     for (size_t s = 0; sources && s < sources->count; s++)
-        model_free(sources->list[s].owned);
+        model_free(sources->files[s].model);
     if (sources)
         arena_free(&sources->arena);
 }

@@ -1,0 +1,86 @@
+/* What an earlier model offers a new one. It is worked out once, when the source is loaded. Every source gives its
+ * values on any rows; all else is optional. */
+#ifndef ACCGEN_TRANSFER_SOURCES_SOURCE_H
+#define ACCGEN_TRANSFER_SOURCES_SOURCE_H
+
+#include "predict/drift.h"
+#include "predict/predict.h"
+
+/* Vectors that can stand in for training rows, in the data's units. Weights are never among them. */
+typedef struct {
+    size_t count;
+    const size_t *starts;       /* the source's class c has the points from starts[c] to starts[c + 1] - 1 */
+    const Row *rows;            /* each knows how many rows it is a mean of */
+    const double *coefficients; /* per point, one against each other class */
+} SourcePoints;
+
+/* The space in which the source was fitted, and its settings there. */
+typedef struct {
+    Kernel kernel;
+    const Scaling *scaling;
+    bool shows_scaling; /* weights in the data's own units do not show how their rows were scaled */
+    bool is_whole;      /* no part of its function has another kernel or scaling */
+    bool was_tuned;
+    double cost, largest_coefficient;
+} Suggestion;
+
+typedef struct {
+    const char *name;
+    bool trusted;
+    bool has_data_labels; /* so that no map applies to it */
+    Outcome flaw;         /* SOURCE_USED, or why it is of no use */
+    SvmType type;
+    size_t n_classes;
+    const int32_t *labels;
+    Names names;
+    bool has_points;
+    SourcePoints points;
+    Suggestion suggested;
+    const Schema *schema;   /* its columns, with their fills and codes; or NULL */
+    const Features *shared; /* those of the columns that both it and the data have; NULL for all */
+    size_t n_features;
+    bool counts_from_zero;
+    size_t n_vectors, n_raw_rows; /* that its function would bring into a model */
+    bool has_carried;             /* vectors from sources of its own */
+    const Model *model;           /* for this folder alone */
+} Source;
+
+/* Borrows the model and the name. */
+Source source_of_model(const Model *model, const char *name);
+
+/* The data's label that one of its classes stands for. */
+static inline int32_t source_label(const Source *source, const Settings *settings, size_t c) {
+    return source->has_data_labels ? source->labels[c] : mapped_label(settings, source->labels[c]);
+}
+
+static inline bool source_has_rows(const Source *source) {
+    return source->flaw == SOURCE_USED && source->has_points;
+}
+
+/* Whether its gamma and C mean the same under this kernel and scaling. */
+static inline bool source_shares_space(const Source *source, KernelKind kind, const Scaling *scaling) {
+    return source->suggested.kernel.kind == kind && scaling_equal(source->suggested.scaling, scaling);
+}
+
+/* Its values: for each pair of its own classes; as one number times `factor`, added to each row's sum; or as labels. */
+bool source_decide(Run *run, const Source *source, Visit visit);
+bool source_add_values(Run *run, const Source *source, const Row *rows, size_t count, double factor, double *sums);
+bool source_predict(Run *run, const Source *source, const Dataset *data, Predictions out);
+
+bool source_drift(Run *run, Arena *arena, const Source *source, const Dataset *data, double significance, Drift *drift);
+
+/* Appends the vectors of all parts of its function, less weights, and returns their number. It is at most n_vectors. */
+size_t source_list_rows(const Source *source, Row *rows);
+
+/* These change the source to a view that lives in `arena`. The first takes the features of another table, the second
+ * those of a table where it counted from index 0, and the third rows that were scaled as it suggests. */
+bool source_translate(Arena *arena, const Schema *schema, Source *source);
+bool source_count_from_one(Arena *arena, Source *source);
+bool source_take_scaled_rows(Run *run, Arena *arena, Source *source);
+
+/* Its function in another model's classes and signs, to be mixed into that. target_of[c] is the class that its own
+ * class c stands for, or NO_CLASS. Where several stand for one, their functions are averaged. It borrows the vectors.
+ */
+bool source_project(Arena *arena, const Source *source, const size_t *target_of, size_t n_classes, Model *projected);
+
+#endif
