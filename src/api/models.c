@@ -91,9 +91,9 @@ void accgen_sources_free(accgen_sources *sources) {
     sources_free(sources);
 }
 
-static Model *prepare_and_train(Run *run, Request *request) {
+static Model *prepare_and_train(Run *run, Request *request, Round round) {
     Arena arena = {0};
-    Model *model = prepare_request(run, &arena, request) ? train_model(run, request) : NULL;
+    Model *model = prepare_request(run, &arena, request) ? train_round(run, request, round) : NULL;
     arena_free(&arena);
     return model;
 }
@@ -104,7 +104,7 @@ accgen_status accgen_train(const accgen_dataset *data, const accgen_sources *sou
     Settings settings = settings_of(options);
     Request request = request_of(data, sources, &settings);
     bool ok = call_begin(&run, options, error) && call_has(&run, data, "data");
-    *out = ok ? prepare_and_train(&run, &request) : NULL;
+    *out = ok ? prepare_and_train(&run, &request, (Round){0}) : NULL;
     return run_end(&run);
 }
 
@@ -114,10 +114,9 @@ accgen_status accgen_train_round(const accgen_dataset *data, size_t sampled_rows
     Run run;
     Settings settings = settings_of(options);
     Request request = request_of(data, sources, &settings);
-    request.n_sampled = sampled_rows;
-    request.last = last;
-    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") && gathered_check(&run, &request);
-    *out = ok ? prepare_and_train(&run, &request) : NULL;
+    bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") &&
+              gathered_check(&run, &request, sampled_rows);
+    *out = ok ? prepare_and_train(&run, &request, (Round){sampled_rows, last}) : NULL;
     return run_end(&run);
 }
 

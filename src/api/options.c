@@ -98,12 +98,6 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
                       0, .choices = STARTS},
     [OPTION_CARRY] = {"carry", TYPE_COUNT, AT(carry), "auto: how many of the sources' vectors it takes at most", 1500,
                       .least = 2, .most = INT32_MAX},
-    [OPTION_KL] = {"kl", TYPE_LIMIT, AT(kl), "accgen: the greatest divergence that passes the gate", 0.3},
-    [OPTION_NEIGHBOURS] = {"neighbours", TYPE_COUNT, AT(neighbours), "accgen: a row's neighbours in each source", 3,
-                           .least = 1, .most = INT32_MAX},
-    [OPTION_FEATURES] = {"features", TYPE_COUNT, AT(features),
-                         "accgen: how many features the neighbour search uses; 0 is all", 0, .most = INT32_MAX},
-    [OPTION_BALANCE] = {"balance", TYPE_NOT_NEGATIVE, AT(balance), "accgen: multiplies what a bound gains", 1},
     [OPTION_SOURCE] = {"source", TYPE_TEXT, AT(source), "pmt, hmca: the source to use, by its name",
                        .usual_text = "the best by cross-validation"},
     [OPTION_SOURCE_WEIGHTS] = {"source_weights", TYPE_TEXT, AT(source_weights),
@@ -149,18 +143,18 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
 
 /* Those of the table, and then the methods' own. Past the last it has no name. */
 static OptionSpec spec_at(size_t index) {
-    static const OptionType TYPES[] = {[OWN_POSITIVE] = TYPE_POSITIVE,
-                                       [OWN_NOT_NEGATIVE] = TYPE_NOT_NEGATIVE,
-                                       [OWN_COUNT] = TYPE_COUNT,
-                                       [OWN_SWITCH] = TYPE_CHOICE};
+    static const OptionType TYPES[] = {
+        [OWN_POSITIVE] = TYPE_POSITIVE, [OWN_NOT_NEGATIVE] = TYPE_NOT_NEGATIVE, [OWN_LIMIT] = TYPE_LIMIT,
+        [OWN_COUNT] = TYPE_COUNT,       [OWN_POSITIVE_COUNT] = TYPE_COUNT,      [OWN_SWITCH] = TYPE_CHOICE};
     if (index < OPTION_COUNT)
         return OPTIONS[index];
     for (size_t slot = 0, next = OPTION_COUNT; method_at(slot / OWN_OPTIONS); slot++) {
         const OwnOption *own = &method_at(slot / OWN_OPTIONS)->options[slot % OWN_OPTIONS];
         if (own->name && next++ == index)
-            return (OptionSpec){own->name,         TYPES[own->type], offsetof(Settings, own) + slot * sizeof(double),
-                                own->help,         own->usual,       .choices = SWITCH,
-                                .most = INT32_MAX, .is_own = true};
+            return (OptionSpec){
+                own->name,     TYPES[own->type],  offsetof(Settings, own) + slot * sizeof(double), own->help,
+                own->usual,    .choices = SWITCH, .least = own->type == OWN_POSITIVE_COUNT,        .most = INT32_MAX,
+                .is_own = true};
     }
     return (OptionSpec){0};
 }

@@ -123,7 +123,8 @@ static bool is_repeat(Run *run, accgen_event_kind kind, const char *format, cons
 void run_say(Run *run, accgen_event_kind kind, const char *format, ...) {
     char text[MOST_EVENT_BYTES];
     FORMAT_ARGUMENTS(text, format);
-    if (is_heard(run) && run_ok(run) && (kind == ACCGEN_EVENT_NOTE || !is_repeat(run, kind, format, text)))
+    bool is_said = is_heard(run) && (run->n_mutes == 0 || kind == ACCGEN_EVENT_NOT_CONVERGED);
+    if (is_said && run_ok(run) && (kind == ACCGEN_EVENT_NOTE || !is_repeat(run, kind, format, text)))
         deliver(run, &(accgen_event){.kind = kind, .text = text});
 }
 

@@ -43,6 +43,7 @@ typedef struct {
 
 typedef struct {
     RunSettings settings;
+    int n_mutes;      /* of the calling thread: above 0, notes and warnings reach no one */
     Repeats *repeats; /* per kind; NULL until the first warning */
     accgen_error *error;
     atomic_int status;
@@ -93,6 +94,15 @@ void run_advance(Run *run, double fraction);
 /* Events reach the listener only from the calling thread. */
 void run_emit(Run *run, accgen_event_kind kind, const NamedNumber *numbers, size_t count);
 PRINTF_LIKE(3) void run_say(Run *run, accgen_event_kind kind, const char *format, ...);
+
+/* Between these, what is found on the way to a result is not said. They nest. */
+static inline void run_mute(Run *run) {
+    run->n_mutes++;
+}
+
+static inline void run_unmute(Run *run) {
+    run->n_mutes--;
+}
 
 /* vsnprintf for text that quotes users' files and names, whose control characters must not reach a terminal. */
 void format_line(char *text, size_t size, const char *format, va_list arguments);

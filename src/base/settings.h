@@ -29,10 +29,6 @@ typedef enum {
     OPTION_KEEP,
     OPTION_START,
     OPTION_CARRY,
-    OPTION_KL,
-    OPTION_NEIGHBOURS,
-    OPTION_FEATURES,
-    OPTION_BALANCE,
     OPTION_SOURCE,
     OPTION_SOURCE_WEIGHTS,
     OPTION_REPEATS,
@@ -121,10 +117,7 @@ typedef struct {
     LabelledList maps;
     int keep, starts_from_sources, vectors_are_weights;
     size_t carry;
-    size_t blend; /* 0 or 1 for none */
-    double kl;
-    size_t neighbours, features;
-    double balance;
+    size_t blend;                                  /* 0 or 1 for none */
     const char *source, *source_weights;           /* or NULL */
     double own[MOST_METHODS][OWN_OPTIONS];         /* the options that methods declare; NaN unless given */
     const char *encoding, *label, *id, *threshold; /* or NULL */

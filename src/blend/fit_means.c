@@ -52,13 +52,9 @@ static void blend_block(void *context, size_t index) {
 
 static size_t list_blocks(const Plan *plan, RowBlock *blocks) {
     size_t count = 0;
-    for (size_t c = 0; c < plan->classes.count; c++) {
-        for (size_t row = plan->classes.starts[c]; row < plan->classes.starts[c + 1]; row++) {
-            if (row == plan->classes.starts[c] || plan->source_of[row] != plan->source_of[row - 1])
-                blocks[count++] = (RowBlock){c, row};
-            blocks[count - 1].count++;
-        }
-    }
+    for (size_t first = 0; first < plan->count; first += blocks[count++].count)
+        blocks[count] =
+            (RowBlock){class_of_row(plan->classes.starts, first), first, plan_block_end(plan, first) - first};
     return count;
 }
 
@@ -82,15 +78,11 @@ static bool join_blocks(const Blender *blender, size_t n_blocks, Plan *blended) 
     const Plan *plan = blender->plan;
     for (const RowBlock *block = blender->blocks; block < blender->blocks + n_blocks; block++) {
         size_t c = block->class_index, source = plan->source_of[block->first];
-        for (size_t g = 0; g < block->means.count; g++, blended->count++) {
-            blended->rows[blended->count] = block->means.rows[g];
-            blended->weights[blended->count] = block->means.weights[g];
-            if (blended->targets)
-                blended->targets[blended->count] = block->means.targets[g];
-            blended->source_of[blended->count] = source;
-            blended->origins[blended->count] = SIZE_MAX;
-        }
-        blended->classes.starts[c + 1] = blended->classes.starts[plan->classes.count] = blended->count;
+        const Means *means = &block->means;
+        for (size_t g = 0; g < means->count; g++)
+            plan_append(
+                blended, c,
+                (PlanRow){means->rows[g], means->weights[g], plan->targets ? means->targets[g] : 0, source, SIZE_MAX});
         bool is_labelled = source == OWN_ROW && !plan->rows[block->first].nature.is_guess;
         bool ends_class = block->first + block->count == plan->classes.starts[c + 1];
         if ((is_labelled && block->means.count == 0) || (ends_class && class_size(&blended->classes, c) == 0))
@@ -104,10 +96,8 @@ static bool blend_plan(Run *run, Arena *arena, const Plan *plan, size_t least, P
     Blender blender = {run, plan, least, row_set_new(arena, plan->count),
                        arena_buffer(arena, most_blocks, sizeof(RowBlock))};
     *blended = *plan;
-    blended->count = 0;
-    blended->margins = NULL;
     blended->expects_few_rows = false;
-    if (!plan_make_room(run, arena, plan->count, blended))
+    if (!plan_clear(run, arena, plan->count, blended))
         return false;
     for (size_t row = 0; row < plan->count; row++)
         if (row_is_raw(&plan->rows[row]))
@@ -116,8 +106,7 @@ static bool blend_plan(Run *run, Arena *arena, const Plan *plan, size_t least, P
     bool ok = run_tasks(run, n_blocks, blend_block, &blender) && join_blocks(&blender, n_blocks, blended);
     for (size_t b = 0; b < n_blocks; b++)
         arena_adopt(arena, &blender.blocks[b].arena);
-    return ok && (blended->scaled = plan_scale_rows(run, arena, plan, blended->rows, blended->count)) &&
-           (!plan->rows_changed || plan->rows_changed(run, arena, blended));
+    return ok && plan_take_new_rows(run, arena, blended);
 }
 
 /* ---- Offsets ---- */
@@ -209,12 +198,14 @@ static bool fit_offsets(Run *run, Arena *arena, const Plan *plan, const Settings
     return run_ok(run);
 }
 
-Model *blend_fit(Run *run, Arena *arena, const Plan *plan, const Settings *settings, double progress) {
+Model *blend_fit(Run *run, Arena *arena, const Plan *plan, FitTask task) {
+    const Settings *settings = task.settings;
     Plan blended;
     Settings plain = *settings;
     plain.probability = 0;
-    Model *model =
-        blend_plan(run, arena, plan, settings->blend, &blended) ? fit_model(run, &blended, &plain, progress) : NULL;
+    Model *model = blend_plan(run, arena, plan, settings->blend, &blended)
+                       ? fit_model(run, &blended, &(FitTask){&plain, task.progress, task.is_hidden})
+                       : NULL;
     if (model && model_raw_rows(model) > 0)
         run_record(run, ACCGEN_ERR_ARGUMENT,
                    "a source that would be mixed in whole holds rows, which cannot be blended");

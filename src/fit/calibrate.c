@@ -28,7 +28,7 @@ static Sample take_sample(Arena *arena, const Solved *solved, bool own) {
     for (size_t i = 0; i < pair->count && !arena->failed; i++) {
         const Plan *plan = solved->plan;
         size_t row = pair_row(plan, pair, i);
-        bool is_own = plan->source_of[row] == OWN_ROW && (!plan->n_sampled || plan->origins[row] < plan->n_sampled);
+        bool is_own = plan->source_of[row] == OWN_ROW && (!solved->n_sampled || plan->origins[row] < solved->n_sampled);
         if (own ? is_own : pair->form.n_domains == 0 || pair->form.domain[i] == 0) {
             sample.variables[sample.starts[2]++] = i;
             sample.starts[1] += i < pair->n_first;

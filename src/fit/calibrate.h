@@ -13,6 +13,7 @@ typedef struct {
     const Pair *pair;
     const Problem *problem;
     const Solution *solution; /* with its decisions */
+    size_t n_sampled;         /* as in the FitTask */
 } Solved;
 
 /* Uses held-out decision values. Where a class has too few rows for that, or the sigmoid would slope the wrong way, it

@@ -109,7 +109,7 @@ bool solve_dual(Run *run, const Plan *plan, const Pair *pair, Problem problem, S
     if (plan->type == SVM_NU_SVC)
         return solve_nu_classes(run, plan, pair, problem, solution);
     problem.has_tube = plan->type == SVM_EPSILON_SVR;
-    problem.tube = problem.has_tube ? plan->method_param : 0;
+    problem.tube = problem.has_tube ? plan->tube : 0;
     if (plan->type == SVM_C_SVC || plan->type == SVM_EPSILON_SVR)
         return solve(run, &problem, solution);
     Arena arena = {0};

@@ -52,8 +52,8 @@ static bool keep_provenance(Model *model, const Plan *plan) {
     }
     model->provenance = *provenance;
     model->provenance.cost = plan->cost;
-    model->provenance.nu = plan->type == SVM_C_SVC || plan->type == SVM_EPSILON_SVR || plan->is_settled ? 0 : plan->nu;
-    model->provenance.tube = plan->type == SVM_EPSILON_SVR && !plan->is_settled ? plan->method_param : 0;
+    model->provenance.nu = plan->nu;
+    model->provenance.tube = plan->tube;
     model->provenance.sources = records;
     return !model->arena.failed;
 }
@@ -120,7 +120,7 @@ static void report(Run *run, const Model *model, const PairResults *results) {
 }
 
 void check_gamma(Run *run, const Plan *plan, const Model *model) {
-    if (plan->kernel.kind != KERNEL_RBF || plan->is_settled || plan->count < 2 * GAMMA_SAMPLES || model->n_classes < 2)
+    if (plan->kernel.kind != KERNEL_RBF || plan->count < 2 * GAMMA_SAMPLES || model->n_classes < 2)
         return;
     /* A diagonal kernel makes every row a support vector; otherwise a few pairs will do. */
     size_t others = 10 * model_vectors(model) >= 9 * plan->count ? smaller_size(plan->count - 1, 1000) : GAMMA_SAMPLES;
@@ -140,17 +140,17 @@ void check_gamma(Run *run, const Plan *plan, const Model *model) {
                 least > 0.999 ? "constant, so all rows look alike" : "diagonal, so no row is like another");
 }
 
-Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double progress) {
+Model *fit_model(Run *run, const Plan *plan, const FitTask *task) {
+    const Settings *settings = task->settings;
     Arena arena = {0};
     KernelMatrix matrix;
     PairResults results;
     bool solved = matrix_open(run, &matrix, &plan->kernel, plan->scaled, &plan->classes, NULL, settings->cache) &&
-                  pair_results_new(run, &arena, plan, &results) &&
-                  pairs_solve(run, &(PairsTask){plan, settings, &matrix, progress}, &results);
+                  pair_results_new(run, &arena, plan, &results) && pairs_solve(run, plan, &matrix, task, &results);
     matrix_close(&matrix);
     Model *model = solved ? model_new(run) : NULL;
     if (model && (assemble(model, plan, &results, settings->probability) || run_out_of_memory(run)) &&
-        (!plan->finish || plan->finish(run, plan, results.mixes, model)))
+        (!plan->finish || plan->finish(run, plan, results.mixes, model)) && !task->is_hidden && plan_is_svm(plan))
         report(run, model, &results);
     if (model && settings->probability && plan->type == SVM_ONE_CLASS && !model->density_marks)
         run_say(run, ACCGEN_EVENT_WARNING,

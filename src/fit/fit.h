@@ -2,10 +2,10 @@
 #ifndef ACCGEN_FIT_FIT_H
 #define ACCGEN_FIT_FIT_H
 
-#include "fit/plan.h"
+#include "fit/pairs.h"
 
 /* Reports each pair to the listener, in order. NULL on failure. */
-Model *fit_model(Run *run, const Plan *plan, const Settings *settings, double progress);
+Model *fit_model(Run *run, const Plan *plan, const FitTask *task);
 
 /* Warns if the RBF kernel that gave this model is nearly constant or nearly diagonal on the rows. */
 void check_gamma(Run *run, const Plan *plan, const Model *model);

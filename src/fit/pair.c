@@ -33,14 +33,14 @@ bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t se
     return true;
 }
 
-Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *settings) {
+Problem pair_problem(const Plan *plan, const Pair *pair, KernelMatrix *matrix, const Settings *settings) {
     return (Problem){.matrix = matrix,
                      .first_class = pair->first,
                      .second_class = pair->second,
                      .form = pair->form,
                      .bound = pair->bound,
                      .linear_term = pair->linear_term,
-                     .tolerance = settings->tolerance,
+                     .tolerance = plan->tolerance,
                      .shrinking = settings->shrinking,
                      .most_iterations = settings->max_iterations};
 }

@@ -6,7 +6,7 @@
 
 /* The problem that the plan sets for two classes, and the same as the solver takes it. */
 bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t second, Pair *pair);
-Problem pair_problem(const Pair *pair, KernelMatrix *matrix, const Settings *settings);
+Problem pair_problem(const Plan *plan, const Pair *pair, KernelMatrix *matrix, const Settings *settings);
 /* By the plan's own means, if it has any. */
 bool pair_solve(Run *run, const Plan *plan, const Pair *pair, const Problem *problem, Solution *solution);
 

@@ -9,7 +9,9 @@
 
 typedef struct {
     Run *run;
-    const PairsTask *task;
+    const Plan *plan;
+    KernelMatrix *matrix;
+    const FitTask *task;
     const PairResults *results;
     Ranked *queue;     /* the larger pairs first */
     double total_rows; /* over all pairs */
@@ -29,18 +31,18 @@ bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *res
     return run_granted(run, arena);
 }
 
-static void start_from_source(const Plan *plan, const Pair *pair) {
-    if (!plan->margins || isnan(plan->margins[pair_entry(plan, pair, 0)]))
+static void start_from_source(const Plan *plan, const double *margins, const Pair *pair) {
+    if (!margins || isnan(margins[pair_entry(plan, pair, 0)]))
         return;
     for (size_t i = 0; i < pair->count; i++)
-        pair->start[i] = plan->margins[pair_entry(plan, pair, i)];
+        pair->start[i] = margins[pair_entry(plan, pair, i)];
     start_from_margins(pair->start, pair->bound, pair->n_first, pair->count);
 }
 
-static void start_from_last_model(const Plan *plan, const Pair *pair) {
+static void start_from_last_model(const Plan *plan, const double *starts, const Pair *pair) {
     const KernelForm *form = &pair->form;
     for (size_t i = 0; i < pair->count; i++) {
-        double coefficient = plan->starts[pair_entry(plan, pair, i)];
+        double coefficient = starts[pair_entry(plan, pair, i)];
         double coupling = form->n_domains ? form->coupling[form->domain[i]] : 1;
         pair->start[i] = coupling > 0 ? (i < pair->n_first ? 1 : -1) * coefficient / coupling : 0;
     }
@@ -53,7 +55,7 @@ static void fold_form(const Work *work, const Pair *pair, const Solution *soluti
     result->rho = solution->rho;
     for (size_t i = 0; i < pair->count; i++) {
         double beta = solution->beta[i];
-        work->results->coefficients[pair_entry(work->task->plan, pair, i)] =
+        work->results->coefficients[pair_entry(work->plan, pair, i)] =
             form->n_domains ? beta * form->coupling[form->domain[i]] : beta;
         for (size_t a = 0; beta != 0 && a < form->rank; a++)
             result->rho -= beta * form->factors[i * form->rank + a] * form->core[a];
@@ -71,10 +73,10 @@ static void summarise(const Plan *plan, const Pair *pair, const Solution *soluti
         result->bounded_vectors += alpha > 0 && alpha >= pair->bound[i] / unit;
         same_bounds &= pair->bound[i] == pair->bound[0];
     }
-    bool settles_nu = same_bounds && !plan->is_settled && (plan->type == SVM_C_SVC || plan->type == SVM_EPSILON_SVR);
+    bool settles_nu = same_bounds && (plan->type == SVM_C_SVC || plan->type == SVM_EPSILON_SVR);
     result->nu = settles_nu ? total / (pair->bound[0] * (double)pair->count) : (double)NAN;
     result->cost = plan->type == SVM_NU_SVC ? 1 / solution->margin : (double)NAN;
-    result->tube = plan->type == SVM_NU_SVR && !plan->is_settled ? -solution->margin : (double)NAN;
+    result->tube = plan->type == SVM_NU_SVR ? -solution->margin : (double)NAN;
     result->objective = solution->objective;
     result->iterations = solution->iterations;
     result->converged = solution->converged;
@@ -101,7 +103,7 @@ static void calibrate(const Work *work, Arena *arena, const Solved *solved, Pair
 }
 
 static void share_sigmoid(const Work *work) {
-    const Plan *plan = work->task->plan;
+    const Plan *plan = work->plan;
     Sigmoid shared = {-shared_slope(plan, work->held_out), 0};
     for (size_t pair = 0; pair < pair_count(plan->classes.count); pair++)
         if (shares_sigmoid(plan, work->results->pairs[pair].first, work->results->pairs[pair].second))
@@ -109,37 +111,38 @@ static void share_sigmoid(const Work *work) {
 }
 
 static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
-    const PairsTask *task = work->task;
+    const FitTask *task = work->task;
+    const Plan *plan = work->plan;
     const Settings *settings = task->settings;
     Pair pair;
-    if (!pair_pose(work->run, arena, task->plan, result->first, result->second, &pair))
+    if (!pair_pose(work->run, arena, plan, result->first, result->second, &pair))
         return;
-    if (task->plan->starts)
-        start_from_last_model(task->plan, &pair);
+    if (task->starts)
+        start_from_last_model(plan, task->starts, &pair);
     else
-        start_from_source(task->plan, &pair);
-    Problem problem = pair_problem(&pair, task->matrix, settings);
+        start_from_source(plan, task->margins, &pair);
+    Problem problem = pair_problem(plan, &pair, work->matrix, settings);
     problem.progress =
         task->progress * (double)pair.count / work->total_rows / (settings->probability ? CALIBRATION_FOLDS + 1 : 1);
     Solution solution = {.beta = pair.start};
     if (settings->probability)
         solution.decisions = arena_buffer(arena, pair.count, sizeof(double));
-    if (!run_granted(work->run, arena) || !pair_solve(work->run, task->plan, &pair, &problem, &solution))
+    if (!run_granted(work->run, arena) || !pair_solve(work->run, plan, &pair, &problem, &solution))
         return;
-    if (task->plan->type == SVM_NU_SVC && solution.margin == 0) {
-        const Classes *classes = &task->plan->classes;
+    if (plan->type == SVM_NU_SVC && solution.margin == 0) {
+        const Classes *classes = &plan->classes;
         run_record(work->run, ACCGEN_ERR_ARGUMENT,
                    "with nu = %g the classes %.100s and %.100s have no margin, so the coefficients are not finite; "
                    "raise nu, or use C-SVC",
-                   task->plan->nu, spell(&task->plan->names, classes->labels[pair.first]).text,
-                   spell(&task->plan->names, classes->labels[pair.second]).text);
+                   plan->nu, spell(&plan->names, classes->labels[pair.first]).text,
+                   spell(&plan->names, classes->labels[pair.second]).text);
         return;
     }
     fold_form(work, &pair, &solution, result);
-    summarise(task->plan, &pair, &solution, result);
-    memcpy(work->results->mixes + (size_t)(result - work->results->pairs) * task->plan->n_mixed, pair.mix,
-           task->plan->n_mixed * sizeof(double));
-    calibrate(work, arena, &(Solved){task->plan, &pair, &problem, &solution}, result);
+    summarise(plan, &pair, &solution, result);
+    memcpy(work->results->mixes + (size_t)(result - work->results->pairs) * plan->n_mixed, pair.mix,
+           plan->n_mixed * sizeof(double));
+    calibrate(work, arena, &(Solved){plan, &pair, &problem, &solution, task->n_sampled}, result);
 }
 
 static void solve_queued(void *context, size_t index) {
@@ -150,12 +153,17 @@ static void solve_queued(void *context, size_t index) {
     arena_free(&arena);
 }
 
-bool pairs_solve(Run *run, const PairsTask *task, const PairResults *results) {
+bool pairs_solve(Run *run, const Plan *plan, KernelMatrix *matrix, const FitTask *task, const PairResults *results) {
     Arena arena = {0};
-    size_t n_classes = task->plan->classes.count, count = pair_count(n_classes);
-    Work work = {run, task, results, arena_buffer(&arena, count, sizeof(Ranked)),
-                 (double)task->plan->count * (double)(n_classes - 1)};
-    size_t entries = task->plan->expects_few_rows ? task->plan->count * row_width(n_classes) : 0;
+    size_t n_classes = plan->classes.count, count = pair_count(n_classes);
+    Work work = {run,
+                 plan,
+                 matrix,
+                 task,
+                 results,
+                 arena_buffer(&arena, count, sizeof(Ranked)),
+                 (double)plan->count * (double)(n_classes - 1)};
+    size_t entries = plan->expects_few_rows ? plan->count * row_width(n_classes) : 0;
     work.held_out = arena_buffer(&arena, entries, sizeof(double));
     if (run_granted(run, &arena)) {
         for (size_t i = 0; i < entries; i++)

@@ -21,14 +21,17 @@ typedef struct {
     PairResult *pairs;
 } PairResults;
 
+/* How a plan is fitted. The arrays are by pair_entry, and may be NULL. */
 typedef struct {
-    const Plan *plan;
     const Settings *settings;
-    KernelMatrix *matrix;
-    double progress; /* its part of the call's */
-} PairsTask;
+    double progress;       /* its part of the call's */
+    bool is_hidden;        /* the model is only a part of the user's, so its pairs are not reported */
+    const double *margins; /* y f(x) under a source, to start from; NaN where there is none */
+    const double *starts;  /* or else a coefficient to start from, which in a classifier is its size */
+    size_t n_sampled;      /* 0, or only the data's rows before this one are a fair sample */
+} FitTask;
 
 bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *results);
-bool pairs_solve(Run *run, const PairsTask *task, const PairResults *results);
+bool pairs_solve(Run *run, const Plan *plan, KernelMatrix *matrix, const FitTask *task, const PairResults *results);
 
 #endif

@@ -24,8 +24,9 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
     *plan = (Plan){.kernel = {(KernelKind)settings->kernel, (int)settings->degree, 0, settings->coef0}};
     plan->type = (SvmType)settings->type;
     plan->cost = plan->type == SVM_NU_SVC || plan->type == SVM_ONE_CLASS ? 1 : settings->cost;
-    plan->nu = settings->nu;
-    plan->method_param = plan->type == SVM_EPSILON_SVR ? settings->epsilon : 0;
+    plan->nu = plan->type == SVM_C_SVC || plan->type == SVM_EPSILON_SVR ? 0 : settings->nu;
+    plan->tube = plan->type == SVM_EPSILON_SVR ? settings->epsilon : 0;
+    plan->tolerance = settings->tolerance;
     plan->typical_weight = 1;
     plan->provenance.features = (size_t)data->largest_index;
     plan->schema = data->schema;
@@ -47,7 +48,6 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
     plan->origins = order;
     plan->targets =
         type_is_regression(settings->type) ? arena_pick(arena, data->labels, order, plan->count, sizeof(double)) : NULL;
-    plan->privileged = rows_pick(arena, data->privileged, order, plan->count);
     plan->n_own_classes = plan->classes.count;
     weigh_classes(plan, settings);
     return run_granted(run, arena);
@@ -72,41 +72,56 @@ static const CarriedRow *without_overruled(Arena *arena, const Plan *plan, const
     return kept;
 }
 
-bool plan_make_room(Run *run, Arena *arena, size_t count, Plan *plan) {
+PlanRow plan_row(const Plan *plan, size_t row) {
+    return (PlanRow){plan->rows[row], plan->weights[row], plan->targets ? plan->targets[row] : 0, plan->source_of[row],
+                     plan->origins[row]};
+}
+
+bool plan_clear(Run *run, Arena *arena, size_t most, Plan *plan) {
+    plan->count = 0;
     plan->classes.starts = arena_array(arena, plan->classes.count + 1, sizeof(size_t));
-    plan->rows = arena_buffer(arena, count, sizeof *plan->rows);
-    plan->weights = arena_buffer(arena, count, sizeof *plan->weights);
-    plan->targets = plan->targets ? arena_buffer(arena, count, sizeof *plan->targets) : NULL;
-    plan->source_of = arena_buffer(arena, count, sizeof *plan->source_of);
-    plan->origins = arena_buffer(arena, count, sizeof *plan->origins);
+    plan->rows = arena_buffer(arena, most, sizeof *plan->rows);
+    plan->weights = arena_buffer(arena, most, sizeof *plan->weights);
+    plan->targets = plan->targets ? arena_buffer(arena, most, sizeof *plan->targets) : NULL;
+    plan->source_of = arena_buffer(arena, most, sizeof *plan->source_of);
+    plan->origins = arena_buffer(arena, most, sizeof *plan->origins);
     return run_granted(run, arena);
+}
+
+void plan_append(Plan *plan, size_t class_index, PlanRow row) {
+    size_t at = plan->count++;
+    plan->rows[at] = row.row;
+    plan->weights[at] = row.weight;
+    plan->source_of[at] = row.source;
+    plan->origins[at] = row.origin;
+    if (plan->targets)
+        plan->targets[at] = row.target;
+    for (size_t c = class_index; c < plan->classes.count; c++)
+        plan->classes.starts[c + 1] = plan->count;
+}
+
+bool plan_take_new_rows(Run *run, Arena *arena, Plan *plan) {
+    return (plan->scaled = plan_scale_rows(run, arena, plan, plan->rows, plan->count)) &&
+           (!plan->rows_changed || plan->rows_changed(run, arena, plan));
 }
 
 bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *plan, const CarriedRow *carried,
                       size_t n_carried) {
     Plan old = *plan;
     carried = without_overruled(arena, plan, carried, &n_carried);
-    plan->count += n_carried;
-    if (!plan_make_room(run, arena, plan->count, plan))
+    if (!plan_clear(run, arena, old.count + n_carried, plan))
         return false;
-    for (size_t c = 0, row = 0; c < plan->classes.count; c++) {
-        for (size_t before = old.classes.starts[c]; before < old.classes.starts[c + 1]; before++, row++) {
-            plan->rows[row] = old.rows[before];
-            plan->weights[row] = old.weights[before];
-            plan->origins[row] = old.origins[before];
-            plan->source_of[row] = old.source_of[before];
-        }
+    for (size_t c = 0; c < plan->classes.count; c++) {
+        for (size_t row = old.classes.starts[c]; row < old.classes.starts[c + 1]; row++)
+            plan_append(plan, c, plan_row(&old, row));
         for (const CarriedRow *vector = carried; vector < carried + n_carried; vector++) {
             if (vector->class_index != c)
                 continue;
-            plan->rows[row] = vector->row;
-            plan->weights[row] = plan->typical_weight * class_weight(settings, plan->classes.labels[c]) *
-                                 (vector->row.nature.is_guess ? GUESS_WEIGHT : 1);
-            plan->origins[row] = SIZE_MAX;
-            plan->source_of[row++] = vector->source;
+            double weight = plan->typical_weight * class_weight(settings, plan->classes.labels[c]) *
+                            (vector->row.nature.is_guess ? GUESS_WEIGHT : 1);
+            plan_append(plan, c, (PlanRow){vector->row, weight, 0, vector->source, SIZE_MAX});
             plan->provenance.sources[vector->source].gave[c]++;
         }
-        plan->classes.starts[c + 1] = row;
     }
     return true;
 }
@@ -125,6 +140,13 @@ size_t plan_own_rows(const Plan *plan, const Row *rows, Row *own) {
         if (plan->source_of[row] == OWN_ROW)
             own[count++] = rows[row];
     return count;
+}
+
+size_t plan_block_end(const Plan *plan, size_t first) {
+    size_t end = first, class_end = plan->classes.starts[class_of_row(plan->classes.starts, first) + 1];
+    while (end < class_end && plan->source_of[end] == plan->source_of[first])
+        end++;
+    return end;
 }
 
 size_t plan_own_size(const Plan *plan, size_t c) {

@@ -41,12 +41,11 @@ struct Plan {
     Scaling scaling;
     const Row *scaled;
     Kernel kernel;
-    double cost, nu;
-    bool is_settled;                /* nothing is left to tune */
-    double usual_cost, usual_gamma; /* where a search starts; 0 for values that suit the data's scale */
-    bool skips_search;              /* and takes the usual values as they are */
-    double typical_weight;          /* of a row, over the mean weight: carried rows get it, and C is measured in it */
-    bool expects_few_rows;          /* its offsets and sigmoids allow for classes with few rows of the data's own */
+    double cost, nu, tube; /* whichever the type has; else 0 */
+    double tolerance;
+    double method_param;   /* the method's own setting that a search may turn; else 0 */
+    double typical_weight; /* of a row, over the mean weight: carried rows get it, and C is measured in it */
+    bool expects_few_rows; /* its offsets and sigmoids allow for classes with few rows of the data's own */
     Provenance provenance;
     /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
     bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);
@@ -59,12 +58,6 @@ struct Plan {
     bool (*rows_changed)(Run *run, Arena *arena, Plan *plan);
     size_t n_mixed;
     const void *context;
-    double method_param;         /* the method's own setting that a search may turn, or epsilon-SVR's tube; else 0 */
-    double options[OWN_OPTIONS]; /* those that the method declares */
-    size_t n_sampled;            /* 0, or only the data's rows before this one are a fair sample */
-    const double *starts;        /* or NULL. By pair_entry: a coefficient to start from, or in a classifier its size. */
-    const Row *privileged;       /* or NULL; per row */
-    const double *margins; /* or NULL. By pair_entry: y f(x) under a source, to start from; NaN where there is none. */
 };
 
 /* A source's vector that joins the training rows. */
@@ -73,11 +66,28 @@ typedef struct {
     size_t class_index, source;
 } CarriedRow;
 
+/* A regression with a solve of its own is no SVR: it has nothing to tune, and no solver to report on. */
+static inline bool plan_is_svm(const Plan *plan) {
+    return !(plan->targets && plan->solve);
+}
+
 /* The plain SVM on the rows of positive weight, so far without scaling or gamma. */
 bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);
 
-/* Gives the plan new, unfilled arrays for this many rows, and empty classes. */
-bool plan_make_room(Run *run, Arena *arena, size_t count, Plan *plan);
+/* One of a plan's rows, with all that goes with it. */
+typedef struct {
+    Row row;
+    double weight, target;
+    size_t source, origin;
+} PlanRow;
+
+PlanRow plan_row(const Plan *plan, size_t row);
+
+/* Empties the plan, and gives it new arrays for this many rows. They are then appended class by class. */
+bool plan_clear(Run *run, Arena *arena, size_t most, Plan *plan);
+void plan_append(Plan *plan, size_t class_index, PlanRow row);
+/* Scales the rows that were appended, and lets the method measure them. */
+bool plan_take_new_rows(Run *run, Arena *arena, Plan *plan);
 
 /* Puts the carried rows, in their order, at the ends of their classes. A guess gives way to the same row in the data.
  */
@@ -89,6 +99,9 @@ double plan_spread(const Plan *plan);
 
 /* Of `rows`, which has one for each of the plan's, copies the data's own to `own`, and returns their number. */
 size_t plan_own_rows(const Plan *plan, const Row *rows, Row *own);
+
+/* The end of the rows from `first` on that have its class and its source. */
+size_t plan_block_end(const Plan *plan, size_t first);
 
 /* How many of a class's rows are the data's own. */
 size_t plan_own_size(const Plan *plan, size_t c);

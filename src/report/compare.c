@@ -181,24 +181,9 @@ static void put_verdict(const Comparison *comparison) {
 
 /* ---- Contenders ---- */
 
-/* Every method is tuned. With the balanced metric all weigh the classes as auto does, so that only the sources differ.
- */
-static Settings settings_for(const Comparison *comparison, const Method *method) {
-    Settings settings = *comparison->request->settings;
-    settings.method = (int)method_number(method);
-    settings.tune = 1;
-    settings.searches_briefly = !comparison->test;
-    settings.metric = (int)comparison->metric;
-    settings.given[OPTION_METHOD] = true;
-    settings.given[OPTION_METRIC] = true;
-    if (comparison->metric == METRIC_BALANCED)
-        balance_unless_weighted(&settings, comparison->request->data);
-    return settings;
-}
-
-static Request request_with(const Comparison *comparison, const Settings *settings) {
+static Request request_for(const Comparison *comparison, const Method *method) {
     Request request = *comparison->request;
-    request.settings = settings;
+    request.method = method;
     request.progress /= (double)(comparison->n_rounds * method_count());
     return request;
 }
@@ -242,10 +227,11 @@ static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, T
     for (int kind = 0; SCALING_NAMES[kind]; kind++) {
         if (!(kinds >> kind & 1))
             continue;
-        Settings settings = settings_for(comparison, &METHOD_AUTO);
+        Settings settings = *comparison->request->settings;
         settings.scale = kind;
         settings.given[OPTION_SCALE] = true;
-        Request request = request_with(comparison, &settings);
+        Request request = request_for(comparison, &METHOD_AUTO);
+        request.settings = &settings;
         request.n_sources = 0;
         Trial trial;
         if (!label_judged_rows(comparison, &request, comparison->labels, &trial))
@@ -261,8 +247,7 @@ static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, T
 }
 
 static bool try_auto_and_alone(const Comparison *comparison) {
-    Settings settings = settings_for(comparison, &METHOD_AUTO);
-    Request request = request_with(comparison, &settings);
+    Request request = request_for(comparison, &METHOD_AUTO);
     Trial with_sources = {0}, alone = {0};
     if (!label_judged_rows(comparison, &request, comparison->automatic, &with_sources) ||
         !try_alone(comparison, with_sources.effort.scalings, &alone))
@@ -274,21 +259,20 @@ static bool try_auto_and_alone(const Comparison *comparison) {
 }
 
 static bool try_method(const Comparison *comparison, const Method *method) {
-    Settings settings = settings_for(comparison, method);
-    Request request = request_with(comparison, &settings);
-    SourceLengths lengths = {0};
-    request.lengths = &lengths;
+    Request request = request_for(comparison, method);
+    MethodCache cache = {0};
+    request.cache = &cache;
     char room[160];
     const char *objection = method_objection(&request, &comparison->classes, ROW_LIMIT_DIVISOR, room, sizeof room);
     const Settings *asked = comparison->request->settings;
-    if (asked->given[OPTION_METHOD] && asked->method != settings.method)
+    if (asked->given[OPTION_METHOD] && method_at((size_t)asked->method) != method)
         objection = "--method names another";
     Trial trial;
     if (objection)
         report_put_text(comparison->report, FIRST_METHOD_ROW + method_number(method), "skipped", "%s", objection);
     else if (label_judged_rows(comparison, &request, comparison->labels, &trial))
         put_method(comparison, method, comparison->labels, trial);
-    arena_free(&lengths.arena);
+    arena_free(&cache.arena);
     return run_ok(comparison->run);
 }
 
@@ -360,24 +344,25 @@ static void try_all(Comparison *comparison, Arena *arena) {
         try_source(comparison, &request->sources[s], FIRST_METHOD_ROW + n_methods + s);
 }
 
-/* The data and sources are prepared as for auto, whichever method the settings name. */
-static bool prepare_inputs(Run *run, Arena *arena, Request *request, Dataset *test) {
-    const Settings *asked = request->settings;
-    Settings settings = *asked;
-    settings.method = (int)method_number(&METHOD_AUTO);
-    settings.given[OPTION_METHOD] = true;
-    request->settings = &settings;
-    request->in_fold = true;
-    bool ok =
-        prepare_request(run, arena, request) && (!test || arrange_columns(run, arena, request->data->schema, test));
-    request->settings = asked;
-    return ok;
+/* Every method is tuned. With the balanced metric all weigh the classes as auto does, so that only the sources differ.
+ */
+static Settings settings_for_all(const Request *request, bool has_test) {
+    Settings settings = *request->settings, automatic = settings;
+    balance_unless_weighted(&automatic, request->data);
+    settings.tune = 1;
+    settings.searches_briefly = !has_test;
+    settings.metric = (int)metric_of(&automatic);
+    settings.given[OPTION_METRIC] = true;
+    settings.balanced = settings.metric == METRIC_BALANCED ? automatic.balanced : settings.balanced;
+    return settings;
 }
 
 Report *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds) {
-    Settings settings = *given->settings;
-    balance_unless_weighted(&settings, given->data);
+    Settings settings = settings_for_all(given, given_test != NULL);
     Request request = *given;
+    request.settings = &settings;
+    request.method = &METHOD_AUTO; /* for what is checked, whichever method the settings name */
+    request.in_fold = true;
     Dataset test = given_test ? *given_test : (Dataset){0};
     Comparison comparison = {run, &request, given_test ? &test : NULL, .metric = metric_of(&settings),
                              .is_regression = type_is_regression(settings.type)};
@@ -388,7 +373,8 @@ Report *compare_methods(Run *run, const Request *given, const Dataset *given_tes
     } else if (settings.type == SVM_ONE_CLASS || (given_test && !test.labels)) {
         run_record(run, ACCGEN_ERR_ARGUMENT,
                    "methods are compared by their errors, which need labels, and more than one class");
-    } else if (prepare_inputs(run, &arena, &request, given_test ? &test : NULL)) {
+    } else if (prepare_request(run, &arena, &request) &&
+               (!given_test || arrange_columns(run, &arena, request.data->schema, &test))) {
         comparison.judged = given_test ? &test : request.data;
         comparison.seen = overlap_find(run, &arena, &request, comparison.judged);
         if (comparison.seen && prepare(&comparison, &arena, n_folds ? n_folds : USUAL_FOLDS))

@@ -17,15 +17,13 @@ const char *method_objection(const Request *request, const Classes *classes, siz
         return "a hard margin (C = inf) is for a plain SVM, with no tuning and no start from sources";
     if (settings->blend > 1 && !method->takes_any_rows)
         return "it needs single rows, so they cannot be blended (auto and none can)";
-    Request with_options = *request;
-    method_options(method, settings, with_options.options);
     size_t largest = 0, second = 0;
     for (size_t c = 0; c < classes->count; c++) {
         second = larger_size(second, smaller_size(largest, class_size(classes, c)));
         largest = larger_size(largest, class_size(classes, c));
     }
     if (method->most_rows == 0 || largest + second <= method->most_rows / divisor)
-        return method->objection ? method->objection(&with_options) : NULL;
+        return method->objection ? method->objection(request) : NULL;
     snprintf(room, size, "its time grows with the cube of the rows, and two classes have %zu, where it takes %zu",
              largest + second, method->most_rows / divisor);
     return room;

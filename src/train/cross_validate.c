@@ -7,7 +7,9 @@
 
 bool train_and_label(Run *run, const Request *request, const Dataset *test, double *labels, Effort *effort) {
     double start = seconds_now();
+    run_mute(run);
     Model *model = train_model(run, request);
+    run_unmute(run);
     if (!model)
         return false;
     effort->models++;

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-bool gathered_check(Run *run, const Request *request) {
+bool gathered_check(Run *run, const Request *request, size_t n_sampled) {
     const Settings *settings = request->settings;
-    if (request->n_sampled == 0 || request->n_sampled > request->data->count)
+    if (n_sampled == 0 || n_sampled > request->data->count)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the sample must be from 1 to all of the rows");
     bool has_type = settings->type == SVM_C_SVC || (settings->type == SVM_EPSILON_SVR && request->n_sources == 0);
     return (has_type && method_of(request)->takes_any_rows && settings->blend < 2 && !settings->keep &&
@@ -18,46 +18,28 @@ bool gathered_check(Run *run, const Request *request) {
                "no keep and no precomputed kernel");
 }
 
-static void append(Plan *plan, const Dataset *data, Row row, double weight, size_t source, size_t origin) {
-    plan->rows[plan->count] = row;
-    plan->weights[plan->count] = weight;
-    plan->source_of[plan->count] = source;
-    plan->origins[plan->count] = origin;
-    if (plan->targets)
-        plan->targets[plan->count] = data->labels[origin];
-    plan->count++;
-}
-
-static void append_planned(Plan *plan, const Dataset *data, const Plan *sample, size_t first, size_t end) {
-    for (size_t row = first; row < end; row++)
-        append(plan, data, sample->rows[row], sample->weights[row], sample->source_of[row], sample->origins[row]);
-}
-
-static bool join_rows(Run *run, Arena *arena, const Request *request, Plan *plan) {
-    const Dataset *data = request->data;
+static bool join_rows(Run *run, Arena *arena, const Dataset *data, size_t n_sampled, Plan *plan) {
     const Plan sample = *plan;
     size_t n_picked = 0;
-    for (size_t r = request->n_sampled; r < data->count; r++)
+    for (size_t r = n_sampled; r < data->count; r++)
         n_picked += dataset_weight(data, r) > 0;
-    plan->count = 0;
-    if (!plan_make_room(run, arena, sample.count + n_picked, plan))
+    if (!plan_clear(run, arena, sample.count + n_picked, plan))
         return false;
     for (size_t c = 0; c < sample.classes.count; c++) {
         size_t first = sample.classes.starts[c], own_end = first + plan_own_size(&sample, c);
         double factor = own_end > first ? sample.weights[first] / dataset_weight(data, sample.origins[first]) : 0;
-        append_planned(plan, data, &sample, first, own_end);
-        for (size_t r = request->n_sampled; own_end > first && r < data->count; r++)
+        for (size_t row = first; row < own_end; row++)
+            plan_append(plan, c, plan_row(&sample, row));
+        for (size_t r = n_sampled; own_end > first && r < data->count; r++)
             if (dataset_weight(data, r) > 0 && (plan->targets || data->labels[r] == sample.classes.labels[c]))
-                append(plan, data, data->rows[r], factor * dataset_weight(data, r), OWN_ROW, r);
-        append_planned(plan, data, &sample, own_end, sample.classes.starts[c + 1]);
-        plan->classes.starts[c + 1] = plan->count;
+                plan_append(plan, c,
+                            (PlanRow){data->rows[r], factor * dataset_weight(data, r), data->labels[r], OWN_ROW, r});
+        for (size_t row = own_end; row < sample.classes.starts[c + 1]; row++)
+            plan_append(plan, c, plan_row(&sample, row));
     }
     if (plan->count < sample.count + n_picked)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a row after the sample has a class that the sample lacks");
-    plan->n_sampled = request->n_sampled;
-    plan->margins = NULL;
-    return (plan->scaled = plan_scale_rows(run, arena, plan, plan->rows, plan->count)) &&
-           (!plan->rows_changed || plan->rows_changed(run, arena, plan));
+    return plan_take_new_rows(run, arena, plan);
 }
 
 static bool has_same_classes(const Model *model, const Plan *plan) {
@@ -68,7 +50,7 @@ static bool has_same_classes(const Model *model, const Plan *plan) {
 }
 
 /* Vectors are found by their values, as a model that was saved does not know its rows' numbers. */
-static bool find_starts(Run *run, Arena *arena, const Model *last, Plan *plan) {
+static bool find_starts(Run *run, Arena *arena, const Model *last, const Plan *plan, FitTask *task) {
     const Term *term = last->terms;
     size_t width = row_width(plan->classes.count);
     RowSet vectors = row_set_new(arena, term->count);
@@ -84,11 +66,13 @@ static bool find_starts(Run *run, Arena *arena, const Model *last, Plan *plan) {
             starts[row * width + column] = plan->targets ? coefficient : fabs(coefficient);
         }
     }
-    plan->starts = starts;
+    task->starts = starts;
     return true;
 }
 
-bool gathered_join(Run *run, Arena *arena, const Request *request, Plan *plan) {
-    return join_rows(run, arena, request, plan) &&
-           (!request->last || !has_same_classes(request->last, plan) || find_starts(run, arena, request->last, plan));
+bool gathered_join(Run *run, Arena *arena, const Dataset *data, Round round, Plan *plan, FitTask *task) {
+    task->n_sampled = round.n_sampled;
+    task->margins = NULL;
+    return join_rows(run, arena, data, round.n_sampled, plan) &&
+           (!round.last || !has_same_classes(round.last, plan) || find_starts(run, arena, round.last, plan, task));
 }

@@ -3,11 +3,18 @@
 #ifndef ACCGEN_TRAIN_GATHERED_H
 #define ACCGEN_TRAIN_GATHERED_H
 
+#include "fit/fit.h"
 #include "transfer/request.h"
 
-bool gathered_check(Run *run, const Request *request);
+/* {0} is a training on all the rows at once. */
+typedef struct {
+    size_t n_sampled;  /* this many first rows are a fair sample; the others were picked as hard */
+    const Model *last; /* or NULL: a model of fewer of the rows, from which the solver starts */
+} Round;
 
-/* Takes the plan of the sample to all of the request's rows, with a start from its last model. */
-bool gathered_join(Run *run, Arena *arena, const Request *request, Plan *plan);
+bool gathered_check(Run *run, const Request *request, size_t n_sampled);
+
+/* Takes the plan of the sample to all of the data's rows, with a start from the last model. */
+bool gathered_join(Run *run, Arena *arena, const Dataset *data, Round round, Plan *plan, FitTask *task);
 
 #endif

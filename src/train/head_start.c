@@ -34,14 +34,14 @@ static void take_if_better(const SourceMargins *current, size_t first, size_t se
     *least_loss = fmin(*least_loss, loss);
 }
 
-bool head_start_find(Run *run, Arena *arena, const Request *request, Plan *plan) {
+const double *head_start_find(Run *run, Arena *arena, const Request *request, const Plan *plan) {
     size_t n_classes = plan->classes.count, entries = plan->count * row_width(n_classes);
     const Match *matches = match_sources(run, arena, request, &plan->classes);
     SourceMargins current = {plan, NULL, arena_buffer(arena, entries, sizeof(double))};
     double *best = arena_buffer(arena, entries, sizeof *best);
     double *losses = arena_array(arena, pair_count(n_classes), sizeof *losses);
     if (!matches || !run_granted(run, arena))
-        return false;
+        return NULL;
     for (size_t i = 0; i < entries; i++)
         best[i] = NAN;
     for (current.match = matches; current.match < matches + request->n_sources; current.match++) {
@@ -49,11 +49,10 @@ bool head_start_find(Run *run, Arena *arena, const Request *request, Plan *plan)
         if (outcome != SOURCE_USED && outcome != SOURCE_NO_ROWS)
             continue;
         if (!source_decide(run, current.match->source, (Visit){plan->rows, plan->count, note_margins, &current}))
-            return false;
+            return NULL;
         for (size_t a = 0; a < n_classes; a++)
             for (size_t b = a + 1; b < n_classes; b++)
                 take_if_better(&current, a, b, &losses[pair_index(n_classes, a, b)], best);
     }
-    plan->margins = best;
-    return true;
+    return best;
 }

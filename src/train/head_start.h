@@ -4,8 +4,8 @@
 
 #include "transfer/request.h"
 
-/* Sets plan->margins. Each pair takes those of the source with the least hinge loss on its rows, if that is less than
- * the loss of f = 0. */
-bool head_start_find(Run *run, Arena *arena, const Request *request, Plan *plan);
+/* The margins for a FitTask, or NULL on failure. Each pair takes those of the source with the least hinge loss on its
+ * rows, if that is less than the loss of f = 0. */
+const double *head_start_find(Run *run, Arena *arena, const Request *request, const Plan *plan);
 
 #endif

@@ -165,7 +165,7 @@ static void try_pair(CvScorer *cv, size_t index) {
     Pair pair;
     if (pair_pose(cv->run, &arena, &cv->plan, cv->pairs[index].first, cv->pairs[index].second, &pair)) {
         bool in_turn = cv->plan.solve || pair.count <= WHOLE_SET;
-        Problem problem = pair_problem(&pair, &cv->matrix, cv->settings);
+        Problem problem = pair_problem(&cv->plan, &pair, &cv->matrix, cv->settings);
         problem.kept = in_turn && !cv->plan.solve ? &kept : NULL;
         if (cv->plan.targets)
             problem.tolerance = TOLERANCE / 4 * plan_spread(&cv->plan);
@@ -234,9 +234,11 @@ static double score_values(const CvScorer *cv) {
 bool cv_score(CvScorer *cv, double progress, double *errors) {
     const Plan *plan = &cv->plan;
     bool is_alike = cv->is_open && cv->last_gamma == plan->kernel.gamma &&
-                    cv->last_method_param == plan->method_param && !plan->solve && plan->type != SVM_NU_SVR;
+                    cv->last_method_param == plan->method_param && cv->last_tube == plan->tube && !plan->solve &&
+                    plan->type != SVM_NU_SVR;
     cv->rise = is_alike && plan->cost >= cv->last_cost ? plan->cost / cv->last_cost : 0;
     cv->last_method_param = plan->method_param;
+    cv->last_tube = plan->tube;
     cv->last_cost = plan->cost;
     if (!cv->is_open || cv->last_gamma != plan->kernel.gamma) {
         cv_close(cv);

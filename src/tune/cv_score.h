@@ -21,7 +21,7 @@ typedef struct {
     Products products;
     KernelMatrix matrix;
     bool is_open;
-    double last_gamma, last_method_param, last_cost, progress;
+    double last_gamma, last_method_param, last_tube, last_cost, progress;
     double rise; /* of the cost since the last score, if nothing else has changed; or 0 */
 } CvScorer;
 

@@ -12,13 +12,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { COST, GAMMA, METHOD_PARAM, AXES };
+/* The third is the tube, or the method's parameter. No plan has both. */
+enum { COST, GAMMA, THIRD, AXES };
 enum { MOST_POINTS = 40, SAMPLED_DISTANCES = 200 };
 
 /* Gamma is in units of 1 / the features' total variance, and C of 1 / the variance in the kernel's space. The more
  * classes share that variance, the closer two of them lie, and the higher a C they need. */
 static const double USUAL_GAMMA = 0.35, USUAL_COST_PER_CLASS = 0.75, MOST_USUAL_COST = 4.5;
-/* What one step multiplies C, gamma and the method's parameter by, and the penalty for one step squared. */
+/* What one step multiplies C, gamma and the third by, and the penalty for one step squared. */
 static const double STEPS[AXES] = {4, 3, 4}, PENALTIES[AXES] = {0.25, 0.5, 0.5};
 /* The search goes on from each point whose score is within this of the best. */
 static const double REACH = 0.5;
@@ -34,7 +35,7 @@ typedef struct {
 typedef struct {
     const SearchTask *task;
     const Plan *plan;
-    double usual_gamma, usual_method_param, mean_weight, progress_left;
+    double usual_gamma, usual_third, mean_weight, progress_left;
     CvScorer cv;
     size_t count;
     Point points[MOST_POINTS];
@@ -47,8 +48,8 @@ static bool measure_scale(Run *run, Arena *arena, Search *search) {
     for (size_t row = 0; row < plan->count; row++)
         search->mean_weight += plan->source_of[row] == OWN_ROW ? plan->weights[row] : 0;
     search->mean_weight *= plan->typical_weight / (double)n_own;
-    search->usual_gamma = plan->usual_gamma;
-    if (search->task->frees_gamma && own && plan->usual_gamma == 0) {
+    search->usual_gamma = search->task->usual_gamma;
+    if (search->task->frees_gamma && own && search->task->usual_gamma == 0) {
         double variance = total_variance(arena, own, n_own);
         if (n_own < plan->count)
             variance = fmin(total_variance(arena, plan->scaled, plan->count),
@@ -83,15 +84,16 @@ double three_digits(double value) {
 
 static void move_to(const Search *search, const double *at, Plan *plan) {
     const SearchTask *task = search->task;
-    if (task->frees_method_param)
-        plan->method_param = three_digits(search->usual_method_param * pow(STEPS[METHOD_PARAM], at[METHOD_PARAM]));
+    if (task->frees_tube || task->frees_method_param)
+        *(task->frees_tube ? &plan->tube : &plan->method_param) =
+            three_digits(search->usual_third * pow(STEPS[THIRD], at[THIRD]));
     if (task->frees_gamma)
         plan->kernel.gamma = three_digits(search->usual_gamma * pow(STEPS[GAMMA], at[GAMMA]));
     if (task->frees_cost) {
         double usual = fmin(MOST_USUAL_COST, USUAL_COST_PER_CLASS * (double)plan->classes.count);
         usual *= plan->targets ? plan_spread(plan) : 1;
         double factor = pow(STEPS[COST], at[COST]);
-        double cost = plan->usual_cost > 0 ? factor * plan->usual_cost
+        double cost = task->usual_cost > 0 ? factor * task->usual_cost
                                            : usual * factor / (kernel_variance(plan) * search->mean_weight);
         plan->cost = three_digits(fmax(task->least_cost, cost));
     }
@@ -100,7 +102,7 @@ static void move_to(const Search *search, const double *at, Plan *plan) {
 static bool visit(Search *search, Point point) {
     for (const Point *seen = search->points; seen < search->points + search->count; seen++)
         if (seen->at[COST] == point.at[COST] && seen->at[GAMMA] == point.at[GAMMA] &&
-            seen->at[METHOD_PARAM] == point.at[METHOD_PARAM])
+            seen->at[THIRD] == point.at[THIRD])
             return true;
     if (search->count == MOST_POINTS)
         return true;
@@ -134,7 +136,8 @@ static Point *next_to_spread(Search *search) {
 }
 
 static bool explore(Search *search) {
-    bool frees[AXES] = {search->task->frees_cost, search->task->frees_gamma, search->task->frees_method_param};
+    bool frees[AXES] = {search->task->frees_cost, search->task->frees_gamma,
+                        search->task->frees_tube || search->task->frees_method_param};
     bool ok = visit(search, (Point){0});
     for (Point *from; ok && (from = next_to_spread(search));) {
         from->has_spread = true;
@@ -158,13 +161,15 @@ static void average_points(const Search *search, double *at) {
 
 bool search_settings(Run *run, const SearchTask *task, const Settings *settings, Plan *plan) {
     Arena arena = {0};
-    Search search = {
-        .task = task, .plan = plan, .usual_method_param = plan->method_param, .progress_left = task->progress};
+    Search search = {.task = task,
+                     .plan = plan,
+                     .usual_third = task->frees_tube ? plan->tube : plan->method_param,
+                     .progress_left = task->progress};
     double at[AXES] = {0};
     if (measure_scale(run, &arena, &search)) {
         move_to(&search, at, plan);
         Plan sample = *plan;
-        if (!plan->skips_search && (!task->may_sample || plan_sample(run, &arena, plan, settings->seed, &sample)) &&
+        if (!task->takes_usual && (!task->may_sample || plan_sample(run, &arena, plan, settings->seed, &sample)) &&
             cv_open(run, &arena, &sample, settings, &search.cv) && search.cv.n_judged > 0 && explore(&search)) {
             average_points(&search, at);
             move_to(&search, at, plan);

@@ -5,8 +5,10 @@
 #include "fit/plan.h"
 
 typedef struct {
-    bool frees_cost, frees_gamma, frees_method_param;
-    bool may_sample; /* the plan's rows can be replaced */
+    bool frees_cost, frees_gamma, frees_tube, frees_method_param;
+    double usual_cost, usual_gamma; /* where it starts; 0 for values that suit the data's scale */
+    bool takes_usual;               /* as they are */
+    bool may_sample;                /* the plan's rows can be replaced */
     double least_cost;
     double progress; /* its part of the call's */
 } SearchTask;

@@ -155,7 +155,7 @@ static Model *fit_to_pool(Run *run, Arena *arena, const RowPool *pool) {
     Request request = pool->request;
     request.data = &data;
     request.settings = &settings;
-    request.adapts = true;
+    request.method = &METHOD_GUESSED;
     request.progress = STEP_PROGRESS;
     Model *model = label_rows(run, arena, pool, &beliefs, &data) ? train_model(run, &request) : NULL;
     for (size_t v = 0; model && v < model->terms->count; v++) {

@@ -128,15 +128,17 @@ static bool train_teacher(Run *run, Source *sources, RowPool *pool) {
     settings.keep = row_pool_can_keep(pool);
     settings.tune = 1;
     settings.blend = 0;
-    settings.given[OPTION_METHOD] = false;
     Request request = pool->request;
     request.settings = &settings;
     request.data = &pool->labelled;
+    request.method = request.n_sources ? &METHOD_AUTO : &METHOD_NONE;
     request.in_fold = true;
     request.progress = 0;
     for (size_t s = 0; s < request.n_sources; s++)
         sources[s].trusted = true;
+    run_mute(run);
     pool->teacher = train_model(run, &request);
+    run_unmute(run);
     for (size_t s = 0; pool->teacher && s < pool->teacher->provenance.n_sources; s++)
         if (pool->teacher->provenance.sources[s].outcome == SOURCE_CONTRADICTED)
             sources[s].flaw = SOURCE_CONTRADICTED;

@@ -48,7 +48,7 @@ bool keep_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
         if (source) {
             all->labels[all->count++] = *label;
             all->starts[all->count] = plan->count;
-        } else if (!request->in_fold) {
+        } else {
             run_say(run, ACCGEN_EVENT_WARNING, "the class %s cannot be kept: no source has vectors of it",
                     spell_label(request, *label).text);
         }

@@ -253,6 +253,12 @@ Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, const P
         record->outcome = outcome_before_evidence(&matches[s]);
         if (record->outcome == SOURCE_USED)
             decide_outcome(&sample.evidence[s], errors, record);
+        if (sample.evidence[s].scale != 1)
+            run_say(run, ACCGEN_EVENT_WARNING,
+                    "source %s is on another scale: its features are %.3g times the data's%s; scale the data as its "
+                    "rows were scaled",
+                    record->name, sample.evidence[s].scale,
+                    outcome_is_use(record->outcome) ? "" : ", so it is skipped");
     }
     return sample.evidence;
 }

@@ -7,9 +7,15 @@
  * The bounds do not depend on alpha, so they are all computed before the solver starts. */
 #include "transfer/measure/divergence.h"
 #include "transfer/measure/neighbours.h"
-#include "transfer/methods/method.h"
+#include "transfer/methods/registry.h"
 
 #include <math.h>
+
+enum { KL, NEIGHBOURS, FEATURES, BALANCE };
+
+static double option(const Request *request, size_t index) {
+    return method_option(&METHOD_ACCGEN, request->settings, index);
+}
 
 typedef struct {
     Run *run;
@@ -19,6 +25,7 @@ typedef struct {
     Divergences divergences;
     double *raises; /* u - C: per class, then each other class, then the first class's rows */
     bool selects_features;
+    double limit; /* of the gate */
 } Transfer;
 
 static double *raises_of(const Plan *plan, const double *raises, size_t own, size_t other) {
@@ -35,7 +42,7 @@ static double pair_divergence(const Transfer *transfer, size_t source, size_t a,
 }
 
 static bool passes(const Transfer *transfer, size_t source, size_t a, size_t b) {
-    return a != b && pair_divergence(transfer, source, a, b) <= transfer->request->settings->kl;
+    return a != b && pair_divergence(transfer, source, a, b) <= transfer->limit;
 }
 
 /* ---- The bounds ---- */
@@ -72,7 +79,7 @@ static void add_source(const Transfer *transfer, Arena *arena, const Side *side,
         vectors = features_restrict(side->features, arena, vectors, count);
     if (run_granted(transfer->run, arena) && vectors)
         neighbours_sum(transfer->run, &side->queries, vectors, count, groups, n_groups,
-                       transfer->request->settings->neighbours);
+                       (size_t)option(transfer->request, NEIGHBOURS));
 }
 
 static void raise_side(const Transfer *transfer, Arena *arena, Side *side) {
@@ -95,7 +102,7 @@ static void raise_side(const Transfer *transfer, Arena *arena, Side *side) {
             passed += passes(transfer, source, side->own, other);
         for (size_t row = 0; passed > 0 && row < count; row++)
             raises_of(transfer->plan, transfer->raises, side->own, other)[row] *=
-                request->settings->balance * passed / (double)request->n_sources;
+                option(request, BALANCE) * passed / (double)request->n_sources;
     }
 }
 
@@ -107,9 +114,10 @@ static void raise_class(void *context, size_t own) {
         Arena arena = {0};
         Features best;
         Side side = {own, other, other + step, transfer->selects_features ? &best : NULL, {.count = 0}};
-        if (!side.features || (other != own && best_fisher_features(&arena, &transfer->divergences.stats[own],
-                                                                    &transfer->divergences.stats[other],
-                                                                    transfer->request->settings->features, &best)))
+        if (!side.features ||
+            (other != own &&
+             best_fisher_features(&arena, &transfer->divergences.stats[own], &transfer->divergences.stats[other],
+                                  (size_t)option(transfer->request, FEATURES), &best)))
             raise_side(transfer, &arena, &side);
         run_granted(transfer->run, &arena);
         arena_free(&arena);
@@ -131,7 +139,7 @@ static bool pose(Run *run, Arena *arena, const Plan *plan, Pair *pair) {
 
 static void record_source(const Transfer *transfer, size_t source, SourceRecord *record) {
     const Classes *classes = &transfer->plan->classes;
-    size_t shared = 0, passed = 0, raises = transfer->request->settings->balance > 0;
+    size_t shared = 0, passed = 0, raises = option(transfer->request, BALANCE) > 0;
     for (size_t a = 0; a < classes->count; a++) {
         for (size_t b = a + 1; b < classes->count; b++) {
             if (isnan(pair_divergence(transfer, source, a, b)))
@@ -147,33 +155,30 @@ static void record_source(const Transfer *transfer, size_t source, SourceRecord 
     record->outcome = match_outcome(&transfer->matches[source]);
     if (record->outcome == SOURCE_USED && !passed)
         record->outcome = shared ? SOURCE_DIVERGENT : SOURCE_FEW_CLASSES;
-    if (shared > 0 && !transfer->request->in_fold)
-        run_say(transfer->run, ACCGEN_EVENT_NOTE, "source %s: divergence %.3g, %s the gate of %g for %zu of %zu pairs",
-                record->name, record->divergence, passed ? "passed" : "stopped at", transfer->request->settings->kl,
-                passed ? passed : shared, shared);
 }
 
-static void report(const Transfer *transfer) {
-    const Plan *plan = transfer->plan;
+static void report(Run *run, const Request *request, const Plan *plan) {
+    const double *raises = plan->context;
     size_t bounds = plan->count * row_width(plan->classes.count), risen = 0, used = 0;
     double total = 0;
-    for (size_t source = 0; source < transfer->request->n_sources; source++) {
-        record_source(transfer, source, &plan->provenance.sources[source]);
-        used += plan->provenance.sources[source].outcome == SOURCE_USED;
+    for (const SourceRecord *record = plan->provenance.sources; record < plan->provenance.sources + request->n_sources;
+         record++) {
+        used += record->outcome == SOURCE_USED;
+        if (!isnan(record->divergence))
+            run_say(run, ACCGEN_EVENT_NOTE, "source %s: divergence %.3g, %s the gate of %g", record->name,
+                    record->divergence, record->outcome == SOURCE_USED ? "passed" : "stopped at", option(request, KL));
     }
     for (size_t i = 0; i < bounds; i++) {
-        risen += transfer->raises[i] > 0;
-        total += transfer->raises[i];
+        risen += raises[i] > 0;
+        total += raises[i];
     }
-    if (!transfer->request->in_fold)
-        run_say(transfer->run, ACCGEN_EVENT_NOTE,
-                "%zu of %zu sources passed; %zu of %zu bounds rose, by %.3g on average", used,
-                transfer->request->n_sources, risen, bounds, risen ? total / (double)risen : 0);
+    run_say(run, ACCGEN_EVENT_NOTE, "%zu of %zu sources passed; %zu of %zu bounds rose, by %.3g on average", used,
+            request->n_sources, risen, bounds, risen ? total / (double)risen : 0);
 }
 
 static bool plan_bounds(Run *run, Arena *arena, const Request *request, Plan *plan) {
-    size_t n_classes = plan->classes.count, selected = request->settings->features;
-    Transfer transfer = {.run = run, .request = request, .plan = plan};
+    size_t n_classes = plan->classes.count, selected = (size_t)option(request, FEATURES);
+    Transfer transfer = {.run = run, .request = request, .plan = plan, .limit = option(request, KL)};
     transfer.selects_features =
         selected > 0 && selected < (size_t)request->data->largest_index + request->data->has_index_zero;
     transfer.matches = match_sources(run, arena, request, &plan->classes);
@@ -181,10 +186,20 @@ static bool plan_bounds(Run *run, Arena *arena, const Request *request, Plan *pl
     if (!divergences_measure(run, arena, plan, transfer.matches, &transfer.divergences) ||
         !run_tasks(run, request->n_sources ? plan->n_own_classes : 0, raise_class, &transfer))
         return false;
-    report(&transfer);
+    for (size_t source = 0; source < request->n_sources; source++)
+        record_source(&transfer, source, &plan->provenance.sources[source]);
     plan->pose = pose;
     plan->context = transfer.raises;
     return run_ok(run);
 }
 
-const Method METHOD_ACCGEN = {.name = "accgen", .plan = plan_bounds};
+const Method METHOD_ACCGEN = {
+    .name = "accgen",
+    .plan = plan_bounds,
+    .report = report,
+    .options = {[KL] = {"kl", OWN_LIMIT, 0.3, "accgen: the greatest divergence that passes the gate"},
+                [NEIGHBOURS] = {"neighbours", OWN_POSITIVE_COUNT, 3, "accgen: a row's neighbours in each source"},
+                [FEATURES] = {"features", OWN_COUNT, 0,
+                              "accgen: how many features the neighbour search uses; 0 is all"},
+                [BALANCE] = {"balance", OWN_NOT_NEGATIVE, 1, "accgen: multiplies what a bound gains"}},
+};

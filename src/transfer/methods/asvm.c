@@ -4,7 +4,7 @@
  *
  * That is the usual dual with the linear term y - F. The authors' form has no b. */
 #include "solver/offset.h"
-#include "transfer/methods/method.h"
+#include "transfer/methods/registry.h"
 #include "transfer/mix/mixture.h"
 
 enum { PRIOR, OFFSET };
@@ -24,7 +24,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
             linear_term[i] -= pair->mix[source] * covering.values[i * covering.count + j];
     }
     problem.linear_term = linear_term;
-    bool has_offset = plan->options[OFFSET] != 0;
+    bool has_offset = method_option(&METHOD_ASVM, mixture_of(plan)->settings, OFFSET) != 0;
     if (!(has_offset ? solve(run, &problem, solution) : solve_anchored(run, &problem, 0, 0, solution)))
         return false;
     for (size_t i = 0; i < pair->count; i++)

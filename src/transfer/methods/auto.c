@@ -27,21 +27,18 @@ typedef struct {
     Prior prior;
 } Choice;
 
-static void report(Run *run, const Plan *plan, const Evidence *evidence) {
+static void report(Run *run, const Request *request, const Plan *plan) {
     size_t used = 0, carried = 0;
-    for (size_t s = 0; s < plan->provenance.n_sources; s++) {
-        const SourceRecord *record = &plan->provenance.sources[s];
-        size_t gave = 0;
-        for (size_t c = 0; c < plan->n_own_classes; c++)
+    for (const SourceRecord *record = plan->provenance.sources; record < plan->provenance.sources + request->n_sources;
+         record++) {
+        size_t gave = 0, classes = 0;
+        for (size_t c = 0; c < plan->n_own_classes; c++) {
             gave += record->gave[c];
-        if (evidence[s].scale != 1)
-            run_say(run, ACCGEN_EVENT_WARNING,
-                    "source %s is on another scale: its features are %.3g times the data's%s; scale the data as its "
-                    "rows were scaled",
-                    record->name, evidence[s].scale, gave ? "" : ", so it is skipped");
+            classes += record->gave[c] > 0;
+        }
         if (gave)
             run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, weight %.2f, %zu vectors of %zu classes",
-                    record->name, record->evidence, record->weight, gave, evidence[s].n_fitting);
+                    record->name, record->evidence, record->weight, gave, classes);
         else if (outcome_is_use(record->outcome) && !isnan(record->evidence))
             run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, weight %.2f, by its decision values",
                     record->name, record->evidence, record->weight);
@@ -51,7 +48,7 @@ static void report(Run *run, const Plan *plan, const Evidence *evidence) {
         used += gave > 0 || record->outcome == SOURCE_USED || record->outcome == SOURCE_TRUSTED;
         carried += gave;
     }
-    run_say(run, ACCGEN_EVENT_NOTE, "%zu of %zu sources passed, and gave %zu vectors", used, plan->provenance.n_sources,
+    run_say(run, ACCGEN_EVENT_NOTE, "%zu of %zu sources passed, and gave %zu vectors", used, request->n_sources,
             carried);
 }
 
@@ -85,12 +82,13 @@ static bool find_continued(Run *run, Arena *arena, const Request *request, Plan 
 
 /* Its vectors give its function again only under its gamma and C. If auto chose those, on more rows than are here, they
  * stand: along a chain, many small searches would add up to a random walk. */
-static void follow_settings(const Source *source, size_t n_rows, Plan *plan) {
-    if (!source_shares_space(source, plan->kernel.kind, &plan->scaling))
+static void follow_continued(const Request *request, const Plan *plan, SearchTask *task) {
+    const Source *source = ((const Choice *)plan->context)->continued;
+    if (!source || !source_shares_space(source, plan->kernel.kind, &plan->scaling))
         return;
-    plan->usual_gamma = source->suggested.kernel.gamma;
-    plan->usual_cost = source->suggested.cost;
-    plan->skips_search = source->suggested.was_tuned && source->points.count > n_rows;
+    task->usual_gamma = source->suggested.kernel.gamma;
+    task->usual_cost = source->suggested.cost;
+    task->takes_usual = source->suggested.was_tuned && source->points.count > request->data->count;
 }
 
 /* With more rows, less is to be gained from another domain, and as much to be lost. */
@@ -156,15 +154,14 @@ static bool take_prior(Run *run, Arena *arena, const Request *request, Plan *pla
 
 static bool complete_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
     const Choice *choice = plan->context;
-    if (!take_prior(run, arena, request, plan))
-        return false;
-    if (choice->continued)
-        follow_settings(choice->continued, request->data->count, plan);
-    if (request->in_fold)
-        return true;
-    report(run, plan, choice->evidence);
-    return divergences_measure(run, arena, plan, choice->matches, &(Divergences){0});
+    return take_prior(run, arena, request, plan) &&
+           (request->in_fold || divergences_measure(run, arena, plan, choice->matches, &(Divergences){0}));
 }
 
-const Method METHOD_AUTO = {
-    .name = "auto", .select = select_vectors, .plan = complete_plan, .takes_any_rows = true, .is_automatic = true};
+const Method METHOD_AUTO = {.name = "auto",
+                            .select = select_vectors,
+                            .plan = complete_plan,
+                            .report = report,
+                            .suit_search = follow_continued,
+                            .takes_any_rows = true,
+                            .is_automatic = true};

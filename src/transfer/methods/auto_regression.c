@@ -63,7 +63,7 @@ static bool weigh_sources(Run *run, Arena *arena, const Request *request, const 
     return run_granted(run, arena) && run_ok(run) && guides_fit(run, arena, &data, fit);
 }
 
-static void record_sources(Run *run, const Request *request, const GuideFit *fit, Plan *plan) {
+static void record_sources(const Request *request, const GuideFit *fit, Plan *plan) {
     for (size_t s = 0; s < request->n_sources; s++) {
         SourceRecord *record = &plan->provenance.sources[s];
         double r = record->evidence = fit->correlations[s];
@@ -72,10 +72,15 @@ static void record_sources(Run *run, const Request *request, const GuideFit *fit
         record->weight = fit->mix[s];
         if (fit->mix[s] == 0)
             record->outcome = isnan(r) ? SOURCE_NO_DIRECTION : r <= 0 ? SOURCE_CONTRADICTED : SOURCE_SURPLUS;
-        if (!request->in_fold && !isnan(r))
-            run_say(run, ACCGEN_EVENT_NOTE, "source %s: correlation %.2f, weight %.3g", record->name, r,
-                    record->weight);
     }
+}
+
+static void report(Run *run, const Request *request, const Plan *plan) {
+    for (const SourceRecord *record = plan->provenance.sources; record < plan->provenance.sources + request->n_sources;
+         record++)
+        if (!isnan(record->evidence))
+            run_say(run, ACCGEN_EVENT_NOTE, "source %s: correlation %.2f, weight %.3g", record->name, record->evidence,
+                    record->weight);
 }
 
 /* Along a chain the sources' vectors would pile up, and with blending none may be a row. Then one model stands in for
@@ -140,7 +145,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     Mix *mix = arena_array(arena, 1, sizeof *mix);
     if (!run_granted(run, arena) || !weigh_sources(run, arena, request, plan, &mix->fit))
         return false;
-    record_sources(run, request, &mix->fit, plan);
+    record_sources(request, &mix->fit, plan);
     mix->models = arena_array(arena, request->n_sources, sizeof(Model));
     mix->mix = arena_copy(arena, mix->fit.mix, request->n_sources, sizeof(double));
     if (!run_granted(run, arena) || !gather_models(run, arena, request, plan, mix))
@@ -150,7 +155,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     if (uses_processes(request, plan)) {
         plan->solve = take_fit;
         plan->kernel.gamma = mix->fit.gamma;
-        plan->is_settled = true;
+        plan->tube = plan->nu = 0;
         return true;
     }
     for (size_t s = 0; s < request->n_sources && run_ok(run); s++)
@@ -159,5 +164,9 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     return run_ok(run);
 }
 
-const Method METHOD_AUTO_REGRESSION = {
-    .name = "auto", .select = take_all_sources, .plan = make_plan, .is_automatic = true, .takes_any_rows = true};
+const Method METHOD_AUTO_REGRESSION = {.name = "auto",
+                                       .select = take_all_sources,
+                                       .plan = make_plan,
+                                       .report = report,
+                                       .is_automatic = true,
+                                       .takes_any_rows = true};

@@ -7,7 +7,7 @@
  * sources'. */
 #include "base/dense.h"
 
-#include "transfer/methods/method.h"
+#include "transfer/methods/registry.h"
 #include "transfer/mix/mixture.h"
 
 #include <math.h>
@@ -15,11 +15,6 @@
 enum { LAMBDA, MOST_PICKS, DELTA, FEATURES };
 
 static const double MOST_ENTRIES = 1 << 26;
-
-typedef struct {
-    Mixture mixture; /* first, so that this is the context too */
-    Features features;
-} Candidates;
 
 /* Rows are multiplied by the root of their weight, and so one that is left out is 0. */
 typedef struct {
@@ -53,12 +48,12 @@ static void standardise(const Design *design, size_t column) {
 
 /* A variable's values, weighed by the mix. If there is a design to fill, they go into it too. */
 static double weigh_values(const Plan *plan, const Pair *pair, size_t variable, const Design *filling) {
-    const Candidates *candidates = plan->context;
-    size_t n_sources = candidates->mixture.count;
+    const Features *features = mixture_of(plan)->own;
+    size_t n_sources = mixture_of(plan)->count;
     const Row *row = &plan->rows[pair_row(plan, pair, variable)];
     double sum = 0;
-    for (size_t i = 0; i < n_sources + (candidates->features.count ? row->count : 0); i++) {
-        int32_t slot = i < n_sources ? 0 : features_slot(&candidates->features, row_index(row, i - n_sources));
+    for (size_t i = 0; i < n_sources + (features->count ? row->count : 0); i++) {
+        int32_t slot = i < n_sources ? 0 : features_slot(features, row_index(row, i - n_sources));
         if (i < n_sources ? !source_covers(plan, i, pair) : slot < 0)
             continue;
         size_t column = i < n_sources ? i : n_sources + (size_t)slot;
@@ -161,7 +156,8 @@ static bool fit_ridge(Run *run, Arena *arena, const Design *design, double lambd
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
-    size_t n = pair->count, m = plan->n_mixed, most = (size_t)plan->options[MOST_PICKS];
+    size_t n = pair->count, m = plan->n_mixed,
+           most = (size_t)method_option(&METHOD_GREEDYTL, mixture_of(plan)->settings, MOST_PICKS);
     Design design = {n,
                      m,
                      0,
@@ -181,7 +177,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     for (size_t column = 0; column <= m; column++)
         standardise(&design, column);
     solution->iterations = select_columns(run, arena, &design, plan->method_param, most ? smaller_size(most, m) : m,
-                                          plan->options[DELTA], picks);
+                                          method_option(&METHOD_GREEDYTL, mixture_of(plan)->settings, DELTA), picks);
     if (!fit_ridge(run, arena, &design, plan->method_param, picks, solution->iterations, pair->mix, solution))
         return false;
     for (size_t i = 0; i < n; i++) {
@@ -195,7 +191,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
 
 /* Each pair's weights on the features become one vector of its first class, under the linear kernel. */
 static bool finish(Run *run, const Plan *plan, const double *mixes, Model *model) {
-    const Candidates *candidates = plan->context;
+    const Features *features = mixture_of(plan)->own;
     size_t n_classes = model->n_classes, pairs = pair_count(n_classes), entries = 0;
     for (size_t i = 0; i < pairs * plan->n_mixed; i++)
         entries += mixes[i] != 0;
@@ -206,9 +202,9 @@ static bool finish(Run *run, const Plan *plan, const double *mixes, Model *model
         return false;
     for (size_t a = 0; a < n_classes; a++) {
         for (size_t b = a + 1; b < n_classes; b++) {
-            const double *weights = mixes + pair_index(n_classes, a, b) * plan->n_mixed + candidates->mixture.count;
-            for (size_t slot = 0; slot < candidates->features.count; slot++)
-                row_put(&writer, candidates->features.indices[slot], weights[slot]);
+            const double *weights = mixes + pair_index(n_classes, a, b) * plan->n_mixed + mixture_of(plan)->count;
+            for (size_t slot = 0; slot < features->count; slot++)
+                row_put(&writer, features->indices[slot], weights[slot]);
             if (writer.count > 0) {
                 term->coefficients[coefficient_index(n_classes, term->count, a, b)] = 1;
                 term->vectors[term->count] = row_finish(&writer);
@@ -224,17 +220,17 @@ static bool finish(Run *run, const Plan *plan, const double *mixes, Model *model
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
     plan->kernel.kind = KERNEL_LINEAR;
     plan->kernel.gamma = 0;
-    Candidates *candidates = arena_array(arena, 1, sizeof *candidates);
-    const Mixture *mixture = mixture_plan(run, arena, request, true, plan);
+    Features *features = arena_array(arena, 1, sizeof *features);
+    Mixture *mixture = mixture_plan(run, arena, request, true, plan);
     if (!mixture)
         return false;
-    candidates->mixture = *mixture;
-    if (plan->options[FEATURES] != 0 && !features_of_rows(&candidates->features, arena, plan->rows, plan->count))
+    mixture->own = features;
+    if (method_option(&METHOD_GREEDYTL, mixture_of(plan)->settings, FEATURES) != 0 &&
+        !features_of_rows(features, arena, plan->rows, plan->count))
         return run_out_of_memory(run);
     plan->scaling = (Scaling){0};
     plan->scaled = plan->rows;
-    plan->n_mixed += candidates->features.count;
-    plan->context = candidates;
+    plan->n_mixed += features->count;
     plan->solve = solve_pair;
     plan->finish = finish;
     return true;
@@ -245,7 +241,8 @@ static const char *object(const Request *request) {
     double columns = (double)(smaller_size(entries, (size_t)request->data->largest_index + 1) + request->n_sources);
     if (request->settings->kernel == KERNEL_PRECOMPUTED)
         return "it needs the rows' features, which a precomputed kernel lacks";
-    return request->options[FEATURES] != 0 && columns * (double)request->data->count > MOST_ENTRIES
+    return method_option(&METHOD_GREEDYTL, request->settings, FEATURES) != 0 &&
+                   columns * (double)request->data->count > MOST_ENTRIES
                ? "it holds the data densely, which would take over 1 GB; greedytl_features=0 leaves out the raw "
                  "features"
                : NULL;

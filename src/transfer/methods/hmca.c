@@ -11,7 +11,7 @@
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
     (void)arena;
-    size_t source = ((const Mixture *)plan->context)->chosen;
+    size_t source = mixture_of(plan)->chosen;
     if (!source_covers(plan, source, pair))
         return solve(run, &problem, solution);
     return solve_anchored(run, &problem, source_offset(plan, source, pair), 1 / plan->method_param, solution);

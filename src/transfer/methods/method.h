@@ -3,8 +3,9 @@
 #define ACCGEN_TRANSFER_METHODS_METHOD_H
 
 #include "transfer/request.h"
+#include "tune/search.h"
 
-typedef enum { OWN_POSITIVE, OWN_NOT_NEGATIVE, OWN_COUNT, OWN_SWITCH } OwnType;
+typedef enum { OWN_POSITIVE, OWN_NOT_NEGATIVE, OWN_LIMIT, OWN_COUNT, OWN_POSITIVE_COUNT, OWN_SWITCH } OwnType;
 
 typedef struct {
     const char *name;
@@ -13,12 +14,16 @@ typedef struct {
     const char *help;
 } OwnOption;
 
-typedef struct {
+typedef struct Method {
     const char *name;
     /* NULL, or chooses among the sources and adds rows, in a plan that has the data's rows and is not yet scaled. */
     bool (*select)(Run *run, Arena *arena, const Request *request, Plan *plan);
     /* Completes the scaled plan: how its pairs are posed and solved. */
     bool (*plan)(Run *run, Arena *arena, const Request *request, Plan *plan);
+    /* NULL, or says what it found, once the sources are settled. */
+    void (*report)(Run *run, const Request *request, const Plan *plan);
+    /* NULL, or narrows the search for its settings, or moves its start. */
+    void (*suit_search)(const Request *request, const Plan *plan, SearchTask *task);
     /* NULL, or says why it cannot train on this request; NULL if it can. */
     const char *(*objection)(const Request *request);
     OwnOption options[OWN_OPTIONS];

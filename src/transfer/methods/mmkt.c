@@ -42,7 +42,7 @@ static bool factorise(Run *run, const Plan *plan, const Pair *pair, const double
     for (size_t i = 0; i < count; i++) {
         size_t variable = system->variables[i];
         double rarity = (double)count / (2 * (double)(i < n_first ? n_first : count - n_first));
-        double weight = bound[variable] * (((const Mixture *)plan->context)->settings->balanced ? 1 : rarity);
+        double weight = bound[variable] * (mixture_of(plan)->settings->balanced ? 1 : rarity);
         for (size_t j = 0; j <= i; j++)
             system->factor[i][j] = kernel[variable][system->variables[j]];
         system->factor[i][i] += 1 / weight;
@@ -102,7 +102,7 @@ static size_t learn_mix(const System *system, double *room, double *a, double *b
 
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
-    const double *given = ((const Mixture *)plan->context)->weights;
+    const double *given = mixture_of(plan)->weights;
     PairValues covering;
     mixture_pair_values(arena, plan, pair, &covering);
     size_t n = pair->count, m = covering.count;

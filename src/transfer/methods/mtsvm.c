@@ -5,7 +5,7 @@
  * With S the sources' values and t the dual of the 1-norm, each round is an SVM on K + S S' / eta with the target
  * y + S t / eta. Then z = S' beta, m = (z - t) / eta, and t becomes z clipped to [-rho, rho]. */
 #include "base/dense.h"
-#include "transfer/methods/method.h"
+#include "transfer/methods/registry.h"
 #include "transfer/mix/mixture.h"
 
 #include <math.h>
@@ -32,7 +32,8 @@ static double update_mix(const Pair *pair, const PairValues *covering, const dou
 static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                        Solution *solution) {
     const Mixture *mixture = plan->context;
-    double root_eta = sqrt(plan->method_param), limit = plan->options[RHO] / root_eta;
+    double root_eta = sqrt(plan->method_param),
+           limit = method_option(&METHOD_MTSVM, mixture_of(plan)->settings, RHO) / root_eta;
     double *linear_term = arena_buffer(arena, pair->count, sizeof *linear_term),
            *t = arena_array(arena, mixture->count, sizeof *t);
     PairValues covering;

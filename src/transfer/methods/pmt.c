@@ -28,7 +28,8 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     size_t source = mixture->chosen, n_classes = plan->classes.count;
     double length =
         source_covers(plan, source, pair)
-            ? mixture->lengths[source * pair_count(n_classes) + pair_index(n_classes, pair->first, pair->second)]
+            ? ((const double *)
+                   mixture->own)[source * pair_count(n_classes) + pair_index(n_classes, pair->first, pair->second)]
             : 0;
     if (!(length > 0))
         return solve(run, &problem, solution);
@@ -148,23 +149,30 @@ static bool copy_lengths(const Classes *from, const double *lengths, const Class
     return is_whole;
 }
 
+/* |w| costs the square of a source's vectors, so folds share it. */
+typedef struct {
+    Classes classes; /* only their labels */
+    double *values;  /* per source, then pair; NaN until measured */
+} SourceLengths;
+
 static bool open_lengths(Run *run, const Request *request, const Classes *classes) {
-    SourceLengths *known = request->lengths;
+    const SourceLengths *old = request->cache ? request->cache->kept : NULL;
     size_t count = request->n_sources * pair_count(classes->count);
-    if (!known || known->classes.count >= classes->count)
+    if (!request->cache || (old && old->classes.count >= classes->count))
         return true;
-    known->classes =
-        (Classes){classes->count, arena_copy(&known->arena, classes->labels, classes->count, sizeof(int32_t))};
-    known->values = arena_buffer(&known->arena, count, sizeof *known->values);
-    for (size_t i = 0; known->values && i < count; i++)
-        known->values[i] = NAN;
-    return run_granted(run, &known->arena);
+    Arena *arena = &request->cache->arena;
+    SourceLengths known = {{classes->count, arena_copy(arena, classes->labels, classes->count, sizeof(int32_t))},
+                           arena_buffer(arena, count, sizeof(double))};
+    for (size_t i = 0; known.values && i < count; i++)
+        known.values[i] = NAN;
+    request->cache->kept = arena_copy(arena, &known, 1, sizeof known);
+    return run_granted(run, arena);
 }
 
 /* Returns whether any |w| is above 0. */
 static bool find_lengths(Run *run, const Request *request, size_t s, const Plan *plan, double *lengths) {
     const Mixture *mixture = plan->context;
-    const SourceLengths *known = request->lengths;
+    const SourceLengths *known = request->cache ? request->cache->kept : NULL;
     double *kept = known ? known->values + s * pair_count(known->classes.count) : NULL;
     size_t pairs = pair_count(plan->classes.count);
     if (!kept || !copy_lengths(&known->classes, kept, &plan->classes, lengths)) {
@@ -189,7 +197,7 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
     Mixture *mixture = mixture_plan(run, arena, request, true, plan);
     if (!mixture || !open_lengths(run, request, &plan->classes))
         return false;
-    mixture->lengths = lengths;
+    mixture->own = lengths;
     plan->solve = solve_pair;
     for (size_t s = 0; s < mixture->count && run_ok(run); s++) {
         const Source *source = &request->sources[s];

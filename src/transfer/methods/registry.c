@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-extern const Method METHOD_ACCGEN, METHOD_ASVM, METHOD_PMT, METHOD_MMKT, METHOD_GREEDYTL, METHOD_MTSVM, METHOD_HMCA;
-
 static const Method *const METHODS[MOST_METHODS] = {&METHOD_NONE, &METHOD_ACCGEN, &METHOD_AUTO,     &METHOD_ASVM,
                                                     &METHOD_PMT,  &METHOD_MMKT,   &METHOD_GREEDYTL, &METHOD_MTSVM,
                                                     &METHOD_HMCA, &METHOD_SVMPLUS};
@@ -14,8 +12,8 @@ const Method *method_at(size_t index) {
 }
 
 static const Method *method_named(const Request *request) {
-    if (request->adapts)
-        return &METHOD_GUESSED;
+    if (request->method)
+        return request->method;
     if (request->settings->given[OPTION_METHOD])
         return METHODS[request->settings->method];
     if (request->data->privileged)
@@ -41,8 +39,7 @@ size_t method_count(void) {
     return method_number(NULL);
 }
 
-void method_options(const Method *method, const Settings *settings, double *options) {
-    const double *given = settings->own[method_number(method)];
-    for (size_t i = 0; i < OWN_OPTIONS; i++)
-        options[i] = isnan(given[i]) ? method->options[i].usual : given[i];
+double method_option(const Method *method, const Settings *settings, size_t index) {
+    double given = settings->own[method_number(method)][index];
+    return isnan(given) ? method->options[index].usual : given;
 }

@@ -4,7 +4,8 @@
 
 #include "transfer/methods/method.h"
 
-extern const Method METHOD_NONE, METHOD_AUTO, METHOD_SVMPLUS;
+extern const Method METHOD_NONE, METHOD_ACCGEN, METHOD_AUTO, METHOD_ASVM, METHOD_PMT, METHOD_MMKT, METHOD_GREEDYTL,
+    METHOD_MTSVM, METHOD_HMCA, METHOD_SVMPLUS;
 
 /* These are not in the list: one trains on guesses, and the others are what auto means without classes. Their number
  * is the count of the listed ones. */
@@ -17,7 +18,7 @@ size_t method_number(const Method *method);
 /* The one that the settings name, or else the usual one for the request. */
 const Method *method_of(const Request *request);
 
-/* The method's own options, with the defaults for those that were not given. */
-void method_options(const Method *method, const Settings *settings, double *options);
+/* One of the method's own options, or its default. */
+double method_option(const Method *method, const Settings *settings, size_t index);
 
 #endif

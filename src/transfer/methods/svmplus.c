@@ -8,7 +8,7 @@
  * step here is the steepest of five moves that keep both. */
 #include "base/dense.h"
 #include "fit/pair.h"
-#include "transfer/methods/method.h"
+#include "transfer/methods/registry.h"
 #include "transfer/mix/mixture.h"
 
 #include <math.h>
@@ -123,16 +123,17 @@ static void read_solution(const Dual *dual, Solution *solution) {
 }
 
 static void fill_star(const Plan *plan, const Pair *pair, PairValues *covering, double **star) {
-    double width = plan->options[STAR_GAMMA];
+    const Row *privileged = mixture_of(plan)->own;
+    double width = method_option(&METHOD_SVMPLUS, mixture_of(plan)->settings, STAR_GAMMA);
     Kernel kernel = {.kind = width > 0 ? KERNEL_RBF : KERNEL_LINEAR, .gamma = width};
     for (size_t i = 0; i < pair->count; i++) {
         for (size_t j = 0; j < covering->count; j++)
             covering->values[i * covering->count + j] *= pair->linear_term[i];
         for (size_t j = 0; j <= i; j++) {
-            Row a = plan->privileged ? plan->privileged[pair_row(plan, pair, i)]
-                                     : sparse_row(covering->values + i * covering->count, NULL, covering->count);
-            Row b = plan->privileged ? plan->privileged[pair_row(plan, pair, j)]
-                                     : sparse_row(covering->values + j * covering->count, NULL, covering->count);
+            Row a = privileged ? privileged[plan->origins[pair_row(plan, pair, i)]]
+                               : sparse_row(covering->values + i * covering->count, NULL, covering->count);
+            Row b = privileged ? privileged[plan->origins[pair_row(plan, pair, j)]]
+                               : sparse_row(covering->values + j * covering->count, NULL, covering->count);
             star[i][j] = star[j][i] = kernel_value(&kernel, &a, &b) / plan->method_param;
         }
     }
@@ -143,7 +144,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
     PairValues covering;
     if (!mixture_pair_values(arena, plan, pair, &covering))
         return run_out_of_memory(run);
-    if (covering.count == 0 && !plan->privileged)
+    if (covering.count == 0 && !mixture_of(plan)->own)
         return solve(run, &problem, solution);
     size_t n = pair->count, most = problem.most_iterations ? problem.most_iterations : 1000000 + 1000 * n;
     double **star = dense_new(arena, n), *room = arena_array(arena, 4 * n, sizeof *room);
@@ -169,9 +170,11 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
 }
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
-    if (!mixture_plan(run, arena, request, !plan->privileged, plan))
+    Mixture *mixture = mixture_plan(run, arena, request, !request->data->privileged, plan);
+    if (!mixture)
         return false;
-    for (size_t s = 0; plan->privileged && s < request->n_sources; s++)
+    mixture->own = request->data->privileged;
+    for (size_t s = 0; mixture->own && s < request->n_sources; s++)
         plan->provenance.sources[s].outcome = SOURCE_SURPLUS;
     plan->solve = solve_pair;
     plan->finish = NULL; /* the sources shape the slacks, and stay out of the model */

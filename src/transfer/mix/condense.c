@@ -53,11 +53,12 @@ static Model *fit_to_values(Run *run, Arena *arena, const Dataset *data, const S
     if (!plan_scale(run, arena, data, &settings, &plan) ||
         (settings.blend > 1 && !blend_prepare(run, arena, data, &settings, &plan)))
         return NULL;
-    plan.method_param = TUBE * plan_spread(&plan);
-    settings.tolerance = plan.method_param / 10;
+    plan.tube = TUBE * plan_spread(&plan);
+    plan.tolerance = plan.tube / 10;
     if (!search_settings(run, &(SearchTask){.frees_cost = true, .frees_gamma = true}, &settings, &plan))
         return NULL;
-    return settings.blend > 1 ? blend_fit(run, arena, &plan, &settings, 0) : fit_model(run, &plan, &settings, 0);
+    FitTask task = {&settings, .is_hidden = true};
+    return settings.blend > 1 ? blend_fit(run, arena, &plan, task) : fit_model(run, &plan, &task);
 }
 
 bool condense_sources(Run *run, Arena *arena, const Request *request, const Plan *plan, const double *mix,

@@ -96,7 +96,7 @@ double source_offset(const Plan *plan, size_t source, const Pair *pair) {
 }
 
 bool mixture_pair_values(Arena *arena, const Plan *plan, const Pair *pair, PairValues *covering) {
-    size_t n_sources = ((const Mixture *)plan->context)->count;
+    size_t n_sources = mixture_of(plan)->count;
     *covering = (PairValues){0, arena_buffer(arena, n_sources, sizeof(size_t)),
                              arena_buffer(arena, pair->count, n_sources * sizeof(double))};
     for (size_t s = 0; s < n_sources && !arena->failed; s++)

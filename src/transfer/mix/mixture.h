@@ -13,12 +13,16 @@ typedef struct {
     double **values;       /* per source, by pair_entry; NULL unless it is evaluated */
     const double *weights; /* the option source_weights, or NULL */
     size_t chosen;         /* for the methods that take one source */
-    const double *lengths; /* per source, then pair: |w|, for pmt */
+    const void *own;       /* whatever else the method keeps */
 } Mixture;
 
 /* Makes the sources the plan's context, and lets it finish by mixing them in. With `evaluates`,
  * each is evaluated on the rows; without, only their offsets count. NULL on failure. */
 Mixture *mixture_plan(Run *run, Arena *arena, const Request *request, bool evaluates, Plan *plan);
+
+static inline const Mixture *mixture_of(const Plan *plan) {
+    return plan->context;
+}
 
 /* For plan->finish. */
 bool mixture_finish(Run *run, const Plan *plan, const double *mixes, Model *model);
@@ -27,7 +31,7 @@ bool mixture_finish(Run *run, const Plan *plan, const double *mixes, Model *mode
 bool source_covers(const Plan *plan, size_t source, const Pair *pair);
 
 static inline double source_value(const Plan *plan, size_t source, const Pair *pair, size_t variable) {
-    return ((const Mixture *)plan->context)->values[source][pair_entry(plan, pair, variable)];
+    return mixture_of(plan)->values[source][pair_entry(plan, pair, variable)];
 }
 
 /* b in s(x) = w.x + b. */
