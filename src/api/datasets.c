@@ -98,6 +98,7 @@ accgen_status accgen_dataset_set_labels(accgen_dataset *data, const double *labe
         double *copy = arena_copy(&arena, labels, data->count, sizeof *labels);
         if (run_granted(&run, &arena)) {
             data->labels = copy;
+            data->cells = NULL;
             arena_adopt(&data->arena, &arena);
         }
     }

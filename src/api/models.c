@@ -5,6 +5,7 @@
 #include "predict/threshold.h"
 #include "train/cross_validate.h"
 
+#include "table/table_parser.h"
 #include "train/gathered.h"
 #include "train/train.h"
 
@@ -127,7 +128,8 @@ accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sou
     Request request = request_of(data, sources, &settings);
     Arena arena = {0};
     if (call_begin(&run, options, error) && call_has(&run, data, "data") && call_has(&run, labels, "labels") &&
-        prepare_request(&run, &arena, &request))
+        prepare_folds(&run, &arena, &request) &&
+        (request.data->count == data->count || reject_changed_rows(&run, data)))
         cross_validate(&run, &request, folds, labels, NULL);
     arena_free(&arena);
     return run_end(&run);

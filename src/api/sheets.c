@@ -1,6 +1,7 @@
 /* The public calls that turn a table's cells into datasets. */
 #include "api/options.h"
 #include "table/table_parser.h"
+#include "transfer/align.h"
 #include "transfer/methods/registry.h"
 
 accgen_status accgen_sheet_new(const char *file, char delimiter, accgen_sheet **out, accgen_error *error) {
@@ -46,6 +47,7 @@ void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model) {
 
 void accgen_sheet_like_dataset(accgen_sheet *sheet, const accgen_dataset *data) {
     follow(sheet, FOR_TESTING, data->schema);
+    sheet->keeps_cells = data->cells != NULL;
 }
 
 void accgen_sheet_without_label(accgen_sheet *sheet) {
@@ -53,14 +55,8 @@ void accgen_sheet_without_label(accgen_sheet *sheet) {
 }
 
 void accgen_sheet_with_sources(accgen_sheet *sheet, const accgen_sources *sources) {
-    const Schema **layouts = arena_buffer(&sheet->arena, sources->count + 1, sizeof(const Schema *));
-    if (!layouts) /* the sheet's next call reports it */
-        return;
-    sheet->layouts = layouts;
     follow(sheet, FOR_TRAINING, NULL);
-    for (size_t s = 0; s < sources->count; s++)
-        if (sources->list[s].schema)
-            layouts[sheet->n_layouts++] = sources->list[s].schema;
+    sheet->sources = sources;
 }
 
 void accgen_sheet_for_comparing(accgen_sheet *sheet, const accgen_sources *sources) {
@@ -72,7 +68,6 @@ void accgen_sheet_for_unlabelled(accgen_sheet *sheet, const accgen_sources *sour
     if (sources)
         accgen_sheet_with_sources(sheet, sources);
     sheet->needs_no_label = sheet->awaits_labels = true;
-    sheet->label_is_number = sources && sources->count > 0 && type_is_regression((int)sources->list->type);
     for (size_t s = 0; sources && s < sources->count; s++)
         sheet->n_model_features =
             larger_size(sheet->n_model_features, sources->list[s].n_features + sources->list[s].counts_from_zero);
@@ -123,16 +118,22 @@ size_t accgen_sheet_rows(const accgen_sheet *sheet) {
 }
 
 static bool settle_columns(Run *run, TableParser *sheet, const Settings *settings) {
-    if (settings->given[OPTION_TYPE] && sheet->purpose != FOR_PREDICTING)
-        sheet->label_is_number = type_is_regression(settings->type);
+    const Sources *sources = sheet->purpose == FOR_TRAINING ? sheet->sources : NULL;
+    int type =
+        sources && sheet->awaits_labels ? type_of_unlabelled(settings, sources->list, sources->count) : settings->type;
+    if (sheet->purpose != FOR_PREDICTING)
+        sheet->label_is_number = type_is_regression(type);
     if (settings->type == SVM_ONE_CLASS && sheet->purpose == FOR_TRAINING)
         sheet->needs_no_label = sheet->awaits_labels = true;
     /* Beside other methods, one that ignores the sources' columns must read the same table as they do. */
     bool ignores_layouts = sheet->purpose == FOR_TRAINING && method_at((size_t)settings->method)->ignores_columns;
-    if (ignores_layouts && !sheet->is_for_comparing)
-        sheet->n_layouts = 0;
+    if (sources && (!ignores_layouts || sheet->is_for_comparing)) {
+        sheet->layouts = layouts_of_sources(&sheet->arena, sources->list, sources->count, type, &sheet->n_layouts);
+        sheet->keeps_cells = sheet->n_layouts > 0;
+    }
     sheet->layouts_may_differ = ignores_layouts;
-    return (sheet->is_arff ? arff_settle_shape(run, sheet) : settle_shape(run, sheet, settings)) &&
+    return run_granted(run, &sheet->arena) &&
+           (sheet->is_arff ? arff_settle_shape(run, sheet) : settle_shape(run, sheet, settings)) &&
            check_widths(run, sheet) && settle_roles(run, sheet, settings) && settle_features(run, sheet);
 }
 
@@ -143,6 +144,7 @@ accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_o
     *out = NULL;
     if (call_begin(&run, options, error) && is_usable(&run, sheet)) {
         bool ready = sheet->schema.count > 0 ? check_widths(&run, sheet) : settle_columns(&run, sheet, &settings);
+        sheet->keeps_cells &= is_last != 0; /* only a whole table can be read again */
         *out = ready ? convert_rows(&run, sheet) : NULL;
         if (*out && is_last)
             parser_warn(&run, sheet);

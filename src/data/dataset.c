@@ -12,6 +12,7 @@ bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *p
     subset->arena = (Arena){0};
     subset->count = count;
     subset->ids = NULL;
+    subset->cells = NULL;
     subset->rows = rows_pick(arena, data->rows, picks, count);
     subset->privileged = rows_pick(arena, data->privileged, picks, count);
     subset->places = arena_buffer(arena, count, sizeof(size_t));

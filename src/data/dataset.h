@@ -23,8 +23,9 @@ struct accgen_dataset {
     const char **ids;    /* or NULL: per row, its cell in the column that the option `id` names */
     const char *id_heading;
     Names names;
-    bool names_give_order; /* of the classes */
-    const Schema *schema;  /* or NULL */
+    bool names_give_order;     /* of the classes */
+    const Schema *schema;      /* or NULL */
+    const accgen_sheet *cells; /* or NULL: the table that sources helped to read, so that it can be read without some */
 };
 typedef accgen_dataset Dataset;
 

@@ -7,6 +7,7 @@
 #include "train/check.h"
 #include "train/cross_validate.h"
 #include "train/train.h"
+#include "transfer/align.h"
 #include "transfer/choose_scaling.h"
 #include "transfer/measure/warnings.h"
 
@@ -23,6 +24,8 @@ typedef struct {
     Run *run;
     const Request *request;
     const Dataset *test, *judged;
+    Request aligned; /* with the columns of all the sources, for each one unchanged */
+    Dataset aligned_judged;
     Metric metric;
     bool is_regression; /* and then the metric is 100 R^2 */
     double variance;    /* of its judged values */
@@ -298,10 +301,11 @@ static void try_majority(const Comparison *comparison) {
 static void try_source(const Comparison *comparison, const Source *source, size_t row) {
     put_name(comparison, row, source->name, "source");
     report_put_number(comparison->report, row, "rows_seen",
-                      (double)comparison->seen[source - comparison->request->sources]);
+                      (double)comparison->seen[source - comparison->aligned.sources]);
     if (source->flaw != SOURCE_USED)
         return;
-    if (source_predict(comparison->run, source, comparison->judged, (Predictions){.labels = comparison->labels})) {
+    if (source_predict(comparison->run, source, &comparison->aligned_judged,
+                       (Predictions){.labels = comparison->labels})) {
         for (size_t i = 0; !comparison->is_regression && i < comparison->judged->count; i++)
             comparison->labels[i] = mapped_label(comparison->request->settings, (int32_t)comparison->labels[i]);
         put_unchanging_scores(comparison, row);
@@ -341,7 +345,16 @@ static void try_all(Comparison *comparison, Arena *arena) {
             return;
     try_majority(comparison);
     for (size_t s = 0; s < request->n_sources && run_continues(comparison->run); s++)
-        try_source(comparison, &request->sources[s], FIRST_METHOD_ROW + n_methods + s);
+        try_source(comparison, &comparison->aligned.sources[s], FIRST_METHOD_ROW + n_methods + s);
+}
+
+static bool align_sources(Comparison *comparison, Arena *arena) {
+    comparison->aligned = *comparison->request;
+    comparison->aligned_judged = *comparison->judged;
+    run_mute(comparison->run);
+    bool ok = align_columns(comparison->run, arena, &comparison->aligned);
+    run_unmute(comparison->run);
+    return ok && arrange_columns(comparison->run, arena, comparison->aligned.data->schema, &comparison->aligned_judged);
 }
 
 /* Every method is tuned. With the balanced metric all weigh the classes as auto does, so that only the sources differ.
@@ -373,10 +386,12 @@ Report *compare_methods(Run *run, const Request *given, const Dataset *given_tes
     } else if (settings.type == SVM_ONE_CLASS || (given_test && !test.labels)) {
         run_record(run, ACCGEN_ERR_ARGUMENT,
                    "methods are compared by their errors, which need labels, and more than one class");
-    } else if (prepare_request(run, &arena, &request) &&
-               (!given_test || arrange_columns(run, &arena, request.data->schema, &test))) {
+    } else if (prepare_folds(run, &arena, &request) &&
+               (!given_test || read_like_data(run, &arena, request.data, &test))) {
         comparison.judged = given_test ? &test : request.data;
-        comparison.seen = overlap_find(run, &arena, &request, comparison.judged);
+        comparison.seen = align_sources(&comparison, &arena)
+                              ? overlap_find(run, &arena, &comparison.aligned, &comparison.aligned_judged)
+                              : NULL;
         if (comparison.seen && prepare(&comparison, &arena, n_folds ? n_folds : USUAL_FOLDS))
             try_all(&comparison, &arena);
     }

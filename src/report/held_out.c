@@ -7,11 +7,10 @@
 Report *cross_validation_report(Run *run, Request request, size_t n_folds) {
     Arena arena = {0};
     Scores scores = {0};
-    const Dataset *data = request.data;
-    double *labels = arena_buffer(&arena, data->count, sizeof *labels);
-    bool ok = run_granted(run, &arena) && prepare_request(run, &arena, &request) &&
-              cross_validate(run, &request, n_folds, labels, &scores.forecasts) &&
-              scores_add(run, &scores, data, labels);
+    double *labels =
+        prepare_folds(run, &arena, &request) ? arena_buffer(&arena, request.data->count, sizeof *labels) : NULL;
+    bool ok = run_granted(run, &arena) && labels && cross_validate(run, &request, n_folds, labels, &scores.forecasts) &&
+              scores_add(run, &scores, request.data, labels);
     Report *report = ok ? scores_report(run, &scores) : NULL;
     scores_free(&scores);
     arena_free(&arena);

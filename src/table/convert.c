@@ -141,6 +141,7 @@ Dataset *convert_rows(Run *run, TableParser *parser) {
         data->ids = arena_buffer(arena, parser->n_rows, sizeof *data->ids);
         data->id_heading = arena_text(arena, parser->schema.fields[parser->id_column].name);
     }
+    data->cells = parser->keeps_cells ? parser_keep(arena, parser) : NULL;
     RowWriter writer = row_writer(arena, count_entries(parser));
     for (size_t row = parser->first_row; row < parser->n_rows && run_granted(run, arena) && run_continues(run); row++)
         convert_row(run, parser, row, &writer, data);

@@ -131,15 +131,6 @@ static bool take_columns(Run *run, TableParser *parser, const char *list,
     return true;
 }
 
-/* Identifiers are no feature, unless a model's own layout makes them one. */
-static bool take_id(Run *run, TableParser *parser, const char *name) {
-    if (!need_column(run, parser, name, strlen(name), &parser->id_column))
-        return false;
-    if (parser->n_layouts == 0)
-        ignore_column(parser, parser->id_column);
-    return true;
-}
-
 static bool take_missing(Run *run, TableParser *parser, const char *text) {
     const char *equals = strrchr(text, '='), *value = equals ? equals + 1 : text;
     size_t column = 0;
@@ -165,7 +156,7 @@ static bool take_settings(Run *run, TableParser *parser, const Settings *setting
     for (size_t i = 0; i < settings->categorical.count && run_ok(run); i++)
         take_columns(run, parser, settings->categorical.items[i], mark_categorical);
     if (settings->id && run_ok(run))
-        take_id(run, parser, settings->id);
+        need_column(run, parser, settings->id, strlen(settings->id), &parser->id_column);
     for (size_t i = 0; i < settings->missing.count && run_ok(run); i++)
         take_missing(run, parser, settings->missing.items[i]);
     for (size_t i = 0; i < settings->relabelled.count && run_ok(run); i++)
@@ -215,9 +206,16 @@ static const char *doubt_of_label(const TableParser *parser, size_t column) {
                : NULL;
 }
 
+/* Unlike class and y, these seldom name anything else. */
+static bool is_plain_label_heading(const char *name) {
+    return strcasecmp(name, "label") == 0 || strcasecmp(name, "target") == 0;
+}
+
 static bool is_free(const TableParser *parser, size_t column) {
-    return parser->schema.fields[column].role != ROLE_IGNORED &&
-           !(parser->columns[column].earlier && field_width(parser->columns[column].earlier) > 0);
+    const Field *field = &parser->schema.fields[column], *earlier = parser->columns[column].earlier;
+    if (parser->purpose == FOR_TRAINING && is_plain_label_heading(field->name))
+        return !parser->columns[column].is_left_out;
+    return field->role != ROLE_IGNORED && !(earlier && field_width(earlier) > 0);
 }
 
 /* A column named y may well be a coordinate, so the other names come first. */
@@ -265,17 +263,56 @@ static bool append_label(Run *run, TableParser *parser) {
     return schema_finish(schema, &parser->arena) || run_out_of_memory(run);
 }
 
-static bool choose_label(Run *run, TableParser *parser) {
-    size_t usable = 0;
+/* A column that is named label or target needs no source to say so. Otherwise the sources say, if they agree. */
+static bool ask_sources_for_label(Run *run, TableParser *parser) {
+    const Schema *schema = &parser->schema;
+    size_t own = guess_label(parser, !parser->needs_no_label), said = NO_COLUMN, other = NO_COLUMN;
+    for (size_t i = 0; i < parser->n_layouts; i++) {
+        const Schema *layout = parser->layouts[i];
+        const Field *theirs = schema_label(layout);
+        const Field *ours = theirs && schema_covers_half(schema, layout)
+                                ? schema_counterpart(layout, (size_t)(theirs - layout->fields), schema)
+                                : NULL;
+        size_t column = ours && ours->role != ROLE_IGNORED ? (size_t)(ours - schema->fields) : NO_COLUMN;
+        if (column != NO_COLUMN && column != said)
+            *(said == NO_COLUMN ? &said : &other) = column;
+        if (column != NO_COLUMN && column == own)
+            parser->label_column = own;
+    }
+    if (said == NO_COLUMN || parser->label_column != NO_COLUMN)
+        return true;
+    bool names_itself = own != NO_COLUMN && is_plain_label_heading(schema->fields[own].name);
+    parser->label_column = names_itself ? own : said;
+    if (names_itself)
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "%s: the label is column %s, though a source predicts column %s; --label names another", parser->file,
+                column_title(parser, own).text, column_title(parser, said).text);
+    return names_itself || other == NO_COLUMN ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                    "%s: one source predicts column %s, and another column %s; name the label with --label",
+                    parser->file, column_title(parser, smaller_size(said, other)).text,
+                    column_title(parser, larger_size(said, other)).text);
+}
+
+static bool follow_layouts(Run *run, TableParser *parser) {
+    for (size_t i = 0; i < parser->n_layouts && run_ok(run); i++)
+        if (parser->purpose != FOR_TRAINING || schema_covers_half(&parser->schema, parser->layouts[i]))
+            follow_layout(run, parser, parser->layouts[i]);
     for (size_t c = 0; c < parser->schema.count; c++) {
         const Field *earlier = parser->columns[c].earlier;
-        if (parser->label_column == NO_COLUMN && earlier && earlier->role == ROLE_LABEL &&
-            parser->schema.fields[c].role != ROLE_IGNORED)
+        Field *field = &parser->schema.fields[c];
+        if (parser->label_column == NO_COLUMN && earlier && earlier->role == ROLE_LABEL && field->role != ROLE_IGNORED)
             parser->label_column = c;
-        else if (earlier && (earlier->role == ROLE_IGNORED || earlier->role == ROLE_LABEL))
-            parser->schema.fields[c].role = ROLE_IGNORED;
-        usable += parser->schema.fields[c].role != ROLE_IGNORED;
+        else if (earlier ? earlier->role == ROLE_IGNORED || earlier->role == ROLE_LABEL : c == parser->id_column)
+            field->role = ROLE_IGNORED;
     }
+    return run_ok(run);
+}
+
+static bool choose_label(Run *run, TableParser *parser) {
+    size_t usable = 0;
+    for (size_t c = 0; c < parser->schema.count; c++)
+        usable += parser->schema.fields[c].role != ROLE_IGNORED;
     if (parser->label_column != NO_COLUMN)
         return true;
     bool is_needed = !parser->needs_no_label;
@@ -301,13 +338,23 @@ bool settle_roles(Run *run, TableParser *parser, const Settings *settings) {
             schema->fields[c].role = ROLE_IGNORED;
     if (!borrow_names(run, parser) || !take_settings(run, parser, settings))
         return false;
-    for (size_t g = 0; g < parser->n_layouts && run_ok(run); g++)
-        if (parser->purpose != FOR_TRAINING || schema_covers_half(schema, parser->layouts[g]))
-            follow_layout(run, parser, parser->layouts[g]);
-    if (!run_ok(run) || !choose_label(run, parser))
+    parser->n_own_rules = schema->n_rules;
+    for (size_t c = 0; c < schema->count; c++)
+        parser->columns[c].is_left_out = schema->fields[c].role == ROLE_IGNORED;
+    bool asks = parser->purpose == FOR_TRAINING && parser->label_column == NO_COLUMN;
+    if ((asks && !ask_sources_for_label(run, parser)) || !follow_layouts(run, parser) || !choose_label(run, parser))
         return false;
     if (parser->label_column != NO_COLUMN)
         schema->fields[parser->label_column].role = ROLE_LABEL;
     return parser->needs_no_label || parser->columns[parser->label_column].place != NO_COLUMN ||
            parser_reject(run, parser, parser->first_row, "the rows are one column short, so they have no label");
+}
+
+bool settle_roles_again(Run *run, TableParser *parser) {
+    if (!(schema_finish(&parser->schema, &parser->arena) || run_out_of_memory(run)) || !borrow_names(run, parser) ||
+        !follow_layouts(run, parser))
+        return false;
+    if (parser->label_column != NO_COLUMN)
+        parser->schema.fields[parser->label_column].role = ROLE_LABEL;
+    return true;
 }

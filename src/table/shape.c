@@ -61,13 +61,26 @@ static Tally tally_row(const TableParser *parser, size_t row) {
     return tally;
 }
 
+/* Whether an earlier model has this category in this place. */
+static bool is_known_category(const TableParser *parser, size_t place, const char *text) {
+    for (size_t i = 0; i < parser->n_layouts; i++)
+        if (place < parser->layouts[i]->count && field_category(&parser->layouts[i]->fields[place], text))
+            return true;
+    return false;
+}
+
+static bool is_known_name(const TableParser *parser, const char *text) {
+    for (size_t i = 0; i < parser->n_layouts; i++)
+        if (schema_find(parser->layouts[i], text))
+            return true;
+    return false;
+}
+
 /* A row of data may be mostly empty too. It shows by a mark of a missing value, or by a model's category. */
 static bool shows_data(const TableParser *parser, size_t row) {
-    const Schema *layout = parser->n_layouts > 0 ? parser->layouts[0] : NULL;
     for (size_t place = 0; parser->rows[row].count == parser->width && place < parser->width; place++) {
         const char *text = parser_cell(parser, row, place);
-        if ((*text && cell_is_blank(text)) ||
-            (layout && place < layout->count && field_category(&layout->fields[place], text)))
+        if ((*text && cell_is_blank(text)) || is_known_category(parser, place, text))
             return true;
     }
     return false;
@@ -119,9 +132,8 @@ static bool is_listed(const TextList *lists, const char *item) {
 static bool is_known_categorical(const TableParser *parser, const Settings *settings, size_t place, const char *text) {
     char number[32];
     snprintf(number, sizeof number, "%zu", place + 1);
-    const Schema *layout = parser->n_layouts > 0 ? parser->layouts[0] : NULL;
     return (is_listed(&settings->categorical, number) && isalpha((unsigned char)*text) == 0) ||
-           (layout && place < layout->count && field_category(&layout->fields[place], text));
+           is_known_category(parser, place, text);
 }
 
 /* A row against those under it. */
@@ -152,7 +164,7 @@ static void read_signs(const TableParser *parser, const Settings *settings, size
         signs->over_numbers.numbers += cell_is_any_number(text);
     }
     signs->recurring += recurs && is_word;
-    signs->known += is_word && parser->n_layouts > 0 && schema_find(parser->layouts[0], text);
+    signs->known += is_word && is_known_name(parser, text);
     signs->names_column |= is_word && !recurs &&
                            ((strlen(text) > 1 && is_label_heading(text)) || is_listed(&settings->categorical, text) ||
                             (settings->label && strcasecmp(text, settings->label) == 0));
@@ -204,7 +216,7 @@ static bool find_header(Run *run, const TableParser *parser, const Settings *set
         return parser_reject(run, parser, parser->first_row,
                              "this line may number the columns; give --header yes or --header no");
     /* In a table of words, the header is the row whose words never come again. */
-    bool has_layout = parser->n_layouts > 0 && (parser->purpose != FOR_TRAINING || parser->layouts[0]->has_names);
+    bool has_layout = parser->n_layouts > 0 && parser->purpose != FOR_TRAINING;
     *has_header = tally_row(parser, parser->first_row).numbers == 0 && signs.recurring == 0 && !has_layout;
     return true;
 }
@@ -248,9 +260,7 @@ static bool is_unused(const TableParser *parser, size_t place) {
 /* NumPy writes "# " before a header, and so a model may know the first name without it. */
 static const char *heading_at(const TableParser *parser, size_t header, size_t place) {
     const char *text = parser_cell(parser, header, place), *bare = text + strspn(text, "# ");
-    bool is_known_bare =
-        parser->n_layouts > 0 && !schema_find(parser->layouts[0], text) && schema_find(parser->layouts[0], bare);
-    return place == 0 && is_known_bare ? bare : text;
+    return place == 0 && !is_known_name(parser, text) && is_known_name(parser, bare) ? bare : text;
 }
 
 /* R writes no heading over its row names, so that header is one cell short. */

@@ -47,6 +47,7 @@ typedef struct {
     const Field *earlier; /* an earlier model's like of it, or NULL */
     bool is_categorical;  /* as the settings say */
     bool holds_text;      /* as the file declares */
+    bool is_left_out;     /* by the file or the settings, whatever earlier models say */
     size_t n_missing, n_unseen;
     double outlier;      /* the commonest value far outside the earlier model's range */
     size_t outlier_lead; /* over all other such values */
@@ -72,7 +73,9 @@ struct accgen_sheet {
     bool label_is_number;    /* as in a regression */
     bool awaits_labels;      /* some rows may have one, and the schema gets a column for them if the file has none */
     bool layouts_may_differ; /* in their number of columns */
-    const Schema **layouts;
+    const accgen_sources *sources; /* or NULL. Those of the right type give the layouts. */
+    bool keeps_cells;
+    const Schema **layouts; /* of earlier models */
     size_t n_layouts;
     size_t n_model_features; /* of a model or sources that have no schema */
 
@@ -83,6 +86,7 @@ struct accgen_sheet {
     Decimal mark;
     Schema schema; /* no fields until it is settled */
     TableColumn *columns;
+    size_t n_own_rules; /* the settings' come before the layouts' */
     size_t rule_room, label_column, id_column, n_unlabelled, first_unlabelled;
     Names names;
     Names spellings; /* each label's first cell as it was written, or "" once another has had a warning */
@@ -127,6 +131,8 @@ bool arff_settle_shape(Run *run, TableParser *parser);
 bool check_widths(Run *run, TableParser *parser);
 /* Finds the label, the ignored columns and the rules, from the settings and from earlier models. */
 bool settle_roles(Run *run, TableParser *parser, const Settings *settings);
+/* The same again for other layouts. The label stays. */
+bool settle_roles_again(Run *run, TableParser *parser);
 /* Makes each other field a number or a category, and finds its means. */
 bool settle_features(Run *run, TableParser *parser);
 /* The row's label, or NaN where there is none. */
@@ -135,5 +141,14 @@ bool read_label(Run *run, TableParser *parser, size_t row, double *label);
 Dataset *convert_rows(Run *run, TableParser *parser);
 /* Warns of what was missing or odd in all the rows. */
 void parser_warn(Run *run, const TableParser *parser);
+
+/* A copy of a settled parser and the rows that wait, which lives in `arena`. NULL if memory fails. */
+const TableParser *parser_keep(Arena *arena, const TableParser *parser);
+/* Reads the cells that `data` has kept through these layouts alone. The result takes its place, and lives in `arena`.
+ */
+bool read_again(Run *run, Arena *arena, const Schema **layouts, size_t n_layouts, Dataset *data);
+
+/* For a caller that needs the same rows as before. Returns false. */
+bool reject_changed_rows(Run *run, const Dataset *data);
 
 #endif

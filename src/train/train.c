@@ -4,7 +4,7 @@
 #include "model/reference.h"
 #include "train/check.h"
 #include "train/head_start.h"
-#include "train/planning.h"
+#include "train/judging.h"
 #include "train/tuning.h"
 #include "transfer/align.h"
 
@@ -36,8 +36,14 @@ static bool leave_out_weightless_classes(Run *run, Arena *arena, Request *reques
 }
 
 bool prepare_request(Run *run, Arena *arena, Request *request) {
-    return request_suit_type(run, arena, request) && leave_out_weightless_classes(run, arena, request) &&
-           (method_of(request)->ignores_columns || align_columns(run, arena, request)) && check_request(run, request);
+    if (!request_suit_type(run, arena, request) || !leave_out_weightless_classes(run, arena, request))
+        return false;
+    Arena scratch = {0};
+    Request aligned = *request;
+    bool ok =
+        (method_of(request)->ignores_columns || align_columns(run, &scratch, &aligned)) && check_request(run, &aligned);
+    arena_free(&scratch);
+    return ok;
 }
 
 static bool profile_own_rows(Run *run, Arena *arena, const Plan *plan, Model *model) {
@@ -103,19 +109,38 @@ static Model *tune_and_fit(Run *run, Arena *arena, Request request, Round round,
     return model_unless_failed(run, model);
 }
 
+bool prepare_folds(Run *run, Arena *arena, Request *request) {
+    if (!prepare_request(run, arena, request) || !request->data->cells)
+        return run_ok(run);
+    Settings settings = settings_in_effect(request);
+    Request whole = *request;
+    whole.settings = &settings;
+    Judging judging;
+    Plan plan;
+    run_mute(run);
+    if (judging_open(run, arena, &whole, 0, &judging) && judging_plan(run, arena, &judging, &plan))
+        request->data = judging.read;
+    run_unmute(run);
+    return run_ok(run);
+}
+
 Model *train_round(Run *run, const Request *given, Round round) {
     Settings settings = settings_in_effect(given);
-    Dataset sample = *given->data;
-    sample.count = round.n_sampled ? round.n_sampled : sample.count;
     Request request = *given;
     request.settings = &settings;
-    request.data = &sample;
     Arena arena = {0};
+    Judging judging;
     Plan plan;
     Model *model = NULL;
-    if (plan_request(run, &arena, &request, &plan)) {
-        report_sources(run, &request, &plan);
-        model = tune_and_fit(run, &arena, request, round, given->data, &plan);
+    bool ok = judging_open(run, &arena, &request, round.n_sampled, &judging);
+    while (ok && !model && judging_plan(run, &arena, &judging, &plan)) {
+        report_sources(run, &judging.request, &plan);
+        ok = (model = tune_and_fit(run, &arena, judging.request, round, judging.data, &plan)) != NULL;
+        /* Some methods find only in the fit that a source adds nothing, and a table has its columns by then. */
+        if (ok && model->schema && !request.in_fold && judging_set_aside(&judging, &model->provenance)) {
+            model_free(model);
+            model = NULL;
+        }
     }
     arena_free(&arena);
     return model;

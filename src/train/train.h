@@ -6,13 +6,15 @@
 #include "train/gathered.h"
 #include "transfer/methods/registry.h"
 
-/* Puts the data and the sources in the same columns, and checks them. The request then lives in `arena`. */
+/* Checks the data and the sources. The request then lives in `arena`. */
 bool prepare_request(Run *run, Arena *arena, Request *request);
+/* The same before folds are made. They all get the table as a training on all of it would read it. */
+bool prepare_folds(Run *run, Arena *arena, Request *request);
 
 /* What an automatic method does unless the settings say how to weigh classes. */
 void balance_unless_weighted(Settings *settings, const Dataset *data);
 
-/* Selects rows, scales, plans, tunes and fits. NULL on failure. */
+/* Judges the sources, plans, tunes and fits. NULL on failure. */
 Model *train_round(Run *run, const Request *given, Round round);
 
 static inline Model *train_model(Run *run, const Request *request) {

@@ -1,9 +1,40 @@
 #include "transfer/align.h"
 
 #include "data/translation.h"
+#include "table/table_parser.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+const Schema **layouts_of_sources(Arena *arena, const Source *sources, size_t count, int type, size_t *n_layouts) {
+    const Ranked *order = sources_by_content(arena, sources, count);
+    const Schema **layouts = arena_buffer(arena, count + 1, sizeof(const Schema *));
+    *n_layouts = 0;
+    for (size_t i = 0; !arena->failed && i < count; i++) {
+        const Source *source = &sources[order[i].index];
+        if (source->schema && source->flaw == SOURCE_USED && types_agree(type, (int)source->type))
+            layouts[(*n_layouts)++] = source->schema;
+    }
+    return layouts;
+}
+
+bool read_through_sources(Run *run, Arena *arena, Request *request) {
+    if (!request->data->cells)
+        return true;
+    size_t count;
+    const Schema **layouts =
+        layouts_of_sources(arena, request->sources, request->n_sources, request->settings->type, &count);
+    Dataset *data = arena_copy(arena, request->data, 1, sizeof *data);
+    if (!run_granted(run, arena) || (count != data->cells->n_layouts && !read_again(run, arena, layouts, count, data)))
+        return false;
+    data->cells = NULL;
+    request->data = data;
+    return true;
+}
+
+bool read_like_data(Run *run, Arena *arena, const Dataset *data, Dataset *further) {
+    return !further->cells || read_again(run, arena, (const Schema *[]){data->schema}, 1, further);
+}
 
 static void add_categories(Arena *arena, Field *field, const Field *theirs) {
     Field own = *field;
@@ -117,11 +148,12 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
         return false;
     joint->fields = memcpy(fields, joint->fields, joint->count * sizeof *fields);
     schema_finish(joint, arena);
+    const Ranked *order = sources_by_content(arena, request->sources, request->n_sources);
     for (size_t s = 0; !arena->failed && s < request->n_sources; s++) {
-        if (is_table(&sources[s], data)) {
+        if (is_table(&sources[s], data))
             report_columns(run, &sources[s], data->schema);
-            join_schema(arena, joint, sources[s].schema);
-        }
+        if (is_table(&sources[order[s].index], data))
+            join_schema(arena, joint, sources[order[s].index].schema);
     }
     if (joint->count > MAX_COLUMNS || joint->n_features > MAX_TABLE_FEATURES)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "with the sources' there are more than %d columns or %d features",

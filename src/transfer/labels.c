@@ -68,8 +68,7 @@ bool labels_of_sources(Run *run, Arena *arena, const Request *request, Labels *k
     if (!run_granted(run, arena))
         return false;
     for (size_t s = 0; s < request->n_sources; s++)
-        for (size_t own = 0; request->sources[s].flaw != SOURCE_OTHER_TYPE && own < request->sources[s].n_classes;
-             own++)
+        for (size_t own = 0; request->sources[s].flaw == SOURCE_USED && own < request->sources[s].n_classes; own++)
             known->labels[known->count++] = source_label(&request->sources[s], request->settings, own);
     known->count = sort_distinct(known->labels, known->count);
     return true;
@@ -98,7 +97,7 @@ static void say_classes(Run *run, const Request *request, const Classes *classes
                 "the new model will not know these source-only classes:%s (--keep keeps them)", theirs.text);
 }
 
-static void check_maps(Run *run, const Request *request) {
+void check_maps(Run *run, const Request *request) {
     const LabelledList *maps = &request->settings->maps;
     for (const Labelled *map = maps->items; map && map < maps->items + maps->count; map++) {
         bool found = false;

@@ -20,4 +20,7 @@ bool name_classes(Run *run, Arena *arena, const Request *request, Plan *plan);
 /* Says which classes are shared, new, and known only to the sources. */
 bool report_classes(Run *run, const Request *request, const Classes *classes);
 
+/* Warns of a map whose label no source has. */
+void check_maps(Run *run, const Request *request);
+
 #endif

@@ -14,3 +14,10 @@ bool request_suit_type(Run *run, Arena *arena, Request *request) {
     request->sources = sources;
     return true;
 }
+
+int type_of_unlabelled(const Settings *settings, const Source *sources, size_t count) {
+    int type = settings->type;
+    for (size_t s = 0; !settings->given[OPTION_TYPE] && s < count; s++)
+        type = s == 0 || (int)sources[s].type < type ? (int)sources[s].type : type;
+    return type_is_classifier(type) ? SVM_C_SVC : type;
+}

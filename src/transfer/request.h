@@ -31,4 +31,8 @@ static inline Request request_of(const Dataset *data, const Sources *sources, co
  * those live in `arena`. */
 bool request_suit_type(Run *run, Arena *arena, Request *request);
 
+/* With no labels to go by: as the settings say, or else as the sources are. Classifiers come first, and count as C-SVC.
+ */
+int type_of_unlabelled(const Settings *settings, const Source *sources, size_t count);
+
 #endif

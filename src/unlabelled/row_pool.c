@@ -41,6 +41,7 @@ static bool check_sources(Run *run, const Request *request) {
     if (request->n_sources > 0 && usable == 0)
         run_record(run, ACCGEN_ERR_ARGUMENT, "no source suits %s. Source %s: %s", dataset_name(request->data),
                    request->sources->name, outcome_reason(request->sources->flaw));
+    check_maps(run, request);
     return run_ok(run) && check_column_units(run, request);
 }
 
@@ -117,13 +118,13 @@ static bool list_classes(Run *run, Arena *arena, const Classes *own, RowPool *po
 
 bool row_pool_can_keep(const RowPool *pool) {
     for (size_t s = 0; s < pool->request.n_sources; s++)
-        if (!pool->request.sources[s].has_points)
+        if (pool->request.sources[s].flaw == SOURCE_USED && !pool->request.sources[s].has_points)
             return false;
     return true;
 }
 
 /* The user vouches for the sources, and the labels may overrule that. */
-static bool train_teacher(Run *run, Source *sources, RowPool *pool) {
+static bool train_teacher(Run *run, RowPool *pool) {
     Settings settings = *pool->request.settings;
     settings.keep = row_pool_can_keep(pool);
     settings.tune = 1;
@@ -135,53 +136,68 @@ static bool train_teacher(Run *run, Source *sources, RowPool *pool) {
     request.in_fold = true;
     request.progress = 0;
     for (size_t s = 0; s < request.n_sources; s++)
-        sources[s].trusted = true;
+        ((Source *)request.sources)[s].trusted = true; /* the pool has its own copies */
     run_mute(run);
     pool->teacher = train_model(run, &request);
     run_unmute(run);
-    for (size_t s = 0; pool->teacher && s < pool->teacher->provenance.n_sources; s++)
-        if (pool->teacher->provenance.sources[s].outcome == SOURCE_CONTRADICTED)
-            sources[s].flaw = SOURCE_CONTRADICTED;
     return pool->teacher != NULL;
 }
 
-/* As the settings say, or else as the first source is. The teacher is a C-SVC. */
-static int type_of_pool(const Request *request) {
-    int type = request->settings->given[OPTION_TYPE] || request->n_sources == 0 ? request->settings->type
-                                                                                : (int)request->sources->type;
-    return type_is_classifier(type) ? SVM_C_SVC : type;
+/* Reads the rows through the usable sources, and puts them in their columns. */
+static bool gather_rows(Run *run, Arena *arena, const Request *request, const Dataset *labelled, RowPool *pool) {
+    *pool = (RowPool){*request};
+    Dataset more = labelled ? *labelled : (Dataset){0}, *all = arena_buffer(arena, 1, sizeof *all);
+    if (!run_granted(run, arena) || !read_through_sources(run, arena, &pool->request) ||
+        !read_like_data(run, arena, pool->request.data, &more) || !join_rows(run, arena, pool->request.data, more, all))
+        return false;
+    pool->request.data = all;
+    return request_suit_type(run, arena, &pool->request) && align_columns(run, arena, &pool->request) &&
+           split_rows(run, arena, pool->request.data, request->data->count, pool);
 }
 
-bool row_pool_open(Run *run, Arena *arena, const Request *request, const Dataset *labelled, RowPool *pool) {
-    *pool = (RowPool){*request};
-    if (request->settings->kernel == KERNEL_PRECOMPUTED)
+/* Lists the classes and trains the teacher. The sources that it contradicts get that as their flaw. */
+static bool learn_from_labels(Run *run, Arena *arena, RowPool *pool, Source *sources, bool *any_contradicted) {
+    Classes own = {0};
+    *any_contradicted = false;
+    if (!type_is_classifier(pool->request.settings->type))
+        return true;
+    if ((pool->labelled.count > 0 && !classes_group(run, arena, &pool->labelled, &own, &(size_t *){NULL})) ||
+        !list_classes(run, arena, &own, pool) || (own.count > 1 && !train_teacher(run, pool)))
+        return false;
+    for (size_t s = 0; pool->teacher && s < pool->teacher->provenance.n_sources; s++) {
+        if (sources[s].flaw == SOURCE_USED && pool->teacher->provenance.sources[s].outcome == SOURCE_CONTRADICTED) {
+            sources[s].flaw = SOURCE_CONTRADICTED;
+            *any_contradicted = true;
+        }
+    }
+    return true;
+}
+
+bool row_pool_open(Run *run, Arena *arena, const Request *given, const Dataset *labelled, RowPool *pool) {
+    *pool = (RowPool){0};
+    if (given->settings->kernel == KERNEL_PRECOMPUTED)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "this needs the rows' features, which a precomputed kernel lacks");
-    Dataset all;
-    Settings *settings = arena_copy(arena, request->settings, 1, sizeof *settings);
+    Settings *settings = arena_copy(arena, given->settings, 1, sizeof *settings);
+    Source *sources = arena_copy(arena, given->sources, given->n_sources, sizeof *sources);
     if (!run_granted(run, arena))
         return false;
-    settings->type = type_of_pool(request);
-    pool->request.settings = settings;
-    pool->request.data = &all;
-    bool ok = join_rows(run, arena, request->data, labelled ? *labelled : (Dataset){0}, &all) &&
-              request_suit_type(run, arena, &pool->request) && align_columns(run, arena, &pool->request) &&
-              check_sources(run, &pool->request) &&
-              split_rows(run, arena, pool->request.data, request->data->count, pool);
-    pool->request.data = &pool->unlabelled;
-    Source *sources = arena_copy(arena, pool->request.sources, request->n_sources, sizeof *sources);
-    if (!ok || !run_granted(run, arena))
-        return false;
-    pool->request.sources = sources;
-    for (Source *source = sources; source < sources + request->n_sources; source++) {
+    settings->type = type_of_unlabelled(settings, sources, given->n_sources);
+    for (Source *source = sources; source < sources + given->n_sources; source++) {
         source->trusted = false;
         source->flaw = source->n_classes < 2 ? SOURCE_FEW_CLASSES : source->flaw;
     }
-    if (!type_is_classifier(settings->type))
-        return true;
-    Classes own = {0};
-    if (pool->labelled.count > 0 && (!classes_group(run, arena, &pool->labelled, &own, &(size_t *){NULL})))
-        return false;
-    return list_classes(run, arena, &own, pool) && (own.count < 2 || train_teacher(run, sources, pool));
+    Request request = {given->data, sources, given->n_sources, settings, given->progress};
+    bool starts_again;
+    bool ok = gather_rows(run, arena, &request, labelled, pool) && check_sources(run, &pool->request) &&
+              learn_from_labels(run, arena, pool, sources, &starts_again);
+    run_mute(run);
+    while (ok && starts_again) {
+        row_pool_close(pool);
+        ok = gather_rows(run, arena, &request, labelled, pool) &&
+             learn_from_labels(run, arena, pool, sources, &starts_again);
+    }
+    run_unmute(run);
+    return ok;
 }
 
 void row_pool_close(RowPool *pool) {
@@ -196,7 +212,7 @@ static const Row *scale_sample(Run *run, Arena *arena, const RowPool *pool, cons
     plan.source_of = arena_buffer(arena, plan.count, sizeof *plan.source_of);
     for (size_t r = 0; plan.source_of && r < plan.count; r++)
         plan.source_of[r] = OWN_ROW;
-    return run_granted(run, arena) && choose_scaling(run, arena, &pool->request, &plan) ? plan.scaled : NULL;
+    return run_granted(run, arena) && choose_scaling(run, arena, &pool->request, false, &plan) ? plan.scaled : NULL;
 }
 
 bool pool_sample_measure(Run *run, Arena *arena, const RowPool *pool, const Dataset *unlabelled, size_t most_labelled,

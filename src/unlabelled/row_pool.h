@@ -17,7 +17,7 @@ typedef struct {
 
 /* The data's own labels count only in a table, where an empty cell shows which are missing. Its rows that are also in
  * `labelled`, which may be NULL, count as labelled. The pool must not move, and row_pool_close must follow. */
-bool row_pool_open(Run *run, Arena *arena, const Request *request, const Dataset *labelled, RowPool *pool);
+bool row_pool_open(Run *run, Arena *arena, const Request *given, const Dataset *labelled, RowPool *pool);
 void row_pool_close(RowPool *pool);
 
 /* Whether the classes that the data lacks can be kept from the sources. */

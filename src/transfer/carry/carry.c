@@ -97,11 +97,13 @@ bool carry_vectors(Run *run, Arena *arena, const Request *request, const Match *
                    Plan *plan) {
     SourceRecord *records = plan->provenance.sources;
     Ranked *queue = arena_buffer(arena, request->n_sources, sizeof *queue);
+    const Ranked *order = sources_by_content(arena, request->sources, request->n_sources);
     size_t n_queued = 0, vectors = 0;
     double weight_left = 0;
-    for (size_t s = 0; queue && s < request->n_sources; s++) {
+    for (size_t place = 0; !arena->failed && place < request->n_sources; place++) {
+        size_t s = order[place].index;
         if (outcome_is_use(records[s].outcome) && source_has_rows(&request->sources[s])) {
-            queue[n_queued++] = (Ranked){records[s].weight, s};
+            queue[n_queued++] = (Ranked){records[s].weight, place};
             weight_left += records[s].weight;
             vectors += matches[s].starts[plan->n_own_classes];
         }
@@ -122,7 +124,7 @@ bool carry_vectors(Run *run, Arena *arena, const Request *request, const Match *
             row_set_add(&selected.seen, &plan->rows[row], c);
     ranking_sort(queue, n_queued);
     for (const Ranked *next = queue; next < queue + n_queued; next++) {
-        size_t before = selected.count, s = next->index;
+        size_t before = selected.count, s = order[next->index].index;
         if (evidence[s].is_continued && vectors > budget && !measure_margins(run, arena, &matches[s], &selected))
             return false;
         carry_source(&selected, request->settings->seed, s, &matches[s], &evidence[s],

@@ -63,10 +63,11 @@ bool keep_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
         most += matches[s].starts[plan->classes.count] - matches[s].starts[plan->n_own_classes];
     CarriedRow *carried = arena_buffer(arena, most, sizeof *carried);
     RowSet seen = row_set_new(arena, most);
+    const Ranked *order = sources_by_content(arena, request->sources, request->n_sources);
     if (!matches || !run_granted(run, arena))
         return false;
-    for (size_t s = 0; s < request->n_sources; s++)
-        for (size_t c = plan->n_own_classes; c < plan->classes.count; c++)
+    for (const Ranked *next = order; next < order + request->n_sources; next++)
+        for (size_t s = next->index, c = plan->n_own_classes; c < plan->classes.count; c++)
             for (size_t v = matches[s].starts[c]; v < matches[s].starts[c + 1]; v++)
                 if (row_set_add(&seen, &matches[s].rows[v], c))
                     carried[count++] = (CarriedRow){matches[s].rows[v], c, s};

@@ -12,8 +12,8 @@
 
 enum { MOST_ROWS = 2000 };
 static const double CLIP = 2;
-/* A source must be this many errors above chance; more, where over this part of those that pass would do so by luck. */
-static const double LEAST_ERRORS = 1.5, MOST_LUCKY = 0.2;
+/* A source must be this many errors above chance. One that passes by luck has a small weight. */
+static const double LEAST_ERRORS = 1.5;
 /* A trusted source keeps a class on weaker evidence, so that one odd row cannot cost it. */
 static const double MOST_CLASS_ERRORS = 1.25, MOST_TRUSTED_CLASS_ERRORS = 2.75;
 /* A source is contradicted if its AUC is two errors under this. */
@@ -194,26 +194,10 @@ static void measure_source(void *context, size_t source) {
 
 /* ---- Outcomes ---- */
 
-static bool clears(const Evidence *evidence, double errors) {
-    return evidence->auc > 0.5 + errors * evidence->error;
-}
-
-/* Benjamini and Hochberg's rule: of many useless sources, some look good. */
-static double errors_needed(const Evidence *evidence, size_t n_sources) {
-    for (size_t step = 0;; step++) {
-        double errors = LEAST_ERRORS + 0.05 * (double)step, measured = 0, passed = 0;
-        for (size_t s = 0; s < n_sources; s++) {
-            measured += evidence[s].error > 0;
-            passed += clears(&evidence[s], errors);
-        }
-        if (measured * erfc(errors * M_SQRT1_2) / 2 <= MOST_LUCKY * fmax(1, passed))
-            return errors;
-    }
-}
-
-static void decide_outcome(const Evidence *evidence, double errors, SourceRecord *record) {
+static void decide_outcome(const Evidence *evidence, SourceRecord *record) {
     bool trusted = evidence->is_trusted;
-    double weight = clears(evidence, errors) ? 2 * evidence->fitting_auc - 1 - errors * evidence->error : 0;
+    bool clears = evidence->auc > 0.5 + LEAST_ERRORS * evidence->error;
+    double weight = clears ? 2 * evidence->fitting_auc - 1 - LEAST_ERRORS * evidence->error : 0;
     bool contradicted = evidence->auc + 2 * evidence->error < USEFUL_AUC || evidence->n_fitting < 2;
     record->evidence = evidence->auc;
     record->weight = 0;
@@ -232,8 +216,10 @@ static void decide_outcome(const Evidence *evidence, double errors, SourceRecord
 
 /* To keep a source's classes is to say that it is related. */
 static bool is_trusted(const Request *request, const Plan *plan, size_t s) {
-    return request->sources[s].trusted || plan_keeps_from(plan, s) ||
-           (request->settings->keep && request->n_sources == 1);
+    size_t usable = 0;
+    for (size_t other = 0; request->settings->keep && other < request->n_sources; other++)
+        usable += request->sources[other].flaw == SOURCE_USED;
+    return request->sources[s].trusted || plan_keeps_from(plan, s) || usable == 1;
 }
 
 Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, const Plan *plan, const Match *matches) {
@@ -247,12 +233,11 @@ Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, const P
             (Evidence){.fits = fits + s * sample.n_classes, .is_trusted = is_trusted(request, plan, s), .scale = 1};
     if (!run_tasks(run, request->n_sources, measure_source, &sample))
         return NULL;
-    double errors = errors_needed(sample.evidence, request->n_sources);
     for (size_t s = 0; s < request->n_sources; s++) {
         SourceRecord *record = &plan->provenance.sources[s];
         record->outcome = outcome_before_evidence(&matches[s]);
         if (record->outcome == SOURCE_USED)
-            decide_outcome(&sample.evidence[s], errors, record);
+            decide_outcome(&sample.evidence[s], record);
         if (sample.evidence[s].scale != 1)
             run_say(run, ACCGEN_EVENT_WARNING,
                     "source %s is on another scale: its features are %.3g times the data's%s; scale the data as its "

@@ -31,6 +31,7 @@ static bool judge_source(Run *run, Arena *arena, const Source *source, const Dat
 static bool carry_accepting(Run *run, Arena *arena, const Request *request, size_t vectors, Plan *plan) {
     size_t budget = smaller_size(vectors, request->settings->carry), count = 0;
     CarriedRow *carried = arena_buffer(arena, budget, sizeof *carried);
+    const Ranked *order = sources_by_content(arena, request->sources, request->n_sources);
     RowSet seen = row_set_new(arena, plan->count + budget);
     if (!run_granted(run, arena))
         return false;
@@ -40,7 +41,8 @@ static bool carry_accepting(Run *run, Arena *arena, const Request *request, size
         own += plan->weights[row];
     }
     Random random = random_stream(request->settings->seed, STREAM_CARRY, 0);
-    for (size_t s = 0; s < request->n_sources; s++) {
+    for (const Ranked *next = order; next < order + request->n_sources; next++) {
+        size_t s = next->index;
         const SourcePoints *points = &request->sources[s].points;
         size_t share = outcome_is_use(plan->provenance.sources[s].outcome) ? points->count * budget / vectors : 0;
         double bound = fmax(1, request->sources[s].suggested.largest_coefficient);
@@ -69,9 +71,10 @@ static bool select_vectors(Run *run, Arena *arena, const Request *request, Plan 
 
 /* Unless it is given, gamma is that of the source that accepts most. */
 static bool follow_gamma(Run *run, Arena *arena, const Request *request, Plan *plan) {
-    (void)run, (void)arena;
+    const Ranked *order = sources_by_content(arena, request->sources, request->n_sources);
     double most = 0;
-    for (size_t s = 0; s < request->n_sources && !request->settings->given[OPTION_GAMMA]; s++) {
+    for (size_t i = 0; order && i < request->n_sources && !request->settings->given[OPTION_GAMMA]; i++) {
+        size_t s = order[i].index;
         const SourceRecord *record = &plan->provenance.sources[s];
         const Source *source = &request->sources[s];
         if (outcome_is_use(record->outcome) && record->evidence > most &&
@@ -80,7 +83,7 @@ static bool follow_gamma(Run *run, Arena *arena, const Request *request, Plan *p
             plan->kernel.gamma = source->suggested.kernel.gamma;
         }
     }
-    return true;
+    return run_granted(run, arena);
 }
 
 const Method METHOD_AUTO_ONE_CLASS = {

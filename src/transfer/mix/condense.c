@@ -19,14 +19,15 @@ static bool draw_rows(Arena *arena, const Request *request, const Plan *plan, co
     size_t *order = arena_buffer(arena, most, sizeof *order), count = 0, n_own = smaller_size(plan->count, budget / 2);
     data->rows = arena_buffer(arena, smaller_size(budget, most), sizeof(Row));
     data->labels = arena_array(arena, smaller_size(budget, most), sizeof(double));
+    const Ranked *sorted = sources_by_content(arena, request->sources, request->n_sources);
     RowSet seen = row_set_new(arena, most);
     if (arena->failed)
         return false;
     Random random = random_stream(request->settings->seed, STREAM_CARRY, 0);
     for (; count < n_own; count++)
         candidates[count] = plan->rows[random_stratified(&random, count, n_own, plan->count)];
-    for (size_t s = 0; s < request->n_sources; s++)
-        count += mix[s] != 0 ? source_list_rows(&request->sources[s], candidates + count) : 0;
+    for (const Ranked *next = sorted; next < sorted + request->n_sources; next++)
+        count += mix[next->index] != 0 ? source_list_rows(&request->sources[next->index], candidates + count) : 0;
     for (size_t i = 0; i < count; i++)
         order[i] = i;
     random_shuffle(&random, order + n_own, count - n_own);

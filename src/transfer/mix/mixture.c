@@ -65,7 +65,7 @@ Mixture *mixture_plan(Run *run, Arena *arena, const Request *request, bool evalu
                      .chosen = SIZE_MAX};
     for (size_t s = 0; s < n_sources && !arena->failed; s++) {
         Outcome *outcome = &plan->provenance.sources[s].outcome;
-        *outcome = evaluates || request->sources[s].flaw == SOURCE_OTHER_TYPE ? request->sources[s].flaw : SOURCE_USED;
+        *outcome = evaluates || request->sources[s].flaw != SOURCE_NO_VECTORS ? request->sources[s].flaw : SOURCE_USED;
         if (*outcome == SOURCE_USED && count_shared_classes(&parts.matches[s], plan->classes.count) < 2)
             *outcome = SOURCE_FEW_CLASSES;
         if (*outcome == SOURCE_USED &&

@@ -1,5 +1,7 @@
 #include "transfer/sources/source.h"
 
+#include "base/random.h"
+
 #include <string.h>
 
 /* The offers that point into the model, and so follow it into a view. */
@@ -14,17 +16,46 @@ static void offer_features(const Model *model, Source *source) {
     source->counts_from_zero = model_counts_from_zero(model);
 }
 
+static uint64_t mixed_in(uint64_t hash, double number) {
+    uint64_t bits;
+    number += 0.0; /* a file has no -0 */
+    memcpy(&bits, &number, sizeof bits);
+    return random_next(&(Random){hash ^ bits});
+}
+
+static uint64_t fingerprint_of(const Model *model) {
+    const Term *term = model->terms;
+    uint64_t hash = 0;
+    for (size_t c = 0; c < model->n_classes; c++)
+        hash = mixed_in(hash, model->labels[c]);
+    for (size_t pair = 0; pair < pair_count(model->n_classes); pair++)
+        hash = mixed_in(hash, model->rho[pair]);
+    for (size_t v = 0; v < term->count; v++)
+        hash = mixed_in(hash, term->vectors[v].count ? row_value(&term->vectors[v], 0) : 0);
+    return hash;
+}
+
+const Ranked *sources_by_content(Arena *arena, const Source *sources, size_t count) {
+    Ranked *order = arena_buffer(arena, count, sizeof *order);
+    for (size_t s = 0; order && s < count; s++)
+        order[s] = (Ranked){(double)sources[s].fingerprint, s};
+    if (order)
+        ranking_sort(order, count);
+    return order;
+}
+
 Source source_of_model(const Model *model, const char *name) {
     const Term *term = model->terms;
     const Provenance *provenance = &model->provenance;
     Source source = {.name = name,
                      .flaw = term->kernel.kind == KERNEL_PRECOMPUTED ? SOURCE_NO_VECTORS : SOURCE_USED,
+                     .fingerprint = fingerprint_of(model),
                      .type = model->type,
                      .n_classes = model->n_classes,
                      .labels = model->labels,
                      .names = model->names,
                      .suggested = {.kernel = term->kernel,
-                                   .shows_scaling = true,
+                                   .shows_scaling = !term->holds_weights || term->scaling.kind != SCALING_NONE,
                                    .is_whole = model->n_terms == 1,
                                    .was_tuned = provenance->method && strcmp(provenance->method, "auto") == 0,
                                    .cost = model_cost(model),

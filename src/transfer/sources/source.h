@@ -3,6 +3,7 @@
 #ifndef ACCGEN_TRANSFER_SOURCES_SOURCE_H
 #define ACCGEN_TRANSFER_SOURCES_SOURCE_H
 
+#include "base/ranking.h"
 #include "predict/drift.h"
 #include "predict/predict.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     bool trusted;
     bool has_data_labels; /* so that no map applies to it */
     Outcome flaw;         /* SOURCE_USED, or why it is of no use */
+    uint64_t fingerprint; /* of its function */
     SvmType type;
     size_t n_classes;
     const int32_t *labels;
@@ -47,6 +49,9 @@ typedef struct {
 
 /* Borrows the model and the name. */
 Source source_of_model(const Model *model, const char *name);
+
+/* The sources in an order that does not depend on the one they were given in. NULL if memory fails. */
+const Ranked *sources_by_content(Arena *arena, const Source *sources, size_t count);
 
 /* The data's label that one of its classes stands for. */
 static inline int32_t source_label(const Source *source, const Settings *settings, size_t c) {

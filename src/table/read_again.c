@@ -1,0 +1,85 @@
+/* A table is first read with the help of all its sources. Those that are then skipped must leave no trace in it. */
+#include "table/table_parser.h"
+
+const TableParser *parser_keep(Arena *arena, const TableParser *parser) {
+    TableParser kept = *parser;
+    const Schema *schema = schema_copy(arena, &parser->schema);
+    kept.file = arena_text(arena, parser->file);
+    kept.text = arena_copy(arena, parser->text, parser->n_bytes, 1);
+    kept.cells = arena_copy(arena, parser->cells, parser->n_cells, sizeof(TableCell));
+    kept.rows = arena_copy(arena, parser->rows, parser->n_rows, sizeof(TableRow));
+    kept.columns = arena_copy(arena, parser->columns, parser->schema.count, sizeof(TableColumn));
+    kept.declared.list = arena_copy(arena, parser->declared.list, parser->declared.count, sizeof(Attribute));
+    for (size_t i = 0; !arena->failed && i < kept.declared.count; i++)
+        kept.declared.list[i].omitted = arena_text(arena, kept.declared.list[i].omitted);
+    if (!schema || arena->failed)
+        return NULL;
+    kept.schema = *schema;
+    return arena_copy(arena, &kept, 1, sizeof kept);
+}
+
+/* The parser as it was before it followed any layout. With `needs_help` it keeps what they said of codes for missing
+ * values, and of numbers that are categories. */
+static void forget_layouts(const TableParser *kept, bool needs_help, TableParser *parser) {
+    Schema *schema = &parser->schema;
+    schema->n_rules = 0;
+    for (size_t i = 0; i < kept->schema.n_rules; i++)
+        if (i < kept->n_own_rules || (needs_help && !kept->schema.rules[i].becomes))
+            schema->rules[schema->n_rules++] = kept->schema.rules[i];
+    for (size_t c = 0; c < schema->count; c++) {
+        const Field *field = &kept->schema.fields[c];
+        const TableColumn *column = &kept->columns[c];
+        schema->fields[c] = (Field){kept->has_header || kept->is_arff ? field->name : "",
+                                    column->is_left_out ? ROLE_IGNORED : ROLE_NUMBER};
+        parser->columns[c] =
+            (TableColumn){column->place, NULL, column->is_categorical || (needs_help && field->role == ROLE_CATEGORY),
+                          column->holds_text, column->is_left_out};
+    }
+}
+
+static Dataset *read_kept(Run *run, const TableParser *kept, const Schema **layouts, size_t n_layouts,
+                          bool needs_help) {
+    TableParser parser = *kept;
+    parser.arena = (Arena){0};
+    parser.layouts = layouts;
+    parser.n_layouts = n_layouts;
+    parser.layouts_may_differ = true;
+    parser.keeps_cells = false;
+    parser.rule_room = kept->schema.n_rules;
+    parser.schema.rules = arena_buffer(&parser.arena, parser.rule_room, sizeof(Rule));
+    parser.schema.fields = arena_buffer(&parser.arena, kept->schema.count + 1, sizeof(Field));
+    parser.columns = arena_buffer(&parser.arena, kept->schema.count + 1, sizeof(TableColumn));
+    if (run_granted(run, &parser.arena))
+        forget_layouts(kept, needs_help, &parser);
+    bool ok = run_ok(run) && settle_roles_again(run, &parser) && settle_features(run, &parser);
+    Dataset *data = ok ? convert_rows(run, &parser) : NULL;
+    arena_free(&parser.arena);
+    return data;
+}
+
+bool read_again(Run *run, Arena *arena, const Schema **layouts, size_t n_layouts, Dataset *data) {
+    Run trial;
+    Dataset *again = run_begin(&trial, NULL, NULL) ? read_kept(&trial, data->cells, layouts, n_layouts, false) : NULL;
+    if (run_end(&trial) == ACCGEN_ERR_MEMORY)
+        return run_out_of_memory(run);
+    run_mute(run);
+    again = again ? again : read_kept(run, data->cells, layouts, n_layouts, true);
+    run_unmute(run);
+    if (!again)
+        return false;
+    Dataset first = *data;
+    *data = *again;
+    arena_adopt(arena, &data->arena);
+    data->weights = first.weights;
+    data->privileged = first.privileged;
+    data->has_no_classes = first.has_no_classes;
+    data->names = first.has_no_classes ? (Names){0} : data->names;
+    return data->count == first.count || !(first.weights || first.privileged) || reject_changed_rows(run, data);
+}
+
+bool reject_changed_rows(Run *run, const Dataset *data) {
+    return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                    "%s: a source that is skipped takes one of the labels for a missing value; give its code with "
+                    "--missing, or leave that source out",
+                    data->file);
+}
