@@ -180,7 +180,12 @@ def to_sklearn(model: Model, labels: Array, width: int, *, reads_table: bool) ->
         raise ValueError("a model with a precomputed kernel, or of one class, cannot be converted")
     steps, order = [], np.arange(width)
     if reads_table:
-        reader, order = _table_reader([column for column in model.columns() if column.role != LABEL])
+        given = model.columns()[: len(model.part("column_roles"))]
+        reader, order = _table_reader([column for column in given if column.role != LABEL])
         steps.append(reader)
+        if len(fills := model.part("fills")[len(order) :]):  # of the columns that only sources had
+            example, order = np.zeros((1, len(order))), np.append(order, len(order) + np.arange(len(fills)))
+            steps.append(_function(np.dot, example, b=np.eye(example.size, len(order))))
+            steps.append(_standardiser(np.append(example, -fills), np.ones(len(order))))
     steps += _estimator_steps(model, labels, width, order)
     return make_pipeline(*steps) if len(steps) > 1 else steps[0]

@@ -49,9 +49,7 @@ Row *translate_rows(Arena *arena, const Translation *translation, const Row *row
                 old[row_index(&rows[r], entry)] = row_value(&rows[r], entry);
         for (size_t feature = 0; feature < translation->n_to; feature++)
             row_put(&writer, (int32_t)feature + 1,
-                    translation->origins[feature] ? old[translation->origins[feature]]
-                    : rows[r].nature.is_weights   ? 0
-                                                  : translation->fills[feature]);
+                    translation->origins[feature] ? old[translation->origins[feature]] : translation->fills[feature]);
         translated[r] = row_finish(&writer);
         translated[r].nature = rows[r].nature;
     }

@@ -17,7 +17,7 @@ typedef struct {
 
 bool translation_find(Arena *arena, const Schema *from, const Schema *to, Translation *translation);
 
-/* Weights get no fill. NULL if memory fails. */
+/* NULL if memory fails. */
 Row *translate_rows(Arena *arena, const Translation *translation, const Row *rows, size_t count);
 
 /* These drop the features that have no old one. */

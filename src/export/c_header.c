@@ -106,7 +106,7 @@ static void emit_names(const Writer *writer) {
         return;
     emit(writer, "/* A category is a feature that is 1 or 0. NAN marks a missing value. */\n"
                  "static const char *const $_features[$_FEATURES] = {\n");
-    for (const Field *field = model->schema->fields; field < model->schema->fields + model->schema->count; field++) {
+    for (const Field *field = model->schema->fields; field < model->schema->fields + model->schema->n_given; field++) {
         for (size_t i = 0; i < field_width(field); i++) {
             emit(writer, "    \"");
             emit_text(writer, field->name);
@@ -125,7 +125,7 @@ static void emit_feature_reader(const Writer *writer) {
         emit_numbers(writer, "fills", dense->fills, dense->n_features);
     emit(writer, "\nstatic inline @ $_feature(const @ *x, long j) {\n");
     if (schema) {
-        emit(writer, "    int is_missing = x[j] != x[j], is_number = 1;\n");
+        emit(writer, "    int is_missing = 0, is_number = 1;\n    if (j >= $_FEATURES)\n        return $_fills[j];\n");
         for (const Field *field = schema->fields; field < schema->fields + schema->count; field++)
             if (field->role == ROLE_CATEGORY && dense->n_codes > 0)
                 emit_format(writer, "    is_number &= j + 1 <= %zu || j >= %zu;\n", field->first,
@@ -140,20 +140,19 @@ static void emit_feature_reader(const Writer *writer) {
 }
 
 static void emit_scaling(const Writer *writer, const DenseTerm *dense) {
-    emit(writer, "    for (j = 0; j < $_FEATURES; j++)\n        z[j] = $_feature(x, j);\n");
+    emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = $_feature(x, j);\n");
     if (dense->term.scaling.kind == SCALING_LOG)
-        emit(writer, "    for (j = 0; j < $_FEATURES; j++)\n        z[j] = copysign~(log1p~(fabs~(z[j])), z[j]);\n");
+        emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = copysign~(log1p~(fabs~(z[j])), z[j]);\n");
     if (dense->term.scaling.kind == SCALING_UNIT)
-        emit(writer, "    for (k = 0, j = 0; j < $_FEATURES; j++)\n        k = hypot~(k, z[j]);\n"
-                     "    for (j = 0; k > 0 && j < $_FEATURES; j++)\n        z[j] /= k;\n");
+        emit(writer, "    for (k = 0, j = 0; j < $_WIDTH; j++)\n        k = hypot~(k, z[j]);\n"
+                     "    for (j = 0; k > 0 && j < $_WIDTH; j++)\n        z[j] /= k;\n");
     if (dense->is_affine)
-        emit(writer,
-             "    for (j = 0; j < $_FEATURES; j++)\n        z[j] = (z[j] - $_centres_`[j]) * $_factors_`[j];\n");
+        emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = (z[j] - $_centres_`[j]) * $_factors_`[j];\n");
 }
 
 static void emit_kernel(const Writer *writer, const Kernel *kernel) {
     Literal gamma = literal(writer, kernel->gamma), coef0 = literal(writer, kernel->coef0);
-    emit_format(writer, "            for (k = 0, j = 0; j < $_FEATURES; j++)\n                k += %s;\n",
+    emit_format(writer, "            for (k = 0, j = 0; j < $_WIDTH; j++)\n                k += %s;\n",
                 kernel->kind == KERNEL_RBF ? "(z[j] - vector[j]) * (z[j] - vector[j])" : "z[j] * vector[j]");
     if (kernel->kind == KERNEL_RBF)
         emit_format(writer, "            k = exp~(-%s * k);\n", gamma.text);
@@ -178,11 +177,11 @@ static void emit_term(const Writer *writer) {
     for (size_t c = 1; c <= n_classes; c++)
         emit_format(writer, ",%s%zu", c % NUMBERS_PER_LINE ? " " : "\n", term->starts[c]);
     emit(writer,
-         "};\n\nstatic inline void $_add_term_`(const @ *x, @ *f) {\n    @ z[$_FEATURES], k;\n    long a, b, j, v;\n");
+         "};\n\nstatic inline void $_add_term_`(const @ *x, @ *f) {\n    @ z[$_WIDTH], k;\n    long a, b, j, v;\n");
     emit_scaling(writer, dense);
     emit(writer, "    for (a = 0; a < $_CLASSES; a++) {\n"
                  "        for (v = $_starts_`[a]; v < $_starts_`[a + 1]; v++) {\n"
-                 "            const @ *vector = $_vectors_` + v * $_FEATURES;\n");
+                 "            const @ *vector = $_vectors_` + v * $_WIDTH;\n");
     emit_kernel(writer, &term->kernel);
     emit(writer, "            for (b = 0; b < $_CLASSES; b++)\n"
                  "                if (b != a)\n"
@@ -259,8 +258,8 @@ static void emit_header(Writer *writer) {
     emit_format(writer,
                 "/* A model, exported by accgen. A row x has $_FEATURES numbers. Link with -lm. */\n"
                 "#ifndef $_ACCGEN_H\n#define $_ACCGEN_H\n\n#include <math.h>\n\n"
-                "#define $_FEATURES %zu\n#define $_CLASSES %zu\n#define $_PAIRS %zu\n\n",
-                writer->dense->n_features, model->n_classes, pairs);
+                "#define $_FEATURES %zu\n#define $_CLASSES %zu\n#define $_PAIRS %zu\n#define $_WIDTH %zu\n\n",
+                writer->dense->n_inputs, model->n_classes, pairs, writer->dense->n_features);
     emit_names(writer);
     emit_numbers(writer, "rho", model->rho, pairs);
     emit_feature_reader(writer);

@@ -116,8 +116,10 @@ bool dense_model_make(Run *run, Arena *arena, const Model *model, bool is_float3
     if (model->n_classes < 2)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "can't export a model of one class: it decides nothing");
     int32_t first_index = model->schema || !model_counts_from_zero(model);
-    *dense = (DenseModel){model, is_float32, count_features(model, first_index),
-                          arena_array(arena, model->n_terms, sizeof(DenseTerm))};
+    const Schema *schema = model->schema;
+    size_t width = count_features(model, first_index);
+    size_t n_inputs = schema && schema->n_given < schema->count ? schema->fields[schema->n_given].first : width;
+    *dense = (DenseModel){model, is_float32, width, n_inputs, arena_array(arena, model->n_terms, sizeof(DenseTerm))};
     for (size_t t = 0; run_granted(run, arena) && run_ok(run) && t < model->n_terms; t++) {
         dense->terms[t].term = model->terms[t];
         make_term(run, arena, dense, first_index, centres_radial, &dense->terms[t]);

@@ -22,6 +22,7 @@ typedef struct {
     const Model *model;
     bool is_float32;
     size_t n_features;
+    size_t n_inputs; /* the others came from sources' columns, and always have their fills */
     DenseTerm *terms;
     double *fills; /* per feature, for a missing value; NULL without a table */
     size_t n_codes;

@@ -4,6 +4,7 @@
 #include "base/dense.h"
 #include "export/dense_model.h"
 #include "export/onnx_graph.h"
+#include "table/cells.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -66,18 +67,17 @@ static size_t add_missing_text(const char **texts, size_t count, const char *tex
 
 /* A category has its number, a missing one -1, and an unseen one -2. */
 static Value category_column(OnnxGraph *graph, const DenseModel *dense, size_t column) {
-    static const char *const BLANKS[] = {"", "?", "NA"};
     const Schema *schema = dense->model->schema;
     const Field *field = &schema->fields[column];
     size_t width = field->n_categories, count = 0;
-    const char **texts = arena_buffer(graph->arena, width + schema->n_rules + 3, sizeof(const char *));
-    int64_t *codes = arena_buffer(graph->arena, width + schema->n_rules + 3, sizeof *codes);
+    const char **texts = arena_buffer(graph->arena, width + schema->n_rules + N_BLANK_CELLS, sizeof(const char *));
+    int64_t *codes = arena_buffer(graph->arena, width + schema->n_rules + N_BLANK_CELLS, sizeof *codes);
     if (graph->arena->failed)
         return NULL;
     for (; count < width; count++)
         texts[count] = field->categories[count].text;
-    for (size_t i = 0; i < 3; i++)
-        count = add_missing_text(texts, count, BLANKS[i]);
+    for (size_t i = 0; i < N_BLANK_CELLS; i++)
+        count = add_missing_text(texts, count, BLANK_CELLS[i]);
     for (size_t i = 0; i < schema->n_rules; i++)
         if (!schema->rules[i].becomes && (schema->rules[i].column == 0 || schema->rules[i].column == column + 1))
             count = add_missing_text(texts, count, schema->rules[i].text);
@@ -101,7 +101,7 @@ static Value features_of(OnnxGraph *graph, const DenseModel *dense) {
     Value *parts = arena_buffer(graph->arena, schema->count + 1, sizeof(Value));
     if (graph->arena->failed)
         return NULL;
-    for (size_t c = 0; c < schema->count; c++) {
+    for (size_t c = 0; c < schema->n_given; c++) {
         if (schema->fields[c].role == ROLE_NUMBER) {
             places[schema->fields[c].first] = (int64_t)width;
             numbers[width++] = schema->fields[c].first;
@@ -111,12 +111,20 @@ static Value features_of(OnnxGraph *graph, const DenseModel *dense) {
         parts[n_parts++] = number_columns(graph, dense, numbers, width);
     if (width == dense->n_features)
         return parts[0];
-    for (size_t c = 0; c < schema->count; c++) {
+    for (size_t c = 0; c < schema->n_given; c++) {
         for (size_t i = 0; i < schema->fields[c].n_categories; i++)
             places[schema->fields[c].first + i] = (int64_t)width++;
         if (schema->fields[c].role == ROLE_CATEGORY)
             parts[n_parts++] = category_column(graph, dense, c);
     }
+    if (width < dense->n_features) { /* a column of zeros gives the fills their rows */
+        Value zeros = with_number(graph, "Mul",
+                                  gathered(graph, parts[0], arena_array(graph->arena, 1, sizeof(int64_t)), 1, 0, 1), 0);
+        parts[n_parts++] =
+            NODE(graph, "Add", zeros, graph_reals(graph, dense->fills + width, dense->n_features - width, 0));
+    }
+    for (; width < dense->n_features; width++)
+        places[width] = (int64_t)width;
     return gathered(graph, concatenated(graph, parts, n_parts, 1), places, dense->n_features, 0, 1);
 }
 

@@ -82,8 +82,11 @@ bool model_translate(Arena *arena, const Schema *schema, Model *model) {
     model->schema = schema;
     if (translation.is_identity)
         return true;
-    for (Term *term = model->terms; term < model->terms + model->n_terms; term++) {
-        term->vectors = translate_rows(arena, &translation, term->vectors, term->count);
+    Translation of_weights = translation; /* a further column has the weight 0, and not its mean */
+    of_weights.fills = arena_array(arena, translation.n_to, sizeof(double));
+    for (Term *term = model->terms; !arena->failed && term < model->terms + model->n_terms; term++) {
+        term->vectors =
+            translate_rows(arena, term->holds_weights ? &of_weights : &translation, term->vectors, term->count);
         translate_scaling(arena, &translation, &term->scaling);
     }
     model->provenance.features = translation.n_to;

@@ -97,8 +97,13 @@ bool cells_look_alike(const char *a, const char *b) {
     return strspn(a, ".") == strlen(a) && strspn(b, ".") == strlen(b);
 }
 
+const char *const BLANK_CELLS[] = {"", "?", "NA"};
+
 bool cell_is_blank(const char *text) {
-    return !*text || strcmp(text, "?") == 0 || strcmp(text, "NA") == 0;
+    for (size_t i = 0; i < N_BLANK_CELLS; i++)
+        if (*text == *BLANK_CELLS[i] && strcmp(text, BLANK_CELLS[i]) == 0)
+            return true;
+    return false;
 }
 
 bool cell_is_blank_number(const char *text) {

@@ -15,6 +15,8 @@ static inline bool cell_is_any_number(const char *text) {
 }
 
 /* Empty, ? or NA. */
+enum { N_BLANK_CELLS = 3 };
+extern const char *const BLANK_CELLS[N_BLANK_CELLS];
 bool cell_is_blank(const char *text);
 /* The same, or what else programs write for a missing number, such as NaN. */
 bool cell_is_blank_number(const char *text);
