@@ -36,12 +36,11 @@ typedef struct {
     char message[512];
 } accgen_error;
 
-/** The library's version, such as "0.1.0". */
+/** The library's version, such as "0.3.0". */
 ACCGEN_API const char *accgen_version(void);
 
-/** The vector code in use: "avx512", "avx2", "neon" or "portable". The environment variable ACCGEN_SIMD forces one.
- *  It may also be "avxvnni", which counts as "avx2" here. NULL if that names code which this CPU cannot run; training
- * and prediction then fail. */
+/** The vector code in use: "avx512", "avxvnni", "avx2", "neon" or "portable". Later versions may add names. The
+ *  environment variable ACCGEN_SIMD forces one. NULL if this CPU cannot run that; training and prediction then fail. */
 ACCGEN_API const char *accgen_simd(void);
 
 /* ---- Events ---- */
@@ -55,8 +54,8 @@ typedef enum {
     ACCGEN_EVENT_WARNING = 2,       /**< Text. */
     ACCGEN_EVENT_NOT_CONVERGED = 3, /**< Text: a warning that the solver stopped short of the tolerance. */
     /** A pair of classes is solved. Numbers: "first_label", "second_label", "iterations", "objective", "rho",
-     *  "vectors", "bounded_vectors", and "nu" if all rows have the same bound. In place of that, nu-SVC has "cost" and
-     * nu-SVR "epsilon". */
+     *  "vectors", "bounded_vectors", "screened", and "nu" if all rows have the same bound. In place of that, nu-SVC has
+     * "cost" and nu-SVR "epsilon". */
     ACCGEN_EVENT_PAIR = 4,
     ACCGEN_EVENT_MODEL = 5 /**< All pairs of a model are solved. Number: "vectors". */
 } accgen_event_kind;
@@ -187,6 +186,7 @@ ACCGEN_API void accgen_reader_free(accgen_reader *reader);
 /* ---- Models ---- */
 
 typedef struct accgen_model accgen_model;
+typedef struct accgen_output accgen_output;
 
 /** Loads a model written by accgen or by LIBSVM. */
 ACCGEN_API accgen_status accgen_model_load(const char *path, const accgen_options *options, accgen_model **out,
@@ -194,6 +194,11 @@ ACCGEN_API accgen_status accgen_model_load(const char *path, const accgen_option
 /** A failure leaves an existing file as it was. The option "vectors" can save a linear model as its weights. */
 ACCGEN_API accgen_status accgen_model_save(const accgen_model *model, const char *path, const accgen_options *options,
                                            accgen_error *error);
+/** The same with a model file's bytes in memory. accgen_output_bytes shows those that were written. */
+ACCGEN_API accgen_status accgen_model_from_bytes(const char *bytes, size_t size, const accgen_options *options,
+                                                 accgen_model **out, accgen_error *error);
+ACCGEN_API accgen_status accgen_model_to_bytes(const accgen_model *model, const accgen_options *options,
+                                               accgen_output **out, accgen_error *error);
 ACCGEN_API void accgen_model_free(accgen_model *model);
 
 /** Write the model as docs/export.md describes. `name` starts the header's names, and is "model" if NULL.
@@ -391,13 +396,13 @@ ACCGEN_API void accgen_table_free(accgen_table *table);
 /* ---- Output files ---- */
 
 /** A file that replaces its old contents only once it is whole. Devices and pipes are written directly. */
-typedef struct accgen_output accgen_output;
-
 ACCGEN_API accgen_status accgen_output_open(const char *path, accgen_output **out, accgen_error *error);
 ACCGEN_API accgen_status accgen_output_write(accgen_output *output, const char *bytes, size_t size,
                                              accgen_error *error);
 /** Puts the file in place. Nothing can be written afterwards. */
 ACCGEN_API accgen_status accgen_output_commit(accgen_output *output, accgen_error *error);
+/** What an output in memory holds, which it owns. NULL for a file. */
+ACCGEN_API const char *accgen_output_bytes(const accgen_output *output, size_t *size);
 /** Discards the file, unless it was committed. */
 ACCGEN_API void accgen_output_free(accgen_output *output);
 

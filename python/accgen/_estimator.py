@@ -1,5 +1,6 @@
 """What all the estimators share: fitting, and the way to the library's predictions."""
 
+import inspect
 import warnings
 from collections.abc import Mapping
 from typing import Any, ClassVar, TypeVar
@@ -27,7 +28,7 @@ _BRIEF = 10_000
 class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
     _type: ClassVar[str]  # as the library names it
 
-    # For the types, pickles and subclasses that lack these parameters.
+    # For the types that lack these parameters.
     trust = keep = tune = probability = _warns_of_pickling = False
     blend: int | None = None
     C: float | None = None
@@ -77,6 +78,11 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
                 stacklevel=2,
             )
         return super().__getstate__()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of an earlier release lacks the newer parameters, which get their defaults."""
+        parameters = inspect.signature(type(self).__init__).parameters.values()
+        super().__setstate__({each.name: each.default for each in parameters if each.default is not each.empty} | state)
 
     # ---- Fitting ----
 

@@ -122,18 +122,13 @@ class Layout:
 
     def _of_frame(self, frame: Any) -> Handle | None:
         names, columns = _columns_of(frame)
-        is_numeric = all(column.dtype.kind in "biuf" for column in columns)
         by_name = any(self.names) and all(isinstance(name, str) for name in names)
-        has_features = len(names) == self.features and is_numeric
+        given = {str(name).lower() for name in names}
         if self.has_categories:
-            given = {str(name).lower() for name in names}
-            if by_name and all(name.lower() in given for name in self.named(CATEGORY)):
-                return _read(self.model, names, columns)
-            if has_features:
-                return None
-        elif has_features and (not by_name or names == self.named(NUMBER)):
-            if not self.has_codes and not any(np.isnan(column).any() for column in columns):
-                return None
-            if len(names) == len(self.named(NUMBER)):
-                return self._of_numbers(columns)
+            is_encoded = not (by_name and all(name.lower() in given for name in self.named(CATEGORY)))
+        else:
+            is_encoded = not by_name or names == self.named(NUMBER)
+        if is_encoded and len(names) == self.features and all(column.dtype.kind in "biuf" for column in columns):
+            has_gaps = self.has_codes or any(np.isnan(column).any() for column in columns)
+            return self._of_numbers(columns) if has_gaps and not self.has_categories else None
         return _read(self.model, names, columns) if by_name else self._in_order(columns)

@@ -61,7 +61,7 @@ _SIGNATURES = """
     sheet_with_sources:-pp sheet_for_unlabelled:-pp sheet_like_dataset:-pp
     sources_new:ipp sources_add:ippsip sources_load:ippnipp sources_model:ppn sources_free:-p
     sheet_new:iscpp sheet_for_model:-pp sheet_add:ippnnp sheet_take:ipippp sheet_free:-p
-    train:ippppp
+    train:ippppp model_to_bytes:ipppp model_from_bytes:isnppp output_bytes:ppN output_free:-p
     train_round:ipnppppp predict:ipppRRRp explain:ippp compare:ipppnppp check:ippppp adapt:ipppppp suggest:ipppnpNp
     table_rows:np table_column:spn table_text:spns table_number:dpns table_summary:pp table_free:-p
 """

@@ -2,9 +2,8 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Iterable
-from ctypes import c_void_p
+from ctypes import c_void_p, string_at
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -102,6 +101,10 @@ class ModelView:
         return columns
 
 
+class _Output(Handle):
+    free = lib.accgen_output_free
+
+
 class Model(Handle, ModelView):
     """Never changes once it is made, so copies share it. A pickle holds its file."""
 
@@ -122,9 +125,9 @@ class Model(Handle, ModelView):
         return self
 
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
-        with tempfile.TemporaryDirectory() as folder:
-            self.save(Path(folder, "model"))
-            return model_from_bytes, (Path(folder, "model").read_bytes(),)
+        output, size = _Output(), np.zeros(1, np.uintp)
+        call(lib.accgen_model_to_bytes, self, None, output.out)
+        return model_from_bytes, (string_at(lib.accgen_output_bytes(output, size), int(size[0])),)
 
     def codes(self) -> Array:
         return np.array([lib.accgen_model_label(self, c) for c in range(lib.accgen_model_classes(self))])
@@ -161,9 +164,9 @@ class Model(Handle, ModelView):
 
 def model_from_bytes(text: bytes) -> Model:
     """Pickles name this function, so it stays here."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "model").write_bytes(text)
-        return Model.load(Path(folder, "model"))
+    model = Model()
+    call(lib.accgen_model_from_bytes, text, len(text), None, model.out)
+    return model
 
 
 class Order:
@@ -190,8 +193,11 @@ class Order:
 
     def coefficients(self, model: Model) -> Array:
         """Each vector's coefficient against each other class."""
-        count, own = len(self.classes), self.blocks[self.vectors]
-        pairs = self._pair_numbers()[~np.eye(count, dtype=bool)].reshape(count, count - 1)  # each class's, in order
-        columns = self.pairs[pairs].argsort().argsort()
-        table = model.part("coefficients").reshape(len(own), count - 1)
-        return np.asarray(self.signs[pairs][own] * table[self.vectors[:, None], columns[own]])
+        count = len(self.classes)
+        table = model.part("coefficients").reshape(len(self.vectors), count - 1)[self.vectors]
+        for place, own in enumerate(self.classes):
+            rows, others = self.blocks[self.vectors] == place, np.delete(self.classes, place)
+            # A vector has no column for its own class. A pair whose classes change places changes its sign.
+            is_swapped = (others < own) != (np.arange(count - 1) < place)
+            table[rows] = table[rows][:, others - (others > own)] * np.where(is_swapped, -1, 1)
+        return table

@@ -65,6 +65,7 @@ class SVR(Regressor):
         scale: str | None = None,
         n_jobs: int | None = None,
         blend: int | None = None,
+        trust: bool = False,
     ) -> None:
         self._keep_params(locals())
 
@@ -100,6 +101,7 @@ class NuSVR(Regressor):
         scale: str | None = None,
         n_jobs: int | None = None,
         blend: int | None = None,
+        trust: bool = False,
     ) -> None:
         self._keep_params(locals())
 

@@ -11,8 +11,6 @@ const char *accgen_version(void) {
 
 const char *accgen_simd(void) {
     const Simd *simd = simd_chosen();
-    if (simd && strcmp(simd->name, "avxvnni") == 0) /* programs know only the names in the header */
-        return "avx2";
     return simd ? simd->name : NULL;
 }
 

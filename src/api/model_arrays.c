@@ -118,11 +118,13 @@ const char *accgen_model_feature_name(const accgen_model *model, size_t feature)
     const Schema *schema = model->schema;
     if (!schema || !schema->has_names)
         return NULL;
-    /* With no categories before it, the feature is at or after the column of its own number. */
-    for (size_t c = feature; c < schema->count && schema->fields[c].first <= feature; c++)
-        if (schema->fields[c].first == feature && schema->fields[c].role == ROLE_NUMBER)
-            return schema->fields[c].name;
-    return NULL;
+    size_t low = 0; /* the last column that starts at or before the feature gives it */
+    for (size_t high = schema->count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        *(schema->fields[middle].first <= feature ? &low : &high) = middle;
+    }
+    const Field *field = &schema->fields[low];
+    return field->first == feature && field->role == ROLE_NUMBER ? field->name : NULL;
 }
 
 static bool all_finite(const double *numbers, size_t count, double above) {
@@ -200,9 +202,8 @@ accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coef
     if (model && take_parts(&run, model, vectors, coefficients, rho) &&
         (!centres || take_scaling(&run, model, (size_t)vectors->largest_index, centres, spreads))) {
         model->terms->kernel = kernel;
-        model->terms->holds_weights = settings.vectors_are_weights;
-        for (size_t v = 0; v < model->terms->count; v++)
-            model->terms->vectors[v].nature.is_weights = settings.vectors_are_weights != 0;
+        if (settings.vectors_are_weights)
+            term_mark_weights(model->terms);
     }
     *out = model_unless_failed(&run, model);
     return run_end(&run);

@@ -18,16 +18,39 @@ accgen_status accgen_model_load(const char *path, const accgen_options *options,
     return run_end(&run);
 }
 
+accgen_status accgen_model_from_bytes(const char *bytes, size_t size, const accgen_options *options, accgen_model **out,
+                                      accgen_error *error) {
+    Run run;
+    *out = call_begin(&run, options, error) && call_has(&run, bytes, "bytes") ? model_read_memory(&run, bytes, size)
+                                                                              : NULL;
+    return run_end(&run);
+}
+
+/* To memory if there is no path. NULL unless it is whole. */
+static Output *write_model(Run *run, const Model *model, const char *path, const accgen_options *options) {
+    Arena arena = {0};
+    model = options && options->settings.vectors_are_weights ? model_as_weights(run, &arena, model) : model;
+    Output *output = !model ? NULL : path ? output_open(run, path) : output_in_memory(run);
+    bool ok = output && model_write(run, model, output) && (!path || output_commit(run, output));
+    arena_free(&arena);
+    if (!ok)
+        output_free(output);
+    return ok ? output : NULL;
+}
+
 accgen_status accgen_model_save(const accgen_model *model, const char *path, const accgen_options *options,
                                 accgen_error *error) {
     Run run;
-    Arena arena = {0};
-    Model weights;
-    bool as_weights = options && options->settings.vectors_are_weights;
-    if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, path, "path") &&
-        (!as_weights || model_as_weights(&run, &arena, model, &weights)))
-        model_write(&run, as_weights ? &weights : model, path);
-    arena_free(&arena);
+    if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, path, "path"))
+        output_free(write_model(&run, model, path, options));
+    return run_end(&run);
+}
+
+accgen_status accgen_model_to_bytes(const accgen_model *model, const accgen_options *options, accgen_output **out,
+                                    accgen_error *error) {
+    Run run;
+    *out = call_begin(&run, options, error) && call_has(&run, model, "model") ? write_model(&run, model, NULL, options)
+                                                                              : NULL;
     return run_end(&run);
 }
 

@@ -19,7 +19,7 @@ int32_t label_of_spelling(const char *text);
 /* For texts that are to stay distinct: of several spellings of a number, all but its plain digits get their own hash.
  */
 int32_t label_among(const char *const *texts, size_t count, size_t index);
-/* As format 1 has it, in which a long whole number is rounded to a double first. */
+/* The same as label_of_text, except that a long whole number is rounded to a double first. */
 int32_t label_of_rounded_text(const char *text);
 
 /* Whether two texts are whole numbers too long for a double, and differ. */

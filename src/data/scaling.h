@@ -22,6 +22,10 @@ bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Schema *schema,
                  Scaling *scaling);
 double signed_log(double value);
 
+static inline bool scaling_is_affine(const Scaling *scaling) {
+    return scaling->kind != SCALING_LOG && scaling->kind != SCALING_UNIT;
+}
+
 bool scaling_copy(Arena *arena, const Scaling *scaling, Scaling *copy);
 bool scaling_equal(const Scaling *a, const Scaling *b);
 

@@ -104,6 +104,7 @@ static void report(Run *run, const Model *model, const PairResults *results) {
                                  {"rho", pair->rho},
                                  {"vectors", (double)pair->vectors},
                                  {"bounded_vectors", (double)pair->bounded_vectors},
+                                 {"screened", pair->screened},
                                  {"nu", pair->nu},
                                  {"cost", pair->cost},
                                  {"epsilon", pair->tube}};

@@ -80,6 +80,7 @@ static void summarise(const Plan *plan, const Pair *pair, const Solution *soluti
     result->objective = solution->objective;
     result->iterations = solution->iterations;
     result->converged = solution->converged;
+    result->screened = solution->screened;
 }
 
 static void calibrate(const Work *work, Arena *arena, const Solved *solved, PairResult *result) {

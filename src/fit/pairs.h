@@ -10,7 +10,7 @@ typedef struct {
     double rho, objective;
     double nu, cost, tube; /* whichever the solution settles; else NaN */
     size_t iterations, vectors, bounded_vectors;
-    bool converged;
+    bool converged, screened;
     Sigmoid sigmoid;
     double noise, *density_marks; /* the latter is the caller's room, or NULL if there are too few rows for it */
 } PairResult;

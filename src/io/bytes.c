@@ -10,12 +10,12 @@ enum { BLOCK_BYTES = 1 << 14, GZIP_WINDOW = 16 + MAX_WBITS };
 enum { FREE_GZIP_BYTES = 2 << 20, MOST_GZIP_GROWTH = 400 };
 
 bool bytes_open(Run *run, Arena *arena, Bytes *bytes, const char *path, const char *role) {
-    bool standard = strcmp(path, "-") == 0;
-    bytes->name = arena_text(arena, standard ? "standard input" : path);
+    bool standard = path && strcmp(path, "-") == 0;
+    bytes->name = arena_text(arena, standard ? "standard input" : path ? path : role);
     bytes->block = arena_buffer(arena, BLOCK_BYTES, 1);
     bytes->stream = arena_array(arena, 1, sizeof(z_stream));
-    if (!run_granted(run, arena))
-        return false;
+    if (!run_granted(run, arena) || !path)
+        return run_ok(run);
     bytes->descriptor = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     if (bytes->descriptor < 0)
         return RUN_FAIL(run, ACCGEN_ERR_IO, "can't open %s %s: %s", role, path, strerror(errno));
@@ -33,7 +33,14 @@ void bytes_close(Bytes *bytes) {
 
 /* Adds to *size until it reaches `room`, or the file ends. */
 static bool read_file(Run *run, Bytes *bytes, void *out, size_t room, size_t *size) {
-    while (*size < room && !bytes->file_has_ended) {
+    if (bytes->memory) {
+        size_t got = smaller_size(room - *size, bytes->n_left);
+        memcpy((char *)out + *size, bytes->memory, got);
+        *size += got;
+        bytes->memory += got;
+        bytes->n_left -= got;
+    }
+    while (bytes->is_open && *size < room && !bytes->file_has_ended) {
         ssize_t got = read(bytes->descriptor, (char *)out + *size, room - *size);
         if (got < 0)
             return RUN_FAIL(run, ACCGEN_ERR_IO, "can't read %s: %s", bytes->name, strerror(errno));

@@ -10,6 +10,8 @@
 typedef struct {
     const char *name;
     int descriptor;
+    const char *memory; /* or NULL: what is left to read, in place of a file */
+    size_t n_left;
     bool is_open, is_pipe, is_gzip, has_started;
     bool file_has_ended, in_member;
     unsigned char *block; /* as read from the file; `stream` points at the part that is left */
@@ -17,7 +19,8 @@ typedef struct {
     size_t n_packed, n_unpacked;
 } Bytes;
 
-/* `role` completes "can't open ... NAME". bytes_close must follow even if this fails. */
+/* `role` completes "can't open ... NAME". Without a path it is the name, and the caller then sets `memory`.
+ * bytes_close must follow even if this fails. */
 bool bytes_open(Run *run, Arena *arena, Bytes *bytes, const char *path, const char *role);
 void bytes_close(Bytes *bytes);
 

@@ -89,8 +89,15 @@ Output *output_open(Run *run, const char *path) {
     return NULL;
 }
 
+Output *output_in_memory(Run *run) {
+    Output *output = run_new_object(run, sizeof *output);
+    if (output)
+        output->descriptor = -1;
+    return output;
+}
+
 static bool is_writable(Run *run, const Output *output) {
-    return run_ok(run) && ((output->file && !output->broken) ||
+    return run_ok(run) && (((output->file || !output->name) && !output->broken) ||
                            RUN_FAIL(run, ACCGEN_ERR_IO, "%s is closed, or an earlier write failed", output->name));
 }
 
@@ -101,7 +108,10 @@ bool output_write(Run *run, Output *output, const char *bytes, size_t size) {
     if (size == 0)
         return true;
     output->checksum = (uint32_t)crc32_z(output->checksum, (const Bytef *)bytes, size);
-    return gzfwrite(bytes, 1, size, output->file) == size || fail(run, output, "write");
+    if (output->name)
+        return gzfwrite(bytes, 1, size, output->file) == size || fail(run, output, "write");
+    output->memory = arena_grow(&output->arena, output->memory, &output->room, output->n_written, 1);
+    return run_granted(run, &output->arena) && memcpy(output->memory + output->n_written - size, bytes, size);
 }
 
 bool output_print(Run *run, Output *output, const char *format, ...) {
@@ -114,8 +124,8 @@ bool output_print(Run *run, Output *output, const char *format, ...) {
 }
 
 bool output_commit(Run *run, Output *output) {
-    if (!is_writable(run, output))
-        return false;
+    if (!is_writable(run, output) || !output->name)
+        return run_ok(run);
     int code = gzclose(output->file);
     output->file = NULL;
     if (code != Z_OK)

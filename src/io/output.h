@@ -9,8 +9,10 @@
 struct accgen_output {
     Arena arena;
     gzFile file;
-    int descriptor; /* a second one, to sync after zlib has closed its own */
-    const char *name;
+    int descriptor;   /* a second one, to sync after zlib has closed its own */
+    const char *name; /* NULL for one in memory */
+    char *memory;
+    size_t room;
     char *temporary, *destination; /* NULL when writing directly */
     uint32_t checksum;             /* CRC-32 of all that was written */
     size_t n_written;              /* before any packing */
@@ -20,6 +22,7 @@ typedef accgen_output Output;
 
 /* NULL on failure. */
 Output *output_open(Run *run, const char *path);
+Output *output_in_memory(Run *run);
 bool output_write(Run *run, Output *output, const char *bytes, size_t size);
 /* For up to 255 bytes. Does nothing once the run has failed, so a writer need only test its last call. */
 PRINTF_LIKE(3) bool output_print(Run *run, Output *output, const char *format, ...);

@@ -41,6 +41,12 @@ bool term_make_room(Arena *arena, Term *term, size_t n_classes, size_t most) {
     return !arena->failed;
 }
 
+void term_mark_weights(Term *term) {
+    term->holds_weights = term->count > 0;
+    for (size_t v = 0; v < term->count; v++)
+        term->vectors[v].nature.is_weights = true;
+}
+
 Model *model_new(Run *run) {
     Model *model = run_new_object(run, sizeof *model);
     if (model)

@@ -102,6 +102,9 @@ typedef accgen_model Model;
 /* Empties the term, and gives it new arrays for `most` vectors, with coefficients of 0. */
 bool term_make_room(Arena *arena, Term *term, size_t n_classes, size_t most);
 
+/* Says that all its vectors are weights. */
+void term_mark_weights(Term *term);
+
 /* An empty model that lives in its own arena. */
 Model *model_new(Run *run);
 void model_free(Model *model);

@@ -47,36 +47,64 @@ static double unscale(const Scaling *scaling, const Features *features, double *
             *rho += weights[slot] * centre;
         }
     }
-    return scaling->kind == SCALING_LOG || scaling->kind == SCALING_UNIT ? length : 1;
+    return scaling_is_affine(scaling) ? 1 : length;
 }
 
-bool model_as_weights(Run *run, Arena *arena, const Model *model, Model *view) {
-    if (model->n_terms > 1 || model->terms->kernel.kind != KERNEL_LINEAR)
-        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "only a model of one term with the linear kernel (-t 0) has weights");
-    *view = *model;
-    view->profile.n_distances = 0;
-    view->rho = arena_copy(arena, model->rho, pair_count(model->n_classes), sizeof(double));
-    view->provenance.sources =
-        arena_copy(arena, model->provenance.sources, model->provenance.n_sources, sizeof(SourceRecord));
-    Term *term = view->terms = arena_copy(arena, model->terms, 1, sizeof *term);
-    if (!run_granted(run, arena) ||
-        !(term->vectors = (Row *)scaling_apply(run, arena, &term->scaling, false, term->vectors, term->count)))
+bool terms_have_weights(const Term *terms, size_t count) {
+    bool have = true;
+    for (const Term *term = terms; term < terms + count; term++)
+        have &= term->kernel.kind == KERNEL_LINEAR && (count == 1 || scaling_is_affine(&term->scaling));
+    return have;
+}
+
+static bool term_as_weights(Run *run, Arena *arena, size_t n_classes, Term *term, double *rho) {
+    if (!(term->vectors = (Row *)scaling_apply(run, arena, &term->scaling, false, term->vectors, term->count)))
         return false;
     Features features = term->scaling.features;
     if ((features.count == 0 && !features_of_rows(&features, arena, term->vectors, term->count)) ||
-        !term_sum_vectors(arena, model->n_classes, &features, term))
+        !term_sum_vectors(arena, n_classes, &features, term))
         return run_out_of_memory(run);
-    for (size_t a = 0, pair = 0; a < model->n_classes; a++) {
-        for (size_t b = a + 1; b < model->n_classes; b++, pair++) {
-            term->coefficients[coefficient_index(model->n_classes, pair, a, b)] =
-                unscale(&term->scaling, &features, (double *)term->vectors[pair].values, &view->rho[pair]);
-            term->vectors[pair].nature.is_weights = true;
+    for (size_t a = 0, pair = 0; a < n_classes; a++) {
+        for (size_t b = a + 1; b < n_classes; b++, pair++) {
+            term->coefficients[coefficient_index(n_classes, pair, a, b)] =
+                unscale(&term->scaling, &features, (double *)term->vectors[pair].values, &rho[pair]);
         }
     }
-    if (term->scaling.kind != SCALING_LOG && term->scaling.kind != SCALING_UNIT)
-        term->scaling = (Scaling){0};
-    term->holds_weights = true;
+    term->scaling = scaling_is_affine(&term->scaling) ? (Scaling){0} : term->scaling;
+    return true;
+}
+
+static bool add_to_weights(Arena *arena, const Term *other, Term *term) {
+    RowWriter writer =
+        row_writer(arena, rows_entries(term->vectors, term->count) + rows_entries(other->vectors, other->count));
+    for (size_t v = 0; !arena->failed && v < term->count; v++) {
+        for (RowPair both = {&term->vectors[v], &other->vectors[v]}; row_pair_next(&both);)
+            row_put(&writer, both.index, both.in_a + both.in_b);
+        term->vectors[v] = row_finish(&writer);
+    }
+    return !arena->failed;
+}
+
+Model *model_as_weights(Run *run, Arena *arena, const Model *model) {
+    if (!terms_have_weights(model->terms, model->n_terms)) {
+        run_record(run, ACCGEN_ERR_ARGUMENT, "only a model with the linear kernel (-t 0) in all its terms has weights");
+        return NULL;
+    }
+    Model *view = model_view(arena, model);
+    double *rho = arena_copy(arena, model->rho, pair_count(model->n_classes), sizeof *rho);
+    SourceRecord *records = arena_copy(arena, model->provenance.sources, model->provenance.n_sources, sizeof *records);
+    for (size_t t = 0; run_granted(run, arena) && t < model->n_terms; t++)
+        if (!term_as_weights(run, arena, model->n_classes, &view->terms[t], rho) ||
+            (t > 0 && !add_to_weights(arena, &view->terms[t], view->terms)))
+            break;
+    if (!run_granted(run, arena) || !run_ok(run))
+        return NULL;
+    view->n_terms = 1;
+    view->rho = rho;
+    view->profile.n_distances = 0;
+    view->provenance.sources = records;
     for (size_t s = 0; s < view->provenance.n_sources; s++)
-        view->provenance.sources[s].held = 0;
-    return rows_take_copies(arena, term->vectors, term->count) || run_out_of_memory(run);
+        records[s].held = 0;
+    term_mark_weights(view->terms);
+    return rows_take_copies(arena, view->terms->vectors, view->terms->count) || run_out_of_memory(run) ? view : NULL;
 }

@@ -7,7 +7,10 @@
 /* Replaces the vectors, which are in the kernel's units and have these features, by w = sum of coefficient x vector. */
 bool term_sum_vectors(Arena *arena, size_t n_classes, const Features *features, Term *term);
 
-/* A view of a linear model that has its weights in place of its vectors. It lives in `arena`. */
-bool model_as_weights(Run *run, Arena *arena, const Model *model, Model *view);
+/* Whether these terms add up to one linear function. */
+bool terms_have_weights(const Term *terms, size_t count);
+
+/* A view of such a model that has its weights in place of its vectors. It lives in `arena`. NULL on failure. */
+Model *model_as_weights(Run *run, Arena *arena, const Model *model);
 
 #endif

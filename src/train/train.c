@@ -91,9 +91,28 @@ static bool complete_model(Run *run, Arena *arena, const Settings *settings, con
            (settings->blend < 2 || blend_layout(run, arena, plan, settings->blend, model));
 }
 
+/* A source that is mixed in whole must be linear too, for the model to have weights. */
+static bool check_weights(Run *run, const Request *request, const Plan *plan) {
+    for (size_t s = 0; request->settings->vectors_are_weights && plan->finish && s < plan->provenance.n_sources; s++) {
+        const Source *source = &request->sources[s];
+        const SourceRecord *record = &plan->provenance.sources[s];
+        bool is_carried = false;
+        for (size_t c = 0; c < plan->classes.count; c++)
+            is_carried |= record->gave[c] > 0;
+        if (outcome_is_use(record->outcome) && !is_carried &&
+            !(source->suggested.is_linear && scaling_is_affine(&plan->scaling)) &&
+            !(source->suggested.is_whole && source_shares_space(source, KERNEL_LINEAR, &plan->scaling)))
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                            "the model would have no weights: source %s becomes a part of it, and is not linear in the "
+                            "same features",
+                            source->name);
+    }
+    return true;
+}
+
 static Model *tune_and_fit(Run *run, Arena *arena, Request request, Round round, const Dataset *data, Plan *plan) {
     const Settings *settings = request.settings;
-    if (settings->tune && plan_is_svm(plan) && !tune_plan(run, &request, plan))
+    if (!check_weights(run, &request, plan) || (settings->tune && plan_is_svm(plan) && !tune_plan(run, &request, plan)))
         return NULL;
     if (settings->tune && plan->targets && !settings->given[OPTION_TOLERANCE]) /* in the values' own units */
         plan->tolerance *= plan_spread(plan);

@@ -179,24 +179,10 @@ static bool read_trailer(ModelReader *reader) {
                : finish_layout(reader);
 }
 
-/* Format 1 does not mark weights. Those of greedytl are the vectors that no source gave. */
-static void mark_weights_of_format_1(Model *model) {
-    size_t carried = 0;
-    for (size_t s = 0; s < model->provenance.n_sources; s++)
-        carried += model->provenance.sources[s].held;
-    const char *method = model->provenance.method;
-    model->terms->holds_weights = method && strcmp(method, "greedytl") == 0 && carried < model_vectors(model);
-    Term *term = model->terms;
-    bool all_are_weights = term->holds_weights && carried == model_vectors(model) - term->count;
-    for (size_t v = 0; all_are_weights && v < term->count; v++)
-        term->vectors[v].nature.is_weights = true;
-}
-
 static bool read_whole(ModelReader *reader) {
     if (!read_term(reader) || (reader->version > 0 && !read_trailer(reader)))
         return false;
-    if (reader->version == 1)
-        mark_weights_of_format_1(reader->model);
+    migrate_model(reader);
     while (input_line(reader->run, &reader->input, &reader->words)) /* LIBSVM allows any text here */
         continue;
     if (reader->input.lacks_last_newline)
@@ -204,12 +190,23 @@ static bool read_whole(ModelReader *reader) {
     return run_ok(reader->run);
 }
 
-Model *model_read(Run *run, const char *path) {
+static Model *read_from(Run *run, const char *path, const char *bytes, size_t size) {
     ModelReader reader = {.run = run, .model = model_new(run)};
-    if (reader.model && input_open(run, &reader.input, path, "model file"))
+    bool ok = reader.model && input_open(run, &reader.input, path, path ? "model file" : "the model's bytes");
+    reader.input.bytes.memory = bytes;
+    reader.input.bytes.n_left = size;
+    if (ok)
         read_whole(&reader);
     input_close(&reader.input);
     return model_unless_failed(run, reader.model);
+}
+
+Model *model_read(Run *run, const char *path) {
+    return read_from(run, path, NULL, 0);
+}
+
+Model *model_read_memory(Run *run, const char *bytes, size_t size) {
+    return read_from(run, NULL, bytes, size);
 }
 
 bool is_model_file(const char *path) {

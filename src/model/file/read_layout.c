@@ -8,16 +8,10 @@ static bool read_label_name(ModelReader *reader) {
     const char *text;
     if (!reader_text(reader, reader->version > 1, &text))
         return false;
+    migrate_label(reader, text);
     int32_t label = label_of_spelling(text);
-    if (reader->version == 1) {
-        size_t c = class_with_label(model->labels, model->n_classes, label_of_rounded_text(text));
+    if (class_with_label(model->labels, model->n_classes, label) == NO_CLASS)
         label = label_of_text(text);
-        if (c != NO_CLASS && !names_find(&model->names, model->labels[c]) &&
-            class_with_label(model->labels, model->n_classes, label) == NO_CLASS)
-            model->labels[c] = label;
-    } else if (class_with_label(model->labels, model->n_classes, label) == NO_CLASS) {
-        label = label_of_text(text);
-    }
     if (class_with_label(model->labels, model->n_classes, label) == NO_CLASS || names_find(&model->names, label) ||
         strlen(text) > MAX_NAME_BYTES)
         return input_reject(reader->run, &reader->input, "this is not the name of a further label");

@@ -50,4 +50,8 @@ bool finish_layout(ModelReader *reader);
 /* Adds a term from its header and vectors. The first also gives the classes, and the format's version. */
 bool read_term(ModelReader *reader);
 
+/* For older formats: before a label gets its name, and once the whole model is read. */
+void migrate_label(const ModelReader *reader, const char *text);
+void migrate_model(const ModelReader *reader);
+
 #endif

@@ -1,4 +1,3 @@
-#include "io/output.h"
 #include "model/file/model_file.h"
 
 #include <math.h>
@@ -226,12 +225,7 @@ static bool write_trailer(Run *run, Output *output, const Model *model) {
     return output_print(run, output, "crc32 %lu\n", (unsigned long)output->checksum);
 }
 
-bool model_write(Run *run, const Model *model, const char *path) {
-    Output *output = output_open(run, path);
-    if (!output)
-        return false;
+bool model_write(Run *run, const Model *model, Output *output) {
     write_first_term(run, output, model);
-    bool written = write_trailer(run, output, model) && output_commit(run, output);
-    output_free(output);
-    return written;
+    return write_trailer(run, output, model);
 }

@@ -31,6 +31,9 @@ static const double OTHER_UNITS_COST = 1.5, SAME_UNITS_COST = 0.1, WEIGHED_SAME_
 /* Without a guide. A few values may span much less than the function does. */
 static const double UNGUIDED_VARIANCES[] = {1, 3}, UNGUIDED_COSTS[] = {0.3, 1};
 
+/* A trusted source makes doing without a guide this much less likely, in log evidence. */
+static const double TRUST_COST = 3;
+
 /* A source with the correlation r has the weight (1 - r^2)^(-SHARPNESS n). */
 static const double SHARPNESS = 0.35;
 
@@ -147,8 +150,9 @@ static void add_guide(Averager *averager, size_t number, double cost) {
 
 static void list_priors(Averager *averager) {
     const GuideData *data = averager->data;
-    double best = 0, count = 0;
+    double best = 0, count = 0, trust = 0;
     for (size_t s = 0; s < data->n_sources; s++) {
+        trust = averager->counts[s] && data->sources[s].trusted ? TRUST_COST : trust;
         best = averager->counts[s] ? fmax(best, averager->correlations[s]) : best;
         count += !isnan(averager->correlations[s]);
     }
@@ -160,9 +164,9 @@ static void list_priors(Averager *averager) {
     }
     averager->n_priors = 0;
     for (size_t i = 0; i < COUNT_OF(UNGUIDED_COSTS); i++)
-        add_prior(
-            averager,
-            (Prior){.left_variance = UNGUIDED_VARIANCES[i], .cost = UNGUIDED_COSTS[i], .offset_variance = INFINITY});
+        add_prior(averager, (Prior){.left_variance = UNGUIDED_VARIANCES[i],
+                                    .cost = UNGUIDED_COSTS[i] + trust,
+                                    .offset_variance = INFINITY});
     add_guide(averager, 0, 0);
     add_guide(averager, 1, log(fmax(1, count)) / 2);
 }
@@ -298,8 +302,11 @@ static void drop_weak_sources(Averager *averager, const GuideFit *fit) {
         total += fit->mix[s] * averager->source_spreads[s];
     }
     for (size_t s = 0; s < averager->data->n_sources; s++) {
-        averager->counts[s] &= averager->correlations[s] > 0 && total >= LEAST_PART * averager->spread &&
-                               fit->mix[s] * averager->source_spreads[s] >= LEAST_PART * most;
+        /* The standard error of a correlation is about 1 / sqrt(n - 1). */
+        double r = averager->correlations[s], errors = r * sqrt((double)averager->data->count - 1);
+        averager->counts[s] &= (averager->data->sources[s].trusted && errors > -1.5) ||
+                               (r > 0 && total >= LEAST_PART * averager->spread &&
+                                fit->mix[s] * averager->source_spreads[s] >= LEAST_PART * most);
         any_counts |= averager->counts[s];
     }
     if (!any_counts)

@@ -38,7 +38,7 @@ static bool uses_processes(const Request *request, const Plan *plan) {
 
 /* Features that were given another shape are not expected to act in a straight line. */
 static bool may_have_trend(const Request *request, const Plan *plan) {
-    return uses_processes(request, plan) && plan->scaling.kind != SCALING_LOG && plan->scaling.kind != SCALING_UNIT;
+    return uses_processes(request, plan) && scaling_is_affine(&plan->scaling);
 }
 
 static bool weigh_sources(Run *run, Arena *arena, const Request *request, const Plan *plan, GuideFit *fit) {

@@ -207,13 +207,12 @@ static bool finish(Run *run, const Plan *plan, const double *mixes, Model *model
                 row_put(&writer, features->indices[slot], weights[slot]);
             if (writer.count > 0) {
                 term->coefficients[coefficient_index(n_classes, term->count, a, b)] = 1;
-                term->vectors[term->count] = row_finish(&writer);
-                term->vectors[term->count++].nature.is_weights = true;
+                term->vectors[term->count++] = row_finish(&writer);
             }
         }
         term->starts[a + 1] = term->count;
     }
-    term->holds_weights = term->count > 0;
+    term_mark_weights(term);
     return mixture_finish(run, plan, mixes, model);
 }
 

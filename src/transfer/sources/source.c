@@ -1,6 +1,7 @@
 #include "transfer/sources/source.h"
 
 #include "base/random.h"
+#include "model/weights.h"
 
 #include <string.h>
 
@@ -57,6 +58,8 @@ Source source_of_model(const Model *model, const char *name) {
                      .suggested = {.kernel = term->kernel,
                                    .shows_scaling = !term->holds_weights || term->scaling.kind != SCALING_NONE,
                                    .is_whole = model->n_terms == 1,
+                                   .is_linear = terms_have_weights(model->terms, model->n_terms) &&
+                                                scaling_is_affine(&term->scaling),
                                    .was_tuned = provenance->method && strcmp(provenance->method, "auto") == 0,
                                    .cost = model_cost(model),
                                    .largest_coefficient = model_largest_coefficient(model)},

@@ -21,6 +21,7 @@ typedef struct {
     const Scaling *scaling;
     bool shows_scaling; /* weights in the data's own units do not show how their rows were scaled */
     bool is_whole;      /* no part of its function has another kernel or scaling */
+    bool is_linear;     /* in the data's own units */
     bool was_tuned;
     double cost, largest_coefficient;
 } Suggestion;
