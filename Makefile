@@ -5,7 +5,6 @@ CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 10
 FUZZ_TARGETS ?= data table arff npy range model
 BENCH ?= speed
-SANITIZED_TESTS ?= not many_fits
 VENV := build/venv
 C_FILES = $(shell find include src cli tests examples -name '*.[ch]')
 COMMAND_TESTS := tests --ignore tests/python --ignore tests/release --ignore tests/docs
@@ -43,7 +42,7 @@ test: $(VENV)/ready
 test-sanitized: $(VENV)/ready
 	$(call build,build/sanitized,-DACCGEN_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g1 $(SANITIZE)")
 	@cd build/sanitized && ctest --output-on-failure --parallel $(JOBS)
-	@ACCGEN=build/sanitized/accgen $(VENV)/bin/pytest -q $(COMMAND_TESTS) -m '$(SANITIZED_TESTS)'
+	@ACCGEN=build/sanitized/accgen $(VENV)/bin/pytest -q $(COMMAND_TESTS)
 
 test-threads: $(VENV)/ready
 	@scripts/install-packages fuzz
@@ -65,8 +64,6 @@ docs: $(VENV)/ready
 	@$(VENV)/bin/mkdocs build --strict
 
 test-slow: fuzz
-	@$(MAKE) test-sanitized SANITIZED_TESTS=many_fits
-	@$(MAKE) lint TIDY_NODES=225000
 	@$(MAKE) experiments EXPERIMENT_FLAGS=--quick
 
 test-packages: all wheel

@@ -50,7 +50,7 @@ _TYPES |= {
 }
 _TYPES |= {"V": _Borrowed(np.float64, np.float32), "I": _Borrowed(np.int32), "O": _Borrowed(np.int64)}
 _SIGNATURES = """
-    version:s event_get_kind:ip event_text:sp event_number:dps
+    version:s simd:s event_get_kind:ip event_text:sp event_number:dps
     options_new:ipp options_free:-p options_set:ipssp options_listen:-plp
     dataset_dense:iVinnooDpp dataset_sparse:iViIOnnDpp dataset_free:-p dataset_set_weights:ipDp
     dataset_set_privileged:ippp dataset_name_labels:ippnp dataset_name_columns:ippp dataset_rows:np dataset_labels:pp

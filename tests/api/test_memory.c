@@ -116,15 +116,54 @@ static Story tell(const char *method) {
     return story;
 }
 
-static void fail_each_allocation(const char *method) {
+/* A regression from a declared model of another library's, a round of training, and a model's way through memory. */
+static Story tell_of_values(const char *method) {
+    static const double X[] = {1, 1, 0, 2, 0, 1, 3, 1, 0, 4, 0, 1, 5, 1, 0, 6, 0, 1}, Y[] = {1, 2.2, 2.9, 4, 5.1, 6};
+    Story story = {0};
+    accgen_output *bytes = NULL;
+    size_t size = 0;
+    STEP(&story, accgen_options_new, &story.options);
+    set(&story, "threads", "1");
+    set(&story, "type", "epsilon_svr");
+    set(&story, "gamma", "0.1");
+    STEP(&story, accgen_dataset_dense, X, ACCGEN_FLOAT64, 6, 3, 3, 1, Y, &story.data[0]);
+    STEP(&story, accgen_dataset_declare_columns, story.data[0], 2, (const char *[]){"dose", "site"}, (size_t[]){0, 2},
+         (const char *[]){"", "east", "west"}, (double[]){3, 0.5, 0.5});
+    STEP(&story, accgen_model_new, story.data[0], (double[]){-1, -1, 0, 0, 1, 1}, (double[]){-3.5}, (double[]){3, 0, 0},
+         (double[]){2, 1, 1}, story.options, &story.models[0]);
+    STEP(&story, accgen_train_round, story.data[0], 4, story.models[0], NULL, story.options, &story.models[1]);
+    accgen_options_free(story.options);
+    story.options = NULL;
+    STEP(&story, accgen_options_new, &story.options);
+    set(&story, "threads", "1");
+    set(&story, "type", "epsilon_svr");
+    set(&story, "method", method);
+    STEP(&story, accgen_sources_new, &story.sources);
+    for (size_t i = 0; i < 2; i++)
+        STEP(&story, accgen_sources_add, story.sources, story.models[i], "old", ACCGEN_UNPROVEN);
+    STEP(&story, accgen_train, story.data[0], story.sources, story.options, &story.models[2]);
+    STEP(&story, accgen_model_to_bytes, story.models[2], story.options, &bytes);
+    const char *text = bytes ? accgen_output_bytes(bytes, &size) : NULL;
+    STEP(&story, accgen_model_from_bytes, text, size, story.options, &story.models[3]);
+    STEP(&story, accgen_predict, story.models[3], story.data[0], story.options, story.decisions, NULL, NULL);
+    accgen_output_free(bytes);
+    accgen_sources_free(story.sources);
+    for (size_t i = 0; i < 4; i++)
+        accgen_model_free(story.models[i]);
+    accgen_dataset_free(story.data[0]);
+    accgen_options_free(story.options);
+    return story;
+}
+
+static void fail_each_allocation(Story (*story_of)(const char *method), const char *method) {
     asked = doomed = live = 0; /* a static cmocka's allocations come here too */
-    Story whole = tell(method);
+    Story whole = story_of(method);
     assert_string_equal(whole.error.message, "");
     long total = asked, errors = 0;
     for (long turn = 1; turn <= total; turn++) {
         asked = 0;
         doomed = turn;
-        Story story = tell(method);
+        Story story = story_of(method);
         if (live != 0 || (story.status != ACCGEN_OK && story.status != ACCGEN_ERR_MEMORY))
             fail_msg("%s, allocation %ld: %ld leaked, and '%s'", method, turn, (long)live, story.error.message);
         if (story.status == ACCGEN_OK) /* a cache or a thread is only a speed-up */
@@ -137,8 +176,9 @@ static void fail_each_allocation(const char *method) {
 TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
     FILE *file = fopen("memory.svm", "we");
     assert_true(file && fputs("1 1:1\n1 1:2\n2 1:5\n2 2:6 3:1 4:1 5:1\n", file) >= 0 && fclose(file) == 0);
-    fail_each_allocation("accgen");
-    fail_each_allocation("auto");
+    fail_each_allocation(tell, "accgen");
+    fail_each_allocation(tell, "auto");
+    fail_each_allocation(tell_of_values, "auto");
 }
 
 int main(void) {

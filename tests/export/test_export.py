@@ -120,3 +120,15 @@ def test_refusals_leave_the_old_file(form):
         assert Path("out").read_text() == "precious\n"
     assert "is an input" in refusal("export", "--to", form, "model", "model")
     assert "name" in refusal("export", "--to", form, "--name", "a;b", "model", "out")
+
+
+def test_columns_that_only_a_source_had_are_not_asked_for():
+    x, y = blobs(0, 150, 3)
+    lines = [f"{a},{b},{c},{'uv'[label % 2]},{label}" for (a, b, c), label in zip(x + 5, y, strict=True)]
+    accgen("train", write("old", "\n".join(["a,b,c,kind,label", *lines[:120]])), "source")
+    lines = [f"{a},{b},{label}" for (a, b, _), label in zip(x[120:] + 5, y[120:], strict=True)]
+    accgen("train", "--trust", "source", write("new", "\n".join(["a,b,label", *lines])), "model")
+    assert "optional" in Path("model").read_text()
+    expected = np.loadtxt(accgen("predict", "--decision", "new", "model").stdout.splitlines()[1:], delimiter=",")
+    for _, values in (by_header(x[120:, :2] + 5), by_onnx({"X": x[120:, :2] + 5})):
+        assert values[:, -3:] == pytest.approx(expected[:, -3:], abs=1e-9)

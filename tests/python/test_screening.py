@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 
 from accgen import SVC
+from accgen._library import _Events, lib
 
 ROWS, FEATURES = 2400, 260
 
@@ -101,3 +102,18 @@ def test_many_classes_repeat_for_any_threads_and_cache():
     exact = models[0].set_params(decision_function_shape="ovo").decision_function(x) > 0
     votes = np.column_stack([exact[:, :2].sum(1), 1 - exact[:, 0] + exact[:, 2], 2 - exact[:, 1:].sum(1)])
     assert np.array_equal(models[0].predict(x), votes.argmax(1))
+
+
+def test_these_fits_are_screened(path, monkeypatch):
+    if lib.accgen_simd() == b"portable":
+        pytest.skip("this CPU has no products of bytes")
+    screened, handle = [], _Events.handle
+
+    def note(self, event, user):
+        screened.append(lib.accgen_event_number(event, b"screened"))
+        return handle(self, event, user)
+
+    monkeypatch.setattr(_Events, "handle", note)
+    x, y, _ = embeddings(1)
+    SVC(C=10, gamma=0.3).fit(x, y)
+    assert np.nansum(screened) == 1

@@ -21,6 +21,7 @@ from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, PolynomialFeature
 from trained_models import CASES, table_model, trained
 
 import accgen
+from accgen._library import lib
 from accgen._sources import Sources
 
 X, Y = blobs(0, rows=300, features=30, spread=2.5)
@@ -161,3 +162,18 @@ def test_export_and_importance():
     oracle = permutation_importance(model, x, y, scoring="balanced_accuracy", random_state=0).importances_mean
     losses = {row["column"]: row["loss"] for row in model.importance(x, y)}
     assert [losses[f"feature {c + 1}"] for c in range(4)] == pytest.approx(100 * oracle, abs=2.5)
+
+
+def test_to_sklearn_needs_no_column_that_only_a_source_had():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 2)) + np.arange(90)[:, None] % 2, columns=["a", "b"])
+    y = np.arange(90) % 2
+    frame.assign(c=frame.a + 3, kind=["u", "v", "w"] * 30, label=y)[["kind", "a", "b", "c", "label"]].to_csv(
+        "old.csv", index=False
+    )
+    frame.assign(label=y)[:30].to_csv("new.csv", index=False)
+    command("train", "old.csv", "old")
+    command("train", "--trust", "old", "new.csv", "new")
+    model = accgen.load("new")
+    assert model.to_sklearn().decision_function(frame) == pytest.approx(model.decision_function(frame), abs=1e-9)
+    old = accgen.load("old")
+    assert [lib.accgen_model_feature_name(old._model, f) for f in (0, 3, 5, 6)] == [None, b"a", b"c", None]

@@ -1,4 +1,6 @@
-"""Describes what programs can rely on. As a script it prints that for a built checkout, to be kept beside this file.
+"""Describes what programs can rely on: the public header, and the names that the user docs show.
+
+As a script it prints that for a built checkout, to be kept beside this file.
 
 PYTHONPATH=CHECKOUT/build/python python surface.py CHECKOUT > COMMIT.json
 """
@@ -91,8 +93,21 @@ def attributes():
     return sorted(name for name in vars(fitted) if name[0] != "_")
 
 
+def documented(surface, docs):
+    """Leaves out the cells and the Python names that these docs do not show. The help is a doc too."""
+    words = set(re.findall(r"\w+", docs))
+    cells = {
+        report: {name: kind for name, kind in found.items() if name.split(":")[0] in words}
+        for report, found in surface["cells"].items()
+    }
+    names = {name: found for name, found in surface["python"].items() if name.split(".")[-1] in words}
+    return surface | {"cells": cells, "python": names, "attributes": sorted(words.intersection(surface["attributes"]))}
+
+
 if __name__ == "__main__":
     root = Path(sys.argv[1]).resolve()
     program = root / "build" / "accgen"
     parts = {"options": options(root), "flags": flags(program), "cells": cells(program), "python": python()}
-    print(json.dumps({**header(root), **parts, "attributes": attributes()}, indent=1))
+    pages = [root / "README.md", *(page for page in root.glob("docs/*.md") if page.stem != "development")]
+    surface = {**header(root), **parts, "attributes": attributes()}
+    print(json.dumps(documented(surface, "".join(page.read_text() for page in pages)), indent=1))

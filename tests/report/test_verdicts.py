@@ -101,7 +101,6 @@ def test_weights_are_known_in_format_1_too():
     assert "are weights" in refusal("train", "--keep", "--from", source, write("new", "9 1:1"), "model")
 
 
-@pytest.mark.many_fits
 def test_an_outer_loop_that_gives_up_says_so():
     accgen("train", "-c", 100, save("old", *blobs(0, **TWO)), "source")
     flags = ["--method", "mtsvm", "--set", "mtsvm_eta=1e-4", "--set", "mtsvm_rho=50", "--from", "source", "-e", 1e-6]

@@ -21,7 +21,6 @@ def test_a_few_rows_do_not_spoil_a_trusted_source_of_their_own_domain(test_rows,
         assert accuracy(test_rows, "model") > unchanged - 1.5
 
 
-@pytest.mark.many_fits
 def test_surplus_rows_of_one_class_cost_little(test_rows):
     changes = []
     for seed in range(1, 5):

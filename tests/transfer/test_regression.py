@@ -168,3 +168,40 @@ def test_one_class_carries_the_sources_that_accept_the_rows(flags):
     assert accepted("model", 6) == 0
     accgen("train", "-s", 2, write("table", "a,b / 1,2 / 2,1 / 2,2"), "model")
     assert accgen("predict", write("table", "a,b / 90,90"), "model").stdout == "predicted\n-1\n"
+
+
+def test_the_processes_match_their_definition():
+    """Without sources, the result is an average over ten covariances at the model's gamma, each with a free offset."""
+    x, y = instrument(1, 25)
+    accgen("train", "-s", 3, "--method", "auto", save("own", x, y), "model")
+    test, z, gamma = instrument(2, 30)[0], (y - y.mean()) / y.std(), explained("model")["gamma"]
+    kernel, across = metrics.pairwise.rbf_kernel(x, gamma=gamma), metrics.pairwise.rbf_kernel(test, x, gamma=gamma)
+    means, logs, ones = [], [], np.ones(25)
+    for part in (0.1, 0.5, 0.9, 0.99, 0.999):
+        for variance, cost in ((1, 0.3), (3, 1)):
+            smooth = variance * part / (1 - kernel.mean())
+            inverse = np.linalg.inv(smooth * kernel + variance * (1 - part) * np.eye(25))
+            offset = ones @ inverse @ z / (ones @ inverse @ ones)
+            misfit = (z - offset) @ inverse @ (z - offset)
+            logs.append((np.linalg.slogdet(inverse)[1] - np.log(ones @ inverse @ ones) - misfit) / 2 - cost)
+            means.append(offset + smooth * across @ inverse @ (z - offset))
+    expected = y.mean() + y.std() * np.average(means, axis=0, weights=np.exp(0.8 * np.array(logs)))
+    np.testing.assert_allclose(predicted(save("test", test, np.zeros(30)), "model")[:, 0], expected, atol=1e-6)
+
+
+def test_few_rows_cannot_vote_out_a_trusted_regression():
+    x, _ = instrument(5, 6)
+    guide = predicted(save("own", x, np.zeros(6)), source("good"))[:, 0]
+    noise = np.random.default_rng(0).normal(size=6)
+    unrelated = noise - np.polyval(np.polyfit(guide, noise, 1), guide) - 0.05 * guide
+    used = []
+    for flag, values in (("--from", unrelated), ("--trust", unrelated), ("--trust", -guide)):
+        accgen("train", "-s", 3, flag, "good", save("own", x, values), "model")
+        used.append(explained("model")["sources_used"])
+    assert used == [0, 1, 0]
+
+
+def test_only_the_users_own_svr_is_logged():
+    flags = ["-s", 3, "--set", "carry=20", "--from", source("good"), save("own", *instrument(1, 30, 3)), "model"]
+    assert "optimization finished" not in accgen("train", *flags).stdout
+    assert accgen("train", "-c", 1, *flags).stdout.count("optimization finished") == 1

@@ -133,7 +133,6 @@ def test_compare_fits_the_terminal_and_ends_in_a_verdict(related):
     assert "tuned target alone (p" in " ".join(lines[-2:])
 
 
-@pytest.mark.many_fits
 def test_compare_finds_no_help_in_random_labels(related):
     x, y = blobs(5, rows=24, features=40, labels=(1, 2, 3, 4), spread=3.0)
     shuffles = (np.random.default_rng(seed).permutation(y) for seed in range(6))
