@@ -56,3 +56,14 @@ double dense_sum(const double *numbers, size_t count) {
         sum += numbers[i];
     return sum;
 }
+
+void dense_softmax(double *scores, size_t count, double sharpness) {
+    double top = -INFINITY;
+    for (size_t c = 0; c < count; c++)
+        top = fmax(top, scores[c]);
+    for (size_t c = 0; c < count; c++)
+        scores[c] = isfinite(top) && isfinite(scores[c]) ? exp(sharpness * (scores[c] - top)) : 0;
+    double sum = dense_sum(scores, count);
+    for (size_t c = 0; c < count; c++)
+        scores[c] = sum > 0 ? scores[c] / sum : 1 / (double)count;
+}

@@ -9,6 +9,8 @@ double **dense_new(Arena *arena, size_t size);
 
 double dense_sum(const double *numbers, size_t count);
 double dense_dot(const double *a, const double *b, size_t count);
+/* Replaces scores by exp(sharpness score), as shares of their sum. */
+void dense_softmax(double *scores, size_t count, double sharpness);
 
 /* Replaces the lower triangle by L, where L L' is the matrix. Fails, naming `what`, unless it is positive definite. */
 bool cholesky_factor(Run *run, double **matrix, size_t size, const char *what);
