@@ -238,7 +238,7 @@ ACCGEN_API const char *accgen_model_feature_name(const accgen_model *model, size
 /** Makes a model from another library's. For a classifier, `vectors` has named labels, and its rows rise by class.
  * `coefficients` and `rho` are laid out as in a model file. The options give the kernel. If `centres` is not NULL, the
  * kernel sees column c as (x - centres[c]) / spreads[c], which may be infinite; the vectors are in the data's units all
- * the same. Everything is copied. */
+ * the same. With the option "probability", a classifier's decision values are log odds. Everything is copied. */
 ACCGEN_API accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coefficients, const double *rho,
                                           const double *centres, const double *spreads, const accgen_options *options,
                                           accgen_model **out, accgen_error *error);
@@ -253,12 +253,18 @@ ACCGEN_API accgen_status accgen_sources_new(accgen_sources **out, accgen_error *
 /** Borrows a model, which must outlive `sources`. Reports call it `name`, which is copied. */
 ACCGEN_API accgen_status accgen_sources_add(accgen_sources *sources, const accgen_model *model, const char *name,
                                             accgen_trust trust, accgen_error *error);
+/** Adds a model of any kind, whose output stands in these named columns of the data: one for each class, headed
+ *  "P(LABEL)" or "NAME:P(LABEL)"; or one alone, on any scale, for two classes or a regression. A model that uses it
+ * needs those columns.
+ */
+ACCGEN_API accgen_status accgen_sources_add_scores(accgen_sources *sources, const char *const *columns, size_t count,
+                                                   const char *name, accgen_trust trust, accgen_error *error);
 /** Loads model files, and folders of them in sorted order. In a folder, a file that is no model is passed over with
  *  a warning; a damaged model is always an error. A failure adds nothing. To trust a file that is already loaded
  *  marks it, and does not add it again. */
 ACCGEN_API accgen_status accgen_sources_load(accgen_sources *sources, const char *const *paths, size_t count,
                                              accgen_trust trust, const accgen_options *options, accgen_error *error);
-/** A source, counted from 0, or NULL past the last. It lasts as long as `sources`. */
+/** A source, counted from 0, or NULL past the last and for scores. It lasts as long as `sources`. */
 ACCGEN_API const accgen_model *accgen_sources_model(const accgen_sources *sources, size_t index);
 ACCGEN_API void accgen_sources_free(accgen_sources *sources);
 
@@ -402,7 +408,7 @@ ACCGEN_API accgen_status accgen_output_write(accgen_output *output, const char *
 /** Puts the file in place. Nothing can be written afterwards. */
 ACCGEN_API accgen_status accgen_output_commit(accgen_output *output, accgen_error *error);
 /** What an output in memory holds, which it owns. NULL for a file. */
-ACCGEN_API const char *accgen_output_bytes(const accgen_output *output, size_t *size);
+ACCGEN_API const void *accgen_output_bytes(const accgen_output *output, size_t *size);
 /** Discards the file, unless it was committed. */
 ACCGEN_API void accgen_output_free(accgen_output *output);
 

@@ -14,8 +14,8 @@ static void print_making(const accgen_table *table) {
     double cost = summary_number(table, "cost");
     double nu = summary_number(table, "nu"), tube = summary_number(table, "epsilon");
     const char *type = summary_text(table, "type");
-    bool is_usual = strcmp(type, "c_svc") == 0,
-         has_cost = is_usual || !isnan(tube) || (is_regression(type) && !isnan(nu));
+    bool is_usual = strcmp(type, "c_svc") == 0, has_cost = (is_usual && summary_number(table, "svm_share") != 0) ||
+                                                           !isnan(tube) || (is_regression(type) && !isnan(nu));
     printf(method ? "Method %s, " : "A LIBSVM model, ", method);
     if (!is_usual)
         printf("%s, ", type);
@@ -29,6 +29,12 @@ static void print_making(const accgen_table *table) {
     printf(is_regression(type) ? "\n" : "\nClasses: %.0f. ", summary_number(table, "classes"));
     printf("Scaling: %s. Sources used: %.0f of %.0f.\n", summary_text(table, "scaling"),
            summary_number(table, "sources_used"), summary_number(table, "sources"));
+    if (summary_text(table, "changes"))
+        print_wrapped(0, 0, summary_text(table, "changes"));
+    if (!isnan(summary_number(table, "rows_behind")))
+        printf("Rows that stand behind it: %.0f.\n", summary_number(table, "rows_behind"));
+    if (summary_text(table, "needs"))
+        print_wrapped(0, 0, summary_text(table, "needs"));
 }
 
 static void print_gifts(const accgen_table *table, size_t row) {

@@ -185,7 +185,7 @@ static bool open_files(Prediction *prediction, const char *data_path, const char
         return complain("Model does not support probabiliy estimates: train %s with -b 1", model_path);
     if (prediction->has_threshold && !has_probabilities)
         return complain("--threshold needs probabilities: train %s with -b 1", model_path);
-    if (has_probabilities && !prediction->probabilities && !prediction->has_threshold)
+    if (has_probabilities && !prediction->probabilities && !prediction->has_threshold && !prediction->file.sheet)
         console_log(console, "Model supports probability estimates, but disabled in prediction.");
     if (prediction->probabilities && is_regression(accgen_model_type(prediction->model))) {
         log_noise(console, prediction->model, "");

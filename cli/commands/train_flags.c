@@ -76,13 +76,26 @@ static bool take_assignment(Console *console, const GivenFlag *given) {
                                 : complain("--set takes NAME=VALUE, not '%s'", given->value);
 }
 
+static bool take_drop(Console *console, const GivenFlag *given) {
+    (void)given;
+    return set_option(console, "keep", "0");
+}
+
 static const Flag SOURCE_FLAGS[] = {
     {"--from", "PATH", .help = "An earlier model, or a folder of them. May be repeated."},
     {"--trust", "PATH",
      .help =
          "The same for models that are known to be related: few rows cannot vote them out, though clear evidence can."},
+    {"--scores", "COLUMNS",
+     .help = "Columns that hold the output of an earlier model of any kind: P(LABEL) for each class, with commas "
+             "between, or one alone for two classes or a regression. May be repeated.",
+     .needs_table = true},
     {"--map", "SOURCE=TARGET", "map"},
-    {"--keep", NULL, "keep", "Keeps the classes that only the sources know."},
+    {"--drop",
+     .help =
+         "Leaves out the classes that only the sources know. auto otherwise keeps those of the sources that it uses.",
+     take_drop},
+    {"--keep", NULL, "keep", "Keeps such classes with any method, and from every source."},
     {0}};
 
 static const Flag MODEL_FLAGS[] = {
@@ -214,10 +227,36 @@ static bool load_flagged(Console *console, const char *flag, accgen_trust trust,
     return ok;
 }
 
+/* A comma inside P(...) is a part of the label. */
+static bool add_scores(Console *console, const char *list, accgen_sources *sources) {
+    char *text = strdup(list);
+    const char **columns = calloc(strlen(list) + 1, sizeof *columns);
+    size_t count = 0;
+    for (char *at = columns ? text : NULL; at;) {
+        columns[count++] = at;
+        const char *opening = strstr(at, "P(");
+        char *end = opening && opening < at + strcspn(at, ",") ? strstr(at, "),") : at;
+        if ((at = end ? strchr(end, ',') : NULL))
+            *at++ = '\0';
+    }
+    bool ok = count ? succeeded(console, accgen_sources_add_scores(sources, columns, count, list, ACCGEN_UNPROVEN,
+                                                                   &console->error))
+                    : complain("out of memory");
+    free((void *)columns);
+    free(text);
+    return ok;
+}
+
 bool load_sources(Console *console, accgen_sources **sources) {
-    return succeeded(console, accgen_sources_new(sources, &console->error)) &&
-           load_flagged(console, "--from", ACCGEN_UNPROVEN, *sources) &&
-           load_flagged(console, "--trust", ACCGEN_TRUSTED, *sources);
+    if (flag_given(console, "--keep") && flag_given(console, "--drop"))
+        return complain("give either --keep or --drop, not both");
+    bool ok = succeeded(console, accgen_sources_new(sources, &console->error)) &&
+              load_flagged(console, "--from", ACCGEN_UNPROVEN, *sources) &&
+              load_flagged(console, "--trust", ACCGEN_TRUSTED, *sources);
+    for (size_t i = 0; ok && i < console->n_flags; i++)
+        ok = strcmp(console->flags[i].flag->name, "--scores") != 0 ||
+             add_scores(console, console->flags[i].value, *sources);
+    return ok;
 }
 
 /* The flags on DATA's columns do not hold for this file. */

@@ -22,7 +22,7 @@ accgen_status accgen_output_commit(accgen_output *output, accgen_error *error) {
     return run_end(&run);
 }
 
-const char *accgen_output_bytes(const accgen_output *output, size_t *size) {
+const void *accgen_output_bytes(const accgen_output *output, size_t *size) {
     *size = output->memory ? output->n_written : 0;
     return output->memory;
 }

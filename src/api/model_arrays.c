@@ -185,6 +185,14 @@ static bool take_parts(Run *run, Model *model, const Dataset *data, const double
            RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the vectors do not rise by class");
 }
 
+static void take_as_log_odds(Run *run, Model *model) {
+    size_t pairs = pair_count(model->n_classes);
+    model->sigmoid_a = arena_buffer(&model->arena, pairs, sizeof(double));
+    model->sigmoid_b = arena_array(&model->arena, pairs, sizeof(double));
+    for (size_t pair = 0; run_granted(run, &model->arena) && pair < pairs; pair++)
+        model->sigmoid_a[pair] = -1;
+}
+
 accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coefficients, const double *rho,
                                const double *centres, const double *spreads, const accgen_options *options,
                                accgen_model **out, accgen_error *error) {
@@ -204,6 +212,8 @@ accgen_status accgen_model_new(const accgen_dataset *vectors, const double *coef
         model->terms->kernel = kernel;
         if (settings.vectors_are_weights)
             term_mark_weights(model->terms);
+        if (settings.probability && type_is_classifier(settings.type))
+            take_as_log_odds(&run, model);
     }
     *out = model_unless_failed(&run, model);
     return run_end(&run);

@@ -96,6 +96,17 @@ accgen_status accgen_sources_add(accgen_sources *sources, const accgen_model *mo
     return run_end(&run);
 }
 
+accgen_status accgen_sources_add_scores(accgen_sources *sources, const char *const *columns, size_t count,
+                                        const char *name, accgen_trust trust, accgen_error *error) {
+    Run run;
+    bool ok = call_begin(&run, NULL, error) && call_has(&run, sources, "sources");
+    for (size_t i = 0; ok && i < count; i++)
+        ok = call_has(&run, (const void *)columns, "columns") && call_has(&run, columns[i], "a column");
+    if (ok)
+        sources_add_scores(&run, sources, columns, count, name && *name ? name : "scores", trust == ACCGEN_TRUSTED);
+    return run_end(&run);
+}
+
 accgen_status accgen_sources_load(accgen_sources *sources, const char *const *paths, size_t count, accgen_trust trust,
                                   const accgen_options *options, accgen_error *error) {
     Run run;

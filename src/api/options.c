@@ -15,6 +15,7 @@ typedef enum {
     TYPE_NOT_NEGATIVE,
     TYPE_BOUND, /* positive, or inf */
     TYPE_LIMIT, /* not negative, or inf */
+    TYPE_SHARE,
     TYPE_GAMMA,
     TYPE_COUNT,
     TYPE_CHOICE,
@@ -42,6 +43,7 @@ static const char *const CLASS_WEIGHTS[] = {"none", "balanced", NULL};
 static const char *const METRICS[] = {"accuracy", "balanced", NULL};
 static const char *const HEADERS[] = {"auto", "yes", "no", NULL};
 static const char *const DECIMALS[] = {"auto", "point", "comma", NULL};
+static const char *const SCALINGS[] = {"none", "range", "standard", "log", "unit", NULL};
 static const char *const STARTS[] = {"zero", "sources", NULL};
 static const char *const VECTORS[] = {"rows", "weights", NULL};
 
@@ -65,12 +67,13 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
     [OPTION_COST] = {"cost", TYPE_BOUND, AT(cost), "C, the bound on each row's coefficient; inf is a hard margin", 1},
     [OPTION_WEIGHT] = {"weight", TYPE_WEIGHT, AT(weights), "Multiplies one class's C; may be repeated",
                        .usual_text = "none"},
-    [OPTION_CLASS_WEIGHT] = {"class_weight", TYPE_CHOICE, AT(balanced), "Weighs classes by their rarity", 0,
-                             "none, but balanced in auto unless weights are given", CLASS_WEIGHTS},
-    [OPTION_PROBABILITY] = {"probability", TYPE_CHOICE, AT(probability), "Fits probability estimates", 0,
-                            .choices = SWITCH},
+    [OPTION_CLASS_WEIGHT] = {"class_weight", TYPE_CHOICE, AT(balanced),
+                             "Weighs classes by their rarity; auto does so in its labels alone", 0,
+                             .choices = CLASS_WEIGHTS},
+    [OPTION_PROBABILITY] = {"probability", TYPE_CHOICE, AT(probability),
+                            "Fits probability estimates, as auto always does for classes", 0, .choices = SWITCH},
     [OPTION_SCALE] = {"scale", TYPE_CHOICE, AT(scale), "Scales the features, and stores the scaling in the model",
-                      SCALING_NONE, "as the sources, else standard for a table and none for other data", SCALING_NAMES},
+                      SCALING_NONE, "as the sources, else standard for a table and none for other data", SCALINGS},
     [OPTION_TOLERANCE] = {"tolerance", TYPE_POSITIVE, AT(tolerance), "The solver's stopping tolerance", 0.001},
     [OPTION_SHRINKING] = {"shrinking", TYPE_CHOICE, AT(shrinking), "Sets settled rows aside while solving", 1,
                           .choices = SWITCH},
@@ -88,12 +91,12 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
     [OPTION_METRIC] = {"metric", TYPE_CHOICE, AT(metric), "What tuning and comparing maximise", METRIC_ACCURACY,
                        "balanced where classes are weighed by rarity, else accuracy", METRICS},
     [OPTION_METHOD] = {"method", TYPE_METHOD, AT(method), "How to learn from the sources", 0,
-                       "auto with sources, else none"},
+                       "auto with sources or for a table, else none"},
     [OPTION_MAP] = {"map", TYPE_MAP, AT(maps),
                     "Treats a label of the sources as this label of the data; may be repeated",
                     .usual_text = "equal labels match"},
     [OPTION_KEEP] = {"keep", TYPE_CHOICE, AT(keep), "Keeps the classes that only the sources know", 0,
-                     .choices = SWITCH},
+                     "auto keeps those of the sources that it uses", SWITCH},
     [OPTION_START] = {"start", TYPE_CHOICE, AT(starts_from_sources), "Where the solver starts; the optimum is the same",
                       0, .choices = STARTS},
     [OPTION_CARRY] = {"carry", TYPE_COUNT, AT(carry), "auto: how many of the sources' vectors it takes at most", 1500,
@@ -143,18 +146,25 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
 
 /* Those of the table, and then the methods' own. Past the last it has no name. */
 static OptionSpec spec_at(size_t index) {
-    static const OptionType TYPES[] = {
-        [OWN_POSITIVE] = TYPE_POSITIVE, [OWN_NOT_NEGATIVE] = TYPE_NOT_NEGATIVE, [OWN_LIMIT] = TYPE_LIMIT,
-        [OWN_COUNT] = TYPE_COUNT,       [OWN_POSITIVE_COUNT] = TYPE_COUNT,      [OWN_SWITCH] = TYPE_CHOICE};
+    static const OptionType TYPES[] = {[OWN_POSITIVE] = TYPE_POSITIVE, [OWN_NOT_NEGATIVE] = TYPE_NOT_NEGATIVE,
+                                       [OWN_LIMIT] = TYPE_LIMIT,       [OWN_SHARE] = TYPE_SHARE,
+                                       [OWN_COUNT] = TYPE_COUNT,       [OWN_POSITIVE_COUNT] = TYPE_COUNT,
+                                       [OWN_SWITCH] = TYPE_CHOICE};
     if (index < OPTION_COUNT)
         return OPTIONS[index];
     for (size_t slot = 0, next = OPTION_COUNT; method_at(slot / OWN_OPTIONS); slot++) {
         const OwnOption *own = &method_at(slot / OWN_OPTIONS)->options[slot % OWN_OPTIONS];
         if (own->name && next++ == index)
-            return (OptionSpec){
-                own->name,     TYPES[own->type],  offsetof(Settings, own) + slot * sizeof(double), own->help,
-                own->usual,    .choices = SWITCH, .least = own->type == OWN_POSITIVE_COUNT,        .most = INT32_MAX,
-                .is_own = true};
+            return (OptionSpec){own->name,
+                                TYPES[own->type],
+                                offsetof(Settings, own) + slot * sizeof(double),
+                                own->help,
+                                own->usual,
+                                own->usual_text,
+                                .choices = SWITCH,
+                                .least = own->type == OWN_POSITIVE_COUNT,
+                                .most = INT32_MAX,
+                                .is_own = true};
     }
     return (OptionSpec){0};
 }
@@ -178,6 +188,7 @@ static void describe_values(const OptionSpec *spec, char *text, size_t size) {
                                         [TYPE_NOT_NEGATIVE] = "a number from 0",
                                         [TYPE_BOUND] = "a number above 0, or inf",
                                         [TYPE_LIMIT] = "a number from 0, or inf",
+                                        [TYPE_SHARE] = "a number from 0 to 1",
                                         [TYPE_GAMMA] = "a number from 0, auto or scale",
                                         [TYPE_WEIGHT] = "LABEL=FACTOR, with a factor from 0",
                                         [TYPE_MAP] = "SOURCE=TARGET, two labels",
@@ -235,6 +246,8 @@ static bool parse_value(const OptionSpec *spec, const char *text, double *value)
         *value = *text == 'a' ? GAMMA_BY_FEATURES : GAMMA_BY_VARIANCE;
     else if (!parse_real(text, value))
         return false;
+    else if (spec->type == TYPE_SHARE)
+        return *value >= 0 && *value <= 1;
     else if (spec->type == TYPE_COUNT)
         return *value == floor(*value) && *value >= (double)spec->least && *value <= (double)spec->most;
     else

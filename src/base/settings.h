@@ -132,6 +132,11 @@ static inline Metric metric_of(const Settings *settings) {
     return settings->balanced ? METRIC_BALANCED : METRIC_ACCURACY;
 }
 
+/* auto keeps the classes of the sources that it uses, unless the option says no. */
+static inline bool keeps_classes(const Settings *settings, bool is_auto) {
+    return settings->keep || (is_auto && !settings->given[OPTION_KEEP]);
+}
+
 static inline double class_weight(const Settings *settings, int32_t label) {
     double weight = 1;
     for (size_t i = 0; i < settings->weights.count; i++)

@@ -21,15 +21,6 @@ typedef struct {
     bool *ends_group;  /* per place in that order */
 } Splitter;
 
-static double project(const Splitter *splitter, const Row *row) {
-    double sum = 0;
-    for (size_t entry = 0; entry < row->count; entry++) {
-        int32_t slot = features_slot(&splitter->features, row_index(row, entry));
-        sum += slot < 0 ? 0 : splitter->sums[slot] * row_value(row, entry);
-    }
-    return sum;
-}
-
 /* sums = keep sums + factor row, over the row's own features. */
 static void add_row(const Splitter *splitter, const Row *row, double keep, double factor) {
     for (size_t entry = 0; entry < row->count; entry++) {
@@ -64,11 +55,11 @@ static void sort_along_main_direction(const Splitter *splitter, Ranked *order, s
     set_direction(splitter, sample, scores, n_sampled);
     for (int step = 0; step < POWER_STEPS; step++) {
         for (size_t i = 0; i < n_sampled; i++)
-            scores[i] = project(splitter, sample[i]);
+            scores[i] = features_dot_row(&splitter->features, sample[i], splitter->sums);
         set_direction(splitter, sample, scores, n_sampled);
     }
     for (size_t i = 0; i < count; i++) {
-        double key = project(splitter, &scaled[order[i].index]);
+        double key = features_dot_row(&splitter->features, &scaled[order[i].index], splitter->sums);
         order[i].key = isnan(key) ? 0 : key;
     }
     for (size_t i = 0; i < n_sampled; i++)
@@ -92,11 +83,12 @@ static const Row *row_at(const Splitter *splitter, size_t place) {
 
 /* The writer's room first holds the indices that occur, to be sorted. */
 static Row take_mean(const Splitter *splitter, size_t first, size_t end, RowWriter *writer) {
-    size_t count = 0;
-    RowNature nature = {.members = smaller_size(end - first, MOST_COUNTED_MEMBERS) & MOST_COUNTED_MEMBERS};
+    size_t count = 0, members = 0;
+    RowNature nature = {0};
     for (size_t place = first; place < end; place++) {
         const Row *row = row_at(splitter, place);
         nature.is_guess |= row->nature.is_guess;
+        members += larger_size(1, row->nature.members);
         for (size_t entry = 0; entry < row->count; entry++) {
             if (row_value(row, entry) == 0)
                 continue;
@@ -114,6 +106,7 @@ static Row take_mean(const Splitter *splitter, size_t first, size_t end, RowWrit
     }
     Row mean = row_finish(writer);
     mean.nature = nature;
+    mean.nature.members = smaller_size(members, MOST_COUNTED_MEMBERS) & MOST_COUNTED_MEMBERS;
     return mean;
 }
 
@@ -161,15 +154,6 @@ static void gather_means(const Splitter *splitter, Group *groups, Means *means) 
         means->count -= is_left;
     }
     groups[means->count].first = count;
-    const Grouping *grouping = splitter->grouping;
-    for (size_t g = 0; g < means->count; g++) {
-        for (size_t place = groups[g].first; place < groups[g + 1].first; place++) {
-            size_t row = splitter->order[place].index;
-            means->weights[g] += grouping->weights[row];
-            means->targets[g] +=
-                grouping->targets ? grouping->targets[row] / (double)(groups[g + 1].first - groups[g].first) : 0;
-        }
-    }
 }
 
 static bool use_features(Arena *arena, const Row *rows, Splitter *splitter) {
@@ -179,8 +163,7 @@ static bool use_features(Arena *arena, const Row *rows, Splitter *splitter) {
 
 bool group_means(Run *run, Arena *arena, const Grouping *grouping, Means *means) {
     size_t count = grouping->count, most = count / grouping->least;
-    *means = (Means){0, arena_buffer(arena, most, sizeof(Row)), arena_array(arena, most, sizeof(double)),
-                     arena_array(arena, most, sizeof(double))};
+    *means = (Means){0, arena_buffer(arena, most, sizeof(Row))};
     Arena scratch = {0};
     Splitter splitter = {run, grouping, .order = arena_buffer(&scratch, count, sizeof(Ranked)),
                          .ends_group = arena_array(&scratch, count, sizeof(bool))};

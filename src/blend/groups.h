@@ -6,8 +6,8 @@
 #include "data/row_set.h"
 
 typedef struct {
-    const Row *rows, *scaled;        /* means are of the first, and nearness is in the second */
-    const double *weights, *targets; /* the latter may be NULL */
+    const Row *rows, *scaled; /* means are of the first, and nearness is in the second */
+
     size_t count, least;
     const RowSet *forbidden; /* rows that no mean may equal */
 } Grouping;
@@ -15,8 +15,7 @@ typedef struct {
 typedef struct {
     size_t count; /* 0 if the rows are too few, or have no mean that is not one of them */
     Row *rows;
-    double *weights; /* each group's total */
-    double *targets; /* and mean */
+
 } Means;
 
 bool group_means(Run *run, Arena *arena, const Grouping *grouping, Means *means);

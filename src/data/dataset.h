@@ -41,6 +41,11 @@ static inline double dataset_weight(const Dataset *data, size_t row) {
     return data->weights ? data->weights[row] : 1;
 }
 
+/* Read from cells, and not an array with names. */
+static inline bool dataset_is_table(const Dataset *data) {
+    return data->schema && data->file;
+}
+
 /* For messages. */
 static inline const char *dataset_name(const Dataset *data) {
     return data->file ? data->file : "the data";

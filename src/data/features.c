@@ -113,3 +113,20 @@ const Row *features_restrict(const Features *features, Arena *arena, const Row *
     }
     return restricted;
 }
+
+void features_add_row(const Features *features, const Row *row, double factor, double *sums) {
+    for (size_t entry = 0; factor != 0 && entry < row->count; entry++) {
+        int32_t slot = features_slot(features, row_index(row, entry));
+        if (slot >= 0)
+            sums[slot] += factor * row_value(row, entry);
+    }
+}
+
+double features_dot_row(const Features *features, const Row *row, const double *numbers) {
+    double sum = 0;
+    for (size_t entry = 0; entry < row->count; entry++) {
+        int32_t slot = features_slot(features, row_index(row, entry));
+        sum += slot < 0 ? 0 : numbers[slot] * row_value(row, entry);
+    }
+    return sum;
+}

@@ -28,6 +28,10 @@ static inline int32_t features_slot(const Features *features, int32_t index) {
     return (size_t)index < features->table_size ? features->slots[index] : -1;
 }
 
+/* With a number per slot. The row's features that have no slot are passed over. */
+void features_add_row(const Features *features, const Row *row, double factor, double *sums);
+double features_dot_row(const Features *features, const Row *row, const double *numbers);
+
 /* For qsort and bsearch. */
 int compare_int32(const void *a, const void *b);
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-const char *const SCALING_NAMES[] = {"none", "range", "standard", "log", "unit", NULL};
+const char *const SCALING_NAMES[] = {"none", "range", "standard", "log", "unit", "log_probability", "logit", NULL};
 
 /* Centring may fill in this many zeros, or 20 for each stored value if that is more. */
 enum { MAX_FILLED_IN = 1 << 27 };
@@ -15,6 +15,13 @@ static bool is_per_feature(ScalingKind kind) {
 
 double signed_log(double value) {
     return copysign(log1p(fabs(value)), value);
+}
+
+double scaling_transform(ScalingKind kind, double value) {
+    if (kind < SCALING_LOG_PROBABILITY)
+        return kind == SCALING_LOG ? signed_log(value) : value;
+    double logarithm = log(fmax(value, LEAST_SCORE));
+    return kind == SCALING_LOGIT ? logarithm - log(fmax(1 - value, LEAST_SCORE)) : logarithm;
 }
 
 static const Row *take_logs(Arena *arena, const Row *rows, size_t count) {
@@ -94,6 +101,32 @@ bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Schema *schema,
     return measured ? keep_varying(run, arena, &features, scaling) : run_out_of_memory(run);
 }
 
+bool scaling_drop_scores(Run *run, Arena *arena, const Schema *schema, Scaling *scaling) {
+    if (!schema_has_scores(schema))
+        return true;
+    if (scaling->kind == SCALING_UNIT)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                        "the scaling 'unit' cannot leave out columns of scores; choose another");
+    bool is_none = scaling->kind == SCALING_NONE;
+    Scaling kept = {is_none ? SCALING_STANDARD : scaling->kind,
+                    {0},
+                    arena_buffer(arena, schema->n_features, sizeof(double)),
+                    arena_buffer(arena, schema->n_features, sizeof(double))};
+    int32_t *indices = arena_buffer(arena, schema->n_features, sizeof *indices);
+    size_t count = 0;
+    for (const Field *field = schema->fields; !arena->failed && field < schema->fields + schema->count; field++) {
+        for (size_t i = 0; field->score == SCORE_NONE && i < field_width(field); i++) {
+            int32_t slot = is_none ? 0 : features_slot(&scaling->features, (int32_t)(field->first + i) + 1);
+            indices[count] = (int32_t)(field->first + i) + 1;
+            kept.centres[count] = is_none || slot < 0 ? 0 : scaling->centres[slot];
+            kept.spreads[count] = is_none || slot < 0 ? 1 : scaling->spreads[slot];
+            count += slot >= 0;
+        }
+    }
+    *scaling = kept;
+    return (!arena->failed && features_of_indices(&scaling->features, arena, indices, count)) || run_out_of_memory(run);
+}
+
 bool scaling_copy(Arena *arena, const Scaling *scaling, Scaling *copy) {
     size_t count = scaling->features.count;
     *copy = (Scaling){.kind = scaling->kind};
@@ -124,8 +157,7 @@ static void put_unit_row(RowWriter *writer, const Row *row) {
 }
 
 static void put_scaled(RowWriter *writer, const Scaling *scaling, size_t slot, double value, bool centred) {
-    if (scaling->kind == SCALING_LOG)
-        value = signed_log(value);
+    value = scaling_transform(scaling->kind, value);
     row_put(writer, scaling->features.indices[slot],
             (centred ? value - scaling->centres[slot] : value) / scaling->spreads[slot]);
 }

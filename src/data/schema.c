@@ -93,6 +93,13 @@ bool schema_covers_half(const Schema *own, const Schema *other) {
     return 2 * found >= needed;
 }
 
+bool schema_has_scores(const Schema *schema) {
+    for (size_t c = 0; schema && c < schema->count; c++)
+        if (schema->fields[c].score != SCORE_NONE && schema->fields[c].role == ROLE_NUMBER)
+            return true;
+    return false;
+}
+
 int compare_categories(const void *a, const void *b) {
     return strcmp(((const Category *)a)->text, ((const Category *)b)->text);
 }

@@ -12,6 +12,9 @@ enum { MAX_COLUMNS = 100000, MAX_CATEGORIES = 10000, MAX_TABLE_FEATURES = 100000
 typedef enum { ROLE_NUMBER, ROLE_CATEGORY, ROLE_LABEL, ROLE_IGNORED, ROLE_EMPTY } Role;
 extern const char *const ROLE_NAMES[]; /* ends in NULL */
 
+/* A column of numbers may hold an earlier model's output. No kernel sees it, and it is never missing. */
+typedef enum { SCORE_NONE, SCORE_ANY, SCORE_PROBABILITY } ScoreKind;
+
 typedef struct {
     const char *text;
     double share; /* its feature's mean */
@@ -23,6 +26,7 @@ typedef struct {
     double mean, least, greatest;
     Category *categories; /* rising, by strcmp */
     size_t n_categories;
+    ScoreKind score;
     size_t first; /* its first feature, counted from 0 */
 } Field;
 
@@ -65,6 +69,9 @@ const Field *schema_counterpart(const Schema *own, size_t column, const Schema *
 
 /* Whether `own` has at least half of the columns that give `other` its features. */
 bool schema_covers_half(const Schema *own, const Schema *other);
+
+/* `schema` may be NULL. */
+bool schema_has_scores(const Schema *schema);
 
 const Category *field_category(const Field *field, const char *text);
 /* For qsort. */

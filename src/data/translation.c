@@ -104,9 +104,10 @@ bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data
     if (!schema->has_names && translation.lacking && data->schema->n_features == schema->n_features)
         return true; /* an array with names, for a model without */
     if (translation.lacking && translation.lacking < schema->fields + schema->n_given)
-        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s lacks the model's %s column %zu, '%s'",
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s lacks the model's %s column %zu, '%s'%s",
                         data->file ? data->file : "the data", ROLE_NAMES[translation.lacking->role],
-                        (size_t)(translation.lacking - schema->fields) + 1, translation.lacking->name);
+                        (size_t)(translation.lacking - schema->fields) + 1, translation.lacking->name,
+                        translation.lacking->score != SCORE_NONE ? ", which holds the earlier model's scores" : "");
     data->rows = translate_rows(arena, &translation, data->rows, data->count);
     data->schema = schema;
     return run_granted(run, arena);

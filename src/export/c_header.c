@@ -143,6 +143,13 @@ static void emit_scaling(const Writer *writer, const DenseTerm *dense) {
     emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = $_feature(x, j);\n");
     if (dense->term.scaling.kind == SCALING_LOG)
         emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = copysign~(log1p~(fabs~(z[j])), z[j]);\n");
+    if (dense->term.scaling.kind >= SCALING_LOG_PROBABILITY)
+        emit_format(writer,
+                    dense->term.scaling.kind == SCALING_LOGIT
+                        ? "    for (k = (@)%g, j = 0; j < $_WIDTH; j++)\n        z[j] = log~(fmax~(z[j], k) / fmax~(1 "
+                          "- z[j], k));\n"
+                        : "    for (k = (@)%g, j = 0; j < $_WIDTH; j++)\n        z[j] = log~(fmax~(z[j], k));\n",
+                    LEAST_SCORE);
     if (dense->term.scaling.kind == SCALING_UNIT)
         emit(writer, "    for (k = 0, j = 0; j < $_WIDTH; j++)\n        k = hypot~(k, z[j]);\n"
                      "    for (j = 0; k > 0 && j < $_WIDTH; j++)\n        z[j] /= k;\n");
@@ -204,6 +211,16 @@ static const char PREDICT[] = "\n/* The class with most votes, as an index into 
                               "    for (a = 1; a < $_CLASSES; a++)\n"
                               "        best = votes[a] > votes[best] ? a : best;\n"
                               "    return best;\n}\n";
+
+static const char PREDICT_LIKELIEST[] =
+    "\n/* The class whose probability times its factor is greatest, as an index into $_labels. */\n"
+    "static inline int $_predict(const @ *x) {\n"
+    "    @ p[$_CLASSES];\n"
+    "    int a, best = 0;\n"
+    "    $_probabilities(x, p);\n"
+    "    for (a = 1; a < $_CLASSES; a++)\n"
+    "        best = p[a] * $_class_factors[a] > p[best] * $_class_factors[best] ? a : best;\n"
+    "    return best;\n}\n";
 
 static const char PREDICT_VALUE[] = "\nstatic inline @ $_predict(const @ *x) {\n"
                                     "    @ f;\n"
@@ -273,7 +290,7 @@ static void emit_header(Writer *writer) {
     for (writer->term = 0; writer->term < model->n_terms; writer->term++)
         emit(writer, "    $_add_term_`(x, f);\n");
     emit(writer, "}\n");
-    emit(writer, type_is_regression((int)model->type) ? PREDICT_VALUE : PREDICT);
+
     if (model->density_marks) {
         emit_numbers(writer, "density_marks", model->density_marks, N_DENSITY_MARKS);
         emit(writer, DENSITIES);
@@ -284,6 +301,11 @@ static void emit_header(Writer *writer) {
         emit_numbers(writer, "sigmoid_b", model->sigmoid_b, pairs);
         emit(writer, PROBABILITIES);
     }
+    if (model->class_factors)
+        emit_numbers(writer, "class_factors", model->class_factors, model->n_classes);
+    emit(writer, type_is_regression((int)model->type) ? PREDICT_VALUE
+                 : model->class_factors               ? PREDICT_LIKELIEST
+                                                      : PREDICT);
     emit(writer, "\n#endif\n");
 }
 

@@ -1,5 +1,6 @@
 #include "export/dense_model.h"
 
+#include "model/changes.h"
 #include "model/weights.h"
 
 #include <float.h>
@@ -63,8 +64,8 @@ static bool make_term(Run *run, Arena *arena, const DenseModel *model, int32_t f
     if (!run_granted(run, arena))
         return false;
     spread_rows(term->vectors, term->count, width, first_index, dense->vectors);
-    for (size_t i = 0; !sums && term->scaling.kind == SCALING_LOG && i < term->count * width; i++)
-        dense->vectors[i] = signed_log(dense->vectors[i]);
+    for (size_t i = 0; !sums && i < term->count * width; i++)
+        dense->vectors[i] = scaling_transform(term->scaling.kind, dense->vectors[i]);
     find_affine_map(width, first_index, centres_radial && kernel_is_radial(term->kernel.kind), dense);
     for (size_t v = 0; !sums && dense->is_affine && v < term->count; v++)
         for (size_t f = 0; f < width; f++)
@@ -115,6 +116,8 @@ bool dense_model_make(Run *run, Arena *arena, const Model *model, bool is_float3
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "can't export a precomputed kernel: the model lacks its vectors");
     if (model->n_classes < 2)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "can't export a model of one class: it decides nothing");
+    if (schema_has_scores(model->schema))
+        run_say(run, ACCGEN_EVENT_WARNING, "%s So does its export.", describe_scores(model).text);
     int32_t first_index = model->schema || !model_counts_from_zero(model);
     const Schema *schema = model->schema;
     size_t width = count_features(model, first_index);

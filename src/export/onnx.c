@@ -135,6 +135,14 @@ static Value scaled(OnnxGraph *graph, const DenseTerm *dense, size_t width, Valu
         Value logarithm = NODE(graph, "Log", with_number(graph, "Add", NODE(graph, "Abs", x), 1));
         x = NODE(graph, "Mul", NODE(graph, "Sign", x), logarithm);
     }
+    if (dense->term.scaling.kind >= SCALING_LOG_PROBABILITY) {
+        Value logarithm = NODE(graph, "Log", with_number(graph, "Max", x, LEAST_SCORE));
+        if (dense->term.scaling.kind == SCALING_LOGIT) {
+            Value rest = with_number(graph, "Max", NODE(graph, "Sub", graph_real(graph, 1), x), LEAST_SCORE);
+            logarithm = NODE(graph, "Sub", logarithm, NODE(graph, "Log", rest));
+        }
+        x = logarithm;
+    }
     if (dense->term.scaling.kind == SCALING_UNIT) {
         Value length = NODE(graph, "Sqrt", summed(graph, NODE(graph, "Mul", x, x), true));
         x = NODE(graph, "Div", x, with_number(graph, "Max", length, graph->real == ELEMENT_FLOAT ? 1e-37 : 1e-300));
@@ -216,10 +224,15 @@ static Value share_table(OnnxGraph *graph, Value shares, size_t n_classes, bool 
     return gathered(graph, concatenated(graph, (Value[]){shares, rest, zeros}, 3, 1), places, n_classes, n_classes, 1);
 }
 
-static void add_labels(OnnxGraph *graph, const Model *model, Value decisions) {
+static Value class_scores(OnnxGraph *graph, const Model *model, Value decisions, Value probabilities) {
+    if (model->class_factors)
+        return NODE(graph, "Mul", probabilities, graph_reals(graph, model->class_factors, model->n_classes, 0));
     Value wins = graph_with(graph, NODE(graph, "Cast", with_number(graph, "Greater", decisions, 0)), "to", graph->real);
-    Value votes = summed(graph, share_table(graph, wins, model->n_classes, false), false);
-    Value best = graph_with(graph, graph_with(graph, NODE(graph, "ArgMax", votes), "axis", 1), "keepdims", 0);
+    return summed(graph, share_table(graph, wins, model->n_classes, false), false);
+}
+
+static void add_labels(OnnxGraph *graph, const Model *model, Value scores) {
+    Value best = graph_with(graph, graph_with(graph, NODE(graph, "ArgMax", scores), "axis", 1), "keepdims", 0);
     const char **texts = arena_buffer(graph->arena, model->n_classes, sizeof(const char *));
     int64_t *numbers = arena_buffer(graph->arena, model->n_classes, sizeof *numbers);
     for (size_t c = 0; !graph->arena->failed && c < model->n_classes; c++) {
@@ -261,13 +274,13 @@ static Value coupled(OnnxGraph *graph, Value shares, size_t n_classes) {
     return NODE(graph, "Div", solution, summed(graph, solution, true));
 }
 
-static void add_probabilities(OnnxGraph *graph, const Model *model, Value decisions) {
+static Value probabilities_of(OnnxGraph *graph, const Model *model, Value decisions) {
     size_t pairs = pair_count(model->n_classes);
     Value line = NODE(graph, "Mul", decisions, graph_reals(graph, model->sigmoid_a, pairs, 0));
     line = NODE(graph, "Add", line, graph_reals(graph, model->sigmoid_b, pairs, 0));
     Value shares = NODE(graph, "Reciprocal", with_number(graph, "Add", NODE(graph, "Exp", line), 1));
     shares = with_number(graph, "Min", with_number(graph, "Max", shares, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY);
-    graph_output(graph, "probabilities", coupled(graph, shares, model->n_classes), graph->real, model->n_classes);
+    return coupled(graph, shares, model->n_classes);
 }
 
 static void add_densities(OnnxGraph *graph, const Model *model, Value decisions) {
@@ -286,13 +299,14 @@ bool export_onnx(Run *run, const Model *model, bool is_float32, Output *output) 
     if (dense_model_make(run, &arena, model, is_float32, true, &dense)) {
         OnnxGraph graph = graph_new(&arena, is_float32);
         Value decisions = decisions_of(&graph, &dense, features_of(&graph, &dense));
+        Value probabilities = model->sigmoid_a ? probabilities_of(&graph, model, decisions) : NULL;
         if (type_is_regression((int)model->type))
             graph_output(&graph, "label", summed(&graph, decisions, false), graph.real, 0);
         else
-            add_labels(&graph, model, decisions);
+            add_labels(&graph, model, class_scores(&graph, model, decisions, probabilities));
         graph_output(&graph, "decision", decisions, graph.real, pair_count(model->n_classes));
         if (model->sigmoid_a)
-            add_probabilities(&graph, model, decisions);
+            graph_output(&graph, "probabilities", probabilities, graph.real, model->n_classes);
         if (model->density_marks)
             add_densities(&graph, model, decisions);
         graph_write(run, &graph, output);

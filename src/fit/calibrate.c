@@ -5,11 +5,6 @@
 #include "fit/duals.h"
 #include "fit/pair.h"
 
-enum { ROWS_FOR_OWN_SIGMOID = 20 };
-
-/* A row on the margin of a good model is right about 19 times in 20. */
-static const double USUAL_SLOPE = 3;
-
 #include <math.h>
 
 /* Some of the pair's variables, by class. */
@@ -133,11 +128,6 @@ bool find_density_marks(Run *run, Arena *arena, const Solved *solved, double *ma
     return true;
 }
 
-bool shares_sigmoid(const Plan *plan, size_t first, size_t second) {
-    return plan->expects_few_rows &&
-           smaller_size(plan_own_size(plan, first), plan_own_size(plan, second)) < ROWS_FOR_OWN_SIGMOID;
-}
-
 bool hold_out_margins(Run *run, Arena *arena, const Solved *solved, uint64_t seed, double *margins) {
     const Pair *pair = solved->pair;
     Sample own = take_sample(arena, solved, true);
@@ -149,39 +139,4 @@ bool hold_out_margins(Run *run, Arena *arena, const Solved *solved, uint64_t see
             margins[pair_entry(solved->plan, pair, own.variables[i])] = is_first ? own.decisions[i] : -own.decisions[i];
     }
     return true;
-}
-
-double centre_margins(const Plan *plan, const Pair *pair, double *margins) {
-    double sums[2] = {0, 0}, counts[2] = {0, 0};
-    for (size_t i = 0; i < pair->count; i++) {
-        double margin = margins[pair_entry(plan, pair, i)];
-        sums[i >= pair->n_first] += isnan(margin) ? 0 : margin;
-        counts[i >= pair->n_first] += !isnan(margin);
-    }
-    double shift = counts[0] * counts[1] > 0 ? (sums[0] / counts[0] - sums[1] / counts[1]) / 2 : 0;
-    for (size_t i = 0; i < pair->count; i++)
-        margins[pair_entry(plan, pair, i)] -= i < pair->n_first ? shift : -shift;
-    return shift;
-}
-
-/* The rows' cross-entropy, and a prior on the slope's logarithm. */
-static double slope_loss(const Plan *plan, const double *margins, double slope) {
-    size_t width = row_width(plan->classes.count);
-    double loss = pow(log(slope / USUAL_SLOPE), 2);
-    for (const double *row = margins; row < margins + plan->count * width; row += width) {
-        double rivals = 0;
-        for (size_t other = 0; other < width; other++)
-            rivals += isnan(row[other]) ? 0 : exp(fmin(100, -slope * row[other]));
-        loss += rivals > 0 ? log1p(rivals) : 0;
-    }
-    return loss;
-}
-
-double shared_slope(const Plan *plan, const double *margins) {
-    double low = 0.01, high = 1000;
-    for (int step = 0; step < 16; step++) {
-        double middle = sqrt(low * high);
-        *(slope_loss(plan, margins, middle * 1.001) < slope_loss(plan, margins, middle) ? &low : &high) = middle;
-    }
-    return low;
 }

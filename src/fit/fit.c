@@ -55,6 +55,10 @@ static bool keep_provenance(Model *model, const Plan *plan) {
     model->provenance.nu = plan->nu;
     model->provenance.tube = plan->tube;
     model->provenance.sources = records;
+    double *rows = arena_buffer(&model->arena, model->n_classes, sizeof *rows);
+    for (size_t c = 0; rows && c < model->n_classes; c++)
+        rows[c] = (double)plan_own_size(plan, c);
+    model->provenance.class_rows = rows;
     return !model->arena.failed;
 }
 
@@ -151,7 +155,10 @@ Model *fit_model(Run *run, const Plan *plan, const FitTask *task) {
     matrix_close(&matrix);
     Model *model = solved ? model_new(run) : NULL;
     if (model && (assemble(model, plan, &results, settings->probability) || run_out_of_memory(run)) &&
-        (!plan->finish || plan->finish(run, plan, results.mixes, model)) && !task->is_hidden && plan_is_svm(plan))
+        (!plan->finish ||
+         plan->finish(run, plan, &(Fitted){results.mixes, results.held_out, task->n_sampled > 0}, model)) &&
+        !task->is_hidden && plan_is_svm(plan) &&
+        !(model->provenance.changes && model->provenance.changes->svm_share == 0))
         report(run, model, &results);
     if (model && settings->probability && plan->type == SVM_ONE_CLASS && !model->density_marks)
         run_say(run, ACCGEN_EVENT_WARNING,

@@ -9,9 +9,7 @@
 #include <string.h>
 
 bool pair_pose(Run *run, Arena *arena, const Plan *plan, size_t first, size_t second, Pair *pair) {
-    *pair = (Pair){.first = first, .second = second, .cost = plan->cost};
-    pair->count = class_size(&plan->classes, first) + class_size(&plan->classes, second);
-    pair->n_first = class_size(&plan->classes, pair->first);
+    *pair = plan_pair(plan, first, second);
     pair->bound = arena_buffer(arena, pair->count, sizeof(double));
     pair->linear_term = arena_buffer(arena, pair->count, sizeof(double));
     pair->start = arena_array(arena, pair->count, sizeof(double));
@@ -77,6 +75,13 @@ static bool solve_hard_margin(Run *run, const Plan *plan, const Pair *pair, Prob
 }
 
 bool pair_solve(Run *run, const Plan *plan, const Pair *pair, const Problem *problem, Solution *solution) {
+    if (plan->type == SVM_C_SVC &&
+        (pair->n_first == 0 || pair->n_first == pair->count)) { /* a kept class has no points */
+        *solution = (Solution){solution->beta, solution->decisions, .converged = true};
+        for (size_t i = 0; solution->decisions && i < pair->count; i++)
+            solution->decisions[i] = 0;
+        return true;
+    }
     if (isinf(pair->cost))
         return solve_hard_margin(run, plan, pair, *problem, solution);
     if (!plan->solve)

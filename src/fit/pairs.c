@@ -15,13 +15,16 @@ typedef struct {
     const PairResults *results;
     Ranked *queue;     /* the larger pairs first */
     double total_rows; /* over all pairs */
-    double *held_out;  /* by pair_entry, if the plan expects few rows: y f(x) without the row, or NaN */
 } Work;
 
 bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *results) {
     const Classes *classes = &plan->classes;
     results->coefficients = arena_array(arena, plan->count, row_width(classes->count) * sizeof(double));
     results->mixes = arena_array(arena, pair_count(classes->count), plan->n_mixed * sizeof(double));
+    size_t entries = plan->holds_out ? plan->count * row_width(classes->count) : 0;
+    results->held_out = arena_buffer(arena, entries, sizeof(double));
+    for (size_t i = 0; results->held_out && i < entries; i++)
+        results->held_out[i] = NAN;
     PairResult *next = results->pairs = arena_array(arena, pair_count(classes->count), sizeof *next);
     for (size_t a = 0; next && a < classes->count; a++)
         for (size_t b = a + 1; b < classes->count; b++)
@@ -91,24 +94,10 @@ static void calibrate(const Work *work, Arena *arena, const Solved *solved, Pair
         result->density_marks = NULL;
     if (settings->probability && plan->targets)
         measure_noise(work->run, arena, solved, settings->seed, &result->noise);
-    if (!type_is_classifier((int)plan->type))
-        return;
-    bool is_lopsided = plan_is_lopsided(plan, result->first, result->second);
-    bool shares = settings->probability && shares_sigmoid(plan, result->first, result->second);
-    if ((is_lopsided || shares) && !hold_out_margins(work->run, arena, solved, settings->seed, work->held_out))
-        return;
-    double shift = is_lopsided ? centre_margins(plan, solved->pair, work->held_out) : 0;
-    result->rho += shift;
-    if (settings->probability && !shares && calibrate_pair(work->run, arena, solved, settings->seed, &result->sigmoid))
-        result->sigmoid.b += result->sigmoid.a * shift;
-}
-
-static void share_sigmoid(const Work *work) {
-    const Plan *plan = work->plan;
-    Sigmoid shared = {-shared_slope(plan, work->held_out), 0};
-    for (size_t pair = 0; pair < pair_count(plan->classes.count); pair++)
-        if (shares_sigmoid(plan, work->results->pairs[pair].first, work->results->pairs[pair].second))
-            work->results->pairs[pair].sigmoid = shared;
+    if (plan->holds_out && solved->pair->second < plan->n_own_classes)
+        hold_out_margins(work->run, arena, solved, settings->seed, work->results->held_out);
+    else if (settings->probability && type_is_classifier((int)plan->type) && !plan->holds_out)
+        calibrate_pair(work->run, arena, solved, settings->seed, &result->sigmoid);
 }
 
 static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
@@ -164,16 +153,11 @@ bool pairs_solve(Run *run, const Plan *plan, KernelMatrix *matrix, const FitTask
                  results,
                  arena_buffer(&arena, count, sizeof(Ranked)),
                  (double)plan->count * (double)(n_classes - 1)};
-    size_t entries = plan->expects_few_rows ? plan->count * row_width(n_classes) : 0;
-    work.held_out = arena_buffer(&arena, entries, sizeof(double));
     if (run_granted(run, &arena)) {
-        for (size_t i = 0; i < entries; i++)
-            work.held_out[i] = NAN;
         for (size_t pair = 0; pair < count; pair++)
             work.queue[pair] = (Ranked){(double)results->pairs[pair].rows, pair};
         ranking_sort(work.queue, count);
-        if (run_tasks(run, count, solve_queued, &work) && entries > 0 && task->settings->probability)
-            share_sigmoid(&work);
+        run_tasks(run, count, solve_queued, &work);
     }
     arena_free(&arena);
     return run_ok(run);

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     double *coefficients; /* per row, one against each other class */
     double *mixes;        /* per pair */
+    double *held_out;     /* as in Fitted */
     PairResult *pairs;
 } PairResults;
 

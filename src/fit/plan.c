@@ -27,7 +27,6 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
     plan->nu = plan->type == SVM_C_SVC || plan->type == SVM_EPSILON_SVR ? 0 : settings->nu;
     plan->tube = plan->type == SVM_EPSILON_SVR ? settings->epsilon : 0;
     plan->tolerance = settings->tolerance;
-    plan->typical_weight = 1;
     plan->provenance.features = (size_t)data->largest_index;
     plan->schema = data->schema;
     size_t *order;
@@ -117,7 +116,7 @@ bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *pl
         for (const CarriedRow *vector = carried; vector < carried + n_carried; vector++) {
             if (vector->class_index != c)
                 continue;
-            double weight = plan->typical_weight * class_weight(settings, plan->classes.labels[c]) *
+            double weight = (plan->holds_out ? 1 : class_weight(settings, plan->classes.labels[c])) *
                             (vector->row.nature.is_guess ? GUESS_WEIGHT : 1);
             plan_append(plan, c, (PlanRow){vector->row, weight, 0, vector->source, SIZE_MAX});
             plan->provenance.sources[vector->source].gave[c]++;
@@ -154,24 +153,6 @@ size_t plan_own_size(const Plan *plan, size_t c) {
     while (count < class_size(&plan->classes, c) && plan->source_of[plan->classes.starts[c] + count] == OWN_ROW)
         count++;
     return count;
-}
-
-/* The classes' mean size over their harmonic mean. */
-void plan_weigh_by_small_classes(Plan *plan) {
-    double sizes = 0, inverses = 0, count = (double)plan->n_own_classes;
-    for (size_t c = 0; c < plan->n_own_classes; c++) {
-        sizes += (double)plan_own_size(plan, c);
-        inverses += 1 / (double)plan_own_size(plan, c);
-    }
-    plan->typical_weight = sizes * inverses / (count * count);
-}
-
-bool plan_is_lopsided(const Plan *plan, size_t first, size_t second) {
-    enum { MOST_ROWS = 100, LEAST_RATIO = 3 };
-    if (!plan->expects_few_rows)
-        return false;
-    size_t a = plan_own_size(plan, first), b = plan_own_size(plan, second), fewer = smaller_size(a, b);
-    return fewer > 1 && fewer < MOST_ROWS && larger_size(a, b) >= LEAST_RATIO * fewer;
 }
 
 /* What a radial kernel's rows still lack of being centred. */

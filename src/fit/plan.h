@@ -24,6 +24,13 @@ typedef struct {
     double *mix; /* plan->n_mixed numbers, which start as 0 */
 } Pair;
 
+/* What a fit leaves for a method to finish the model with. */
+typedef struct {
+    const double *mixes;    /* every pair's */
+    const double *held_out; /* by pair_entry: y f(x) without the row, or NaN */
+    bool is_round;          /* of a training in rounds, which finds its next rows by the margins */
+} Fitted;
+
 typedef struct Plan Plan;
 
 struct Plan {
@@ -43,17 +50,16 @@ struct Plan {
     Kernel kernel;
     double cost, nu, tube; /* whichever the type has; else 0 */
     double tolerance;
-    double method_param;   /* the method's own setting that a search may turn; else 0 */
-    double typical_weight; /* of a row, over the mean weight: carried rows get it, and C is measured in it */
-    bool expects_few_rows; /* its offsets and sigmoids allow for classes with few rows of the data's own */
+    double method_param; /* the method's own setting that a search may turn; else 0 */
+    bool holds_out;      /* the fit gives `finish` held-out margins, and leaves the sigmoids to it */
     Provenance provenance;
     /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
     bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);
     /* NULL, or what stands in for the solver on a posed pair. A bound of 0 leaves a row out. It gives the coefficients
      * of the plain kernel, the decisions of the whole function, and in pair->mix the weights of its other parts. */
     bool (*solve)(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem, Solution *solution);
-    /* NULL, or adds those parts to the model, given every pair's mix. */
-    bool (*finish)(Run *run, const Plan *plan, const double *mixes, Model *model);
+    /* NULL, or adds those parts to the model. */
+    bool (*finish)(Run *run, const Plan *plan, const Fitted *fitted, Model *model);
     /* NULL, or measures again what the context holds for each row, once the rows have been replaced. */
     bool (*rows_changed)(Run *run, Arena *arena, Plan *plan);
     size_t n_mixed;
@@ -106,13 +112,6 @@ size_t plan_block_end(const Plan *plan, size_t first);
 /* How many of a class's rows are the data's own. */
 size_t plan_own_size(const Plan *plan, size_t c);
 
-/* Balancing gives the rows of small classes large weights when one class is large. This makes theirs the typical one.
- */
-void plan_weigh_by_small_classes(Plan *plan);
-
-/* Whether one of two classes has few rows of the data's own, and the other many more. */
-bool plan_is_lopsided(const Plan *plan, size_t first, size_t second);
-
 /* Whether a source gave vectors of a kept class. */
 bool plan_keeps_from(const Plan *plan, size_t source);
 
@@ -122,6 +121,12 @@ bool plan_scale(Run *run, Arena *arena, const Dataset *data, const Settings *set
 /* Other rows in the units of plan->scaled. NULL on failure. */
 static inline const Row *plan_scale_rows(Run *run, Arena *arena, const Plan *plan, const Row *rows, size_t count) {
     return scaling_apply(run, arena, &plan->scaling, kernel_is_radial(plan->kernel.kind), rows, count);
+}
+
+/* A pair's classes and sizes alone. */
+static inline Pair plan_pair(const Plan *plan, size_t first, size_t second) {
+    size_t n_first = class_size(&plan->classes, first);
+    return (Pair){first, second, n_first, n_first + class_size(&plan->classes, second), plan->cost};
 }
 
 /* The plan's row for a variable. */

@@ -75,12 +75,19 @@ static bool measure_rows(PointFormat *format, Arena *arena, Arena *scratch, cons
     return format->centre != NULL;
 }
 
+const Simd *simd_for(Run *run) {
+    const Simd *simd = simd_chosen();
+    if (!simd)
+        run_record(run, ACCGEN_ERR_ARGUMENT, "ACCGEN_SIMD=%s cannot run here; this CPU's best is %s",
+                   getenv("ACCGEN_SIMD"), simd_available(0)->name);
+    return simd;
+}
+
 bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count,
                       PointFormat *format) {
-    *format = (PointFormat){.kernel = *kernel, .layout = LAYOUT_PLAIN, .error_growth = 1, .simd = simd_chosen()};
+    *format = (PointFormat){.kernel = *kernel, .layout = LAYOUT_PLAIN, .error_growth = 1, .simd = simd_for(run)};
     if (!format->simd)
-        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "ACCGEN_SIMD=%s cannot run here; this CPU's best is %s",
-                        getenv("ACCGEN_SIMD"), simd_available(0)->name);
+        return false;
     format->routines = &format->simd->floats;
     choose_finish(format);
     if (kernel->kind == KERNEL_PRECOMPUTED) {

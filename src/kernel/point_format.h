@@ -32,6 +32,9 @@ static inline size_t point_depth(const PointFormat *format) {
     return format->is_quantised ? byte_depth(format->features.count) : format->features.count;
 }
 
+/* The vector path, or NULL and a failure if the one that was asked for cannot run. */
+const Simd *simd_for(Run *run);
+
 /* Fits the format to the rows. It starts narrow, unless the kernel is precomputed. */
 bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, PointFormat *format);
 PointFormat point_format_widened(const PointFormat *format);

@@ -6,8 +6,8 @@
 
 const char *const OUTCOME_NAMES[] = {"used",         "trusted",   "kept",        "unconfirmed", "no_vectors",
                                      "other_type",   "no_rows",   "few_columns", "few_classes", "no_direction",
-                                     "other_kernel", "divergent", "other_scale", "undecided",   "contradicted",
-                                     "rejecting",    "surplus",   NULL};
+                                     "other_kernel", "no_skill",  "divergent",   "other_scale", "undecided",
+                                     "contradicted", "rejecting", "surplus",     NULL};
 
 const char *outcome_reason(Outcome outcome) {
     static const char *const REASONS[] = {
@@ -23,6 +23,7 @@ const char *outcome_reason(Outcome outcome) {
         [SOURCE_FEW_CLASSES] = "it shares fewer than two classes with the data",
         [SOURCE_NO_DIRECTION] = "its decision values are constant",
         [SOURCE_OTHER_KERNEL] = "the method needs a source of one term, with the new model's kernel and scaling",
+        [SOURCE_NO_SKILL] = "it was no better than the shares of the classes on its own held-out rows",
         [SOURCE_DIVERGENT] = "its divergence is above the limit",
         [SOURCE_OTHER_SCALE] = "its features are on another scale than the data's",
         [SOURCE_UNDECIDED] = "there are too few rows to tell (--trust takes it anyway)",

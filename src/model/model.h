@@ -38,6 +38,7 @@ typedef enum {
     SOURCE_FEW_CLASSES,
     SOURCE_NO_DIRECTION,
     SOURCE_OTHER_KERNEL,
+    SOURCE_NO_SKILL,
     SOURCE_DIVERGENT,
     SOURCE_OTHER_SCALE,
     SOURCE_UNDECIDED,
@@ -62,6 +63,14 @@ typedef struct {
     size_t *gave;                        /* per class: bounds raised, or vectors carried */
 } SourceRecord;
 
+/* What auto made of its sources' log odds, on average over the rows. */
+typedef struct {
+    double factor;     /* that they were multiplied by */
+    double shift;      /* in size, of their level */
+    double correction; /* the spread of what the features add */
+    double svm_share;  /* of an SVM in the result */
+} Changes;
+
 /* How a model was made. A LIBSVM model has no method. */
 typedef struct {
     const char *method;
@@ -70,10 +79,17 @@ typedef struct {
     size_t features; /* the data's largest index */
     size_t n_sources;
     SourceRecord *sources;
+    const double *class_rows; /* or NULL; per class: the rows that stand behind the model, its sources' included */
+    const double *skill;      /* or NULL: on held-out rows, the part of the classes' Brier score that it takes off */
+    const Changes *changes;   /* or NULL */
 } Provenance;
 
 /* Of decision values: enough to settle most rows' votes, or their signs, or all that doubles give. */
 typedef enum { PRECISION_VOTES, PRECISION_SIGN, PRECISION_FULL, N_PRECISIONS } Precision;
+
+/* A row on the margin of a good SVM is right about 19 times in 20. Decision values that are log odds have this unit
+ * too. */
+#define LOG_ODDS_OF_MARGIN 3.0
 
 /* Decision values that part a one-class model's probabilities. */
 enum { N_DENSITY_MARKS = 10 };
@@ -89,8 +105,9 @@ struct accgen_model {
     size_t n_terms;
     Term *terms;
     double *rho, *sigmoid_a, *sigmoid_b; /* per pair; the last two are NULL without probabilities */
-    double *noise;                       /* of a regression, or NULL: the scale of its errors' Laplace distribution */
-    double *density_marks;               /* of a one-class model, or NULL; rising */
+    double *class_factors; /* or NULL for votes: the label is the class whose probability times this is greatest */
+    double *noise;         /* of a regression, or NULL: the scale of its errors' Laplace distribution */
+    double *density_marks; /* of a one-class model, or NULL; rising */
     Provenance provenance;
     Profile profile;    /* of its training rows */
     size_t *iterations; /* per pair; NULL for a model from a file */

@@ -2,16 +2,12 @@
 
 #include <math.h>
 
+enum { FEW_WEIGHTS = 100000 };
+
 static void add_weights(const Term *term, const Features *features, size_t n_classes, size_t own, size_t other,
                         double *weights) {
-    for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
-        double coefficient = term_coefficient(term, n_classes, v, own, other);
-        for (size_t entry = 0; coefficient != 0 && entry < term->vectors[v].count; entry++) {
-            int32_t slot = features_slot(features, row_index(&term->vectors[v], entry));
-            if (slot >= 0)
-                weights[slot] += coefficient * row_value(&term->vectors[v], entry);
-        }
-    }
+    for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++)
+        features_add_row(features, &term->vectors[v], term_coefficient(term, n_classes, v, own, other), weights);
 }
 
 bool term_sum_vectors(Arena *arena, size_t n_classes, const Features *features, Term *term) {
@@ -53,7 +49,8 @@ static double unscale(const Scaling *scaling, const Features *features, double *
 bool terms_have_weights(const Term *terms, size_t count) {
     bool have = true;
     for (const Term *term = terms; term < terms + count; term++)
-        have &= term->kernel.kind == KERNEL_LINEAR && (count == 1 || scaling_is_affine(&term->scaling));
+        have &= term->kernel.kind == KERNEL_LINEAR && term->scaling.kind <= SCALING_UNIT &&
+                (count == 1 || scaling_is_affine(&term->scaling));
     return have;
 }
 
@@ -71,6 +68,20 @@ static bool term_as_weights(Run *run, Arena *arena, size_t n_classes, Term *term
         }
     }
     term->scaling = scaling_is_affine(&term->scaling) ? (Scaling){0} : term->scaling;
+    return true;
+}
+
+bool term_shorten_linear(Run *run, Arena *arena, size_t n_classes, Term *term, double *rho) {
+    Features features;
+    if (!scaling_is_affine(&term->scaling))
+        return true;
+    if (!features_of_rows(&features, arena, term->vectors, term->count))
+        return run_out_of_memory(run);
+    if (pair_count(n_classes) * features.count > 4 * rows_entries(term->vectors, term->count) + FEW_WEIGHTS)
+        return true;
+    if (!term_as_weights(run, arena, n_classes, term, rho))
+        return false;
+    term_mark_weights(term);
     return true;
 }
 

@@ -93,16 +93,22 @@ static void predict_row(void *context, const RowDecisions *row) {
     Work *work = context;
     size_t n_classes = work->model->n_classes, pairs = pair_count(n_classes);
     size_t number = work->numbers ? work->numbers[row->number] : row->number;
-    if (work->out.decisions || work->out.probabilities || !count_votes(row, n_classes)) {
+    const double *factors = work->out.labels ? work->model->class_factors : NULL;
+    bool couples = work->out.probabilities || factors;
+    if (work->out.decisions || couples || !count_votes(row, n_classes)) {
         if (!recompute_unsure(row, n_classes))
             dataset_reject(work->run, work->data, number, "the decision value overflows");
         count_votes(row, n_classes);
     }
-    double *scores = work->out.probabilities ? work->out.probabilities + number * n_classes : row->room;
+    double *scores = row->room;
+    if (couples && !couple_pairs(work->model, row->values, row->room + n_classes, scores))
+        atomic_fetch_add(&work->uncoupled, 1);
     if (work->out.decisions)
         memcpy(work->out.decisions + number * pairs, row->values, pairs * sizeof(double));
-    if (work->out.probabilities && !couple_pairs(work->model, row->values, row->room, scores))
-        atomic_fetch_add(&work->uncoupled, 1);
+    if (work->out.probabilities)
+        memcpy(work->out.probabilities + number * n_classes, scores, n_classes * sizeof(double));
+    for (size_t c = 0; factors && c < n_classes; c++)
+        scores[c] *= factors[c];
     if (work->out.labels)
         work->out.labels[number] = work->model->labels[first_greatest(scores, n_classes)];
 }
@@ -163,7 +169,8 @@ static bool predict_with(Run *run, const Predictor *predictor, const Dataset *da
     Arena arena = {0};
     Dataset arranged = *data;
     Work work = {run, model, &arranged, out};
-    size_t room = out.probabilities ? coupling_room(model->n_classes) : 2 * model->n_classes;
+    size_t room = model->n_classes +
+                  (out.probabilities || model->class_factors ? coupling_room(model->n_classes) : model->n_classes);
     bool ok = arrange_columns(run, &arena, model->schema, &arranged);
     Visit visit = {
         arranged.rows, data->count, type_is_classifier((int)model->type) ? predict_row : predict_without_classes,
@@ -180,7 +187,9 @@ static bool predict_with(Run *run, const Predictor *predictor, const Dataset *da
 static Precision precision_for(const Model *model, Predictions out) {
     if (out.decisions || type_is_regression((int)model->type))
         return PRECISION_FULL;
-    return out.labels && !out.probabilities && type_is_classifier((int)model->type) ? PRECISION_VOTES : PRECISION_SIGN;
+    return out.labels && !out.probabilities && !model->class_factors && type_is_classifier((int)model->type)
+               ? PRECISION_VOTES
+               : PRECISION_SIGN;
 }
 
 bool model_predict(Run *run, const Model *model, const Dataset *data, Predictions out, double progress) {

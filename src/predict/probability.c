@@ -99,7 +99,8 @@ static double apply(const double *h, const double *p, size_t k, double *image) {
 }
 
 /* Minimises p' H p on the simplex, where every entry of H p equals p' H p. The stopping rule is LIBSVM's, so that
- * svm-predict prints the same digits. */
+ * svm-predict prints the same digits. That is too coarse for a rare class, so a model that it cannot read gets a finer
+ * one. */
 bool couple_pairs(const Model *model, const double *decisions, double *room, double *probabilities) {
     size_t k = model->n_classes;
     double *p = probabilities, *h = room, *image = room + k * k;
@@ -111,11 +112,11 @@ bool couple_pairs(const Model *model, const double *decisions, double *room, dou
     fill_disagreement(model, decisions, h);
     for (size_t a = 0; a < k; a++)
         p[a] = 1 / (double)k;
-    for (size_t sweep = 0; sweep < larger_size(MOST_STEPS, k); sweep++) {
+    for (size_t sweep = 0; sweep < larger_size(MOST_STEPS, k) * (model->class_factors ? 100 : 1); sweep++) {
         double form = apply(h, p, k, image), worst = 0;
         for (size_t a = 0; a < k; a++)
             worst = fmax(worst, fabs(image[a] - form));
-        if (worst < 0.005 / (double)k)
+        if (worst < (model->class_factors ? 1e-6 : 0.005) / (double)k)
             return true;
         for (size_t a = 0; a < k; a++) {
             double step = (form - image[a]) / h[a * k + a], shrink = 1 / (1 + step);

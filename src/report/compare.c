@@ -227,7 +227,7 @@ static void put_method(const Comparison *comparison, const Method *method, const
 static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, Trial *best_trial) {
     unsigned kinds = scalings_of_auto | 1U << scaling_without_sources(comparison->request);
     double best = -INFINITY;
-    for (int kind = 0; SCALING_NAMES[kind]; kind++) {
+    for (int kind = 0; kind <= SCALING_UNIT; kind++) {
         if (!(kinds >> kind & 1))
             continue;
         Settings settings = *comparison->request->settings;
@@ -357,11 +357,13 @@ static bool align_sources(Comparison *comparison, Arena *arena) {
     return ok && arrange_columns(comparison->run, arena, comparison->aligned.data->schema, &comparison->aligned_judged);
 }
 
-/* Every method is tuned. With the balanced metric all weigh the classes as auto does, so that only the sources differ.
+/* Every method is tuned. Unless weights are given the metric is balanced, and then all weigh the classes alike, so that
+ * only the sources differ.
  */
 static Settings settings_for_all(const Request *request, bool has_test) {
     Settings settings = *request->settings, automatic = settings;
-    balance_unless_weighted(&automatic, request->data);
+    if (!settings.given[OPTION_CLASS_WEIGHT] && settings.type == SVM_C_SVC)
+        automatic.balanced = settings.weights.count == 0 && !request->data->weights;
     settings.tune = 1;
     settings.searches_briefly = !has_test;
     settings.metric = (int)metric_of(&automatic);

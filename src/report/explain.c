@@ -1,5 +1,9 @@
 #include "report/reports.h"
 
+#include "base/dense.h"
+#include "data/row_set.h"
+#include "model/changes.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -33,8 +37,26 @@ static void put_guesses(Report *summary, const Model *model) {
                         is_unconfirmed ? "No label has confirmed this model. " : "", guesses, model_vectors(model));
 }
 
-static void put_sharing(Report *summary, const Model *model) {
-    size_t raw = model_raw_rows(model), least = SIZE_MAX;
+/* Several terms may hold the same row. */
+static size_t count_raw_rows(Arena *arena, const Model *model) {
+    size_t count = model_raw_rows(model);
+    RowSet seen = row_set_new(arena, model_vectors(model));
+    for (const Term *term = model->terms; count > 0 && !arena->failed && term < model->terms + model->n_terms; term++) {
+        const Row *end = term->vectors + term->count;
+        for (const Row *row = term->vectors; row < end; row++)
+            count -= row_is_raw(row) && row_set_has(&seen, row, 0);
+        for (const Row *row = term->vectors; row < end; row++)
+            if (row_is_raw(row))
+                row_set_add(&seen, row, 0);
+    }
+    return count;
+}
+
+static void put_sharing(Run *run, Report *summary, const Model *model) {
+    Arena arena = {0};
+    size_t raw = count_raw_rows(&arena, model), least = SIZE_MAX;
+    run_granted(run, &arena);
+    arena_free(&arena);
     for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
         for (const Row *row = term->vectors; row < term->vectors + term->count; row++)
             least = row->nature.members ? smaller_size(least, row->nature.members) : least;
@@ -56,6 +78,24 @@ static void put_sharing(Report *summary, const Model *model) {
         report_put_text(summary, 0, "sharing",
                         "Sharing the model reveals no row, but its weights, and figures on each column%s.",
                         model->schema ? ", such as its extremes and categories unless --blend took those out" : "");
+}
+
+static void put_changes(Report *summary, const Model *model) {
+    const Provenance *provenance = &model->provenance;
+    Changes changes = provenance->changes ? *provenance->changes : (Changes){NAN, NAN, NAN, NAN};
+    report_put_number(summary, 0, "factor", changes.factor);
+    report_put_number(summary, 0, "shift", changes.shift);
+    report_put_number(summary, 0, "correction", changes.correction);
+    report_put_number(summary, 0, "svm_share", changes.svm_share);
+    report_put_number(summary, 0, "rows_behind",
+                      provenance->class_rows ? dense_sum(provenance->class_rows, model->n_classes) : (double)NAN);
+    report_put_number(summary, 0, "skill", provenance->skill ? *provenance->skill : (double)NAN);
+    report_put_number(summary, 0, "changes", NAN);
+    if (provenance->changes)
+        report_put_text(summary, 0, "changes", "%s", describe_changes(model).text);
+    report_put_number(summary, 0, "needs", NAN);
+    if (schema_has_scores(model->schema))
+        report_put_text(summary, 0, "needs", "%s", describe_scores(model).text);
 }
 
 static void put_summary(Report *summary, const Model *model) {
@@ -93,7 +133,8 @@ Report *explain_model(Run *run, const Model *model) {
     for (size_t s = 0; s < report->n_rows; s++)
         put_source(report, s, model, &model->provenance.sources[s]);
     put_summary(report->summary, model);
+    put_changes(report->summary, model);
     put_guesses(report->summary, model);
-    put_sharing(report->summary, model);
+    put_sharing(run, report->summary, model);
     return report_finish(run, report);
 }

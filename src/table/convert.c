@@ -31,10 +31,16 @@ static bool put_number(Run *run, const TableParser *parser, size_t row, size_t c
                                  ? "has another decimal mark than the rest of the file"
                                  : "is not a finite number; if it marks a missing value, give --missing, and if the "
                                    "column holds categories, train with --categorical");
+    if (field->score != SCORE_NONE && !text)
+        return parser_reject(run, parser, row, "column %s is missing, and every row needs the earlier model's score",
+                             column_title(parser, c).text);
+    if (field->score == SCORE_PROBABILITY && !(value >= 0 && value <= 1))
+        return parser_reject(run, parser, row, "column %s is %g, and a probability must be from 0 to 1",
+                             column_title(parser, c).text, value);
     if (isnan(value))
         return parser_reject(run, parser, row, "column %s is missing, and the model stores no mean for it",
                              column_title(parser, c).text);
-    if (text)
+    if (text && field->score == SCORE_NONE)
         note_outlier(&parser->columns[c], value);
     parser->columns[c].n_missing += !text;
     row_put(writer, (int32_t)field->first + parser->first_index, value);

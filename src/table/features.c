@@ -42,6 +42,24 @@ static Survey survey_column(const TableParser *parser, size_t column) {
     return survey;
 }
 
+/* Such as the grades 1/2, 3, 4 and 5/6, whichever of them are commonest in these rows. */
+static bool has_few_repeating_values(const TableParser *parser, size_t column) {
+    const char *seen[FEW_CATEGORIES];
+    size_t distinct = 0, filled = 0;
+    for (size_t row = parser->first_row; row < parser->n_rows; row++) {
+        const char *text = training_value(parser, row, column);
+        size_t place = 0;
+        while (text && place < distinct && strcmp(seen[place], text) != 0)
+            place++;
+        if (place == FEW_CATEGORIES)
+            return false;
+        if (text && place == distinct)
+            seen[distinct++] = text;
+        filled += text != NULL;
+    }
+    return filled >= 3 * distinct;
+}
+
 static void check_categories(Run *run, const TableParser *parser, size_t column, const Category *all, size_t count,
                              size_t filled) {
     if (count > FEW_CATEGORIES && 2 * count > filled)
@@ -102,6 +120,11 @@ static bool learn_field(Run *run, TableParser *parser, size_t column) {
         earlier = parser->columns[column].earlier = NULL;
     is_categorical |= parser->columns[column].holds_text && !earlier;
     Survey survey = survey_column(parser, column);
+    if (survey.words > 0 && (earlier ? earlier->role != ROLE_CATEGORY : survey.numbers > 0) &&
+        field->score == SCORE_NONE && has_few_repeating_values(parser, column)) {
+        is_categorical = true;
+        earlier = parser->columns[column].earlier = NULL;
+    }
     if (survey.numbers + survey.words == 0 && earlier) {
         copy_earlier(field, earlier);
     } else if (survey.numbers + survey.words == 0) {
@@ -121,7 +144,7 @@ static bool learn_field(Run *run, TableParser *parser, size_t column) {
         run_say(run, ACCGEN_EVENT_WARNING,
                 "%s: column %s counts the rows, and is used as a feature; --ignore leaves it out", parser->file,
                 column_title(parser, column).text);
-    } else if (earlier) {
+    } else if (earlier && field->score == SCORE_NONE) {
         field->mean = earlier->mean;
         field->least = fmin(field->least, earlier->least);
         field->greatest = fmax(field->greatest, earlier->greatest);

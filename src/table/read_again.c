@@ -30,7 +30,7 @@ static void forget_layouts(const TableParser *kept, bool needs_help, TableParser
         const Field *field = &kept->schema.fields[c];
         const TableColumn *column = &kept->columns[c];
         schema->fields[c] = (Field){kept->has_header || kept->is_arff ? field->name : "",
-                                    column->is_left_out ? ROLE_IGNORED : ROLE_NUMBER};
+                                    column->is_left_out ? ROLE_IGNORED : ROLE_NUMBER, .score = field->score};
         parser->columns[c] =
             (TableColumn){column->place, NULL, column->is_categorical || (needs_help && field->role == ROLE_CATEGORY),
                           column->holds_text, column->is_left_out};

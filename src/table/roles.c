@@ -51,7 +51,8 @@ static void follow_layout(Run *run, TableParser *parser, const Schema *layout) {
     Schema *schema = &parser->schema;
     for (size_t c = 0; c < schema->count; c++) {
         const Field *like = schema_counterpart(schema, c, layout);
-        if (!parser->columns[c].earlier && like && (like->role != ROLE_EMPTY || parser->purpose != FOR_TRAINING))
+        if (like && (!parser->columns[c].earlier || like->score != SCORE_NONE) &&
+            (like->role != ROLE_EMPTY || parser->purpose != FOR_TRAINING))
             parser->columns[c].earlier = like;
     }
     for (size_t i = 0; i < layout->n_rules; i++) {
@@ -301,6 +302,7 @@ static bool follow_layouts(Run *run, TableParser *parser) {
     for (size_t c = 0; c < parser->schema.count; c++) {
         const Field *earlier = parser->columns[c].earlier;
         Field *field = &parser->schema.fields[c];
+        field->score = earlier && earlier->score != SCORE_NONE ? earlier->score : field->score;
         if (parser->label_column == NO_COLUMN && earlier && earlier->role == ROLE_LABEL && field->role != ROLE_IGNORED)
             parser->label_column = c;
         else if (earlier ? earlier->role == ROLE_IGNORED || earlier->role == ROLE_LABEL : c == parser->id_column)

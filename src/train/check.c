@@ -32,6 +32,7 @@ const char *method_objection(const Request *request, const Classes *classes, siz
 static bool check_classes(Run *run, const Request *request, const Classes *classes) {
     const Settings *settings = request->settings;
     bool transfers = request->n_sources > 0 && (method_of(request) != &METHOD_NONE || settings->keep);
+    bool keeps = transfers && keeps_classes(settings, method_of(request) == &METHOD_AUTO);
     char room[160];
     const char *objection = method_objection(request, classes, 1, room, sizeof room);
     if (objection)
@@ -50,15 +51,15 @@ static bool check_classes(Run *run, const Request *request, const Classes *class
     if (request->data->has_no_classes)
         return true;
     for (size_t i = 0; i < settings->weights.count; i++)
-        if (class_with_label(classes->labels, classes->count, settings->weights.items[i].label) == NO_CLASS &&
-            !settings->keep && settings->weights.items[i].value > 0)
+        if (class_with_label(classes->labels, classes->count, settings->weights.items[i].label) == NO_CLASS && !keeps &&
+            settings->weights.items[i].value > 0)
             run_say(run, ACCGEN_EVENT_WARNING, "class label %s specified in weight is not found",
                     settings->weights.items[i].label_text);
     if (request->n_sources == 0 && (settings->keep || settings->starts_from_sources || settings->maps.count))
         run_say(run, ACCGEN_EVENT_WARNING, "--keep, --map and --start do nothing without sources (--from)");
-    if (transfers && !report_classes(run, request, classes))
+    if (transfers && !report_classes(run, request, classes, keeps))
         return false;
-    if (classes->count > 1 || (transfers && settings->keep))
+    if (classes->count > 1 || keeps)
         return true;
     if (transfers)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,

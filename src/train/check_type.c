@@ -46,8 +46,7 @@ const char *type_objection(const Request *request) {
         return "a hard margin (C = inf) is for classification";
     if (settings->type == SVM_ONE_CLASS && (settings->tune || settings->cost_grid || settings->gamma_grid))
         return "with one class there are no errors to tune by; try -g scale";
-    if (settings->blend > 1 && settings->probability && !type_is_classifier(settings->type))
-        return "probabilities cannot be fitted to blended rows, except for classes";
+
     return NULL;
 }
 

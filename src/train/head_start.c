@@ -24,8 +24,7 @@ static void note_margins(void *context, const RowDecisions *decisions) {
 static void take_if_better(const SourceMargins *current, size_t first, size_t second, double *least_loss,
                            double *best) {
     const Plan *plan = current->plan;
-    Pair pair = {.first = first, .second = second, .n_first = class_size(&plan->classes, first)};
-    pair.count = pair.n_first + class_size(&plan->classes, second);
+    Pair pair = plan_pair(plan, first, second);
     double loss = 0; /* less that of f = 0 */
     for (size_t i = 0; i < pair.count; i++)
         loss -= plan->weights[pair_row(plan, &pair, i)] * fmin(1, current->margins[pair_entry(plan, &pair, i)]);

@@ -23,12 +23,12 @@ static bool open_records(Run *run, Arena *arena, const Request *request, Plan *p
 /* The data's rows, those of kept classes, and those that the method takes from the sources. */
 static bool select_rows(Run *run, Arena *arena, const Request *request, Plan *plan) {
     const Method *method = method_of(request);
-    bool keeps = request->settings->keep && request->n_sources > 0;
-    return plan_rows(run, arena, request->data, request->settings, plan) &&
-           (!keeps || keep_classes(run, arena, request, plan)) && open_records(run, arena, request, plan) &&
-           (!keeps || keep_vectors(run, arena, request, plan)) &&
-           (request->data->has_no_classes || name_classes(run, arena, request, plan)) &&
-           (!method->select || method->select(run, arena, request, plan));
+    bool keeps =
+        request->settings->keep && request->n_sources > 0 && method != &METHOD_AUTO; /* which first judges them */
+    return plan_rows(run, arena, request->data, request->settings, plan) && open_records(run, arena, request, plan) &&
+           (!keeps || keep_classes(run, arena, request, true, plan)) &&
+           (!method->select || method->select(run, arena, request, plan)) &&
+           (request->data->has_no_classes || name_classes(run, arena, request, plan));
 }
 
 /* Sources whose features the method never reads have no say in it. */
@@ -49,7 +49,7 @@ bool plan_request(Run *run, Arena *arena, const Request *request, Plan *plan) {
         return false;
     plan->provenance.method = method->name;
     for (size_t s = 0; s < plan->provenance.n_sources; s++)
-        if (!outcome_is_use(plan->provenance.sources[s].outcome) && plan_keeps_from(plan, s))
+        if (!outcome_is_use(plan->provenance.sources[s].outcome) && request->settings->keep && plan_keeps_from(plan, s))
             plan->provenance.sources[s].outcome = SOURCE_KEPT;
     return true;
 }

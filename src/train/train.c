@@ -1,6 +1,7 @@
 #include "train/train.h"
 
 #include "blend/blend.h"
+#include "model/changes.h"
 #include "model/reference.h"
 #include "train/check.h"
 #include "train/head_start.h"
@@ -9,11 +10,6 @@
 #include "transfer/align.h"
 
 #include <math.h>
-
-void balance_unless_weighted(Settings *settings, const Dataset *data) {
-    if (!settings->given[OPTION_CLASS_WEIGHT] && settings->type == SVM_C_SVC)
-        settings->balanced = settings->weights.count == 0 && !data->weights;
-}
 
 static bool leave_out_weightless_classes(Run *run, Arena *arena, Request *request) {
     const Settings *settings = request->settings;
@@ -63,8 +59,7 @@ static bool profile_own_rows(Run *run, Arena *arena, const Plan *plan, Model *mo
 static Settings settings_in_effect(const Request *request) {
     Settings settings = *request->settings;
     settings.tune |= settings.cost_grid || settings.gamma_grid || method_of(request)->is_automatic;
-    if (method_of(request)->is_automatic)
-        balance_unless_weighted(&settings, request->data);
+    settings.probability |= method_of(request) == &METHOD_AUTO;
     if (settings.type != SVM_C_SVC) { /* as in LIBSVM, class weights are for C-SVC alone */
         settings.weights.count = 0;
         settings.balanced = 0;
@@ -77,10 +72,17 @@ static void report_sources(Run *run, const Request *request, const Plan *plan) {
         method_of(request)->report(run, request, plan);
     for (size_t s = 0; s < plan->provenance.n_sources; s++) {
         const SourceRecord *record = &plan->provenance.sources[s];
-        if (record->outcome >= SOURCE_NO_VECTORS && record->outcome <= SOURCE_OTHER_KERNEL)
+        if (record->outcome >= SOURCE_NO_VECTORS && record->outcome <= SOURCE_NO_SKILL)
             run_say(run, ACCGEN_EVENT_WARNING, "source %s is skipped: %s", record->name,
                     outcome_reason(record->outcome));
     }
+}
+
+static void report_changes(Run *run, const Model *model) {
+    if (model->provenance.changes && model->n_classes > 1)
+        run_say(run, ACCGEN_EVENT_NOTE, "%s", describe_changes(model).text);
+    if (schema_has_scores(model->schema))
+        run_say(run, ACCGEN_EVENT_NOTE, "%s", describe_scores(model).text);
 }
 
 /* What a model that is kept needs beside its function. */
@@ -112,6 +114,7 @@ static bool check_weights(Run *run, const Request *request, const Plan *plan) {
 
 static Model *tune_and_fit(Run *run, Arena *arena, Request request, Round round, const Dataset *data, Plan *plan) {
     const Settings *settings = request.settings;
+    const Method *method = method_of(&request);
     if (!check_weights(run, &request, plan) || (settings->tune && plan_is_svm(plan) && !tune_plan(run, &request, plan)))
         return NULL;
     if (settings->tune && plan->targets && !settings->given[OPTION_TOLERANCE]) /* in the values' own units */
@@ -122,8 +125,11 @@ static Model *tune_and_fit(Run *run, Arena *arena, Request request, Round round,
     Plan whole = *plan;
     if (!run_ok(run) || (round.n_sampled && !gathered_join(run, arena, data, round, &whole, &task)))
         return NULL;
-    Model *model = settings->blend > 1 ? blend_fit(run, arena, plan, task) : fit_model(run, &whole, &task);
-    if (model && !request.in_fold)
+    Model *model = method->fit ? method->fit(run, arena, &request, &whole, &task) : fit_model(run, &whole, &task);
+    if (model &&
+        (!method->is_automatic || round.n_sampled ||
+         limit_source_vectors(run, plan, settings->blend, settings->carry, model)) &&
+        blend_terms(run, plan, settings->blend, model) && !request.in_fold)
         complete_model(run, arena, settings, plan, model);
     return model_unless_failed(run, model);
 }
@@ -161,6 +167,8 @@ Model *train_round(Run *run, const Request *given, Round round) {
             model = NULL;
         }
     }
+    if (model && !request.in_fold)
+        report_changes(run, model);
     arena_free(&arena);
     return model;
 }

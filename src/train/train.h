@@ -11,9 +11,6 @@ bool prepare_request(Run *run, Arena *arena, Request *request);
 /* The same before folds are made. They all get the table as a training on all of it would read it. */
 bool prepare_folds(Run *run, Arena *arena, Request *request);
 
-/* What an automatic method does unless the settings say how to weigh classes. */
-void balance_unless_weighted(Settings *settings, const Dataset *data);
-
 /* Judges the sources, plans, tunes and fits. NULL on failure. */
 Model *train_round(Run *run, const Request *given, Round round);
 

@@ -12,7 +12,8 @@ const Schema **layouts_of_sources(Arena *arena, const Source *sources, size_t co
     *n_layouts = 0;
     for (size_t i = 0; !arena->failed && i < count; i++) {
         const Source *source = &sources[order[i].index];
-        if (source->schema && source->flaw == SOURCE_USED && types_agree(type, (int)source->type))
+        if (source->schema && source->flaw == SOURCE_USED &&
+            (source_awaits_data(source) || types_agree(type, (int)source->type)))
             layouts[(*n_layouts)++] = source->schema;
     }
     return layouts;
@@ -85,8 +86,9 @@ static void report_columns(Run *run, const Source *source, const Schema *own) {
         shared += field_width(&theirs->fields[c]) > 0 && ours && ours->role == theirs->fields[c].role;
     }
     for (size_t c = 0; c < own->count; c++)
-        n_own += field_width(&own->fields[c]) > 0;
-    if (shared < n_theirs || shared < n_own)
+        n_own += field_width(&own->fields[c]) > 0 &&
+                 (own->fields[c].score == SCORE_NONE || schema_find(theirs, own->fields[c].name));
+    if (shared < n_theirs || (shared < n_own && !source->is_scores))
         run_say(run, ACCGEN_EVENT_WARNING,
                 "source %s shares %zu of its %zu columns with the data's %zu; a column that one side lacks takes the "
                 "other's mean",
@@ -129,6 +131,26 @@ static bool is_table(const Source *source, const Dataset *data) {
     return schema && source->flaw == SOURCE_USED && (data->file || schema->has_names);
 }
 
+/* A model needs no column of scores but those of its sources. */
+static void ignore_unused_scores(const Source *sources, size_t n_sources, Schema *joint) {
+    for (Field *field = joint->fields; field < joint->fields + joint->count; field++) {
+        bool is_used = field->score == SCORE_NONE;
+        for (const Source *source = sources; !is_used && source < sources + n_sources; source++)
+            is_used = source->flaw == SOURCE_USED && source->schema && schema_find(source->schema, field->name);
+        field->role = is_used ? field->role : ROLE_IGNORED;
+    }
+}
+
+/* A source without names takes the features in their order, so no score may stand among them. */
+static bool hide_scores(Run *run, Arena *arena, const Schema *joint, Source *source) {
+    for (const Field *field = joint->fields; !source->schema && field < joint->fields + joint->count; field++)
+        if (field->score != SCORE_NONE && field_width(field) > 0 && field->first < source->n_features)
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                            "source %s has no names for its columns, so the scores must come after its %zu features",
+                            source->name, source->n_features);
+    return source_ignore_scores(run, arena, joint, source);
+}
+
 bool align_columns(Run *run, Arena *arena, Request *request) {
     const Dataset *data = request->data;
     if (!data->schema || request->n_sources == 0)
@@ -147,6 +169,7 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
     if (!run_granted(run, arena))
         return false;
     joint->fields = memcpy(fields, joint->fields, joint->count * sizeof *fields);
+    ignore_unused_scores(sources, request->n_sources, joint);
     schema_finish(joint, arena);
     const Ranked *order = sources_by_content(arena, request->sources, request->n_sources);
     for (size_t s = 0; !arena->failed && s < request->n_sources; s++) {
@@ -163,6 +186,9 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
             align_source(arena, joint, &sources[s]);
         else if (!sources[s].schema && sources[s].counts_from_zero)
             source_count_from_one(arena, &sources[s]);
+    for (size_t s = 0; !arena->failed && schema_has_scores(joint) && s < request->n_sources; s++)
+        if (sources[s].flaw == SOURCE_USED && !hide_scores(run, arena, joint, &sources[s]))
+            return false;
     if (!arena->failed)
         align_data(arena, joint, request);
     request->sources = sources;

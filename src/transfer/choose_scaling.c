@@ -45,7 +45,7 @@ ScalingKind scaling_without_sources(const Request *request) {
     const Settings *settings = request->settings;
     if (settings->given[OPTION_SCALE] || settings->kernel == KERNEL_PRECOMPUTED)
         return (ScalingKind)settings->scale;
-    return request->data->schema && request->data->file ? SCALING_STANDARD : SCALING_NONE;
+    return dataset_is_table(request->data) ? SCALING_STANDARD : SCALING_NONE;
 }
 
 static bool follow_sources(Run *run, Arena *arena, const Request *request, bool must_match, Plan *plan) {
@@ -71,5 +71,6 @@ bool choose_scaling(Run *run, Arena *arena, const Request *request, bool must_ma
                                                               plan->rows, plan->count, &plan->scaling)
                                                 : plan->kernel.kind == KERNEL_PRECOMPUTED ||
                                                       follow_sources(run, arena, request, must_match, plan);
-    return chosen && plan_scale(run, arena, request->data, settings, plan);
+    return chosen && scaling_drop_scores(run, arena, plan->schema, &plan->scaling) &&
+           plan_scale(run, arena, request->data, settings, plan);
 }

@@ -74,7 +74,7 @@ bool labels_of_sources(Run *run, Arena *arena, const Request *request, Labels *k
     return true;
 }
 
-static void say_classes(Run *run, const Request *request, const Classes *classes, const Labels *known) {
+static void say_classes(Run *run, const Request *request, const Classes *classes, const Labels *known, bool keeps) {
     LabelList shared = {0}, fresh = {0}, theirs = {0};
     for (size_t c = 0; c < classes->count; c++) {
         bool is_known =
@@ -90,9 +90,11 @@ static void say_classes(Run *run, const Request *request, const Classes *classes
         run_say(
             run, ACCGEN_EVENT_WARNING,
             "source-only classes:%s; new:%s. If these are the same, spelt another way, give --map SOURCE=TARGET for "
-            "each; if not, the new model will not know the first (--keep keeps them)",
-            theirs.text, fresh.text);
-    else if (theirs.count && !request->settings->keep)
+            "each; if not, %s",
+            theirs.text, fresh.text,
+            keeps ? "the first are kept from the sources that are used (--keep takes them from all)"
+                  : "the new model will not know the first (--keep keeps them)");
+    else if (theirs.count && !keeps && !request->settings->given[OPTION_KEEP])
         run_say(run, ACCGEN_EVENT_WARNING,
                 "the new model will not know these source-only classes:%s (--keep keeps them)", theirs.text);
 }
@@ -128,11 +130,11 @@ static void check_hashes(Run *run, const Request *request, const Classes *classe
     }
 }
 
-bool report_classes(Run *run, const Request *request, const Classes *classes) {
+bool report_classes(Run *run, const Request *request, const Classes *classes, bool keeps) {
     Arena arena = {0};
     Labels known;
     if (labels_of_sources(run, &arena, request, &known)) {
-        say_classes(run, request, classes, &known);
+        say_classes(run, request, classes, &known, keeps);
         check_hashes(run, request, classes);
         check_maps(run, request);
     }

@@ -18,7 +18,7 @@ Spelling spell_label(const Request *request, int32_t label);
 bool name_classes(Run *run, Arena *arena, const Request *request, Plan *plan);
 
 /* Says which classes are shared, new, and known only to the sources. */
-bool report_classes(Run *run, const Request *request, const Classes *classes);
+bool report_classes(Run *run, const Request *request, const Classes *classes, bool keeps);
 
 /* Warns of a map whose label no source has. */
 void check_maps(Run *run, const Request *request);

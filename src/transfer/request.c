@@ -8,8 +8,11 @@ bool request_suit_type(Run *run, Arena *arena, Request *request) {
         return false;
     data->has_no_classes = !type_is_classifier(type);
     data->names = data->has_no_classes ? (Names){0} : data->names;
-    for (Source *source = sources; source < sources + request->n_sources; source++)
+    for (Source *source = sources; source < sources + request->n_sources; source++) {
+        if (source_awaits_data(source) && !source_read_scores(run, arena, type, data, source))
+            return false;
         source->flaw = types_agree(type, (int)source->type) ? source->flaw : SOURCE_OTHER_TYPE;
+    }
     request->data = data;
     request->sources = sources;
     return true;

@@ -1,7 +1,6 @@
 #include "tune/cv_score.h"
 
 #include "data/folds.h"
-#include "fit/calibrate.h"
 #include "fit/duals.h"
 #include "kernel/products.h"
 
@@ -174,9 +173,7 @@ static void try_pair(CvScorer *cv, size_t index) {
         problem.most_iterations = ITERATIONS_PER_ROW * pair.count;
         problem.progress = cv->progress / (double)(cv->n_folds * pair_count(cv->plan.classes.count));
         Folds folds = {cv, &pair, problem, in_turn ? cv->n_folds : 1};
-        if (run_tasks(cv->run, in_turn ? 1 : cv->n_folds, try_folds, &folds) &&
-            plan_is_lopsided(&cv->plan, pair.first, pair.second))
-            centre_margins(&cv->plan, &pair, cv->margins);
+        run_tasks(cv->run, in_turn ? 1 : cv->n_folds, try_folds, &folds);
     }
     gram_close(&kept);
     arena_free(&arena);

@@ -47,7 +47,7 @@ static bool measure_scale(Run *run, Arena *arena, Search *search) {
     size_t n_own = plan_own_rows(plan, plan->scaled, own);
     for (size_t row = 0; row < plan->count; row++)
         search->mean_weight += plan->source_of[row] == OWN_ROW ? plan->weights[row] : 0;
-    search->mean_weight *= plan->typical_weight / (double)n_own;
+    search->mean_weight /= (double)n_own;
     search->usual_gamma = search->task->usual_gamma;
     if (search->task->frees_gamma && own && search->task->usual_gamma == 0) {
         double variance = total_variance(arena, own, n_own);

@@ -75,7 +75,7 @@ static bool revise(Ridge *ridge, const Beliefs *opinions, Beliefs *beliefs) {
     if (!run_tasks(ridge->run, beliefs->n_classes, answer_for_class, ridge))
         return false;
     for (size_t row = 0; row < ridge->count; row++)
-        softmax(beliefs_of(&ridge->answers, row), beliefs->n_classes, RIDGE_SHARPNESS);
+        dense_softmax(beliefs_of(&ridge->answers, row), beliefs->n_classes, RIDGE_SHARPNESS);
     for (size_t i = 0; i < ridge->count * beliefs->n_classes; i++)
         beliefs->shares[i] = RIDGE_PART * ridge->answers.shares[i] + (1 - RIDGE_PART) * opinions->shares[i];
     return true;
@@ -158,7 +158,7 @@ static Model *fit_to_pool(Run *run, Arena *arena, const RowPool *pool) {
     request.method = &METHOD_GUESSED;
     request.progress = STEP_PROGRESS;
     Model *model = label_rows(run, arena, pool, &beliefs, &data) ? train_model(run, &request) : NULL;
-    for (size_t v = 0; model && v < model->terms->count; v++) {
+    for (size_t v = 0; model && model->terms->origins && v < model->terms->count; v++) {
         size_t *origin = &model->terms->origins[v];
         *origin = *origin < sample.n_unlabelled ? numbers[*origin] : SIZE_MAX;
     }
@@ -186,7 +186,7 @@ static Model *fit_to_labels(Run *run, Arena *arena, const RowPool *pool) {
     }
     Model *guessed = any_suits ? fit_to_pool(run, arena, &alone) : NULL;
     if (guessed) {
-        sources[request.n_sources] = source_of_model(guessed, "the unlabelled rows");
+        sources[request.n_sources] = source_of_model(arena, guessed, "the unlabelled rows");
         sources[request.n_sources++].has_data_labels = true;
     }
     settings.blend = request.settings->blend;
@@ -195,7 +195,7 @@ static Model *fit_to_labels(Run *run, Arena *arena, const RowPool *pool) {
     request.sources = sources;
     request.data = &pool->labelled;
     request.progress = STEP_PROGRESS;
-    Model *model = run_ok(run) ? train_model(run, &request) : NULL;
+    Model *model = run_granted(run, arena) && run_ok(run) ? train_model(run, &request) : NULL;
     if (model)
         model->terms->origins = NULL; /* they count the labelled rows */
     model_free(guessed);

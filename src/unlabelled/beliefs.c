@@ -23,15 +23,6 @@ static void normalise(double *shares, size_t count) {
         shares[c] = sum > 0 ? shares[c] / sum : 1 / (double)count;
 }
 
-void softmax(double *scores, size_t count, double sharpness) {
-    double top = -INFINITY;
-    for (size_t c = 0; c < count; c++)
-        top = fmax(top, scores[c]);
-    for (size_t c = 0; c < count; c++)
-        scores[c] = isfinite(top) && isfinite(scores[c]) ? exp(sharpness * (scores[c] - top)) : 0;
-    normalise(scores, count);
-}
-
 size_t beliefs_best(const Beliefs *beliefs, size_t row, double *lead) {
     const double *shares = beliefs_of(beliefs, row);
     size_t best = 0;

@@ -15,9 +15,6 @@ static inline double *beliefs_of(const Beliefs *beliefs, size_t row) {
     return beliefs->shares + row * beliefs->n_classes;
 }
 
-/* Replaces scores by exp(sharpness score), as shares of their sum. */
-void softmax(double *scores, size_t count, double sharpness);
-
 /* A row's likeliest class, and by how much it leads the next. */
 size_t beliefs_best(const Beliefs *beliefs, size_t row, double *lead);
 

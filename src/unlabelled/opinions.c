@@ -2,6 +2,7 @@
  * is, and on the row moved so that the sample's mean lies on the source's. */
 #include "unlabelled/beliefs.h"
 
+#include "base/dense.h"
 #include "base/ranking.h"
 
 #include <math.h>
@@ -23,7 +24,7 @@ static void add_row(void *context, const RowDecisions *row) {
     size_t n_classes = opinion->source.n_classes;
     for (size_t c = 0; c < n_classes; c++)
         row->room[c] = least_margin(row->values, n_classes, c);
-    softmax(row->room, n_classes, SHARPNESS);
+    dense_softmax(row->room, n_classes, SHARPNESS);
     for (size_t c = 0; c < n_classes; c++)
         beliefs_of(opinion->beliefs, row->number)[opinion->class_of[c]] += opinion->weight * row->room[c];
 }
@@ -122,9 +123,9 @@ bool beliefs_of_models(Run *run, Arena *arena, const RowPool *pool, const PoolSa
     double teacher_part = usable > 0 ? labels / (labels + (double)pool->classes.count) : 1;
     bool ok = run_granted(run, arena);
     if (ok && pool->teacher) {
-        Opinion teacher = {source_of_model(pool->teacher, ""), NULL, teacher_part, beliefs};
+        Opinion teacher = {source_of_model(arena, pool->teacher, ""), NULL, teacher_part, beliefs};
         teacher.source.has_data_labels = true;
-        ok = add_model(run, pool, sample, teacher);
+        ok = run_granted(run, arena) && add_model(run, pool, sample, teacher);
     }
     for (const Source *source = request->sources; ok && source < request->sources + request->n_sources; source++)
         if (source->flaw == SOURCE_USED)

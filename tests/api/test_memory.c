@@ -155,6 +155,34 @@ static Story tell_of_values(const char *method) {
     return story;
 }
 
+/* An update from a column of scores, and one from a model that has more vectors than may be kept. */
+static Story tell_of_scores(const char *method) {
+    static const double X[] = {1, 0.9, 2, 0.7, 3, 0.8, 4, 0.6, 5, 0.3, 6, 0.4, 7, 0.1, 8, 0.2};
+    static const double Y[] = {1, 1, 1, 1, 2, 2, 2, 2};
+    Story story = {0};
+    STEP(&story, accgen_options_new, &story.options);
+    set(&story, "threads", "1");
+    set(&story, "method", method);
+    set(&story, "svm_share", "0.5");
+    set(&story, "cost", "1");
+    set(&story, "gamma", "0.1");
+    set(&story, "carry", "4");
+    STEP(&story, accgen_dataset_dense, X, ACCGEN_FLOAT64, 8, 2, 2, 1, Y, &story.data[0]);
+    STEP(&story, accgen_dataset_name_columns, story.data[0], (const char *[]){"dose", "P(1)"});
+    STEP(&story, accgen_sources_new, &story.sources);
+    STEP(&story, accgen_sources_add_scores, story.sources, (const char *[]){"P(1)"}, 1, "old", ACCGEN_UNPROVEN);
+    STEP(&story, accgen_train, story.data[0], story.sources, story.options, &story.models[0]);
+    STEP(&story, accgen_sources_add, story.sources, story.models[0], "last", ACCGEN_UNPROVEN);
+    STEP(&story, accgen_train, story.data[0], story.sources, story.options, &story.models[1]);
+    STEP(&story, accgen_predict, story.models[1], story.data[0], story.options, NULL, story.decisions, NULL);
+    accgen_sources_free(story.sources);
+    accgen_model_free(story.models[0]);
+    accgen_model_free(story.models[1]);
+    accgen_dataset_free(story.data[0]);
+    accgen_options_free(story.options);
+    return story;
+}
+
 static void fail_each_allocation(Story (*story_of)(const char *method), const char *method) {
     asked = doomed = live = 0; /* a static cmocka's allocations come here too */
     Story whole = story_of(method);
@@ -179,6 +207,7 @@ TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
     fail_each_allocation(tell, "accgen");
     fail_each_allocation(tell, "auto");
     fail_each_allocation(tell_of_values, "auto");
+    fail_each_allocation(tell_of_scores, "auto");
 }
 
 int main(void) {

@@ -31,7 +31,7 @@ def test_no_row_is_in_a_blended_model_or_in_one_derived_from_it(kind, flags):
     assert held("blended", x) == explained("blended")["raw_rows"] == 0
     accgen("train", "--trust", "blended", save("new", new_x + 0.01, new_y), "derived")
     report = explained("derived")
-    assert (held("derived", x), report["raw_rows"]) == (0, report["own_vectors"])
+    assert held("derived", x) == 0 < report["raw_rows"] <= len(new_x)
     save("some", new_x[new_y != 2], new_y[new_y != 2])
     for words in ("train --trust plain new", "train --keep --from plain some", "adapt --from plain new"):
         accgen(*words.split(), "--blend", 4, "model")
@@ -71,6 +71,7 @@ def test_it_stays_accurate_calibrated_and_ordinary():
 def test_a_table_shows_no_single_value(scale):
     def table(name, seed, odd):
         x, y = blobs(seed, rows=60, features=2, labels=("ill", "well"), spread=0.1)
+        x[:, 1] += np.random.default_rng(seed).normal(size=60) / 100  # so that no mean equals a value by chance
         lines = [f"{a + 50:.4f},{'tan' if b > 0 else 'red'},{b},0,{k}" for (a, b), k in zip(x, y, strict=True)]
         return write(name, " / ".join(["age,tint,b,dose,label", *lines, *odd])), x
 
@@ -86,12 +87,18 @@ def test_a_table_shows_no_single_value(scale):
         assert accuracy(name, model) > 60
 
 
+def test_a_class_without_a_mean_of_its_own_borrows_its_neighbours():
+    x, y = blobs(0, rows=60, spread=0.2)
+    x[y == 2] = x[1]
+    few = np.r_[np.flatnonzero(y == 3)[:2], np.flatnonzero(y != 3)]
+    accgen("train", "-c", 10, "--blend", 5, save("few", x[few], y[few]), "model")
+    assert held("model", x) == 0
+    assert accuracy(save("all", x, y), "model") > 90
+
+
 def test_what_cannot_be_blended_is_named():
-    x, y = blobs(0, rows=60)
-    assert "class 7 has 2 rows" in refusal("train", "--blend", 5, save("few", x, [7, 7, *y[2:]]), "model")
-    x[y == 2] = 0.1
-    assert "class 2 cannot be blended" in refusal("train", "--blend", 5, save("equal", x, y), "model")
-    accgen("train", "equal", "source")
+    assert "4 rows give no mean of 5" in refusal("train", "--blend", 5, save("few", *blobs(0, rows=4)), "model")
+    accgen("train", "few", "source")
     assert "single rows" in refusal("train", "--blend", 5, "--method", "asvm", "--from", "source", "few", "model")
     assert "precomputed" in refusal("train", "--blend", 2, "-t", 4, write("gram", "1 0:1 1:1 / 2 0:2 2:1"), "model")
     assert not Path("model").exists()

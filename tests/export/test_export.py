@@ -7,8 +7,8 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from helpers import accgen, blobs, predicted, refusal, run, save, write
-from trained_models import CASES, table_model, trained
+from helpers import accgen, blobs, explained, predicted, refusal, run, save, write
+from trained_models import CASES, scored_model, table_model, trained
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 MAIN = """
@@ -70,6 +70,15 @@ def test_both_give_predicts_answers(case):
         if "-b 1" in case:  # LIBSVM's rule stops its coupling early
             shares = predicted("test", "model", "-b", 1)[:, 1:]
             assert numbers[:, :-pairs] == pytest.approx(shares, abs=1e-6 if pairs == 1 else 5e-3)
+
+
+@pytest.mark.parametrize("columns", [1, 3])
+def test_scores_are_inputs_like_other_columns(columns):
+    x = scored_model(columns).to_numpy()
+    assert explained("model")["needs"]
+    expected = predicted("test", "model", "--decision", "-b", 1, delimiter=",")
+    for labels, numbers in (by_header(x), by_onnx({"X": x})):
+        assert np.c_[np.array(labels, float), numbers] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_table_brings_its_categories_codes_and_text():

@@ -37,6 +37,7 @@ def test_the_trailer_has_the_sources_and_no_path():
         "method accgen",
         "cost 2",
         "features 1",
+        "rows 1 1",
         "source M%C3%A4rz%20%231%3A%20100%25 used 0 - - 0 1 1",
     ]
     assert "(2/2)" in run("svm-predict", data, "model", "out").stdout
@@ -114,7 +115,7 @@ def test_line_ends_may_change():
             "total_sv 2000000001\nrho 0\nlabel 1 2\nnr_sv 2000000000",
             "cut short",
         ),
-        ("SV\n", "SV accgen 3\n", "needs a newer accgen"),
+        ("SV\n", "SV accgen 4\n", "needs a newer accgen"),
         ("SV\n", "probA -1\nSV\n", "the header lacks probB"),
         ("-1 1:3", "-1 1:x", "line 11: the value 'x' is not a number"),
     ],

@@ -27,7 +27,8 @@ def table(name, x, y, names="abcde"):
 def test_with_no_source_used_the_gain_is_zero(form, flags, scale):
     (x, y), (u, v) = blobs(0, rows=50, **TWO), blobs(1, rows=200, **TWO)
     x[:, 0], u[:, 0] = (np.random.default_rng(len(z)).normal(size=len(z)) * 1000 for z in (x, u))
-    accgen("train", "--scale", scale, "-g", 1e-9 if scale == "none" else 0.2, form("old", u, 1 - v), "source")
+    gamma = 1e-9 if scale == "none" else 0.2
+    accgen("train", "--method", "none", "--scale", scale, "-g", gamma, form("old", u, 1 - v), "source")
     rows = compared("--method", "auto", *flags.split(), "--from", "source", form("new", x[3:], y[3:]))[1]
     assert (rows["auto"]["gain"], rows["auto"]["standard_error"]) == (0, 0)
 
@@ -92,13 +93,16 @@ def test_weights_are_never_taken_for_rows(chain):
         Path("next").rename("source")
     accgen("train", "--method", "accgen", "--from", "source", save("new", *blobs(1)), "model")
     assert explained("model")["rows"][0]["outcome"] == "no_rows"
-    assert "by its decision values" in accgen("train", "--from", "source", "new", "model").stdout
-    assert "source source are weights" in refusal("train", "--keep", "--from", "source", write("new", "9 1:1"), "model")
+    accgen("train", "--from", "source", "new", "model")
+    assert (explained("model")["sources_used"], explained("model")["factor"] > 0) == (1, True)
+    words = "--method", "none", "--keep", "--from", "source", write("new", "9 1:1")
+    assert "source source are weights" in refusal("train", *words, "model")
 
 
 def test_weights_are_known_in_format_1_too():
     source = ROOT / "tests" / "release" / "225c484-greedytl.model"
-    assert "are weights" in refusal("train", "--keep", "--from", source, write("new", "9 1:1"), "model")
+    words = "--method", "none", "--keep", "--from", source, write("new", "9 1:1")
+    assert "are weights" in refusal("train", *words, "model")
 
 
 def test_an_outer_loop_that_gives_up_says_so():

@@ -49,10 +49,12 @@ def blobs(seed, rows=120, features=6, labels=(3, 1, 2), density=1.0, spread=1.0,
     return x.round(4), np.array(labels)[kind]
 
 
-def predicted(data, model, *flags):
+def predicted(data, model, *flags, delimiter=None):
     """The columns of `accgen predict`'s output."""
     lines = accgen("predict", *flags, data, model).stdout.splitlines()
-    return np.loadtxt([line for line in lines if not line.startswith("label")], ndmin=2)
+    return np.loadtxt(
+        [line for line in lines if not line.startswith(("label", "predicted"))], ndmin=2, delimiter=delimiter
+    )
 
 
 def labels_of(data, model):

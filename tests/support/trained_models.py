@@ -10,7 +10,7 @@ CASES = [
     *(f"-t {kernel} --scale {kind}" for kernel in (0, 2) for kind in ("range", "standard", "log", "unit")),
     *("offset", "offset --scale standard", "offset -t 0 --scale range", "-t 0 --scale log --vectors weights"),
     *(f"--method {method}" for method in METHODS),
-    "two --method asvm",
+    *("two --method asvm", "--method auto --set svm_share=0.4", "two --method auto -w5 3"),
     *("-s 1", "-s 2 -b 1", "-s 3 --scale standard", "-s 4 -t 1", "-s 3 --method auto"),
 ]
 
@@ -36,6 +36,23 @@ def trained(case):
         flags += ["-c", 2, "-g", 1 / 6, "--from", "plain", "--from", "other"]
     accgen("train", *flags, "own", "model")
     return rows("test", 2, 60)
+
+
+def scored_model(columns):
+    """The same for a table with an earlier model's probabilities in so many columns."""
+
+    def frame(name, seed):
+        x, y = blobs(seed, rows=60, features=3, labels=range(max(2, columns)))
+        odds = np.exp(
+            2 * np.sin(99 * x[:, : max(2, columns)]) + 6 * (y[:, None] == np.unique(y))
+        )  # some are past the floor
+        scores = {f"P({c})": odds[:, c] / odds.sum(axis=1) for c in range(columns)}
+        rows = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], **scores})
+        rows.assign(label=y).to_csv(name, index=False)
+        return rows
+
+    accgen("train", "--class-weight", "balanced", "--scores", ",".join(frame("own", 0).columns[2:]), "own", "model")
+    return frame("test", 1)
 
 
 def table_model():

@@ -99,7 +99,15 @@ def test_numbers_categories_and_gaps_match_scikit_learn():
     scaler.scale_[2:] = 1
     oracle = SVC(gamma=0.2, tol=1e-6).fit(scaler.transform(x), [row[3] for row in rows])
     warnings = accgen(
-        "train", "-e", 1e-6, "--missing", -9, table("data", [HEADER, *rows, ["1", "2", "Rome", ""]]), "model"
+        "train",
+        "--method",
+        "none",
+        "-e",
+        1e-6,
+        "--missing",
+        -9,
+        table("data", [HEADER, *rows, ["1", "2", "Rome", ""]]),
+        "model",
     ).stderr
     assert "4 missing values" in warnings
     assert "1 rows have no label" in warnings
@@ -235,8 +243,9 @@ def test_transfer_matches_columns_by_name(method):
 
 def test_a_column_that_one_side_lacks_takes_the_others_mean():
     old, new = people(1, 200), [[row[0], row[2], n % 5, row[3]] for n, row in enumerate(people(2, 20))]
-    accgen("train", "--scale", "log", table("old", [HEADER, *old]), "source")
-    done = accgen("train", "--from", "source", table("new", [["age", "city", "kids", "label"], *new]), "model")
+    accgen("train", "--method", "none", "--scale", "log", table("old", [HEADER, *old]), "source")
+    table("new", [["age", "city", "kids", "label"], *new])
+    done = accgen("train", "--set", "svm_share=1", "--from", "source", "new", "model")
     assert "shares 2 of its 3 columns" in done.stderr
     assert (explained("model")["sources_used"], explained("model")["scaling"]) == (1, "log")
     kids, income = ModelFile("model", 6).vectors[:, 4:].T
@@ -270,7 +279,7 @@ def test_tables_and_libsvm_files_mix():
             decisions(table("data", rows), "model").tolist() == predicted("svm", "model", "--decision")[:, 1].tolist()
         )
     assert accgen("scale", "data").stdout == accgen("scale", "svm").stdout
-    accgen("train", "--scale", "none", "data", "ours")
+    accgen("train", "--method", "none", "--scale", "none", "data", "ours")
     run("svm-predict", "svm", "ours", "out")
     assert np.loadtxt("out").tolist() == labels_of("svm", "ours")
     assert "Recall of 1" in accgen("train", "-v", 3, "data").stdout

@@ -1,4 +1,4 @@
-"""The method auto: what it gains, what it refuses, and that its model is an ordinary one."""
+"""The method auto: what it gains, what it refuses, and that its SVM is an ordinary one."""
 
 import json
 from pathlib import Path
@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 
 SHAPE = {"features": 20, "labels": (1, 2, 3, 4), "spread": 2.0}
+SVM_ALONE = "--set", "svm_share=1"
 
 
 def source(name, seed, relabel=None, factor=1, flags=(), **shape):
@@ -54,7 +55,7 @@ def test_a_good_source_beats_the_tuned_target(test_rows, rows):
 
 def test_wrong_sources_leave_the_tuned_target_alone():
     accgen("train", "--from", source("a", 1, rotated), "--from", source("b", 2, shuffled), own(120), "model")
-    accgen("train", "--tune", "--class-weight", "balanced", "own", "alone")
+    accgen("train", "--method", "auto", "own", "alone")
     assert outcomes() == ["contradicted", "contradicted"]
     assert np.array_equal(predicted("own", "model", "--decision"), predicted("own", "alone", "--decision"))
 
@@ -79,7 +80,8 @@ def test_evidence_is_the_mean_auc():
 @pytest.mark.parametrize("density", [1, 0.3])
 def test_svm_predict_reads_the_model(test_rows, flags, density):
     write("weights", " / ".join(["0.5", "2", "1", "0", "1"] * 8))
-    accgen("train", *flags.split(), "--from", source("good", 1, density=density), own(40, density=density), "model")
+    words = *SVM_ALONE, *flags.split(), "--from", source("good", 1, density=density)
+    accgen("train", *words, own(40, density=density), "model")
     run("svm-predict", test_rows, "model", "labels")
     assert outcomes() == ["used"]
     assert np.loadtxt("labels").tolist() == labels_of(test_rows, "model")
@@ -88,12 +90,14 @@ def test_svm_predict_reads_the_model(test_rows, flags, density):
 def test_own_rows_meet_the_optimality_conditions():
     x, y = blobs(50, rows=30, features=20, labels=(1, 2), spread=3.0)
     flags = ["-c", 0.7, "-g", 0.004, "-e", 1e-6, "--from", source("good", 1, labels=(1, 2), spread=3.0)]
-    accgen("train", *flags, save("own", x, y), "model")
+    accgen("train", *SVM_ALONE, *flags, save("own", x, y), "model")
     model = ModelFile("model", 20)
     assert (model.gamma, explained("model")["cost"], outcomes()) == (0.004, 0.7, ["used"])
     coefficients = dict(zip(map(tuple, model.vectors), model.coefficients[:, 0], strict=True))
     alpha = np.abs([coefficients.get(tuple(row), 0) for row in x])
-    margin = (3 - 2 * y) * (rbf_kernel(x, model.vectors, gamma=0.004) @ model.coefficients[:, 0] - model.rho[0])
+    sums = rbf_kernel(x, model.vectors, gamma=0.004) @ model.coefficients[:, 0]
+    free = np.flatnonzero((alpha > 0) & (alpha < 0.7))[0]  # the model's own offset is fitted to the probabilities
+    margin = (3 - 2 * y) * (sums - sums[free] + 3 - 2 * y[free])
     assert 0 < alpha.max() <= 0.7
     assert np.all(margin[alpha < 0.7] >= 1 - 1e-5)
     assert np.all(margin[alpha > 0] <= 1 + 1e-5)
@@ -109,7 +113,7 @@ def test_a_source_on_another_scale_is_skipped_with_a_warning(factor):
 def test_trust_outlasts_few_rows_but_not_clear_evidence():
     good, swapped = source("good", 1, labels=(1, 2)), source("swapped", 2, lambda y: 3 - y, labels=(1, 2))
     accgen("train", "--from", good, own(2, labels=(1, 2)), "model")
-    assert outcomes() == ["undecided"]
+    assert outcomes() == ["used"]  # two rows cannot speak against it
     accgen("train", "--from", good, "--trust", good, "own", "model")
     assert outcomes() == ["trusted"]
     accgen("train", "--trust", swapped, own(30, labels=(1, 2)), "model")
@@ -127,17 +131,20 @@ def test_the_budget_holds_and_equal_rows_come_once():
     Path("copy").write_bytes(Path(source("good", 1)).read_bytes())
     accgen("train", "--from", "good", "--from", "copy", own(), "model")
     assert sorted(outcomes()) == ["surplus", "used"]
-    accgen("train", "--set", "carry=50", "--from", "good", "--from", source("more", 2), "own", "model")
+    accgen("train", *SVM_ALONE, "--set", "carry=50", "--from", "good", "--from", source("more", 2), "own", "model")
     given = sum(row[f"gave:{label}"] for row in explained("model")["rows"] for label in SHAPE["labels"])
     assert 40 <= given <= 50
 
 
-def test_rare_classes_are_weighed_up_unless_told_otherwise():
+def test_rare_classes_are_weighed_up_if_asked():
     x, y = blobs(50, rows=400, features=3, labels=(1, 2), spread=1.5)
     rare = (y == 1) | (np.arange(400) < 30)
     test = save("test", *(part[1::2] for part in blobs(51, rows=400, features=3, labels=(1, 2), spread=1.5)))
-    accgen("train", "--method", "auto", save("own", x[rare], y[rare]), "balanced")
-    accgen("train", "--method", "auto", "--class-weight", "none", "own", "plain")
+    accgen("train", "--method", "auto", "--class-weight", "balanced", save("own", x[rare], y[rare]), "balanced")
+    accgen("train", "--method", "auto", "own", "plain")
+    assert predicted(test, "balanced", "-b", 1)[:, 1:] == pytest.approx(
+        predicted(test, "plain", "-b", 1)[:, 1:], abs=0.05
+    )
     assert accuracy(test, "balanced") > accuracy(test, "plain") + 20
 
 
@@ -162,7 +169,8 @@ def test_threads_and_cache_do_not_change_the_model():
 def test_explain_counts_whose_rows_the_model_holds():
     x, y = blobs(50, rows=16, shift=0.3, **SHAPE)
     name = "é \x1b[2J" + "long" * 20
-    accgen("train", "--from", source(name, 1), "--from", source("bad", 2, rotated), save("own", x, y), "model")
+    sources = "--from", source(name, 1), "--from", source("bad", 2, rotated)
+    accgen("train", *SVM_ALONE, *sources, save("own", x, y), "model")
     held, report = set(map(tuple, ModelFile("model", 20).vectors)), explained("model")
     theirs = held & set(map(tuple, ModelFile(name, 20).vectors))
     assert (report["vectors"], report["own_vectors"]) == (len(held), len(held & set(map(tuple, x))))

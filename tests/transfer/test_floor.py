@@ -27,7 +27,7 @@ def test_surplus_rows_of_one_class_cost_little(test_rows):
         x, y = blobs(seed, rows=1500, shift=0.3, **SHAPE)
         scores = []
         for rows in (np.arange(1500) < 20, (np.arange(1500) < 20) | (y == 2)):
-            accgen("train", "--from", "source", save("own", x[rows], y[rows]), "model")
+            accgen("train", "--class-weight", "balanced", "--from", "source", save("own", x[rows], y[rows]), "model")
             scores.append(accuracy(test_rows, "model"))
         changes.append(scores[1] - scores[0])
     assert np.mean(changes) > -2

@@ -84,7 +84,7 @@ def test_a_chain_stays_within_its_budget():
     for step in range(1, 13):
         Path("model").rename("last")
         assert learn("--from", "last", "--set", "carry=250", seed=step) < 0.45
-        assert explained("model")["vectors"] <= 250 + 12
+        assert explained("model")["vectors"] <= 250 + 12 + 2  # the last are the weights of its trends
 
 
 def test_tuning_does_not_depend_on_the_values_units():

@@ -100,8 +100,8 @@ def related():
 
 def test_compare_on_test_rows_matches_separate_runs(related):
     report, rows = compared("--from", "source", "--test", "test", "own")
-    accgen("train", "--from", "source", "own", "auto")
-    accgen("train", "--tune", "--class-weight", "balanced", "own", "target alone")
+    accgen("train", "--class-weight", "balanced", "--from", "source", "own", "auto")
+    accgen("train", "--method", "auto", "--class-weight", "balanced", "own", "target alone")
     for name in ("auto", "target alone", "source"):
         assert rows[name]["accuracy"] == pytest.approx(accuracy("test", name), abs=1e-3)
         assert rows[name]["balanced"] == pytest.approx(100 * balanced_accuracy_score(related, labels_of("test", name)))
@@ -119,7 +119,7 @@ def test_the_error_over_folds_is_the_corrected_one(related):
     differences = []
     for row in range(12):
         write("rest", "\n".join(lines[:row] + lines[row + 1 :]))
-        accgen("train", "-c", 1, "-g", 0.002, "--class-weight", "balanced", "rest", "model")
+        accgen("train", "--method", "auto", "-c", 1, "-g", 0.002, "--class-weight", "balanced", "rest", "model")
         differences.append(accuracy(write("row", lines[row]), "source") - accuracy("row", "model"))
     report, rows = compared("-c", 1, "-g", 0.002, "-v", 12, "--from", "source", write("own", "\n".join(lines)))
     assert rows["source"]["gain"] == pytest.approx(np.mean(differences))

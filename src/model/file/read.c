@@ -134,6 +134,30 @@ static bool read_source(ModelReader *reader) {
     return ok;
 }
 
+/* NULL on failure. */
+static double *read_numbers(ModelReader *reader, const char *what, size_t count, double least) {
+    double *numbers = arena_buffer(&reader->model->arena, count, sizeof *numbers);
+    bool ok = run_granted(reader->run, &reader->model->arena);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = parsed(reader, words_real(&reader->words, what, &numbers[i])) &&
+             (numbers[i] >= least || input_reject(reader->run, &reader->input, "the %s is below %g", what, least));
+    return ok ? numbers : NULL;
+}
+
+static bool read_changes(ModelReader *reader) {
+    const double *numbers = read_numbers(reader, "change", 4, -INFINITY);
+    if (numbers)
+        reader->model->provenance.changes = arena_copy(
+            &reader->model->arena, &(Changes){numbers[0], numbers[1], numbers[2], numbers[3]}, 1, sizeof(Changes));
+    return numbers && run_granted(reader->run, &reader->model->arena);
+}
+
+static bool read_class_factors(ModelReader *reader) {
+    Model *model = reader->model;
+    return (model->sigmoid_a || input_reject(reader->run, &reader->input, "class factors need probabilities")) &&
+           (model->class_factors = read_numbers(reader, "factor", model->n_classes, 0));
+}
+
 static bool read_trailer_entry(ModelReader *reader) {
     Words *words = &reader->words;
     Provenance *provenance = &reader->model->provenance;
@@ -159,6 +183,14 @@ static bool read_trailer_entry(ModelReader *reader) {
         return parsed(reader, words_real(words, "epsilon", &provenance->tube));
     if (words_take(words, "features"))
         return reader_count(reader, "number of features", 0, INT32_MAX, &provenance->features);
+    if (words_take(words, "class_factors"))
+        return read_class_factors(reader);
+    if (words_take(words, "rows"))
+        return (provenance->class_rows = read_numbers(reader, "number of rows", reader->model->n_classes, 0));
+    if (words_take(words, "skill"))
+        return (provenance->skill = read_numbers(reader, "skill", 1, -INFINITY));
+    if (words_take(words, "changes"))
+        return read_changes(reader);
     if (words_take(words, "source"))
         return read_source(reader);
     return read_layout_entry(reader);

@@ -78,6 +78,17 @@ static bool read_rule(ModelReader *reader, bool relabels) {
     return ok;
 }
 
+static bool read_score(ModelReader *reader) {
+    size_t column;
+    int kind;
+    if (!reader_count(reader, "column", 1, (long long)reader->schema.count, &column) ||
+        !parsed(reader,
+                words_choice(&reader->words, "kind of score", (const char *[]){"any", "probability", NULL}, &kind)))
+        return false;
+    reader->schema.fields[column - 1].score = kind ? SCORE_PROBABILITY : SCORE_ANY;
+    return true;
+}
+
 bool read_layout_entry(ModelReader *reader) {
     Words *words = &reader->words;
     if (words_take(words, "name"))
@@ -86,6 +97,8 @@ bool read_layout_entry(ModelReader *reader) {
         return read_column(reader);
     if (words_take(words, "optional"))
         return reader->columns_are_optional = true;
+    if (words_take(words, "score"))
+        return read_score(reader);
     if (words_take(words, "missing"))
         return read_rule(reader, false);
     if (words_take(words, "relabel"))

@@ -66,8 +66,8 @@ static void write_numbers(Run *run, Output *output, const char *key, const doubl
 
 static void write_first_term(Run *run, Output *output, const Model *model) {
     output_print(run, output, "svm_type %s\n", SVM_TYPE_NAMES[model->type]);
-    bool is_plain =
-        model->n_terms == 1 && model->terms->scaling.kind == SCALING_NONE && !names_have_text(&model->names);
+    bool is_plain = model->n_terms == 1 && model->terms->scaling.kind == SCALING_NONE &&
+                    !names_have_text(&model->names) && !model->class_factors;
     for (size_t c = 0; model->schema && c < model->schema->count; c++)
         is_plain &= model->schema->fields[c].role != ROLE_CATEGORY;
     if (!is_plain)
@@ -165,6 +165,10 @@ static void write_layout(Run *run, Output *output, const Model *model) {
             output_print(run, output, "optional\n");
         write_field(run, output, &schema->fields[c]);
     }
+    for (size_t c = 0; schema && c < schema->count; c++)
+        if (schema->fields[c].score != SCORE_NONE && schema->fields[c].role == ROLE_NUMBER)
+            output_print(run, output, "score %zu %s\n", c + 1,
+                         schema->fields[c].score == SCORE_ANY ? "any" : "probability");
     for (size_t i = 0; schema && i < schema->n_rules; i++) {
         const Rule *rule = &schema->rules[i];
         output_print(run, output, rule->becomes ? "relabel" : "missing %zu", rule->column);
@@ -220,6 +224,13 @@ static bool write_trailer(Run *run, Output *output, const Model *model) {
     if (provenance->nu > 0 || provenance->tube > 0)
         output_print(run, output, provenance->nu > 0 ? "nu %.17g\n" : "epsilon %.17g\n",
                      fmax(provenance->nu, provenance->tube));
+    const Changes *changes = provenance->changes;
+    write_numbers(run, output, "class_factors", model->class_factors, model->n_classes);
+    write_numbers(run, output, "rows", provenance->class_rows, model->n_classes);
+    write_numbers(run, output, "skill", provenance->skill, 1);
+    if (changes)
+        output_print(run, output, "changes %.6g %.6g %.6g %.6g\n", changes->factor, changes->shift, changes->correction,
+                     changes->svm_share);
     for (size_t s = 0; s < provenance->n_sources; s++)
         write_source(run, output, model, &provenance->sources[s]);
     return output_print(run, output, "crc32 %lu\n", (unsigned long)output->checksum);

@@ -23,7 +23,7 @@ static const Source *source_of_class(const Request *request, int32_t label) {
     return found;
 }
 
-bool keep_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
+static bool add_classes(Run *run, Arena *arena, const Request *request, bool needs_points, Plan *plan) {
     Labels known;
     if (!labels_of_sources(run, arena, request, &known))
         return false;
@@ -41,11 +41,11 @@ bool keep_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
             return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "with those that are kept there are more than %d classes",
                             MAX_CLASSES);
         const Source *source = source_of_class(request, *label);
-        if (source && !source_has_rows(source))
+        if (needs_points && source && !source_has_rows(source))
             return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                             "the class %s cannot be kept: the vectors of source %s are weights, and not rows",
                             spell_label(request, *label).text, source->name);
-        if (source) {
+        if (source || !needs_points) {
             all->labels[all->count++] = *label;
             all->starts[all->count] = plan->count;
         } else {
@@ -56,7 +56,7 @@ bool keep_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
     return true;
 }
 
-bool keep_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
+static bool add_points(Run *run, Arena *arena, const Request *request, Plan *plan) {
     const Match *matches = match_sources(run, arena, request, &plan->classes);
     size_t most = 0, count = 0;
     for (size_t s = 0; matches && s < request->n_sources; s++)
@@ -72,6 +72,14 @@ bool keep_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
                 if (row_set_add(&seen, &matches[s].rows[v], c))
                     carried[count++] = (CarriedRow){matches[s].rows[v], c, s};
     return plan_add_carried(run, arena, request->settings, plan, carried, count);
+}
+
+bool keep_classes(Run *run, Arena *arena, const Request *request, bool needs_points, Plan *plan) {
+    if (!add_classes(run, arena, request, needs_points, plan))
+        return false;
+    for (size_t s = 0; s < request->n_sources; s++)
+        plan->provenance.sources[s].gave = arena_array(arena, plan->classes.count, sizeof(size_t));
+    return run_granted(run, arena) && add_points(run, arena, request, plan);
 }
 
 void keep_limit_search(const Request *request, Plan *plan, SearchTask *task) {

@@ -6,9 +6,9 @@
 #include "transfer/measure/evidence.h"
 #include "tune/search.h"
 
-/* Adds the kept classes to the plan, as yet without rows. */
-bool keep_classes(Run *run, Arena *arena, const Request *request, Plan *plan);
-bool keep_vectors(Run *run, Arena *arena, const Request *request, Plan *plan);
+/* Adds the classes that only the usable sources know to the plan, and their points as rows. With `needs_points`, a
+ * class without any cannot be kept. */
+bool keep_classes(Run *run, Arena *arena, const Request *request, bool needs_points, Plan *plan);
 
 /* No row of a kept class can be held out, so a search cannot see harm to them. Their vectors need the gamma that they
  * were found with, and a C that allows their coefficients. */

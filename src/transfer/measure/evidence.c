@@ -214,12 +214,17 @@ static void decide_outcome(const Evidence *evidence, SourceRecord *record) {
     }
 }
 
-/* To keep a source's classes is to say that it is related. */
+/* To ask for a source's classes to be kept is to say that it is related. */
 static bool is_trusted(const Request *request, const Plan *plan, size_t s) {
+    const Source *source = &request->sources[s];
     size_t usable = 0;
-    for (size_t other = 0; request->settings->keep && other < request->n_sources; other++)
+    bool has_further_class = false;
+    for (size_t other = 0; other < request->n_sources; other++)
         usable += request->sources[other].flaw == SOURCE_USED;
-    return request->sources[s].trusted || plan_keeps_from(plan, s) || usable == 1;
+    for (size_t c = 0; c < source->n_classes; c++)
+        has_further_class |= class_with_label(plan->classes.labels, plan->n_own_classes,
+                                              source_label(source, request->settings, c)) == NO_CLASS;
+    return source->trusted || (request->settings->keep && (has_further_class || usable == 1));
 }
 
 Evidence *evidence_weigh(Run *run, Arena *arena, const Request *request, const Plan *plan, const Match *matches) {

@@ -1,83 +1,52 @@
-/* The sources that the data's labels support give their vectors as further training rows, each in its own domain. */
+/* auto for classes. It mixes two models by how well each predicts held-out rows: an update of the sources' log odds,
+ * and an SVM to which the sources that the labels support give their points as further rows. */
 #include "transfer/carry/domains.h"
 #include "transfer/carry/source_rows.h"
 #include "transfer/measure/divergence.h"
-#include "transfer/mix/merge_terms.h"
-#include "transfer/mix/prior.h"
-
-#include "transfer/methods/method.h"
+#include "transfer/methods/registry.h"
+#include "transfer/update/combine.h"
+#include "tune/sample.h"
 
 #include <math.h>
 
-/* The method's parameter is the odds of sharing. */
+/* The first option's place is that of the method's parameter: the odds of sharing between domains. */
+enum { SVM_SHARE = 1 };
 static const double USUAL_ODDS = 0.7 / 0.3;
 
-/* Data that shows no drift from a trusted source, at this significance, shares nearly all with it. */
-static const double DRIFT_SIGNIFICANCE = 0.02;
-enum { MOST_TESTED_ROWS = 500 };
+/* In all classes: the rows that judge the sources, and those that the update is fitted to. */
+enum { MOST_JUDGING_ROWS = 2000, MOST_UPDATED_ROWS = 60000 };
 
-/* Of the sources without rows. Where no source has rows, this is the method's parameter. */
-static const double USUAL_STRENGTH = 0.4;
+/* Where doing without the guide has this posterior weight, the rest is not worth its vectors. */
+static const double MOST_UNGUIDED = 0.9;
+
+/* An SVM to which a useful guide gave no rows starts behind, as if the guide held this far. */
+static const double HOLDING_WITHOUT_ROWS = 0.3;
 
 typedef struct {
-    Domains domains;         /* first, as it is the plan's context */
-    const Match *matches;    /* per source */
-    Evidence *evidence;      /* per source */
+    Domains domains; /* first, as it is the plan's context */
+    Request request;
+    const Match *matches;
+    Evidence *evidence;
+    Support *support;
     const Source *continued; /* or NULL */
-    Prior prior;
+    Candidates candidates;
 } Choice;
 
-static void report(Run *run, const Request *request, const Plan *plan) {
-    size_t used = 0, carried = 0;
-    for (const SourceRecord *record = plan->provenance.sources; record < plan->provenance.sources + request->n_sources;
-         record++) {
-        size_t gave = 0, classes = 0;
-        for (size_t c = 0; c < plan->n_own_classes; c++) {
-            gave += record->gave[c];
-            classes += record->gave[c] > 0;
-        }
-        if (gave)
-            run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, weight %.2f, %zu vectors of %zu classes",
-                    record->name, record->evidence, record->weight, gave, classes);
-        else if (outcome_is_use(record->outcome) && !isnan(record->evidence))
-            run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, weight %.2f, by its decision values",
-                    record->name, record->evidence, record->weight);
-        else if (!isnan(record->evidence))
-            run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, skipped: %s", record->name, record->evidence,
-                    outcome_reason(record->outcome));
-        used += gave > 0 || record->outcome == SOURCE_USED || record->outcome == SOURCE_TRUSTED;
-        carried += gave;
-    }
-    run_say(run, ACCGEN_EVENT_NOTE, "%zu of %zu sources passed, and gave %zu vectors", used, request->n_sources,
-            carried);
-}
+/* ---- The SVM's rows ---- */
 
-/* The only source that passed, if the user vouches for it; or else SIZE_MAX. */
-static size_t sole_trusted_source(const Request *request, const Plan *plan, const Evidence *evidence) {
-    size_t found = SIZE_MAX, count = 0;
-    for (size_t s = 0; s < request->n_sources; s++) {
-        found = outcome_is_use(plan->provenance.sources[s].outcome) ? s : found;
-        count += outcome_is_use(plan->provenance.sources[s].outcome);
+/* With more rows of a trusted source's own domain, the safest course is to go on training that model. */
+static void find_continued(const Request *request, Plan *plan, Choice *choice) {
+    size_t s = 0, count = 0;
+    for (size_t other = 0; other < request->n_sources; other++) {
+        s = outcome_is_use(plan->provenance.sources[other].outcome) ? other : s;
+        count += outcome_is_use(plan->provenance.sources[other].outcome);
     }
-    return count == 1 && evidence[found].is_trusted ? found : SIZE_MAX;
-}
-
-/* With more rows of a source's own domain, the safest course is to go on training that model. */
-static bool find_continued(Run *run, Arena *arena, const Request *request, Plan *plan, Choice *choice) {
-    size_t s = sole_trusted_source(request, plan, choice->evidence);
-    if (s == SIZE_MAX || !request->sources[s].suggested.is_whole || !source_has_rows(&request->sources[s]))
-        return true;
-    Dataset sample;
-    Drift drift;
-    if (!dataset_sample(run, arena, request->data, MOST_TESTED_ROWS, request->settings->seed, &sample) ||
-        !source_drift(run, arena, &request->sources[s], &sample, DRIFT_SIGNIFICANCE, &drift))
-        return false;
-    if (drift.has_drifted)
-        return true;
-    choice->continued = &request->sources[s];
-    plan->provenance.sources[s].weight = fmax(plan->provenance.sources[s].weight, FULL_WEIGHT);
-    choice->evidence[s].is_continued = true;
-    return true;
+    if (count == 1 && choice->evidence[s].is_trusted && source_has_rows(&request->sources[s]) &&
+        choice->support[s].is_same_place) {
+        choice->continued = &request->sources[s];
+        choice->evidence[s].is_continued = true;
+        plan->provenance.sources[s].weight = fmax(plan->provenance.sources[s].weight, FULL_WEIGHT);
+    }
 }
 
 /* Its vectors give its function again only under its gamma and C. If auto chose those, on more rows than are here, they
@@ -100,68 +69,176 @@ static double usual_odds(const Plan *plan) {
     return USUAL_ODDS * pow(FEW_ROWS / (double)larger_size(fewest, FEW_ROWS), 2);
 }
 
-static bool select_vectors(Run *run, Arena *arena, const Request *request, Plan *plan) {
-    Classes own = plan->classes;
-    own.count = plan->n_own_classes;
-    Choice *choice = arena_array(arena, 1, sizeof *choice);
-    plan->expects_few_rows = true;
-    if (request->settings->balanced && plan->n_own_classes == plan->classes.count)
-        plan_weigh_by_small_classes(plan);
-    return run_granted(run, arena) && (choice->matches = match_sources(run, arena, request, &own)) &&
+static bool is_guide(const Choice *choice, size_t s) {
+    return !isnan(choice->support[s].log_factor);
+}
+
+/* Unless the user asked for all, only the sources that passed give their classes. */
+static bool keep_from_passing(Run *run, Arena *arena, const Choice *choice, Plan *plan) {
+    Request request = choice->request;
+    Source *sources = arena_copy(arena, request.sources, request.n_sources, sizeof *sources);
+    for (size_t s = 0; sources && !request.settings->keep && s < request.n_sources; s++)
+        if (!is_guide(choice, s) && !outcome_is_use(plan->provenance.sources[s].outcome))
+            sources[s].flaw = SOURCE_SURPLUS;
+    request.sources = sources;
+    return run_granted(run, arena) && keep_classes(run, arena, &request, false, plan);
+}
+
+/* Probabilities follow the classes' real shares, so the classes' weights are left out. */
+static bool sample_as_given(Run *run, Arena *arena, const Request *request, const Plan *plan, size_t most, Plan *own) {
+    Plan given = *plan;
+    given.weights = arena_array(arena, plan->count, sizeof(double));
+    for (size_t row = 0; given.weights && row < plan->count; row++)
+        if (plan->source_of[row] == OWN_ROW)
+            given.weights[row] = dataset_weight(request->data, plan->origins[row]);
+    return run_granted(run, arena) && plan_sample_own(run, arena, &given, most, request->settings->seed, own);
+}
+
+static bool judge_sources(Run *run, Arena *arena, Choice *choice, const Plan *plan) {
+    const Request *request = &choice->request;
+    Plan own;
+    return (choice->matches = match_sources(run, arena, request, &plan->classes)) &&
            (choice->evidence = evidence_weigh(run, arena, request, plan, choice->matches)) &&
-           find_continued(run, arena, request, plan, choice) &&
-           carry_vectors(run, arena, request, choice->matches, choice->evidence, plan) &&
-           domains_form(run, arena, &choice->domains, choice->continued ? CLOSE_ODDS : usual_odds(plan), plan);
+           sample_as_given(run, arena, request, plan, MOST_JUDGING_ROWS, &own) &&
+           (choice->support = support_weigh(run, arena, request, &own, choice->evidence));
 }
 
-static bool solve_from_prior(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
-                             Solution *solution) {
-    const Choice *choice = plan->context;
-    double strength = choice->domains.count > 1 ? USUAL_STRENGTH : plan->method_param;
-    const double *parts =
-        choice->prior.parts + pair_index(plan->classes.count, pair->first, pair->second) * plan->n_mixed;
-    for (size_t s = 0; s < plan->n_mixed; s++)
-        pair->mix[s] = strength * parts[s];
-    return solve_from_values(run, arena, plan, pair, choice->prior.values, strength, problem, solution);
+/* A guide keeps its own scaling, so the data need not follow one that is no better than its own. */
+static bool has_say_in_scaling(const Source *source) {
+    return source->suggested.scaling->kind != SCALING_NONE && !source_lacks_skill(source);
 }
 
-static bool mix_in_prior(Run *run, const Plan *plan, const double *mixes, Model *model) {
-    const Choice *choice = plan->context;
-    bool ok = merge_sources(run, choice->prior.models, (SourceWeights){mixes, plan->n_mixed}, model);
-    for (size_t s = 0; s < plan->n_mixed; s++)
-        model->provenance.sources[s].weight = plan->provenance.sources[s].weight;
+static bool check_classes(Run *run, const Request *request, const Plan *plan) {
+    return plan->classes.count > 1 || request->n_sources == 0 || request->in_fold ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                    "the data has only the class %s, and no source that can be used adds another%s",
+                    spell(&plan->names, plan->classes.labels[0]).text,
+                    request->settings->keep ? "" : " (--keep takes the classes of all sources)");
+}
+
+static bool select_rows(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    Choice *choice = arena_copy(arena, &(Choice){.request = *request}, 1, sizeof *choice);
+    plan->holds_out = true;
+
+    if (!run_granted(run, arena) || !judge_sources(run, arena, choice, plan))
+        return false;
+    request = &choice->request;
+    find_continued(request, plan, choice);
+    bool ok = (!keeps_classes(request->settings, true) || keep_from_passing(run, arena, choice, plan)) &&
+              check_classes(run, request, plan) &&
+              carry_vectors(run, arena, request, choice->matches, choice->evidence, plan) &&
+              domains_form(run, arena, &choice->domains, choice->continued ? CLOSE_ODDS : usual_odds(plan), plan);
+    for (size_t s = 0; s < request->n_sources; s++)
+        if (is_guide(choice, s) && has_say_in_scaling(&request->sources[s]) &&
+            !outcome_is_use(plan->provenance.sources[s].outcome))
+            plan->provenance.sources[s].outcome = SOURCE_USED;
     return ok;
 }
 
-static bool evaluate_prior_again(Run *run, Arena *arena, Plan *plan) {
-    Choice *choice = arena_copy(arena, plan->context, 1, sizeof *choice);
-    plan->context = choice;
-    return run_granted(run, arena) && prior_evaluate(run, arena, plan, &choice->prior);
+/* ---- The update ---- */
+
+static bool knows_kept_class(const Request *request, const Plan *plan, size_t s) {
+    const Source *source = &request->sources[s];
+    for (size_t c = 0; c < source->n_classes; c++) {
+        size_t found =
+            class_with_label(plan->classes.labels, plan->classes.count, source_label(source, request->settings, c));
+        if (found != NO_CLASS && found >= plan->n_own_classes)
+            return true;
+    }
+    return false;
 }
 
-static bool take_prior(Run *run, Arena *arena, const Request *request, Plan *plan) {
-    Choice *choice = (Choice *)plan->context;
-    if (!prior_form(run, arena, request, choice->evidence, plan, &choice->prior) || !choice->prior.values)
-        return run_ok(run);
-    plan->solve = solve_from_prior;
-    plan->finish = mix_in_prior;
-    plan->rows_changed = evaluate_prior_again;
-    plan->n_mixed = request->n_sources;
-    if (choice->domains.count == 1)
-        plan->method_param = USUAL_STRENGTH;
-    return true;
+/* A guide that the update hardly uses is skipped, unless it gave rows, or is borne out and has classes to keep. */
+static void record_guides(const Choice *choice, const Plan *plan) {
+    const Candidates *candidates = &choice->candidates;
+    for (size_t s = 0; s < choice->request.n_sources; s++) {
+        SourceRecord *record = &plan->provenance.sources[s];
+        if (!is_guide(choice, s) || choice->domains.of_source[s] > 0)
+            continue;
+        record->outcome = outcome_is_use(record->outcome) ? record->outcome : SOURCE_USED;
+        record->weight = candidates->guide.shares[s] * (1 - candidates->update.unguided);
+        if (candidates->update.unguided > MOST_UNGUIDED && !choice->evidence[s].is_trusted)
+            record->outcome = choice->support[s].log_factor >= 0 && knows_kept_class(&choice->request, plan, s)
+                                  ? SOURCE_KEPT
+                                  : SOURCE_SURPLUS;
+    }
 }
 
-static bool complete_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {
+/* A C or a kernel that the update cannot have asks for an SVM. */
+static double fixed_share(const Settings *settings, const Guide *guide) {
+    double share = method_option(&METHOD_AUTO, settings, SVM_SHARE);
+    bool asks_for_svm = settings->given[OPTION_COST] || settings->cost_grid || settings->gamma_grid ||
+                        (settings->kernel != KERNEL_RBF && settings->kernel != KERNEL_LINEAR);
+    return isnan(share) && asks_for_svm && !guide->lead ? 1 : share;
+}
+
+static bool finish(Run *run, const Plan *plan, const Fitted *fitted, Model *model) {
     const Choice *choice = plan->context;
-    return take_prior(run, arena, request, plan) &&
-           (request->in_fold || divergences_measure(run, arena, plan, choice->matches, &(Divergences){0}));
+    return candidates_combine(run, &choice->request, &choice->candidates, plan, fitted, model);
 }
 
-const Method METHOD_AUTO = {.name = "auto",
-                            .select = select_vectors,
-                            .plan = complete_plan,
-                            .report = report,
-                            .suit_search = follow_continued,
-                            .takes_any_rows = true,
-                            .is_automatic = true};
+static bool plan_update(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    Choice *choice = (Choice *)plan->context;
+    Candidates *candidates = &choice->candidates;
+    Guide *guide = &candidates->guide;
+    request = &choice->request;
+    plan->finish = finish;
+    if (!sample_as_given(run, arena, request, plan, MOST_UPDATED_ROWS, &candidates->own) ||
+        !guide_form(run, arena, request, &candidates->own, choice->support, guide))
+        return false;
+    candidates->svm_share = fixed_share(request->settings, guide);
+    candidates->votes = method_option(&METHOD_AUTO, request->settings, SVM_SHARE) == 1;
+    if (plan->classes.count > 1 && (guide->lead || candidates->svm_share != 1) &&
+        !update_fit(run, arena, request, &candidates->own, guide, &candidates->update))
+        return false;
+    size_t n_carried = plan->count;
+    for (size_t c = 0; c < plan->n_own_classes; c++)
+        n_carried -= plan_own_size(plan, c);
+    if (n_carried == 0)
+        candidates->update.holding =
+            fmax(candidates->update.holding, HOLDING_WITHOUT_ROWS * (1 - candidates->update.unguided));
+    record_guides(choice, plan);
+    return request->in_fold ||
+           divergences_measure(run, arena, plan, match_sources(run, arena, request, &plan->classes), &(Divergences){0});
+}
+
+/* An SVM on many rows that overlap is slow, and adds nothing. So it must first earn a share on a sample. */
+static Model *fit(Run *run, Arena *arena, const Request *request, const Plan *plan, const FitTask *task) {
+    Plan sample;
+    if (!plan_sample(run, arena, plan, request->settings->seed, &sample))
+        return NULL;
+    if (sample.count == plan->count || task->n_sampled || ((const Choice *)plan->context)->candidates.svm_share > 0)
+        return fit_model(run, plan, task);
+    Model *model = fit_model(run, &sample, &(FitTask){task->settings, .is_hidden = true});
+    if (!model || model->provenance.changes->svm_share == 0)
+        return model;
+    model_free(model);
+    return fit_model(run, plan, task);
+}
+
+static void report(Run *run, const Request *request, const Plan *plan) {
+    for (size_t s = 0; s < request->n_sources; s++) {
+        const SourceRecord *record = &plan->provenance.sources[s];
+        if (isnan(record->evidence))
+            continue;
+        if (outcome_is_use(record->outcome))
+            run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, weight %.2f", record->name, record->evidence,
+                    record->weight);
+        else
+            run_say(run, ACCGEN_EVENT_NOTE, "source %s: evidence %.2f, skipped: %s", record->name, record->evidence,
+                    outcome_reason(record->outcome));
+    }
+}
+
+const Method METHOD_AUTO = {
+    .name = "auto",
+    .select = select_rows,
+    .plan = plan_update,
+    .report = report,
+    .suit_search = follow_continued,
+    .fit = fit,
+    .options = {[SVM_SHARE] = {"svm_share", OWN_SHARE, NAN,
+                               "auto: the SVM's share in a classifier, beside the update's", "as held-out rows show"}},
+    .takes_any_rows = true,
+    .is_automatic = true,
+};

@@ -5,7 +5,6 @@
 #include "predict/predictor.h"
 #include "transfer/measure/guides.h"
 #include "transfer/methods/method.h"
-#include "transfer/mix/condense.h"
 #include "transfer/mix/merge_terms.h"
 
 #include <math.h>
@@ -17,7 +16,6 @@ enum { MOST_ROWS = 300 };
 typedef struct {
     GuideFit fit;
     Model *models; /* per source; without terms if it has no part */
-    double *mix;   /* per source: the factor of that model */
 } Mix;
 
 static bool take_all_sources(Run *run, Arena *arena, const Request *request, Plan *plan) {
@@ -32,8 +30,7 @@ static bool uses_processes(const Request *request, const Plan *plan) {
     const Settings *settings = request->settings;
     return plan->count <= MOST_ROWS && settings->kernel == KERNEL_RBF && !settings->given[OPTION_COST] &&
            !settings->given[OPTION_GAMMA] && !settings->given[OPTION_EPSILON] && !settings->given[OPTION_NU] &&
-           !settings->cost_grid && !settings->gamma_grid && !settings->probability && settings->blend < 2 &&
-           !request->data->weights;
+           !settings->cost_grid && !settings->gamma_grid && !settings->probability && !request->data->weights;
 }
 
 /* Features that were given another shape are not expected to act in a straight line. */
@@ -83,31 +80,6 @@ static void report(Run *run, const Request *request, const Plan *plan) {
                     record->weight);
 }
 
-/* Along a chain the sources' vectors would pile up, and with blending none may be a row. Then one model stands in for
- * all, and is credited to the source with the greatest part. */
-static bool gather_models(Run *run, Arena *arena, const Request *request, const Plan *plan, Mix *mix) {
-    size_t vectors = 0, raw_rows = 0, first = SIZE_MAX;
-    for (size_t s = 0; s < request->n_sources; s++) {
-        if (mix->mix[s] == 0)
-            continue;
-        if (!source_project(arena, &request->sources[s], (size_t[]){0, 1}, 2, &mix->models[s]))
-            return run_out_of_memory(run);
-        vectors += request->sources[s].n_vectors;
-        raw_rows += request->sources[s].n_raw_rows;
-        first = first == SIZE_MAX || mix->fit.correlations[s] > mix->fit.correlations[first] ? s : first;
-    }
-    if (vectors <= request->settings->carry && (request->settings->blend < 2 || raw_rows == 0))
-        return true;
-    Model condensed;
-    if (!condense_sources(run, arena, request, plan, mix->mix, &condensed))
-        return false;
-    for (size_t s = 0; s < request->n_sources; s++) {
-        mix->models[s] = s == first ? condensed : (Model){0};
-        mix->mix[s] = s == first;
-    }
-    return true;
-}
-
 static bool add_trend(Run *run, Row trend, Model *model) {
     Term *terms = arena_array(&model->arena, model->n_terms + 1, sizeof *terms);
     Term term = {.kernel = {KERNEL_LINEAR}, .holds_weights = true};
@@ -122,10 +94,10 @@ static bool add_trend(Run *run, Row trend, Model *model) {
     return rows_take_copies(&model->arena, term.vectors, 1) || run_out_of_memory(run);
 }
 
-static bool mix_in_sources(Run *run, const Plan *plan, const double *mixes, Model *model) {
-    (void)mixes;
+static bool mix_in_sources(Run *run, const Plan *plan, const Fitted *fitted, Model *model) {
+    (void)fitted;
     const Mix *mix = plan->context;
-    bool ok = merge_sources(run, mix->models, (SourceWeights){mix->mix, 0}, model);
+    bool ok = merge_sources(run, mix->models, NULL, (SourceWeights){mix->fit.mix, 0}, model);
     for (size_t s = 0; s < plan->provenance.n_sources; s++)
         model->provenance.sources[s].weight = plan->provenance.sources[s].weight;
     return ok && (mix->fit.trend.count == 0 || add_trend(run, mix->fit.trend, model));
@@ -147,8 +119,10 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
         return false;
     record_sources(request, &mix->fit, plan);
     mix->models = arena_array(arena, request->n_sources, sizeof(Model));
-    mix->mix = arena_copy(arena, mix->fit.mix, request->n_sources, sizeof(double));
-    if (!run_granted(run, arena) || !gather_models(run, arena, request, plan, mix))
+    for (size_t s = 0; !arena->failed && s < request->n_sources; s++)
+        if (mix->fit.mix[s] != 0)
+            source_project(arena, &request->sources[s], (size_t[]){0, 1}, 2, &mix->models[s]);
+    if (!run_granted(run, arena))
         return false;
     plan->context = mix;
     plan->finish = mix_in_sources;
@@ -159,8 +133,8 @@ static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan
         return true;
     }
     for (size_t s = 0; s < request->n_sources && run_ok(run); s++)
-        if (mix->mix[s] != 0)
-            model_add_values(run, &mix->models[s], plan->rows, plan->count, -mix->mix[s], plan->targets);
+        if (mix->fit.mix[s] != 0)
+            model_add_values(run, &mix->models[s], plan->rows, plan->count, -mix->fit.mix[s], plan->targets);
     return run_ok(run);
 }
 

@@ -2,16 +2,26 @@
 #ifndef ACCGEN_TRANSFER_METHODS_METHOD_H
 #define ACCGEN_TRANSFER_METHODS_METHOD_H
 
+#include "fit/fit.h"
 #include "transfer/request.h"
 #include "tune/search.h"
 
-typedef enum { OWN_POSITIVE, OWN_NOT_NEGATIVE, OWN_LIMIT, OWN_COUNT, OWN_POSITIVE_COUNT, OWN_SWITCH } OwnType;
+typedef enum {
+    OWN_POSITIVE,
+    OWN_NOT_NEGATIVE,
+    OWN_LIMIT,
+    OWN_SHARE,
+    OWN_COUNT,
+    OWN_POSITIVE_COUNT,
+    OWN_SWITCH
+} OwnType;
 
 typedef struct {
     const char *name;
     OwnType type;
     double usual;
     const char *help;
+    const char *usual_text; /* where the default is a rule, and `usual` is NaN */
 } OwnOption;
 
 typedef struct Method {
@@ -24,11 +34,13 @@ typedef struct Method {
     void (*report)(Run *run, const Request *request, const Plan *plan);
     /* NULL, or narrows the search for its settings, or moves its start. */
     void (*suit_search)(const Request *request, const Plan *plan, SearchTask *task);
+    /* NULL, or what stands in for fit_model on the tuned plan. */
+    Model *(*fit)(Run *run, Arena *arena, const Request *request, const Plan *plan, const FitTask *task);
     /* NULL, or says why it cannot train on this request; NULL if it can. */
     const char *(*objection)(const Request *request);
     OwnOption options[OWN_OPTIONS];
     bool has_method_param; /* its first option is plan->method_param */
-    bool is_automatic;     /* it tunes, and balances the classes, unless told otherwise */
+    bool is_automatic;     /* it tunes whatever is not given */
     bool takes_any_rows;   /* its model needs no single row, so means or a sample may stand in for the rows */
     bool has_no_cost, fixes_gamma, ignores_columns;
     size_t most_rows; /* in a pair of classes; 0 for any number */

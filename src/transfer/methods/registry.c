@@ -18,7 +18,10 @@ static const Method *method_named(const Request *request) {
         return METHODS[request->settings->method];
     if (request->data->privileged)
         return &METHOD_SVMPLUS;
-    return request->n_sources ? &METHOD_AUTO : &METHOD_NONE;
+    /* nu-SVC, a hard margin and a precomputed kernel are the exact SVM's alone. */
+    const Settings *settings = request->settings;
+    bool is_exact = settings->type == SVM_NU_SVC || isinf(settings->cost) || settings->kernel == KERNEL_PRECOMPUTED;
+    return request->n_sources || (dataset_is_table(request->data) && !is_exact) ? &METHOD_AUTO : &METHOD_NONE;
 }
 
 const Method *method_of(const Request *request) {

@@ -1,13 +1,17 @@
 #include "transfer/mix/merge_terms.h"
 
+#include "base/ranking.h"
+#include "model/weights.h"
+
 typedef struct {
     const Term *term;
     SourceRecord *record;  /* NULL for the model's own */
     SourceWeights weights; /* with its own first */
+    size_t n_held;         /* its vectors that are needed */
     size_t home;           /* the new term that it joins */
 } Part;
 
-static void add_class(const Part *part, size_t n_classes, size_t c, Term *term) {
+static void add_class(Part *part, size_t n_classes, size_t c, Term *term) {
     for (size_t v = part->term->starts[c]; v < part->term->starts[c + 1]; v++) {
         bool is_needed = false;
         for (size_t other = 0; other < n_classes; other++) {
@@ -22,6 +26,7 @@ static void add_class(const Part *part, size_t n_classes, size_t c, Term *term) 
         term->origins[term->count] = part->term->origins ? part->term->origins[v] : SIZE_MAX;
         term->count += is_needed;
         term->holds_weights |= is_needed && part->term->holds_weights;
+        part->n_held += is_needed;
         if (part->record) {
             part->record->held += is_needed;
             part->record->gave[c] += is_needed;
@@ -29,7 +34,7 @@ static void add_class(const Part *part, size_t n_classes, size_t c, Term *term) 
     }
 }
 
-static void join_parts(Model *model, const Part *parts, size_t n_parts, size_t home, Term *term) {
+static void join_parts(Model *model, Part *parts, size_t n_parts, size_t home, Term *term) {
     Arena *arena = &model->arena;
     size_t most = 0;
     for (size_t p = 0; p < n_parts; p++)
@@ -44,6 +49,15 @@ static void join_parts(Model *model, const Part *parts, size_t n_parts, size_t h
             if (parts[p].home == home)
                 add_class(&parts[p], model->n_classes, c, term);
         term->starts[c + 1] = term->count;
+    }
+    Features features; /* along a chain, weights would pile up */
+    if (term->holds_weights && term->scaling.kind == SCALING_NONE && term->count > pair_count(model->n_classes) &&
+        features_of_rows(&features, arena, term->vectors, term->count) &&
+        term_sum_vectors(arena, model->n_classes, &features, term)) {
+        term_mark_weights(term);
+        for (size_t p = 0; p < n_parts; p++)
+            if (parts[p].home == home && parts[p].record)
+                parts[p].record->held -= parts[p].n_held;
     }
     rows_take_copies(arena, term->vectors, term->count);
 }
@@ -60,7 +74,7 @@ static bool add_offsets(const Model *source, SourceWeights weights, SourceRecord
         is_mixed |= weight != 0;
         total += weight;
     }
-    if (record->outcome == SOURCE_USED) {
+    if (record && record->outcome == SOURCE_USED) {
         record->weight = total / (double)pairs;
         record->outcome = is_mixed ? SOURCE_USED : SOURCE_SURPLUS;
     }
@@ -77,17 +91,25 @@ static size_t find_home(const Part *part, Term *terms, size_t *n_terms) {
     return (*n_terms)++;
 }
 
-bool merge_sources(Run *run, const Model *sources, SourceWeights weights, Model *model) {
+bool merge_sources(Run *run, const Model *sources, const Model *rest, SourceWeights weights, Model *model) {
     static const double WHOLE = 1;
-    size_t most = 1, n_parts = 0, n_terms = 0;
+    size_t most = 1 + (rest ? rest->n_terms : 0), n_parts = 0, n_terms = 0;
     for (size_t s = 0; s < model->provenance.n_sources; s++)
         most += sources[s].n_terms;
     Part *parts = arena_buffer(&model->arena, most, sizeof *parts);
     Term *terms = arena_array(&model->arena, most, sizeof *terms);
+    Ranked *order = arena_buffer(&model->arena, model->provenance.n_sources, sizeof *order);
     if (!run_granted(run, &model->arena))
         return false;
+    for (size_t s = 0; s < model->provenance.n_sources; s++) /* by content, so that sums round alike in any order */
+        order[s] = (Ranked){sources[s].n_terms ? *sources[s].rho : 0, s};
+    ranking_sort(order, model->provenance.n_sources);
     parts[n_parts++] = (Part){model->terms, NULL, {&WHOLE, 0}};
-    for (size_t s = 0; s < model->provenance.n_sources; s++) {
+    SourceWeights of_rest = {weights.first + model->provenance.n_sources, weights.stride};
+    for (size_t t = 0, count = rest && add_offsets(rest, of_rest, NULL, model) ? rest->n_terms : 0; t < count; t++)
+        parts[n_parts++] = (Part){&rest->terms[t], NULL, of_rest};
+    for (const Ranked *next = order; next < order + model->provenance.n_sources; next++) {
+        size_t s = next->index;
         SourceWeights own = {weights.first + s, weights.stride};
         if (sources[s].n_terms > 0 && add_offsets(&sources[s], own, &model->provenance.sources[s], model))
             for (size_t t = 0; t < sources[s].n_terms; t++)
@@ -100,6 +122,9 @@ bool merge_sources(Run *run, const Model *sources, SourceWeights weights, Model 
     for (size_t t = 0; t < n_terms && !model->arena.failed; t++)
         join_parts(model, parts, n_parts, t, &terms[t]);
     model->terms = terms;
-    model->n_terms = n_terms;
+    model->n_terms = 0;
+    for (size_t t = 0; t < n_terms; t++)
+        if (terms[t].count > 0 || (t + 1 == n_terms && model->n_terms == 0))
+            terms[model->n_terms++] = terms[t];
     return run_granted(run, &model->arena);
 }

@@ -1,18 +1,42 @@
 #include "transfer/sources/source.h"
 
+#include "base/dense.h"
 #include "base/random.h"
+#include "model/reference.h"
 #include "model/weights.h"
 
 #include <string.h>
 
+/* The vectors of all the terms that hold no weights. Mostly that is one term, which serves as it is. */
+static void offer_points(Arena *arena, const Model *model, Source *source) {
+    const Term *end = model->terms + model->n_terms, *first = NULL;
+    size_t count = 0, width = row_width(model->n_classes);
+    for (const Term *term = model->terms; term < end; term++) {
+        first = first || term->holds_weights ? first : term;
+        count += term->holds_weights ? 0 : term->count;
+    }
+    source->has_points = first != NULL;
+    Term all = first ? *first : (Term){0};
+    if (count > all.count && term_make_room(arena, &all, model->n_classes, count)) {
+        for (size_t c = 0; c < model->n_classes; c++) {
+            for (const Term *term = first; term < end; term++) {
+                for (size_t v = term->starts[c]; !term->holds_weights && v < term->starts[c + 1]; v++) {
+                    memcpy(all.coefficients + all.count * width, term->coefficients + v * width,
+                           width * sizeof(double));
+                    all.vectors[all.count++] = term->vectors[v];
+                }
+            }
+            all.starts[c + 1] = all.count;
+        }
+    }
+    source->points = (SourcePoints){all.count, all.starts, all.vectors, all.coefficients};
+}
+
 /* The offers that point into the model, and so follow it into a view. */
-static void offer_features(const Model *model, Source *source) {
-    const Term *term = model->terms;
+static void offer_features(Arena *arena, const Model *model, Source *source) {
     source->model = model;
-    source->has_points = !term->holds_weights;
-    if (source->has_points)
-        source->points = (SourcePoints){term->count, term->starts, term->vectors, term->coefficients};
-    source->suggested.scaling = &term->scaling;
+    offer_points(arena, model, source);
+    source->suggested.scaling = &model->terms->scaling;
     source->schema = model->schema;
     source->counts_from_zero = model_counts_from_zero(model);
 }
@@ -45,31 +69,48 @@ const Ranked *sources_by_content(Arena *arena, const Source *sources, size_t cou
     return order;
 }
 
-Source source_of_model(const Model *model, const char *name) {
+Source source_of_model(Arena *arena, const Model *model, const char *name) {
     const Term *term = model->terms;
     const Provenance *provenance = &model->provenance;
-    Source source = {.name = name,
-                     .flaw = term->kernel.kind == KERNEL_PRECOMPUTED ? SOURCE_NO_VECTORS : SOURCE_USED,
-                     .fingerprint = fingerprint_of(model),
-                     .type = model->type,
-                     .n_classes = model->n_classes,
-                     .labels = model->labels,
-                     .names = model->names,
-                     .suggested = {.kernel = term->kernel,
-                                   .shows_scaling = !term->holds_weights || term->scaling.kind != SCALING_NONE,
-                                   .is_whole = model->n_terms == 1,
-                                   .is_linear = terms_have_weights(model->terms, model->n_terms) &&
-                                                scaling_is_affine(&term->scaling),
-                                   .was_tuned = provenance->method && strcmp(provenance->method, "auto") == 0,
-                                   .cost = model_cost(model),
-                                   .largest_coefficient = model_largest_coefficient(model)},
-                     .n_features = model->schema ? model->schema->n_features : model_features(model),
-                     .n_vectors = model_vectors(model),
-                     .n_raw_rows = model_raw_rows(model)};
+    Source source = {
+        .name = name,
+        .flaw = term->kernel.kind == KERNEL_PRECOMPUTED ? SOURCE_NO_VECTORS : SOURCE_USED,
+        .fingerprint = fingerprint_of(model),
+        .type = model->type,
+        .n_classes = model->n_classes,
+        .labels = model->labels,
+        .names = model->names,
+        .has_log_odds = model->sigmoid_a != NULL,
+        .n_rows = fmax(1, provenance->class_rows  ? dense_sum(provenance->class_rows, model->n_classes)
+                          : model->profile.n_rows ? fmax((double)model->profile.n_rows, (double)model_vectors(model))
+                                                  : fmax(USUAL_SOURCE_ROWS, (double)model_vectors(model))),
+        .can_test_drift = model->profile.n_rows > 0 || reference_has_anchors(model),
+        .class_rows = provenance->class_rows,
+        .skill = provenance->skill ? *provenance->skill : (double)NAN,
+        .suggested = {.kernel = term->kernel,
+                      .shows_scaling = !term->holds_weights ||
+                                       (term->scaling.kind != SCALING_NONE && !schema_has_scores(model->schema)),
+                      .is_whole = model->n_terms == 1,
+                      .is_linear =
+                          terms_have_weights(model->terms, model->n_terms) && scaling_is_affine(&term->scaling),
+                      .was_tuned = provenance->method && strcmp(provenance->method, "auto") == 0,
+                      .cost = model_cost(model),
+                      .largest_coefficient = model_largest_coefficient(model)},
+        .n_features = model->schema ? model->schema->n_features : model_features(model),
+        .n_vectors = model_vectors(model),
+        .n_raw_rows = model_raw_rows(model)};
     for (size_t s = 0; s < provenance->n_sources; s++)
         source.has_carried |= provenance->sources[s].held > 0;
-    offer_features(model, &source);
+    offer_features(arena, model, &source);
     return source;
+}
+
+double source_share(const Source *source, const Settings *settings, int32_t label) {
+    double share = 0;
+    for (size_t c = 0; c < source->n_classes; c++)
+        if (source_label(source, settings, c) == label)
+            share += source->class_rows ? source->class_rows[c] / source->n_rows : 1 / (double)source->n_classes;
+    return share;
 }
 
 bool source_decide(Run *run, const Source *source, Visit visit) {
@@ -104,8 +145,18 @@ bool source_translate(Arena *arena, const Schema *schema, Source *source) {
     Model *model = model_view(arena, source->model);
     if (!model || !model_translate(arena, schema, model))
         return false;
-    offer_features(model, source);
-    return true;
+    offer_features(arena, model, source);
+    return !arena->failed;
+}
+
+bool source_ignore_scores(Run *run, Arena *arena, const Schema *schema, Source *source) {
+    Model *model = model_view(arena, source->model);
+    for (size_t t = 0; model && run_ok(run) && t < model->n_terms; t++)
+        if (!model->terms[t].holds_weights)
+            scaling_drop_scores(run, arena, schema, &model->terms[t].scaling);
+    if (model)
+        offer_features(arena, model, source);
+    return run_granted(run, arena) && run_ok(run);
 }
 
 static void raise_indices(Arena *arena, Features *features) {
@@ -136,7 +187,7 @@ bool source_count_from_one(Arena *arena, Source *source) {
     raise_indices(arena, &model->profile.features);
     model->lists_index_zero = false;
     source->n_features++;
-    offer_features(model, source);
+    offer_features(arena, model, source);
     return !arena->failed;
 }
 
@@ -149,6 +200,6 @@ bool source_take_scaled_rows(Run *run, Arena *arena, Source *source) {
                                          term->count);
     term->scaling = (Scaling){0};
     if (term->vectors)
-        offer_features(model, source);
-    return term->vectors != NULL;
+        offer_features(arena, model, source);
+    return term->vectors && run_granted(run, arena);
 }

@@ -26,6 +26,9 @@ typedef struct {
     double cost, largest_coefficient;
 } Suggestion;
 
+/* What stands behind a source that shows nothing of its rows. */
+#define USUAL_SOURCE_ROWS 100.0
+
 typedef struct {
     const char *name;
     bool trusted;
@@ -36,6 +39,12 @@ typedef struct {
     size_t n_classes;
     const int32_t *labels;
     Names names;
+    bool has_log_odds;        /* source_project_log_odds gives true ones, and not just its values */
+    double n_rows;            /* that stand behind it; a guess for a model that does not say */
+    const double *class_rows; /* or NULL: the same per class */
+    double skill;             /* on its own held-out rows, or NaN */
+    bool can_test_drift;
+    bool is_scores; /* its values stand in columns of the data */
     bool has_points;
     SourcePoints points;
     Suggestion suggested;
@@ -45,11 +54,23 @@ typedef struct {
     bool counts_from_zero;
     size_t n_vectors, n_raw_rows; /* that its function would bring into a model */
     bool has_carried;             /* vectors from sources of its own */
-    const Model *model;           /* for this folder alone */
+    const Model *model;           /* for this folder alone; NULL for columns of scores, until source_read_scores */
 } Source;
 
 /* Borrows the model and the name. */
-Source source_of_model(const Model *model, const char *name);
+Source source_of_model(Arena *arena, const Model *model, const char *name);
+
+/* A source whose values stand in these columns of the data. It copies their names. Its classes and type are open until
+ * it has met the data, whose copy then has those columns marked. */
+bool source_of_scores(Run *run, Arena *arena, const char *const *columns, size_t count, Source *source);
+bool source_read_scores(Run *run, Arena *arena, int type, Dataset *data, Source *source);
+
+static inline bool source_awaits_data(const Source *source) {
+    return !source->model;
+}
+
+/* The share of its rows that had this label of the data's; an equal one if it does not say. */
+double source_share(const Source *source, const Settings *settings, int32_t label);
 
 /* The sources in an order that does not depend on the one they were given in. NULL if memory fails. */
 const Ranked *sources_by_content(Arena *arena, const Source *sources, size_t count);
@@ -78,9 +99,10 @@ bool source_drift(Run *run, Arena *arena, const Source *source, const Dataset *d
 /* Appends the vectors of all parts of its function, less weights, and returns their number. It is at most n_vectors. */
 size_t source_list_rows(const Source *source, Row *rows);
 
-/* These change the source to a view that lives in `arena`. The first takes the features of another table, the second
- * those of a table where it counted from index 0, and the third rows that were scaled as it suggests. */
+/* These change the source to a view that lives in `arena`. In turn it takes: the features of another table; rows that
+ * have scores too; a table's features where it counted from index 0; and rows that were scaled as it suggests. */
 bool source_translate(Arena *arena, const Schema *schema, Source *source);
+bool source_ignore_scores(Run *run, Arena *arena, const Schema *schema, Source *source);
 bool source_count_from_one(Arena *arena, Source *source);
 bool source_take_scaled_rows(Run *run, Arena *arena, Source *source);
 
@@ -88,5 +110,14 @@ bool source_take_scaled_rows(Run *run, Arena *arena, Source *source);
  * class c stands for, or NO_CLASS. Where several stand for one, their functions are averaged. It borrows the vectors.
  */
 bool source_project(Arena *arena, const Source *source, const size_t *target_of, size_t n_classes, Model *projected);
+
+/* The same with its log odds, if it has them. */
+bool source_project_log_odds(Arena *arena, const Source *source, const size_t *target_of, size_t n_classes,
+                             Model *projected);
+
+/* Whether it has shown, on enough rows, that it knows hardly more than the shares of the classes. */
+static inline bool source_lacks_skill(const Source *source) {
+    return source->skill < 0.005 && source->n_rows >= USUAL_SOURCE_ROWS;
+}
 
 #endif

@@ -9,18 +9,31 @@
 #include <string.h>
 #include <sys/stat.h>
 
-bool sources_add(Run *run, Sources *sources, const Model *model, const char *name, bool trusted) {
+/* The source was made in the sources' arena. */
+static bool append(Run *run, Sources *sources, Source source, const char *name, bool trusted) {
     Arena *arena = &sources->arena;
-    arena->failed = false; /* an earlier call's failure has been reported */
     sources->list = arena_grow(arena, sources->list, &sources->room, sources->count + 1, sizeof(Source));
     sources->files = arena_grow(arena, sources->files, &sources->file_room, sources->count + 1, sizeof(SourceFile));
-    name = arena_text(arena, name);
+    source.name = arena_text(arena, name);
+    source.trusted = trusted;
     if (!run_granted(run, arena))
         return false;
     sources->files[sources->count] = (SourceFile){0};
-    sources->list[sources->count] = source_of_model(model, name);
-    sources->list[sources->count++].trusted = trusted;
+    sources->list[sources->count++] = source;
     return true;
+}
+
+bool sources_add(Run *run, Sources *sources, const Model *model, const char *name, bool trusted) {
+    sources->arena.failed = false; /* an earlier call's failure has been reported */
+    return append(run, sources, source_of_model(&sources->arena, model, name), name, trusted);
+}
+
+bool sources_add_scores(Run *run, Sources *sources, const char *const *columns, size_t count, const char *name,
+                        bool trusted) {
+    Source source;
+    sources->arena.failed = false;
+    return source_of_scores(run, &sources->arena, columns, count, &source) &&
+           append(run, sources, source, name, trusted);
 }
 
 const Model *sources_model(const Sources *sources, size_t index) {

@@ -24,7 +24,9 @@ typedef accgen_sources Sources;
 
 /* Borrows the model, and copies the name. */
 bool sources_add(Run *run, Sources *sources, const Model *model, const char *name, bool trusted);
-/* NULL past the last. */
+bool sources_add_scores(Run *run, Sources *sources, const char *const *columns, size_t count, const char *name,
+                        bool trusted);
+/* NULL past the last, and for scores. */
 const Model *sources_model(const Sources *sources, size_t index);
 /* Files, and folders of them. A source is named after its file, without the folders. */
 bool sources_load(Run *run, Sources *sources, const char *const *paths, size_t count, bool trusted);
