@@ -92,6 +92,7 @@ def _of_linear_model(estimator: Any) -> _Expansion:
     if is_regressor(estimator):
         return _Expansion(weights, None, None, np.ones(1), -offsets, options | {"type": "epsilon_svr"})
     count = len(estimator.classes_)
+    options["probability"] = isinstance(estimator, linear_model.LogisticRegression)  # its decisions are log odds
     if count == 2:
         weights, offsets = np.vstack([0 * weights, weights]), np.append(0, offsets)
     first, second = np.triu_indices(count, 1)

@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
 import joblib
@@ -10,7 +10,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._data import Array, Dataset, dense
+from ._called import CalledSource, scores_of, with_scores
+from ._data import Array, dense
 from ._fitted import FittedModel
 from ._frames import Layout, read_table
 from ._inputs import ARRAYS, Inputs, prepare
@@ -29,7 +30,8 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
     _type: ClassVar[str]  # as the library names it
 
     # For the types that lack these parameters.
-    trust = keep = tune = probability = _warns_of_pickling = False
+    trust = tune = probability = _warns_of_pickling = False
+    keep: bool | None = None
     blend: int | None = None
     C: float | None = None
     nu: float | None = None
@@ -39,12 +41,15 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
 
     kernel: Any
     sources: Any
+    method: str | None
     method_params: Mapping[str, Any] | None
     n_jobs: int | None
     verbose: bool
     _layout: Layout
     shape_fit_: tuple[int, ...]
     _training_rows: Any
+    _called: Sequence[CalledSource] = ()
+    _column_names: Any = None  # of X, as the library was told them
 
     def _keep_params(self, given: Mapping[str, Any]) -> None:
         """Takes a constructor's `locals()`."""
@@ -86,6 +91,17 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
 
     # ---- Fitting ----
 
+    def _is_auto(self) -> bool:
+        method = (
+            (self.method_params or {}).get("method", self.method)
+            if isinstance(self.method_params, Mapping)
+            else self.method
+        )
+        has_sources = self.sources is not None and not (
+            isinstance(self.sources, list | tuple | dict) and not self.sources
+        )
+        return bool(method == "auto" or (method is None and has_sources))
+
     def _note_sources(self, sources: Sources) -> None:
         is_blended = int((self.method_params or {}).get("blend", self.blend) or 0) > 1
         self._warns_of_pickling = is_blended and sources.objects_hold_rows()
@@ -122,8 +138,9 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
     # ---- Prediction ----
 
     def _rows(self, X: Any) -> tuple[Handle, int, int]:
+        scores = scores_of(self._called, X)
         if self._reads_table:
-            return read_table(X, None, lib.accgen_sheet_for_model, self._model), len(X), _BRIEF
+            return read_table(X, None, lib.accgen_sheet_for_model, self._model, scores), len(X), _BRIEF
         if hasattr(self, "_layout") and (rows := self._layout.rows(X)):
             return rows, len(X), _BRIEF
         if callable(self.kernel):
@@ -136,7 +153,7 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"X has {X.shape[1]} features, but the model has {self._fewest_features}")
         # With names, the library fills in the columns that only a source had.
         names = self.feature_names_in_ if is_named and self.sources is not None else None
-        return Dataset(X, columns=names), X.shape[0], X.size
+        return with_scores(X, scores, self._column_names if scores else names), X.shape[0], X.size
 
     def _predict(self, X: Any, output: int) -> Array:
         """Labels, decisions or probabilities, in the model's own order."""

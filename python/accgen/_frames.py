@@ -53,21 +53,28 @@ def needs_reading(X: Any, sources: list[ModelView]) -> bool:
     tables = [table for model in sources if (table := model.columns())]
     if not tables or sparse.issparse(X):
         return False
-    names, columns = _named_columns(X)
+    names = _named_columns(X)[0]
     known = {column.name.lower(): column.role for table in tables for column in table}
     roles = [known.get(name.lower()) for name in names]
     if not any(role is not None for role in roles):
         return False
     is_picked_from = not hasattr(X, "columns") and None in roles
+    return is_picked_from or CATEGORY in roles or has_text_or_gaps(X)
+
+
+def has_text_or_gaps(X: Any) -> bool:
     try:
-        return is_picked_from or CATEGORY in roles or any(np.isnan(column.astype(float)).any() for column in columns)
+        return any(column.dtype.kind in "US" or np.isnan(column.astype(float)).any() for column in _columns_of(X)[1])
     except (TypeError, ValueError):
         return True
 
 
-def read_table(X: Any, y: Any, follow: Callable[[Handle, Any], None], guide: Any, **settings: str) -> Rows:
+def read_table(
+    X: Any, y: Any, follow: Callable[[Handle, Any], None], guide: Any, scores: Any = None, **settings: str
+) -> Rows:
     """`follow` is one of the library's calls that tell a sheet what to expect. y may be None."""
     names, columns = _named_columns(X)
+    names, columns = [*names, *(scores or {})], [*columns, *(scores or {}).values()]
     if y is None:
         return _read_cells(follow, guide, names, columns, **settings)
     if len(y) != len(columns[0]):

@@ -45,7 +45,8 @@ def estimator_for(sources: Any, params: dict[str, Any]) -> Any:
     with warnings.catch_warnings():  # the fit gives them
         warnings.simplefilter("ignore")
         loaded = Sources(sources)
-    first = loaded.models[0].type() if loaded.models else "c_svc"
+    predicts_values = loaded.called and not hasattr(loaded.called[0].estimator, "classes_")
+    first = loaded.models[0].type() if loaded.models else "epsilon_svr" if predicts_values else "c_svc"
     kind = SVC if first.endswith("svc") else SVR if first.endswith("svr") else OneClassSVM
     return kind(sources=sources, **params)
 

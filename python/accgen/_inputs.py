@@ -10,9 +10,10 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d, validate_data
 
+from ._called import scores_of, with_scores
 from ._convert import kernel_options
 from ._data import Array, Dataset, Rows, dense, label_text
-from ._frames import needs_reading, read_table
+from ._frames import has_text_or_gaps, needs_reading, read_table
 from ._library import lib
 from ._sources import Sources
 
@@ -37,7 +38,7 @@ def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
         "tolerance": estimator.tol,
         "cache": estimator.cache_size,
         "shrinking": bool(estimator.shrinking),
-        "probability": hasattr(estimator, "predict_proba"),
+        "probability": not isinstance(estimator.probability, str) and bool(estimator.probability),
         "max_iterations": 0 if estimator.max_iter == -1 else estimator.max_iter or 1,
         "threads": estimator._threads(),
         "seed": seed if isinstance(seed, numbers.Integral) else check_random_state(seed).randint(2**31),
@@ -49,7 +50,7 @@ def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
         "method": estimator.method,
         "scale": estimator.scale,
         "blend": estimator.blend,
-        "keep": bool(estimator.keep) or None,
+        "keep": None if estimator.keep is None else bool(estimator.keep),
         "tune": bool(estimator.tune) or None,
     }
     options |= estimator.method_params or {}
@@ -86,15 +87,27 @@ def _weigh(estimator: Any, data: Rows, classes: Array, y: Array, sample_weight: 
         present = np.bincount(y, weights) * factors != 0
         codes = data.codes()[np.unique(y, return_index=True)[1]]
         options["weight"] = dict(zip(codes[present], factors[present], strict=True))
-    if np.count_nonzero(np.bincount(y, weights) * factors) < 2 and not options.get("keep"):
+    keeps = options.get("keep", estimator.sources is not None and estimator._is_auto())
+    if np.count_nonzero(np.bincount(y, weights) * factors) < 2 and not keeps:
         raise ValueError("The number of classes has to be greater than one; got 1 class")
     return factors
 
 
-def open_sources(estimator: Any, X: Any) -> Sources:
+def _is_table(estimator: Any, X: Any, sources: Sources) -> bool:
+    if callable(estimator.kernel) or estimator.kernel == "precomputed" or sparse.issparse(X):
+        return False
+    if needs_reading(X, sources.models):
+        return True
+    if hasattr(X, "columns"):
+        return bool(estimator._is_auto()) and (not sources.models or has_text_or_gaps(X))
+    return bool(sources.called) and has_text_or_gaps(X)
+
+
+def open_sources(estimator: Any, X: Any, *, may_call: bool = True) -> Sources:
     """Also settles whether X is read as a table, and if so records its columns."""
-    sources = Sources(estimator.sources, trusted=bool((estimator.method_params or {}).get("trust", estimator.trust)))
-    estimator._reads_table = not callable(estimator.kernel) and needs_reading(X, sources.models)
+    trusted = bool((estimator.method_params or {}).get("trust", estimator.trust))
+    sources = Sources(estimator.sources, trusted=trusted, may_call=may_call)
+    estimator._called, estimator._reads_table = sources.called, _is_table(estimator, X, sources)
     if estimator._reads_table:
         validate_data(estimator, X, skip_check_array=True)
         estimator._is_sparse, estimator.shape_fit_ = False, np.shape(X)
@@ -134,18 +147,20 @@ class Inputs(NamedTuple):
 
 def _table_rows(estimator: Any, X: Any, y: Any, follow: Any, guide: Any) -> tuple[Rows, Labels]:
     y = None if estimator._type == "one_class" else column_or_1d(y)
-    return read_table(X, y, follow, guide, type=estimator._type), Labels.of(estimator, y)
+    scores = scores_of(estimator._called, X)
+    return read_table(X, y, follow, guide, scores, type=estimator._type), Labels.of(estimator, y)
 
 
 def further_rows(estimator: Any, X: Any, y: Any, like: Rows) -> Rows:
     """Labelled rows in the columns that the estimator has seen."""
     if estimator._reads_table:
         return _table_rows(estimator, X, y, lib.accgen_sheet_like_dataset, like)[0]
-    X, y = validate_data(estimator, X, y, reset=False, **ARRAYS)
-    return Dataset(X, *Labels.of(estimator, y), getattr(estimator, "feature_names_in_", None))
+    x, y = validate_data(estimator, X, y, reset=False, **ARRAYS)
+    return with_scores(x, scores_of(estimator._called, X), estimator._column_names, *Labels.of(estimator, y))
 
 
 def _array_rows(estimator: Any, X: Any, y: Any, sources: Sources) -> tuple[Rows, Labels]:
+    scores = scores_of(sources.called, X)
     if callable(estimator.kernel):
         estimator._training_rows, given_shape = X, X.shape if hasattr(X, "shape") else (len(X),)
         X = dense(estimator.kernel(X, X))
@@ -162,7 +177,8 @@ def _array_rows(estimator: Any, X: Any, y: Any, sources: Sources) -> tuple[Rows,
     estimator._is_sparse = sparse.issparse(X)
     estimator.shape_fit_ = given_shape if callable(estimator.kernel) else X.shape
     names = getattr(estimator, "feature_names_in_", None)
-    data = Dataset(X, *labels, names)
+    estimator._column_names = sources.column_names(X.shape[1]) if scores and names is None else names
+    data = with_scores(X, scores, estimator._column_names, *labels)
     sources.check_columns(X, has_names=names is not None, any_columns=estimator.method == "hmca")
     return data, labels
 
@@ -173,7 +189,9 @@ def prepare(estimator: Any, X: Any, y: Any, sample_weight: Any, privileged: Any 
         data, (positions, classes) = _table_rows(estimator, X, y, lib.accgen_sheet_with_sources, sources)
     else:
         data, (positions, classes) = _array_rows(estimator, X, y, sources)
-    options = options_of(estimator, len(sources.models) > 0 and privileged is None)
+    options = options_of(estimator, bool(sources.models or sources.called) and privileged is None)
+    if sources.called and not sources.models and not estimator._is_sparse:  # nothing else shows the columns' units
+        options.setdefault("scale", "standard")
     if classes is not None and positions is not None:
         estimator.class_weight_ = _weigh(estimator, data, classes, positions, sample_weight, options)
     elif sample_weight is not None:

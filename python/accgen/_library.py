@@ -59,6 +59,7 @@ _SIGNATURES = """
     model_type:sp model_category:spnn model_missing_code:spn export_onnx:ipsipNp export_c:ipssipNp
     dataset_declare_columns:ipnpNpDp dataset_set_labels:ipDp importance:ippppp
     sheet_with_sources:-pp sheet_for_unlabelled:-pp sheet_like_dataset:-pp
+    sources_add_scores:ippnsip
     sources_new:ipp sources_add:ippsip sources_load:ippnipp sources_model:ppn sources_free:-p
     sheet_new:iscpp sheet_for_model:-pp sheet_add:ippnnp sheet_take:ipippp sheet_free:-p
     train:ippppp model_to_bytes:ipppp model_from_bytes:isnppp output_bytes:ppN output_free:-p

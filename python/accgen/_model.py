@@ -17,7 +17,8 @@ PathLike = str | os.PathLike[str]
 KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
 
 
-SCALINGS = ("none", "range", "standard", "log", "unit")
+SCALINGS = ("none", "range", "standard", "log", "unit", "log_probability", "logit")
+LEAST_SCORE = 0.001  # a probability is taken to be this far from 0 and 1
 NUMBER, CATEGORY, LABEL = range(3)
 
 
@@ -32,6 +33,8 @@ class Scaling(NamedTuple):
         x = dense(X)
         if self.kind == "log":
             x = np.sign(x) * np.log1p(abs(x))
+        if self.kind in ("log_probability", "logit"):
+            x = np.log(np.maximum(x, LEAST_SCORE) / (np.maximum(1 - x, LEAST_SCORE) if self.kind == "logit" else 1))
         if self.kind == "unit":
             x = x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-300)
         return np.asarray((x - self.centres) / self.spreads)

@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
+from ._called import CalledSource, is_callable_source
 from ._convert import KERNEL_MODELS, LINEAR_MODELS, converted
-from ._data import Array, dense
+from ._data import Array, dense, usual_names
 from ._library import Handle, Options, call, lib, strings
-from ._model import Model, ModelView, existing, feature_count
+from ._model import NUMBER, Model, ModelView, existing, feature_count
 from ._table import explanation
 
 
@@ -28,6 +31,35 @@ def _steps(source: Any) -> list[Any]:
     if not isinstance(source, Pipeline):
         return [source]
     return [inner for _, step in source.steps if step not in (None, "passthrough") for inner in _steps(step)]
+
+
+def _check_source(name: str, source: Any) -> None:
+    if not is_callable_source(source):
+        raise TypeError(
+            f"{name} is a {type(source).__name__}, and must be a path, or a fitted estimator with predict_proba, "
+            "decision_function or predict"
+        )
+    estimator = _steps(source)[-1]
+    try:
+        if isinstance(estimator, BaseEstimator):
+            check_is_fitted(estimator)
+    except NotFittedError:
+        raise NotFittedError(
+            f"{name} is not fitted. In a parameter grid, wrap each source in FrozenEstimator"
+        ) from None
+
+
+def _copied(name: str, source: Any) -> Model:
+    """Raises TypeError if no model can have the source's function."""
+    *steps, estimator = _steps(source)
+    is_ours = hasattr(type(estimator), "_is_one_expansion")
+    if estimator._called if is_ours else not isinstance(estimator, KERNEL_MODELS + LINEAR_MODELS):
+        raise TypeError(
+            f"{name} is a {type(estimator).__name__} that can only be called, which takes labelled rows. Here it must "
+            "be an SVM such as SVC or SVR, a linear model such as LogisticRegression, a pipeline over one, or a path"
+        )
+    model: Model = estimator._model if is_ours and not steps else converted(estimator, steps)
+    return model
 
 
 def _check_scaled_once(name: str, model: ModelView, estimator: Any, x: Any) -> None:
@@ -56,10 +88,12 @@ class Sources(Handle):
 
     free = lib.accgen_sources_free
 
-    def __init__(self, given: Any, *, trusted: bool = False) -> None:
+    def __init__(self, given: Any, *, trusted: bool = False, may_call: bool = True) -> None:
         super().__init__()
+        self._may_call = may_call
         self.trust, self.labels = int(trusted), list[object]()
         self.models: list[ModelView] = []
+        self.called: list[CalledSource] = []
         self._origins: list[tuple[str, Any]] = []  # per model: its name, and the estimator or None
         call(lib.accgen_sources_new, self.out)
         if not isinstance(given, dict):
@@ -72,25 +106,29 @@ class Sources(Handle):
                 options.run(lib.accgen_sources_load, self, strings([existing(source)]), 1, self.trust, options)
             else:
                 self._add(str(key), source)
-            while address := lib.accgen_sources_model(self, len(self.models)):
+            while address := lib.accgen_sources_model(self, len(self.models) + len(self.called)):
                 self.models.append(ModelView(address))
                 self._origins.append((os.fspath(source), None) if is_path else (str(key), source))
 
     def _add(self, name: str, source: Any) -> None:
-        *steps, estimator = _steps(source)
-        is_ours = hasattr(type(estimator), "_is_one_expansion")
-        if not is_ours and not isinstance(estimator, KERNEL_MODELS + LINEAR_MODELS):
-            raise TypeError(
-                f"{name} is a {type(estimator).__name__}, and must be a fitted SVM such as SVC or SVR, a linear model "
-                "such as LogisticRegression or Ridge, a pipeline or search over one, or a path. "
-                "For any other model, pass an SVM that is fitted to its predictions"
-            )
-        if not hasattr(estimator, "intercept_"):
-            raise NotFittedError(f"{name} is not fitted. In a parameter grid, wrap each source in FrozenEstimator")
-        model: Model = estimator._model if is_ours and not steps else converted(estimator, steps)
-        self.labels.extend(getattr(estimator, "classes_", ()))
-        self.borrowed.append(model)
-        call(lib.accgen_sources_add, self, model, strings([name])[0], self.trust)
+        _check_source(name, source)
+        self.labels.extend(getattr(_steps(source)[-1], "classes_", ()))
+        try:
+            model = _copied(name, source)
+        except TypeError:
+            if not self._may_call or getattr(_steps(source)[-1], "kernel", None) == "precomputed":
+                raise
+            self.called.append(CalledSource(name, source))
+            headings = self.called[-1].headings()
+            call(lib.accgen_sources_add_scores, self, strings(headings), len(headings), strings([name])[0], self.trust)
+        else:
+            self.borrowed.append(model)
+            call(lib.accgen_sources_add, self, model, strings([name])[0], self.trust)
+
+    def column_names(self, count: int) -> list[str]:
+        """For an array that gains columns of scores: a source's own names, so that its columns still match."""
+        named = ([column.name for column in model.columns() if column.role == NUMBER] for model in self.models)
+        return next((names for names in named if len(names) == count and all(names)), usual_names(count))
 
     def objects_hold_rows(self) -> bool:
         """Whether a pickle of the sources would: a path is pickled as its name."""

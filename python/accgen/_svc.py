@@ -18,7 +18,9 @@ Self = TypeVar("Self", bound="Classifier")
 
 
 def _has_probabilities(estimator: "Classifier") -> bool:
-    if isinstance(estimator.probability, str) or not estimator.probability:
+    is_asked = not isinstance(estimator.probability, str) and estimator.probability
+    is_given = estimator._is_auto() and (not hasattr(estimator, "_model") or len(estimator._model.part("sigmoid_a")))
+    if not is_asked and not is_given:
         raise AttributeError("predict_proba is not available when probability=False")
     return True
 
@@ -40,7 +42,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self.classes_ = labels[self._order.classes]
 
     def _adopt_trained(self, model: Model, given: Inputs) -> None:
-        classes, keeps = given.classes, given.options.get("keep")
+        classes = given.classes
+        keeps = given.options.get("keep") or len(model.codes()) > len(classes)
         labels = model.labels([*given.sources.labels, *classes] if keeps else classes)
         self._adopt(model, labels.astype(classes.dtype) if len(labels) <= len(classes) and not keeps else labels)
         factors = dict(zip(map(label_text, classes), self.class_weight_, strict=True))
@@ -82,7 +85,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return np.asarray(votes + confidence / (3 * (np.abs(confidence) + 1)))
 
     def predict(self, X: Any) -> Array:
-        """The class with most votes, which near a boundary may not be the most probable one."""
+        """The most probable class under "auto". Else that with most votes, which near a boundary may be another."""
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
         if self.break_ties and len(getattr(self, "classes_", ())) > 2:
@@ -113,18 +116,19 @@ class SVC(Classifier):
     C, gamma : default=None
         Without sources None is 1.0 and "scale". With them the method "auto" chooses. `C_` and `gamma_` hold the result.
     sources : estimator, path, or list or dict of them, default=None
-        Fitted SVMs or linear classifiers, alone or behind imputers, scalers and one-hot encoders; fitted searches over
-        those; model files, or folders of them. A dict names them. They survive `clone`.
+        Fitted classifiers of any kind, model files, or folders of them. A dict names them. They survive `clone`. SVMs
+        and linear models are copied into the new model, and any other is called whenever that predicts.
     trust : bool, default=False
         The sources are known to be related: few rows cannot vote them out, though clear evidence can.
-    keep : bool, default=False
-        Keeps the classes that only the sources know.
+    keep : bool, default=None
+        Whether to keep the classes that only the sources know. With None, "auto" keeps those of the sources it uses.
     tune : bool, default=False
         Chooses whichever of C and gamma is None by cross-validation. The method "auto" always does.
     blend : int, default=None
         Makes each vector the mean of at least this many rows, so that the model holds no row. Share it with `save`.
     method : str, default=None
         "auto" with sources, else "none". Also "accgen", "asvm", "pmt", "mmkt", "greedytl", "mtsvm", "hmca", "svmplus".
+        "auto" always has `predict_proba`, and takes frames with text and gaps.
     method_params : dict, default=None
         Any of the library's options, such as `{"map": {"elk": "deer"}}`. They overrule the other parameters.
     scale : {"none", "range", "standard", "log", "unit"}, default=None
@@ -166,7 +170,7 @@ class SVC(Classifier):
         scale: str | None = None,
         n_jobs: int | None = None,
         trust: bool = False,
-        keep: bool = False,
+        keep: bool | None = None,
         tune: bool = False,
         blend: int | None = None,
     ) -> None:

@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder
 from sklearn.utils.extmath import safe_sparse_dot
 
 from ._data import Array
-from ._model import CATEGORY, KERNELS, LABEL, NUMBER, Column, Model
+from ._model import CATEGORY, KERNELS, LABEL, LEAST_SCORE, NUMBER, Column, Model
 
 
 def _function(function: Any, example: Any, **arguments: Any) -> Any:
@@ -38,11 +38,26 @@ def _signed_log(width: int) -> list[Any]:
     ]
 
 
+def _log_odds(width: int, *, against_rest: bool) -> list[Any]:
+    """log(p), less log(1 - p) if it is against the rest."""
+    row, identity, ones = np.zeros((1, width)), np.eye(width), np.ones(width)
+    return [
+        _function(safe_sparse_dot, row, b=np.hstack([identity, -identity]), dense_output=True),
+        _standardiser(np.append(0 * ones, -ones), np.tile(ones, 2)),
+        _function(np.clip, np.tile(row, 2), a_min=LEAST_SCORE, a_max=None),
+        _function(np.log, np.tile(ones, (1, 2))),
+        _function(np.dot, np.tile(row, 2), b=np.vstack([identity, -identity * against_rest])),
+    ]
+
+
 def _scaling_steps(model: Model, term: int, width: int, order: Array) -> list[Any]:
     kind, centres, spreads = model.scaling(width, term)
     if kind in ("none", "unit"):
         return [Normalizer().fit(np.zeros((1, width)))] * (kind == "unit")
-    return [*(_signed_log(width) if kind == "log" else []), _standardiser(centres[order], spreads[order])]
+    steps = _signed_log(width) if kind == "log" else []
+    if kind in ("log_probability", "logit"):
+        steps = _log_odds(width, against_rest=kind == "logit")
+    return [*steps, _standardiser(centres[order], spreads[order])]
 
 
 def _applied(steps: list[Any], x: Array) -> Array:

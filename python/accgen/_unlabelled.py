@@ -25,6 +25,7 @@ from ._without_classes import SVR
 def _array_rows(estimator: SVC, X: Any, sources: Sources) -> Rows:
     X = validate_data(estimator, X, **ARRAYS)
     names = getattr(estimator, "feature_names_in_", None)
+    estimator._column_names = names
     estimator._is_sparse, estimator.shape_fit_ = sparse.issparse(X), X.shape
     sources.check_columns(X, has_names=names is not None)
     return Dataset(X, columns=names)
@@ -33,7 +34,7 @@ def _array_rows(estimator: SVC, X: Any, sources: Sources) -> Rows:
 def check(model: Any, X: Any, *, random_state: int = 0) -> Table:
     """Tests whether X has drifted from the rows that the model was trained on. `summary["drifted"]` says so.
 
-    The rows are the columns that moved most. `model` is anything that can be a source.
+    The rows are the columns that moved most. `model` is a path, or any source that need not be called.
     """
     if isinstance(model, str | os.PathLike):
         model = load(model)
@@ -43,7 +44,7 @@ def check(model: Any, X: Any, *, random_state: int = 0) -> Table:
         check_is_fitted(model)
         handle, data = model._model, model._rows(X)[0]
     else:
-        sources = Sources({"the model": model})
+        sources = Sources({"the model": model}, may_call=False)
         handle = sources.models[0]
         is_table = needs_reading(X, sources.models)
         data = read_table(X, None, lib.accgen_sheet_for_model, handle) if is_table else _array_rows(SVC(), X, sources)
@@ -56,7 +57,7 @@ class _Inputs:
     def __init__(self, estimator: SVC, X: Any, X_labelled: Any, y_labelled: Any) -> None:
         if (X_labelled is None) != (y_labelled is None):
             raise ValueError("give both X_labelled and y_labelled, or neither")
-        self.sources = open_sources(estimator, X)
+        self.sources = open_sources(estimator, X, may_call=False)
         if estimator._reads_table:
             self.data = read_table(X, None, lib.accgen_sheet_for_unlabelled, self.sources)
         else:

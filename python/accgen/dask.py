@@ -62,7 +62,7 @@ class _InRounds(Estimator):
     gamma: Any
     scale: str | None
 
-    def _sample(self, blocks: list[Any], template: Any, is_weighted: bool) -> tuple[Any, dict[Any, float]]:
+    def _sample(self, blocks: list[Any], template: Any) -> tuple[Any, dict[Any, float]]:
         """Returns the shares of rows to take, and each class's factor."""
         return self.sample_size / sum(dask.compute(*map(dask.delayed(_count), blocks))), {}
 
@@ -86,7 +86,7 @@ class _InRounds(Estimator):
             raise ValueError("sample_size and rows_per_block must be 1 or more")
         blocks, shape = _blocks.labelled_blocks(X, y, sample_weight)
         template = self._template(blocks, X, shape[1])
-        shares, factors = self._sample(blocks, template, sample_weight is not None)
+        shares, factors = self._sample(blocks, template)
         found = dask.persist(*(dask.delayed(_blocks.evenly_spaced)(block, _as_is(shares)) for block in blocks))
         n_sampled = sum(dask.compute(*map(dask.delayed(_count), found)))
 
@@ -175,12 +175,10 @@ class SVC(_InRounds, _svc.SVC):
         _svc.SVC.__init__(self)
         self._keep_params(locals())
 
-    def _sample(self, blocks: list[Any], template: Any, is_weighted: bool) -> tuple[Any, dict[Any, float]]:
+    def _sample(self, blocks: list[Any], template: Any) -> tuple[Any, dict[Any, float]]:
         labels, sizes = zip(*dask.compute(*map(dask.delayed(_blocks.class_counts), blocks)), strict=True)
         classes, positions = np.unique(np.concatenate(labels), return_inverse=True)
         counts, rule = np.bincount(positions, np.concatenate(sizes)), self.class_weight
-        if rule is None and self.sources is not None and not is_weighted:  # as auto does
-            rule = "balanced"
         metric = "balanced" if rule == "balanced" else "accuracy"
         template.set_params(class_weight=None, method_params={"metric": metric})
         shares = np.maximum(self.sample_size / counts.sum(), self.sample_size / (10 * len(classes) * counts))

@@ -25,7 +25,7 @@ def python(program, **more):
 
 def test_a_pickle_loads_in_a_new_process():
     x, y = blobs(0)
-    model = SVC(sources=SVC().fit(*blobs(1))).fit(x, y)
+    model = SVC(sources=SVC().fit(*blobs(1)), method_params={"svm_share": 1}).fit(x, y)
     Path("pickle").write_bytes(pickle.dumps((model, x)))
     out = python(
         "model, x = pickle.load(open('pickle', 'rb')); "

@@ -124,9 +124,10 @@ def test_an_imputer_on_arrays_is_a_source():
         make_pipeline(make_column_transformer((StandardScaler(), [0]), (RobustScaler(), [0])), svm.SVC()),
     ],
 )
-def test_other_sources_are_told_what_to_pass(source):
-    with pytest.raises(TypeError, match="pass"):
-        accgen.SVC(sources=source.fit(X, Y)).fit(*OWN)
+def test_other_sources_are_called_unless_there_are_no_labels(source):
+    assert "source 0:P(1)" in accgen.SVC(sources=source.fit(X, Y), trust=True).fit(*OWN).explain().summary["needs"]
+    with pytest.raises(TypeError, match=r"pass|takes labelled rows"):
+        accgen.adapt(X, source)
 
 
 def test_parameters_and_method_params_agree():
@@ -136,7 +137,7 @@ def test_parameters_and_method_params_agree():
         accgen.SVC(sources=source, **given).fit(OWN[0][rows], OWN[1][rows])
         for given in (params, {"method_params": params})
     )
-    assert np.array_equal(first.dual_coef_, second.dual_coef_)
+    assert np.array_equal(first.predict_proba(X), second.predict_proba(X))
     assert (first.classes_.tolist(), first.explain().summary["raw_rows"]) == ([1, 2, 3], 0)
     with pytest.warns(UserWarning, match="Share it with save"):
         pickle.dumps(second)

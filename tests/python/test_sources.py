@@ -54,6 +54,7 @@ def test_sparse_sources_files_and_folders_give_what_the_command_gives():
     for given in (source, "models", [Path("models/a")]):
         model = SVC(sources=given, **OVO).fit(*OWN)
         assert model.decision_function(TEST[0]) == pytest.approx(expected, abs=1e-9)
+    model = SVC(sources=source, method_params={"svm_share": 1}).fit(*OWN)
     assert (model.support_ == -1).sum() == model.explain().summary["carried_vectors"] > 0
     assert np.array_equal(model.support_vectors_[model.support_ >= 0], OWN[0][model.support_[model.support_ >= 0]])
     assert SVC(sources=svm.SVC().fit(sparse.csr_matrix(OLD[0]), OLD[1])).fit(*OWN).score(*TEST) > SVC().fit(*OWN).score(
@@ -71,8 +72,8 @@ def test_sources_survive_clones_and_searches():
 
 
 def test_what_is_no_source_is_refused_with_the_way_out():
-    with pytest.raises(TypeError, match=r"PCA.*pipe\[:-1\].*pipe\[-1\]"):
-        SVC(sources=make_pipeline(PCA(20), svm.SVC()).fit(*OLD)).fit(*OWN)
+    with pytest.raises(TypeError, match="PCA, and must be a path, or a fitted estimator with predict_proba"):
+        SVC(sources=PCA(20).fit(*OLD)).fit(*OWN)
     with pytest.raises(NotFittedError):
         SVC(sources=[svm.SVC()]).fit(*OWN)
     with pytest.raises(ValueError, match="X has 20 features, but source 0 has 5"):

@@ -12,6 +12,9 @@ from helpers import ACCGEN, ROOT, accgen, run
 
 HERE = Path(__file__).parent
 
+# CHANGELOG.md has the upgrade step for each.
+CHANGED_OPTIONS, CHANGED_ARGUMENTS = {"keep"}, {"KEYWORD_ONLY keep False"}
+
 
 @pytest.fixture(params=sorted(HERE.glob("*.json")), ids=lambda path: path.stem)
 def release(request):
@@ -39,7 +42,8 @@ def test_options_keep_their_names_choices_and_defaults(release):
     now = surface.options(ROOT)
     for name, old in release["options"].items():
         assert set(old["choices"]) <= set(now[name]["choices"]), name
-        assert now[name]["default"] == old["default"] or " " in old["default"], name  # a rule may be reworded
+        is_rule = " " in old["default"]  # which may be reworded
+        assert now[name]["default"] == old["default"] or is_rule or name in CHANGED_OPTIONS, name
 
 
 def test_flags_are_still_listed_and_taken(release):
@@ -64,7 +68,7 @@ def test_python_keeps_its_names_and_arguments(release):
     for name, old in release["python"].items():
         positional = [each for each in old if each.startswith("POSITIONAL")]
         assert now[name][: len(positional)] == positional, name
-        assert set(old) <= set(now[name]), name
+        assert set(old) - CHANGED_ARGUMENTS <= set(now[name]), name
         assert all(len(each.split()) > 2 or each.startswith("VAR_") for each in set(now[name]) - set(old)), name
     assert set(release["attributes"]) <= set(surface.attributes())
 
