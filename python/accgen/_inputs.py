@@ -190,8 +190,6 @@ def prepare(estimator: Any, X: Any, y: Any, sample_weight: Any, privileged: Any 
     else:
         data, (positions, classes) = _array_rows(estimator, X, y, sources)
     options = options_of(estimator, bool(sources.models or sources.called) and privileged is None)
-    if sources.called and not sources.models and not estimator._is_sparse:  # nothing else shows the columns' units
-        options.setdefault("scale", "standard")
     if classes is not None and positions is not None:
         estimator.class_weight_ = _weigh(estimator, data, classes, positions, sample_weight, options)
     elif sample_weight is not None:

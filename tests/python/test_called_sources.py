@@ -5,11 +5,13 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import blobs
+from helpers import ROOT, blobs
 from scipy import sparse
 from sklearn import svm
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.datasets import load_svmlight_file
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Perceptron, Ridge
@@ -102,3 +104,16 @@ def test_auto_takes_a_frame_with_text_and_gaps():
     plain = LogisticRegression().fit(x[:, :1], y).score(u[:, :1], v)
     assert model.score(frame(u), v) >= plain
     assert model.predict_proba(frame(u)).sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("kind", [LogisticRegression(tol=0.01), RandomForestClassifier(30, random_state=0)], ids=type)
+def test_one_row_of_each_vowel_is_not_overruled_by_other_speakers(kind):
+    x, y, speakers = load_svmlight_file(ROOT / "examples" / "vowels" / "vowels.svm", query_id=True)
+    x, gains = x.toarray(), []
+    for speaker in np.unique(speakers)[:4]:
+        source = clone(kind).fit(x[speakers != speaker], y[speakers != speaker])
+        rows, labels = x[speakers == speaker], y[speakers == speaker]
+        first = np.unique(labels, return_index=True)[1]
+        models = accgen.SVC(sources=source), accgen.SVC(method="auto")
+        gains.append(np.subtract(*(model.fit(rows[first], labels[first]).score(rows, labels) for model in models)))
+    assert np.mean(gains) > -0.03

@@ -21,6 +21,7 @@ static const double MOST_UNGUIDED = 0.9;
 
 /* An SVM to which a useful guide gave no rows starts behind, as if the guide held this far. */
 static const double HOLDING_WITHOUT_ROWS = 0.3;
+static const double MOST_UNPROVEN_SHARE = 0.6;
 
 typedef struct {
     Domains domains; /* first, as it is the plan's context */
@@ -172,6 +173,19 @@ static double fixed_share(const Settings *settings, const Guide *guide) {
     return isnan(share) && asks_for_svm && !guide->lead ? 1 : share;
 }
 
+/* With a row or two in each class, nothing shows how closely a class keeps to its rows. The SVM, which fits them all,
+ * then has a say as far as the guide does not. */
+static void set_share_prior(const Plan *plan, Candidates *candidates) {
+    Update *update = &candidates->update;
+    size_t n_own = 0;
+    for (size_t c = 0; c < plan->n_own_classes; c++)
+        n_own += plan_own_size(plan, c);
+    if (n_own == plan->count)
+        update->holding = fmax(update->holding, HOLDING_WITHOUT_ROWS * (1 - update->unguided));
+    if (n_own <= 2 * plan->n_own_classes)
+        update->least_share = fmin(MOST_UNPROVEN_SHARE, 2 * candidates->guide.error);
+}
+
 static bool finish(Run *run, const Plan *plan, const Fitted *fitted, Model *model) {
     const Choice *choice = plan->context;
     return candidates_combine(run, &choice->request, &choice->candidates, plan, fitted, model);
@@ -191,12 +205,7 @@ static bool plan_update(Run *run, Arena *arena, const Request *request, Plan *pl
     if (plan->classes.count > 1 && (guide->lead || candidates->svm_share != 1) &&
         !update_fit(run, arena, request, &candidates->own, guide, &candidates->update))
         return false;
-    size_t n_carried = plan->count;
-    for (size_t c = 0; c < plan->n_own_classes; c++)
-        n_carried -= plan_own_size(plan, c);
-    if (n_carried == 0)
-        candidates->update.holding =
-            fmax(candidates->update.holding, HOLDING_WITHOUT_ROWS * (1 - candidates->update.unguided));
+    set_share_prior(plan, candidates);
     record_guides(choice, plan);
     return request->in_fold ||
            divergences_measure(run, arena, plan, match_sources(run, arena, request, &plan->classes), &(Divergences){0});

@@ -287,6 +287,18 @@ static void weigh_shares(const Request *request, const Support *support, const R
         guide->shares[s] /= total;
 }
 
+static double error_of(const Plan *own, const double *values) {
+    size_t n_classes = own->classes.count, errors = 0;
+    for (size_t row = 0; row < own->count; row++) {
+        size_t c = class_of_row(own->classes.starts, row);
+        bool errs = false;
+        for (size_t other = 0; other < own->n_own_classes; other++)
+            errs |= other != c && (c < other ? 1 : -1) * values[coefficient_index(n_classes, row, c, other)] < 0;
+        errors += errs;
+    }
+    return (double)errors / (double)own->count;
+}
+
 bool guide_form(Run *run, Arena *arena, const Request *request, const Plan *own, const Support *support, Guide *guide) {
     size_t n_sources = request->n_sources, n_classes = own->classes.count, entries = own->count * row_width(n_classes);
     *guide = (Guide){arena_array(arena, n_sources, sizeof(Model)),
@@ -294,8 +306,7 @@ bool guide_form(Run *run, Arena *arena, const Request *request, const Plan *own,
                      arena_array(arena, n_sources, sizeof(double)),
                      arena_array(arena, pair_count(n_classes), sizeof(bool)),
                      arena_array(arena, entries, sizeof(double)),
-                     NULL,
-                     true};
+                     .is_log_odds = true};
     const Ranked *order = sources_by_content(arena, request->sources, n_sources);
     double *values = arena_buffer(arena, n_sources ? entries : 0, sizeof *values);
     const Match *matches = match_sources(run, arena, request, &own->classes);
@@ -320,5 +331,6 @@ bool guide_form(Run *run, Arena *arena, const Request *request, const Plan *own,
             }
         }
     }
+    guide->error = error_of(own, guide->values);
     return true;
 }

@@ -22,6 +22,7 @@ typedef struct {
     double *shares;                 /* per source: its share in all of it */
     bool *covers;                   /* per pair */
     double *values;                 /* by pair_entry */
+    double error;                   /* the part of the rows that it takes for another class in some pair */
     const Source *lead;             /* the one with the greatest share, or NULL if there is no guide */
     bool is_log_odds;               /* as the sources gave them, and not by a slope that was fitted here */
     bool is_trusted, is_same_place; /* the latter is the lead's */

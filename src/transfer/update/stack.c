@@ -204,7 +204,9 @@ bool stack_fit(Run *run, Arena *arena, const Request *request, const Plan *plan,
         clearness = isnan(clearness) ? update->lead_skill
                                      : ((double)own->count * clearness + SOURCE_SKILL_ROWS * update->lead_skill) /
                                            ((double)own->count + SOURCE_SKILL_ROWS);
-    stack->share = !update ? 1 : isnan(share) ? mean_share(&stacker, clearness, update->holding) : share;
+    stack->share = !update        ? 1
+                   : isnan(share) ? fmax(update->least_share, mean_share(&stacker, clearness, update->holding))
+                                  : share;
     stack->skill = measure_skill(&stacker, stack->share);
     return true;
 }

@@ -11,14 +11,15 @@
 #include "transfer/update/guide.h"
 
 typedef struct {
-    double *factors;   /* per pair: b */
-    Model rest;        /* all that is added to b g, in log odds */
-    double *left_out;  /* by pair_entry: each row's log odds without that row; NaN in a pair of one class */
-    double unguided;   /* the posterior weight of doing without the guide */
-    double inherited;  /* the part of the lead source's rows that stand behind the result */
-    double share_rows; /* the same for the classes' shares, as a number of rows */
-    double holding;    /* the posterior weight of true log odds that need next to no correction */
-    double lead_skill; /* that source's own, or NaN */
+    double *factors;    /* per pair: b */
+    Model rest;         /* all that is added to b g, in log odds */
+    double *left_out;   /* by pair_entry: each row's log odds without that row; NaN in a pair of one class */
+    double unguided;    /* the posterior weight of doing without the guide */
+    double inherited;   /* the part of the lead source's rows that stand behind the result */
+    double share_rows;  /* the same for the classes' shares, as a number of rows */
+    double holding;     /* the posterior weight of true log odds that need next to no correction */
+    double least_share; /* that the SVM should have */
+    double lead_skill;  /* that source's own, or NaN */
     Changes changes;
 } Update;
 
