@@ -3,6 +3,7 @@
 import csv
 import pickle
 import warnings
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -18,7 +19,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.inspection import permutation_importance
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, PolynomialFeatures, RobustScaler, StandardScaler
-from trained_models import CASES, table_model, trained
+from trained_models import CASES, scored_model, table_model, trained
 
 import accgen
 from accgen._library import lib
@@ -40,12 +41,22 @@ def without_accgen(estimator):
 def test_to_sklearn_gives_predicts_answers(case):
     x = trained(case)
     theirs, expected = without_accgen(accgen.load("model").to_sklearn()), predicted("test", "model", "--decision")
-    assert theirs.predict(x) == pytest.approx(expected[:, 0], abs=1e-9)
+    differing = np.sum(np.abs(theirs.predict(x) - expected[:, 0]) > 1e-9)
+    is_by_votes = "class_factors" not in Path("model").read_text()  # else votes may tie, or miss the most probable
+    assert differing <= (0 if is_by_votes else 3)
     values = getattr(theirs, "decision_function", theirs.predict)(x)
     assert values.reshape(len(x), -1) == pytest.approx(expected[:, 1:], abs=1e-9, rel=1e-9)
     if "-b 1" in case and "-s 2" not in case:
         shares = predicted("test", "model", "-b", 1)[:, 1:]
         assert theirs.predict_proba(x) == pytest.approx(shares[:, ::-1] if "two" in case else shares, abs=5e-3)
+
+
+@pytest.mark.parametrize("columns", [1, 3])
+def test_to_sklearn_reads_scores(columns):
+    frame = scored_model(columns)
+    values = without_accgen(accgen.load("model").to_sklearn()).decision_function(frame)
+    expected = predicted("test", "model", "--decision", delimiter=",")[:, 1:]
+    assert np.abs(values.reshape(len(frame), -1)) == pytest.approx(np.abs(expected), abs=1e-9)
 
 
 def test_to_sklearn_reads_a_table():
@@ -118,7 +129,7 @@ def test_an_imputer_on_arrays_is_a_source():
 @pytest.mark.parametrize(
     "source",
     [
-        RandomForestClassifier(2),
+        RandomForestClassifier(30, random_state=0),
         make_pipeline(PolynomialFeatures(1), svm.SVC()),
         make_pipeline(SimpleImputer(add_indicator=True), svm.SVC()),
         make_pipeline(make_column_transformer((StandardScaler(), [0]), (RobustScaler(), [0])), svm.SVC()),
