@@ -5,6 +5,7 @@
 
 #include "base/cells.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -172,6 +173,15 @@ static bool predict_all(Prediction *prediction) {
     return true;
 }
 
+/* Its probabilities were not asked for, so leaving them out needs no word. */
+static bool is_by_auto(Console *console, const accgen_model *model) {
+    accgen_table *table = NULL;
+    bool is_auto =
+        accgen_explain(model, &table, &console->error) == ACCGEN_OK && !isnan(summary_number(table, "svm_share"));
+    accgen_table_free(table);
+    return is_auto;
+}
+
 static bool open_files(Prediction *prediction, const char *data_path, const char *model_path, const char *output_path) {
     Console *console = prediction->console;
     accgen_error *error = &console->error;
@@ -185,7 +195,8 @@ static bool open_files(Prediction *prediction, const char *data_path, const char
         return complain("Model does not support probabiliy estimates: train %s with -b 1", model_path);
     if (prediction->has_threshold && !has_probabilities)
         return complain("--threshold needs probabilities: train %s with -b 1", model_path);
-    if (has_probabilities && !prediction->probabilities && !prediction->has_threshold && !prediction->file.sheet)
+    if (has_probabilities && !prediction->probabilities && !prediction->has_threshold &&
+        !is_by_auto(console, prediction->model))
         console_log(console, "Model supports probability estimates, but disabled in prediction.");
     if (prediction->probabilities && is_regression(accgen_model_type(prediction->model))) {
         log_noise(console, prediction->model, "");

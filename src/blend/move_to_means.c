@@ -90,9 +90,9 @@ static bool replace_terms(Run *run, Arena *arena, const bool *is_replaced, Placi
             model->terms[n_terms++] = whole->terms[t];
     model->n_terms = n_terms;
     model->rho = rho;
-    for (size_t s = 0; s < model->provenance.n_sources; s++)
+    for (size_t s = 0; s < model->provenance.n_sources; s++) /* each keeps its part of the vectors */
         model->provenance.sources[s].held =
-            smaller_size(model->provenance.sources[s].held, model_vectors(model) - count);
+            model->provenance.sources[s].held * model_vectors(model) / model_vectors(whole);
     return run_granted(run, arena);
 }
 

@@ -135,3 +135,8 @@ def test_many_sources_give_no_more_vectors_than_the_limit():
 def test_compare_notices_a_large_source_that_has_seen_the_rows(hospital):
     write("some", "\n".join(Path("old").read_text().splitlines()[:80]))
     assert "No gain can be claimed" in accgen("compare", "--method", "auto", "--from", "source", "some").stdout
+
+
+def test_predict_prints_the_accuracy_alone_as_svm_predict_does():
+    accgen("train", "--method", "auto", save("data", *blobs(0)), "model")
+    assert accgen("predict", "data", "model", "labels").stdout.startswith("Accuracy = ")
