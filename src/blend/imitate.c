@@ -142,7 +142,8 @@ static void imitate_class(void *context, size_t a) {
 
 bool imitate(Run *run, const Model *part, const ClassRows *points, const Model *whole, Term *term, double *rho) {
     Arena arena = {0};
-    Imitation imitation = {run, term, rho, type_is_classifier((int)whole->type)};
+    Imitation imitation = {run, term, .is_classifier = type_is_classifier((int)whole->type)};
+    imitation.rho = rho;
     const ClassRows *sites = &imitation.sites;
     if (draw_sites(run, &arena, points, term, &imitation.sites)) {
         size_t entries = class_rows_count(sites) * row_width(whole->n_classes);

@@ -4,7 +4,7 @@
 
 #include "blend/places.h"
 
-/* `term` comes with its kernel, scaling and vectors. It gets the coefficients, and `whole` the offsets, with which it
+/* `term` comes with its kernel, scaling and vectors. It gets the coefficients, and `rho` the offsets, with which it
  * takes the place of `part` in `whole`, at the points and between them. */
 bool imitate(Run *run, const Model *part, const ClassRows *points, const Model *whole, Term *term, double *rho);
 

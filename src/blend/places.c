@@ -63,23 +63,30 @@ static bool append_means(Run *run, Arena *arena, const ClassRows *from, const si
     return true;
 }
 
+enum { LABELLED, GUESSED, READY, N_KINDS };
+
+static size_t pick_kind(const ClassRows *points, size_t c, int kind, size_t least, size_t *picks) {
+    size_t count = 0;
+    for (size_t r = points->classes.starts[c]; r < points->classes.starts[c + 1]; r++) {
+        RowNature nature = points->rows[r].nature;
+        if (kind == (nature.members >= least ? READY : nature.is_guess ? GUESSED : LABELLED))
+            picks[count++] = r;
+    }
+    return count;
+}
+
 /* Guesses keep apart from labelled rows. The rows of classes that are too small for a mean form the last ones
  * together, after those of the classes. */
 static bool form_means(Run *run, Arena *arena, const Placing *placing, const ClassRows *points, const RowSet *forbidden,
                        ClassRows *means) {
-    enum { LABELLED, GUESSED, READY, N_KINDS };
+
     size_t n_classes = points->classes.count, total = class_rows_count(points), count = 0, n_left = 0;
     size_t *picks = arena_buffer(arena, 2 * total, sizeof *picks), *left = picks + total;
     bool ok = open_rows(run, arena, n_classes + 1, total, means);
     for (size_t c = 0; ok && c < n_classes; c++) {
         const size_t *starts = points->classes.starts;
         for (int kind = 0; ok && kind < N_KINDS; kind++) {
-            size_t n_picked = 0;
-            for (size_t r = starts[c]; r < starts[c + 1]; r++) {
-                RowNature nature = points->rows[r].nature;
-                if (kind == (nature.members >= placing->least ? READY : nature.is_guess ? GUESSED : LABELLED))
-                    picks[n_picked++] = r;
-            }
+            size_t n_picked = pick_kind(points, c, kind, placing->least, picks);
             ok = append_means(run, arena, points, picks, n_picked, kind == READY ? 1 : placing->least, forbidden,
                               means->rows, &count);
         }

@@ -85,7 +85,7 @@ static bool split_rows(Run *run, Arena *arena, const Dataset *all, size_t n_data
         if (!isnan(all->labels[r]))
             picks[count++] = r;
     RowSet labelled = row_set_new(arena, count);
-    if (!run_granted(run, arena) || !dataset_subset(run, arena, all, picks, count, &pool->labelled))
+    if (!run_granted(run, arena) || !picks || !dataset_subset(run, arena, all, picks, count, &pool->labelled))
         return false;
     for (size_t r = 0; r < pool->labelled.count; r++)
         row_set_add(&labelled, &pool->labelled.rows[r], 0);

@@ -20,7 +20,7 @@ enum { MOST_JUDGING_ROWS = 2000, MOST_UPDATED_ROWS = 60000 };
 static const double MOST_UNGUIDED = 0.9;
 
 /* An SVM to which a useful guide gave no rows starts behind, as if the guide held this far. */
-static const double HOLDING_WITHOUT_ROWS = 0.3;
+static const double HOLDING_WITHOUT_ROWS = 0.45;
 static const double MOST_UNPROVEN_SHARE = 0.6;
 
 typedef struct {

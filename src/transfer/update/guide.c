@@ -17,7 +17,7 @@ static const double LEAST_SPREAD = 1e-9;
 
 /* A source stays until the labels are this much likelier without it, in log evidence. */
 static const double CONTRADICTION = 1.5;
-/* The same for one that is trusted, is from the same place, or has shown skill on its own rows. */
+/* The same for one that is trusted, is from the same place, has shown skill on its own rows, or gives scores. */
 static const double CONTRADICTION_OF_PROVEN = 5;
 /* The log evidence that bare margins need, and the rows that cannot be expected to give any. */
 static const double PROOF_OF_MARGINS = 3, ROWS_WITHOUT_POWER = 3.5;
@@ -153,7 +153,7 @@ static double least_factor(const Plan *own, const Source *source, const Evidence
         largest = larger_size(largest, class_size(&own->classes, c));
     double least = by_ranks == SOURCE_CONTRADICTED ? CONTRADICTION : -CONTRADICTION;
     if (source->has_log_odds || source->is_scores)
-        return least;
+        return by_ranks == SOURCE_CONTRADICTED ? least : -CONTRADICTION_OF_PROVEN;
     return fmax(least, fmin(PROOF_OF_MARGINS, (double)(own->count - largest) - ROWS_WITHOUT_POWER));
 }
 
