@@ -151,6 +151,19 @@ static bool hide_scores(Run *run, Arena *arena, const Schema *joint, Source *sou
     return source_ignore_scores(run, arena, joint, source);
 }
 
+static bool align_sources(Run *run, Arena *arena, const Dataset *data, const Schema *joint, Source *sources,
+                          size_t count) {
+    for (size_t s = 0; !arena->failed && s < count; s++)
+        if (is_table(&sources[s], data))
+            align_source(arena, joint, &sources[s]);
+        else if (!sources[s].schema && sources[s].counts_from_zero)
+            source_count_from_one(arena, &sources[s]);
+    for (size_t s = 0; !arena->failed && schema_has_scores(joint) && s < count; s++)
+        if (sources[s].flaw == SOURCE_USED && !hide_scores(run, arena, joint, &sources[s]))
+            return false;
+    return true;
+}
+
 bool align_columns(Run *run, Arena *arena, Request *request) {
     const Dataset *data = request->data;
     if (!data->schema || request->n_sources == 0)
@@ -181,14 +194,8 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
     if (joint->count > MAX_COLUMNS || joint->n_features > MAX_TABLE_FEATURES)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "with the sources' there are more than %d columns or %d features",
                         MAX_COLUMNS, MAX_TABLE_FEATURES);
-    for (size_t s = 0; !arena->failed && s < request->n_sources; s++)
-        if (is_table(&sources[s], data))
-            align_source(arena, joint, &sources[s]);
-        else if (!sources[s].schema && sources[s].counts_from_zero)
-            source_count_from_one(arena, &sources[s]);
-    for (size_t s = 0; !arena->failed && schema_has_scores(joint) && s < request->n_sources; s++)
-        if (sources[s].flaw == SOURCE_USED && !hide_scores(run, arena, joint, &sources[s]))
-            return false;
+    if (!align_sources(run, arena, data, joint, sources, request->n_sources))
+        return false;
     if (!arena->failed)
         align_data(arena, joint, request);
     request->sources = sources;

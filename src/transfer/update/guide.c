@@ -39,7 +39,8 @@ static double evidence_of_slope(const Plan *own, const Pair *pair, const double 
     double mean = 0, offset = 0, curvature = 1, sum = 0;
     for (size_t i = 0; i < pair->count; i++)
         mean += values[pair_entry(own, pair, i)] / (double)pair->count;
-    for (double step = 0, left = 30; left > 0 && (left == 30 || fabs(step) > 1e-3); left--) {
+    double step = 0;
+    for (int round = 0; round < 30 && (round == 0 || fabs(step) > 1e-3); round++) {
         double gradient = -(offset += step) / OFFSET_VARIANCE;
         curvature = 1 / OFFSET_VARIANCE;
         sum = -offset * offset / (2 * OFFSET_VARIANCE);
