@@ -28,9 +28,9 @@ static const double LEAST_WEIGHT = 0.1;
 static const double CONFUSION = 4;
 
 /* Rows that show no drift from a source, at this significance, may be from the same place. */
-static const double DRIFT_SIGNIFICANCE = 0.02;
-/* That test has no power on a handful of rows. So no column's mean may have moved by both so many spreads, and so many
- * standard errors. */
+static const double DRIFT_SIGNIFICANCE = 0.002;
+/* That test has no power on a handful of rows. Then no column's mean may have moved by both so many spreads, and so
+ * many standard errors. */
 static const double PLAIN_SHIFT = 1, PLAIN_ERRORS = 3.5;
 enum { MOST_TESTED_ROWS = 500 };
 
@@ -135,9 +135,10 @@ static bool shows_no_drift(Run *run, Arena *arena, const Request *request, const
         !dataset_sample(run, arena, request->data, MOST_TESTED_ROWS, request->settings->seed, &sample) ||
         !source_drift(run, arena, source, &sample, DRIFT_SIGNIFICANCE, &drift) || drift.has_drifted)
         return false;
+    if (drift.from_vectors || sample.count >= ROWS_TO_SHOW_DRIFT)
+        return true;
     double most = fmax(PLAIN_SHIFT, PLAIN_ERRORS / sqrt((double)sample.count));
-    for (const ColumnDrift *column = drift.columns; !drift.from_vectors && column < drift.columns + drift.n_columns;
-         column++)
+    for (const ColumnDrift *column = drift.columns; column < drift.columns + drift.n_columns; column++)
         if (column->spread_before > 0 && fabs(column->mean - column->mean_before) > most * column->spread_before)
             return false;
     return true;

@@ -4,6 +4,9 @@
 
 #include "transfer/measure/evidence.h"
 
+/* Fewer rows may well miss a drift, so their showing none counts for less. */
+enum { ROWS_TO_SHOW_DRIFT = 25 };
+
 /* What the data's labels say of one source's values. */
 typedef struct {
     double log_factor;  /* Bayes' factor against knowing only the classes' shares; NaN if the source has no say */

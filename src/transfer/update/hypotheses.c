@@ -13,9 +13,6 @@ static const double TRUST = 10;
 /* The prior weight of a source from the data's own place, and of such a one that showed no skill there. */
 static const double SAME_PLACE = 50, SAME_PLACE_UNSKILLED = 0.3;
 
-/* Fewer rows may well miss a drift, so their showing none counts for less. */
-static const double ROWS_TO_SHOW_DRIFT = 25;
-
 static const Hypothesis NO_USE = {0.2 / 3, 0, 0, 4, 0.7};
 static const Hypothesis HOLDS = {0.7 / 6, 1, 0.02, 0.7, 0.4, 0, true};
 static const Hypothesis HOLDS_IN_PART = {0.1 / 2, 0.5, 0.15, 1.5, 1, 0, true};
