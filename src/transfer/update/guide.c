@@ -20,7 +20,7 @@ static const double CONTRADICTION = 1.5;
 /* The same for one that is trusted, is from the same place, has shown skill on its own rows, or gives scores. */
 static const double CONTRADICTION_OF_PROVEN = 5;
 /* The log evidence that bare margins need, and the rows that cannot be expected to give any. */
-static const double PROOF_OF_MARGINS = 3, ROWS_WITHOUT_POWER = 3.5;
+static const double PROOF_OF_MARGINS = 6, ROWS_WITHOUT_POWER = 3.5;
 /* Sources are weighed by this power of their factors, which is below 1 since a mean of several often beats the best. */
 static const double SHARPNESS = 0.3;
 static const double LEAST_WEIGHT = 0.1;
