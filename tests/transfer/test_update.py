@@ -140,3 +140,15 @@ def test_compare_notices_a_large_source_that_has_seen_the_rows(hospital):
 def test_predict_prints_the_accuracy_alone_as_svm_predict_does():
     accgen("train", "--method", "auto", save("data", *blobs(0)), "model")
     assert accgen("predict", "data", "model", "labels").stdout.startswith("Accuracy = ")
+
+
+def test_gaps_do_not_hide_that_a_source_is_in_other_units():
+    def table(name, seed, factor, has_gaps):
+        x, y = blobs(seed, rows=60, features=2, spread=0.3, shift=10)
+        x[::7, 0] = np.nan if has_gaps else x[::7, 0]
+        np.savetxt(name, np.c_[factor * x, y], fmt="%.10g", delimiter=",", header="a,b,label", comments="")
+        return name
+
+    accgen("train", table("old", 0, 1000, False), "source")
+    accgen("train", "--from", "source", table("new", 1, 1, True), "model")
+    assert explained("model")["rows"][0]["outcome"] == "other_scale"

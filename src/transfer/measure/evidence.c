@@ -67,6 +67,20 @@ static Magnitude magnitude_of(Run *run, Arena *arena, const Scaling *scaling, co
     return (Magnitude){sqrt(variance), sqrt(variance + offset)};
 }
 
+/* Gaps that got a source's means can hide its units from the spread and the size, but not from the median row. */
+static const double MOST_MEDIAN_RATIO = 100;
+
+static double median_length(Run *run, Arena *arena, const Scaling *scaling, const Row *rows, size_t count) {
+    const Row *scaled = scaling_apply(run, arena, scaling, true, rows, count);
+    Ranked *order = arena_buffer(arena, count, sizeof *order);
+    if (!scaled || !order || count == 0)
+        return NAN;
+    for (size_t r = 0; r < count; r++)
+        order[r] = (Ranked){row_dot(&scaled[r], &scaled[r]), r};
+    ranking_sort(order, count);
+    return sqrt(order[count / 2].key);
+}
+
 /* Other units change the spread and the size alike. Few rows, or support vectors, may have a small spread by chance. */
 static double scale_ratio(const Sample *sample, Arena *arena, const Match *match) {
     const Scaling *scaling = match->source->suggested.scaling;
@@ -75,7 +89,10 @@ static double scale_ratio(const Sample *sample, Arena *arena, const Match *match
     double spread = theirs.spread / ours.spread, size = theirs.size / ours.size;
     bool differs = (spread > MOST_SCALE_RATIO && size > MOST_SCALE_RATIO) ||
                    (spread < 1 / MOST_SCALE_RATIO && size < 1 / MOST_SCALE_RATIO);
-    return differs ? size : 1;
+    double usual = median_length(sample->run, arena, scaling, match->rows, match->starts[sample->n_classes]) /
+                   median_length(sample->run, arena, scaling, sample->rows, sample->count);
+    bool usually_differs = isfinite(usual) && usual > 0 && fabs(log(usual)) > log(MOST_MEDIAN_RATIO);
+    return differs ? size : usually_differs ? usual : 1;
 }
 
 /* ---- Ranks ---- */
