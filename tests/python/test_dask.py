@@ -69,7 +69,7 @@ def test_sources_give_the_labels_of_one_machine_though_a_worker_is_killed(client
     rows = blobs(2, rows=20000, features=6, spread=0.6)[0]
     assert (
         np.mean(many.predict(rows) == accgen.SVC(**settings, method_params={"svm_share": 1}).fit(X, Y).predict(rows))
-        >= 0.995
+        >= 0.999
     )
 
 
