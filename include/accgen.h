@@ -199,6 +199,10 @@ ACCGEN_API accgen_status accgen_model_from_bytes(const char *bytes, size_t size,
                                                  accgen_model **out, accgen_error *error);
 ACCGEN_API accgen_status accgen_model_to_bytes(const accgen_model *model, const accgen_options *options,
                                                accgen_output **out, accgen_error *error);
+/** A copy of a model that holds no row, for one whose data is not at hand. It follows the options "blend", which is 3
+ *  unless it is set, and "max_vectors". Its vectors are all the rows that it knows, so training does this better. */
+ACCGEN_API accgen_status accgen_model_blend(const accgen_model *model, const accgen_options *options,
+                                            accgen_model **out, accgen_error *error);
 ACCGEN_API void accgen_model_free(accgen_model *model);
 
 /** Write the model as docs/export.md describes. `name` starts the header's names, and is "model" if NULL.
@@ -208,6 +212,10 @@ ACCGEN_API accgen_status accgen_export_onnx(const accgen_model *model, const cha
 ACCGEN_API accgen_status accgen_export_c(const accgen_model *model, const char *path, const char *name,
                                          accgen_type type, const accgen_options *options, size_t *size,
                                          accgen_error *error);
+
+/** The bytes that the C header's arrays take in flash, and that a prediction takes in RAM with its row. */
+ACCGEN_API accgen_status accgen_export_c_memory(const accgen_model *model, accgen_type type, size_t *flash, size_t *ram,
+                                                accgen_error *error);
 
 /** As the option "type" names it. A regression or a one-class model counts as having the classes 1 and -1. */
 ACCGEN_API const char *accgen_model_type(const accgen_model *model);

@@ -26,6 +26,7 @@ static const Flag MODEL_FLAGS[] = {
     {"-c", "C", "cost", "The bound on each row's coefficient. Default: 3."},
     {"-g", "GAMMA", "gamma", "The RBF kernel's gamma. Default: 0.5 / the features' total variance."},
     {"--blend", "K", "blend"},
+    {"--max-vectors", "N", "max_vectors"},
     {0}};
 
 static const FlagGroup GROUPS[] = {{"What is known", UNLABELLED_FLAGS},

@@ -67,6 +67,8 @@ static void print_explanation(const accgen_table *table) {
     printf("\nThe model holds %.0f %s: %.0f of its own, %.0f from its sources.\n", summary_number(table, "vectors"),
            summary_number(table, "raw_rows") == summary_number(table, "vectors") ? "training rows" : "vectors",
            summary_number(table, "own_vectors"), summary_number(table, "carried_vectors"));
+    if (summary_text(table, "reduction"))
+        print_wrapped(0, 0, summary_text(table, "reduction"));
     print_wrapped(0, 0, summary_text(table, "sharing"));
     if (summary_text(table, "caution"))
         print_wrapped(0, 0, summary_text(table, "caution"));

@@ -5,11 +5,30 @@
 
 #include <string.h>
 
-static bool log_result(Console *console, const accgen_model *model, size_t size) {
+static bool write_header(Console *console, const accgen_model *model, accgen_type type) {
+    size_t flash, ram;
+    if (!succeeded(console, accgen_export_c(model, console->files[1], flag_value(console, "--name"), type,
+                                            console->options, NULL, &console->error)) ||
+        !succeeded(console, accgen_export_c_memory(model, type, &flash, &ram, &console->error)))
+        return false;
+    console_log(console, "Its %zu vectors need %zu bytes of flash, beside a few KB of code, and %zu bytes of RAM.",
+                accgen_model_vectors(model), flash, ram);
+    return true;
+}
+
+static bool write_onnx(Console *console, const accgen_model *model, accgen_type type) {
+    size_t size;
+    if (!succeeded(console,
+                   accgen_export_onnx(model, console->files[1], type, console->options, &size, &console->error)))
+        return false;
+    console_log(console, "Wrote %zu bytes, for %zu vectors.", size, accgen_model_vectors(model));
+    return true;
+}
+
+static bool log_rows(Console *console, const accgen_model *model) {
     accgen_table *table;
     if (!succeeded(console, accgen_explain(model, &table, &console->error)))
         return false;
-    console_log(console, "Wrote %zu bytes, for %zu vectors.", size, accgen_model_vectors(model));
     if (summary_number(table, "raw_rows") > 0 && strcmp(summary_text(table, "kernel"), "linear") != 0)
         console_log(console, "The file holds training rows, as the model does.");
     accgen_table_free(table);
@@ -25,14 +44,11 @@ static bool run(Console *console) {
         return complain("--name is for --to c");
     accgen_type type = flag_given(console, "--float32") ? ACCGEN_FLOAT32 : ACCGEN_FLOAT64;
     accgen_model *model = NULL;
-    size_t size = 0;
+
     console->result_on_stdout = is_standard_output(path);
-    bool ok =
-        spares_input(path, console->files[0]) &&
-        succeeded(console, accgen_model_load(console->files[0], console->options, &model, &console->error)) &&
-        succeeded(console, is_c ? accgen_export_c(model, path, name, type, console->options, &size, &console->error)
-                                : accgen_export_onnx(model, path, type, console->options, &size, &console->error)) &&
-        log_result(console, model, size);
+    bool ok = spares_input(path, console->files[0]) &&
+              succeeded(console, accgen_model_load(console->files[0], console->options, &model, &console->error)) &&
+              (is_c ? write_header : write_onnx)(console, model, type) && log_rows(console, model);
     accgen_model_free(model);
     return ok;
 }

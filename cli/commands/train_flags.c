@@ -106,6 +106,7 @@ static const Flag MODEL_FLAGS[] = {
     {"--scale", "KIND", "scale"},
     {"-b", "0|1", "probability", .take = take_letter},
     {"--blend", "K", "blend"},
+    {"--max-vectors", "N", "max_vectors"},
     {"--vectors", "KIND", "vectors", "With weights, saves a linear model as its weights, and no row. Default: rows."},
     {"-v", "FOLDS", .help = "Cross-validates."},
     {"--metric", "NAME", "metric"},

@@ -1,7 +1,7 @@
 """What all the estimators share: fitting, and the way to the library's predictions."""
 
+import copy
 import inspect
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
@@ -17,22 +17,24 @@ from ._frames import Layout, read_table
 from ._inputs import ARRAYS, Inputs, prepare
 from ._library import Handle, Options, call, lib
 from ._model import Model
-from ._sources import Sources
+from ._sources import without_rows
 from ._table import Report, Table
 
 Self = TypeVar("Self", bound="Estimator")
 
 # A prediction on fewer values than this is over before anyone could interrupt it.
 _BRIEF = 10_000
+_USUAL_BLEND = 3
 
 
 class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
     _type: ClassVar[str]  # as the library names it
 
     # For the types that lack these parameters.
-    trust = tune = probability = _warns_of_pickling = False
+    trust = tune = probability = False
     keep: bool | None = None
     blend: int | None = None
+    max_vectors: int | None = None
     C: float | None = None
     nu: float | None = None
     epsilon: float | None = None
@@ -77,12 +79,23 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "_model")
 
     def __getstate__(self) -> Any:
-        if self._warns_of_pickling and self.sources is not None:
-            warnings.warn(
-                "the model is blended, but its pickle holds its sources too, and they hold rows. Share it with save()",
-                stacklevel=2,
-            )
-        return super().__getstate__()
+        """A fitted estimator's pickle holds no source's rows."""
+        state, blend = super().__getstate__(), self._option("blend")
+        if not hasattr(self, "_model") or blend in (0, 1):
+            return state
+        called = [source.estimator for source in self._called]
+        return state | {"sources": without_rows(self.sources, blend or _USUAL_BLEND, called)}
+
+    def __copy__(self: Self) -> Self:
+        """A copy stays here, so unlike a pickle it has the very sources."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self: Self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle of an earlier release lacks the newer parameters, which get their defaults."""
@@ -91,20 +104,16 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
 
     # ---- Fitting ----
 
+    def _option(self, name: str) -> Any:
+        overruling = self.method_params if isinstance(self.method_params, Mapping) else {}
+        return overruling.get(name, getattr(self, name))
+
     def _is_auto(self) -> bool:
-        method = (
-            (self.method_params or {}).get("method", self.method)
-            if isinstance(self.method_params, Mapping)
-            else self.method
-        )
+        method = self._option("method")
         has_sources = self.sources is not None and not (
             isinstance(self.sources, list | tuple | dict) and not self.sources
         )
         return bool(method == "auto" or (method is None and has_sources))
-
-    def _note_sources(self, sources: Sources) -> None:
-        is_blended = int((self.method_params or {}).get("blend", self.blend) or 0) > 1
-        self._warns_of_pickling = is_blended and sources.objects_hold_rows()
 
     def _threads(self) -> int:
         if self.n_jobs in (None, -1):
@@ -130,7 +139,6 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
         )
         self._adopt_trained(model, given)
         self.fit_status_ = int(not converged)
-        self._note_sources(given.sources)
 
     def _adopt_trained(self, model: Model, given: Inputs) -> None:
         self._adopt(model, model.labels())

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from ._data import Array, dense
-from ._library import Options, lib, strings
+from ._library import Options, call, lib, strings
 from ._model import KERNELS, Model, Order, PathLike, Scaling, feature_count
 from ._table import Table, explanation
 
@@ -105,6 +105,13 @@ class FittedModel:
         function = lib.accgen_export_c if to == "c" else lib.accgen_export_onnx
         options.run(function, self._model, *texts, int(float32), options, size)
         return int(size[0])
+
+    def export_memory(self, *, float32: bool = False) -> dict[str, int]:
+        """The bytes of "flash" that the C header's arrays take, and of "ram" for a row and its prediction."""
+        check_is_fitted(self)
+        flash, ram = np.zeros(1, np.uintp), np.zeros(1, np.uintp)
+        call(lib.accgen_export_c_memory, self._model, int(float32), flash, ram)
+        return {"flash": int(flash[0]), "ram": int(ram[0])}
 
     def to_sklearn(self) -> Any:
         """A fitted scikit-learn SVM, or a pipeline that ends in one, which gives the same answers without accgen."""

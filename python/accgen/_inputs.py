@@ -50,6 +50,7 @@ def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
         "method": estimator.method,
         "scale": estimator.scale,
         "blend": estimator.blend,
+        "max_vectors": estimator.max_vectors,
         "keep": None if estimator.keep is None else bool(estimator.keep),
         "tune": bool(estimator.tune) or None,
     }

@@ -57,6 +57,7 @@ _SIGNATURES = """
     model_new:ipDDDDppp model_load:isppp model_save:ipspp model_free:-p model_classes:np model_label:dpn
     model_label_name:spd model_feature_name:spn model_column_name:spn  model_term_part:npnsRn
     model_type:sp model_category:spnn model_missing_code:spn export_onnx:ipsipNp export_c:ipssipNp
+    export_c_memory:ipiNNp model_blend:ipppp
     dataset_declare_columns:ipnpNpDp dataset_set_labels:ipDp importance:ippppp
     sheet_with_sources:-pp sheet_for_unlabelled:-pp sheet_like_dataset:-pp
     sources_add_scores:ippnsip

@@ -124,6 +124,11 @@ class Model(Handle, ModelView):
         options = Options({"vectors": "weights"} if weights else {})
         options.run(lib.accgen_model_save, self, strings([os.fsencode(Path(path).absolute())])[0], options)
 
+    def blended(self, least: int) -> "Model":
+        copy, options = Model(), Options({"blend": least})
+        options.run(lib.accgen_model_blend, self, options, copy.out)
+        return copy
+
     def __deepcopy__(self, memo: object) -> "Model":
         return self
 

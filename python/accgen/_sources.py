@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,17 @@ from ._model import NUMBER, Model, ModelView, existing, feature_count
 from ._table import explanation
 
 
+class BlendedSource:
+    """Stands for a source in a pickle: its function, on means of its rows."""
+
+    def __init__(self, model: Model, like: Any) -> None:
+        self.model = model
+        self.__dict__ |= {name: getattr(like, name) for name in ("classes_", "n_features_in_") if hasattr(like, name)}
+
+    def __repr__(self) -> str:
+        return "BlendedSource()"
+
+
 def _unwrapped(source: Any) -> Any:
     while isinstance(source, FrozenEstimator) or hasattr(source, "best_estimator_"):
         source = source.estimator if isinstance(source, FrozenEstimator) else source.best_estimator_
@@ -34,6 +46,8 @@ def _steps(source: Any) -> list[Any]:
 
 
 def _check_source(name: str, source: Any) -> None:
+    if isinstance(source, BlendedSource):
+        return
     if not is_callable_source(source):
         raise TypeError(
             f"{name} is a {type(source).__name__}, and must be a path, or a fitted estimator with predict_proba, "
@@ -51,6 +65,8 @@ def _check_source(name: str, source: Any) -> None:
 
 def _copied(name: str, source: Any) -> Model:
     """Raises TypeError if no model can have the source's function."""
+    if isinstance(source, BlendedSource):
+        return source.model
     *steps, estimator = _steps(source)
     is_ours = hasattr(type(estimator), "_is_one_expansion")
     if estimator._called if is_ours else not isinstance(estimator, KERNEL_MODELS + LINEAR_MODELS):
@@ -60,6 +76,26 @@ def _copied(name: str, source: Any) -> Model:
         )
     model: Model = estimator._model if is_ours and not steps else converted(estimator, steps)
     return model
+
+
+def without_rows(sources: Any, least: int, called: Sequence[Any]) -> Any:
+    """The same sources, with a stand-in for each object that has vectors. Those that must be called stay."""
+    if isinstance(sources, dict):
+        return {name: without_rows(source, least, called) for name, source in sources.items()}
+    if isinstance(sources, list | tuple):
+        return type(sources)(without_rows(source, least, called) for source in sources)
+    estimator = _steps(sources)[-1]
+    if isinstance(estimator, LINEAR_MODELS) or any(sources is other for other in called):
+        return sources
+    with warnings.catch_warnings():  # the fit gave them
+        warnings.simplefilter("ignore")
+        try:
+            model = _copied("a source", sources)
+        except TypeError:  # such as a path
+            return sources
+        summary = explanation(model).summary
+        is_blended = not summary["raw_rows"] and (summary["blend"] or 0) >= least
+        return BlendedSource(model if is_blended else model.blended(least), estimator)
 
 
 def _check_scaled_once(name: str, model: ModelView, estimator: Any, x: Any) -> None:
@@ -129,11 +165,6 @@ class Sources(Handle):
         """For an array that gains columns of scores: a source's own names, so that its columns still match."""
         named = ([column.name for column in model.columns() if column.role == NUMBER] for model in self.models)
         return next((names for names in named if len(names) == count and all(names)), usual_names(count))
-
-    def objects_hold_rows(self) -> bool:
-        """Whether a pickle of the sources would: a path is pickled as its name."""
-        objects = [model for model, (_, source) in zip(self.models, self._origins, strict=True) if source is not None]
-        return any(explanation(model).summary["raw_rows"] for model in objects)
 
     def check_columns(self, x: Any, *, has_names: bool, any_columns: bool = False) -> None:
         for model, (name, source) in zip(self.models, self._origins, strict=True):

@@ -125,7 +125,10 @@ class SVC(Classifier):
     tune : bool, default=False
         Chooses whichever of C and gamma is None by cross-validation. The method "auto" always does.
     blend : int, default=None
-        Makes each vector the mean of at least this many rows, so that the model holds no row. Share it with `save`.
+        Each vector is the mean of at least this many rows, so that the model holds no row. None is 3 for "auto", and
+        else 0, which keeps rows. Unless it is 0, a fitted estimator's pickle has blended copies of its sources.
+    max_vectors : int, default=None
+        The most vectors that the model may have. `explain` says what that cost.
     method : str, default=None
         "auto" with sources, else "none". Also "accgen", "asvm", "pmt", "mmkt", "greedytl", "mtsvm", "hmca", "svmplus".
         "auto" always has `predict_proba`, and takes frames with text and gaps.
@@ -173,6 +176,7 @@ class SVC(Classifier):
         keep: bool | None = None,
         tune: bool = False,
         blend: int | None = None,
+        max_vectors: int | None = None,
     ) -> None:
         self._keep_params(locals())
 
@@ -180,8 +184,9 @@ class SVC(Classifier):
 class NuSVC(Classifier):
     """Classification with `nu` in place of C: at most that part of the rows are errors, and at least that part vectors.
 
-    It has the parameters and fitted attributes of `sklearn.svm.NuSVC`, and `gamma`, `tune`, `blend`, `scale`, `n_jobs`
-    and `method_params` as in `SVC`. `class_weight` has no effect, as in scikit-learn, and gives a warning.
+    It has the parameters and fitted attributes of `sklearn.svm.NuSVC`, and `gamma`, `tune`, `blend`, `max_vectors`,
+    `scale`, `n_jobs` and `method_params` as in `SVC`. `class_weight` has no effect, as in scikit-learn, and gives a
+    warning.
     """
 
     _type = "nu_svc"
@@ -210,5 +215,6 @@ class NuSVC(Classifier):
         n_jobs: int | None = None,
         tune: bool = False,
         blend: int | None = None,
+        max_vectors: int | None = None,
     ) -> None:
         self._keep_params(locals())

@@ -80,7 +80,6 @@ def adapt(X: Any, sources: Any, *, X_labelled: Any = None, y_labelled: Any = Non
     arguments = given.data, given.sources, given.labelled, given.options, model.out
     given.options.run(lib.accgen_adapt, *arguments, verbose=bool(estimator.verbose))
     estimator._adopt(model, model.labels([*given.sources.labels, *given.classes]))
-    estimator._note_sources(given.sources)
     estimator.class_weight_ = np.ones(len(estimator.classes_))
     return estimator
 

@@ -65,6 +65,7 @@ class SVR(Regressor):
         scale: str | None = None,
         n_jobs: int | None = None,
         blend: int | None = None,
+        max_vectors: int | None = None,
         trust: bool = False,
     ) -> None:
         self._keep_params(locals())
@@ -101,6 +102,7 @@ class NuSVR(Regressor):
         scale: str | None = None,
         n_jobs: int | None = None,
         blend: int | None = None,
+        max_vectors: int | None = None,
         trust: bool = False,
     ) -> None:
         self._keep_params(locals())
@@ -131,6 +133,7 @@ class OneClassSVM(OutlierMixin, OneFunction):  # type: ignore[misc]
         scale: str | None = None,
         n_jobs: int | None = None,
         blend: int | None = None,
+        max_vectors: int | None = None,
     ) -> None:
         self._keep_params(locals())
 

@@ -93,7 +93,11 @@ class _InRounds(Estimator):
         def fit(template: Any, rows: Any, last: Any) -> Any:
             return dask.delayed(_fit_round)(_as_is(template), rows, n_sampled, _as_is(factors), last).persist()
 
-        bare = clone(template).set_params(probability=False) if self.probability else template
+        # Rounds need the exact function on single rows. The last fit alone adds what the user asked for.
+        bare = clone(template).set_params(
+            blend=0, max_vectors=None, **({"probability": False} if self.probability else {})
+        )
+        finishes = self.probability or self.max_vectors or self.blend or (self.blend is None and template._is_auto())
         rows: Any = None
         last, self.n_rounds_ = None, 0
         while last is None or any(dask.compute(*map(dask.delayed(_count), found))):
@@ -101,7 +105,7 @@ class _InRounds(Estimator):
             last = fit(bare, rows, last)
             found = dask.persist(*(dask.delayed(_violators)(block, last, self.rows_per_block) for block in blocks))
             self.n_rounds_ += 1
-        self._adopt_round((fit(template, rows, last) if self.probability else last).compute(), shape)
+        self._adopt_round((fit(template, rows, last) if finishes else last).compute(), shape)
         if factors:
             self.class_weight_ = np.array([factors[label] for label in self.classes_.tolist()])
 
@@ -171,6 +175,8 @@ class SVC(_InRounds, _svc.SVC):
         scale: str | None = None,
         trust: bool = False,
         tune: bool = False,
+        blend: int | None = None,
+        max_vectors: int | None = None,
     ) -> None:
         _svc.SVC.__init__(self)
         self._keep_params(locals())
@@ -227,6 +233,8 @@ class SVR(_InRounds, _without_classes.SVR):
         n_jobs: int | None = None,
         scale: str | None = None,
         tune: bool = False,
+        blend: int | None = None,
+        max_vectors: int | None = None,
         sample_size: int = 5000,
         rows_per_block: int = 2000,
     ) -> None:

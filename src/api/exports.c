@@ -33,3 +33,15 @@ accgen_status accgen_export_c(const accgen_model *model, const char *path, const
         export_c(&run, model, name ? name : "model", type == ACCGEN_FLOAT32, output);
     return finish(&run, output, size);
 }
+
+accgen_status accgen_export_c_memory(const accgen_model *model, accgen_type type, size_t *flash, size_t *ram,
+                                     accgen_error *error) {
+    Run run;
+    Memory memory;
+    if (call_begin(&run, NULL, error) && call_has(&run, model, "model") && call_has(&run, flash, "flash") &&
+        call_has(&run, ram, "ram") && export_c_memory(&run, model, type == ACCGEN_FLOAT32, &memory)) {
+        *flash = memory.flash;
+        *ram = memory.ram;
+    }
+    return run_end(&run);
+}

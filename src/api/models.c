@@ -5,6 +5,7 @@
 #include "predict/threshold.h"
 #include "train/cross_validate.h"
 
+#include "blend/blend.h"
 #include "table/table_parser.h"
 #include "train/gathered.h"
 #include "train/train.h"
@@ -51,6 +52,17 @@ accgen_status accgen_model_to_bytes(const accgen_model *model, const accgen_opti
     Run run;
     *out = call_begin(&run, options, error) && call_has(&run, model, "model") ? write_model(&run, model, NULL, options)
                                                                               : NULL;
+    return run_end(&run);
+}
+
+accgen_status accgen_model_blend(const accgen_model *model, const accgen_options *options, accgen_model **out,
+                                 accgen_error *error) {
+    Run run;
+    Settings settings = settings_of(options);
+    bool ok = call_begin(&run, options, error) && call_has(&run, model, "model");
+    *out = ok ? blend_copy(&run, model, settings.given[OPTION_BLEND] ? settings.blend : USUAL_BLEND,
+                           settings.max_vectors ? settings.max_vectors : SIZE_MAX)
+              : NULL;
     return run_end(&run);
 }
 

@@ -137,9 +137,12 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
                           "P or LABEL=P: of two classes, predicts that one, or else the one that sorts last, where its "
                           "probability is P or more",
                           .usual_text = "none"},
-    [OPTION_BLEND] = {"blend", TYPE_COUNT, AT(blend),
-                      "Makes each vector the mean of at least this many rows, so that the model holds no row", 0,
-                      "none", .most = 10000},
+    [OPTION_BLEND] =
+        {"blend", TYPE_COUNT, AT(blend),
+         "Each vector is the mean of at least this many rows, so that the model holds no row. 0 keeps rows", 0,
+         "3 for auto and adapt, and else 0", .most = 10000},
+    [OPTION_MAX_VECTORS] = {"max_vectors", TYPE_COUNT, AT(max_vectors), "The most vectors that the model may have", 0,
+                            "any number", .most = INT32_MAX},
     [OPTION_THREADS] = {"threads", TYPE_COUNT, AT(threads), "Threads; 0 is as many as the CPUs allow", 0, .most = 1024},
     [OPTION_SEED] = {"seed", TYPE_COUNT, AT(seed), "The seed of folds and samples", 0, .most = LARGEST_COUNT},
 };

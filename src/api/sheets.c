@@ -47,7 +47,7 @@ void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model) {
 
 void accgen_sheet_like_dataset(accgen_sheet *sheet, const accgen_dataset *data) {
     follow(sheet, FOR_TESTING, data->schema);
-    sheet->keeps_cells = data->cells != NULL;
+    sheet->keeps_cells = was_read_through_sources(data);
 }
 
 void accgen_sheet_without_label(accgen_sheet *sheet) {
@@ -129,8 +129,8 @@ static bool settle_columns(Run *run, TableParser *sheet, const Settings *setting
     bool ignores_layouts = sheet->purpose == FOR_TRAINING && method_at((size_t)settings->method)->ignores_columns;
     if (sources && (!ignores_layouts || sheet->is_for_comparing)) {
         sheet->layouts = layouts_of_sources(&sheet->arena, sources->list, sources->count, type, &sheet->n_layouts);
-        sheet->keeps_cells = sheet->n_layouts > 0;
     }
+    sheet->keeps_cells |= sheet->purpose == FOR_TRAINING;
     sheet->layouts_may_differ = ignores_layouts;
     return run_granted(run, &sheet->arena) &&
            (sheet->is_arff ? arff_settle_shape(run, sheet) : settle_shape(run, sheet, settings)) &&

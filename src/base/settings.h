@@ -49,6 +49,7 @@ typedef enum {
     OPTION_TYPE,
     OPTION_NU,
     OPTION_EPSILON,
+    OPTION_MAX_VECTORS,
     OPTION_COUNT
 } Option;
 
@@ -118,6 +119,7 @@ typedef struct {
     int keep, starts_from_sources, vectors_are_weights;
     size_t carry;
     size_t blend;                                  /* 0 or 1 for none */
+    size_t max_vectors;                            /* 0 for any number */
     const char *source, *source_weights;           /* or NULL */
     double own[MOST_METHODS][OWN_OPTIONS];         /* the options that methods declare; NaN unless given */
     const char *encoding, *label, *id, *threshold; /* or NULL */
@@ -135,6 +137,14 @@ static inline Metric metric_of(const Settings *settings) {
 /* auto keeps the classes of the sources that it uses, unless the option says no. */
 static inline bool keeps_classes(const Settings *settings, bool is_auto) {
     return settings->keep || (is_auto && !settings->given[OPTION_KEEP]);
+}
+
+/* A mean of two would show one row to whoever has the other. */
+enum { USUAL_BLEND = 3 };
+
+static inline void set_blend(Settings *settings, size_t blend) {
+    settings->blend = blend;
+    settings->given[OPTION_BLEND] = true;
 }
 
 static inline double class_weight(const Settings *settings, int32_t label) {

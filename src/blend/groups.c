@@ -1,24 +1,25 @@
 #include "blend/groups.h"
 
+#include "base/dense.h"
 #include "base/random.h"
 #include "base/ranking.h"
 #include "data/features.h"
+#include "kernel/distances.h"
 
 #include <math.h>
 
 /* The main direction is found by a few steps of the power method, on a sample. */
 enum { SAMPLED_ROWS = 48, POWER_STEPS = 3 };
-
-/* A mean this near to a member, beside its farthest, is that row but for rounding. */
-static const double SAME_ROW = 1e-12;
+/* Neighbours are sought among this many rows. */
+enum { MOST_COMPARED = 384 };
 
 typedef struct {
     Run *run;
     const Grouping *grouping;
-    Features features; /* of the rows that are in use: first the scaled ones */
-    double *sums;      /* per slot; all 0 between uses */
-    Ranked *order;     /* of the rows */
-    bool *ends_group;  /* per place in that order */
+    Features features;
+    double *sums;  /* per slot; all 0 between uses */
+    Ranked *order; /* of the rows */
+    Groups *groups;
 } Splitter;
 
 /* sums = keep sums + factor row, over the row's own features. */
@@ -67,117 +68,111 @@ static void sort_along_main_direction(const Splitter *splitter, Ranked *order, s
     ranking_sort(order, count);
 }
 
-static void split(const Splitter *splitter, size_t first, size_t count) {
-    size_t least = splitter->grouping->least, half = count / least / 2 * least;
-    splitter->ends_group[first + count - 1] = true;
-    if (half == 0 || (count > SAMPLED_ROWS && !run_continues(splitter->run)))
-        return;
-    sort_along_main_direction(splitter, splitter->order + first, count);
-    split(splitter, first, half);
-    split(splitter, first + half, count - half);
+static void make_group(const Splitter *splitter, const Ranked *order, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        splitter->groups->of_row[order[i].index] = splitter->groups->count;
+    splitter->groups->count++;
 }
 
-static const Row *row_at(const Splitter *splitter, size_t place) {
-    return &splitter->grouping->rows[splitter->order[place].index];
+/* Among the rows that have a group, or among those that have none. */
+static size_t nearest(const size_t *of_row, const Ranked *order, const double *squares, size_t count, bool has_group) {
+    size_t best = SIZE_MAX;
+    for (size_t i = 0; i < count; i++)
+        if ((of_row[order[i].index] != NO_GROUP) == has_group && (best == SIZE_MAX || squares[i] < squares[best]))
+            best = i;
+    return order[best].index;
 }
 
-/* The writer's room first holds the indices that occur, to be sorted. */
-static Row take_mean(const Splitter *splitter, size_t first, size_t end, RowWriter *writer) {
-    size_t count = 0, members = 0;
-    RowNature nature = {0};
-    for (size_t place = first; place < end; place++) {
-        const Row *row = row_at(splitter, place);
-        nature.is_guess |= row->nature.is_guess;
-        members += larger_size(1, row->nature.members);
-        for (size_t entry = 0; entry < row->count; entry++) {
-            if (row_value(row, entry) == 0)
-                continue;
-            double *sum = &splitter->sums[features_slot(&splitter->features, row_index(row, entry))];
-            if (*sum == 0)
-                writer->indices[count++] = row_index(row, entry);
-            *sum += row_value(row, entry);
+/* From the outside in, each seed takes the nearest rows that are free. The last ones join their neighbours' groups. */
+static void gather_neighbours(const Splitter *splitter, const Ranked *order, size_t count) {
+    const Grouping *grouping = splitter->grouping;
+    size_t *of_row = splitter->groups->of_row, n_seeds = 0, n_free = count;
+    Row rows[MOST_COMPARED], seed_rows[MOST_COMPARED];
+    size_t seeds[MOST_COMPARED];
+    Ranked turns[MOST_COMPARED];
+    for (size_t i = 0; i < count; i++) {
+        seed_rows[n_seeds] = rows[i] = grouping->scaled[order[i].index];
+        seeds[n_seeds] = order[i].index;
+        n_seeds += grouping->is_seed[order[i].index];
+    }
+    Arena arena = {0};
+    double *squares = arena_buffer(&arena, n_seeds, count * sizeof *squares);
+    bool ok = n_seeds > 0 && run_granted(splitter->run, &arena) &&
+              squared_distances(splitter->run, seed_rows, n_seeds, rows, count, squares);
+    for (size_t s = 0; ok && s < n_seeds; s++)
+        turns[s] = (Ranked){dense_sum(squares + s * count, count), s};
+    ranking_sort(turns, ok ? n_seeds : 0);
+    for (const Ranked *turn = turns; ok && turn < turns + n_seeds; turn++) {
+        const double *line = squares + turn->index * count;
+        size_t *own = &of_row[seeds[turn->index]];
+        if (*own == NO_GROUP && n_free < grouping->least) {
+            *own = of_row[nearest(of_row, order, line, count, true)];
+        } else if (*own == NO_GROUP) {
+            *own = splitter->groups->count++;
+            for (size_t member = 1; member < grouping->least; member++)
+                of_row[nearest(of_row, order, line, count, false)] = *own;
+            n_free -= grouping->least;
         }
     }
-    qsort(writer->indices, count, sizeof(int32_t), compare_int32);
-    for (size_t i = 0; i < count; i++) {
-        double *sum = &splitter->sums[features_slot(&splitter->features, writer->indices[i])];
-        row_put(writer, writer->indices[i], *sum / (double)(end - first));
-        *sum = 0;
+    arena_free(&arena);
+}
+
+static void split_for_neighbours(const Splitter *splitter, Ranked *order, size_t count) {
+    size_t least = splitter->grouping->least, half = count / least / 2 * least;
+    if (half == 0) {
+        make_group(splitter, order, count);
+    } else if (count <= MOST_COMPARED) {
+        gather_neighbours(splitter, order, count);
+    } else if (run_continues(splitter->run)) {
+        sort_along_main_direction(splitter, order, count);
+        split_for_neighbours(splitter, order, half);
+        split_for_neighbours(splitter, order + half, count - half);
     }
-    Row mean = row_finish(writer);
-    mean.nature = nature;
-    mean.nature.members = smaller_size(members, MOST_COUNTED_MEMBERS) & MOST_COUNTED_MEMBERS;
-    return mean;
 }
 
-static bool is_a_row(const Splitter *splitter, size_t first, size_t end, const Row *mean) {
-    double nearest = INFINITY, farthest = 0;
-    for (size_t place = first; place < end; place++) {
-        double square = row_squared_distance(row_at(splitter, place), mean);
-        nearest = fmin(nearest, square);
-        farthest = fmax(farthest, square);
+/* The cut at which the two sides' keys lie farthest apart, as in 2-means. */
+static size_t best_cut(const Ranked *order, size_t count) {
+    double total = 0, sum = 0, greatest = 0;
+    size_t best = count / 2;
+    for (size_t i = 0; i < count; i++)
+        total += order[i].key;
+    for (size_t cut = 1; cut < count; cut++) {
+        sum += order[cut - 1].key - total / (double)count;
+        double gain = sum * sum / (double)(cut * (count - cut));
+        best = gain > greatest && 8 * cut >= count && 8 * cut <= 7 * count ? cut : best;
+        greatest = best == cut ? gain : greatest;
     }
-    return nearest <= SAME_ROW * farthest || row_set_has(splitter->grouping->forbidden, mean, 0);
+    return best;
 }
 
-typedef struct {
-    size_t first;     /* in the order */
-    RowWriter writer; /* as it was before the group's mean */
-} Group;
-
-static bool are_equal(const Splitter *splitter, size_t a, size_t b) {
-    return row_squared_distance(row_at(splitter, a), row_at(splitter, b)) == 0;
-}
-
-/* A group whose mean is a row takes in the next. The last one takes in those before it. */
-static void gather_means(const Splitter *splitter, Group *groups, Means *means) {
-    size_t count = splitter->grouping->count;
-    bool all_equal = true;
-    for (size_t end = 1; end <= count; end++) {
-        const Group *group = &groups[means->count];
-        all_equal = all_equal && are_equal(splitter, group->first, end - 1);
-        if (!splitter->ends_group[end - 1] || all_equal)
-            continue;
-        RowWriter writer = group->writer;
-        Row mean = take_mean(splitter, group->first, end, &writer);
-        if (is_a_row(splitter, group->first, end, &mean))
-            continue;
-        means->rows[means->count++] = mean;
-        groups[means->count] = (Group){end, writer};
-        all_equal = true;
+static void split_into(const Splitter *splitter, Ranked *order, size_t count, size_t n_groups) {
+    if (n_groups == 1) {
+        make_group(splitter, order, count);
+    } else if (count <= SAMPLED_ROWS || run_continues(splitter->run)) {
+        sort_along_main_direction(splitter, order, count);
+        size_t cut = best_cut(order, count), first = (n_groups * cut + count / 2) / count;
+        first = smaller_size(larger_size(first, 1), n_groups - 1);
+        split_into(splitter, order, cut, first);
+        split_into(splitter, order + cut, count - cut, n_groups - first);
     }
-    for (bool is_left = groups[means->count].first < count; is_left && means->count > 0;) {
-        Group *last = &groups[means->count - 1];
-        Row *mean = &means->rows[means->count - 1];
-        *mean = take_mean(splitter, last->first, count, &last->writer);
-        is_left = is_a_row(splitter, last->first, count, mean);
-        means->count -= is_left;
-    }
-    groups[means->count].first = count;
 }
 
-static bool use_features(Arena *arena, const Row *rows, Splitter *splitter) {
-    return features_of_rows(&splitter->features, arena, rows, splitter->grouping->count) &&
-           (splitter->sums = arena_array(arena, splitter->features.count, sizeof(double)));
-}
-
-bool group_means(Run *run, Arena *arena, const Grouping *grouping, Means *means) {
-    size_t count = grouping->count, most = count / grouping->least;
-    *means = (Means){0, arena_buffer(arena, most, sizeof(Row))};
+bool groups_form(Run *run, Arena *arena, const Grouping *grouping, Groups *groups) {
+    size_t count = grouping->count;
+    *groups = (Groups){0, arena_buffer(arena, count, sizeof(size_t))};
     Arena scratch = {0};
-    Splitter splitter = {run, grouping, .order = arena_buffer(&scratch, count, sizeof(Ranked)),
-                         .ends_group = arena_array(&scratch, count, sizeof(bool))};
-    Group *groups = arena_buffer(&scratch, most + 1, sizeof *groups);
-    if (most > 0 && run_granted(run, arena) && !scratch.failed && use_features(&scratch, grouping->scaled, &splitter)) {
-        for (size_t r = 0; r < count; r++)
-            splitter.order[r] = (Ranked){0, r};
-        split(&splitter, 0, count);
-        groups[0] = (Group){0, row_writer(&scratch, rows_entries(grouping->rows, count))};
-        if (run_ok(run) && !scratch.failed && use_features(&scratch, grouping->rows, &splitter))
-            gather_means(&splitter, groups, means);
-        rows_take_copies(arena, means->rows, means->count);
+    Splitter splitter = {run, grouping, .order = arena_buffer(&scratch, count, sizeof(Ranked)), groups};
+    if (features_of_rows(&splitter.features, &scratch, grouping->scaled, count))
+        splitter.sums = arena_array(&scratch, splitter.features.count, sizeof(double));
+    bool ok = run_granted(run, arena) && run_granted(run, &scratch);
+    for (size_t r = 0; ok && r < count; r++) {
+        splitter.order[r] = (Ranked){0, r};
+        groups->of_row[r] = NO_GROUP;
     }
-    bool ok = run_granted(run, &scratch) && run_granted(run, arena) && run_ok(run);
+    if (ok && grouping->n_groups > 0)
+        split_into(&splitter, splitter.order, count, grouping->n_groups);
+    else if (ok && count >= grouping->least)
+        split_for_neighbours(&splitter, splitter.order, count);
     arena_free(&scratch);
-    return ok;
+    return run_ok(run);
 }

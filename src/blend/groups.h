@@ -1,23 +1,25 @@
-/* Cuts rows into groups of near neighbours, and gives their means. */
+/* Cuts rows into groups of near neighbours. */
 #ifndef ACCGEN_BLEND_GROUPS_H
 #define ACCGEN_BLEND_GROUPS_H
 
 #include "base/run.h"
-#include "data/row_set.h"
+#include "data/rows.h"
 
+#define NO_GROUP SIZE_MAX
+
+/* Either all rows form `n_groups` groups, or where that is 0, each seed gets into a group of `least` rows or more. */
 typedef struct {
-    const Row *rows, *scaled; /* means are of the first, and nearness is in the second */
-
-    size_t count, least;
-    const RowSet *forbidden; /* rows that no mean may equal */
+    const Row *scaled;
+    size_t count, n_groups, least;
+    const bool *is_seed;
 } Grouping;
 
+/* Groups that lie near each other have near numbers. */
 typedef struct {
-    size_t count; /* 0 if the rows are too few, or have no mean that is not one of them */
-    Row *rows;
+    size_t count;
+    size_t *of_row;
+} Groups;
 
-} Means;
-
-bool group_means(Run *run, Arena *arena, const Grouping *grouping, Means *means);
+bool groups_form(Run *run, Arena *arena, const Grouping *grouping, Groups *groups);
 
 #endif

@@ -2,10 +2,19 @@
 #ifndef ACCGEN_BLEND_IMITATE_H
 #define ACCGEN_BLEND_IMITATE_H
 
-#include "blend/places.h"
+#include "blend/sites.h"
 
-/* `term` comes with its kernel, scaling and vectors. It gets the coefficients, and `rho` the offsets, with which it
- * takes the place of `part` in `whole`, at the points and between them. */
-bool imitate(Run *run, const Model *part, const ClassRows *points, const Model *whole, Term *term, double *rho);
+/* Values are by coefficient_index. */
+typedef struct {
+    const Sites *sites;
+    const bool *is_used;   /* per vector of the term: the pairs that it is for */
+    const Model *model;    /* whose function is kept */
+    const double *whole;   /* its values at the sites */
+    const double *targets; /* those less what the terms that stay give */
+} Imitation;
+
+/* `term` comes with its kernel, scaling and vectors, and gets its coefficients. `rho` gets the offsets, and `loss` the
+ * weighted squares that are left. */
+bool imitate(Run *run, const Imitation *imitation, Term *term, double *rho, double *loss);
 
 #endif

@@ -1,172 +1,216 @@
 #include "blend/places.h"
 
-#include "blend/groups.h"
-#include "kernel/distances.h"
+#include "base/ranking.h"
+#include "blend/means.h"
 
-/* Bounds the least squares of a pair. */
-enum { MOST_PER_CLASS = 1000 };
-/* A class with too few rows for a mean of its own borrows this many for each vector. */
-enum { BORROWED = 4 };
-enum { VECTORS_AT_ONCE = 256 };
+/* Bounds the time and memory of a pair's least squares. */
+enum { MOST_PER_PAIR = 1500 };
 
-static bool open_rows(Run *run, Arena *arena, size_t n_classes, size_t most, ClassRows *rows) {
-    *rows = (ClassRows){{n_classes, NULL, arena_array(arena, n_classes + 1, sizeof(size_t))},
-                        arena_buffer(arena, most, sizeof(Row))};
-    return run_granted(run, arena);
+/* Rows that may share a mean. Whoever knows all but one row of a mean can work that one out, so a source's rows never
+ * mix with the data's or with another's. Guesses keep apart too. */
+typedef struct {
+    Arena arena;
+    size_t count, *picks; /* among the members */
+    bool is_ready;        /* each is a large enough mean already */
+    Groups groups;
+    Row *means;
+} Batch;
+
+typedef struct {
+    Run *run;
+    const Placing *placing;
+    const RowSet *forbidden; /* or NULL */
+    size_t n_batches, n_means;
+    Batch *batches;
+    Row *means;
+    size_t *mean_of; /* per member, or NO_GROUP */
+} Placer;
+
+/* ---- Means ---- */
+
+static bool is_ready(const Placing *placing, size_t member) {
+    return placing->least < 2 || placing->members->all.rows[member].nature.members >= placing->least;
 }
 
-static bool scale_rows(Run *run, Arena *arena, const Placing *placing, ClassRows *rows) {
-    return (rows->scaled = scaling_apply(run, arena, placing->scaling, true, rows->rows, class_rows_count(rows)));
+/* By kind, and then by class. */
+static Ranked *rank_by_batch(Arena *arena, const Placing *placing) {
+    const Members *members = placing->members;
+    const Classes *classes = &members->all.classes;
+    size_t count = class_rows_count(&members->all);
+    Ranked *order = arena_buffer(arena, count, sizeof *order);
+    for (size_t m = 0; order && m < count; m++) {
+        RowNature nature = members->all.rows[m].nature;
+        size_t kind = is_ready(placing, m) ? 0 : 1 + 2 * (members->sources[m] + 1) + nature.is_guess;
+        order[m] = (Ranked){(double)(kind * classes->count + class_of_row(classes->starts, m)), m};
+    }
+    if (order)
+        ranking_sort(order, count);
+    return order;
 }
 
-static bool gather_points(Run *run, Arena *arena, const Placing *placing, ClassRows *points) {
+static bool list_batches(Arena *arena, Placer *placer) {
+    const Placing *placing = placer->placing;
+    size_t count = class_rows_count(&placing->members->all), room = 0;
+    const Ranked *order = rank_by_batch(arena, placing);
+    size_t *picks = arena_buffer(arena, count, sizeof *picks);
+    for (size_t i = 0; !arena->failed && i < count; i++) {
+        picks[i] = order[i].index;
+        if (i == 0 || order[i].key != order[i - 1].key) {
+            placer->batches = arena_grow(arena, placer->batches, &room, placer->n_batches + 1, sizeof(Batch));
+            if (arena->failed)
+                break;
+            placer->batches[placer->n_batches++] = (Batch){.picks = picks + i, .is_ready = is_ready(placing, picks[i])};
+        }
+        placer->batches[placer->n_batches - 1].count++;
+    }
+    return run_granted(placer->run, arena);
+}
+
+static void group_batch(void *context, size_t number) {
+    const Placer *placer = context;
+    const Members *members = placer->placing->members;
+    Batch *batch = &placer->batches[number];
+    Run *run = placer->run;
+    Arena scratch = {0};
+    Row *rows = batch->means = rows_pick(&batch->arena, members->all.rows, batch->picks, batch->count);
+    Grouping grouping = {NULL, batch->count, 0, placer->placing->least,
+                         arena_pick(&scratch, members->is_vector, batch->picks, batch->count, sizeof(bool))};
+    batch->groups.count = batch->count;
+    if (run_granted(run, &batch->arena) && run_granted(run, &scratch) && !batch->is_ready &&
+        (grouping.scaled = scaling_apply(run, &scratch, placer->placing->scaling, true, rows, batch->count)) &&
+        groups_form(run, &batch->arena, &grouping, &batch->groups))
+        batch->means = means_of_groups(run, &batch->arena, rows, &grouping, placer->forbidden, &batch->groups);
+    arena_free(&scratch);
+}
+
+static bool form_means(Arena *arena, Placer *placer) {
+    size_t count = class_rows_count(&placer->placing->members->all);
+    placer->means = arena_buffer(arena, count, sizeof(Row));
+    placer->mean_of = arena_buffer(arena, count, sizeof(size_t));
+    bool ok = list_batches(arena, placer) && run_tasks(placer->run, placer->n_batches, group_batch, placer);
+    for (size_t number = 0; number < placer->n_batches; number++) {
+        Batch *batch = &placer->batches[number];
+        for (size_t i = 0; ok && i < batch->count; i++) {
+            size_t group = batch->is_ready ? i : batch->groups.of_row[i];
+            placer->mean_of[batch->picks[i]] = group == NO_GROUP ? NO_GROUP : placer->n_means + group;
+        }
+        for (size_t group = 0; ok && group < batch->groups.count; group++)
+            placer->means[placer->n_means++] = batch->means[group];
+        arena_adopt(arena, &batch->arena);
+    }
+    return ok;
+}
+
+/* ---- The means of each class ---- */
+
+/* A place stands in for a member, in all of that member's pairs. */
+static void stand_in(const Members *places, size_t place, const Members *members, size_t member) {
+    size_t width = row_width(places->all.classes.count);
+    places->sources[place] = members->sources[member];
+    for (size_t column = 0; column < width; column++)
+        places->is_used[place * width + column] |= members->is_used[member * width + column];
+}
+
+/* The means that have a vector among their members. */
+static bool list_places(const Placer *placer, Arena *arena, Members *places) {
+    const Members *members = placer->placing->members;
+    const Classes *classes = &members->all.classes;
+    size_t count = 0, *place_of = arena_array(arena, placer->n_means, sizeof *place_of); /* per mean; from 1 */
+    *places = members_new(arena, classes->count, placer->n_means);
+    for (size_t c = 0; run_granted(placer->run, arena) && c < classes->count; c++) {
+        for (size_t m = classes->starts[c]; m < classes->starts[c + 1]; m++) {
+            size_t mean = placer->mean_of[m];
+            if (!members->is_vector[m] || mean == NO_GROUP)
+                continue;
+            if (place_of[mean] == 0) {
+                places->all.rows[count] = placer->means[mean];
+                place_of[mean] = ++count;
+            }
+            stand_in(places, place_of[mean] - 1, members, m);
+        }
+        places->all.classes.starts[c + 1] = count;
+    }
+    return run_ok(placer->run);
+}
+
+/* ---- Fewer of them ---- */
+
+/* Each class has a share by its number of means, and at least one while there are enough. */
+static void share_out(const Classes *classes, size_t most, size_t *shares) {
+    size_t n_filled = 0, total = 0;
+    for (size_t c = 0; c < classes->count; c++)
+        n_filled += class_size(classes, c) > 0;
+    for (size_t c = 0; c < classes->count; c++)
+        total += shares[c] = smaller_size(class_size(classes, c), MOST_PER_PAIR / (n_filled > 1 ? 2U : 1U));
+    size_t each = most >= n_filled, left = total - each * n_filled, room = most - each * n_filled;
+    for (size_t c = 0; total > most && c < classes->count; c++) {
+        size_t claim = shares[c] - smaller_size(each, shares[c]), part = claim ? (claim * room + left / 2) / left : 0;
+        shares[c] += part - claim;
+        left -= claim;
+        room -= part;
+    }
+}
+
+typedef struct {
+    const Placer *placer;
+    const Members *all;
+    const size_t *shares;
+    Batch *batches; /* per class */
+} Reducer;
+
+static void reduce_class(void *context, size_t c) {
+    const Reducer *reducer = context;
+    const Placer *placer = reducer->placer;
+    Batch *batch = &reducer->batches[c];
+    Row *rows = reducer->all->all.rows + reducer->all->all.classes.starts[c];
+    Grouping grouping = {NULL, class_size(&reducer->all->all.classes, c), reducer->shares[c]};
+    *batch = (Batch){.count = grouping.n_groups ? grouping.count : 0,
+                     .is_ready = grouping.n_groups == grouping.count,
+                     .groups = {grouping.n_groups},
+                     .means = rows};
+    if (!batch->is_ready && batch->count > 0 &&
+        (grouping.scaled =
+             scaling_apply(placer->run, &batch->arena, placer->placing->scaling, true, rows, grouping.count)) &&
+        groups_form(placer->run, &batch->arena, &grouping, &batch->groups))
+        batch->means = means_of_groups(placer->run, &batch->arena, rows, &grouping, placer->forbidden, &batch->groups);
+}
+
+static bool reduce(const Placer *placer, Arena *arena, const Members *all, Members *places) {
+    size_t n_classes = all->all.classes.count, *shares = arena_buffer(arena, n_classes, sizeof *shares), count = 0;
+    Reducer reducer = {placer, all, shares, arena_array(arena, n_classes, sizeof(Batch))};
+    *places = members_new(arena, n_classes, class_rows_count(&all->all));
+    if (!run_granted(placer->run, arena))
+        return false;
+    share_out(&all->all.classes, placer->placing->most, shares);
+    bool ok = run_tasks(placer->run, n_classes, reduce_class, &reducer);
+    for (size_t c = 0; c < n_classes; c++) {
+        Batch *batch = &reducer.batches[c];
+        for (size_t i = 0; ok && i < batch->count; i++) {
+            size_t group = batch->is_ready ? i : batch->groups.of_row[i];
+            if (group != NO_GROUP)
+                stand_in(places, count + group, all, all->all.classes.starts[c] + i);
+        }
+        for (size_t group = 0; ok && group < batch->groups.count; group++)
+            places->all.rows[count++] = batch->means[group];
+        places->all.classes.starts[c + 1] = count;
+        arena_adopt(arena, &batch->arena);
+    }
+    return ok;
+}
+
+bool places_choose(Run *run, Arena *arena, const Placing *placing, Members *places) {
     const Plan *plan = placing->plan;
-    const Model *model = placing->replaced;
-    size_t most = plan->count + model_vectors(model), count = 0;
-    RowSet seen = row_set_new(arena, most);
-    Features common; /* blending has taken the rare ones out of the plan */
-    const Row **vectors = arena_buffer(arena, model->n_terms, sizeof(const Row *));
-    features_of_rows(&common, arena, plan->rows, plan->count);
-    for (size_t t = 0; !arena->failed && t < model->n_terms; t++)
-        vectors[t] = placing->least < 2
-                         ? model->terms[t].vectors
-                         : features_restrict(&common, arena, model->terms[t].vectors, model->terms[t].count);
-    if (!open_rows(run, arena, model->n_classes, most, points))
+    const ClassRows *members = &placing->members->all;
+    RowSet forbidden = row_set_new(arena, plan->count + class_rows_count(members));
+    Placer placer = {run, placing, placing->least > 1 ? &forbidden : NULL};
+    if (!run_granted(run, arena))
         return false;
-    for (size_t c = 0; c < model->n_classes; c++) {
-        for (size_t i = 0; c < plan->classes.count && i < class_size(&plan->classes, c); i++) {
-            const Row *row = &plan->rows[plan->classes.starts[c] + i];
-            if (row_set_add(&seen, row, c))
-                points->rows[count++] = *row;
-        }
-        for (size_t t = 0; t < model->n_terms; t++) {
-            const Term *term = &model->terms[t];
-            for (size_t v = term->starts[c]; v < term->starts[c + 1]; v++)
-                if (!term->vectors[v].nature.is_weights && row_set_add(&seen, &vectors[t][v], c))
-                    points->rows[count++] = vectors[t][v];
-        }
-        points->classes.starts[c + 1] = count;
-    }
-    return scale_rows(run, arena, placing, points);
-}
-
-/* Appends the means of groups of the picked rows, or those rows themselves if a group is of one. */
-static bool append_means(Run *run, Arena *arena, const ClassRows *from, const size_t *picks, size_t count, size_t size,
-                         const RowSet *forbidden, Row *means, size_t *n_means) {
-    Grouping grouping = {rows_pick(arena, from->rows, picks, count), rows_pick(arena, from->scaled, picks, count),
-                         count, size, forbidden};
-    Means found = {count, (Row *)grouping.rows};
-    if (!run_granted(run, arena) || (size > 1 && !group_means(run, arena, &grouping, &found)))
-        return false;
-    for (size_t g = 0; g < found.count; g++)
-        means[(*n_means)++] = found.rows[g];
-    return true;
-}
-
-enum { LABELLED, GUESSED, READY, N_KINDS };
-
-static size_t pick_kind(const ClassRows *points, size_t c, int kind, size_t least, size_t *picks) {
-    size_t count = 0;
-    for (size_t r = points->classes.starts[c]; r < points->classes.starts[c + 1]; r++) {
-        RowNature nature = points->rows[r].nature;
-        if (kind == (nature.members >= least ? READY : nature.is_guess ? GUESSED : LABELLED))
-            picks[count++] = r;
-    }
-    return count;
-}
-
-/* Guesses keep apart from labelled rows. The rows of classes that are too small for a mean form the last ones
- * together, after those of the classes. */
-static bool form_means(Run *run, Arena *arena, const Placing *placing, const ClassRows *points, const RowSet *forbidden,
-                       ClassRows *means) {
-
-    size_t n_classes = points->classes.count, total = class_rows_count(points), count = 0, n_left = 0;
-    size_t *picks = arena_buffer(arena, 2 * total, sizeof *picks), *left = picks + total;
-    bool ok = open_rows(run, arena, n_classes + 1, total, means);
-    for (size_t c = 0; ok && c < n_classes; c++) {
-        const size_t *starts = points->classes.starts;
-        for (int kind = 0; ok && kind < N_KINDS; kind++) {
-            size_t n_picked = pick_kind(points, c, kind, placing->least, picks);
-            ok = append_means(run, arena, points, picks, n_picked, kind == READY ? 1 : placing->least, forbidden,
-                              means->rows, &count);
-        }
-        for (size_t r = starts[c]; count == means->classes.starts[c] && r < starts[c + 1]; r++)
-            left[n_left++] = r;
-        means->classes.starts[c + 1] = count;
-    }
-    if (!ok || !append_means(run, arena, points, left, n_left, placing->least, forbidden, means->rows, &count))
-        return false;
-    means->classes.starts[n_classes + 1] = count;
-    return scale_rows(run, arena, placing, means);
-}
-
-static bool mark_nearest(Run *run, const Scaling *scaling, const Row *vectors, size_t n_vectors, const Row *means,
-                         size_t n_means, size_t each, bool *is_near) {
-    for (size_t first = 0; first < n_vectors && n_means > 0 && run_continues(run); first += VECTORS_AT_ONCE) {
-        Arena arena = {0};
-        size_t count = smaller_size(VECTORS_AT_ONCE, n_vectors - first);
-        double *squares = arena_buffer(&arena, count, n_means * sizeof *squares);
-        const Row *scaled = scaling_apply(run, &arena, scaling, true, vectors + first, count);
-        bool ok = scaled && run_granted(run, &arena) && squared_distances(run, scaled, count, means, n_means, squares);
-        for (size_t i = 0; ok && i < count * each; i++) {
-            double *line = squares + i / each * n_means;
-            size_t nearest = 0;
-            for (size_t g = 1; g < n_means; g++)
-                nearest = line[g] < line[nearest] ? g : nearest;
-            is_near[nearest] = true;
-            line[nearest] = INFINITY;
-        }
-        arena_free(&arena);
-    }
-    return run_ok(run);
-}
-
-/* Lists the means that are nearest to the class's vectors. */
-static size_t pick_near(Run *run, Arena *arena, const Placing *placing, const ClassRows *means, size_t c,
-                        size_t *picks) {
-    const Model *model = placing->replaced;
-    bool borrows = class_size(&means->classes, c) == 0;
-    size_t first = borrows ? 0 : means->classes.starts[c], n_picked = 0;
-    size_t count = borrows ? class_rows_count(means) : class_size(&means->classes, c);
-    bool *is_near = arena_array(arena, count, sizeof *is_near);
-    for (const Term *term = model->terms; run_granted(run, arena) && term < model->terms + model->n_terms; term++)
-        mark_nearest(run, placing->scaling, term->vectors + term->starts[c], term->starts[c + 1] - term->starts[c],
-                     means->scaled + first, count, borrows ? BORROWED : 1, is_near);
-    for (size_t g = 0; run_ok(run) && g < count; g++)
-        if (is_near[g])
-            picks[n_picked++] = first + g;
-    return n_picked;
-}
-
-/* Where a class has more than its share, its first ones pair up, or all form larger groups. */
-static bool append_share(Run *run, Arena *arena, const ClassRows *means, const size_t *picks, size_t count,
-                         size_t share, const RowSet *forbidden, Row *places, size_t *n_places) {
-    size_t size = divide_up(count, share), n_grouped = size == 2 ? 2 * (count - share) : count;
-    return append_means(run, arena, means, picks, n_grouped, size, forbidden, places, n_places) &&
-           append_means(run, arena, means, picks + n_grouped, count - n_grouped, 1, forbidden, places, n_places);
-}
-
-bool places_choose(Run *run, Arena *arena, const Placing *placing, ClassRows *points, ClassRows *places) {
-    size_t n_classes = placing->replaced->n_classes, total = 0, count = 0;
-    ClassRows means;
-    if (!gather_points(run, arena, placing, points))
-        return false;
-    RowSet forbidden = row_set_new(arena, class_rows_count(points));
-    for (const Row *row = points->rows; !arena->failed && row < points->rows + class_rows_count(points); row++)
-        if (row_is_raw(row))
-            row_set_add(&forbidden, row, 0);
-    size_t *counts = arena_buffer(arena, n_classes, sizeof *counts);
-    size_t *picks = arena_buffer(arena, model_vectors(placing->replaced), BORROWED * sizeof *picks);
-    if (!form_means(run, arena, placing, points, &forbidden, &means))
-        return false;
-    for (size_t c = 0; c < n_classes; c++)
-        total += counts[c] = pick_near(run, arena, placing, &means, c, picks + total);
-    bool ok = run_ok(run) && open_rows(run, arena, n_classes, total, places);
-    for (size_t c = 0; ok && c < n_classes; picks += counts[c++]) {
-        size_t share = total > placing->most ? counts[c] * placing->most / total : counts[c];
-        ok = append_share(run, arena, &means, picks, counts[c], larger_size(1, smaller_size(share, MOST_PER_CLASS)),
-                          &forbidden, places->rows, &count);
-        places->classes.starts[c + 1] = count;
-    }
-    return ok && scale_rows(run, arena, placing, places);
+    for (size_t row = 0; placer.forbidden && row < plan->count; row++)
+        if (row_is_raw(&plan->rows[row]))
+            row_set_add(&forbidden, &plan->rows[row], 0);
+    for (size_t m = 0; placer.forbidden && m < class_rows_count(members); m++)
+        if (row_is_raw(&members->rows[m]) && placing->members->sources[m] != OWN_ROW)
+            row_set_add(&forbidden, &members->rows[m], 0);
+    Members all;
+    return form_means(arena, &placer) && list_places(&placer, arena, &all) && reduce(&placer, arena, &all, places);
 }

@@ -1,46 +1,113 @@
-/* Beside its vectors, a model would show single rows through a feature or category that few have, and through the least
- * and greatest values. */
-#include "blend/blend.h"
+#include "blend/rare_values.h"
 
+#include "data/holders.h"
 #include "data/moments.h"
+#include "model/model_holders.h"
 
 #include <math.h>
 
-/* A missing cell gives every category its share, which says nothing of how many rows are in it. */
-static bool *mark_categories(Arena *arena, const Schema *schema, const Features *features) {
-    bool *is_category = arena_array(arena, features->count, sizeof *is_category);
-    for (size_t c = 0; is_category && schema && c < schema->count; c++) {
-        const Field *field = &schema->fields[c];
-        for (size_t i = 0; field->role == ROLE_CATEGORY && i < field->n_categories; i++) {
-            int32_t slot = features_slot(features, (int32_t)(field->first + i) + 1);
-            if (slot >= 0)
-                is_category[slot] = true;
-        }
+/* ---- Rare features ---- */
+
+/* Sources may have seen the same rows as the data, or as each other, so the counts do not add up. */
+static void take_greater(const Row *theirs, const Holders *holders) {
+    for (size_t entry = 0; entry < theirs->count; entry++) {
+        int32_t slot = features_slot(&holders->features, row_index(theirs, entry));
+        if (slot >= 0)
+            holders->counts[slot] = fmax(holders->counts[slot], row_value(theirs, entry));
     }
-    return is_category;
 }
 
-static bool drop_rare_features(Arena *arena, size_t least, Plan *plan) {
-    Features features;
-    if (!features_of_rows(&features, arena, plan->rows, plan->count))
-        return false;
-    const bool *is_category = mark_categories(arena, plan->schema, &features);
-    size_t *holders = arena_array(arena, features.count, sizeof *holders), kept = 0;
-    for (const Row *row = plan->rows; !arena->failed && row < plan->rows + plan->count; row++) {
-        for (size_t entry = 0; entry < row->count; entry++) {
-            double value = row_value(row, entry);
-            int32_t slot = value != 0 ? features_slot(&features, row_index(row, entry)) : -1;
-            if (slot >= 0)
-                holders[slot] += row->nature.members ? row->nature.members : !is_category[slot] || value == 1;
+/* A column's name, or its mean and spread, would say more than a feature's part in a mean does. Data that has neither
+ * is mostly text, where rare words count for much. */
+static size_t least_holders(const Blending *blending, const Model *model) {
+    bool has_figures = model->schema || blending->plan->scaling.features.count > 0;
+    for (size_t t = 0; t < model->n_terms; t++)
+        has_figures |= model->terms[t].scaling.features.count > 0;
+    return has_figures ? blending->least : larger_size(2, divide_up(blending->least, 2));
+}
+
+bool rarities_find(Run *run, Arena *arena, const Blending *blending, const Model *model, Rarities *rare) {
+    const Plan *plan = blending->plan;
+    const Schema *schema = model->schema;
+    Holders holders;
+    Row *own = arena_buffer(arena, plan->count, sizeof *own);
+    if (!own || !model_list_features(arena, model, plan->rows, plan->count, &holders.features) ||
+        !holders_count(arena, schema, own, plan_own_rows(plan, plan->rows, own), &holders))
+        return run_out_of_memory(run);
+    for (size_t s = 0; s < model->provenance.n_sources; s++)
+        take_greater(&blending->sources[s].holders, &holders);
+
+    /* In a column that only a source had, the rows' usual value is that source's mean. */
+    size_t last_given = schema && schema->n_given < schema->count ? schema->fields[schema->n_given].first : SIZE_MAX;
+    double least = (double)least_holders(blending, model);
+    int32_t *indices = arena_buffer(arena, holders.features.count, sizeof *indices);
+    RowWriter usual = row_writer(arena, holders.features.count);
+    size_t count = 0;
+    for (size_t slot = 0; !arena->failed && slot < holders.features.count; slot++) {
+        int32_t index = holders.features.indices[slot];
+        if (holders.counts[slot] < least) {
+            indices[count++] = index;
+            row_put(&usual, index, (size_t)index <= last_given ? holders.usual[slot] : 0);
         }
     }
-    for (size_t slot = 0; !arena->failed && slot < features.count; slot++)
-        if (holders[slot] >= least)
-            features.indices[kept++] = features.indices[slot];
-    if (!arena->failed && kept < features.count && features_of_indices(&features, arena, features.indices, kept))
-        plan->rows = (Row *)features_restrict(&features, arena, plan->rows, plan->count);
-    return !arena->failed;
+    if (arena->failed || !features_of_indices(&rare->features, arena, indices, count))
+        return run_out_of_memory(run);
+    rare->usual = row_finish(&usual);
+    return true;
 }
+
+static bool is_rare(const Rarities *rare, int32_t index) {
+    return rare->features.count > 0 && features_slot(&rare->features, index) >= 0;
+}
+
+/* Goes through a row and the values that it should have. */
+static RowPair beside_usual(const Rarities *rare, const Row *row) {
+    static const Row NONE = {0};
+    return (RowPair){row, row->nature.is_weights ? &NONE : &rare->usual};
+}
+
+static bool shows_rarity(const Rarities *rare, const Row *row) {
+    for (RowPair pair = beside_usual(rare, row); rare->features.count > 0 && row_pair_next(&pair);)
+        if (pair.in_a != pair.in_b && is_rare(rare, pair.index))
+            return true;
+    return false;
+}
+
+Row *rarities_hide(Arena *arena, const Rarities *rare, const Row *rows, size_t count) {
+    Row *hidden = arena_copy(arena, rows, count, sizeof *rows);
+    size_t *changed = arena_buffer(arena, count, sizeof *changed), n_changed = 0, entries = 0;
+    for (size_t r = 0; !arena->failed && r < count; r++) {
+        if (shows_rarity(rare, &rows[r])) {
+            changed[n_changed++] = r;
+            entries += (size_t)rows[r].count + rare->usual.count;
+        }
+    }
+    RowWriter writer = row_writer(arena, entries);
+    for (size_t i = 0; !arena->failed && i < n_changed; i++) {
+        const Row *row = &rows[changed[i]];
+        for (RowPair pair = beside_usual(rare, row); row_pair_next(&pair);)
+            row_put(&writer, pair.index, is_rare(rare, pair.index) ? pair.in_b : pair.in_a);
+        hidden[changed[i]] = row_finish(&writer);
+        hidden[changed[i]].nature = row->nature;
+    }
+    return arena->failed ? NULL : hidden;
+}
+
+bool rarities_hide_in_scaling(Arena *arena, const Rarities *rare, Scaling *scaling) {
+    Scaling old = *scaling;
+    if (!scaling_copy(arena, &old, scaling))
+        return false;
+    size_t kept = 0;
+    for (size_t slot = 0; slot < old.features.count; slot++) {
+        scaling->features.indices[kept] = old.features.indices[slot];
+        scaling->centres[kept] = old.centres[slot];
+        scaling->spreads[kept] = old.spreads[slot];
+        kept += !is_rare(rare, old.features.indices[slot]);
+    }
+    return features_of_indices(&scaling->features, arena, scaling->features.indices, kept);
+}
+
+/* ---- Extremes ---- */
 
 /* `top` holds the greatest so far, falling. */
 static void keep_if_top(double *top, size_t count, double value) {
@@ -53,8 +120,8 @@ static void keep_if_top(double *top, size_t count, double value) {
 }
 
 /* The means of each feature's `least` least and greatest values. NULL if memory fails. */
-static Extent *blended_extents(Arena *arena, const Features *features, const Plan *plan, size_t least) {
-    least = smaller_size(least, plan->count);
+static Extent *blended_extents(Arena *arena, const Features *features, const Row *rows, size_t count, size_t least) {
+    least = smaller_size(least, count);
     Extent *extents = arena_array(arena, features->count, sizeof *extents);
     size_t *stored = arena_array(arena, features->count, sizeof *stored);
     double *tops = arena_buffer(arena, 2 * features->count, least * sizeof *tops); /* of x, and then of -x */
@@ -62,7 +129,7 @@ static Extent *blended_extents(Arena *arena, const Features *features, const Pla
         return NULL;
     for (size_t i = 0; i < 2 * features->count * least; i++)
         tops[i] = -INFINITY;
-    for (const Row *row = plan->rows; row < plan->rows + plan->count; row++) {
+    for (const Row *row = rows; row < rows + count; row++) {
         for (size_t entry = 0; entry < row->count; entry++) {
             int32_t slot = features_slot(features, row_index(row, entry));
             if (slot < 0)
@@ -74,7 +141,7 @@ static Extent *blended_extents(Arena *arena, const Features *features, const Pla
     }
     for (size_t slot = 0; slot < features->count; slot++) {
         double *high = tops + 2 * slot * least, *low = high + least;
-        for (size_t zeros = smaller_size(least, plan->count - stored[slot]); zeros > 0; zeros--) {
+        for (size_t zeros = smaller_size(least, count - stored[slot]); zeros > 0; zeros--) {
             keep_if_top(high, least, 0);
             keep_if_top(low, least, 0);
         }
@@ -86,51 +153,89 @@ static Extent *blended_extents(Arena *arena, const Features *features, const Pla
     return extents;
 }
 
-bool blend_prepare(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan) {
-    Scaling *scaling = &plan->scaling;
-    if (!drop_rare_features(arena, settings->blend, plan))
-        return run_out_of_memory(run);
-    if (!scaling_fit(run, arena, scaling->kind, plan->schema, plan->rows, plan->count, scaling))
-        return false;
+bool blend_ranges(Arena *arena, const Blending *blending, const Row *rows, size_t count, Scaling *scaling) {
+    bool is_safe = scaling->kind != SCALING_RANGE || blending->least < 2;
+    for (size_t s = 0; s < blending->plan->provenance.n_sources; s++)
+        is_safe |= blending->sources[s].scaling && scaling_equal(blending->sources[s].scaling, scaling);
+    if (is_safe)
+        return true;
+    Scaling old = *scaling;
     const Extent *extents =
-        scaling->kind == SCALING_RANGE ? blended_extents(arena, &scaling->features, plan, settings->blend) : NULL;
-    for (size_t slot = 0; extents && slot < scaling->features.count; slot++) {
+        blended_extents(arena, &old.features, rows, count, larger_size(2, smaller_size(blending->least, count / 2)));
+    if (!extents || !scaling_copy(arena, &old, scaling))
+        return false;
+    for (size_t slot = 0; slot < scaling->features.count; slot++) {
         double spread = extents[slot].greatest / 2 - extents[slot].least / 2;
         scaling->centres[slot] = extents[slot].greatest / 2 + extents[slot].least / 2;
-        scaling->spreads[slot] = spread > 0 ? spread : 1;
+        scaling->spreads[slot] = spread > 0 ? spread : exp2(round(log2(old.spreads[slot])));
     }
-    return run_granted(run, arena) && plan_scale(run, arena, data, settings, plan);
+    return true;
 }
 
-static void blend_field(const Features *present, const Extent *extents, Field *field) {
-    size_t kept = 0;
-    for (size_t i = 0; i < field_width(field); i++) {
-        int32_t slot = features_slot(present, (int32_t)(field->first + i) + 1);
-        if (field->role == ROLE_CATEGORY && slot >= 0)
-            field->categories[kept++] = field->categories[i];
-        if (field->role == ROLE_NUMBER) {
-            field->mean = slot >= 0 ? field->mean : 0;
-            field->least = slot >= 0 ? extents[slot].least : 0;
-            field->greatest = slot >= 0 ? extents[slot].greatest : 0;
-        }
-    }
-    field->n_categories = kept;
-    if (field->role == ROLE_CATEGORY && kept == 0)
-        field->role = ROLE_IGNORED;
-}
+/* ---- The table ---- */
 
-bool blend_layout(Run *run, Arena *arena, const Plan *plan, size_t least, Model *model) {
-    if (!model->schema)
-        return true;
+typedef struct {
+    const Rarities *rare;
     Features present;
-    const Extent *extents = features_of_rows(&present, arena, plan->rows, plan->count)
-                                ? blended_extents(arena, &present, plan, least)
-                                : NULL;
+    const Extent *single, *blended; /* of the plan's rows */
+    bool trusts_wider;              /* an end beyond all those rows is from a blended source */
+    bool is_tiny;                   /* with the weights, two rows' mean would give them both */
+} ColumnBlend;
+
+static void blend_number(const ColumnBlend *columns, Field *field) {
+    int32_t index = (int32_t)field->first + 1, slot = features_slot(&columns->present, index);
+    Extent single = slot >= 0 ? columns->single[slot] : (Extent){0},
+           blended = slot >= 0 ? columns->blended[slot] : single;
+    field->least = columns->trusts_wider && field->least < single.least ? field->least : blended.least;
+    field->greatest = columns->trusts_wider && field->greatest > single.greatest ? field->greatest : blended.greatest;
+    if (is_rare(columns->rare, index))
+        field->mean = field->least = field->greatest = row_lookup(&columns->rare->usual, index);
+    if (columns->is_tiny && field->mean != 0) {
+        double unit = pow(10, floor(log10(fabs(field->mean))));
+        field->mean = field->least = field->greatest = unit * round(field->mean / unit);
+    }
+}
+
+/* Returns how many it drops. */
+static size_t blend_categories(const ColumnBlend *columns, Field *field) {
+    size_t count = field->n_categories;
+    field->n_categories = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!is_rare(columns->rare, (int32_t)(field->first + i) + 1))
+            field->categories[field->n_categories++] = field->categories[i];
+    field->role = field->n_categories > 0 ? ROLE_CATEGORY : ROLE_EMPTY;
+    return count - field->n_categories;
+}
+
+bool blend_layout(Run *run, Arena *arena, const Blending *blending, const Rarities *rare, Model *model) {
+    const Plan *plan = blending->plan;
+    ColumnBlend columns = {rare, .is_tiny = plan->count < 3};
+    bool all_blended = true;
+    for (size_t s = 0; s < model->provenance.n_sources; s++) {
+        const Contribution *source = &blending->sources[s];
+        all_blended &= source->scaling || source->holders.count == 0;
+        columns.trusts_wider |= source->scaling != NULL;
+        columns.is_tiny &= source->holders.count == 0;
+    }
+    columns.trusts_wider &= all_blended;
     Schema *schema = schema_copy(&model->arena, model->schema);
-    if (!extents || !schema)
+    if (!schema || !features_of_rows(&columns.present, arena, plan->rows, plan->count) ||
+        !(columns.single = extents_measure(arena, &columns.present, plan->rows, plan->count)) ||
+        !(columns.blended = blended_extents(arena, &columns.present, plan->rows, plan->count, blending->least)))
         return run_out_of_memory(run);
-    for (size_t c = 0; c < schema->count; c++)
-        blend_field(&present, extents, &schema->fields[c]);
+    size_t dropped = 0;
+    for (Field *field = schema->fields; field < schema->fields + schema->count; field++) {
+        if (field->role == ROLE_NUMBER && field->score == SCORE_NONE)
+            blend_number(&columns, field);
+        else if (field->role == ROLE_NUMBER)
+            field->least = field->greatest = field->mean;
+        else if (field->role == ROLE_CATEGORY)
+            dropped += blend_categories(&columns, field);
+    }
+    if (dropped > 0)
+        run_say(run, ACCGEN_EVENT_NOTE,
+                "the model leaves out %zu categories that fewer than %zu rows have; --blend 0 keeps them", dropped,
+                blending->least);
     return (schema_finish(schema, &model->arena) && model_translate(&model->arena, schema, model)) ||
            run_out_of_memory(run);
 }

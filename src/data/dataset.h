@@ -25,7 +25,7 @@ struct accgen_dataset {
     Names names;
     bool names_give_order;     /* of the classes */
     const Schema *schema;      /* or NULL */
-    const accgen_sheet *cells; /* or NULL: the table that sources helped to read, so that it can be read without some */
+    const accgen_sheet *cells; /* or NULL: its table, which can be read again without some sources or rows */
 };
 typedef accgen_dataset Dataset;
 

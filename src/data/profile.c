@@ -26,19 +26,20 @@ void profile_count(const Features *features, ColumnProfile *columns, const Row *
     }
 }
 
-bool profile_columns(Arena *arena, const Row *rows, size_t count, Profile *profile) {
+bool profile_columns(Arena *arena, const Row *rows, size_t count, size_t least, Profile *profile) {
+    least = larger_size(least, divide_up(count, RAREST_PROFILED));
     Arena scratch = {0};
     Features all;
     const Moment *moments = moments_of_rows(&scratch, &all, rows, count);
     size_t kept = 0;
     for (size_t slot = 0; moments && slot < all.count; slot++)
-        kept += moments[slot].nonzeros * RAREST_PROFILED >= count;
+        kept += moments[slot].nonzeros >= least;
     *profile = (Profile){count, .columns = arena_buffer(arena, kept, sizeof(ColumnProfile))};
     int32_t *indices = arena_buffer(arena, kept, sizeof *indices);
     arena->failed |= !moments;
     kept = 0;
     for (size_t slot = 0; !arena->failed && slot < all.count; slot++) {
-        if (moments[slot].nonzeros * RAREST_PROFILED >= count && isfinite(moments[slot].squares + moments[slot].mean)) {
+        if (moments[slot].nonzeros >= least && isfinite(moments[slot].squares + moments[slot].mean)) {
             indices[kept] = all.indices[slot];
             profile->columns[kept++] = (ColumnProfile){moments[slot].mean, sqrt(moments[slot].squares / (double)count)};
         }

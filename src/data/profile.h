@@ -23,8 +23,8 @@ typedef struct {
 /* A feature needs a value other than 0 in one of this many rows. */
 enum { RAREST_PROFILED = 20 };
 
-/* All but the distances. */
-bool profile_columns(Arena *arena, const Row *rows, size_t count, Profile *profile);
+/* All but the distances, for the features that `least` rows or more have. */
+bool profile_columns(Arena *arena, const Row *rows, size_t count, size_t least, Profile *profile);
 
 /* Sets each column's `above` for these rows. Rows may have features that have no slot. */
 void profile_count(const Features *features, ColumnProfile *columns, const Row *rows, size_t count);

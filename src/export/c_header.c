@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum { MOST_NAME_BYTES = 60, MOST_TEXT_BYTES = 1000 };
+/* What its pointers reach, and its largest array. */
+enum { AVR_FLASH_BYTES = 65535, AVR_ARRAY_BYTES = 32767 };
 
 typedef struct {
     Run *run;
@@ -35,11 +37,14 @@ static void emit(const Writer *writer, const char *text) {
     }
 }
 
+/* Never a whole number's literal, which C++ would not narrow. */
 static char *format_number(double value, bool is_float32, char *text) {
     if (value == 0 || (is_float32 && (float)value == 0))
         return stpcpy(text, "0");
-    return text + (is_float32 ? snprintf(text, NUMBER_BYTES, "%.8ef", (double)(float)value)
-                              : snprintf(text, NUMBER_BYTES, "%.17g", value));
+    if (is_float32)
+        return text + snprintf(text, NUMBER_BYTES, "%.8ef", (double)(float)value);
+    char *end = text + snprintf(text, NUMBER_BYTES, "%.17g", value);
+    return strpbrk(text, ".e") ? end : stpcpy(end, ".");
 }
 
 PRINTF_LIKE(2) static void emit_format(const Writer *writer, const char *format, ...) {
@@ -77,7 +82,7 @@ static char *format_line_of_numbers(const void *context, size_t line, char *text
 }
 
 static void emit_numbers(const Writer *writer, const char *name, const double *numbers, size_t count) {
-    emit_format(writer, "static const @ $_%s[] = {\n%s", name, count ? "" : "0");
+    emit_format(writer, "static const @ $_%s[] $_FLASH = {\n%s", name, count ? "" : "0");
     output_items(writer->run, writer->output, divide_up(count, NUMBERS_PER_LINE),
                  (size_t)NUMBERS_PER_LINE * NUMBER_BYTES, format_line_of_numbers,
                  &(Numbers){numbers, count, writer->dense->is_float32});
@@ -125,7 +130,8 @@ static void emit_feature_reader(const Writer *writer) {
         emit_numbers(writer, "fills", dense->fills, dense->n_features);
     emit(writer, "\nstatic inline @ $_feature(const @ *x, long j) {\n");
     if (schema) {
-        emit(writer, "    int is_missing = 0, is_number = 1;\n    if (j >= $_FEATURES)\n        return $_fills[j];\n");
+        emit(writer,
+             "    int is_missing = 0, is_number = 1;\n    if (j >= $_FEATURES)\n        return $_read($_fills + j);\n");
         for (const Field *field = schema->fields; field < schema->fields + schema->count; field++)
             if (field->role == ROLE_CATEGORY && dense->n_codes > 0)
                 emit_format(writer, "    is_number &= j + 1 <= %zu || j >= %zu;\n", field->first,
@@ -134,7 +140,7 @@ static void emit_feature_reader(const Writer *writer) {
             emit_format(writer, "    is_missing |= x[j] == %s", literal(writer, code->value).text);
             emit_format(writer, code->feature == SIZE_MAX ? ";\n" : " && j == %zu;\n", code->feature);
         }
-        emit(writer, "    if (x[j] != x[j] || (is_missing && is_number))\n        return $_fills[j];\n");
+        emit(writer, "    if (x[j] != x[j] || (is_missing && is_number))\n        return $_read($_fills + j);\n");
     }
     emit(writer, "    return x[j];\n}\n");
 }
@@ -142,7 +148,7 @@ static void emit_feature_reader(const Writer *writer) {
 static void emit_scaling(const Writer *writer, const DenseTerm *dense) {
     emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = $_feature(x, j);\n");
     if (dense->term.scaling.kind == SCALING_LOG)
-        emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = copysign~(log1p~(fabs~(z[j])), z[j]);\n");
+        emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = $_signed_log(z[j]);\n");
     if (dense->term.scaling.kind >= SCALING_LOG_PROBABILITY)
         emit_format(writer,
                     dense->term.scaling.kind == SCALING_LOGIT
@@ -154,19 +160,46 @@ static void emit_scaling(const Writer *writer, const DenseTerm *dense) {
         emit(writer, "    for (k = 0, j = 0; j < $_WIDTH; j++)\n        k = hypot~(k, z[j]);\n"
                      "    for (j = 0; k > 0 && j < $_WIDTH; j++)\n        z[j] /= k;\n");
     if (dense->is_affine)
-        emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = (z[j] - $_centres_`[j]) * $_factors_`[j];\n");
+        emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = (z[j] - $_read($_centres_` + j)) * "
+                     "$_read($_factors_` + j);\n");
 }
 
 static void emit_kernel(const Writer *writer, const Kernel *kernel) {
     Literal gamma = literal(writer, kernel->gamma), coef0 = literal(writer, kernel->coef0);
     emit_format(writer, "            for (k = 0, j = 0; j < $_WIDTH; j++)\n                k += %s;\n",
-                kernel->kind == KERNEL_RBF ? "(z[j] - vector[j]) * (z[j] - vector[j])" : "z[j] * vector[j]");
+                kernel->kind == KERNEL_RBF ? "$_square(z[j] - $_read(vector + j))" : "z[j] * $_read(vector + j)");
     if (kernel->kind == KERNEL_RBF)
         emit_format(writer, "            k = exp~(-%s * k);\n", gamma.text);
     if (kernel->kind == KERNEL_SIGMOID)
         emit_format(writer, "            k = tanh~(%s * k + %s);\n", gamma.text, coef0.text);
     if (kernel->kind == KERNEL_POLYNOMIAL)
         emit_format(writer, "            k = pow~(%s * k + %s, (@)%d);\n", gamma.text, coef0.text, kernel->degree);
+}
+
+/* Vectors in one array. An AVR's arrays are small, so a term that could fit in one comes in parts. */
+static size_t part_size(const DenseModel *dense, const Term *term) {
+    size_t bytes = sizeof(float) * larger_size(dense->n_features, row_width(dense->model->n_classes));
+    return larger_size(1, term->count * bytes <= AVR_FLASH_BYTES ? AVR_ARRAY_BYTES / bytes : term->count);
+}
+
+static size_t count_parts(const DenseModel *dense, const Term *term) {
+    return larger_size(1, divide_up(term->count, part_size(dense, term)));
+}
+
+/* With `width` numbers for each vector. */
+static void emit_parts(const Writer *writer, const char *name, const double *numbers, size_t width) {
+    const Term *term = &writer->dense->terms[writer->term].term;
+    size_t size = part_size(writer->dense, term), n_parts = count_parts(writer->dense, term);
+    for (size_t part = 0; part < n_parts; part++) {
+        char full[64];
+        snprintf(full, sizeof full, "%s_`_%zu", name, part);
+        emit_numbers(writer, full, numbers + part * size * width,
+                     smaller_size(size, term->count - part * size) * width);
+    }
+    emit_format(writer, "static const @ *const $_%s_`[] = {", name);
+    for (size_t part = 0; part < n_parts; part++)
+        emit_format(writer, "%s$_%s_`_%zu", part ? ", " : "", name, part);
+    emit(writer, "};\n");
 }
 
 static void emit_term(const Writer *writer) {
@@ -178,23 +211,35 @@ static void emit_term(const Writer *writer) {
         emit_numbers(writer, "centres_`", dense->centres, width);
         emit_numbers(writer, "factors_`", dense->factors, width);
     }
-    emit_numbers(writer, "vectors_`", dense->vectors, term->count * width);
-    emit_numbers(writer, "coefficients_`", term->coefficients, term->count * row_width(n_classes));
+    emit_parts(writer, "vectors", dense->vectors, width);
+    emit_parts(writer, "coefficients", term->coefficients, row_width(n_classes));
     emit(writer, "static const long $_starts_`[] = {0");
     for (size_t c = 1; c <= n_classes; c++)
         emit_format(writer, ",%s%zu", c % NUMBERS_PER_LINE ? " " : "\n", term->starts[c]);
     emit(writer,
          "};\n\nstatic inline void $_add_term_`(const @ *x, @ *f) {\n    @ z[$_WIDTH], k;\n    long a, b, j, v;\n");
+    emit_format(writer, "    const long part = %zu;\n", part_size(writer->dense, term));
     emit_scaling(writer, dense);
     emit(writer, "    for (a = 0; a < $_CLASSES; a++) {\n"
                  "        for (v = $_starts_`[a]; v < $_starts_`[a + 1]; v++) {\n"
-                 "            const @ *vector = $_vectors_` + v * $_WIDTH;\n");
+                 "            const @ *vector = $_vectors_`[v / part] + v % part * $_WIDTH;\n"
+                 "            const @ *coefficients = $_coefficients_`[v / part] + v % part * ($_CLASSES - 1);\n");
     emit_kernel(writer, &term->kernel);
     emit(writer, "            for (b = 0; b < $_CLASSES; b++)\n"
                  "                if (b != a)\n"
-                 "                    f[$_pair(a, b)] += $_coefficients_`[v * ($_CLASSES - 1) + b - (b > a)] * k;\n"
+                 "                    f[$_pair(a, b)] += $_read(coefficients + b - (b > a)) * k;\n"
                  "        }\n    }\n}\n");
 }
+
+/* An AVR copies constants to RAM unless told not to, and its libm has no log1p. */
+static const char BASICS[] =
+    "#ifdef __AVR__\n#include <avr/pgmspace.h>\n#define $_FLASH PROGMEM\n"
+    "static inline @ $_read(const @ *at) {\n    @ value;\n    memcpy_P(&value, at, sizeof value);\n    return "
+    "value;\n}\n"
+    "#else\n#define $_FLASH\nstatic inline @ $_read(const @ *at) {\n    return *at;\n}\n#endif\n\n"
+    "static inline @ $_square(@ x) {\n    return x * x;\n}\n\n"
+    "static inline @ $_signed_log(@ x) {\n    @ sum = 1 + fabs~(x);\n"
+    "    return sum > 1 ? log~(sum) * (x / (sum - 1)) : x;\n}\n\n";
 
 static const char PAIR[] = "\nstatic inline long $_pair(long a, long b) {\n"
                            "    long first = a < b ? a : b, second = a < b ? b : a;\n"
@@ -219,7 +264,7 @@ static const char PREDICT_LIKELIEST[] =
     "    int a, best = 0;\n"
     "    $_probabilities(x, p);\n"
     "    for (a = 1; a < $_CLASSES; a++)\n"
-    "        best = p[a] * $_class_factors[a] > p[best] * $_class_factors[best] ? a : best;\n"
+    "        best = p[a] * $_read($_class_factors + a) > p[best] * $_read($_class_factors + best) ? a : best;\n"
     "    return best;\n}\n";
 
 static const char PREDICT_VALUE[] = "\nstatic inline @ $_predict(const @ *x) {\n"
@@ -231,7 +276,7 @@ static const char DENSITIES[] = "\n/* Fills p[2]: that the row is normal, and th
                                 "static inline void $_probabilities(const @ *x, @ *p) {\n"
                                 "    int passed = 0;\n"
                                 "    $_decision(x, p);\n"
-                                "    while (passed < 10 && p[0] >= $_density_marks[passed])\n"
+                                "    while (passed < 10 && p[0] >= $_read($_density_marks + passed))\n"
                                 "        passed++;\n"
                                 "    p[0] = fmin~(fmax~((@)passed / 10, (@)0.001), (@)0.999);\n"
                                 "    p[1] = 1 - p[0];\n}\n";
@@ -244,7 +289,8 @@ static const char PROBABILITIES[] =
     "    long a, b, sweep;\n"
     "    $_decision(x, r);\n"
     "    for (a = 0; a < $_PAIRS; a++)\n"
-    "        r[a] = fmin~(fmax~(1 / (1 + exp~($_sigmoid_a[a] * r[a] + $_sigmoid_b[a])), (@)1e-7), (@)(1 - 1e-7));\n"
+    "        r[a] = fmin~(fmax~(1 / (1 + exp~($_read($_sigmoid_a + a) * r[a] + $_read($_sigmoid_b + a))), (@)1e-7), "
+    "(@)(1 - 1e-7));\n"
     "    for (a = 0; a < $_CLASSES; a++)\n"
     "        p[a] = (@)1 / $_CLASSES;\n"
     "    for (sweep = 0; sweep < 1000 && change > (@)1e-7; sweep++) {\n"
@@ -269,6 +315,29 @@ static const char PROBABILITIES[] =
     "            p[a] /= total;\n"
     "    }\n}\n";
 
+/* Of a 32-bit machine, with numbers of this size. */
+static Memory measure_memory(const DenseModel *dense, size_t size) {
+    const Model *model = dense->model;
+    size_t width = dense->n_features, pairs = pair_count(model->n_classes), n_words = 0;
+    size_t n_constants = pairs + (model->schema ? width : 0) + (model->sigmoid_a ? 2 * pairs : 0) +
+                         (model->class_factors ? model->n_classes : 0) + (model->density_marks ? N_DENSITY_MARKS : 0);
+    for (const DenseTerm *each = dense->terms; each < dense->terms + model->n_terms; each++) {
+        n_constants += each->term.count * (width + row_width(model->n_classes)) + (each->is_affine ? 2 * width : 0);
+        n_words += model->n_classes + 1 + 2 * count_parts(dense, &each->term);
+    }
+    return (Memory){n_constants * size + 4 * n_words,
+                    (dense->n_inputs + width + pairs + model->n_classes) * size + 4 * n_words};
+}
+
+bool export_c_memory(Run *run, const Model *model, bool is_float32, Memory *memory) {
+    Arena arena = {0};
+    DenseModel dense;
+    if (dense_model_make(run, &arena, model, is_float32, false, &dense))
+        *memory = measure_memory(&dense, is_float32 ? sizeof(float) : sizeof(double));
+    arena_free(&arena);
+    return run_ok(run);
+}
+
 static void emit_header(Writer *writer) {
     const Model *model = writer->dense->model;
     size_t pairs = pair_count(model->n_classes);
@@ -277,6 +346,10 @@ static void emit_header(Writer *writer) {
                 "#ifndef $_ACCGEN_H\n#define $_ACCGEN_H\n\n#include <math.h>\n\n"
                 "#define $_FEATURES %zu\n#define $_CLASSES %zu\n#define $_PAIRS %zu\n#define $_WIDTH %zu\n\n",
                 writer->dense->n_inputs, model->n_classes, pairs, writer->dense->n_features);
+    if (measure_memory(writer->dense, sizeof(float)).flash > AVR_FLASH_BYTES)
+        emit(writer,
+             "#ifdef __AVR__\n#error \"The arrays of an AVR must fit in 64 KB. Train with --max-vectors.\"\n#endif\n");
+    emit(writer, BASICS);
     emit_names(writer);
     emit_numbers(writer, "rho", model->rho, pairs);
     emit_feature_reader(writer);
@@ -286,7 +359,7 @@ static void emit_header(Writer *writer) {
     emit(writer, "\n/* Fills f[$_PAIRS], for the classes (0,1), (0,2) ... (1,2) ... Above 0 favours the first. */\n"
                  "static inline void $_decision(const @ *x, @ *f) {\n    long pair;\n    (void)$_labels;\n");
     emit(writer, model->schema ? "    (void)$_features;\n" : "");
-    emit(writer, "    for (pair = 0; pair < $_PAIRS; pair++)\n        f[pair] = -$_rho[pair];\n");
+    emit(writer, "    for (pair = 0; pair < $_PAIRS; pair++)\n        f[pair] = -$_read($_rho + pair);\n");
     for (writer->term = 0; writer->term < model->n_terms; writer->term++)
         emit(writer, "    $_add_term_`(x, f);\n");
     emit(writer, "}\n");

@@ -8,6 +8,13 @@
 /* Every name in the header starts with `name`. */
 bool export_c(Run *run, const Model *model, const char *name, bool is_float32, Output *output);
 
+/* In bytes: the header's arrays; and a row with what a prediction puts beside it. */
+typedef struct {
+    size_t flash, ram;
+} Memory;
+
+bool export_c_memory(Run *run, const Model *model, bool is_float32, Memory *memory);
+
 bool export_onnx(Run *run, const Model *model, bool is_float32, Output *output);
 
 #endif

@@ -61,3 +61,14 @@ Sentences describe_scores(const Model *model) {
         append(&sentences, count > MOST_NAMED ? " and others." : ".");
     return sentences;
 }
+
+Sentences describe_reduction(const Model *model) {
+    const Reduction *reduction = &model->provenance.reduction;
+    Sentences sentences = {""};
+    append(&sentences, "Cutting %zu vectors down to %zu changed ", reduction->vectors, model_vectors(model));
+    append(&sentences,
+           type_is_regression((int)model->type) ? "the values of the training rows by about %.3g."
+                                                : "the labels of %.1f%% of the training rows.",
+           reduction->change);
+    return sentences;
+}

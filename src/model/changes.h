@@ -1,4 +1,4 @@
-/* What auto kept of its sources and what it changed, in words. */
+/* What a fit kept and what it changed, in words. */
 #ifndef ACCGEN_MODEL_CHANGES_H
 #define ACCGEN_MODEL_CHANGES_H
 
@@ -13,5 +13,8 @@ Sentences describe_changes(const Model *model);
 
 /* Names the columns of scores that the model needs. Empty if there are none. */
 Sentences describe_scores(const Model *model);
+
+/* For a model that was cut down to a size. */
+Sentences describe_reduction(const Model *model);
 
 #endif

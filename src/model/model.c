@@ -153,6 +153,14 @@ size_t model_raw_rows(const Model *model) {
     return count;
 }
 
+size_t model_least_members(const Model *model) {
+    size_t least = 0;
+    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
+        for (const Row *row = term->vectors; row < term->vectors + term->count; row++)
+            least = row->nature.members && (!least || row->nature.members < least) ? row->nature.members : least;
+    return least;
+}
+
 size_t term_guesses(const Term *term) {
     size_t count = 0;
     for (size_t v = 0; v < term->count; v++)

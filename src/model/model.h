@@ -71,6 +71,12 @@ typedef struct {
     double svm_share;  /* of an SVM in the result */
 } Changes;
 
+/* What it cost to keep a model to the size that was set. */
+typedef struct {
+    size_t vectors; /* that it had before; 0 if it was small enough */
+    double change;  /* on its training rows: the percentage of labels, or the root mean square of values */
+} Reduction;
+
 /* How a model was made. A LIBSVM model has no method. */
 typedef struct {
     const char *method;
@@ -82,6 +88,8 @@ typedef struct {
     const double *class_rows; /* or NULL; per class: the rows that stand behind the model, its sources' included */
     const double *skill;      /* or NULL: on held-out rows, the part of the classes' Brier score that it takes off */
     const Changes *changes;   /* or NULL */
+    size_t blend;             /* 0, or no vector or figure in the model rests on fewer rows */
+    Reduction reduction;
 } Provenance;
 
 /* Of decision values: enough to settle most rows' votes, or their signs, or all that doubles give. */
@@ -145,6 +153,8 @@ size_t model_vectors(const Model *model);
 /* How many of them are training rows as they were given. */
 size_t model_raw_rows(const Model *model);
 
+/* The fewest rows in any of its means, or 0 if it has none. */
+size_t model_least_members(const Model *model);
 /* How many of them have a guessed class. */
 size_t term_guesses(const Term *term);
 

@@ -8,12 +8,9 @@
 /* Whether its vectors are rows that distances can be taken to. */
 bool reference_has_anchors(const Model *model);
 
-/* A row that equals the vector nearest to it passes over that one if `skips_self`. */
-bool reference_distances(Run *run, const Model *model, const Row *rows, size_t count, bool skips_self,
-                         double *distances);
+bool reference_distances(Run *run, const Model *model, const Row *rows, size_t count, double *distances);
 
-/* Profiles a sample of the rows that the model was trained on. Each distance is a single row's, so a model that holds
- * no row gets none. */
+/* Profiles a sample of the rows that the model was trained on. In a blended model the distances are means too. */
 bool reference_measure(Run *run, Arena *arena, const Model *model, const Row *rows, size_t count, Profile *profile);
 
 /* The distance past which a row is unlike those of the profile, which must have distances. */

@@ -156,7 +156,7 @@ bool drift_measure(Run *run, Arena *arena, const Model *model, const Row *rows, 
                                                                                model->terms->count, &profile)))
         return false;
     if (profile.n_distances > 0) {
-        if (!reference_distances(run, model, rows, count, false, distances))
+        if (!reference_distances(run, model, rows, count, distances))
             return false;
         drift->far_share = share_beyond(distances, count, reference_far(&profile));
     }

@@ -147,7 +147,7 @@ bool warn_if_far(Run *run, const Model *model, const Dataset *data) {
     size_t far = 0;
     bool ok = dataset_sample(run, &arena, data, SAMPLED_ROWS, 0, &sample) &&
               (!sample.schema || arrange_columns(run, &arena, model->schema, &sample)) &&
-              reference_distances(run, model, sample.rows, sample.count, false, distances);
+              reference_distances(run, model, sample.rows, sample.count, distances);
     for (size_t r = 0; ok && r < sample.count; r++)
         far += distances[r] > reference_far(&model->profile);
     if (ok && 3 * far >= 2 * sample.count)

@@ -54,30 +54,40 @@ static size_t count_raw_rows(Arena *arena, const Model *model) {
 
 static void put_sharing(Run *run, Report *summary, const Model *model) {
     Arena arena = {0};
-    size_t raw = count_raw_rows(&arena, model), least = SIZE_MAX;
+    size_t raw = count_raw_rows(&arena, model), members = model_least_members(model), blend = model->provenance.blend;
     run_granted(run, &arena);
     arena_free(&arena);
-    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
-        for (const Row *row = term->vectors; row < term->vectors + term->count; row++)
-            least = row->nature.members ? smaller_size(least, row->nature.members) : least;
     report_put_number(summary, 0, "raw_rows", (double)raw);
-    report_put_number(summary, 0, "blend", least < SIZE_MAX ? (double)least : (double)NAN);
-    if (raw > 0)
+    report_put_number(summary, 0, "blend", members || blend ? (double)(members ? members : blend) : (double)NAN);
+    if (model->terms->kernel.kind == KERNEL_PRECOMPUTED)
         report_put_text(summary, 0, "sharing",
-                        "Whoever gets the model can read %zu training rows in it; with --blend it would hold none.",
+                        "Sharing the model reveals the numbers and classes of its support vectors.");
+    else if (raw > 0)
+        report_put_text(summary, 0, "sharing",
+                        "Whoever gets the model can read %zu training rows in it; with --blend 3 it would hold none.",
                         raw);
-    else if (least < SIZE_MAX)
+    else if (blend && members)
         report_put_text(
             summary, 0, "sharing",
             "Sharing the model reveals no single row, but means of %zu rows or more, and figures on each column.",
-            least);
-    else if (model->terms->kernel.kind == KERNEL_PRECOMPUTED)
+            members);
+    else if (blend)
         report_put_text(summary, 0, "sharing",
-                        "Sharing the model reveals the numbers and classes of its support vectors.");
+                        "Sharing the model reveals no single row, but its weights, and figures on each column.");
     else
-        report_put_text(summary, 0, "sharing",
-                        "Sharing the model reveals no row, but its weights, and figures on each column%s.",
-                        model->schema ? ", such as its extremes and categories unless --blend took those out" : "");
+        report_put_text(
+            summary, 0, "sharing",
+            "The model holds no whole row, but it may show a value%s that only one row has; --blend 3 takes those out.",
+            model->schema ? " or a category" : "");
+}
+
+static void put_reduction(Report *summary, const Model *model) {
+    const Reduction *reduction = &model->provenance.reduction;
+    report_put_number(summary, 0, "reduced_from", reduction->vectors ? (double)reduction->vectors : (double)NAN);
+    report_put_number(summary, 0, "reduction_change", reduction->vectors ? reduction->change : (double)NAN);
+    report_put_number(summary, 0, "reduction", NAN);
+    if (reduction->vectors)
+        report_put_text(summary, 0, "reduction", "%s", describe_reduction(model).text);
 }
 
 static void put_changes(Report *summary, const Model *model) {
@@ -135,6 +145,7 @@ Report *explain_model(Run *run, const Model *model) {
     put_summary(report->summary, model);
     put_changes(report->summary, model);
     put_guesses(report->summary, model);
+    put_reduction(report->summary, model);
     put_sharing(run, report->summary, model);
     return report_finish(run, report);
 }

@@ -10,8 +10,7 @@
 enum { FEW_CATEGORIES = 10, MOST_COMPARED = 300 };
 
 static const char *training_value(const TableParser *parser, size_t row, size_t column) {
-    return parser->needs_no_label || parser_value(parser, row, parser->label_column) ? parser_value(parser, row, column)
-                                                                                     : NULL;
+    return parser->rows[row].weight > 0 && parser_takes_row(parser, row) ? parser_value(parser, row, column) : NULL;
 }
 
 typedef struct {
@@ -120,6 +119,7 @@ static bool learn_field(Run *run, TableParser *parser, size_t column) {
         earlier = parser->columns[column].earlier = NULL;
     is_categorical |= parser->columns[column].holds_text && !earlier;
     Survey survey = survey_column(parser, column);
+    parser->columns[column].n_values = survey.numbers + survey.words;
     if (survey.words > 0 && (earlier ? earlier->role != ROLE_CATEGORY : survey.numbers > 0) &&
         field->score == SCORE_NONE && has_few_repeating_values(parser, column)) {
         is_categorical = true;

@@ -1,4 +1,5 @@
-/* A table is first read with the help of all its sources. Those that are then skipped must leave no trace in it. */
+/* A table is first read whole, with the help of all its sources. Sources that are then skipped, rows of weight 0 and
+ * values that could not be hidden must leave no trace in it. */
 #include "table/table_parser.h"
 
 const TableParser *parser_keep(Arena *arena, const TableParser *parser) {
@@ -37,33 +38,67 @@ static void forget_layouts(const TableParser *kept, bool needs_help, TableParser
     }
 }
 
-static Dataset *read_kept(Run *run, const TableParser *kept, const Schema **layouts, size_t n_layouts,
-                          bool needs_help) {
+static bool is_too_rare(const Dataset *data, size_t column, size_t least) {
+    const Field *field = &data->cells->schema.fields[column];
+    size_t n_values = data->cells->columns[column].n_values;
+    return field->role == ROLE_NUMBER && field->score == SCORE_NONE && n_values > 0 && n_values < least &&
+           least <= data->count;
+}
+
+/* A model needs one column, however rare. */
+static bool withholds_values(const Dataset *data, size_t least) {
+    size_t n_rare = 0;
+    for (size_t c = 0; c < data->cells->schema.count; c++)
+        n_rare += is_too_rare(data, c, least);
+    return n_rare > 0 && n_rare < data->cells->schema.n_features;
+}
+
+bool reading_differs(const Dataset *data, const Reading *reading) {
+    for (size_t r = 0; data->weights && r < data->count; r++)
+        if (data->weights[r] == 0)
+            return true;
+    return reading->n_layouts != data->cells->n_layouts || withholds_values(data, reading->least_values);
+}
+
+static void leave_out(const Dataset *data, const Reading *reading, TableParser *parser) {
+    for (size_t row = parser->first_row, r = 0; data->weights && row < parser->n_rows && r < data->count; row++)
+        if (parser_takes_row(data->cells, row))
+            parser->rows[row].weight = data->weights[r++];
+    bool withholds = withholds_values(data, reading->least_values);
+    for (size_t c = 0; withholds && c < parser->schema.count; c++)
+        parser->columns[c].is_withheld = is_too_rare(data, c, reading->least_values);
+}
+
+static Dataset *read_kept(Run *run, const Dataset *first, const Reading *reading, bool needs_help) {
+    const TableParser *kept = first->cells;
     TableParser parser = *kept;
     parser.arena = (Arena){0};
-    parser.layouts = layouts;
-    parser.n_layouts = n_layouts;
+    parser.layouts = reading->layouts;
+    parser.n_layouts = reading->n_layouts;
+    parser.rows = arena_copy(&parser.arena, kept->rows, kept->n_rows, sizeof(TableRow));
     parser.layouts_may_differ = true;
     parser.keeps_cells = false;
     parser.rule_room = kept->schema.n_rules;
     parser.schema.rules = arena_buffer(&parser.arena, parser.rule_room, sizeof(Rule));
     parser.schema.fields = arena_buffer(&parser.arena, kept->schema.count + 1, sizeof(Field));
     parser.columns = arena_buffer(&parser.arena, kept->schema.count + 1, sizeof(TableColumn));
-    if (run_granted(run, &parser.arena))
+    if (run_granted(run, &parser.arena)) {
         forget_layouts(kept, needs_help, &parser);
+        leave_out(first, reading, &parser);
+    }
     bool ok = run_ok(run) && settle_roles_again(run, &parser) && settle_features(run, &parser);
     Dataset *data = ok ? convert_rows(run, &parser) : NULL;
     arena_free(&parser.arena);
     return data;
 }
 
-bool read_again(Run *run, Arena *arena, const Schema **layouts, size_t n_layouts, Dataset *data) {
+bool read_again(Run *run, Arena *arena, const Reading *reading, Dataset *data) {
     Run trial;
-    Dataset *again = run_begin(&trial, NULL, NULL) ? read_kept(&trial, data->cells, layouts, n_layouts, false) : NULL;
+    Dataset *again = run_begin(&trial, NULL, NULL) ? read_kept(&trial, data, reading, false) : NULL;
     if (run_end(&trial) == ACCGEN_ERR_MEMORY)
         return run_out_of_memory(run);
     run_mute(run);
-    again = again ? again : read_kept(run, data->cells, layouts, n_layouts, true);
+    again = again ? again : read_kept(run, data, reading, true);
     run_unmute(run);
     if (!again)
         return false;

@@ -21,7 +21,7 @@ bool parser_add_cell(Run *run, TableParser *parser, const char *cell, size_t pla
         return parser_reject(run, parser, parser->n_rows,
                              "column %zu is not UTF-8; name the file's encoding, as in --encoding windows-1252",
                              place + 1);
-    parser->cells[parser->n_cells++] = (TableCell){parser->n_bytes, place};
+    parser->cells[parser->n_cells++] = (TableCell){parser->n_bytes & ((1ULL << 44) - 1), place & ((1U << 20) - 1)};
     parser->rows[parser->n_rows].n_stored++;
     *(char *)mempcpy(parser->text + parser->n_bytes, cell, length) = '\0';
     parser->n_bytes += length + 1;
@@ -113,7 +113,7 @@ static const char *unguarded(const Field *earlier, const char *text) {
 
 const char *parser_value(const TableParser *parser, size_t row, size_t column) {
     const char *text = parser_cell(parser, row, parser->columns[column].place);
-    if (is_missing(parser, column, text))
+    if (parser->columns[column].is_withheld || is_missing(parser, column, text))
         return NULL;
     for (size_t i = 0; i < parser->schema.n_rules; i++) {
         const Rule *rule = &parser->schema.rules[i];
@@ -122,6 +122,13 @@ const char *parser_value(const TableParser *parser, size_t row, size_t column) {
             return NULL;
     }
     return unguarded(parser->columns[column].earlier, text);
+}
+
+bool parser_takes_row(const TableParser *parser, size_t row) {
+    if (parser->needs_no_label)
+        return true;
+    const char *label = parser_value(parser, row, parser->label_column);
+    return label && !(parser->label_is_number && cell_is_blank_number(label));
 }
 
 Spelling column_title(const TableParser *parser, size_t column) {

@@ -13,8 +13,8 @@ enum { MAX_CELL_BYTES = 1 << 16 };
 typedef enum { FOR_TRAINING, FOR_TESTING, FOR_PREDICTING } Purpose;
 
 typedef struct {
-    size_t start; /* in the parser's text */
-    size_t place; /* in its row */
+    size_t start : 44; /* in the parser's text */
+    size_t place : 20; /* in its row */
 } TableCell;
 
 typedef struct {
@@ -48,6 +48,8 @@ typedef struct {
     bool is_categorical;  /* as the settings say */
     bool holds_text;      /* as the file declares */
     bool is_left_out;     /* by the file or the settings, whatever earlier models say */
+    bool is_withheld;     /* its values are too few to hide, and count as gaps */
+    size_t n_values;      /* in the training rows */
     size_t n_missing, n_unseen;
     double outlier;      /* the commonest value far outside the earlier model's range */
     size_t outlier_lead; /* over all other such values */
@@ -115,6 +117,8 @@ const char *parser_value(const TableParser *parser, size_t row, size_t column);
 /* Whether the row has `width` cells, and any further ones are empty. */
 bool parser_row_fits(const TableParser *parser, size_t row, size_t width);
 
+/* Whether the row joins the dataset: it has a label, or needs none. */
+bool parser_takes_row(const TableParser *parser, size_t row);
 /* "3 (age)" */
 Spelling column_title(const TableParser *parser, size_t column);
 
@@ -144,10 +148,16 @@ void parser_warn(Run *run, const TableParser *parser);
 
 /* A copy of a settled parser and the rows that wait, which lives in `arena`. NULL if memory fails. */
 const TableParser *parser_keep(Arena *arena, const TableParser *parser);
-/* Reads the cells that `data` has kept through these layouts alone. The result takes its place, and lives in `arena`.
- */
-bool read_again(Run *run, Arena *arena, const Schema **layouts, size_t n_layouts, Dataset *data);
+typedef struct {
+    const Schema **layouts; /* all that are followed */
+    size_t n_layouts;
+    size_t least_values; /* a column of numbers with fewer, among more rows, is left empty */
+} Reading;
 
+/* Whether the cells that `data` has kept would give something else in this way, or without its rows of weight 0. */
+bool reading_differs(const Dataset *data, const Reading *reading);
+/* Reads them so. The result takes the data's place, and lives in `arena`. */
+bool read_again(Run *run, Arena *arena, const Reading *reading, Dataset *data);
 /* For a caller that needs the same rows as before. Returns false. */
 bool reject_changed_rows(Run *run, const Dataset *data);
 

@@ -15,8 +15,6 @@ const char *method_objection(const Request *request, const Classes *classes, siz
         (method != &METHOD_NONE || settings->tune || settings->cost_grid || settings->gamma_grid ||
          settings->starts_from_sources))
         return "a hard margin (C = inf) is for a plain SVM, with no tuning and no start from sources";
-    if (settings->blend > 1 && !method->takes_any_rows)
-        return "it needs single rows, so they cannot be blended (auto and none can)";
     size_t largest = 0, second = 0;
     for (size_t c = 0; c < classes->count; c++) {
         second = larger_size(second, smaller_size(largest, class_size(classes, c)));
@@ -40,9 +38,8 @@ static bool check_classes(Run *run, const Request *request, const Classes *class
                         objection);
     if (request->data->privileged && method_of(request) != &METHOD_SVMPLUS && !request->in_fold)
         run_say(run, ACCGEN_EVENT_WARNING, "only the method svmplus uses privileged features");
-    if (settings->blend > 1 && settings->kernel == KERNEL_PRECOMPUTED)
-        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
-                        "blending needs the rows' features, which a precomputed kernel lacks");
+    if ((settings->blend > 1 || settings->max_vectors) && settings->kernel == KERNEL_PRECOMPUTED)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "means need the rows' features, which a precomputed kernel lacks");
     if (settings->vectors_are_weights && settings->kernel != KERNEL_LINEAR)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "only a model with the linear kernel (-t 0) has weights");
     if (transfers && settings->kernel == KERNEL_PRECOMPUTED)

@@ -56,7 +56,7 @@ bool judging_open(Run *run, Arena *arena, const Request *request, size_t n_sampl
     judging->given.sources = arena_copy(arena, request->sources, request->n_sources, sizeof(Source));
     if (!run_granted(run, arena))
         return false;
-    judging->was_heard = request->data->cells && request->n_sources > 1;
+    judging->was_heard = was_read_through_sources(request->data) && request->n_sources > 1;
     for (size_t s = 0; judging->was_heard && s < request->n_sources && run_continues(run); s++)
         if (request->sources[s].flaw == SOURCE_USED)
             judge_alone(run, judging, s);

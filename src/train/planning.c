@@ -1,6 +1,5 @@
 #include "train/planning.h"
 
-#include "blend/blend.h"
 #include "transfer/carry/source_rows.h"
 #include "transfer/choose_scaling.h"
 #include "transfer/labels.h"
@@ -35,8 +34,7 @@ static bool select_rows(Run *run, Arena *arena, const Request *request, Plan *pl
 static bool scale(Run *run, Arena *arena, Request request, Plan *plan) {
     if (method_of(&request)->ignores_columns || (method_of(&request) == &METHOD_SVMPLUS && request.data->privileged))
         request.n_sources = 0;
-    return choose_scaling(run, arena, &request, method_of(&request)->fixes_gamma, plan) &&
-           (request.settings->blend < 2 || blend_prepare(run, arena, request.data, request.settings, plan));
+    return choose_scaling(run, arena, &request, method_of(&request)->fixes_gamma, plan);
 }
 
 bool plan_request(Run *run, Arena *arena, const Request *request, Plan *plan) {

@@ -2,7 +2,6 @@
 
 #include "blend/blend.h"
 #include "model/changes.h"
-#include "model/reference.h"
 #include "train/check.h"
 #include "train/head_start.h"
 #include "train/judging.h"
@@ -42,23 +41,11 @@ bool prepare_request(Run *run, Arena *arena, Request *request) {
     return ok;
 }
 
-static bool profile_own_rows(Run *run, Arena *arena, const Plan *plan, Model *model) {
-    if (plan->kernel.kind == KERNEL_PRECOMPUTED)
-        return true;
-    Row *rows = arena_buffer(arena, plan->count, sizeof *rows);
-    if (!run_granted(run, arena))
-        return false;
-    size_t count = plan_own_rows(plan, plan->rows, rows);
-    /* No row of a kept class is the data's own, yet the model expects such rows. */
-    for (size_t row = plan->classes.starts[plan->n_own_classes]; row < plan->count; row++)
-        rows[count++] = plan->rows[row];
-    return reference_measure(run, &model->arena, model, rows, count, &model->profile);
-}
-
 /* What the user asked, with the defaults that depend on the method and the type. */
 static Settings settings_in_effect(const Request *request) {
     Settings settings = *request->settings;
     settings.tune |= settings.cost_grid || settings.gamma_grid || method_of(request)->is_automatic;
+    settings.blend = blend_of(request);
     settings.probability |= method_of(request) == &METHOD_AUTO;
     if (settings.type != SVM_C_SVC) { /* as in LIBSVM, class weights are for C-SVC alone */
         settings.weights.count = 0;
@@ -85,12 +72,32 @@ static void report_changes(Run *run, const Model *model) {
         run_say(run, ACCGEN_EVENT_NOTE, "%s", describe_scores(model).text);
 }
 
-/* What a model that is kept needs beside its function. */
-static bool complete_model(Run *run, Arena *arena, const Settings *settings, const Plan *plan, Model *model) {
-    if (plan_is_svm(plan) && (!settings->tune || settings->given[OPTION_GAMMA]))
+static const Contribution *list_contributions(Arena *arena, const Request *request, const Provenance *provenance) {
+    Contribution *list = arena_array(arena, provenance->n_sources, sizeof *list);
+    for (size_t s = 0; list && s < provenance->n_sources; s++) {
+        const Source *source = &request->sources[s];
+        Row *rows = outcome_is_use(provenance->sources[s].outcome)
+                        ? arena_buffer(arena, source->n_vectors, sizeof *rows)
+                        : NULL;
+        if (rows)
+            list[s] = (Contribution){source_list_rows(source, rows), rows, source->holders,
+                                     source->blend >= request->settings->blend ? source->suggested.scaling : NULL};
+    }
+    return list;
+}
+
+static bool finish_model(Run *run, Arena *arena, const Request *request, Round round, const Plan *plan, Model *model) {
+    const Settings *settings = request->settings;
+    const Method *method = method_of(request);
+    if (!request->in_fold && plan_is_svm(plan) && (!settings->tune || settings->given[OPTION_GAMMA]))
         check_gamma(run, plan, model);
-    return profile_own_rows(run, arena, plan, model) &&
-           (settings->blend < 2 || blend_layout(run, arena, plan, settings->blend, model));
+    Blending blending = {plan,
+                         list_contributions(arena, request, &model->provenance),
+                         settings->blend,
+                         .most_vectors = settings->max_vectors ? settings->max_vectors : SIZE_MAX,
+                         .most_carried = method->is_automatic && !round.n_sampled ? settings->carry : SIZE_MAX,
+                         .n_sampled = round.n_sampled};
+    return run_granted(run, arena) && blend_finish(run, &blending, !request->in_fold, model);
 }
 
 /* A source that is mixed in whole must be linear too, for the model to have weights. */
@@ -126,16 +133,13 @@ static Model *tune_and_fit(Run *run, Arena *arena, Request request, Round round,
     if (!run_ok(run) || (round.n_sampled && !gathered_join(run, arena, data, round, &whole, &task)))
         return NULL;
     Model *model = method->fit ? method->fit(run, arena, &request, &whole, &task) : fit_model(run, &whole, &task);
-    if (model &&
-        (!method->is_automatic || round.n_sampled ||
-         limit_source_vectors(run, plan, settings->blend, settings->carry, model)) &&
-        blend_terms(run, plan, settings->blend, model) && !request.in_fold)
-        complete_model(run, arena, settings, plan, model);
+    if (model)
+        finish_model(run, arena, &request, round, &whole, model);
     return model_unless_failed(run, model);
 }
 
 bool prepare_folds(Run *run, Arena *arena, Request *request) {
-    if (!prepare_request(run, arena, request) || !request->data->cells)
+    if (!prepare_request(run, arena, request) || !was_read_through_sources(request->data))
         return run_ok(run);
     Settings settings = settings_in_effect(request);
     Request whole = *request;

@@ -19,6 +19,10 @@ const Schema **layouts_of_sources(Arena *arena, const Source *sources, size_t co
     return layouts;
 }
 
+bool was_read_through_sources(const Dataset *data) {
+    return data->cells && data->cells->n_layouts > 0;
+}
+
 bool read_through_sources(Run *run, Arena *arena, Request *request) {
     if (!request->data->cells)
         return true;
@@ -26,7 +30,8 @@ bool read_through_sources(Run *run, Arena *arena, Request *request) {
     const Schema **layouts =
         layouts_of_sources(arena, request->sources, request->n_sources, request->settings->type, &count);
     Dataset *data = arena_copy(arena, request->data, 1, sizeof *data);
-    if (!run_granted(run, arena) || (count != data->cells->n_layouts && !read_again(run, arena, layouts, count, data)))
+    Reading reading = {layouts, count, request->settings->blend};
+    if (!run_granted(run, arena) || (reading_differs(data, &reading) && !read_again(run, arena, &reading, data)))
         return false;
     data->cells = NULL;
     request->data = data;
@@ -34,7 +39,7 @@ bool read_through_sources(Run *run, Arena *arena, Request *request) {
 }
 
 bool read_like_data(Run *run, Arena *arena, const Dataset *data, Dataset *further) {
-    return !further->cells || read_again(run, arena, (const Schema *[]){data->schema}, 1, further);
+    return !further->cells || read_again(run, arena, &(Reading){(const Schema *[]){data->schema}, 1}, further);
 }
 
 static void add_categories(Arena *arena, Field *field, const Field *theirs) {

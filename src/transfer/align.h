@@ -16,4 +16,6 @@ bool read_like_data(Run *run, Arena *arena, const Dataset *data, Dataset *furthe
 /* Points the request at rearranged copies of its data and usable sources, which live in `arena`. */
 bool align_columns(Run *run, Arena *arena, Request *request);
 
+bool was_read_through_sources(const Dataset *data);
+
 #endif

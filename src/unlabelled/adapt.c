@@ -169,7 +169,8 @@ static Model *fit_to_pool(Run *run, Arena *arena, const RowPool *pool) {
 static Model *fit_to_labels(Run *run, Arena *arena, const RowPool *pool) {
     Request request = pool->request;
     Settings settings = *request.settings;
-    settings.blend = 0; /* until the last step */
+    set_blend(&settings, 0); /* until the last step */
+    settings.max_vectors = 0;
     RowPool alone = *pool;
     alone.request.settings = &settings;
     alone.teacher = NULL;
@@ -189,7 +190,7 @@ static Model *fit_to_labels(Run *run, Arena *arena, const RowPool *pool) {
         sources[request.n_sources] = source_of_model(arena, guessed, "the unlabelled rows");
         sources[request.n_sources++].has_data_labels = true;
     }
-    settings.blend = request.settings->blend;
+    settings = *request.settings;
     settings.keep = row_pool_can_keep(pool);
     request.settings = &settings;
     request.sources = sources;
@@ -233,7 +234,11 @@ Model *adapt_model(Run *run, const Request *request, const Dataset *labelled) {
     }
     Arena arena = {0};
     RowPool pool;
-    bool ok = row_pool_open(run, &arena, request, labelled, &pool) && check_pool(run, &pool);
+    Settings settings = *request->settings;
+    Request blended = *request;
+    blended.settings = &settings;
+    settings.blend = blend_of(request);
+    bool ok = row_pool_open(run, &arena, &blended, labelled, &pool) && check_pool(run, &pool);
     bool labels_judge = pool.teacher && pool.labelled.count >= LABELS_TO_JUDGE * pool.classes.count;
     Model *model = ok ? (labels_judge ? fit_to_labels : fit_to_pool)(run, &arena, &pool) : NULL;
     row_pool_close(&pool);

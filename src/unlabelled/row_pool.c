@@ -128,7 +128,8 @@ static bool train_teacher(Run *run, RowPool *pool) {
     Settings settings = *pool->request.settings;
     settings.keep = row_pool_can_keep(pool);
     settings.tune = 1;
-    settings.blend = 0;
+    set_blend(&settings, 0);
+    settings.max_vectors = 0;
     Request request = pool->request;
     request.settings = &settings;
     request.data = &pool->labelled;

@@ -1,6 +1,8 @@
-"""--blend, and linear models as their weights."""
+"""--blend, --max-vectors, and linear models as their weights."""
 
+import json
 import re
+
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +31,7 @@ def test_no_row_is_in_a_blended_model_or_in_one_derived_from_it(kind, flags):
     accgen("train", "--blend", 4, *flags.split(), "old", "blended")
     assert held("plain", x) >= explained("plain")["raw_rows"] > 0
     assert held("blended", x) == explained("blended")["raw_rows"] == 0
-    accgen("train", "--trust", "blended", save("new", new_x + 0.01, new_y), "derived")
+    accgen("train", "--blend", 0, "--trust", "blended", save("new", new_x + 0.01, new_y), "derived")
     report = explained("derived")
     assert held("derived", x) == 0 < report["raw_rows"] <= len(new_x)
     save("some", new_x[new_y != 2], new_y[new_y != 2])
@@ -42,13 +44,15 @@ def test_no_row_is_in_a_blended_model_or_in_one_derived_from_it(kind, flags):
 
 
 def test_the_vectors_are_means_of_disjoint_groups():
-    x, y = np.eye(46) + 1, np.arange(46) % 2  # a mean shows just which rows it has
+    x, y = np.eye(46) + np.random.default_rng(0).random((46, 46)), np.arange(46) % 2  # so a mean shows its rows
     accgen("train", "-c", 1e-6, "--blend", 5, save("data", x, y), "model")
-    model = ModelFile("model", 46)
-    members = model.vectors > 1 + 1e-9
-    assert members.sum(axis=0).tolist() == [1] * 46
-    assert sorted(members.sum(axis=1)) == [5] * 6 + [8] * 2
-    assert model.vectors == pytest.approx(members @ x / members.sum(axis=1, keepdims=True))
+    shares = np.linalg.solve(x.T, ModelFile("model", 46).vectors.T).T
+    members = shares > 1e-9
+    assert shares.sum(axis=1) == pytest.approx(1)
+    groups = members.sum(axis=1) < 23  # the others are the pair's weighted means
+    assert members[groups].sum(axis=0).tolist() == [1] * 46
+    assert shares[groups] == pytest.approx(members[groups] / members[groups].sum(axis=1, keepdims=True), abs=1e-9)
+    assert shares.max() <= 1 / 5 + 1e-9
 
 
 def test_it_stays_accurate_calibrated_and_ordinary():
@@ -76,9 +80,9 @@ def test_a_table_shows_no_single_value(scale):
         return write(name, " / ".join(["age,tint,b,dose,label", *lines, *odd])), x
 
     name, x = table("data", 0, ["117.125,mauve,0.5,7.75,ill", "50.5,?,?,0,well"])
-    accgen("train", "--scale", scale, name, "plain")
-    accgen("train", "--scale", scale, "--blend", 3, name, "model")
-    accgen("train", "--trust", "plain", "--blend", 3, table("new", 1, [])[0], "derived")
+    accgen("train", "--scale", scale, "--blend", 0, name, "plain")
+    accgen("train", "--scale", scale, name, "model")
+    accgen("train", "--trust", "plain", table("new", 1, [])[0], "derived")
     singles = np.r_[117.125, 7.75, 7.75 / 2, x[:, 0] + 50, x[:, 1]]
     for model, is_shown in (("plain", True), ("model", False), ("derived", False)):
         text = Path(model).read_text()
@@ -87,7 +91,7 @@ def test_a_table_shows_no_single_value(scale):
         assert accuracy(name, model) > 60
 
 
-def test_a_class_without_a_mean_of_its_own_borrows_its_neighbours():
+def test_a_class_without_a_mean_of_its_own_is_told_apart_by_weights():
     x, y = blobs(0, rows=60, spread=0.2)
     x[y == 2] = x[1]
     few = np.r_[np.flatnonzero(y == 3)[:2], np.flatnonzero(y != 3)]
@@ -96,12 +100,101 @@ def test_a_class_without_a_mean_of_its_own_borrows_its_neighbours():
     assert accuracy(save("all", x, y), "model") > 90
 
 
-def test_what_cannot_be_blended_is_named():
-    assert "4 rows give no mean of 5" in refusal("train", "--blend", 5, save("few", *blobs(0, rows=4)), "model")
-    accgen("train", "few", "source")
-    assert "single rows" in refusal("train", "--blend", 5, "--method", "asvm", "--from", "source", "few", "model")
-    assert "precomputed" in refusal("train", "--blend", 2, "-t", 4, write("gram", "1 0:1 1:1 / 2 0:2 2:1"), "model")
+@pytest.mark.parametrize("sizes", [(2, 2), (1, 1), (1, 20), (1, 1, 1), (1, 2, 30)])
+@pytest.mark.parametrize("flags", ["--method auto", "--method auto -t 0", "--blend 5 -c 100"])
+def test_tiny_classes_still_give_a_useful_model(sizes, flags):
+    x, y = blobs(0, rows=300, labels=range(len(sizes)), spread=0.2)
+    few = np.concatenate([np.flatnonzero(y == label)[:size] for label, size in enumerate(sizes)])
+    accgen("train", *flags.split(), save("few", x[few], y[few]), "model")
+    accgen("train", *flags.split(), "--blend", 0, "few", "exact")
+    assert held("model", x) == explained("model")["raw_rows"] == 0
+    assert accuracy(save("all", x, y), "model") > accuracy("all", "exact") - 10
+
+
+@pytest.mark.parametrize("method", ["accgen", "asvm", "pmt", "mmkt", "greedytl", "mtsvm", "hmca", "svmplus"])
+def test_the_published_methods_can_be_blended(method):
+    (x, y), test = blobs(0, rows=200), save("test", *blobs(1, rows=600))
+    accgen("train", save("old", x[40:], y[40:]), "source")
+    words = "train", "--method", method, "--from", "source", save("new", x[:40], y[:40])
+    accgen(*words, "exact")
+    accgen(*words, "--blend", 3, "model")
+    assert held("model", x) == explained("model")["raw_rows"] == 0
+    assert accuracy(test, "model") > accuracy(test, "exact") - 3
+
+
+def test_a_precomputed_kernel_has_no_means():
+    for flag in ("--blend", "--max-vectors"):
+        assert "precomputed" in refusal("train", flag, 2, "-t", 4, write("gram", "1 0:1 1:1 / 2 0:2 2:1"), "model")
     assert not Path("model").exists()
+
+
+def test_a_blend_is_as_large_as_asked_whatever_the_sources_was():
+    x, y = blobs(0, rows=220)
+    accgen("train", "-s", 3, "--blend", 2, save("old", x[20:], x[20:, 0] + y[20:]), "source")
+    accgen("train", "-s", 3, "--blend", 10, "--from", "source", save("new", x[:20], x[:20, 0] + y[:20]), "model")
+    assert (explained("model")["sources_used"], explained("model")["blend"] >= 10) == (1, True)
+
+
+def sheet(name, *more, extra=""):
+    x, y = blobs(0, rows=60, features=2, labels=("ill", "well"))
+    lines = [
+        f"{a},{b},{'' if n % 9 == 0 else 'xyz'[n % 3]},{extra},{k}"
+        for n, ((a, b), k) in enumerate(zip(x, y, strict=True))
+    ]
+    return write(name, " / ".join(["a,b,kind,load,label", "?,1,x,,ill", *lines, *more]))
+
+
+@pytest.mark.parametrize("flags", ["-wodd 0", "-W weights"])
+def test_a_row_of_weight_zero_leaves_no_trace(flags):
+    write("weights", " / ".join(["1"] * 61 + ["0"]))
+    models = [
+        accgen("train", *flags.split(), sheet("data", row), "-").stdout for row in ("9,1,x,,odd", "13,-4,new,7,odd")
+    ]
+    assert models[0] == models[1]
+
+
+def test_a_value_among_gaps_is_left_out():
+    assert "48211" not in accgen("train", sheet("data", "1,1,x,48211.5,ill"), "-").stdout
+    assert "48211" in accgen("train", "--blend", 0, "data", "-").stdout
+
+
+@pytest.mark.parametrize("flags", ["-g 0.05", "--method auto", "-t 0", "-s 3", "-s 2 -n 0.2 -g 0.02", "--method auto --scale log"])
+@pytest.mark.parametrize("most", [1, 12, 40])
+def test_a_model_keeps_to_its_size_and_says_the_cost(flags, most):
+    x, y = blobs(0, rows=500, spread=1.5)
+    accgen("train", *flags.split(), "--blend", 0, save("data", x, y), "whole")
+    log = accgen("train", *flags.split(), "--max-vectors", most, "data", "model").stdout
+    report, before, after = explained("model"), predicted("data", "whole")[:, 0], predicted("data", "model")[:, 0]
+    change = np.sqrt(np.mean((after - before) ** 2)) if "-s 3" in flags else 100 * np.mean(after != before)
+    assert report["vectors"] <= most < report["reduced_from"] == explained("whole")["vectors"]
+    assert report["reduction_change"] == pytest.approx(change, rel=1e-4)
+    assert report["reduction"] in log
+    assert most < 40 or change < (0.3 if "-s 3" in flags else 8)
+
+
+@pytest.mark.parametrize("seen", [30, 60])
+def test_compare_notices_the_rows_in_a_sources_means(seen):
+    x, y = blobs(0, rows=60, labels=(1, 2))
+    accgen("train", "--blend", 3, "-c", 0.1, save("old", x[:seen], y[:seen]), "source")
+    done = accgen("compare", "--json", "--method", "auto", "--from", "source", save("new", x, y))
+    assert (json.loads(done.stdout)["helps"], json.loads(done.stdout)["overlapping_sources"]) == (0, 1)
+
+
+def test_compare_notices_rows_that_are_a_small_part_of_a_sources():
+    x, y = np.random.default_rng(0).normal(size=(1100, 40)), np.arange(1100) % 2
+    accgen("train", "--blend", 3, save("old", x[:1000], y[:1000]), "source")
+    for rows, is_seen in ((slice(60), True), (slice(1000, None), False)):
+        log = accgen("train", "--from", "source", save("new", x[rows], y[rows]), "model").stderr
+        assert ("same rows" in log) == is_seen
+
+
+@pytest.mark.parametrize(("features", "digits"), [(1, 2), (2, 0), (2, 1), (4, 0), (8, -0.5)])
+def test_means_of_coarse_rows_match_by_chance_and_raise_no_alarm(features, digits):
+    for seed in range(5):
+        x, y = blobs(seed, rows=400, features=features, labels=(1, 2))
+        x = np.round(x * 10**digits)
+        accgen("train", "--blend", 3, "-g", "scale", save("old", x[:200], y[:200]), "source")
+        assert "same rows" not in accgen("train", "--from", "source", save("new", x[200:], y[200:]), "model").stderr
 
 
 @pytest.mark.parametrize("scale", ["none", "range", "standard", "log", "unit"])

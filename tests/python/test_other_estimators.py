@@ -49,7 +49,7 @@ def test_the_reports_and_plots_take_regressors():
     source = svm.SVR(C=10).fit(X[40:], VALUES[40:])
     display = accgen.ComparisonDisplay.from_data(X[:15], VALUES[:15], source)
     assert (display.table.summary["metric"], "R²" in display.ax_.get_xlabel()) == ("r2", True)
-    model = accgen.SVR(sources=source).fit(X[:15], VALUES[:15])
+    model = accgen.SVR(sources=source, blend=0).fit(X[:15], VALUES[:15])
     assert accgen.ExplanationDisplay.from_estimator(model).im_.get_array()[0, 0] == len(source.support_)
     curve = accgen.TransferCurveDisplay.from_estimator(model, X[:40], VALUES[:40], train_sizes=[8], cv=2)
     assert curve.scores_with.mean() > curve.scores_without.mean()

@@ -2,7 +2,6 @@
 
 import csv
 import pickle
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -150,11 +149,6 @@ def test_parameters_and_method_params_agree():
     )
     assert np.array_equal(first.predict_proba(X), second.predict_proba(X))
     assert (first.classes_.tolist(), first.explain().summary["raw_rows"]) == ([1, 2, 3], 0)
-    with pytest.warns(UserWarning, match="Share it with save"):
-        pickle.dumps(second)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        pickle.dumps(accgen.SVC(sources=accgen.SVC(blend=3).fit(X, Y), blend=2).fit(*OWN))
 
 
 @pytest.mark.parametrize("scale", ["none", "range", "standard", "log", "unit"])

@@ -54,7 +54,7 @@ def test_sparse_sources_files_and_folders_give_what_the_command_gives():
     for given in (source, "models", [Path("models/a")]):
         model = SVC(sources=given, **OVO).fit(*OWN)
         assert model.decision_function(TEST[0]) == pytest.approx(expected, abs=1e-9)
-    model = SVC(sources=source, method_params={"svm_share": 1}).fit(*OWN)
+    model = SVC(sources=source, blend=0, method_params={"svm_share": 1}).fit(*OWN)
     assert (model.support_ == -1).sum() == model.explain().summary["carried_vectors"] > 0
     assert np.array_equal(model.support_vectors_[model.support_ >= 0], OWN[0][model.support_[model.support_ >= 0]])
     assert SVC(sources=svm.SVC().fit(sparse.csr_matrix(OLD[0]), OLD[1])).fit(*OWN).score(*TEST) > SVC().fit(*OWN).score(

@@ -13,7 +13,7 @@ from helpers import ACCGEN, ROOT, accgen, run
 HERE = Path(__file__).parent
 
 # CHANGELOG.md has the upgrade step for each.
-CHANGED_OPTIONS, CHANGED_ARGUMENTS = {"keep"}, {"KEYWORD_ONLY keep False"}
+CHANGED_OPTIONS, CHANGED_ARGUMENTS = {"keep", "blend"}, {"KEYWORD_ONLY keep False"}
 
 
 @pytest.fixture(params=sorted(HERE.glob("*.json")), ids=lambda path: path.stem)

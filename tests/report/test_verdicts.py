@@ -47,7 +47,7 @@ def test_a_source_that_saw_the_rows_allows_no_claim(shared, trainer):
         == 0
     )
     for words in (["new", "model"], ["-v", 2, "new"]):
-        assert f"holds {shared} of the 60" in accgen("train", "--from", "source", *words).stderr
+        assert f"rests on {shared} of the 60" in accgen("train", "--from", "source", *words).stderr
 
 
 def test_rows_are_found_in_the_columns_that_both_tables_have():

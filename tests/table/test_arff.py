@@ -51,7 +51,7 @@ def test_only_a_bare_question_mark_is_missing_and_dates_are_left_out():
     head = (
         "@relation r / @attribute a {'?',NA} / @attribute s string / @attribute d date 'yyyy MM' / @attribute k {NA,x}"
     )
-    done = accgen("train", write("arff", head + " / @data / '?',5,'2020 01',NA / NA,6,'2020 02',x"), "-")
+    done = accgen("train", "--blend", 0, write("arff", head + " / @data / '?',5,'2020 01',NA / NA,6,'2020 02',x"), "-")
     assert "missing" not in done.stderr
     for line in ("column category a 2", "column category s 2", "column ignored d", "name NA"):
         assert line in done.stdout

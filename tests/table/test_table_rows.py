@@ -54,7 +54,7 @@ def test_a_table_starts_at_index_zero_if_the_model_does(scale):
 def test_numbers_may_be_categories(header, column):
     data = write("data", header + "3+,no / 0,yes / 1,no / 2,yes / 0,yes / 1,no / 2,yes")
     assert "--categorical" in refusal("train", data, "model")
-    accgen("train", "-c", 100, "--categorical", column, data, "model")
+    accgen("train", "-c", 100, "--blend", 0, "--categorical", column, data, "model")
     assert answers(data, "model")[1:] == ["no", "yes", "no", "yes", "yes", "no", "yes"]
     assert answers(write("test", header + "1.0,no / 2.0,yes"), "model")[1:] == ["no", "yes"]
 
@@ -96,7 +96,7 @@ def test_full_width_letters_get_a_warning():
 @pytest.mark.parametrize(("scale", "unit"), [("standard", 1), ("log", np.log(2))])
 def test_categories_keep_their_unit(scale, unit):
     data = write("data", "tint,label / " + " / ".join(f"{'rare' if n == 0 else 'usual'},{n % 2}" for n in range(50)))
-    accgen("train", "--scale", scale, data, "model")
+    accgen("train", "--blend", 0, "--scale", scale, data, "model")
     spreads = [float(line.split()[2]) for line in ModelFile("model", 2).trailer[1:3]]
     assert spreads == pytest.approx([unit, unit])
     assert explained("model")["scaling"] == scale
@@ -104,7 +104,7 @@ def test_categories_keep_their_unit(scale, unit):
 
 
 def test_a_first_row_with_gaps_is_no_title():
-    accgen("train", write("data", "a,x,p,no / a,x,q,no / b,y,p,yes / b,y,q,yes"), "model")
+    accgen("train", "--blend", 0, write("data", "a,x,p,no / a,x,q,no / b,y,p,yes / b,y,q,yes"), "model")
     for first in ("b,?,?,?", "b,,,"):
         assert len(answers(write("test", first + " / a,x,p,no"), "model")) == 3
 

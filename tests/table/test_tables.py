@@ -245,7 +245,7 @@ def test_a_column_that_one_side_lacks_takes_the_others_mean():
     old, new = people(1, 200), [[row[0], row[2], n % 5, row[3]] for n, row in enumerate(people(2, 20))]
     accgen("train", "--method", "none", "--scale", "log", table("old", [HEADER, *old]), "source")
     table("new", [["age", "city", "kids", "label"], *new])
-    done = accgen("train", "--set", "svm_share=1", "--from", "source", "new", "model")
+    done = accgen("train", "--blend", 0, "--set", "svm_share=1", "--from", "source", "new", "model")
     assert "shares 2 of its 3 columns" in done.stderr
     assert (explained("model")["sources_used"], explained("model")["scaling"]) == (1, "log")
     kids, income = ModelFile("model", 6).vectors[:, 4:].T
@@ -260,7 +260,7 @@ def test_a_column_that_one_side_lacks_takes_the_others_mean():
 
 
 def test_text_labels_work_with_weights_maps_and_keep():
-    accgen("train", "--scale", "none", write("old", "x,y / 0,owl / 4,elk / 20,ant"), "source")
+    accgen("train", "--blend", 0, "--scale", "none", write("old", "x,y / 0,owl / 4,elk / 20,ant"), "source")
     flags = ["--keep", "--map", "elk=deer", "--map", "ant=bug", "-wfox", 2, "--from", "source"]
     accgen("train", *flags, write("new", "x,y / 4.1,deer / 9,fox"), "model")
     assert accgen("predict", write("test", "x / 0 / 4 / 9 / 20"), "model").stdout.split()[1:] == [

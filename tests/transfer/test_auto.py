@@ -89,7 +89,7 @@ def test_svm_predict_reads_the_model(test_rows, flags, density):
 
 def test_own_rows_meet_the_optimality_conditions():
     x, y = blobs(50, rows=30, features=20, labels=(1, 2), spread=3.0)
-    flags = ["-c", 0.7, "-g", 0.004, "-e", 1e-6, "--from", source("good", 1, labels=(1, 2), spread=3.0)]
+    flags = ["--blend", 0, "-c", 0.7, "-g", 0.004, "-e", 1e-6, "--from", source("good", 1, labels=(1, 2), spread=3.0)]
     accgen("train", *SVM_ALONE, *flags, save("own", x, y), "model")
     model = ModelFile("model", 20)
     assert (model.gamma, explained("model")["cost"], outcomes()) == (0.004, 0.7, ["used"])
@@ -170,7 +170,7 @@ def test_explain_counts_whose_rows_the_model_holds():
     x, y = blobs(50, rows=16, shift=0.3, **SHAPE)
     name = "é \x1b[2J" + "long" * 20
     sources = "--from", source(name, 1), "--from", source("bad", 2, rotated)
-    accgen("train", *SVM_ALONE, *sources, save("own", x, y), "model")
+    accgen("train", "--blend", 0, *SVM_ALONE, *sources, save("own", x, y), "model")
     held, report = set(map(tuple, ModelFile("model", 20).vectors)), explained("model")
     theirs = held & set(map(tuple, ModelFile(name, 20).vectors))
     assert (report["vectors"], report["own_vectors"]) == (len(held), len(held & set(map(tuple, x))))

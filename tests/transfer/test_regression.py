@@ -43,11 +43,11 @@ def test_it_copes_with_offsets_and_units_and_ignores_the_useless():
 
 
 @pytest.mark.parametrize(
-    ("flags", "rows"), [("", 400), ("-s 4 -n 0.3", 20), ("-t 0", 20), ("-b 1", 20), ("--blend 3", 20)]
+    ("flags", "rows"), [("", 400), ("-s 4 -n 0.3", 20), ("-t 0", 20), ("-b 1", 20)]
 )
 def test_an_svr_learns_the_rest_where_the_processes_cannot(flags, rows):
-    assert learn("--from", source("good"), *flags.split(), rows=rows) < (0.8 if "blend" in flags else 0.3)
-    assert (explained("model")["raw_rows"] == 0) == ("blend" in flags)
+    assert learn("--from", source("good"), *flags.split(), rows=rows) < 0.3
+    assert explained("model")["raw_rows"] == 0
 
 
 def test_the_features_that_mattered_to_the_source_are_relearnt_first():
@@ -64,6 +64,7 @@ def test_the_features_that_mattered_to_the_source_are_relearnt_first():
     accgen("train", "-s", 3, "-c", 100, "-g", 0.002, save("theirs", *spectra(0, 300, [1, 1, 1])), "source")
     assert fit_and_test("-p", 0.05) > 0.6  # an SVR on the residuals, to which all 30 features look alike
     assert fit_and_test() < 0.3
+    assert fit_and_test("--blend", 0) < 0.3
     assert explained("model")["raw_rows"] == explained("model")["vectors"] - 1  # the trend is no row
 
 
@@ -173,7 +174,7 @@ def test_one_class_carries_the_sources_that_accept_the_rows(flags):
 def test_the_processes_match_their_definition():
     """Without sources, the result is an average over ten covariances at the model's gamma, each with a free offset."""
     x, y = instrument(1, 25)
-    accgen("train", "-s", 3, "--method", "auto", save("own", x, y), "model")
+    accgen("train", "-s", 3, "--blend", 0, "--method", "auto", save("own", x, y), "model")
     test, z, gamma = instrument(2, 30)[0], (y - y.mean()) / y.std(), explained("model")["gamma"]
     kernel, across = metrics.pairwise.rbf_kernel(x, gamma=gamma), metrics.pairwise.rbf_kernel(test, x, gamma=gamma)
     means, logs, ones = [], [], np.ones(25)

@@ -38,7 +38,7 @@ def hospital():
 def test_the_fit_is_the_mean_of_gaussian_processes_by_their_evidence():
     x, y = blobs(0, rows=60, features=3, labels=(1, 2), spread=1.5)
     test = blobs(1, rows=40, features=3, labels=(1, 2), spread=1.5)
-    accgen("train", "--method", "auto", "--set", "svm_share=0", save("data", x, y), "model")
+    accgen("train", "--method", "auto", "--blend", 0, "--set", "svm_share=0", save("data", x, y), "model")
     centre, variance = x.mean(axis=0), x.var(axis=0).sum()
     evidences, values = [], []
     for size in (0.7, 2.5, 9):
@@ -123,16 +123,17 @@ def test_many_sources_give_no_more_vectors_than_the_limit():
         accgen(
             "train", "-b", 1, "-g", 0.02 + seed / 100, save("old", *blobs(seed, rows=300, **shape)), f"sources/{seed}"
         )
-    words = "train", "--set", "svm_share=0", "--from", "sources", save("new", *blobs(9, rows=40, **shape))
+    words = "train", "--blend", 0, "--set", "svm_share=0", "--from", "sources", save("new", *blobs(9, rows=40, **shape))
     accgen(*words, "whole")
     accgen(*words, "--set", "carry=80", "model")
     assert explained("whole")["vectors"] > 500
-    assert explained("model")["vectors"] <= 80
+    assert explained("model")["vectors"] <= 80 + 40  # with the data's own
     test = save("test", *blobs(10, rows=500, **shape))
     assert np.abs(predicted(test, "model", "-b", 1) - predicted(test, "whole", "-b", 1))[:, 1].mean() < 0.03
 
 
 def test_compare_notices_a_large_source_that_has_seen_the_rows(hospital):
+    accgen("train", "--blend", 0, "old", "source")
     write("some", "\n".join(Path("old").read_text().splitlines()[:80]))
     assert "No gain can be claimed" in accgen("compare", "--method", "auto", "--from", "source", "some").stdout
 

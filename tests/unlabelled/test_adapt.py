@@ -39,7 +39,7 @@ def test_the_model_is_ordinary_and_repeats(test_rows):
 
 
 def test_explain_counts_the_guesses(test_rows):
-    accgen("adapt", "--from", "source", "pool", "model")
+    accgen("adapt", "--blend", 0, "--from", "source", "pool", "model")
     report, pool = explained("model"), {tuple(row) for row in moved(1, 300)[0]}
     assert report["guessed_vectors"] == sum(tuple(row) in pool for row in ModelFile("model", 10).vectors) > 0
     assert (report["method"], report["rows"][0]["outcome"]) == ("adapt", "unconfirmed")
@@ -58,11 +58,11 @@ def test_guesses_stay_guesses_and_are_no_overlap(test_rows, method):
 
 
 def test_a_label_overrules_a_guess_of_the_same_row(test_rows):
-    accgen("adapt", "--from", "source", "pool", "adapted")
+    accgen("adapt", "--blend", 0, "--from", "source", "pool", "adapted")
     (x, y), adapted = moved(1, 300), ModelFile("adapted", 10)
     row = next(r for r in range(40, 300) if (adapted.vectors == x[r]).all(axis=1).any())
     other = 1 + adapted.classes[(adapted.vectors == x[row]).all(axis=1)][0] % 4
-    accgen("train", "--from", "adapted", save("own", [*x[:40], x[row]], [*y[:40], other]), "model")
+    accgen("train", "--blend", 0, "--from", "adapted", save("own", [*x[:40], x[row]], [*y[:40], other]), "model")
     model = ModelFile("model", 10)
     assert model.classes[(model.vectors == x[row]).all(axis=1)].tolist() == [other]
 

@@ -27,4 +27,6 @@ static void mark_weights(Model *model) {
 void migrate_model(const ModelReader *reader) {
     if (reader->version == 1)
         mark_weights(reader->model);
+    if (reader->version == 2 && model_raw_rows(reader->model) == 0) /* only its means show that it is blended */
+        reader->model->provenance.blend = model_least_members(reader->model);
 }

@@ -191,6 +191,11 @@ static bool read_trailer_entry(ModelReader *reader) {
         return (provenance->skill = read_numbers(reader, "skill", 1, -INFINITY));
     if (words_take(words, "changes"))
         return read_changes(reader);
+    if (words_take(words, "blend"))
+        return reader_count(reader, "number of rows", 2, MOST_COUNTED_MEMBERS, &provenance->blend);
+    if (words_take(words, "reduced"))
+        return reader_count(reader, "number of vectors", 1, INT32_MAX, &provenance->reduction.vectors) &&
+               parsed(reader, words_real(words, "change", &provenance->reduction.change));
     if (words_take(words, "source"))
         return read_source(reader);
     return read_layout_entry(reader);

@@ -231,6 +231,10 @@ static bool write_trailer(Run *run, Output *output, const Model *model) {
     if (changes)
         output_print(run, output, "changes %.6g %.6g %.6g %.6g\n", changes->factor, changes->shift, changes->correction,
                      changes->svm_share);
+    if (provenance->blend)
+        output_print(run, output, "blend %zu\n", provenance->blend);
+    if (provenance->reduction.vectors)
+        output_print(run, output, "reduced %zu %.6g\n", provenance->reduction.vectors, provenance->reduction.change);
     for (size_t s = 0; s < provenance->n_sources; s++)
         write_source(run, output, model, &provenance->sources[s]);
     return output_print(run, output, "crc32 %lu\n", (unsigned long)output->checksum);

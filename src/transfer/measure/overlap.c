@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "base/ranking.h"
+#include "transfer/measure/overlap_of_means.h"
 
 #include <math.h>
 
@@ -126,7 +127,7 @@ static bool fill_union(Arena *arena, const Dataset *data, const Ranked *data_key
     for (size_t r = 0; r < data->count; r++)
         both->rows[both->count++] = data->rows[r];
     for (size_t v = data->count, end = v + source_list_rows(source, both->rows + v); v < end; v++)
-        if (!both->rows[v].nature.is_guess) /* it saw that row, but not its label */
+        if (row_is_raw(&both->rows[v]) && !both->rows[v].nature.is_guess) /* it saw that row, but not its label */
             both->rows[both->count++] = both->rows[v];
     if (source->shared && !(both->rows = (Row *)features_restrict(source->shared, arena, both->rows, both->count)))
         return false;
@@ -164,8 +165,10 @@ typedef struct {
 static void search_source(void *context, size_t s) {
     const Search *search = context;
     Arena arena = {0};
-    if (search->request->sources[s].flaw == SOURCE_USED && run_continues(search->run))
-        search->seen[s] = count_seen(&arena, search->data, search->data_keys, &search->request->sources[s]);
+    const Source *source = &search->request->sources[s];
+    if (source->flaw == SOURCE_USED && run_continues(search->run))
+        search->seen[s] = larger_size(count_seen(&arena, search->data, search->data_keys, source),
+                                      count_rows_in_means(search->run, &arena, search->data, source));
     run_granted(search->run, &arena);
     arena_free(&arena);
 }
@@ -181,9 +184,10 @@ const size_t *overlap_find(Run *run, Arena *arena, const Request *request, const
         return NULL;
     for (size_t s = 0; s < request->n_sources; s++)
         if (seen[s] > 0)
-            run_say(run, ACCGEN_EVENT_WARNING,
-                    "source %s was trained on these same rows: it holds %zu of the %zu in %s, and may have seen more. "
-                    "It will look better on them than it is",
-                    request->sources[s].name, seen[s], data->count, data->file ? data->file : "the data");
+            run_say(
+                run, ACCGEN_EVENT_WARNING,
+                "source %s was trained on these same rows: it rests on %zu of the %zu in %s, and may have seen more. "
+                "It will look better on them than it is",
+                request->sources[s].name, seen[s], data->count, data->file ? data->file : "the data");
     return seen;
 }

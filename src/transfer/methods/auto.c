@@ -249,5 +249,6 @@ const Method METHOD_AUTO = {
     .options = {[SVM_SHARE] = {"svm_share", OWN_SHARE, NAN,
                                "auto: the SVM's share in a classifier, beside the update's", "as held-out rows show"}},
     .takes_any_rows = true,
+    .blends = true,
     .is_automatic = true,
 };

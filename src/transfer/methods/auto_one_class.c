@@ -87,4 +87,4 @@ static bool follow_gamma(Run *run, Arena *arena, const Request *request, Plan *p
 }
 
 const Method METHOD_AUTO_ONE_CLASS = {
-    .name = "auto", .select = select_vectors, .plan = follow_gamma, .takes_any_rows = true};
+    .name = "auto", .select = select_vectors, .plan = follow_gamma, .takes_any_rows = true, .blends = true};

@@ -143,4 +143,5 @@ const Method METHOD_AUTO_REGRESSION = {.name = "auto",
                                        .plan = make_plan,
                                        .report = report,
                                        .is_automatic = true,
-                                       .takes_any_rows = true};
+                                       .takes_any_rows = true,
+                                       .blends = true};

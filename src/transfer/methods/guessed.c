@@ -50,4 +50,4 @@ static bool take_usual_settings(Run *run, Arena *arena, const Request *request, 
 }
 
 const Method METHOD_GUESSED = {
-    .name = "adapt", .select = take_all_sources, .plan = take_usual_settings, .takes_any_rows = true};
+    .name = "adapt", .select = take_all_sources, .plan = take_usual_settings, .takes_any_rows = true, .blends = true};

@@ -41,7 +41,8 @@ typedef struct Method {
     OwnOption options[OWN_OPTIONS];
     bool has_method_param; /* its first option is plan->method_param */
     bool is_automatic;     /* it tunes whatever is not given */
-    bool takes_any_rows;   /* its model needs no single row, so means or a sample may stand in for the rows */
+    bool takes_any_rows;   /* its model needs no single row, so a sample may stand in for the rows */
+    bool blends;           /* unless it is told not to */
     bool has_no_cost, fixes_gamma, ignores_columns;
     size_t most_rows; /* in a pair of classes; 0 for any number */
 } Method;

@@ -46,3 +46,10 @@ double method_option(const Method *method, const Settings *settings, size_t inde
     double given = settings->own[method_number(method)][index];
     return isnan(given) ? method->options[index].usual : given;
 }
+
+size_t blend_of(const Request *request) {
+    const Settings *settings = request->settings;
+    if (settings->given[OPTION_BLEND])
+        return settings->blend;
+    return method_of(request)->blends && settings->kernel != KERNEL_PRECOMPUTED ? USUAL_BLEND : 0;
+}

@@ -21,4 +21,7 @@ const Method *method_of(const Request *request);
 /* One of the method's own options, or its default. */
 double method_option(const Method *method, const Settings *settings, size_t index);
 
+/* The least number of rows in a mean; below 2 if rows may stay. */
+size_t blend_of(const Request *request);
+
 #endif

@@ -2,6 +2,8 @@
 
 #include "base/dense.h"
 #include "base/random.h"
+#include "data/translation.h"
+#include "model/model_holders.h"
 #include "model/reference.h"
 #include "model/weights.h"
 
@@ -98,10 +100,11 @@ Source source_of_model(Arena *arena, const Model *model, const char *name) {
                       .largest_coefficient = model_largest_coefficient(model)},
         .n_features = model->schema ? model->schema->n_features : model_features(model),
         .n_vectors = model_vectors(model),
-        .n_raw_rows = model_raw_rows(model)};
+        .blend = provenance->blend};
     for (size_t s = 0; s < provenance->n_sources; s++)
         source.has_carried |= provenance->sources[s].held > 0;
     offer_features(arena, model, &source);
+    source.holders = holders_of_model(arena, model, source.n_rows);
     return source;
 }
 
@@ -143,8 +146,13 @@ size_t source_list_rows(const Source *source, Row *rows) {
 
 bool source_translate(Arena *arena, const Schema *schema, Source *source) {
     Model *model = model_view(arena, source->model);
-    if (!model || !model_translate(arena, schema, model))
+    Translation translation;
+    if (!model || !translation_find(arena, model->schema, schema, &translation) ||
+        !model_translate(arena, schema, model))
         return false;
+    memset(translation.fills, 0, translation.n_to * sizeof(double));
+    const Row *holders = translate_rows(arena, &translation, &source->holders, 1);
+    source->holders = holders ? *holders : source->holders;
     offer_features(arena, model, source);
     return !arena->failed;
 }
@@ -187,6 +195,9 @@ bool source_count_from_one(Arena *arena, Source *source) {
     raise_indices(arena, &model->profile.features);
     model->lists_index_zero = false;
     source->n_features++;
+    source->holders.count -=
+        source->holders.count > 0 && row_index(&source->holders, source->holders.count - 1) == INT32_MAX;
+    source->holders.base++;
     offer_features(arena, model, source);
     return !arena->failed;
 }

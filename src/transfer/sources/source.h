@@ -52,9 +52,11 @@ typedef struct {
     const Features *shared; /* those of the columns that both it and the data have; NULL for all */
     size_t n_features;
     bool counts_from_zero;
-    size_t n_vectors, n_raw_rows; /* that its function would bring into a model */
-    bool has_carried;             /* vectors from sources of its own */
-    const Model *model;           /* for this folder alone; NULL for columns of scores, until source_read_scores */
+    Row holders;        /* per feature: how many of its rows are known to have it */
+    size_t blend;       /* 0, or none of its vectors and figures rests on fewer rows */
+    size_t n_vectors;   /* that its function would bring into a model */
+    bool has_carried;   /* vectors from sources of its own */
+    const Model *model; /* for this folder alone; NULL for columns of scores, until source_read_scores */
 } Source;
 
 /* Borrows the model and the name. */
