@@ -48,7 +48,7 @@ static void print_explanation(const accgen_table *table) {
     static const Figure FIGURES[] = {{"divergence", "divergence", 11, 2, false},
                                      {"evidence", "evidence", 9, 2, false},
                                      {"weight", "weight", 7, 2, false},
-                                     {"vectors", "rows held", 10, 0, false},
+                                     {"vectors", "vectors", 10, 0, false},
                                      {0}};
     const Layout layout = {"source", FIGURES};
     print_making(table);
@@ -129,5 +129,5 @@ static const Flag FLAGS[] = {
     {0}};
 static const FlagGroup GROUPS[] = {{"The report", FLAGS}, {DATA_HEADING, DATA_FLAGS}, {0}};
 static const char USAGE[] =
-    "MODEL\n\nShows what MODEL took from each of its sources and why, and whose training rows\nit holds.";
+    "MODEL\n\nShows what MODEL took from each of its sources and why, and what sharing it\nreveals.";
 const Command EXPLAIN = {"explain", "show what a model took from which source, and why", USAGE, GROUPS, 1, 1, run};
