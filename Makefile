@@ -24,7 +24,7 @@ all:
 	$(call build,build)
 
 demo: all
-	@examples/vowels/demo.sh build/accgen
+	@examples/sensors/demo.sh build/accgen
 
 $(VENV)/ready: tests/requirements.txt
 	@scripts/install-packages build test

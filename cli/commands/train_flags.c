@@ -117,7 +117,7 @@ static const Flag MODEL_FLAGS[] = {
     {"-s", "TYPE", .help = "0 C-SVC, 1 nu-SVC, 2 one-class, 3 epsilon-SVR, 4 nu-SVR. Default: 0.", take_type},
     {"-n", "NU",
      .help = "For -s 1, 2 and 4: at most this part of the rows are errors, and at least this part are vectors. "
-             "Default: 0.5."},
+             "Default: 0.5, but 0.05 for auto with -s 2."},
     {"-p", "EPSILON", .help = "For -s 3: errors up to this, in the values' units, cost nothing. Default: 0.1."},
     {0}};
 

@@ -29,10 +29,11 @@ bool looks_like_arff(const char *text, size_t size) {
 }
 
 bool looks_like_table(const char *text, size_t size) {
-    bool has_word = false;
+    bool has_word = false, has_plain_line = false;
     for (const char *line = text; line < text + size; line = end_of(line) + 1) {
         const char *first = line + strspn(line, " \t\r"), *after = first + strcspn(first, " \t\r\n");
         const char *second = after + strspn(after, " \t\r");
+        has_plain_line |= after > first && *first != '#';
         has_word |= after > first && *first != '#' && !is_number_up_to_blank(first);
         if (*first == '#' || (strchr("\n#", *second) && first + strcspn(first, ",;|\n") >= after))
             continue;
@@ -43,7 +44,10 @@ bool looks_like_table(const char *text, size_t size) {
             colon > second && *colon == ':' && (is_number_up_to_blank(first) || is_number_up_to_blank(colon + 1));
         return !is_pair && strncmp(second, "qid:", 4) != 0;
     }
-    return has_word; /* a table of one column, under its heading */
+    if (has_plain_line)
+        return has_word; /* a table of one column, under its heading */
+    char delimiter = likeliest_delimiter(text, size);
+    return delimiter != ' ' && usual_cells(text, size, delimiter) > 1; /* every line starts with # */
 }
 
 const char *cell_end(const char *at, char delimiter, Quotes *quotes) {
@@ -120,15 +124,17 @@ size_t usual_cells(const char *text, size_t size, char delimiter) {
     return agreement(text, size, delimiter).width;
 }
 
-/* Commas and blanks occur inside other files' cells too, so they must do clearly better to win. */
+/* Commas and blanks occur inside other files' cells too, so they must do clearly better to win: on many more lines, or
+ * on more lines and with more cells. */
 char likeliest_delimiter(const char *text, size_t size) {
     char best = ',';
-    size_t most = 0;
+    Agreement most = {0};
     for (const char *delimiter = "\t;,| "; *delimiter; delimiter++) {
-        size_t lines = agreement(text, size, *delimiter).lines;
-        if (lines > most + most / 2) {
+        Agreement found = agreement(text, size, *delimiter);
+        if (found.lines > most.lines + most.lines / 2 ||
+            (*delimiter != ' ' && found.lines > most.lines && found.width > most.width)) {
             best = *delimiter;
-            most = lines;
+            most = found;
         }
     }
     return best;

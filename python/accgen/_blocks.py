@@ -31,30 +31,53 @@ def joined(*parts: Rows) -> Rows:
     return Rows(np.concatenate(numbers), x, np.concatenate(ys), np.concatenate(weights))
 
 
-def _by_position(values: Any) -> Any:
-    """Dask would order a pandas object by its index."""
-    if hasattr(values, "to_dask_array"):
-        return values.to_dask_array(lengths=True)
-    if isinstance(values, da.Array):
-        return values
-    return da.asarray(values if sparse.issparse(values) else np.asarray(values))
-
-
 def is_frame(X: Any) -> bool:
     return hasattr(X, "columns")
 
 
+def _blocks_of(values: Any) -> list[Any]:
+    """Optimised one by one, X and y would each get a shuffle of their own, which orders the rows differently."""
+    if is_frame(values) and not dask.is_dask_collection(values):
+        return [dask.delayed(values, traverse=False)]
+    if hasattr(values, "partitions") and not isinstance(values, da.Array):
+        return list(values.to_delayed(optimize_graph=False))
+    array = (
+        values
+        if isinstance(values, da.Array)
+        else da.asarray(values if sparse.issparse(values) else np.asarray(values))
+    )
+    return list((array.rechunk({1: -1}) if array.ndim == 2 else array).to_delayed(optimize_graph=False).ravel())
+
+
+def _check_rows(X: Any) -> None:
+    if not is_frame(X) and (np.ndim(X) != 2 or np.isnan(np.shape(X)).any()):
+        raise ValueError("X must have two dimensions and known chunk sizes; see compute_chunk_sizes")
+
+
+def _shape(block: Any) -> tuple[int, ...]:
+    return tuple(block.shape)
+
+
+def _computed_together(*parts: Any) -> list[tuple[list[Any], list[tuple[int, ...]]]]:
+    """Each part's blocks, which are kept, and their shapes."""
+    kept = dask.persist(*map(_blocks_of, parts), optimize_graph=False)
+    shapes = dask.compute(*([dask.delayed(_shape)(block) for block in blocks] for blocks in kept))
+    return list(zip(kept, shapes, strict=True))
+
+
 def row_blocks(X: Any) -> tuple[list[Any], tuple[int, ...]]:
     """Delayed blocks of whole rows, and their lengths. Finding a frame's lengths computes it, so it is then kept."""
-    if is_frame(X) and not dask.is_dask_collection(X):
-        return [dask.delayed(X, traverse=False)], (len(X),)
-    if is_frame(X):
-        blocks = list(dask.persist(*X.to_delayed()))
-        return blocks, dask.compute(*map(dask.delayed(len), blocks))
-    X = _by_position(X)
-    if X.ndim != 2 or np.isnan(X.shape).any():
-        raise ValueError("X must have two dimensions and known chunk sizes; see compute_chunk_sizes")
-    return list(X.rechunk({1: -1}).to_delayed().ravel()), X.chunks[0]
+    _check_rows(X)
+    if not is_frame(X):
+        return _blocks_of(X), X.chunks[0]
+    [(blocks, shapes)] = _computed_together(X)
+    return blocks, tuple(shape[0] for shape in shapes)
+
+
+def _as_array(blocks: list[Any], shapes: list[tuple[int, ...]]) -> Any:
+    """By position: Dask would order a pandas object by its index."""
+    pieces = zip(map(dask.delayed(np.asarray), blocks), shapes, strict=True)
+    return da.concatenate([da.from_delayed(piece, shape, object) for piece, shape in pieces])
 
 
 def _labelled(start: int, x: Any, y: Array, weights: Array) -> Rows:
@@ -66,9 +89,11 @@ def _labelled(start: int, x: Any, y: Array, weights: Array) -> Rows:
 
 def labelled_blocks(X: Any, y: Any, sample_weight: Any) -> tuple[list[Any], tuple[int, int]]:
     """Blocks of `Rows`, which are computed once and kept, and the shape of X."""
-    xs, lengths = row_blocks(X)
-    shape = sum(lengths), len(X.columns) if is_frame(X) else np.shape(X)[1]
-    y, weights = (_by_position(part) for part in (y, da.ones(shape[0]) if sample_weight is None else sample_weight))
+    _check_rows(X)
+    (xs, shapes), *labelled = _computed_together(X, y, *([] if sample_weight is None else [sample_weight]))
+    lengths = tuple(shape[0] for shape in shapes)
+    shape = sum(lengths), shapes[0][1]
+    y, weights = _as_array(*labelled[0]), da.ones(shape[0]) if sample_weight is None else _as_array(*labelled[1])
     if not y.shape == weights.shape == shape[:1]:
         raise ValueError(f"X, y and sample_weight have the shapes {shape}, {y.shape} and {weights.shape}")
     others = (part.rechunk((lengths,)).to_delayed() for part in (y, weights))

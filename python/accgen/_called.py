@@ -16,6 +16,16 @@ def is_callable_source(estimator: object) -> bool:
     return any(hasattr(estimator, name) for name in ("predict_proba", "decision_function", "predict"))
 
 
+def as_fitted(estimator: Any, X: Any) -> Any:
+    """The columns that it knows by name, or an array if it knows no names."""
+    known = getattr(estimator, "feature_names_in_", None)
+    if not hasattr(X, "columns"):
+        return X
+    if known is None:
+        return np.asarray(X) if hasattr(estimator, "n_features_in_") else X
+    return X[list(known)] if set(known) <= set(X.columns) else X
+
+
 class CalledSource(NamedTuple):
     name: str
     estimator: Any
@@ -37,9 +47,7 @@ class CalledSource(NamedTuple):
         return _SURENESS * is_predicted + (1 - _SURENESS) / len(classes)
 
     def scores(self, X: Any) -> dict[str, Array]:
-        known = getattr(self.estimator, "feature_names_in_", None)
-        if known is not None and set(known) <= set(getattr(X, "columns", ())):
-            X = X[list(known)]
+        X = as_fitted(self.estimator, X)
         values = dense(self._probabilities(X) if hasattr(self.estimator, "classes_") else self.estimator.predict(X))
         columns = values.reshape(len(values), -1).T
         if len(columns) != len(self.headings()):

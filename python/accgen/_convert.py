@@ -148,5 +148,6 @@ def converted(estimator: Any, steps: list[Any]) -> Model:
         if is_table:
             _declare(data, features, usual_names(first.n_features_in_) if names is None else names)
     model = Model()
+    model.has_fills = bool(steps) and any(feature.fill is not None for feature in given)
     call(lib.accgen_model_new, data, parts.coefficients, parts.rho, centres, spreads, Options(parts.options), model.out)
     return model

@@ -45,6 +45,10 @@ class Rows(Handle):
     def weigh(self, weights: Array) -> None:
         call(lib.accgen_dataset_set_weights, self, weights)
 
+    def name_labels(self, classes: Array) -> None:
+        """The labels so far are positions in `classes`."""
+        call(lib.accgen_dataset_name_labels, self, strings(map(label_text, classes)), len(classes))
+
     def codes(self) -> Array:
         """The library's label for each row."""
         labels = cast(lib.accgen_dataset_labels(self), POINTER(c_double))
@@ -84,6 +88,6 @@ class Dataset(Rows):
             strides = (stride // x.itemsize for stride in x.strides)
             call(lib.accgen_dataset_dense, x, kind, *x.shape, *strides, y, self.out)
         if classes is not None:
-            call(lib.accgen_dataset_name_labels, self, strings(map(label_text, classes)), len(classes))
+            self.name_labels(classes)
         if columns is not None:
             call(lib.accgen_dataset_name_columns, self, strings(columns))

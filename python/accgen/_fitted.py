@@ -61,7 +61,7 @@ class FittedModel:
     @property
     def dual_coef_(self) -> Any:
         model = self._one_term()
-        coefficients = self._sign() * self._order.coefficients(model).T
+        coefficients = self._sign() * self._order.rearranged(model.part("coefficients")).T
         return sparse.csr_matrix(coefficients) if self._is_sparse else coefficients
 
     @property
@@ -78,12 +78,15 @@ class FittedModel:
         if self.scaling_.kind != "none":
             vectors = self.scaling_.transform(vectors)
         blocks = np.split(np.arange(coefficients.shape[1]), self.n_support_.cumsum())
-        return np.array(
+        weights = np.array(
             [
                 coefficients[b - 1, blocks[a]] @ vectors[blocks[a]] + coefficients[a, blocks[b]] @ vectors[blocks[b]]
                 for a, b in zip(self._order.first, self._order.second, strict=True)
             ]
         )
+
+        weights.flags.writeable = False
+        return sparse.csr_matrix(weights) if self._is_sparse else weights
 
     def explain(self) -> Table:
         """For each source, whether it was used, why, and what it gave."""
@@ -119,4 +122,8 @@ class FittedModel:
 
         check_is_fitted(self)
         labels = getattr(self, "classes_", np.arange(2))[np.argsort(self._order.classes)]
-        return to_sklearn(self._model, labels, self._features(), reads_table=len(self._model.part("column_roles")) > 0)
+        params = {name: vars(self)[name] for name in ("decision_function_shape", "break_ties") if name in vars(self)}
+        reads_table = len(self._model.part("column_roles")) > 0
+        return to_sklearn(
+            self._model, labels, self._features(), reads_table=reads_table, is_sparse=self._is_sparse, **params
+        )

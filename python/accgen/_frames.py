@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ._data import Rows, cell_text, label_text, usual_names
+from ._data import Rows, cell_text, usual_names
 from ._library import Handle, Options, call, decoded, lib, strings
-from ._model import CATEGORY, LABEL, NUMBER, Model, ModelView
+from ._model import CATEGORY, LABEL, NINES, NUMBER, Model, ModelView
+
+
+_SOME_LABEL = 0.123456789  # which no source has as a code
 
 
 class _Sheet(Handle):
@@ -16,7 +19,7 @@ class _Sheet(Handle):
 
 
 def _read_cells(
-    follow: Callable[[Handle, Any], None], guide: Any, header: Iterable[str], columns: list[Any], **settings: str
+    follow: Callable[[Handle, Any], None], guide: Any, header: Iterable[str], columns: list[Any], **settings: Any
 ) -> Rows:
     sheet, rows, options = _Sheet(), Rows(), Options({"header": "yes", **settings})
     call(lib.accgen_sheet_new, b"X", b",", sheet.out)
@@ -48,6 +51,10 @@ def _named_columns(X: Any) -> tuple[list[str], list[Any]]:
     return names if all(isinstance(name, str) for name in names) else usual_names(len(names)), columns
 
 
+def column_names(X: Any) -> list[str]:
+    return _named_columns(X)[0]
+
+
 def needs_reading(X: Any, sources: list[ModelView]) -> bool:
     """Whether X has a source's columns as they were before they were encoded, filled in or picked from."""
     tables = [table for model in sources if (table := model.columns())]
@@ -70,9 +77,9 @@ def has_text_or_gaps(X: Any) -> bool:
 
 
 def read_table(
-    X: Any, y: Any, follow: Callable[[Handle, Any], None], guide: Any, scores: Any = None, **settings: str
+    X: Any, y: Any, follow: Callable[[Handle, Any], None], guide: Any, scores: Any = None, **settings: Any
 ) -> Rows:
-    """`follow` is one of the library's calls that tell a sheet what to expect. y may be None."""
+    """`follow` is one of the library's calls that tell a sheet what to expect. y is None, or a regression's values."""
     names, columns = _named_columns(X)
     names, columns = [*names, *(scores or {})], [*columns, *(scores or {}).values()]
     if y is None:
@@ -82,11 +89,26 @@ def read_table(
     label = "label"
     while label in map(str.lower, names):
         label += "_"
-    rows = _read_cells(
-        follow, guide, [*names, label], [*columns, [label_text(each) for each in y]], label=label, **settings
-    )
+    settings["numeric"] = [label, *np.atleast_1d(settings.get("numeric", [])).tolist()]
+    rows = _read_cells(follow, guide, [*names, label], [*columns, y], label=label, **settings)
     if lib.accgen_dataset_rows(rows) < len(y):
-        raise ValueError("y has a label that marks a missing value in a table, such as '' or 'NA'")
+        raise ValueError("y has a value that a source takes for a missing one")
+    return rows
+
+
+def read_labelled_table(
+    X: Any,
+    positions: Any,
+    classes: Any,
+    follow: Callable[[Handle, Any], None],
+    guide: Any,
+    scores: Any,
+    **settings: Any,
+) -> Rows:
+    """The labels are y's own values, so they pass by the reader of cells."""
+    rows = read_table(X, np.full(len(positions), _SOME_LABEL), follow, guide, scores, **settings)
+    call(lib.accgen_dataset_set_labels, rows, positions)
+    rows.name_labels(classes)
     return rows
 
 
@@ -111,7 +133,11 @@ class Layout:
         x = np.asarray(X)
         if x.ndim != 2 or x.dtype.kind not in "iuf" or x.shape[1] != len(self.named(NUMBER)):
             return None
-        return self._of_numbers(list(x.T)) if self.has_codes or np.isnan(x).any() else None
+        return self._of_numbers(list(x.T)) if self._may_have_gaps(x) else None
+
+    def _may_have_gaps(self, x: Any) -> bool:
+        has_nines = self.model.part("never_negative").any() and np.isin(x, [float(code) for code in NINES]).any()
+        return bool(self.has_codes or has_nines or np.isnan(x).any())
 
     def _of_numbers(self, columns: list[Any]) -> Handle:
         numbers, gaps = iter(columns), [None] * len(columns[0])
@@ -136,6 +162,6 @@ class Layout:
         else:
             is_encoded = not by_name or names == self.named(NUMBER)
         if is_encoded and len(names) == self.features and all(column.dtype.kind in "biuf" for column in columns):
-            has_gaps = self.has_codes or any(np.isnan(column).any() for column in columns)
+            has_gaps = any(map(self._may_have_gaps, columns))
             return self._of_numbers(columns) if has_gaps and not self.has_categories else None
         return _read(self.model, names, columns) if by_name else self._in_order(columns)

@@ -13,10 +13,12 @@ from sklearn.utils.validation import column_or_1d, validate_data
 from ._called import scores_of, with_scores
 from ._convert import kernel_options
 from ._data import Array, Dataset, Rows, dense, label_text
-from ._frames import has_text_or_gaps, needs_reading, read_table
+from ._frames import has_text_or_gaps, needs_reading, read_labelled_table, read_table
 from ._library import lib
 from ._sources import Sources
 
+_TABLE_OPTIONS = ("ignore", "categorical", "numeric", "missing", "case")
+_HARD_TUBE = 1e12  # the C that stands for a regression's inf
 ARRAYS: dict[str, Any] = {"accept_sparse": "csr", "dtype": (np.float64, np.float32)}
 
 
@@ -45,7 +47,7 @@ def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
         "type": estimator._type,
         "nu": estimator.nu,
         "epsilon": estimator.epsilon,
-        "cost": estimator.C,
+        "cost": _HARD_TUBE if np.inf == estimator.C and estimator._type.endswith("svr") else estimator.C,
         "gamma": 1e-300 if estimator.gamma == 0 else estimator.gamma,
         "method": estimator.method,
         "scale": estimator.scale,
@@ -71,6 +73,7 @@ def _row_weights(sample_weight: Any, rows: int) -> Array:
     weights: Array = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
     if weights.shape != (rows,):
         raise ValueError(f"sample_weight has the shape {weights.shape}, and y has {(rows,)}")
+    weights = np.maximum(weights, 0)  # as in scikit-learn, a negative weight leaves its row out
     if not weights.any():
         raise ValueError("Sample weights must contain at least one non-zero number.")
     return weights
@@ -97,7 +100,7 @@ def _weigh(estimator: Any, data: Rows, classes: Array, y: Array, sample_weight: 
 def _is_table(estimator: Any, X: Any, sources: Sources) -> bool:
     if callable(estimator.kernel) or estimator.kernel == "precomputed" or sparse.issparse(X):
         return False
-    if needs_reading(X, sources.models):
+    if needs_reading(X, sources.models) or sources.have_fills or sources.dropped_columns(X):
         return True
     if hasattr(X, "columns"):
         return bool(estimator._is_auto()) and (not sources.models or has_text_or_gaps(X))
@@ -107,7 +110,7 @@ def _is_table(estimator: Any, X: Any, sources: Sources) -> bool:
 def open_sources(estimator: Any, X: Any, *, may_call: bool = True) -> Sources:
     """Also settles whether X is read as a table, and if so records its columns."""
     trusted = bool((estimator.method_params or {}).get("trust", estimator.trust))
-    sources = Sources(estimator.sources, trusted=trusted, may_call=may_call)
+    sources = Sources(estimator.sources, trusted=trusted, may_call=may_call, rows=X)
     estimator._called, estimator._reads_table = sources.called, _is_table(estimator, X, sources)
     if estimator._reads_table:
         validate_data(estimator, X, skip_check_array=True)
@@ -146,10 +149,14 @@ class Inputs(NamedTuple):
     classes: Array
 
 
-def _table_rows(estimator: Any, X: Any, y: Any, follow: Any, guide: Any) -> tuple[Rows, Labels]:
-    y = None if estimator._type == "one_class" else column_or_1d(y)
+def _table_rows(estimator: Any, X: Any, y: Any, follow: Any, guide: Any, **settings: Any) -> tuple[Rows, Labels]:
+    labels = Labels.of(estimator, None if estimator._type == "one_class" else column_or_1d(y))
     scores = scores_of(estimator._called, X)
-    return read_table(X, y, follow, guide, scores, type=estimator._type), Labels.of(estimator, y)
+    settings |= {name: value for name, value in (estimator.method_params or {}).items() if name in _TABLE_OPTIONS}
+    settings["type"] = estimator._type
+    if labels.classes is None:
+        return read_table(X, labels.numbers, follow, guide, scores, **settings), labels
+    return read_labelled_table(X, labels.numbers, labels.classes, follow, guide, scores, **settings), labels
 
 
 def further_rows(estimator: Any, X: Any, y: Any, like: Rows) -> Rows:
@@ -187,7 +194,9 @@ def _array_rows(estimator: Any, X: Any, y: Any, sources: Sources) -> tuple[Rows,
 def prepare(estimator: Any, X: Any, y: Any, sample_weight: Any, privileged: Any = None) -> Inputs:
     sources = open_sources(estimator, X)
     if estimator._reads_table:
-        data, (positions, classes) = _table_rows(estimator, X, y, lib.accgen_sheet_with_sources, sources)
+        data, (positions, classes) = _table_rows(
+            estimator, X, y, lib.accgen_sheet_with_sources, sources, ignore=sources.dropped_columns(X)
+        )
     else:
         data, (positions, classes) = _array_rows(estimator, X, y, sources)
     options = options_of(estimator, bool(sources.models or sources.called) and privileged is None)

@@ -145,6 +145,9 @@ class _Events:
             interrupt()
 
 
+_LISTS = ("ignore", "categorical", "numeric", "missing")  # options that may be repeated
+
+
 class Options(Handle):
     free = lib.accgen_options_free
 
@@ -153,7 +156,7 @@ class Options(Handle):
         call(lib.accgen_options_new, self.out)
         for name, value in values.items():
             items = [f"{key}={item}" for key, item in value.items()] if isinstance(value, Mapping) else [value]
-            for item in items:
+            for item in value if name in _LISTS and isinstance(value, list | tuple) else items:
                 text = ",".join(map(str, item)) if isinstance(item, list | tuple) else item
                 text = int(text) if isinstance(text, bool) else text
                 call(lib.accgen_options_set, self, name.encode(), str(text).encode())

@@ -20,6 +20,7 @@ KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
 SCALINGS = ("none", "range", "standard", "log", "unit", "log_probability", "logit")
 LEAST_SCORE = 0.001  # a probability is taken to be this far from 0 and 1
 NUMBER, CATEGORY, LABEL = range(3)
+NINES = ("-9", "-99", "-999", "-9999")  # gaps, in a column that is never negative
 
 
 class Scaling(NamedTuple):
@@ -49,6 +50,7 @@ class Column(NamedTuple):
     first: int  # of its features
     fills: Array  # per feature, for a missing cell
     codes: tuple[str, ...]  # that mark one
+    ignores_case: bool
 
 
 def existing(path: PathLike) -> bytes:
@@ -91,6 +93,7 @@ class ModelView:
 
     def columns(self) -> list[Column]:
         fills, columns, first = self.part("fills"), [], 0
+        never_negative, any_case = self.part("never_negative"), self.part("any_case")
         codes = [(c, decoded(lib.accgen_model_missing_code(self, i))) for i, c in enumerate(self.part("missing_codes"))]
         for c, role in enumerate(np.append(self.part("column_roles"), self.part("optional_roles")).astype(int)):
             categories: list[str] = []
@@ -98,8 +101,9 @@ class ModelView:
                 categories.append(decoded(text))
             end = first + (1 if role == NUMBER else len(categories))
             own = tuple(text for column, text in codes if column in (0, c + 1))
+            own += NINES * int(never_negative[c])
             name = decoded(lib.accgen_model_column_name(self, c))
-            columns.append(Column(name, role, categories, first, fills[first:end], own))
+            columns.append(Column(name, role, categories, first, fills[first:end], own, bool(any_case[c])))
             first = end
         return columns
 
@@ -112,6 +116,13 @@ class Model(Handle, ModelView):
     """Never changes once it is made, so copies share it. A pickle holds its file."""
 
     free = lib.accgen_model_free
+
+    has_fills = False  # it is the copy of a pipeline that fills gaps or encodes categories
+
+    def __init__(self, file: bytes | None = None) -> None:
+        super().__init__()
+        if file is not None:
+            call(lib.accgen_model_from_bytes, file, len(file), None, self.out)
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":
@@ -135,7 +146,7 @@ class Model(Handle, ModelView):
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
         output, size = _Output(), np.zeros(1, np.uintp)
         call(lib.accgen_model_to_bytes, self, None, output.out)
-        return model_from_bytes, (string_at(lib.accgen_output_bytes(output, size), int(size[0])),)
+        return Model, (string_at(lib.accgen_output_bytes(output, size), int(size[0])),)
 
     def codes(self) -> Array:
         return np.array([lib.accgen_model_label(self, c) for c in range(lib.accgen_model_classes(self))])
@@ -171,16 +182,16 @@ class Model(Handle, ModelView):
 
 
 def model_from_bytes(text: bytes) -> Model:
-    """Pickles name this function, so it stays here."""
-    model = Model()
-    call(lib.accgen_model_from_bytes, text, len(text), None, model.out)
-    return model
+    """Pickles of earlier releases name this function."""
+    return Model(text)
 
 
 class Order:
     """Rearranges what a model gives from its own order of classes to the sorted one."""
 
-    def __init__(self, model: Model, labels: Array) -> None:
+    def __init__(self, model: Model, labels: Array, sizes: Array | None = None) -> None:
+        """`sizes` counts each class's vectors, if those are not the model's own."""
+        sizes = model.part("class_sizes") if sizes is None else sizes
         self.classes = np.argsort(labels, kind="stable")
         self.codes = model.codes()[self.classes]
         self.by_code = np.argsort(self.codes)
@@ -188,7 +199,7 @@ class Order:
         a, b = self.classes[self.first], self.classes[self.second]
         self.pairs = self._pair_numbers()[a, b]
         self.signs = np.where(a < b, 1.0, -1.0)
-        self.blocks = np.repeat(np.argsort(self.classes), model.part("class_sizes").astype(int))
+        self.blocks = np.repeat(np.argsort(self.classes), sizes.astype(int))
         self.vectors = np.argsort(self.blocks, kind="stable")
 
     def _pair_numbers(self) -> Array:
@@ -199,10 +210,10 @@ class Order:
     def positions(self, codes: Array) -> Array:
         return self.by_code[np.searchsorted(self.codes, codes, sorter=self.by_code)]
 
-    def coefficients(self, model: Model) -> Array:
+    def rearranged(self, coefficients: Array) -> Array:
         """Each vector's coefficient against each other class."""
         count = len(self.classes)
-        table = model.part("coefficients").reshape(len(self.vectors), count - 1)[self.vectors]
+        table = coefficients.reshape(len(self.vectors), count - 1)[self.vectors]
         for place, own in enumerate(self.classes):
             rows, others = self.blocks[self.vectors] == place, np.delete(self.classes, place)
             # A vector has no column for its own class. A pair whose classes change places changes its sign.

@@ -65,7 +65,11 @@ def _encoded(step: Any, features: list[Feature]) -> list[Feature]:
     encoded = []
     for feature, categories, drop in zip(features, step.categories_, dropped, strict=True):
         texts = [cell_text(category) for category in categories]
-        if "?" in texts or (feature.category, feature.centre, feature.spread) != (None, 0, 1):
+        if (
+            "?" in texts
+            or len(set(texts)) < len(texts)
+            or (feature.category, feature.centre, feature.spread) != (None, 0, 1)
+        ):
             raise _refusal(step, "has a category for missing cells, or does not encode a column as it was given")
         fill = None if feature.fill is None else cell_text(feature.fill)
         baseline = None if drop is None else texts.pop(drop)
@@ -78,7 +82,9 @@ def _joined(step: Any, features: list[Feature]) -> list[Feature]:
     for name, transformer, _ in step.transformers_:
         chosen = [features[c] for c in step._transformer_to_input_indices[name]]
         if chosen and transformer != "drop":
-            joined += _scaled(follow([transformer], chosen), 0, 1 / (step.transformer_weights or {}).get(name, 1))
+            if (weight := (step.transformer_weights or {}).get(name, 1)) <= 0:
+                raise _refusal(step, "has a weight of 0 or less")
+            joined += _scaled(follow([transformer], chosen), 0, 1 / weight)
     return joined
 
 
@@ -120,3 +126,13 @@ def follow(steps: list[Any], features: list[Feature]) -> list[Feature]:
     if len({(feature.column, feature.category) for feature in features}) < len(features):
         raise _refusal(steps[-1], "uses a column twice")
     return features
+
+
+def unused_columns(step: Any) -> set[int]:
+    """Those that a pipeline's first step is given, and drops."""
+    if not isinstance(step, ColumnTransformer):
+        return set()
+    used = (
+        step._transformer_to_input_indices[name] for name, transformer, _ in step.transformers_ if transformer != "drop"
+    )
+    return set(range(step.n_features_in_)).difference(*used)

@@ -15,9 +15,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._called import CalledSource, is_callable_source
 from ._convert import KERNEL_MODELS, LINEAR_MODELS, converted
+from ._copies import copy_differs
 from ._data import Array, dense, usual_names
+from ._frames import column_names
 from ._library import Handle, Options, call, lib, strings
 from ._model import NUMBER, Model, ModelView, existing, feature_count
+from ._pipelines import WAY_OUT, unused_columns
 from ._table import explanation
 
 
@@ -124,8 +127,11 @@ class Sources(Handle):
 
     free = lib.accgen_sources_free
 
-    def __init__(self, given: Any, *, trusted: bool = False, may_call: bool = True) -> None:
+    def __init__(self, given: Any, *, trusted: bool = False, may_call: bool = True, rows: Any = None) -> None:
+        """Each copy of a pipeline is held against the pipeline on `rows`."""
         super().__init__()
+        self.have_fills = False
+        self._first_steps: list[Any] = []
         self._may_call = may_call
         self.trust, self.labels = int(trusted), list[object]()
         self.models: list[ModelView] = []
@@ -141,16 +147,19 @@ class Sources(Handle):
                 options = Options({})
                 options.run(lib.accgen_sources_load, self, strings([existing(source)]), 1, self.trust, options)
             else:
-                self._add(str(key), source)
+                self._add(str(key), source, rows)
             while address := lib.accgen_sources_model(self, len(self.models) + len(self.called)):
                 self.models.append(ModelView(address))
                 self._origins.append((os.fspath(source), None) if is_path else (str(key), source))
 
-    def _add(self, name: str, source: Any) -> None:
+    def _add(self, name: str, source: Any, rows: Any) -> None:
         _check_source(name, source)
         self.labels.extend(getattr(_steps(source)[-1], "classes_", ()))
+        self._first_steps.append(_steps(source)[0])
         try:
             model = _copied(name, source)
+            if rows is not None and copy_differs(model, _steps(source), rows):
+                raise TypeError(f"{name} reads these rows in a way that a model cannot. {WAY_OUT}")
         except TypeError:
             if not self._may_call or getattr(_steps(source)[-1], "kernel", None) == "precomputed":
                 raise
@@ -158,8 +167,20 @@ class Sources(Handle):
             headings = self.called[-1].headings()
             call(lib.accgen_sources_add_scores, self, strings(headings), len(headings), strings([name])[0], self.trust)
         else:
+            self.have_fills |= model.has_fills
             self.borrowed.append(model)
             call(lib.accgen_sources_add, self, model, strings([name])[0], self.trust)
+
+    def dropped_columns(self, X: Any) -> list[str]:
+        """Those of X that a pipeline drops, and no other source knows. That is how people exclude a leak."""
+        dropped, used = set[str](), {column.name for model in self.models for column in model.columns()}
+        for step in self._first_steps:
+            names = getattr(step, "feature_names_in_", usual_names(getattr(step, "n_features_in_", 0)))
+            unused = {names[c] for c in unused_columns(step)}
+            dropped, used = dropped | unused, used | (set(names) - unused)
+        return (
+            [name for name in column_names(X) if name in dropped - used] if dropped and not sparse.issparse(X) else []
+        )
 
     def column_names(self, count: int) -> list[str]:
         """For an array that gains columns of scores: a source's own names, so that its columns still match."""

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 from sklearn.base import ClassifierMixin
+from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -98,6 +99,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
         """One column for each of `classes_`."""
+        if hasattr(self, "_model") and not len(self._model.part("sigmoid_a")):
+            raise NotFittedError("predict_proba is not available when fitted with probability=False")
         probabilities = self._predict(X, 2)
         return probabilities[:, self._order.classes]
 
@@ -144,7 +147,7 @@ class SVC(Classifier):
     Attributes
     ----------
     support_ : ndarray
-        The support vectors' rows in X, or -1 for one that came from a source or a file.
+        The support vectors' rows in X, or -1 for one that is a mean, or came from a source or a file.
     """
 
     _type = "c_svc"

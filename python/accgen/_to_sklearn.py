@@ -1,5 +1,6 @@
 """A model as scikit-learn's own objects, which predict and pickle without accgen."""
 
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder
 from sklearn.utils.extmath import safe_sparse_dot
 
 from ._data import Array
-from ._model import CATEGORY, KERNELS, LABEL, LEAST_SCORE, NUMBER, Column, Model
+from ._model import CATEGORY, KERNELS, LABEL, LEAST_SCORE, NUMBER, Column, Model, Order
 
 
 def _function(function: Any, example: Any, **arguments: Any) -> Any:
@@ -72,11 +73,13 @@ def _kernel_of(model: Model, term: int) -> dict[str, Any]:
 
 
 def _machine(model: Model, labels: Array, kernel: dict[str, Any], vectors: Array, sizes: Array, duals: Array) -> Any:
-    """A classifier's classes keep the model's order, which settles ties. Two classes cannot tie, and are sorted."""
+    """It is given the model's order of classes, and gets the sorted one that scikit-learn's metrics expect."""
     rho, slopes, offsets = (model.part(name) for name in ("rho", "sigmoid_a", "sigmoid_b"))
-    if len(labels) == 2 and labels[0] > labels[1]:
-        labels, vectors, sizes = labels[::-1], vectors[::-1], sizes[::-1]
-        duals, rho, offsets = -duals[::-1], -rho, -offsets
+    order = Order(model, labels, sizes)
+    labels, vectors, sizes = labels[order.classes], vectors[order.vectors], sizes[order.classes]
+    duals, rho = order.rearranged(duals), order.signs * rho[order.pairs]
+    if len(slopes) and model.type().endswith("svc"):
+        slopes, offsets = slopes[order.pairs], order.signs * offsets[order.pairs]
     if model.type().endswith("svc"):
         result = svm.SVC(**kernel, **({"probability": True} if len(slopes) else {}))
         result.classes_, result.class_weight_, sign = labels, np.ones(len(labels)), -1 if len(labels) == 2 else 1
@@ -148,19 +151,29 @@ def _number_reader(columns: list[Column]) -> Any:
     steps = [SimpleImputer(missing_values=code, keep_empty_features=True).fit(fills) for code in (np.nan, *codes)]
     for step in steps:
         step.statistics_ = fills[0]
-    return make_pipeline(_function(np.asarray, fills, dtype=np.float64), *steps)
+    if not columns[0].name:
+        return make_pipeline(_function(np.asarray, fills, dtype=np.float64), *steps)
+    import pandas as pd
+
+    to_floats = methodcaller("to_numpy", dtype=np.float64, na_value=np.nan)  # NumPy alone fails on pd.NA
+    return make_pipeline(_function(pd.DataFrame, fills), _function(to_floats, fills), *steps)
 
 
 def _category_reader(column: Column) -> Any:
-    """Cells become text, as which a whole number may have gained ".0"."""
+    """Cells become trimmed text, as which a whole number may have gained ".0"."""
     rows = dict.fromkeys(["", "?", "NA", "nan", "None", "<NA>", *column.codes], column.fills)
     for text, row in zip(column.categories, np.eye(len(column.categories)), strict=True):
         rows |= {text + ".0": row} if text.lstrip("-").isdigit() else {}
         rows[text] = row
+    folds = [np.char.lower] * column.ignores_case
+    rows = {text.lower() if folds else text: row for text, row in rows.items()}
     texts = np.array(sorted(rows))[:, None]
     encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False).fit(texts)
     values = np.array([rows[text] for text in texts[:, 0]])
-    return make_pipeline(_function(np.asarray, texts, dtype=str), encoder, _function(np.dot, values.T, b=values))
+    cleaners = [_function(function, texts) for function in (np.char.strip, *folds)]
+    return make_pipeline(
+        _function(np.asarray, texts, dtype=str), *cleaners, encoder, _function(np.dot, values.T, b=values)
+    )
 
 
 def _table_reader(columns: list[Column]) -> tuple[Any, Array]:
@@ -190,7 +203,7 @@ def _table_reader(columns: list[Column]) -> tuple[Any, Array]:
     return ColumnTransformer(frozen).fit(example), order
 
 
-def to_sklearn(model: Model, labels: Array, width: int, *, reads_table: bool) -> Any:
+def to_sklearn(model: Model, labels: Array, width: int, *, reads_table: bool, is_sparse: bool, **params: Any) -> Any:
     if KERNELS[int(model.part("kernel")[0])] == "precomputed" or len(labels) < 2:
         raise ValueError("a model with a precomputed kernel, or of one class, cannot be converted")
     steps, order = [], np.arange(width)
@@ -203,4 +216,9 @@ def to_sklearn(model: Model, labels: Array, width: int, *, reads_table: bool) ->
             steps.append(_function(np.dot, example, b=np.eye(example.size, len(order))))
             steps.append(_standardiser(np.append(example, -fills), np.ones(len(order))))
     steps += _estimator_steps(model, labels, width, order)
+    steps[-1].set_params(**params)
+    if not reads_table and (is_sparse or len(steps) > 1):  # the other steps take only dense rows
+        steps.insert(
+            0, _function(safe_sparse_dot, np.zeros((1, width)), b=sparse.eye(width, format="csr"), dense_output=True)
+        )
     return make_pipeline(*steps) if len(steps) > 1 else steps[0]

@@ -3,6 +3,7 @@
 #include "base/dense.h"
 #include "data/classes.h"
 #include "io/data_file.h"
+#include "table/table_parser.h"
 
 #include <math.h>
 #include <string.h>
@@ -98,7 +99,8 @@ accgen_status accgen_dataset_set_labels(accgen_dataset *data, const double *labe
         double *copy = arena_copy(&arena, labels, data->count, sizeof *labels);
         if (run_granted(&run, &arena)) {
             data->labels = copy;
-            data->cells = NULL;
+            if (data->cells)
+                ((TableParser *)data->cells)->labels_were_replaced = true;
             arena_adopt(&data->arena, &arena);
         }
     }

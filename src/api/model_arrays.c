@@ -41,6 +41,10 @@ static void put_layout(Part *part, const Schema *schema, const char *name) {
         put(part, schema->fields[c].role);
     for (size_t c = schema->n_given; strcmp(name, "optional_roles") == 0 && c < schema->count; c++)
         put(part, schema->fields[c].role);
+    for (size_t c = 0; strcmp(name, "never_negative") == 0 && c < schema->count; c++)
+        put(part, schema->fields[c].is_never_negative);
+    for (size_t c = 0; strcmp(name, "any_case") == 0 && c < schema->count; c++)
+        put(part, schema->fields[c].ignores_case);
     for (size_t i = 0; strcmp(name, "missing_codes") == 0 && i < schema->n_rules; i++)
         if (!schema->rules[i].becomes)
             put(part, (double)schema->rules[i].column);

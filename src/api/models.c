@@ -190,6 +190,7 @@ accgen_status accgen_predict(const accgen_model *model, const accgen_dataset *da
     out.decisions = decisions;
     out.probabilities = probabilities;
     if (call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data") &&
+        check_scale_of_rows(&run, model, data) &&
         (threshold ? predict_by_threshold(&run, model, data, threshold, out)
                    : model_predict(&run, model, data, out, 1)))
         warn_if_far(&run, model, data);

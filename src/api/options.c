@@ -50,6 +50,8 @@ static const char *const VECTORS[] = {"rows", "weights", NULL};
 #define AT(field) .offset = offsetof(Settings, field)
 #define LARGEST_COUNT (1LL << 53)
 
+static const char *const CASES[] = {"auto", "keep", "merge", NULL};
+
 static const OptionSpec OPTIONS[OPTION_COUNT] = {
     [OPTION_TYPE] = {"type", TYPE_CHOICE, AT(type), "The type of SVM", SVM_C_SVC, .choices = SVM_TYPE_NAMES},
     [OPTION_NU] = {"nu", TYPE_POSITIVE, AT(nu),
@@ -124,9 +126,17 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
          .usual_text = "the model's"},
     [OPTION_RELABEL] = {"relabel", TYPE_TEXTS, AT(relabelled),
                         "OLD,OLD...=NEW, which merges a table's labels; may be repeated", .usual_text = "the model's"},
-    [OPTION_CATEGORICAL] = {"categorical", TYPE_TEXTS, AT(categorical),
-                            "Columns whose values are categories even if they look like numbers; may be repeated",
-                            .usual_text = "the model's, or those of mostly words"},
+    [OPTION_CATEGORICAL] =
+        {"categorical", TYPE_TEXTS, AT(categorical),
+         "Columns whose values are categories even if they look like numbers, identifiers or dates; may be repeated",
+         .usual_text = "the model's, or those of mostly words"},
+    [OPTION_NUMERIC] = {"numeric", TYPE_TEXTS, AT(numeric),
+                        "Columns whose numbers count as they stand, even if they look like identifiers, dates or codes "
+                        "for gaps; may be repeated",
+                        .usual_text = "none"},
+    [OPTION_CASE] = {"case", TYPE_CHOICE, AT(letter_case),
+                     "Whether labels and categories that differ only in letter case stay apart", CASE_AUTO,
+                     .choices = CASES},
     [OPTION_ID] = {"id", TYPE_TEXT, AT(id), "A table's column that identifies its rows, and is copied to the output",
                    .usual_text = "none"},
     [OPTION_VECTORS] =

@@ -41,6 +41,7 @@ void accgen_sheet_for_model(accgen_sheet *sheet, const accgen_model *model) {
     follow(sheet, FOR_PREDICTING, model->schema);
     sheet->needs_no_label = true;
     sheet->label_is_number = type_is_regression((int)model->type);
+    sheet->is_one_class = model->type == SVM_ONE_CLASS;
     sheet->first_index = model->schema || !model_counts_from_zero(model);
     sheet->n_model_features = model_features(model) + 1 - (size_t)sheet->first_index;
 }
@@ -82,7 +83,7 @@ const char *accgen_sheet_cell(const accgen_sheet *sheet, size_t row, size_t colu
         return NULL;
     row += sheet->first_taken;
     if (sheet->schema.fields[column].role == ROLE_IGNORED)
-        return parser_cell(sheet, row, sheet->columns[column].place);
+        return parser_cell(sheet, row, sheet->columns[column].given.place);
     const char *value = parser_value(sheet, row, column);
     return value ? value : "";
 }
@@ -124,7 +125,7 @@ static bool settle_columns(Run *run, TableParser *sheet, const Settings *setting
     if (sheet->purpose != FOR_PREDICTING)
         sheet->label_is_number = type_is_regression(type);
     if (settings->type == SVM_ONE_CLASS && sheet->purpose == FOR_TRAINING)
-        sheet->needs_no_label = sheet->awaits_labels = true;
+        sheet->needs_no_label = sheet->awaits_labels = sheet->is_one_class = true;
     /* Beside other methods, one that ignores the sources' columns must read the same table as they do. */
     bool ignores_layouts = sheet->purpose == FOR_TRAINING && method_at((size_t)settings->method)->ignores_columns;
     if (sources && (!ignores_layouts || sheet->is_for_comparing)) {

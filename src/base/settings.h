@@ -50,6 +50,8 @@ typedef enum {
     OPTION_NU,
     OPTION_EPSILON,
     OPTION_MAX_VECTORS,
+    OPTION_NUMERIC,
+    OPTION_CASE,
     OPTION_COUNT
 } Option;
 
@@ -89,6 +91,7 @@ typedef struct {
 } TextList;
 
 typedef enum { HEADER_AUTO, HEADER_YES, HEADER_NO } HeaderChoice;
+typedef enum { CASE_AUTO, CASE_KEEP, CASE_MERGE } CaseChoice;
 typedef enum { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA } Decimal;
 
 typedef struct {
@@ -123,8 +126,8 @@ typedef struct {
     const char *source, *source_weights;           /* or NULL */
     double own[MOST_METHODS][OWN_OPTIONS];         /* the options that methods declare; NaN unless given */
     const char *encoding, *label, *id, *threshold; /* or NULL */
-    int header, decimal;
-    TextList ignored, categorical, missing, relabelled;
+    int header, decimal, letter_case;
+    TextList ignored, numeric, categorical, missing, relabelled;
     size_t repeats, threads, seed;
 } Settings;
 

@@ -13,6 +13,8 @@
 enum { FEW_ROWS_PER_PAIR = 1000, FEW_ROWS_PER_FEATURE = 2, FEW_PAIR_MEANS = 6 };
 /* Weights that stand in for missing means are fitted on this many rows of a class. */
 enum { LINEAR_BASIS = 30 };
+/* Between fewer rows than this, the old function says nothing that is worth keeping. */
+enum { TINY_TABLE = 12 };
 /* Few means may do better under a wider kernel. Its gamma is halved at most this often. */
 enum { FEW_MEANS = 400, MOST_WIDENINGS = 5 };
 
@@ -132,14 +134,15 @@ static Kernel choose_kernel(Run *run, Arena *arena, const Model *part, const Sca
     return (Kernel){KERNEL_RBF, .gamma = exp(mean_log) / variance_under(run, arena, scaling, points)};
 }
 
-static bool wants_pair_means(const Mover *mover) {
+/* A model that is mostly auto's update has its linear part as weights already. */
+static bool wants_pair_means(const Mover *mover, const Changes *changes) {
     const Members *members = &mover->members;
     const Model *replaced = &mover->replaced;
     size_t n_own = 0, n_means = 2 * pair_count(replaced->n_classes);
     for (size_t m = 0; m < class_rows_count(&members->all); m++)
         n_own += members->sources[m] == OWN_ROW;
     size_t per_class = n_own / (type_is_classifier((int)replaced->type) ? replaced->n_classes : 1);
-    return replaced->type != SVM_ONE_CLASS &&
+    return replaced->type != SVM_ONE_CLASS && (!changes || changes->svm_share >= 0.5) &&
            per_class <= FEW_ROWS_PER_FEATURE * mover->blending->plan->provenance.features &&
            (is_linear(replaced) || 2 * per_class <= FEW_ROWS_PER_PAIR) &&
            n_means <= larger_size(FEW_PAIR_MEANS, model_vectors(replaced)) &&
@@ -211,7 +214,7 @@ static bool place_term(Mover *mover, const Model *model) {
         term->kernel.gamma *=
             variance_under(run, arena, &fitted, points) / variance_under(run, arena, &term->scaling, points);
 
-    bool has_pair_means = wants_pair_means(mover);
+    bool has_pair_means = wants_pair_means(mover, model->provenance.changes);
     Placing placing = {blending->plan, &mover->members, &term->scaling, blending->least,
                        room_for_means(mover, has_pair_means ? 2 * pair_count(model->n_classes) : 0)};
     if (!places_choose(run, arena, &placing, &mover->places))
@@ -260,7 +263,8 @@ static bool fit_term(Mover *mover, const Model *original, const Members *places,
     Run *run = mover->run;
     Arena arena = {0};
     Sites sites;
-    bool ok = sites_draw(run, &arena, &mover->members, &places->all, !mover->lacks_means, &sites);
+    bool ok = sites_draw(run, &arena, &mover->members, &places->all,
+                         !mover->lacks_means || class_rows_count(&mover->members.all) >= TINY_TABLE, &sites);
     size_t entries = ok ? class_rows_count(&sites.all) * row_width(original->n_classes) : 0;
     double *whole = arena_buffer(&arena, entries, sizeof *whole),
            *targets = arena_buffer(&arena, entries, sizeof *targets);

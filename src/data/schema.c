@@ -6,6 +6,8 @@
 
 const char *const ROLE_NAMES[] = {"number", "category", "label", "ignored", "empty", NULL};
 
+const double NINES[N_NINES] = {-9, -99, -999, -9999};
+
 static int compare_names(const void *a, const void *b) {
     const Field *left = *(const Field *const *)a, *right = *(const Field *const *)b;
     int order = strcasecmp(left->name, right->name);

@@ -15,6 +15,9 @@ extern const char *const ROLE_NAMES[]; /* ends in NULL */
 /* A column of numbers may hold an earlier model's output. No kernel sees it, and it is never missing. */
 typedef enum { SCORE_NONE, SCORE_ANY, SCORE_PROBABILITY } ScoreKind;
 
+enum { N_NINES = 4 };
+extern const double NINES[N_NINES]; /* -9, -99 ... */
+
 typedef struct {
     const char *text;
     double share; /* its feature's mean */
@@ -27,7 +30,9 @@ typedef struct {
     Category *categories; /* rising, by strcmp */
     size_t n_categories;
     ScoreKind score;
-    size_t first; /* its first feature, counted from 0 */
+    bool is_never_negative; /* so -9, -99, -999 and -9999 mark gaps */
+    bool ignores_case;      /* of its categories or labels */
+    size_t first;           /* its first feature, counted from 0 */
 } Field;
 
 /* A text that marks a missing value in the column with this number, or in all for 0. Or a label that becomes another.

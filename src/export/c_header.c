@@ -123,6 +123,17 @@ static void emit_names(const Writer *writer) {
     emit(writer, "};\n");
 }
 
+static void emit_code(const Writer *writer, const MissingCode *code) {
+    emit_format(writer, "    if (x[j] == %s && (0", literal(writer, code->value).text);
+    for (size_t first = 0, end; first < writer->dense->n_features; first = end + 1) {
+        for (end = first; end < writer->dense->n_features && code->holds[end];)
+            end++;
+        if (end > first)
+            emit_format(writer, "\n        || (j >= %zu && j < %zu)", first, end);
+    }
+    emit(writer, "))\n        return $_read($_fills + j);\n");
+}
+
 static void emit_feature_reader(const Writer *writer) {
     const DenseModel *dense = writer->dense;
     const Schema *schema = dense->model->schema;
@@ -130,17 +141,9 @@ static void emit_feature_reader(const Writer *writer) {
         emit_numbers(writer, "fills", dense->fills, dense->n_features);
     emit(writer, "\nstatic inline @ $_feature(const @ *x, long j) {\n");
     if (schema) {
-        emit(writer,
-             "    int is_missing = 0, is_number = 1;\n    if (j >= $_FEATURES)\n        return $_read($_fills + j);\n");
-        for (const Field *field = schema->fields; field < schema->fields + schema->count; field++)
-            if (field->role == ROLE_CATEGORY && dense->n_codes > 0)
-                emit_format(writer, "    is_number &= j + 1 <= %zu || j >= %zu;\n", field->first,
-                            field->first + field->n_categories);
-        for (const MissingCode *code = dense->codes; code < dense->codes + dense->n_codes; code++) {
-            emit_format(writer, "    is_missing |= x[j] == %s", literal(writer, code->value).text);
-            emit_format(writer, code->feature == SIZE_MAX ? ";\n" : " && j == %zu;\n", code->feature);
-        }
-        emit(writer, "    if (x[j] != x[j] || (is_missing && is_number))\n        return $_read($_fills + j);\n");
+        emit(writer, "    if (j >= $_FEATURES || x[j] != x[j])\n        return $_read($_fills + j);\n");
+        for (const MissingCode *code = dense->codes; code < dense->codes + dense->n_codes; code++)
+            emit_code(writer, code);
     }
     emit(writer, "    return x[j];\n}\n");
 }

@@ -73,19 +73,35 @@ static bool make_term(Run *run, Arena *arena, const DenseModel *model, int32_t f
     return true;
 }
 
+static void add_code(Arena *arena, DenseModel *dense, const Field *field, double value) {
+    MissingCode *code = dense->codes;
+    while (code < dense->codes + dense->n_codes && code->value != value)
+        code++;
+    if (field->role != ROLE_NUMBER || field->first >= dense->n_inputs)
+        return;
+    if (code == dense->codes + dense->n_codes)
+        dense->codes[dense->n_codes++] = (MissingCode){value, arena_array(arena, dense->n_features, sizeof(bool))};
+    if (code->holds)
+        code->holds[field->first] = true;
+}
+
 static void list_missing(Arena *arena, const Schema *schema, DenseModel *dense) {
     dense->fills = arena_array(arena, dense->n_features, sizeof(double));
-    dense->codes = arena_buffer(arena, schema->n_rules, sizeof(MissingCode));
+    dense->codes = arena_buffer(arena, schema->n_rules + N_NINES, sizeof(MissingCode));
     for (const Field *field = schema->fields; !arena->failed && field < schema->fields + schema->count; field++)
         for (size_t i = 0; i < field_width(field); i++)
             dense->fills[field->first + i] = field->role == ROLE_NUMBER ? field->mean : field->categories[i].share;
     for (size_t i = 0; !arena->failed && i < schema->n_rules; i++) {
         const Rule *rule = &schema->rules[i];
-        const Field *field = rule->column ? &schema->fields[rule->column - 1] : NULL;
         double value;
-        if (!rule->becomes && (!field || field->role == ROLE_NUMBER) && text_is_number(rule->text, &value))
-            dense->codes[dense->n_codes++] = (MissingCode){field ? field->first : SIZE_MAX, value};
+        if (rule->becomes || !text_is_number(rule->text, &value))
+            continue;
+        for (size_t c = rule->column ? rule->column - 1 : 0; c < (rule->column ? rule->column : schema->count); c++)
+            add_code(arena, dense, &schema->fields[c], value);
     }
+    for (size_t c = 0; !arena->failed && c < schema->count; c++)
+        for (size_t i = 0; schema->fields[c].is_never_negative && i < N_NINES; i++)
+            add_code(arena, dense, &schema->fields[c], NINES[i]);
 }
 
 static bool all_within(const double *numbers, size_t count, double limit) {

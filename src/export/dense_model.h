@@ -12,10 +12,10 @@ typedef struct {
     double *vectors;           /* per vector, then feature: z */
 } DenseTerm;
 
-/* In a table, this value of a feature is missing. */
+/* In a table, this value of some features is missing. */
 typedef struct {
-    size_t feature; /* or SIZE_MAX for any column of numbers */
     double value;
+    bool *holds; /* per feature */
 } MissingCode;
 
 typedef struct {

@@ -6,8 +6,10 @@
 #include "export/onnx_graph.h"
 #include "table/cells.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const double LEAST_PROBABILITY = 1e-7;
@@ -38,7 +40,7 @@ static Value number_columns(OnnxGraph *graph, const DenseModel *dense, const siz
     for (const MissingCode *code = dense->codes; code < dense->codes + dense->n_codes; code++) {
         double *values = arena_buffer(graph->arena, count, sizeof *values);
         for (size_t i = 0; values && i < count; i++) /* nothing equals NaN */
-            values[i] = code->feature == SIZE_MAX || code->feature == features[i] ? code->value : (double)NAN;
+            values[i] = code->holds[features[i]] ? code->value : (double)NAN;
         is_missing = NODE(graph, "Or", is_missing, NODE(graph, "Equal", x, graph_reals(graph, values, count, 0)));
     }
     Value fills = graph_reals(graph, arena_pick(graph->arena, dense->fills, features, count, sizeof(double)), count, 0);
@@ -57,34 +59,73 @@ static const char *input_name(Arena *arena, const Schema *schema, size_t column)
     return is_taken ? arena_text(arena, numbered) : name;
 }
 
-static size_t add_missing_text(const char **texts, size_t count, const char *text) {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(texts[i], text) == 0)
-            return count;
-    texts[count] = text;
-    return count + 1;
+/* ONNX cannot trim a text, so each is listed as cells are likely to have it: with a blank at either end, and if the
+ * column ignores letter case, in lower, upper and title case. */
+enum { N_PADDINGS = 4, N_CASES = 4 };
+
+typedef struct {
+    const char *text;
+    int64_t code;
+    size_t rank; /* of equal texts, the lowest stays */
+} Spelt;
+
+static Spelt spelt_as(Arena *arena, const char *text, int64_t code, size_t letter_case, size_t padding) {
+    size_t length = strlen(text);
+    char *spelt = arena_array(arena, length + 3, 1);
+    for (size_t i = 0; spelt && i < length + 2; i++) {
+        unsigned char letter = i == 0 || i > length ? ' ' : (unsigned char)text[i - 1];
+        bool is_upper = letter_case == 2 || (letter_case == 3 && i > 0 && !isalpha((unsigned char)spelt[i - 1]));
+        spelt[i] = (char)(letter_case == 0 ? letter : is_upper ? toupper(letter) : tolower(letter));
+    }
+    if (spelt && padding < 2)
+        spelt[length + 1] = '\0';
+    return (Spelt){spelt ? spelt + (padding % 2 == 0) : "", code,
+                   2 * (letter_case * N_PADDINGS + padding) + (code < 0)};
+}
+
+static int compare_spelt(const void *a, const void *b) {
+    const Spelt *left = a, *right = b;
+    int order = strcmp(left->text, right->text);
+    return order ? order : (left->rank > right->rank) - (left->rank < right->rank);
 }
 
 /* A category has its number, a missing one -1, and an unseen one -2. */
+static Value encoded(OnnxGraph *graph, const Schema *schema, size_t column, Value input) {
+    const Field *field = &schema->fields[column];
+    size_t width = field->n_categories, n_texts = width + N_BLANK_CELLS + schema->n_rules, count = 0, kept = 0;
+    Spelt *all = arena_buffer(graph->arena, n_texts, (size_t)N_CASES * N_PADDINGS * sizeof *all);
+    for (size_t i = 0; all && i < n_texts; i++) {
+        const Rule *rule = i >= width + N_BLANK_CELLS ? &schema->rules[i - width - N_BLANK_CELLS] : NULL;
+        if (rule && (rule->becomes || (rule->column != 0 && rule->column != column + 1)))
+            continue;
+        const char *text = rule ? rule->text : i < width ? field->categories[i].text : BLANK_CELLS[i - width];
+        for (size_t way = 0; way < (i < width && field->ignores_case ? (size_t)N_CASES : 1) * N_PADDINGS; way++)
+            all[count++] =
+                spelt_as(graph->arena, text, i < width ? (int64_t)i : -1, way / N_PADDINGS, way % N_PADDINGS);
+    }
+    const char **texts = arena_buffer(graph->arena, count, sizeof(const char *));
+    int64_t *codes = arena_buffer(graph->arena, count, sizeof *codes);
+    if (graph->arena->failed)
+        return NULL;
+    qsort(all, count, sizeof *all, compare_spelt);
+    for (size_t i = 0; i < count; i++) {
+        if (kept == 0 || strcmp(texts[kept - 1], all[i].text) != 0) {
+            texts[kept] = all[i].text;
+            codes[kept++] = all[i].code;
+        }
+    }
+    return graph_encode(graph, input, texts, codes, kept, -2);
+}
+
 static Value category_column(OnnxGraph *graph, const DenseModel *dense, size_t column) {
     const Schema *schema = dense->model->schema;
     const Field *field = &schema->fields[column];
-    size_t width = field->n_categories, count = 0;
-    const char **texts = arena_buffer(graph->arena, width + schema->n_rules + N_BLANK_CELLS, sizeof(const char *));
-    int64_t *codes = arena_buffer(graph->arena, width + schema->n_rules + N_BLANK_CELLS, sizeof *codes);
-    if (graph->arena->failed)
-        return NULL;
-    for (; count < width; count++)
-        texts[count] = field->categories[count].text;
-    for (size_t i = 0; i < N_BLANK_CELLS; i++)
-        count = add_missing_text(texts, count, BLANK_CELLS[i]);
-    for (size_t i = 0; i < schema->n_rules; i++)
-        if (!schema->rules[i].becomes && (schema->rules[i].column == 0 || schema->rules[i].column == column + 1))
-            count = add_missing_text(texts, count, schema->rules[i].text);
-    for (size_t i = 0; i < count; i++)
-        codes[i] = i < width ? (int64_t)i : -1;
-    Value input = graph_input(graph, input_name(graph->arena, schema, column), ELEMENT_TEXT, 0);
-    Value code = graph_encode(graph, input, texts, codes, count, -2);
+    size_t width = field->n_categories;
+    int64_t *codes = arena_buffer(graph->arena, width, sizeof *codes);
+    for (size_t i = 0; codes && i < width; i++)
+        codes[i] = (int64_t)i;
+    Value code =
+        encoded(graph, schema, column, graph_input(graph, input_name(graph->arena, schema, column), ELEMENT_TEXT, 0));
     code = NODE(graph, "Unsqueeze", code, graph_integer(graph, 1));
     Value is_category = NODE(graph, "Equal", code, graph_integers(graph, codes, width, 0));
     Value one_hot = graph_with(graph, NODE(graph, "Cast", is_category), "to", graph->real);

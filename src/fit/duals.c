@@ -8,6 +8,8 @@
 
 /* Under this margin, the coefficients of nu-SVC are rounding errors. */
 static const double LEAST_MARGIN = 1e-12;
+/* Of one class. The second is a part of rho. */
+static const double SMALL_RHO = 0.1, BOUNDARY_ROUNDING = 1e-6;
 
 /* Raises variables to their bounds until they add up to `total`. `order` may be NULL. */
 static void fill(double *beta, const double *bound, const Ranked *order, size_t count, double total, double sign) {
@@ -67,11 +69,37 @@ static const Ranked *sparsest_first(Run *run, Arena *arena, const Problem *probl
     return order;
 }
 
+/* Only rows at their bounds may lie outside, so that nu bounds their share. The others are on the boundary to within
+ * the tolerance, and rounding must not decide for them. */
+static void take_in_boundary_rows(const Problem *problem, size_t count, Solution *solution) {
+    double least = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        least = solution->beta[i] < problem->bound[i] ? fmin(least, solution->decisions[i]) : least;
+    double shift = fmax(0, BOUNDARY_ROUNDING * fabs(solution->rho) - least);
+    solution->rho -= shift;
+    for (size_t i = 0; i < count; i++)
+        solution->decisions[i] += shift;
+}
+
 static bool solve_one_class(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem,
                             Solution *solution) {
     const Ranked *order = sparsest_first(run, arena, &problem, pair->count);
+    double *wanted = solution->decisions;
+    solution->decisions = wanted ? wanted : arena_buffer(arena, pair->count, sizeof(double));
     fill(solution->beta, problem.bound, order, pair->count, plan->nu * dense_sum(problem.bound, pair->count), 1);
-    return run_ok(run) && solve(run, &problem, solution);
+    bool ok = run_granted(run, arena) && run_ok(run) && solve(run, &problem, solution);
+    /* Decision values are of rho's size, which may be far below the 1 that the tolerance is meant for. */
+    if (ok && solution->converged && fabs(solution->rho) < SMALL_RHO && fabs(solution->rho) > LEAST_MARGIN) {
+        size_t iterations = solution->iterations;
+        problem.tolerance *= fabs(solution->rho);
+        problem.progress = 0;
+        ok = solve(run, &problem, solution);
+        solution->iterations += iterations;
+    }
+    if (ok && solution->converged)
+        take_in_boundary_rows(&problem, pair->count, solution);
+    solution->decisions = wanted;
+    return ok;
 }
 
 /* A row has a variable for each side of the tube, whose width is not known. So the rows face themselves, as two classes

@@ -98,6 +98,18 @@ static bool assemble(Model *model, const Plan *plan, const PairResults *results,
            keep_vectors(model, plan, results);
 }
 
+/* As in LIBSVM, a method or a limit that the user chose gives what the solver has, with a warning. */
+static bool check_convergence(Run *run, const Plan *plan, const Settings *settings, const PairResults *results) {
+    const char *method = plan->provenance.method ? plan->provenance.method : "";
+    bool may_give_up = settings->max_iterations > 0 || (strcmp(method, "auto") != 0 && strcmp(method, "adapt") != 0);
+    for (size_t pair = 0; !may_give_up && pair < pair_count(plan->classes.count); pair++)
+        if (!results->pairs[pair].converged)
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                            "the solver did not converge; scale the features (--scale standard), or lower C. With "
+                            "--set max_iterations=N it gives what it has");
+    return true;
+}
+
 static void report(Run *run, const Model *model, const PairResults *results) {
     size_t pairs = pair_count(model->n_classes), unconverged = 0;
     for (const PairResult *pair = results->pairs; pair < results->pairs + pairs; pair++) {
@@ -151,7 +163,8 @@ Model *fit_model(Run *run, const Plan *plan, const FitTask *task) {
     KernelMatrix matrix;
     PairResults results;
     bool solved = matrix_open(run, &matrix, &plan->kernel, plan->scaled, &plan->classes, NULL, settings->cache) &&
-                  pair_results_new(run, &arena, plan, &results) && pairs_solve(run, plan, &matrix, task, &results);
+                  pair_results_new(run, &arena, plan, &results) && pairs_solve(run, plan, &matrix, task, &results) &&
+                  check_convergence(run, plan, settings, &results);
     matrix_close(&matrix);
     Model *model = solved ? model_new(run) : NULL;
     if (model && (assemble(model, plan, &results, settings->probability) || run_out_of_memory(run)) &&

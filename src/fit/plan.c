@@ -163,9 +163,9 @@ static double centre_left(const Plan *plan, int32_t index) {
 }
 
 /* The number of columns times the variance of all entries, which is the inverse of scikit-learn's gamma="scale". */
-static double spread_of_entries(Arena *arena, const Plan *plan, double columns) {
+static double spread_of_entries(Arena *arena, const Plan *plan, const Row *rows, size_t count, double columns) {
     Features features;
-    Moment *moments = moments_of_rows(arena, &features, plan->scaled, plan->count);
+    Moment *moments = moments_of_rows(arena, &features, rows, count);
     if (!moments || features.count == 0)
         return 0;
     double mean = 0;
@@ -175,7 +175,7 @@ static double spread_of_entries(Arena *arena, const Plan *plan, double columns) 
     }
     double spread = (columns - (double)features.count) * mean * mean;
     for (size_t slot = 0; slot < features.count; slot++)
-        spread += moments[slot].squares / (double)plan->count + pow(moments[slot].mean - mean, 2);
+        spread += moments[slot].squares / (double)count + pow(moments[slot].mean - mean, 2);
     return spread;
 }
 
@@ -189,8 +189,11 @@ bool plan_scale(Run *run, Arena *arena, const Dataset *data, const Settings *set
     if (settings->gamma > 0)
         return true;
     double inverse = data->largest_index;
+    /* scikit-learn counts rows of weight 0 too. They must leave no trace in a blended model. */
+    bool counts_all = plan->scaling.kind == SCALING_NONE && settings->blend < 2 && plan->count < data->count;
     if (settings->gamma == GAMMA_BY_VARIANCE)
-        inverse = spread_of_entries(arena, plan, inverse + data->has_index_zero);
+        inverse = spread_of_entries(arena, plan, counts_all ? data->rows : plan->scaled,
+                                    counts_all ? data->count : plan->count, inverse + data->has_index_zero);
     plan->kernel.gamma = inverse == 0 ? 1 : 1 / inverse;
     return run_granted(run, arena) &&
            (isnormal(plan->kernel.gamma) ||

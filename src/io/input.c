@@ -80,6 +80,21 @@ static void mend_line_ends(Input *input, char *from) {
             *at = '\n';
 }
 
+/* NULL unless the first bytes are those of a format that tables often come in. */
+static const char *binary_format(const char *bytes, size_t size) {
+    static const char *const FORMATS[][2] = {{"PK\3\4", "a workbook (.xlsx or .ods) or a zip archive"},
+                                             {"\xd0\xcf\x11\xe0", "an Excel workbook (.xls)"},
+                                             {"PAR1\x15", "a Parquet file"},
+                                             {"ARROW1", "a Feather file"},
+                                             {"SQLite format 3", "an SQLite database"},
+                                             {"$FL2", "an SPSS file"},
+                                             {"<stata_dta>", "a Stata file"}};
+    for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++)
+        if (size >= strlen(FORMATS[i][0]) && memcmp(bytes, FORMATS[i][0], strlen(FORMATS[i][0])) == 0)
+            return FORMATS[i][1];
+    return NULL;
+}
+
 /* Reads until the buffer is about full, less one byte for a last newline. */
 static bool fill(Run *run, Input *input) {
     do {
@@ -87,6 +102,9 @@ static bool fill(Run *run, Input *input) {
         size_t room = input->capacity - 1 - input->filled, got = 0;
         if (!(input->undecoded ? read_decoded : read_bytes)(run, input, fresh, room, &got))
             return false;
+        const char *format = input->filled == 0 && input->lines_read == 0 ? binary_format(fresh, got) : NULL;
+        if (format)
+            return input_reject(run, input, "this is %s, which accgen does not read; save it as CSV", format);
         const char *nul = memchr(fresh, '\0', got);
         if (nul)
             return reject_at(run, input, nul,

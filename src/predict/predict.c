@@ -137,6 +137,39 @@ static bool screen_rows(Work *work, Arena *arena, const Predictor *predictor, Vi
     return run_granted(work->run, arena);
 }
 
+/* The mean square of the rows' values, in `width` features. */
+static double mean_square(const Row *rows, size_t count, size_t width) {
+    double sum = 0;
+    for (size_t r = 0; r < count; r++)
+        sum += row_dot(&rows[r], &rows[r]);
+    return sum / (double)(count * width);
+}
+
+bool check_scale_of_rows(Run *run, const Model *model, const Dataset *data) {
+    enum { LEAST_ROWS = 5, SAMPLED_ROWS = 24, SAMPLED_VECTORS = 200 };
+    static const double VANISHING = 1e-4;
+    const Term *term = model->terms;
+    if (model->provenance.method || model->schema || model->type == SVM_ONE_CLASS || term->kernel.kind != KERNEL_RBF ||
+        term->scaling.kind != SCALING_NONE || data->count < LEAST_ROWS || term->count < LEAST_ROWS)
+        return true;
+    size_t n_rows = smaller_size(data->count, SAMPLED_ROWS), n_vectors = smaller_size(term->count, SAMPLED_VECTORS);
+    double among_vectors = 0;
+    for (size_t v = 1; v < n_vectors; v++) {
+        const Row *vector = &term->vectors[v * term->count / n_vectors];
+        for (size_t r = 0; r < n_rows; r++)
+            if (kernel_value(&term->kernel, vector, &data->rows[r * data->count / n_rows]) > VANISHING)
+                return true;
+        among_vectors += kernel_value(&term->kernel, vector, vector - 1) / (double)n_vectors;
+    }
+    double square = mean_square(term->vectors, term->count, larger_size(1, model_features(model)));
+    return among_vectors < 100 * VANISHING || square > 4 ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                    "the rows of %s lie nowhere near the model's vectors, so all would get one answer. The model was "
+                    "probably trained on scaled rows, as R's e1071 does by default, and svm-scale; scale these in the "
+                    "same way",
+                    dataset_name(data));
+}
+
 bool warn_if_far(Run *run, const Model *model, const Dataset *data) {
     enum { LEAST_ROWS = 10, SAMPLED_ROWS = 24 };
     if (!run->settings.listener || model->profile.n_distances < LEAST_ROWS || data->count < LEAST_ROWS)

@@ -15,4 +15,7 @@ bool model_predict(Run *run, const Model *model, const Dataset *data, Prediction
 /* Warns if a sample of the rows lies plainly far from those that the model was trained on. */
 bool warn_if_far(Run *run, const Model *model, const Dataset *data);
 
+/* Another program's model does not say how its rows were scaled. This refuses rows that plainly were not. */
+bool check_scale_of_rows(Run *run, const Model *model, const Dataset *data);
+
 #endif

@@ -134,7 +134,7 @@ static bool read_declaration(Line *line) {
 
 /* Stores the current token, with a missing value as an empty cell, and moves on. */
 static bool read_value(Line *line, size_t place) {
-    const Attribute *attribute = &line->declared->list[place];
+    Attribute *attribute = &line->declared->list[place];
     const char *name = attribute->listed.name;
     if (!token_is_value(&line->tokens))
         return reject(line, "column %zu (%.60s) has no value; a missing one is written ?", place + 1, name);
@@ -148,7 +148,10 @@ static bool read_value(Line *line, size_t place) {
             return reject(line, "column %zu (%.60s): '%.40s' is not a finite number", place + 1, name, text);
         text = "";
     }
-    bool ok = parser_add_cell(line->run, line->parser, text, place);
+    if (attribute->type == ATTRIBUTE_STRING && !*attribute->omitted &&
+        *text) /* as in Weka, the first string has index 0 */
+        attribute->omitted = arena_text(&line->parser->arena, text);
+    bool ok = run_granted(line->run, &line->parser->arena) && parser_add_cell(line->run, line->parser, text, place);
     tokens_next(&line->tokens);
     return ok;
 }
@@ -223,12 +226,10 @@ bool arff_settle_shape(Run *run, TableParser *parser) {
         return false;
     for (size_t c = 0; c < declared->count; c++) {
         parser->schema.fields[c].name = declared->list[c].listed.name;
-        parser->columns[c].holds_text = declared->list[c].type != ATTRIBUTE_NUMERIC;
+        parser->columns[c].given.holds_text = declared->list[c].type != ATTRIBUTE_NUMERIC;
         if (declared->list[c].type == ATTRIBUTE_DATE) {
             parser->schema.fields[c].role = ROLE_IGNORED;
-            if (parser->purpose == FOR_TRAINING)
-                run_say(run, ACCGEN_EVENT_WARNING, "%s: column %s holds dates, and is no feature", parser->file,
-                        column_title(parser, c).text);
+            parser->columns[c].examples[FOUND_DATES] = "date";
         }
     }
     size_t twin;

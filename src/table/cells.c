@@ -2,9 +2,11 @@
 
 #include "data/names.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 #define DIGITS "0123456789"
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -31,7 +33,9 @@ static bool grouped_number(const char *text, Decimal mark, double *value) {
     text += sign;
     size_t digits = strspn(text, DIGITS);
     bool may_group = digits >= 1 && digits <= 3 && *text != '0';
-    for (size_t gap = 0; gap == 0 || digits == 3; digits = strspn(text + gap, DIGITS)) {
+    /* In India the groups before the last have two digits, as in 12,34,567. */
+    for (size_t gap = 0; gap == 0 || digits == 3 || (digits == 2 && *text == ',' && text[3] == ',');
+         digits = strspn(text + gap, DIGITS)) {
         out = mempcpy(out, text + gap, digits);
         text += gap + digits;
         gap = may_group ? group_mark_length(text, mark) : 0;
@@ -61,6 +65,69 @@ bool cell_number(const char *text, Decimal mark, double *value) {
     char negative[LONGEST_NUMBER + 1] = "-";
     memcpy(negative + 1, text + bracket, length - 1 - bracket);
     return grouped_number(negative, mark, value);
+}
+
+static size_t unit_length(const char *text) {
+    static const char *const UNITS[] = {"%",      "$",      "US$",    "R$",     "A$",     "C$",  "\u20ac", "\u00a3",
+                                        "\u00a5", "\u20b9", "\u20a9", "\u20bd", "\u20ba", "USD", "EUR",    "GBP"};
+    size_t length = 0;
+    for (size_t i = 0; length == 0 && i < sizeof UNITS / sizeof *UNITS; i++)
+        length = *text == *UNITS[i] ? prefix_length(text, UNITS[i]) : 0;
+    return length;
+}
+
+const char *cell_unit(const char *text, size_t *length) {
+    for (; *text; text++)
+        if (!isdigit((unsigned char)*text) && (*length = unit_length(text)) > 0)
+            return text;
+    return NULL;
+}
+
+static size_t blanks_length(const char *text) {
+    return strspn(text, " ") + prefix_length(text, NO_BREAK_SPACE) + prefix_length(text, NARROW_SPACE);
+}
+
+bool cell_amount(const char *text, Decimal mark, double *value) {
+    if (cell_number(text, mark, value))
+        return true;
+    size_t length = 0;
+    const char *unit = strlen(text) <= LONGEST_NUMBER ? cell_unit(text, &length) : NULL, *end = unit;
+    if (!unit)
+        return false;
+    const char *rest = unit + length + blanks_length(unit + length);
+    for (const char *at = unit; at-- > text;)
+        end = at + blanks_length(at) == unit ? at : end;
+    bool is_first = strcspn(text, DIGITS) > (size_t)(unit - text);
+    if (is_first ? *unit == '%' : strpbrk(rest, DIGITS) != NULL)
+        return false;
+    char bare[LONGEST_NUMBER + 1];
+    memcpy(mempcpy(bare, text, (size_t)(end - text)), rest, strlen(rest) + 1);
+    return cell_number(bare, mark, value);
+}
+
+bool cell_is_time(const char *text) {
+    return strptime(text, "%H:%M", &(struct tm){0}) != NULL;
+}
+
+/* Without a day or a month's name, only a year of four digits tells 2024-03 from 10-12. */
+static bool has_date_format(const char *text, const char *format) {
+    struct tm date = {.tm_year = 100};
+    const char *rest = strptime(text, format, &date);
+    if (!rest || (!strstr(format, "%d") && !strstr(format, "%b") && date.tm_year < -100))
+        return false;
+    return !*rest || (strchr(" T,_", *rest) && cell_is_time(rest + strspn(rest, " T,_")));
+}
+
+bool cell_is_date(const char *text) {
+    static const char *const FORMATS[] = {"%Y-%m-%d",    "%Y/%m/%d",      "%Y.%m.%d",    "%d/%m/%Y", "%m/%d/%Y",
+                                          "%d.%m.%Y",    "%d-%m-%Y",      "%m-%d-%Y",    "%d-%b-%Y", "%d %b %Y",
+                                          "%d/%b/%Y",    "%Y-%b-%d",      "%b %d, %Y",   "%b %d %Y", "%a, %d %b %Y",
+                                          "%a %d %b %Y", "%a, %b %d, %Y", "%a %b %d %Y", "%a %b %d", "%Y%m%d",
+                                          "%Y-%m",       "%Y/%m",         "%m/%Y",       "%b-%Y",    "%b %Y"};
+    bool is_date = false;
+    for (size_t i = 0; !is_date && i < sizeof FORMATS / sizeof *FORMATS; i++)
+        is_date = (strcmp(FORMATS[i], "%Y%m%d") != 0 || strspn(text, DIGITS) == 8) && has_date_format(text, FORMATS[i]);
+    return is_date && strpbrk(text, DIGITS);
 }
 
 /* Passes one letter. Its accent, if it has one, is part of its character or follows as a combining mark. */
@@ -107,11 +174,15 @@ bool cell_is_blank(const char *text) {
 }
 
 bool cell_is_blank_number(const char *text) {
-    static const char *const OTHERS[] = {"NA", "N/A", "#N/A", "NaN", "null"};
-    for (size_t i = 0; *text && !strchr(DIGITS "-", *text) && i < sizeof OTHERS / sizeof *OTHERS; i++)
-        if (strcasecmp(text, OTHERS[i]) == 0)
-            return true;
-    return cell_is_blank(text);
+    static const char *const WORDS[] = {"NA",      "N/A",     "N.A.",   "NaN",    "null",  "\\N",
+                                        "<NA>",    "missing", "\u2013", "\u2014", "#N/A",  "#DIV/0!",
+                                        "#VALUE!", "#REF!",   "#NUM!",  "#NULL!", "#NAME?"};
+    if (isdigit((unsigned char)*text))
+        return false;
+    bool is_blank = !text[strspn(text, "-.*?_#")];
+    for (size_t i = 0; !is_blank && *text != '-' && i < sizeof WORDS / sizeof *WORDS; i++)
+        is_blank = strcasecmp(text, WORDS[i]) == 0;
+    return is_blank;
 }
 
 bool is_label_heading(const char *text) {

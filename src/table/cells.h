@@ -9,16 +9,25 @@
 /* A number with this decimal mark. The other mark, a space or an apostrophe may group thousands. */
 bool cell_number(const char *text, Decimal mark, double *value);
 
+/* The same, perhaps with a per cent or currency sign. The value is the number as it is written. */
+bool cell_amount(const char *text, Decimal mark, double *value);
+/* Where such a sign stands, or NULL. */
+const char *cell_unit(const char *text, size_t *length);
+
 static inline bool cell_is_any_number(const char *text) {
     double value;
-    return cell_number(text, DECIMAL_POINT, &value) || cell_number(text, DECIMAL_COMMA, &value);
+    return cell_amount(text, DECIMAL_POINT, &value) || cell_amount(text, DECIMAL_COMMA, &value);
 }
+
+/* In one of the usual spellings, perhaps with a time. */
+bool cell_is_date(const char *text);
+bool cell_is_time(const char *text);
 
 /* Empty, ? or NA. */
 enum { N_BLANK_CELLS = 3 };
 extern const char *const BLANK_CELLS[N_BLANK_CELLS];
 bool cell_is_blank(const char *text);
-/* The same, or what else programs write for a missing number, such as NaN. */
+/* The same, or what else people and programs write for a missing number, such as - or NaN. */
 bool cell_is_blank_number(const char *text);
 
 /* One of the usual names of a label column. */

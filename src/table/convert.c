@@ -1,6 +1,7 @@
 /* From cells to rows and labels, with a count of what was missing or odd. */
 
 #include "table/cells.h"
+#include "table/letter_case.h"
 #include "table/table_parser.h"
 
 #include <math.h>
@@ -25,7 +26,7 @@ static bool put_number(Run *run, const TableParser *parser, size_t row, size_t c
     const Field *field = &parser->schema.fields[c];
     const char *text = parser_value(parser, row, c);
     double value = field->mean;
-    if (text && !cell_number(text, parser->mark, &value))
+    if (text && !cell_amount(text, parser->mark, &value))
         return parser_reject(run, parser, row, "column %s: '%.40s' %s", column_title(parser, c).text, text,
                              cell_is_any_number(text)
                                  ? "has another decimal mark than the rest of the file"
@@ -49,7 +50,7 @@ static bool put_number(Run *run, const TableParser *parser, size_t row, size_t c
 
 /* A program that has read a table may write 1 back as 1.0, and TRUE as True. */
 static const Category *find_category(const Field *field, const char *text) {
-    const Category *category = field_category(field, text);
+    const Category *category = category_in_any_case(field, text, field->ignores_case);
     double value, other;
     bool is_whole = !category && text_is_number(text, &value) && value == floor(value);
     bool is_truth = !category && (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0);
@@ -75,14 +76,21 @@ static void put_category(const TableParser *parser, size_t row, size_t c, RowWri
     parser->columns[c].n_unseen += text && !category;
 }
 
-static size_t count_entries(const TableParser *parser) {
-    size_t entries = 0;
+static size_t count_entries(Arena *arena, const TableParser *parser) {
+    size_t entries = 0, *n_fills = arena_array(arena, parser->schema.count, sizeof *n_fills);
+    if (!n_fills)
+        return 0;
+    for (size_t c = 0; c < parser->schema.count; c++) {
+        const Field *field = &parser->schema.fields[c];
+        for (size_t i = 0; i < field_width(field); i++)
+            n_fills[c] += field->role == ROLE_NUMBER || field->categories[i].share != 0;
+    }
     for (size_t row = parser->first_row; row < parser->n_rows; row++) {
         for (size_t c = 0; c < parser->schema.count; c++) {
             const Field *field = &parser->schema.fields[c];
             const char *text = parser_value(parser, row, c);
             if (field_width(field) > 0)
-                entries += !text ? field_width(field) : field->role == ROLE_CATEGORY || strcmp(text, "0") != 0;
+                entries += !text ? n_fills[c] : field->role == ROLE_CATEGORY || strcmp(text, "0") != 0;
         }
     }
     return entries;
@@ -113,7 +121,7 @@ static bool convert_row(Run *run, TableParser *parser, size_t row, RowWriter *wr
         data->weights[data->count] = parser->rows[row].weight;
     if (data->ids)
         data->ids[data->count] =
-            arena_text(&data->arena, parser_cell(parser, row, parser->columns[parser->id_column].place));
+            arena_text(&data->arena, parser_cell(parser, row, parser->columns[parser->id_column].given.place));
     data->places[data->count] = parser->rows[row].line;
     data->rows[data->count++] = row_finish(writer);
     return true;
@@ -148,13 +156,13 @@ Dataset *convert_rows(Run *run, TableParser *parser) {
         data->id_heading = arena_text(arena, parser->schema.fields[parser->id_column].name);
     }
     data->cells = parser->keeps_cells ? parser_keep(arena, parser) : NULL;
-    RowWriter writer = row_writer(arena, count_entries(parser));
+    RowWriter writer = row_writer(arena, count_entries(arena, parser));
     for (size_t row = parser->first_row; row < parser->n_rows && run_granted(run, arena) && run_continues(run); row++)
         convert_row(run, parser, row, &writer, data);
     parser->first_taken = parser->first_row;
     parser->n_taken = data->count;
     parser->n_bytes = parser->n_cells = parser->n_rows = parser->first_row = 0;
-    if (parser->label_column == NO_COLUMN || parser->columns[parser->label_column].place == NO_COLUMN)
+    if (parser->label_column == NO_COLUMN || parser->columns[parser->label_column].given.place == NO_COLUMN)
         data->labels = NULL;
     names_copy(arena, &parser->names, &data->names);
     if (run_granted(run, arena) && run_ok(run) && parser->purpose == FOR_TRAINING && !parser->awaits_labels &&
@@ -182,12 +190,15 @@ void parser_warn(Run *run, const TableParser *parser) {
                     "%s: column %s repeats %g, far outside the model's %g to %g; if that marks a missing value, give "
                     "--missing %zu=%g",
                     parser->file, column_title(parser, c).text, column->outlier, column->earlier->least,
-                    column->earlier->greatest, column->place + 1, column->outlier);
+                    column->earlier->greatest, column->given.place + 1, column->outlier);
     }
     if (missing)
         run_say(run, ACCGEN_EVENT_WARNING,
                 "%s: %zu missing values in %zu columns get their column's mean; column %s has %zu", parser->file,
                 missing, gappy, column_title(parser, worst).text, parser->columns[worst].n_missing);
+    if (parser->n_repeated_headers)
+        run_say(run, ACCGEN_EVENT_NOTE, "%s: %zu lines that repeat the header are skipped", parser->file,
+                parser->n_repeated_headers);
     if (parser->n_unlabelled)
         run_say(run, ACCGEN_EVENT_WARNING, "%s: %zu rows have no label and are skipped, the first on line %zu",
                 parser->file, parser->n_unlabelled, parser->first_unlabelled);

@@ -1,17 +1,113 @@
-/* From a cell to a label, with warnings of spellings that merge or that stay apart. */
+/* The label column: what its cells settle, and the way from a cell to a label. */
 #include "data/classes.h"
 #include "table/cells.h"
+#include "table/letter_case.h"
+#include "table/survey.h"
 #include "table/table_parser.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
+/* NULL if no rule has it. */
+static const Rule *rule_for(const TableParser *parser, const char *text) {
+    const Schema *schema = &parser->schema;
+    bool ignores_case = schema->fields[parser->label_column].ignores_case;
+    for (const Rule *rule = schema->rules; rule < schema->rules + schema->n_rules; rule++)
+        if (rule->becomes &&
+            (cells_agree(text, rule->text, parser->mark) || (ignores_case && strcasecmp(text, rule->text) == 0)))
+            return rule;
+    return NULL;
+}
+
+/* Beside a one-class model's normal label, any other is an outlier's. */
 static const char *relabelled(const TableParser *parser, const char *text) {
-    for (size_t i = 0; i < parser->schema.n_rules; i++)
-        if (parser->schema.rules[i].becomes && cells_agree(text, parser->schema.rules[i].text, parser->mark))
-            return parser->schema.rules[i].becomes;
-    return text;
+    const Rule *rule = rule_for(parser, text);
+    for (size_t i = 0; !rule && parser->is_one_class && i < parser->schema.n_rules; i++) {
+        const Rule *normal = &parser->schema.rules[i];
+        if (normal->becomes && strcmp(normal->becomes, "1") == 0 &&
+            (cell_is_any_number(normal->text) || strcmp(text, "1") != 0))
+            return "-1";
+    }
+    return rule ? rule->becomes : text;
+}
+
+/* ---- What the training labels settle ---- */
+
+/* Classes that have numbers count from 0 or 1, or are few, or at least have some rows each. */
+static bool check_classes(Run *run, const TableParser *parser, const Category *texts, size_t count) {
+    enum { FEW_CLASSES = 20, MANY_CLASSES = 50 };
+    size_t single = 0, numbers = 0;
+    double least = INFINITY, greatest = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        double value;
+        if (cell_amount(texts[i].text, parser->mark, &value) && !rule_for(parser, texts[i].text)) {
+            numbers++;
+            single += texts[i].share == 1;
+            least = fmin(least, value);
+            greatest = fmax(greatest, value);
+        }
+    }
+    bool are_counted = (least == 0 || least == 1) && greatest <= (double)numbers;
+    bool are_amounts = numbers > FEW_CLASSES && !are_counted && (numbers > MANY_CLASSES || 10 * single >= numbers);
+    return !are_amounts || !parser->checks_classes || parser->columns[parser->label_column].given.is_categorical ||
+           parser->columns[parser->label_column].given.holds_text ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                    "%s: the label, column %s, has %zu numbers from %g to %g, like amounts; give -s 3 for a "
+                    "regression, or -s 0 if they are classes",
+                    parser->file, column_title(parser, parser->label_column).text, numbers, least, greatest);
+}
+
+static bool has_letters(const char *text) {
+    while (*text && !isalpha((unsigned char)*text))
+        text++;
+    return *text != '\0';
+}
+
+/* A rule holds each label's spelling, so that later tables and models can match it in any case. */
+static bool settle_spellings(Run *run, TableParser *parser, Category *texts, size_t count) {
+    count = merge_by_case(parser, parser->label_column, texts, count);
+    const Category *commonest = texts;
+    for (size_t i = 0; i < count; i++)
+        commonest = texts[i].share > commonest->share ? &texts[i] : commonest;
+    if (parser->is_one_class)
+        return count == 0 || strcmp(relabelled(parser, commonest->text), "1") == 0 ||
+               parser_add_rule(run, parser, 0, commonest->text, strlen(commonest->text), "1");
+    for (size_t i = 0; parser->schema.fields[parser->label_column].ignores_case && count <= MAX_CLASSES && i < count;
+         i++)
+        if (has_letters(texts[i].text) && !cell_is_any_number(texts[i].text) && !rule_for(parser, texts[i].text) &&
+            !parser_add_rule(run, parser, 0, texts[i].text, strlen(texts[i].text), texts[i].text))
+            return false;
+    return true;
+}
+
+bool settle_labels(Run *run, TableParser *parser) {
+    if (parser->label_column == NO_COLUMN || parser->label_is_number)
+        return true;
+    Arena arena = {0};
+    size_t count;
+    Category *texts = survey_texts(&arena, parser, parser->label_column, &count);
+    bool ok = run_granted(run, &arena) && check_classes(run, parser, texts, count) &&
+              settle_spellings(run, parser, texts, count);
+    arena_free(&arena);
+    return ok;
+}
+
+/* ---- One row's label ---- */
+
+/* An ARFF header's list has distinct classes, even 1 and 1.0. */
+static bool is_second_spelling(const TableParser *parser, const char *text) {
+    size_t place = parser->columns[parser->label_column].given.place;
+    const Field *listed = parser->is_arff ? &parser->declared.list[place].listed : NULL;
+    bool may_be = listed && text[strspn(text, "0123456789")] != '\0' && cell_is_any_number(text);
+    for (size_t i = 0; may_be && i < listed->n_categories; i++)
+        if (strcmp(listed->categories[i].text, text) != 0 &&
+            cells_agree(listed->categories[i].text, text, parser->mark))
+            return label_of_text(text) != label_of_spelling(text) &&
+                   strcmp(spell(&(Names){0}, label_of_text(text)).text, text) != 0;
+    return false;
 }
 
 /* 1.0 and 1,0 have the name 1, but 007 stays as it is. So does a number that a double cannot hold. */
@@ -43,9 +139,9 @@ static bool learn_name(Run *run, TableParser *parser, size_t row, int32_t label,
     if (strlen(name) > MAX_NAME_BYTES)
         return parser_reject(run, parser, row, "the label is longer than %d bytes", MAX_NAME_BYTES);
     for (size_t i = 0; i < parser->names.count; i++)
-        if (cells_look_alike(parser->names.items[i].text, name))
+        if (cells_look_alike(parser->names.items[i].text, name) && strcasecmp(parser->names.items[i].text, name) != 0)
             run_say(run, ACCGEN_EVENT_WARNING,
-                    "%s: line %zu: the labels '%.60s' and '%.60s' differ only in case or spelling, and stay distinct; "
+                    "%s: line %zu: the labels '%.60s' and '%.60s' differ only in spelling, and stay distinct; "
                     "--relabel merges them",
                     parser->file, parser->rows[row].line, parser->names.items[i].text, name);
     return (names_add(&parser->names, &parser->arena, label, name) &&
@@ -59,13 +155,14 @@ bool read_label(Run *run, TableParser *parser, size_t row, double *label) {
     if (!cell)
         return true;
     if (parser->label_is_number)
-        return cell_is_blank_number(cell) || cell_number(cell, parser->mark, label) ||
+        return cell_is_blank_number(cell) || cell_amount(cell, parser->mark, label) ||
                parser_reject(run, parser, row, "column %s: '%.40s' is not a number, which a regression needs",
                              column_title(parser, parser->label_column).text, cell);
     char digits[32];
     cell = relabelled(parser, cell);
-    const char *name = name_of_cell(parser, cell, digits, sizeof digits);
-    int32_t code = label_of_text(name);
+    bool keeps_spelling = is_second_spelling(parser, cell);
+    const char *name = keeps_spelling ? cell : name_of_cell(parser, cell, digits, sizeof digits);
+    int32_t code = keeps_spelling ? label_of_spelling(name) : label_of_text(name);
     const char *known = names_find(&parser->names, code);
     *label = code;
     if (!known)

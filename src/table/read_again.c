@@ -11,11 +11,21 @@ const TableParser *parser_keep(Arena *arena, const TableParser *parser) {
     kept.rows = arena_copy(arena, parser->rows, parser->n_rows, sizeof(TableRow));
     kept.columns = arena_copy(arena, parser->columns, parser->schema.count, sizeof(TableColumn));
     kept.declared.list = arena_copy(arena, parser->declared.list, parser->declared.count, sizeof(Attribute));
-    for (size_t i = 0; !arena->failed && i < kept.declared.count; i++)
-        kept.declared.list[i].omitted = arena_text(arena, kept.declared.list[i].omitted);
+    for (size_t i = 0; !arena->failed && i < kept.declared.count; i++) {
+        Attribute *attribute = &kept.declared.list[i];
+        attribute->omitted = arena_text(arena, attribute->omitted);
+        attribute->listed.categories =
+            arena_copy(arena, attribute->listed.categories, attribute->listed.n_categories, sizeof(Category));
+        for (size_t j = 0; !arena->failed && j < attribute->listed.n_categories; j++)
+            attribute->listed.categories[j].text = arena_text(arena, attribute->listed.categories[j].text);
+    }
     if (!schema || arena->failed)
         return NULL;
     kept.schema = *schema;
+    kept.headings = NULL;
+    for (size_t c = 0; c < schema->count; c++)
+        kept.columns[c].n_codes = 0;
+    kept.names = kept.spellings = (Names){0};
     return arena_copy(arena, &kept, 1, sizeof kept);
 }
 
@@ -31,10 +41,9 @@ static void forget_layouts(const TableParser *kept, bool needs_help, TableParser
         const Field *field = &kept->schema.fields[c];
         const TableColumn *column = &kept->columns[c];
         schema->fields[c] = (Field){kept->has_header || kept->is_arff ? field->name : "",
-                                    column->is_left_out ? ROLE_IGNORED : ROLE_NUMBER, .score = field->score};
-        parser->columns[c] =
-            (TableColumn){column->place, NULL, column->is_categorical || (needs_help && field->role == ROLE_CATEGORY),
-                          column->holds_text, column->is_left_out};
+                                    column->given.is_left_out ? ROLE_IGNORED : ROLE_NUMBER, .score = field->score};
+        parser->columns[c] = (TableColumn){column->given};
+        parser->columns[c].given.is_categorical |= needs_help && field->role == ROLE_CATEGORY;
     }
 }
 
@@ -62,7 +71,7 @@ bool reading_differs(const Dataset *data, const Reading *reading) {
 
 static void leave_out(const Dataset *data, const Reading *reading, TableParser *parser) {
     for (size_t row = parser->first_row, r = 0; data->weights && row < parser->n_rows && r < data->count; row++)
-        if (parser_takes_row(data->cells, row))
+        if (parser->rows[row].is_taken)
             parser->rows[row].weight = data->weights[r++];
     bool withholds = withholds_values(data, reading->least_values);
     for (size_t c = 0; withholds && c < parser->schema.count; c++)
@@ -108,8 +117,12 @@ bool read_again(Run *run, Arena *arena, const Reading *reading, Dataset *data) {
     data->weights = first.weights;
     data->privileged = first.privileged;
     data->has_no_classes = first.has_no_classes;
-    data->names = first.has_no_classes ? (Names){0} : data->names;
-    return data->count == first.count || !(first.weights || first.privileged) || reject_changed_rows(run, data);
+    bool keeps_labels = first.cells->labels_were_replaced;
+    data->labels = keeps_labels ? first.labels : data->labels;
+    data->names = first.has_no_classes ? (Names){0} : keeps_labels ? first.names : data->names;
+    data->names_give_order = first.names_give_order;
+    return data->count == first.count || !(first.weights || first.privileged || keeps_labels) ||
+           reject_changed_rows(run, data);
 }
 
 bool reject_changed_rows(Run *run, const Dataset *data) {

@@ -16,7 +16,7 @@ static void insert_field(TableParser *parser, size_t at, const char *name) {
     memmove(schema->fields + at + 1, schema->fields + at, (schema->count - at) * sizeof(Field));
     memmove(parser->columns + at + 1, parser->columns + at, (schema->count - at) * sizeof(TableColumn));
     schema->fields[at] = (Field){.name = name};
-    parser->columns[at] = (TableColumn){.place = NO_COLUMN};
+    parser->columns[at] = (TableColumn){{NO_COLUMN}};
     schema->n_given = ++schema->count;
 }
 
@@ -27,24 +27,6 @@ static void leave_room_for_label(TableParser *parser, const Schema *layout) {
     if (!(schema->has_names && layout->has_names) && label && schema->count + 1 == layout->n_given)
         insert_field(parser, smaller_size((size_t)(label - layout->fields), schema->count),
                      parser->awaits_labels && schema->has_names && !schema_find(schema, "label") ? "label" : "");
-}
-
-static bool add_rule(Run *run, TableParser *parser, size_t column, const char *text, size_t length,
-                     const char *becomes) {
-    Schema *schema = &parser->schema;
-    char *copy = arena_array(&parser->arena, length + 1, 1);
-    Rule rule = {column, copy, becomes ? arena_text(&parser->arena, becomes) : NULL};
-    schema->rules = arena_grow(&parser->arena, schema->rules, &parser->rule_room, schema->n_rules + 1, sizeof rule);
-    if (!run_granted(run, &parser->arena))
-        return false;
-    memcpy(copy, text, length);
-    for (size_t i = 0; i < schema->n_rules; i++) /* the first of its kind stands */
-        if (schema->rules[i].column == column && !schema->rules[i].becomes == !becomes &&
-            strcmp(schema->rules[i].text, copy) == 0)
-            return true;
-    if (length > 0)
-        schema->rules[schema->n_rules++] = rule;
-    return true;
 }
 
 static void follow_layout(Run *run, TableParser *parser, const Schema *layout) {
@@ -58,9 +40,9 @@ static void follow_layout(Run *run, TableParser *parser, const Schema *layout) {
     for (size_t i = 0; i < layout->n_rules; i++) {
         const Rule *rule = &layout->rules[i];
         const Field *ours = rule->column ? schema_counterpart(layout, rule->column - 1, schema) : NULL;
-        if (ours || rule->column == 0)
-            add_rule(run, parser, ours ? (size_t)(ours - schema->fields) + 1 : 0, rule->text, strlen(rule->text),
-                     rule->becomes);
+        if (ours ? !parser->columns[ours - schema->fields].given.is_numeric : rule->column == 0)
+            parser_add_rule(run, parser, ours ? (size_t)(ours - schema->fields) + 1 : 0, rule->text, strlen(rule->text),
+                            rule->becomes);
     }
 }
 
@@ -100,7 +82,7 @@ static size_t find_column(const TableParser *parser, const char *text, size_t le
         return (size_t)(field - parser->schema.fields);
     double number;
     for (size_t c = 0; text_is_number(name, &number) && c < parser->schema.count; c++)
-        if (number > 0 && (double)(parser->columns[c].place + 1) == number)
+        if (number > 0 && (double)(parser->columns[c].given.place + 1) == number)
             return c;
     return NO_COLUMN;
 }
@@ -117,7 +99,11 @@ static void ignore_column(TableParser *parser, size_t column) {
 }
 
 static void mark_categorical(TableParser *parser, size_t column) {
-    parser->columns[column].is_categorical = true;
+    parser->columns[column].given.is_categorical = true;
+}
+
+static void mark_numeric(TableParser *parser, size_t column) {
+    parser->columns[column].given.is_numeric = true;
 }
 
 static bool take_columns(Run *run, TableParser *parser, const char *list,
@@ -136,7 +122,7 @@ static bool take_missing(Run *run, TableParser *parser, const char *text) {
     const char *equals = strrchr(text, '='), *value = equals ? equals + 1 : text;
     size_t column = 0;
     return (!equals || need_column(run, parser, text, (size_t)(equals - text), &column)) &&
-           add_rule(run, parser, equals ? column + 1 : 0, value, strlen(value), NULL);
+           parser_add_rule(run, parser, equals ? column + 1 : 0, value, strlen(value), NULL);
 }
 
 static bool take_relabelling(Run *run, TableParser *parser, const char *text) {
@@ -145,7 +131,7 @@ static bool take_relabelling(Run *run, TableParser *parser, const char *text) {
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "relabel must be OLD,OLD...=NEW, not '%.60s'", text);
     for (size_t length; text < equals; text += length + 1) {
         length = smaller_size(strcspn(text, ","), (size_t)(equals - text));
-        if (!add_rule(run, parser, 0, text, length, equals + 1))
+        if (!parser_add_rule(run, parser, 0, text, length, equals + 1))
             return false;
     }
     return true;
@@ -156,6 +142,8 @@ static bool take_settings(Run *run, TableParser *parser, const Settings *setting
         take_columns(run, parser, settings->ignored.items[i], ignore_column);
     for (size_t i = 0; i < settings->categorical.count && run_ok(run); i++)
         take_columns(run, parser, settings->categorical.items[i], mark_categorical);
+    for (size_t i = 0; i < settings->numeric.count && run_ok(run); i++)
+        take_columns(run, parser, settings->numeric.items[i], mark_numeric);
     if (settings->id && run_ok(run))
         need_column(run, parser, settings->id, strlen(settings->id), &parser->id_column);
     for (size_t i = 0; i < settings->missing.count && run_ok(run); i++)
@@ -169,14 +157,14 @@ static bool take_settings(Run *run, TableParser *parser, const Settings *setting
 static bool is_mostly_distinct(const TableParser *parser, size_t column) {
     size_t end = smaller_size(parser->n_rows, parser->first_row + 5000), distinct = 0, filled = 0, fractions = 0;
     for (size_t row = parser->first_row; row < end; row++) {
-        const char *text = parser_cell(parser, row, parser->columns[column].place);
+        const char *text = parser_cell(parser, row, parser->columns[column].given.place);
         size_t earlier = parser->first_row;
-        while (strcmp(parser_cell(parser, earlier, parser->columns[column].place), text) != 0)
+        while (strcmp(parser_cell(parser, earlier, parser->columns[column].given.place), text) != 0)
             earlier++;
         double number;
         filled += !cell_is_blank(text);
         distinct += !cell_is_blank(text) && earlier == row;
-        fractions += cell_number(text, parser->mark, &number) && number != floor(number);
+        fractions += cell_amount(text, parser->mark, &number) && number != floor(number);
     }
     return 2 * distinct > filled && (filled >= FEW_ROWS || fractions > 1);
 }
@@ -187,7 +175,7 @@ static bool holds_measurements(const TableParser *parser, size_t column) {
         const char *text = parser_value(parser, row, column);
         double number;
         filled += text != NULL;
-        if (text && cell_number(text, parser->mark, &number)) {
+        if (text && cell_amount(text, parser->mark, &number)) {
             numbers++;
             fractions += number != floor(number);
         }
@@ -201,8 +189,8 @@ static const char *doubt_of_label(const TableParser *parser, size_t column) {
         return "most of its values differ";
     const char *name = parser->schema.fields[column].name;
     bool names_classes = strcasecmp(name, "label") == 0 || strcasecmp(name, "class") == 0;
-    return !names_classes && !parser->columns[column].is_categorical && !parser->columns[column].holds_text &&
-                   holds_measurements(parser, column)
+    return !names_classes && !parser->columns[column].given.is_categorical &&
+                   !parser->columns[column].given.holds_text && holds_measurements(parser, column)
                ? "it holds fractions, like a measurement"
                : NULL;
 }
@@ -215,7 +203,7 @@ static bool is_plain_label_heading(const char *name) {
 static bool is_free(const TableParser *parser, size_t column) {
     const Field *field = &parser->schema.fields[column], *earlier = parser->columns[column].earlier;
     if (parser->purpose == FOR_TRAINING && is_plain_label_heading(field->name))
-        return !parser->columns[column].is_left_out;
+        return !parser->columns[column].given.is_left_out;
     return field->role != ROLE_IGNORED && !(earlier && field_width(earlier) > 0);
 }
 
@@ -302,13 +290,17 @@ static bool follow_layouts(Run *run, TableParser *parser) {
     for (size_t c = 0; c < parser->schema.count; c++) {
         const Field *earlier = parser->columns[c].earlier;
         Field *field = &parser->schema.fields[c];
+        const ColumnFacts *given = &parser->columns[c].given;
         field->score = earlier && earlier->score != SCORE_NONE ? earlier->score : field->score;
         if (parser->label_column == NO_COLUMN && earlier && earlier->role == ROLE_LABEL && field->role != ROLE_IGNORED)
             parser->label_column = c;
+        else if (earlier && earlier->role == ROLE_IGNORED && parser->purpose == FOR_TRAINING &&
+                 (given->is_numeric || given->is_categorical))
+            parser->columns[c].earlier = NULL;
         else if (earlier ? earlier->role == ROLE_IGNORED || earlier->role == ROLE_LABEL : c == parser->id_column)
             field->role = ROLE_IGNORED;
     }
-    return run_ok(run);
+    return run_ok(run) && parser_index_codes(run, parser);
 }
 
 static bool choose_label(Run *run, TableParser *parser) {
@@ -334,6 +326,8 @@ static bool choose_label(Run *run, TableParser *parser) {
 bool settle_roles(Run *run, TableParser *parser, const Settings *settings) {
     Schema *schema = &parser->schema;
     parser->label_column = parser->id_column = NO_COLUMN;
+    parser->letter_case = (CaseChoice)settings->letter_case;
+    parser->checks_classes = !settings->given[OPTION_TYPE];
     /* Programs write their row numbers under an empty heading. */
     for (size_t c = 0; schema->has_names && c < schema->count; c++)
         if (!schema->fields[c].name[0] || strcmp(schema->fields[c].name, "Unnamed: 0") == 0)
@@ -341,14 +335,15 @@ bool settle_roles(Run *run, TableParser *parser, const Settings *settings) {
     if (!borrow_names(run, parser) || !take_settings(run, parser, settings))
         return false;
     parser->n_own_rules = schema->n_rules;
+    parser_index_codes(run, parser);
     for (size_t c = 0; c < schema->count; c++)
-        parser->columns[c].is_left_out = schema->fields[c].role == ROLE_IGNORED;
+        parser->columns[c].given.is_left_out = schema->fields[c].role == ROLE_IGNORED;
     bool asks = parser->purpose == FOR_TRAINING && parser->label_column == NO_COLUMN;
     if ((asks && !ask_sources_for_label(run, parser)) || !follow_layouts(run, parser) || !choose_label(run, parser))
         return false;
     if (parser->label_column != NO_COLUMN)
         schema->fields[parser->label_column].role = ROLE_LABEL;
-    return parser->needs_no_label || parser->columns[parser->label_column].place != NO_COLUMN ||
+    return parser->needs_no_label || parser->columns[parser->label_column].given.place != NO_COLUMN ||
            parser_reject(run, parser, parser->first_row, "the rows are one column short, so they have no label");
 }
 

@@ -138,20 +138,24 @@ static bool is_known_categorical(const TableParser *parser, const Settings *sett
 
 /* A row against those under it. */
 typedef struct {
-    Tally over_numbers; /* its cells in columns of numbers */
-    size_t stray;       /* the place of such a word */
-    size_t like_values; /* such words that are more like 3+ or <5 than like a name */
-    size_t recurring;   /* its words that come again in their columns */
-    size_t known;       /* its cells that are an earlier model's column names */
-    bool names_column;  /* the label's, or one that the settings name */
+    Tally over_numbers;   /* its cells in columns of numbers */
+    size_t stray;         /* the place of such a word */
+    size_t like_values;   /* such words that are more like 3+ or <5 than like a name */
+    size_t recurring;     /* its words that come again in their columns */
+    size_t known;         /* its cells that are an earlier model's column names */
+    size_t known_numbers; /* the same that are numbers, such as wavelengths */
+    bool names_column;    /* the label's, or one that the settings name */
     bool counts_up;
 } Signs;
 
-static void read_signs(const TableParser *parser, const Settings *settings, size_t top, size_t place, Signs *signs) {
+static void read_signs(const TableParser *parser, const Settings *settings, size_t top, const bool *is_copy,
+                       size_t place, Signs *signs) {
     const char *text = parser_cell(parser, top, place);
     Tally below = {0};
     bool recurs = false, is_word = !cell_is_any_number(text) && !cell_is_blank_number(text);
     for (size_t row = top + 1; row < sample_end(parser); row++) {
+        if (is_copy[row - top])
+            continue;
         tally_cell(&below, parser_cell(parser, row, place));
         recurs |= strcmp(parser_cell(parser, row, place), text) == 0;
     }
@@ -165,6 +169,7 @@ static void read_signs(const TableParser *parser, const Settings *settings, size
     }
     signs->recurring += recurs && is_word;
     signs->known += is_word && is_known_name(parser, text);
+    signs->known_numbers += !is_word && is_known_name(parser, text);
     signs->names_column |= is_word && !recurs &&
                            ((strlen(text) > 1 && is_label_heading(text)) || is_listed(&settings->categorical, text) ||
                             (settings->label && strcasecmp(text, settings->label) == 0));
@@ -175,8 +180,17 @@ static void read_signs(const TableParser *parser, const Settings *settings, size
 
 static Signs signs_of(const TableParser *parser, const Settings *settings, size_t row) {
     Signs signs = {.counts_up = parser->width > 2};
+    /* Among rows with numbers, a row of words that comes again is a header that does. */
+    bool is_copy[SAMPLED_ROWS + 1] = {0};
+    bool may_repeat =
+        row + 1 < parser->n_rows && tally_row(parser, row).numbers == 0 && tally_row(parser, row + 1).numbers > 0;
+    for (size_t other = row + 1; may_repeat && other < sample_end(parser); other++) {
+        is_copy[other - row] = true;
+        for (size_t place = 0; is_copy[other - row] && place < parser->width; place++)
+            is_copy[other - row] = strcmp(parser_cell(parser, other, place), parser_cell(parser, row, place)) == 0;
+    }
     for (size_t place = 0; place < parser->width; place++)
-        read_signs(parser, settings, row, place, &signs);
+        read_signs(parser, settings, row, is_copy, place, &signs);
     return signs;
 }
 
@@ -184,6 +198,7 @@ static bool shows_header(const TableParser *parser, const Signs *signs) {
     Tally over = signs->over_numbers;
     bool may_be_values = signs->recurring > 0 && signs->like_values == over.words;
     return signs->names_column || 2 * signs->known >= parser->width ||
+           (parser->width > 1 && signs->known + signs->known_numbers == parser->width) ||
            (!may_be_values && ((over.words > 0 && over.numbers == 0) || over.words > over.numbers + 1));
 }
 
@@ -231,8 +246,8 @@ static bool find_mark(Run *run, TableParser *parser) {
             double by_point, by_comma;
             if (!strpbrk(text, ".,"))
                 continue;
-            bool point = cell_number(text, DECIMAL_POINT, &by_point),
-                 comma = cell_number(text, DECIMAL_COMMA, &by_comma);
+            bool point = cell_amount(text, DECIMAL_POINT, &by_point),
+                 comma = cell_amount(text, DECIMAL_COMMA, &by_comma);
             only_point += point && !comma;
             only_comma += comma && !point;
             if (point && comma && !doubt && strchr(text, parser->delimiter == ';' ? '.' : ',')) {
@@ -263,6 +278,28 @@ static const char *heading_at(const TableParser *parser, size_t header, size_t p
     return place == 0 && !is_known_name(parser, text) && is_known_name(parser, bare) ? bare : text;
 }
 
+/* A second 'note' becomes 'note.1', as in pandas and R. */
+static bool number_twins(Run *run, TableParser *parser) {
+    Schema *schema = &parser->schema;
+    size_t twin, *counts = arena_array(&parser->arena, schema->count, sizeof *counts);
+    if (!parser_index_names(run, parser, &twin) || twin == NO_COLUMN)
+        return run_ok(run);
+    const char **names = arena_array(&parser->arena, schema->count, sizeof(const char *));
+    for (size_t c = twin; names && c < schema->count; c++) {
+        const Field *first = schema_find(schema, schema->fields[c].name);
+        Spelling name;
+        if (first && first != &schema->fields[c]) {
+            snprintf(name.text, sizeof name.text, "%.900s.%zu", first->name, ++counts[first - schema->fields]);
+            names[c] = arena_text(&parser->arena, name.text);
+        }
+    }
+    for (size_t c = twin; names && c < schema->count; c++)
+        schema->fields[c].name = names[c] ? names[c] : schema->fields[c].name;
+    return run_granted(run, &parser->arena) && parser_index_names(run, parser, &twin) &&
+           (twin == NO_COLUMN ||
+            parser_reject(run, parser, parser->first_row, "two columns are named '%.60s'", schema->fields[twin].name));
+}
+
 /* R writes no heading over its row names, so that header is one cell short. */
 static bool name_fields(Run *run, TableParser *parser, bool has_header) {
     Schema *schema = &parser->schema;
@@ -275,11 +312,11 @@ static bool name_fields(Run *run, TableParser *parser, bool has_header) {
         return false;
     for (size_t c = shift; has_header && c < parser->width; c++)
         schema->fields[c].name = arena_text(&parser->arena, heading_at(parser, header, c - shift));
-    size_t twin;
-    if (!parser_index_names(run, parser, &twin))
+    parser->headings = has_header && !shift ? arena_buffer(&parser->arena, parser->width, sizeof(const char *)) : NULL;
+    for (size_t c = 0; parser->headings && c < parser->width; c++)
+        parser->headings[c] = arena_text(&parser->arena, parser_cell(parser, header, c));
+    if (!run_granted(run, &parser->arena) || !number_twins(run, parser))
         return false;
-    if (twin != NO_COLUMN)
-        return parser_reject(run, parser, header, "two columns are named '%.60s'", schema->fields[twin].name);
     parser->has_header = has_header;
     parser->first_row += has_header;
     return true;

@@ -81,7 +81,7 @@ bool parser_make_fields(Run *run, TableParser *parser) {
         return false;
     for (size_t c = 0; c < parser->width; c++) {
         schema->fields[c].name = "";
-        parser->columns[c].place = c;
+        parser->columns[c].given.place = c;
     }
     schema->count = schema->n_given = parser->width;
     return true;
@@ -98,43 +98,85 @@ bool parser_index_names(Run *run, TableParser *parser, size_t *twin) {
     return true;
 }
 
-static bool is_missing(const TableParser *parser, size_t column, const char *text) {
-    if (parser->is_arff)
-        return !*text;
-    return parser->schema.fields[column].role == ROLE_NUMBER ? cell_is_blank_number(text) : cell_is_blank(text);
+bool parser_add_rule(Run *run, TableParser *parser, size_t column, const char *text, size_t length,
+                     const char *becomes) {
+    Schema *schema = &parser->schema;
+    char *copy = arena_array(&parser->arena, length + 1, 1);
+    Rule rule = {column, copy, becomes ? arena_text(&parser->arena, becomes) : NULL};
+    schema->rules = arena_grow(&parser->arena, schema->rules, &parser->rule_room, schema->n_rules + 1, sizeof rule);
+    if (!run_granted(run, &parser->arena))
+        return false;
+    memcpy(copy, text, length);
+    for (size_t i = 0; i < schema->n_rules; i++) /* the first of its kind stands */
+        if (schema->rules[i].column == column && !schema->rules[i].becomes == !becomes &&
+            strcmp(schema->rules[i].text, copy) == 0)
+            return true;
+    if (length > 0)
+        schema->rules[schema->n_rules++] = rule;
+    return true;
 }
 
-/* The command writes an apostrophe before a category that a spreadsheet would run as a formula. */
+bool parser_index_codes(Run *run, TableParser *parser) {
+    const Schema *schema = &parser->schema;
+    for (size_t c = 0; c < schema->count; c++)
+        parser->columns[c].n_codes = 0;
+    size_t room = 0;
+    for (const Rule *rule = schema->rules; rule < schema->rules + schema->n_rules; rule++)
+        room += rule->becomes ? 0 : rule->column ? 1 : schema->count;
+    const char **codes = room ? arena_buffer(&parser->arena, room, sizeof(const char *)) : NULL;
+    for (size_t c = 0; codes && c < schema->count; c++) {
+        TableColumn *column = &parser->columns[c];
+        for (const Rule *rule = schema->rules; rule < schema->rules + schema->n_rules; rule++)
+            if (!rule->becomes && (rule->column == 0 || rule->column == c + 1))
+                codes[column->n_codes++] = rule->text;
+        column->codes = codes;
+        codes += column->n_codes;
+    }
+    return run_granted(run, &parser->arena);
+}
+
+static bool is_nines(const char *text, Decimal mark) {
+    double value;
+    bool is_number = text[0] == '-' && text[1] == '9' && cell_amount(text, mark, &value), found = false;
+    for (size_t i = 0; is_number && i < N_NINES; i++)
+        found |= value == NINES[i];
+    return found;
+}
+
+static bool is_missing(const TableParser *parser, size_t column, const char *text) {
+    const Field *field = &parser->schema.fields[column];
+    const TableColumn *known = &parser->columns[column];
+    if (known->is_withheld || (field->is_never_negative && is_nines(text, parser->mark)))
+        return true;
+    for (size_t i = 0; i < known->n_codes; i++)
+        if (cells_agree(text, known->codes[i], parser->mark))
+            return true;
+    if (parser->is_arff)
+        return !*text;
+    return field->role == ROLE_NUMBER ? cell_is_blank_number(text) : cell_is_blank(text);
+}
+
+/* The command writes an apostrophe before text that a spreadsheet would run as a formula. */
 static const char *unguarded(const Field *earlier, const char *text) {
-    bool is_guarded =
-        text[0] == '\'' && text[1] && strchr("=+-@", text[1]) && earlier && !field_category(earlier, text);
-    return is_guarded && field_category(earlier, text + 1) ? text + 1 : text;
+    return text[0] == '\'' && text[1] && strchr("=+-@", text[1]) && !(earlier && field_category(earlier, text))
+               ? text + 1
+               : text;
 }
 
 const char *parser_value(const TableParser *parser, size_t row, size_t column) {
-    const char *text = parser_cell(parser, row, parser->columns[column].place);
-    if (parser->columns[column].is_withheld || is_missing(parser, column, text))
-        return NULL;
-    for (size_t i = 0; i < parser->schema.n_rules; i++) {
-        const Rule *rule = &parser->schema.rules[i];
-        if (!rule->becomes && (rule->column == 0 || rule->column == column + 1) &&
-            cells_agree(text, rule->text, parser->mark))
-            return NULL;
-    }
-    return unguarded(parser->columns[column].earlier, text);
+    const char *text = parser_cell(parser, row, parser->columns[column].given.place);
+    return is_missing(parser, column, text) ? NULL : unguarded(parser->columns[column].earlier, text);
 }
 
-bool parser_takes_row(const TableParser *parser, size_t row) {
-    if (parser->needs_no_label)
-        return true;
-    const char *label = parser_value(parser, row, parser->label_column);
-    return label && !(parser->label_is_number && cell_is_blank_number(label));
+const char *parser_training_value(const TableParser *parser, size_t row, size_t column) {
+    return parser->rows[row].is_trained_on ? parser_value(parser, row, column) : NULL;
 }
 
 Spelling column_title(const TableParser *parser, size_t column) {
     Spelling title;
     const char *name = parser->schema.fields[column].name;
-    snprintf(title.text, sizeof title.text, *name ? "%zu (%.60s)" : "%zu", parser->columns[column].place + 1, name);
+    snprintf(title.text, sizeof title.text, *name ? "%zu (%.60s)" : "%zu", parser->columns[column].given.place + 1,
+             name);
     return title;
 }
 
@@ -151,10 +193,21 @@ bool parser_row_fits(const TableParser *parser, size_t row, size_t width) {
     return count == width;
 }
 
+static bool repeats_header(const TableParser *parser, size_t row) {
+    bool repeats = parser->headings && parser->width > 1, has_word = false;
+    for (size_t place = 0; repeats && place < parser->width; place++) {
+        repeats = strcmp(parser_cell(parser, row, place), parser->headings[place]) == 0;
+        has_word |= repeats && !cell_is_any_number(parser->headings[place]);
+    }
+    return repeats && has_word;
+}
+
 bool check_widths(Run *run, TableParser *parser) {
     size_t kept = parser->first_row;
     for (size_t row = parser->first_row; row < parser->n_rows; row++) {
-        if (parser_row_fits(parser, row, parser->width))
+        if (repeats_header(parser, row))
+            parser->n_repeated_headers++;
+        else if (parser_row_fits(parser, row, parser->width))
             parser->rows[kept++] = parser->rows[row];
         else if (*parser_cell(parser, row, 0) != '#')
             return parser_reject(run, parser, row, "%zu cells, where the table has %zu columns",

@@ -22,6 +22,7 @@ typedef struct {
     size_t count;           /* with those that a sparse row omits */
     size_t line;
     double weight;
+    bool is_taken, is_trained_on; /* from settle_features: it joins the dataset, and has a weight too */
 } TableRow;
 
 typedef enum { ATTRIBUTE_NUMERIC, ATTRIBUTE_NOMINAL, ATTRIBUTE_STRING, ATTRIBUTE_DATE } AttributeType;
@@ -41,15 +42,35 @@ typedef struct {
     bool is_complete;
 } Declarations;
 
+/* What was decided for the user, and is said in the log. */
+typedef enum {
+    FOUND_IDENTIFIERS,
+    FOUND_DATES,
+    FOUND_CODES,
+    FOUND_SIGNS,
+    FOUND_GRADES,
+    FOUND_CASE,
+    FOUND_CASE_CODE,
+    N_FINDINGS
+} Finding;
+
+/* What the file and the settings say of a column. */
+typedef struct {
+    size_t place; /* in a row of the file, or NO_COLUMN */
+    bool is_categorical, is_numeric;
+    bool holds_text;  /* as the file declares */
+    bool is_left_out; /* whatever earlier models say */
+} ColumnFacts;
+
 /* What is known of a field beyond the schema, and what has been seen in it. */
 typedef struct {
-    size_t place;         /* in a row of the file, or NO_COLUMN */
+    ColumnFacts given;
     const Field *earlier; /* an earlier model's like of it, or NULL */
-    bool is_categorical;  /* as the settings say */
-    bool holds_text;      /* as the file declares */
-    bool is_left_out;     /* by the file or the settings, whatever earlier models say */
-    bool is_withheld;     /* its values are too few to hide, and count as gaps */
-    size_t n_values;      /* in the training rows */
+    const char **codes;   /* for gaps: those of the rules that hold here */
+    size_t n_codes;
+    const char *examples[N_FINDINGS]; /* a cell for each finding that was made */
+    bool is_withheld;                 /* its values are too few to hide, and count as gaps */
+    size_t n_values;                  /* in the training rows */
     size_t n_missing, n_unseen;
     double outlier;      /* the commonest value far outside the earlier model's range */
     size_t outlier_lead; /* over all other such values */
@@ -84,12 +105,17 @@ struct accgen_sheet {
     int32_t first_index; /* of the first feature: 1, unless that model counts from 0 */
 
     size_t width;
+    const char **headings; /* per place, as they were written; NULL without a header */
     bool has_header;
     Decimal mark;
-    Schema schema; /* no fields until it is settled */
+    CaseChoice letter_case;
+    bool checks_classes; /* the user has not said that the label holds classes */
+    bool is_one_class;
+    bool labels_were_replaced; /* by the caller, in the dataset that keeps these cells */
+    Schema schema;             /* no fields until it is settled */
     TableColumn *columns;
     size_t n_own_rules; /* the settings' come before the layouts' */
-    size_t rule_room, label_column, id_column, n_unlabelled, first_unlabelled;
+    size_t rule_room, label_column, id_column, n_unlabelled, first_unlabelled, n_repeated_headers;
     Names names;
     Names spellings; /* each label's first cell as it was written, or "" once another has had a warning */
 };
@@ -117,8 +143,13 @@ const char *parser_value(const TableParser *parser, size_t row, size_t column);
 /* Whether the row has `width` cells, and any further ones are empty. */
 bool parser_row_fits(const TableParser *parser, size_t row, size_t width);
 
-/* Whether the row joins the dataset: it has a label, or needs none. */
-bool parser_takes_row(const TableParser *parser, size_t row);
+/* Adds one for a column from 1, or for all with 0, unless there is one for that text. */
+bool parser_add_rule(Run *run, TableParser *parser, size_t column, const char *text, size_t length,
+                     const char *becomes);
+/* Gives each column its codes. It follows any change to the rules. */
+bool parser_index_codes(Run *run, TableParser *parser);
+/* The same as parser_value, but NULL in a row that is not trained on. */
+const char *parser_training_value(const TableParser *parser, size_t row, size_t column);
 /* "3 (age)" */
 Spelling column_title(const TableParser *parser, size_t column);
 
@@ -131,14 +162,17 @@ PRINTF_LIKE(4) bool parser_reject(Run *run, const TableParser *parser, size_t ro
 bool settle_shape(Run *run, TableParser *parser, const Settings *settings);
 /* The same from an ARFF header. */
 bool arff_settle_shape(Run *run, TableParser *parser);
-/* Refuses rows of another width, and drops comments. */
+/* Refuses rows of another width, and drops comments and repeats of the header. */
 bool check_widths(Run *run, TableParser *parser);
 /* Finds the label, the ignored columns and the rules, from the settings and from earlier models. */
 bool settle_roles(Run *run, TableParser *parser, const Settings *settings);
 /* The same again for other layouts. The label stays. */
 bool settle_roles_again(Run *run, TableParser *parser);
-/* Makes each other field a number or a category, and finds its means. */
+/* Decides what each other field is, and finds its means. */
 bool settle_features(Run *run, TableParser *parser);
+/* Its part for the label: which spellings are one class, and for one class which is the normal one. */
+bool settle_labels(Run *run, TableParser *parser);
+void say_findings(Run *run, const TableParser *parser);
 /* The row's label, or NaN where there is none. */
 bool read_label(Run *run, TableParser *parser, size_t row, double *label);
 /* Turns the rows that wait into a dataset. NULL on failure. */

@@ -10,6 +10,9 @@
 
 #include <math.h>
 
+/* LIBSVM's nu of 0.5 would flag half of the normal rows. */
+static const double USUAL_OUTLIER_SHARE = 0.05;
+
 static bool leave_out_weightless_classes(Run *run, Arena *arena, Request *request) {
     const Settings *settings = request->settings;
     bool any = false;
@@ -46,6 +49,8 @@ static Settings settings_in_effect(const Request *request) {
     Settings settings = *request->settings;
     settings.tune |= settings.cost_grid || settings.gamma_grid || method_of(request)->is_automatic;
     settings.blend = blend_of(request);
+    if (method_of(request) == &METHOD_AUTO_ONE_CLASS && !settings.given[OPTION_NU])
+        settings.nu = USUAL_OUTLIER_SHARE;
     settings.probability |= method_of(request) == &METHOD_AUTO;
     if (settings.type != SVM_C_SVC) { /* as in LIBSVM, class weights are for C-SVC alone */
         settings.weights.count = 0;
@@ -97,7 +102,8 @@ static bool finish_model(Run *run, Arena *arena, const Request *request, Round r
                          .most_vectors = settings->max_vectors ? settings->max_vectors : SIZE_MAX,
                          .most_carried = method->is_automatic && !round.n_sampled ? settings->carry : SIZE_MAX,
                          .n_sampled = round.n_sampled};
-    return run_granted(run, arena) && blend_finish(run, &blending, !request->in_fold, model);
+    return run_granted(run, arena) && blend_finish(run, &blending, !request->in_fold, model) &&
+           (!method->complete || method->complete(run, request, model));
 }
 
 /* A source that is mixed in whole must be linear too, for the model to have weights. */

@@ -158,7 +158,9 @@ def test_a_value_among_gaps_is_left_out():
     assert "48211" in accgen("train", "--blend", 0, "data", "-").stdout
 
 
-@pytest.mark.parametrize("flags", ["-g 0.05", "--method auto", "-t 0", "-s 3", "-s 2 -n 0.2 -g 0.02", "--method auto --scale log"])
+@pytest.mark.parametrize(
+    "flags", ["-g 0.05", "--method auto", "-t 0", "-s 3", "-s 2 -n 0.2 -g 0.02", "--method auto --scale log"]
+)
 @pytest.mark.parametrize("most", [1, 12, 40])
 def test_a_model_keeps_to_its_size_and_says_the_cost(flags, most):
     x, y = blobs(0, rows=500, spread=1.5)

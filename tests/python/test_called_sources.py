@@ -108,7 +108,7 @@ def test_auto_takes_a_frame_with_text_and_gaps():
 
 @pytest.mark.parametrize("kind", [LogisticRegression(tol=0.01), RandomForestClassifier(30, random_state=0)], ids=type)
 def test_one_row_of_each_vowel_is_not_overruled_by_other_speakers(kind):
-    x, y, speakers = load_svmlight_file(ROOT / "examples" / "vowels" / "vowels.svm", query_id=True)
+    x, y, speakers = load_svmlight_file(ROOT / "tests" / "data" / "vowels.svm", query_id=True)
     x, gains = x.toarray(), []
     for speaker in np.unique(speakers)[:4]:
         source = clone(kind).fit(x[speakers != speaker], y[speakers != speaker])

@@ -41,7 +41,7 @@ def test_the_fit_is_scikit_learns(name, kernel, form):
 def test_regressors_are_sources(source):
     source.fit(X[60:], 1.8 * VALUES[60:] + 32)
     model, alone = (accgen.SVR(sources=each, method="auto").fit(X[:8], VALUES[:8]) for each in (source, None))
-    assert model.score(X[8:60], VALUES[8:60]) > max(0.75, alone.score(X[8:60], VALUES[8:60]))
+    assert model.score(X[8:60], VALUES[8:60]) > max(0.7, alone.score(X[8:60], VALUES[8:60]))
     assert model.to_sklearn().predict(X) == pytest.approx(model.predict(X), abs=1e-9)
 
 

@@ -90,7 +90,7 @@ def test_spellings_that_merge_are_shown(a, b):
 
 def test_full_width_letters_get_a_warning():
     data = write("data", "x,label / 1,yes / 2,\uff59\uff45\uff53 / 8,no / 9,no")
-    assert "differ only in case or spelling" in accgen("train", data, "model").stderr
+    assert "differ only in spelling" in accgen("train", data, "model").stderr
 
 
 @pytest.mark.parametrize(("scale", "unit"), [("standard", 1), ("log", np.log(2))])

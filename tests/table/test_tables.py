@@ -164,7 +164,7 @@ def test_a_long_table_is_predicted_in_pieces_and_keeps_its_rows():
         ("a;b;y / 1;1.234;x / 1;5;z", "", "--decimal"),
         ("a;b;y / 1,5;2,5;x / 1,5;0.5;z", "", "another decimal mark"),
         ('a,b,y / 1,2,x / 1,"2,z / 3,4,x', "", "line 3: a quotation mark is not closed"),
-        ("a,a,y / 1,2,x", "", "two columns are named 'a'"),
+        ("a,a,a.1,y / 1,2,3,x", "", "two columns are named 'a.1'"),
         ("a,b / 0,1.5 / 1,2.5 / 0,3.5", "", "name the label with --label"),
         ("a,b,y", "", "no rows"),
         ("a,b,y / 1,2,x", "--label c", "has no column 'c'"),
@@ -199,12 +199,13 @@ def test_labels_come_back_as_text_and_never_as_formulas():
         100,
         "-g",
         50,
+        "--blend", 0, "--case", "keep",
         "--label",
         1,
         table("data", [["k", "x"], *([k, 3 * n] for n, k in enumerate(labels))]),
         "model",
     )
-    assert "'hid' and 'hId'" in done.stderr
+    assert not done.stderr
     out = [row[0] for row in csv.reader(io.StringIO(accgen("predict", "data", "model").stdout))]
     assert out == ["predicted", "'=1+1", "'@x", "-3", "'+x", *labels[4:]]
 
@@ -213,8 +214,6 @@ def test_labels_come_back_as_text_and_never_as_formulas():
     ("cells", "warning"),
     [
         (["Ko\u0308ln", "Köln"], "spelling"),
-        (["5%", "7%"], "not plain numbers"),
-        (range(20), "counts the rows"),
         (["?"], "dropped"),
     ],
 )
@@ -223,12 +222,12 @@ def test_doubtful_columns_get_a_warning(cells, warning):
     assert warning in accgen("train", "-q", table("data", [["odd", *HEADER], *rows]), "model").stderr
 
 
-def test_a_repeated_outlier_is_taken_for_a_missing_code():
+def test_a_repeated_outlier_that_no_rule_covers_gets_a_warning():
     accgen("train", table("data", [HEADER, *people()]), "model")
-    table("test", [HEADER, *([-99, *row[1:]] if n < 4 else row for n, row in enumerate(people(1)))])
+    table("test", [HEADER, *([150, *row[1:]] if n < 4 else row for n, row in enumerate(people(1)))])
     for words in (["predict", "test", "model"], ["train", "--from", "model", "test", "next"]):
-        assert "column 1 (age) repeats -99" in accgen(*words).stderr
-        assert "repeats" not in accgen(*words, "--missing", "age=-99").stderr
+        assert "column 1 (age) repeats 150" in accgen(*words).stderr
+        assert "repeats" not in accgen(*words, "--missing", "age=150").stderr
 
 
 @pytest.mark.parametrize("method", ["auto", "accgen"])

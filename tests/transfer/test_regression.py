@@ -42,9 +42,7 @@ def test_it_copes_with_offsets_and_units_and_ignores_the_useless():
     assert explained("model")["rows"][1]["weight"] == pytest.approx(1 / 1.8, rel=0.15)
 
 
-@pytest.mark.parametrize(
-    ("flags", "rows"), [("", 400), ("-s 4 -n 0.3", 20), ("-t 0", 20), ("-b 1", 20)]
-)
+@pytest.mark.parametrize(("flags", "rows"), [("", 400), ("-s 4 -n 0.3", 20), ("-t 0", 20), ("-b 1", 20)])
 def test_an_svr_learns_the_rest_where_the_processes_cannot(flags, rows):
     assert learn("--from", source("good"), *flags.split(), rows=rows) < 0.3
     assert explained("model")["raw_rows"] == 0

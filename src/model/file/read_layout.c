@@ -89,6 +89,17 @@ static bool read_score(ModelReader *reader) {
     return true;
 }
 
+static bool read_marked_columns(ModelReader *reader, bool ignores_case) {
+    do {
+        size_t column;
+        if (!reader_count(reader, "column", 1, (long long)reader->schema.count, &column))
+            return false;
+        Field *field = &reader->schema.fields[column - 1];
+        *(ignores_case ? &field->ignores_case : &field->is_never_negative) = true;
+    } while (words_peek(&reader->words) > 0);
+    return true;
+}
+
 bool read_layout_entry(ModelReader *reader) {
     Words *words = &reader->words;
     if (words_take(words, "name"))
@@ -99,6 +110,10 @@ bool read_layout_entry(ModelReader *reader) {
         return reader->columns_are_optional = true;
     if (words_take(words, "score"))
         return read_score(reader);
+    if (words_take(words, "any_case"))
+        return read_marked_columns(reader, true);
+    if (words_take(words, "never_negative"))
+        return read_marked_columns(reader, false);
     if (words_take(words, "missing"))
         return read_rule(reader, false);
     if (words_take(words, "relabel"))

@@ -153,6 +153,16 @@ static void write_field(Run *run, Output *output, const Field *field) {
     output_print(run, output, "\n");
 }
 
+static void write_marked_columns(Run *run, Output *output, const Schema *schema) {
+    for (size_t kind = 0; schema && kind < 2; kind++) {
+        size_t count = 0;
+        for (size_t c = 0; c < schema->count; c++)
+            if (kind ? schema->fields[c].ignores_case : schema->fields[c].is_never_negative)
+                output_print(run, output, "%s %zu", count++ ? "" : kind ? "any_case" : "never_negative", c + 1);
+        output_print(run, output, "%s", count ? "\n" : "");
+    }
+}
+
 static void write_layout(Run *run, Output *output, const Model *model) {
     for (size_t i = 0; i < model->names.count; i++) {
         output_print(run, output, "name");
@@ -169,6 +179,7 @@ static void write_layout(Run *run, Output *output, const Model *model) {
         if (schema->fields[c].score != SCORE_NONE && schema->fields[c].role == ROLE_NUMBER)
             output_print(run, output, "score %zu %s\n", c + 1,
                          schema->fields[c].score == SCORE_ANY ? "any" : "probability");
+    write_marked_columns(run, output, schema);
     for (size_t i = 0; schema && i < schema->n_rules; i++) {
         const Rule *rule = &schema->rules[i];
         output_print(run, output, rule->becomes ? "relabel" : "missing %zu", rule->column);

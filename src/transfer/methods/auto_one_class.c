@@ -2,12 +2,14 @@
 #include "base/random.h"
 #include "data/row_set.h"
 #include "transfer/methods/method.h"
+#include "transfer/methods/novel_values.h"
 
 #include <math.h>
 
 enum { MOST_JUDGED = 2000 };
 
-/* A source accepts 1 - nu of its own kind of rows, which by default is half, and hardly any of another kind. */
+/* A source accepts 1 - nu of its own kind of rows, which in LIBSVM by default is half, and hardly any of another kind.
+ */
 static const double LEAST_ACCEPTED = 0.25, LEAST_ACCEPTED_IF_TRUSTED = 0.05;
 
 static bool judge_source(Run *run, Arena *arena, const Source *source, const Dataset *sample, SourceRecord *record) {
@@ -86,5 +88,9 @@ static bool follow_gamma(Run *run, Arena *arena, const Request *request, Plan *p
     return run_granted(run, arena);
 }
 
-const Method METHOD_AUTO_ONE_CLASS = {
-    .name = "auto", .select = select_vectors, .plan = follow_gamma, .takes_any_rows = true, .blends = true};
+const Method METHOD_AUTO_ONE_CLASS = {.name = "auto",
+                                      .select = select_vectors,
+                                      .plan = follow_gamma,
+                                      .complete = flag_novel_values,
+                                      .takes_any_rows = true,
+                                      .blends = true};

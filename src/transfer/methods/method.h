@@ -36,6 +36,8 @@ typedef struct Method {
     void (*suit_search)(const Request *request, const Plan *plan, SearchTask *task);
     /* NULL, or what stands in for fit_model on the tuned plan. */
     Model *(*fit)(Run *run, Arena *arena, const Request *request, const Plan *plan, const FitTask *task);
+    /* NULL, or adds to the model what must come after its rows are blended. */
+    bool (*complete)(Run *run, const Request *request, Model *model);
     /* NULL, or says why it cannot train on this request; NULL if it can. */
     const char *(*objection)(const Request *request);
     OwnOption options[OWN_OPTIONS];
