@@ -146,7 +146,7 @@ static size_t best_cut(const Ranked *order, size_t count) {
 }
 
 static void split_into(const Splitter *splitter, Ranked *order, size_t count, size_t n_groups) {
-    if (n_groups == 1) {
+    if (n_groups == 1 || count < 2) {
         make_group(splitter, order, count);
     } else if (count <= SAMPLED_ROWS || run_continues(splitter->run)) {
         sort_along_main_direction(splitter, order, count);

@@ -89,20 +89,27 @@ static int compare_spelt(const void *a, const void *b) {
     return order ? order : (left->rank > right->rank) - (left->rank < right->rank);
 }
 
+static size_t add_spellings(Arena *arena, const char *text, int64_t code, size_t n_cases, Spelt *all) {
+    for (size_t way = 0; way < n_cases * N_PADDINGS; way++)
+        all[way] = spelt_as(arena, text, code, way / N_PADDINGS, way % N_PADDINGS);
+    return n_cases * N_PADDINGS;
+}
+
 /* A category has its number, a missing one -1, and an unseen one -2. */
 static Value encoded(OnnxGraph *graph, const Schema *schema, size_t column, Value input) {
     const Field *field = &schema->fields[column];
-    size_t width = field->n_categories, n_texts = width + N_BLANK_CELLS + schema->n_rules, count = 0, kept = 0;
+    size_t n_texts = field->n_categories + N_BLANK_CELLS + schema->n_rules, count = 0, kept = 0;
     Spelt *all = arena_buffer(graph->arena, n_texts, (size_t)N_CASES * N_PADDINGS * sizeof *all);
-    for (size_t i = 0; all && i < n_texts; i++) {
-        const Rule *rule = i >= width + N_BLANK_CELLS ? &schema->rules[i - width - N_BLANK_CELLS] : NULL;
-        if (rule && (rule->becomes || (rule->column != 0 && rule->column != column + 1)))
-            continue;
-        const char *text = rule ? rule->text : i < width ? field->categories[i].text : BLANK_CELLS[i - width];
-        for (size_t way = 0; way < (i < width && field->ignores_case ? (size_t)N_CASES : 1) * N_PADDINGS; way++)
-            all[count++] =
-                spelt_as(graph->arena, text, i < width ? (int64_t)i : -1, way / N_PADDINGS, way % N_PADDINGS);
-    }
+    if (!all)
+        return NULL;
+    for (size_t i = 0; i < field->n_categories; i++)
+        count += add_spellings(graph->arena, field->categories[i].text, (int64_t)i, field->ignores_case ? N_CASES : 1,
+                               all + count);
+    for (size_t i = 0; i < N_BLANK_CELLS; i++)
+        count += add_spellings(graph->arena, BLANK_CELLS[i], -1, 1, all + count);
+    for (const Rule *rule = schema->rules; rule < schema->rules + schema->n_rules; rule++)
+        if (!rule->becomes && (rule->column == 0 || rule->column == column + 1))
+            count += add_spellings(graph->arena, rule->text, -1, 1, all + count);
     const char **texts = arena_buffer(graph->arena, count, sizeof(const char *));
     int64_t *codes = arena_buffer(graph->arena, count, sizeof *codes);
     if (graph->arena->failed)

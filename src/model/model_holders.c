@@ -62,7 +62,7 @@ static bool count_holders(Arena *arena, const Model *model, double n_rows, Holde
 
 Row holders_of_model(Arena *arena, const Model *model, double n_rows) {
     Arena scratch = {0};
-    Holders holders;
+    Holders holders = {0};
     arena->failed |= !count_holders(&scratch, model, n_rows, &holders);
     RowWriter writer = row_writer(arena, arena->failed ? 0 : holders.features.count);
     for (size_t slot = 0; !arena->failed && slot < holders.features.count; slot++)

@@ -137,6 +137,19 @@ static bool take_relabelling(Run *run, TableParser *parser, const char *text) {
     return true;
 }
 
+/* A model's feature stays one. Test rows need no column that only folds use. */
+static void take_keys(Run *run, TableParser *parser, const Settings *settings) {
+    const char *names[N_KEYS] = {settings->group, settings->time, settings->by};
+    for (size_t kind = 0; kind < N_KEYS; kind++) {
+        size_t *column = &parser->key_columns[kind];
+        *column = names[kind] ? find_column(parser, names[kind], strlen(names[kind])) : NO_COLUMN;
+        if (names[kind] && parser->purpose != FOR_TESTING)
+            need_column(run, parser, names[kind], strlen(names[kind]), column);
+        if (*column != NO_COLUMN && parser->purpose == FOR_TRAINING && kind != KEY_BY)
+            ignore_column(parser, *column);
+    }
+}
+
 static bool take_settings(Run *run, TableParser *parser, const Settings *settings) {
     for (size_t i = 0; i < settings->ignored.count && run_ok(run); i++)
         take_columns(run, parser, settings->ignored.items[i], ignore_column);
@@ -144,6 +157,7 @@ static bool take_settings(Run *run, TableParser *parser, const Settings *setting
         take_columns(run, parser, settings->categorical.items[i], mark_categorical);
     for (size_t i = 0; i < settings->numeric.count && run_ok(run); i++)
         take_columns(run, parser, settings->numeric.items[i], mark_numeric);
+    take_keys(run, parser, settings);
     if (settings->id && run_ok(run))
         need_column(run, parser, settings->id, strlen(settings->id), &parser->id_column);
     for (size_t i = 0; i < settings->missing.count && run_ok(run); i++)
@@ -183,11 +197,21 @@ static bool holds_measurements(const TableParser *parser, size_t column) {
     return fractions > 0 && 2 * numbers > filled;
 }
 
+static bool is_constant(const TableParser *parser, size_t column) {
+    size_t place = parser->columns[column].given.place, row = parser->first_row;
+    while (row < parser->n_rows &&
+           strcmp(parser_cell(parser, row, place), parser_cell(parser, parser->first_row, place)) == 0)
+        row++;
+    return row == parser->n_rows && row >= parser->first_row + FEW_ROWS;
+}
+
 /* Why a guessed column should not be taken for the label, or NULL. */
 static const char *doubt_of_label(const TableParser *parser, size_t column) {
     if (is_mostly_distinct(parser, column))
         return "most of its values differ";
     const char *name = parser->schema.fields[column].name;
+    if (!is_label_heading(name) && parser->n_layouts == 0 && is_constant(parser, column))
+        return "all its values are the same";
     bool names_classes = strcasecmp(name, "label") == 0 || strcasecmp(name, "class") == 0;
     return !names_classes && !parser->columns[column].given.is_categorical &&
                    !parser->columns[column].given.holds_text && holds_measurements(parser, column)
