@@ -1,5 +1,5 @@
 #!/bin/sh
-# A pump gets a new sensor. The old sensor's model and 12 new labels give a better model than either does alone.
+# A pump gets a new sensor. The old sensor's model and 8 new labels give a better model than either does alone.
 set -eu
 accgen=${1:-accgen}
 data=$(dirname "$0")
@@ -21,5 +21,5 @@ show() {
 echo "Accuracy on the new sensor:"
 show old "The old sensor's model"
 show adapted "The same, adapted with no labels"
-show few "12 labelled rows alone"
+show few "8 labelled rows alone"
 show both "The old model, updated with those rows"
