@@ -63,7 +63,9 @@ wheel: $(VENV)/ready
 docs: $(VENV)/ready
 	@$(VENV)/bin/mkdocs build --strict
 
-test-slow: fuzz
+test-slow: fuzz $(VENV)/ready all
+	@scripts/install-packages browser
+	@$(VENV)/bin/pytest -q tests/report/in_browser.py
 	@$(MAKE) experiments EXPERIMENT_FLAGS=--quick
 
 test-packages: all wheel

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-static const Command *const COMMANDS[] = {&TRAIN, &PREDICT, &SCALE,   &COMPARE, &EXPLAIN,
-                                          &CHECK, &ADAPT,   &SUGGEST, &EXPORT};
+static const Command *const COMMANDS[] = {&TRAIN,   &PREDICT, &ASSESS, &SCALE,   &COMPARE,
+                                          &EXPLAIN, &CHECK,   &ADAPT,  &SUGGEST, &EXPORT};
 enum { N_COMMANDS = sizeof COMMANDS / sizeof(const Command *) };
 
 static int usage(int code) {

@@ -132,6 +132,17 @@ ACCGEN_API accgen_status accgen_dataset_set_weights(accgen_dataset *data, const 
 /** The same from a text file with one number per row. */
 ACCGEN_API accgen_status accgen_dataset_read_weights(accgen_dataset *data, const char *path, accgen_error *error);
 
+/** Gives each row a text, as a table's column does for the option `key`, which is "group", "time" or "by". */
+ACCGEN_API accgen_status accgen_dataset_set_key(accgen_dataset *data, const char *key, const char *const *texts,
+                                                accgen_error *error);
+
+typedef enum { ACCGEN_SPLIT_UNUSED, ACCGEN_SPLIT_TRAINS, ACCGEN_SPLIT_TESTS } accgen_split_role;
+
+/** Copies the splits that accgen_compare takes in place of its folds: for each in turn, an accgen_split_role per row.
+ */
+ACCGEN_API accgen_status accgen_dataset_set_splits(accgen_dataset *data, size_t count, const unsigned char *roles,
+                                                   accgen_error *error);
+
 /** For the method svmplus: borrows further features of each row, which only training sees. Their labels are ignored. */
 ACCGEN_API accgen_status accgen_dataset_set_privileged(accgen_dataset *data, const accgen_dataset *privileged,
                                                        accgen_error *error);
@@ -323,7 +334,8 @@ ACCGEN_API accgen_status accgen_train_round(const accgen_dataset *data, size_t s
                                             const accgen_sources *sources, const accgen_options *options,
                                             accgen_model **out, accgen_error *error);
 
-/** Fills labels[r] with the prediction for row r of a model trained on the other stratified folds. */
+/** Fills labels[r] with the prediction for row r of a model trained on the other stratified folds. With
+ *  a key of times the earliest rows are only trained on, and get NaN. */
 ACCGEN_API accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sources *sources, size_t folds,
                                                const accgen_options *options, double *labels, accgen_error *error);
 
@@ -372,6 +384,11 @@ ACCGEN_API accgen_status accgen_compare(const accgen_dataset *data, const accgen
 ACCGEN_API accgen_status accgen_check(const accgen_model *model, const accgen_dataset *data,
                                       const accgen_options *options, accgen_table **out, accgen_error *error);
 
+/** How good the model is on the labelled rows: one row for each figure, with its 95% interval. It follows the options
+ *  "threshold" and "positive", and the data's keys "group" and "by". */
+ACCGEN_API accgen_status accgen_assess(const accgen_model *model, const accgen_dataset *data,
+                                       const accgen_options *options, accgen_table **out, accgen_error *error);
+
 /** One row for each column, the most important first: what the model loses on `data` when that one is shuffled. */
 ACCGEN_API accgen_status accgen_importance(const accgen_model *model, const accgen_dataset *data,
                                            const accgen_options *options, accgen_table **out, accgen_error *error);
@@ -405,6 +422,12 @@ ACCGEN_API const char *accgen_table_text(const accgen_table *table, size_t row, 
 ACCGEN_API double accgen_table_number(const accgen_table *table, size_t row, const char *column);
 /** What holds for the report as a whole, as a table of one row that `table` owns. That table has no summary: NULL. */
 ACCGEN_API const accgen_table *accgen_table_summary(const accgen_table *table);
+/** The table's further tables, counted from 0, with their names. NULL past the last. */
+ACCGEN_API const accgen_table *accgen_table_part(const accgen_table *table, size_t index, const char **name);
+/** What accgen_assess, accgen_compare or accgen_check gave, as one web page in memory. `subject`, or NULL, says what it
+ *  is about. accgen_output_bytes shows it. */
+ACCGEN_API accgen_status accgen_table_to_html(const accgen_table *table, const char *subject, accgen_output **out,
+                                              accgen_error *error);
 ACCGEN_API void accgen_table_free(accgen_table *table);
 
 /* ---- Output files ---- */

@@ -139,7 +139,7 @@ int command_run(const Command *command, int argc, char **argv) {
         print_usage(command);
     bool ok = state == ARGUMENTS_GOOD ? command->run(&console) : state == ARGUMENTS_ASK_HELP;
     console_close(&console);
-    return !ok;
+    return ok ? console.exit_code : 1;
 }
 
 const GivenFlag *flag_given(const Console *console, const char *name) {

@@ -33,6 +33,7 @@ typedef struct {
     bool hides_pairs; /* LIBSVM's log lines */
     bool shows_bar;   /* if stderr is a terminal */
     bool result_on_stdout;
+    int exit_code; /* of a command that has done its work */
     bool bar_is_drawn;
     int progress_events;
     char last_warning[256]; /* its start: a file that is read in pieces may give one again and again */

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SHOWN = 8 };
+enum { MOST_SHOWN = 8, DRIFT_EXIT_CODE = 2 };
 
 static void print_check(const accgen_table *table) {
     static const Figure FIGURES[] = {{"shift", "shift %", 8, 0, false},
@@ -27,29 +27,22 @@ static void print_check(const accgen_table *table) {
     for (size_t row = 0; row < accgen_table_rows(table) && row < MOST_SHOWN; row++)
         print_row(table, row, &layout);
     putchar('\n');
+    if (summary_text(table, "expectation"))
+        print_wrapped(0, 0, summary_text(table, "expectation"));
     print_wrapped(0, 0, summary_text(table, "verdict"));
 }
 
+static int exit_code(const accgen_table *table) {
+    return summary_number(table, "drifted") > 0 ? DRIFT_EXIT_CODE : 0;
+}
+
 static bool run(Console *console) {
-    const char **files = console->files;
-    DataFile file = {0};
-    accgen_model *model = NULL;
-    accgen_dataset *data = NULL;
-    accgen_table *table = NULL;
-    console->result_on_stdout = true;
-    bool ok = spares_input(NULL, files[0]) && spares_input(NULL, files[1]) &&
-              data_open_for(&file, console, files[0], files[1], &model) && data_read(&file, true, &data);
-    console->shows_bar = true;
-    ok = ok && succeeded(console, accgen_check(model, data, console->options, &table, &console->error)) &&
-         print_report(console, table, print_check);
-    accgen_table_free(table);
-    accgen_dataset_free(data);
-    data_close(&file);
-    accgen_model_free(model);
-    return ok;
+    return report_on_model(console, accgen_check, print_check, flag_given(console, "--fail") ? exit_code : NULL);
 }
 
 static const Flag FLAGS[] = {JSON_FLAG,
+                             HTML_FLAG,
+                             {"--fail", .help = "Exits with the code 2 if the data has drifted."},
                              {"-q", .help = "Prints no progress.", take_quiet},
                              {"--threads", "N", "threads"},
                              {"--seed", "N", "seed"},

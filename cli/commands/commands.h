@@ -3,6 +3,6 @@
 
 #include "base/arguments.h"
 
-extern const Command TRAIN, PREDICT, SCALE, COMPARE, EXPLAIN, CHECK, ADAPT, SUGGEST, EXPORT;
+extern const Command TRAIN, PREDICT, ASSESS, SCALE, COMPARE, EXPLAIN, CHECK, ADAPT, SUGGEST, EXPORT;
 
 #endif

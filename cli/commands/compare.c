@@ -13,6 +13,8 @@ static void print_protocol(const accgen_table *table) {
     else
         printf("%.0f rows to train, and %.0f to test.\n", summary_number(table, "training_rows"),
                summary_number(table, "test_rows"));
+    if (strcmp(summary_text(table, "metric"), "skill") == 0)
+        puts("Skill is 0 for knowing only how common each class is, and 100 for no error.");
     printf("The gain is in points of %s over the tuned target alone.\n\n", metric_words(table));
 }
 
@@ -29,6 +31,10 @@ static void print_comparison(const accgen_table *table) {
         {"gain", "gain", 6, 1, true},          {"standard_error", "s.e.", 5, 1, false},
         {"auc", "AUC", 6, 3, false},           {"brier", "Brier", 6, 3, false},
         {"seconds", "seconds", 8, 3, false},   {0}};
+    static const Figure WITH_SKILL[] = {{"accuracy", "accuracy", 9, 1, false}, {"auc", "AUC", 6, 3, false},
+                                        {"skill", "skill", 6, 1, false},       {"gain", "gain", 6, 1, true},
+                                        {"gain_low", "from", 6, 1, true},      {"gain_high", "to", 6, 1, true},
+                                        {"seconds", "seconds", 8, 3, false},   {0}};
     static const Figure OF_VALUES[] = {{"rmse", "RMSE", 9, 3, false},
                                        {"mae", "MAE", 9, 3, false},
                                        {"r2", "R^2", 7, 3, false},
@@ -39,7 +45,10 @@ static void print_comparison(const accgen_table *table) {
     bool has_auc = false, has_values = strcmp(summary_text(table, "metric"), "r2") == 0;
     for (size_t row = 0; row < accgen_table_rows(table); row++)
         has_auc |= !isnan(accgen_table_number(table, row, "auc"));
-    const Layout layout = {"name", has_values ? OF_VALUES : has_auc ? WITH_PROBABILITIES : FIGURES};
+    const Layout layout = {"name", strcmp(summary_text(table, "metric"), "skill") == 0 ? WITH_SKILL
+                                   : has_values                                        ? OF_VALUES
+                                   : has_auc                                           ? WITH_PROBABILITIES
+                                                                                       : FIGURES};
     print_protocol(table);
     print_headings(table, &layout);
     bool among_sources = false;
@@ -66,7 +75,7 @@ static bool run(Console *console) {
     accgen_dataset *test = NULL;
     accgen_table *table = NULL;
     console->result_on_stdout = console->hides_pairs = true;
-    bool ok = train_inputs_check(console, NULL, &inputs) &&
+    bool ok = train_inputs_check(console, flag_value(console, "--html"), &inputs) && check_page(console) &&
               train_inputs_load(console, accgen_sheet_for_comparing, &inputs) &&
               (!test_path || data_read_like(console, "--test", "--test-labels", inputs.data, inputs.is_table, &test)) &&
               succeeded(console, accgen_compare(inputs.data, inputs.sources, test, (size_t)inputs.folds,

@@ -1,5 +1,8 @@
 #include "commands/report.h"
 
+#include "base/outputs.h"
+#include "input/data.h"
+
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
@@ -22,7 +25,7 @@ static int name_width(const accgen_table *table, const Layout *layout) {
         int width = width_of(accgen_table_text(table, row, layout->name_column));
         widest = width > widest ? width : widest;
     }
-    return widest < room ? widest : room;
+    return widest < room || room < LEAST_NAME_WIDTH ? widest : room;
 }
 
 void print_headings(const accgen_table *table, const Layout *layout) {
@@ -90,10 +93,12 @@ void log_further_scores(Console *console, const accgen_table *scores, bool is_ta
     if (!isnan(summary_number(scores, "auc")))
         console_log(console, "AUC = %g, Brier score = %g", summary_number(scores, "auc"),
                     summary_number(scores, "brier"));
-    if (!is_table || accgen_table_rows(scores) == 0)
-        return;
+    if (is_table && accgen_table_rows(scores) > 0)
+        console_log(console, "Balanced accuracy = %g%%", summary_number(scores, "balanced"));
+}
+
+void log_recalls(Console *console, const accgen_table *scores) {
     size_t largest = (size_t)summary_number(scores, "majority_row");
-    console_log(console, "Balanced accuracy = %g%%", summary_number(scores, "balanced"));
     console_log(console, "Majority baseline = %g%% (always %.40s)",
                 100 * accgen_table_number(scores, largest, "labelled") / summary_number(scores, "labelled"),
                 accgen_table_text(scores, largest, "class"));
@@ -136,16 +141,77 @@ static json_t *json_of_row(const accgen_table *table, size_t row) {
     return object;
 }
 
-bool print_report(const Console *console, const accgen_table *table, void (*print)(const accgen_table *table)) {
+static bool add_rows(json_t *object, const char *name, const accgen_table *table) {
+    json_t *rows = json_array();
+    bool ok = json_object_set_new(object, name, rows) == 0;
+    for (size_t row = 0; ok && row < accgen_table_rows(table); row++)
+        ok = json_array_append_new(rows, json_of_row(table, row)) == 0;
+    return ok;
+}
+
+bool check_page(const Console *console) {
+    const char *page = flag_value(console, "--html");
+    for (size_t i = 0; page && i < console->n_files; i++)
+        if (!spares_input(page, console->files[i]))
+            return false;
+    return !page || (spares_input(page, flag_value(console, "--labels")) && can_write(page, "the page"));
+}
+
+static bool save_page(Console *console, const accgen_table *table, const char *path) {
+    char subject[1024];
+    snprintf(subject, sizeof subject, console->files[1] ? "The rows of %s, and the model %s" : "The rows of %s%s",
+             base_name(console->files[0]), console->files[1] ? base_name(console->files[1]) : "");
+    accgen_output *page = NULL, *file = NULL;
+    accgen_error *error = &console->error;
+    size_t size = 0;
+    const char *bytes = succeeded(console, accgen_table_to_html(table, subject, &page, error))
+                            ? accgen_output_bytes(page, &size)
+                            : NULL;
+    bool ok = bytes && succeeded(console, accgen_output_open(path, &file, error)) &&
+              succeeded(console, accgen_output_write(file, bytes, size, error)) &&
+              succeeded(console, accgen_output_commit(file, error));
+    accgen_output_free(page);
+    accgen_output_free(file);
+    return ok;
+}
+
+bool print_report(Console *console, const accgen_table *table, void (*print)(const accgen_table *table)) {
+    const char *page = flag_value(console, "--html"), *name;
+    if (page && !save_page(console, table, page))
+        return false;
+    if (page && is_standard_output(page))
+        return true;
     if (!flag_given(console, "--json")) {
         print(table);
         return true;
     }
-    json_t *whole = json_of_row(accgen_table_summary(table), 0), *rows = json_array();
-    bool ok = json_object_set_new(whole, "rows", rows) == 0;
-    for (size_t row = 0; ok && row < accgen_table_rows(table); row++)
-        ok = json_array_append_new(rows, json_of_row(table, row)) == 0;
+    json_t *whole = json_of_row(accgen_table_summary(table), 0);
+    bool ok = add_rows(whole, "rows", table);
+    const accgen_table *part;
+    for (size_t i = 0; ok && (part = accgen_table_part(table, i, &name)); i++)
+        ok = add_rows(whole, name, part);
     ok = ok && json_dumpf(whole, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) == 0 && putchar('\n') != EOF;
     json_decref(whole);
     return ok || complain("can't write the report");
+}
+
+bool report_on_model(Console *console, ModelReport make, void (*print)(const accgen_table *table),
+                     int (*exit_code)(const accgen_table *table)) {
+    const char **files = console->files;
+    DataFile file = {0};
+    accgen_model *model = NULL;
+    accgen_dataset *data = NULL;
+    accgen_table *table = NULL;
+    console->result_on_stdout = true;
+    bool ok = spares_input(NULL, files[0]) && spares_input(NULL, files[1]) && check_page(console) &&
+              data_open_for(&file, console, files[0], files[1], &model) && data_read(&file, true, &data);
+    console->shows_bar = true;
+    ok = ok && succeeded(console, make(model, data, console->options, &table, &console->error)) &&
+         print_report(console, table, print);
+    console->exit_code = ok && exit_code ? exit_code(table) : 0;
+    accgen_table_free(table);
+    accgen_dataset_free(data);
+    data_close(&file);
+    accgen_model_free(model);
+    return ok;
 }

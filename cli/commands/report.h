@@ -17,7 +17,8 @@ static inline const char *summary_text(const accgen_table *table, const char *co
 /* The summary's metric, for a sentence. */
 static inline const char *metric_words(const accgen_table *table) {
     const char *metric = summary_text(table, "metric");
-    return strcmp(metric, "r2") == 0         ? "R^2 in percent"
+    return strcmp(metric, "skill") == 0      ? "skill"
+           : strcmp(metric, "r2") == 0       ? "R^2 in percent"
            : strcmp(metric, "balanced") == 0 ? "balanced accuracy"
                                              : "accuracy";
 }
@@ -51,12 +52,27 @@ void log_errors(Console *console, const accgen_table *scores, const char *prefix
 /* LIBSVM's lines on a regression's noise, if the model has it. */
 void log_noise(Console *console, const accgen_model *model, const char *space);
 
-/* From a report of scores: the AUC and the Brier score if it has them. For a table also the balanced accuracy, the
- * majority baseline and each class's recall. */
+/* From a report of scores: the AUC and the Brier score if it has them. For a table also the balanced accuracy. */
 void log_further_scores(Console *console, const accgen_table *scores, bool is_table);
+/* The majority baseline and each class's recall. */
+void log_recalls(Console *console, const accgen_table *scores);
 
-/* With --json, one object: the summary's cells, and "rows". Otherwise by `print`. */
-bool print_report(const Console *console, const accgen_table *table, void (*print)(const accgen_table *table));
+/* With --json, one object: the summary's cells, "rows", and any further tables. Otherwise by `print`. With --html it
+ * writes a page too. */
+bool print_report(Console *console, const accgen_table *table, void (*print)(const accgen_table *table));
+
+typedef accgen_status (*ModelReport)(const accgen_model *, const accgen_dataset *, const accgen_options *,
+                                     accgen_table **, accgen_error *);
+
+/* All of a command that takes DATA and MODEL. `exit_code` may be NULL. */
+bool report_on_model(Console *console, ModelReport make, void (*print)(const accgen_table *table),
+                     int (*exit_code)(const accgen_table *table));
+
+/* Before the work: that the page of --html can be written, and is none of the files. */
+bool check_page(const Console *console);
+
+#define HTML_FLAG                                                                                                      \
+    { "--html", "PAGE", .help = "Also writes the report as one web page, with plots." }
 
 #define JSON_FLAG                                                                                                      \
     { "--json", .help = "Prints the same as one JSON object." }

@@ -14,6 +14,8 @@ static bool cross_validate(Console *console, const TrainInputs *inputs) {
     } else if (ok && summary_number(table, "labelled") > 0) {
         printf("Cross Validation Accuracy = %g%%\n", summary_number(table, "accuracy"));
         log_further_scores(console, table, inputs->is_table);
+        if (inputs->is_table && accgen_table_rows(table) > 0)
+            log_recalls(console, table);
     } else if (ok) {
         ok = complain("cross-validation needs labels to judge by: 1, and -1 for an outlier");
     }

@@ -109,6 +109,8 @@ static const Flag MODEL_FLAGS[] = {
     {"--max-vectors", "N", "max_vectors"},
     {"--vectors", "KIND", "vectors", "With weights, saves a linear model as its weights, and no row. Default: rows."},
     {"-v", "FOLDS", .help = "Cross-validates."},
+    {"--group", "COLUMN", "group", .needs_table = true},
+    {"--time", "COLUMN", "time", .needs_table = true},
     {"--metric", "NAME", "metric"},
     {"-t", "TYPE", .help = "The kernel: 0 linear, 1 polynomial, 2 RBF, 3 sigmoid, 4 precomputed. Default: 2.",
      take_kernel},
@@ -151,6 +153,7 @@ static const Flag METHOD_FLAGS[] = {
 static const Flag COMPARE_FLAGS[] = {{"--test", "FILE", .help = "Trains on all of DATA and measures on FILE instead."},
                                      {"--test-labels", "FILE", .help = "Its labels, if it is a .npy file."},
                                      JSON_FLAG,
+                                     HTML_FLAG,
                                      {0}};
 
 static void print_repeats(void) {

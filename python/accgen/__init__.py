@@ -1,8 +1,8 @@
 """Support vector machines that learn from earlier models."""
 
-from ._functions import compare, load
+from ._functions import assess, compare, load
 from ._library import lib
-from ._plots import ComparisonDisplay, DriftDisplay, ExplanationDisplay, TransferCurveDisplay
+from ._plots import AssessmentDisplay, ComparisonDisplay, DriftDisplay, ExplanationDisplay, TransferCurveDisplay
 from ._svc import SVC, NuSVC
 from ._table import Table
 from ._unlabelled import adapt, check, suggest
@@ -12,6 +12,7 @@ __version__: str = lib.accgen_version().decode()
 __all__ = [
     "SVC",
     "SVR",
+    "AssessmentDisplay",
     "ComparisonDisplay",
     "DriftDisplay",
     "ExplanationDisplay",
@@ -21,6 +22,7 @@ __all__ = [
     "Table",
     "TransferCurveDisplay",
     "adapt",
+    "assess",
     "check",
     "compare",
     "load",

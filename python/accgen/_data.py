@@ -45,6 +45,15 @@ class Rows(Handle):
     def weigh(self, weights: Array) -> None:
         call(lib.accgen_dataset_set_weights, self, weights)
 
+    def set_keys(self, **keys: Any) -> None:
+        """`group`, `time` or `by`: None, or a value for each row."""
+        rows = lib.accgen_dataset_rows(self)
+        for name, values in keys.items():
+            if values is not None:
+                if len(values) != rows:
+                    raise ValueError(f"X has {rows} rows, and the values for {name} have {len(values)}")
+                call(lib.accgen_dataset_set_key, self, name.encode(), strings(map(cell_text, np.asarray(values))))
+
     def name_labels(self, classes: Array) -> None:
         """The labels so far are positions in `classes`."""
         call(lib.accgen_dataset_name_labels, self, strings(map(label_text, classes)), len(classes))

@@ -8,14 +8,14 @@ from typing import Any, ClassVar, TypeVar
 import joblib
 import numpy as np
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from ._called import CalledSource, scores_of, with_scores
-from ._data import Array, dense
+from ._data import Array, Rows, dense
 from ._fitted import FittedModel
 from ._frames import Layout, read_table
 from ._inputs import ARRAYS, Inputs, prepare
-from ._library import Handle, Options, call, lib
+from ._library import Options, call, lib
 from ._model import Model
 from ._sources import without_rows
 from ._table import Report, Table
@@ -127,11 +127,13 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
         sample_weight: Any,
         privileged: Any = None,
         round_of: tuple[int, Model | None] | None = None,
+        **keys: Any,
     ) -> None:
         """`round_of` makes it one round of many: the size of the fair sample, and the last round's model."""
         for name in ("_model", "_layout", "_fewest_features"):  # the last two are a loaded model's
             self.__dict__.pop(name, None)
         given = prepare(self, X, y, sample_weight, privileged)
+        given.data.set_keys(**keys)
         options, model = Options(given.options), Model()
         arguments = given.data, *(round_of or ()), given.sources, options, model.out
         converged = options.run(
@@ -145,7 +147,7 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
 
     # ---- Prediction ----
 
-    def _rows(self, X: Any) -> tuple[Handle, int, int]:
+    def _rows(self, X: Any) -> tuple[Rows, int, int]:
         scores = scores_of(self._called, X)
         if self._reads_table:
             return read_table(X, None, lib.accgen_sheet_for_model, self._model, scores), len(X), _BRIEF
@@ -175,19 +177,22 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
         run(lib.accgen_predict, self._model, data, options, *outputs)
         return result
 
-    def _codes_of(self, y: Any) -> Array:
-        """The library's label for each of y."""
-        return np.asarray(y, np.float64)
+    def _set_labels(self, data: Rows, y: Array) -> None:
+        call(lib.accgen_dataset_set_labels, data, y.astype(np.float64))
 
-    def importance(self, X: Any, y: Any = None) -> Table:
-        """Which columns matter: how many predictions change, and with y what is lost, when each is shuffled."""
+    def _labelled_rows(self, X: Any, y: Any) -> Rows:
+        """y may be None."""
         check_is_fitted(self)
         data, rows, _ = self._rows(X)
         if y is not None:
-            codes = self._codes_of(y)
-            if len(codes) != rows:
-                raise ValueError(f"X has {rows} rows, and y has {len(codes)}")
-            call(lib.accgen_dataset_set_labels, data, codes)
+            if len(y) != rows:
+                raise ValueError(f"X has {rows} rows, and y has {len(y)}")
+            self._set_labels(data, column_or_1d(y))
+        return data
+
+    def importance(self, X: Any, y: Any = None) -> Table:
+        """Which columns matter: how many predictions change, and with y what is lost, when each is shuffled."""
+        data = self._labelled_rows(X, y)
         options, report = Options({"threads": self._threads()}), Report()
         options.run(lib.accgen_importance, self._model, data, options, report.out, verbose=bool(self.verbose))
         return report.table()

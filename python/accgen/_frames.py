@@ -124,7 +124,7 @@ class Layout:
     def named(self, role: int) -> list[str]:
         return [name for name, own in zip(self.names, self.roles, strict=True) if own == role]
 
-    def rows(self, X: Any) -> Handle | None:
+    def rows(self, X: Any) -> Rows | None:
         """None if X needs no reading: it has a number for each feature, and a column for each category."""
         if hasattr(X, "columns"):
             return self._of_frame(X)
@@ -139,11 +139,11 @@ class Layout:
         has_nines = self.model.part("never_negative").any() and np.isin(x, [float(code) for code in NINES]).any()
         return bool(self.has_codes or has_nines or np.isnan(x).any())
 
-    def _of_numbers(self, columns: list[Any]) -> Handle:
+    def _of_numbers(self, columns: list[Any]) -> Rows:
         numbers, gaps = iter(columns), [None] * len(columns[0])
         return self._in_order([next(numbers) if role == NUMBER else gaps for role in self.roles])
 
-    def _in_order(self, columns: list[Any]) -> Handle:
+    def _in_order(self, columns: list[Any]) -> Rows:
         names = self.names
         if not any(names):
             names = [f"column {c + 1}" for c in range(len(columns))]
@@ -153,7 +153,7 @@ class Layout:
             raise ValueError(f"X has {len(columns)} columns with no names, and the model's table has {len(self.names)}")
         return _read(self.model, names, columns)
 
-    def _of_frame(self, frame: Any) -> Handle | None:
+    def _of_frame(self, frame: Any) -> Rows | None:
         names, columns = _columns_of(frame)
         by_name = any(self.names) and all(isinstance(name, str) for name in names)
         given = {str(name).lower() for name in names}

@@ -1,12 +1,18 @@
 """The package's functions."""
 
 import numbers
+import os
 import warnings
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
+from ._data import Rows, label_text
+from ._estimator import Estimator
 from ._frames import Layout
 from ._inputs import further_rows, prepare
-from ._library import Options, lib
+from ._library import Options, call, lib
 from ._model import KERNELS, Model, PathLike, feature_count
 from ._sources import Sources
 from ._svc import SVC
@@ -51,6 +57,39 @@ def estimator_for(sources: Any, params: dict[str, Any]) -> Any:
     return kind(sources=sources, **params)
 
 
+def _set_splits(data: Rows, splits: Any) -> None:
+    pairs = list(splits)
+    roles = np.zeros((len(pairs), lib.accgen_dataset_rows(data)), np.uint8)
+    for role, (trained, tested) in zip(roles, pairs, strict=True):
+        role[trained], role[tested] = 1, 2
+    if not pairs:
+        raise ValueError("cv gives no split")
+    call(lib.accgen_dataset_set_splits, data, len(roles), roles)
+
+
+def assess(
+    model: Any, X: Any, y: Any, *, by: Any = None, groups: Any = None, positive: Any = None, threshold: Any = None
+) -> Table:
+    """How good one of accgen's estimators, or a model file, is on these rows. Each figure has its 95% interval.
+
+    `by` has a value for each row, such as its site or date, and gives the figures for each in `parts["by"]`. Intervals
+    allow for `groups`. Of two classes, `positive` is the event, which `threshold` is the least probability of.
+    """
+    estimator = load(model) if isinstance(model, str | os.PathLike) else model
+    if not isinstance(estimator, Estimator):
+        raise TypeError(f"model must be a path or one of accgen's estimators, not a {type(estimator).__name__}")
+    data = estimator._labelled_rows(X, y)
+    data.set_keys(by=by, group=groups)
+    event = None if positive is None else label_text(positive)
+    given = {
+        "positive": event,
+        "threshold": threshold if event is None or threshold is None else f"{event}={threshold}",
+    }
+    options, report = Options({name: value for name, value in given.items() if value is not None}), Report()
+    options.run(lib.accgen_assess, estimator._model, data, options, report.out)
+    return report.table()
+
+
 def compare(
     X: Any,
     y: Any,
@@ -58,21 +97,28 @@ def compare(
     *,
     X_test: Any = None,
     y_test: Any = None,
-    cv: int = 5,
+    cv: Any = 5,
+    groups: Any = None,
+    times: Any = None,
     sample_weight: Any = None,
     **params: Any,
 ) -> Table:
     """Measures every method, the data alone and each source, by repeated cross-validation or on the test rows.
 
     `params` are `SVC`'s, or `SVR`'s if the first source is a regressor.
-    `summary["verdict"]` says whether transfer helps.
+    `cv` is a number of folds, any of scikit-learn's splitters, or a list of splits. No fold splits one of the `groups`,
+    and with `times` each is judged by a model of earlier rows. `summary["verdict"]` says whether transfer helps.
     """
     estimator = estimator_for(sources, params)
     data, loaded, values, _ = prepare(estimator, X, y, sample_weight)
     if estimator.gamma is None and "gamma" not in (estimator.method_params or {}):
         values.pop("gamma", None)
-    if not isinstance(cv, numbers.Integral) or cv < 2:
-        raise ValueError(f"cv must be a number of folds from 2, not {cv!r}")
+    data.set_keys(group=groups, time=times)
+    if not isinstance(cv, str) and (hasattr(cv, "split") or isinstance(cv, Iterable)):
+        _set_splits(data, cv.split(X, y, groups) if hasattr(cv, "split") else cv)
+        cv = 0
+    elif not isinstance(cv, numbers.Integral) or cv < 2:
+        raise ValueError(f"cv must be a splitter, or a number of folds from 2, not {cv!r}")
     test = None if X_test is None and y_test is None else further_rows(estimator, X_test, y_test, data)
     options, report = Options(values), Report()
     options.run(lib.accgen_compare, data, loaded, test, cv, options, report.out, verbose=bool(estimator.verbose))

@@ -45,6 +45,7 @@ _TYPES |= {
     "d": c_double,
     "l": _Listener,
     "D": _Numbers(np.float64),
+    "B": _Numbers(np.uint8),
     "R": _Borrowed(np.float64),
     "N": _Borrowed(np.uintp),
 }
@@ -57,6 +58,7 @@ _SIGNATURES = """
     model_new:ipDDDDppp model_load:isppp model_save:ipspp model_free:-p model_classes:np model_label:dpn
     model_label_name:spd model_feature_name:spn model_column_name:spn  model_term_part:npnsRn
     model_type:sp model_category:spnn model_missing_code:spn export_onnx:ipsipNp export_c:ipssipNp
+    assess:ippppp table_part:ppnp table_to_html:ipspp dataset_set_key:ipspp dataset_set_splits:ipnBp
     export_c_memory:ipiNNp model_blend:ipppp
     dataset_declare_columns:ipnpNpDp dataset_set_labels:ipDp importance:ippppp
     sheet_with_sources:-pp sheet_for_unlabelled:-pp sheet_like_dataset:-pp
@@ -143,6 +145,16 @@ class _Events:
         interrupt, self.interrupt = self.interrupt, None
         if interrupt:
             interrupt()
+
+
+class Output(Handle):
+    """Bytes that the library has written to memory."""
+
+    free = lib.accgen_output_free
+
+    def content(self) -> bytes:
+        size = np.zeros(1, np.uintp)
+        return ctypes.string_at(lib.accgen_output_bytes(self, size), int(size[0]))
 
 
 _LISTS = ("ignore", "categorical", "numeric", "missing")  # options that may be repeated

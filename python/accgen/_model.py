@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from ctypes import c_void_p, string_at
+from ctypes import c_void_p
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from ._data import Array, dense, label_text
-from ._library import Handle, Options, call, decoded, lib, strings
+from ._library import Handle, Options, Output, call, decoded, lib, strings
 
 PathLike = str | os.PathLike[str]
 KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
@@ -108,10 +108,6 @@ class ModelView:
         return columns
 
 
-class _Output(Handle):
-    free = lib.accgen_output_free
-
-
 class Model(Handle, ModelView):
     """Never changes once it is made, so copies share it. A pickle holds its file."""
 
@@ -144,9 +140,9 @@ class Model(Handle, ModelView):
         return self
 
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
-        output, size = _Output(), np.zeros(1, np.uintp)
+        output = Output()
         call(lib.accgen_model_to_bytes, self, None, output.out)
-        return Model, (string_at(lib.accgen_output_bytes(output, size), int(size[0])),)
+        return Model, (output.content(),)
 
     def codes(self) -> Array:
         return np.array([lib.accgen_model_label(self, c) for c in range(lib.accgen_model_classes(self))])

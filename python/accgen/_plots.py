@@ -8,7 +8,7 @@ from sklearn.base import clone, is_regressor
 from sklearn.model_selection import learning_curve
 
 from ._data import Array
-from ._functions import compare
+from ._functions import assess, compare
 from ._svc import SVC
 from ._table import Table
 from ._unlabelled import check
@@ -22,6 +22,58 @@ def _axes(ax: Any, height: float) -> Any:
     import matplotlib.pyplot as plt
 
     return plt.subplots(figsize=(6.4, height), layout="constrained")[1]
+
+
+class AssessmentDisplay:
+    """Each figure that an assessment can plot, side by side: calibration, the ROC curve and the confusion matrix."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    @classmethod
+    def from_estimator(cls, estimator: Any, X: Any, y: Any, **params: Any) -> "AssessmentDisplay":
+        """`params` are those of `accgen.assess`."""
+        return cls(assess(estimator, X, y, **params)).plot()
+
+    def plot(self) -> "AssessmentDisplay":
+        import matplotlib.pyplot as plt
+
+        painters = {"calibration": _paint_calibration, "roc": _paint_roc, "confusion": _paint_confusion}
+        names = [name for name in painters if name in self.table.parts]
+        self.figure_, axes = plt.subplots(
+            1, len(names), figsize=(3.4 * len(names), 3.4), layout="constrained", squeeze=False
+        )
+        self.axes_ = dict(zip(names, axes[0], strict=True))
+        for name, ax in self.axes_.items():
+            painters[name](
+                ax,
+                {
+                    column: np.array([row[column] for row in self.table.parts[name]])
+                    for column in self.table.parts[name][0]
+                },
+            )
+        return self
+
+
+def _paint_calibration(ax: Any, part: dict[str, Array]) -> None:
+    ax.axline((part["expected"][0],) * 2, slope=1, color="0.6", linestyle="--")
+    ax.vlines(part["expected"], part["low"], part["high"])
+    ax.plot(part["expected"], part["observed"], "o")
+    ax.set(xlabel="Expected", ylabel="Observed")
+
+
+def _paint_roc(ax: Any, part: dict[str, Array]) -> None:
+    ax.axline((0, 0), slope=1, color="0.6", linestyle="--")
+    ax.plot(part["false_alarms"], part["sensitivity"])
+    ax.set(xlabel="False alarms, %", ylabel="Events found, %")
+
+
+def _paint_confusion(ax: Any, part: dict[str, Array]) -> None:
+    counts = np.column_stack([part[f"predicted:{name}"] for name in part["class"]])
+    ax.figure.colorbar(ax.imshow(counts, cmap="Blues", vmin=0), ax=ax, label="Rows", shrink=0.7)
+    ax.set_xticks(range(len(counts)), part["class"], parse_math=False)
+    ax.set_yticks(range(len(counts)), part["class"], parse_math=False)
+    ax.set(xlabel="Predicted", ylabel="True")
 
 
 class ComparisonDisplay:
@@ -44,7 +96,8 @@ class ComparisonDisplay:
         ax.axvline(0, color="0.7", linewidth=1, zorder=0)
         names = [row["name"] + (", unchanged" if row["kind"] == "source" else "") for row in rows]
         ax.set_yticks(range(len(rows)), names, parse_math=False)
-        metric = {"balanced": "balanced accuracy", "r2": "R² in percent"}.get(self.table.summary["metric"], "accuracy")
+        metric = self.table.summary["metric"]
+        metric = {"balanced": "balanced accuracy", "r2": "R² in percent"}.get(metric, metric)
         ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"Points of {metric} over the tuned target alone")
         return self
 

@@ -10,9 +10,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from ._data import Array, label_text
+from ._data import Array, Rows, label_text
 from ._estimator import Estimator
 from ._inputs import Inputs
+from ._library import call, lib
 from ._model import Model
 
 Self = TypeVar("Self", bound="Classifier")
@@ -31,11 +32,23 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     break_ties: bool
     class_weight_: Array
 
-    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, privileged: Any = None) -> Self:
-        """Trains on X and y, and on the sources. `privileged` holds further features of each row, for "svmplus"."""
+    def fit(
+        self: Self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        privileged: Any = None,
+        *,
+        groups: Any = None,
+        times: Any = None,
+    ) -> Self:
+        """Trains on X and y, and on the sources. `privileged` holds further features of each row, for "svmplus".
+
+        The folds that tune the model and fit its probabilities split none of the `groups`, and follow the `times`.
+        """
         if self.decision_function_shape not in ("ovr", "ovo"):
             raise ValueError(f"decision_function_shape must be 'ovr' or 'ovo', not {self.decision_function_shape!r}")
-        self._train(X, y, sample_weight, privileged)
+        self._train(X, y, sample_weight, privileged, group=groups, time=times)
         return self
 
     def _adopt(self, model: Model, labels: Array) -> None:
@@ -50,9 +63,20 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         factors = dict(zip(map(label_text, classes), self.class_weight_, strict=True))
         self.class_weight_ = np.array([factors.get(label_text(label), 1.0) for label in self.classes_])
 
-    def _codes_of(self, y: Any) -> Array:
+    def _set_labels(self, data: Rows, y: Array) -> None:
+        """A class that the model lacks counts too. None and NaN are no label."""
+        is_labelled = np.array([label is not None and label == label for label in y.tolist()], bool)
+        labels, positions = np.unique(y[is_labelled], return_inverse=True)
         known = dict(zip(map(label_text, self.classes_), self._order.codes, strict=True))
-        return np.array([known.get(label_text(label), np.nan) for label in y])
+        call(lib.accgen_dataset_set_labels, data, np.resize(positions, len(y)))
+        codes = np.full(len(y), np.nan)
+        if len(labels):
+            data.name_labels(labels)
+            own = data.codes()[np.unique(positions, return_index=True)[1]]
+            codes[is_labelled] = np.array(
+                [known.get(label_text(label), code) for label, code in zip(labels, own, strict=True)]
+            )[positions]
+        call(lib.accgen_dataset_set_labels, data, codes)
 
     def _sigmoids(self, part: str) -> Array:
         check_is_fitted(self)

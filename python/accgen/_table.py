@@ -1,11 +1,14 @@
-"""What explain and compare return."""
+"""What the reports return."""
 
 import html
 import math
+import os
 from collections.abc import Iterable
+from ctypes import byref, c_char_p
+from pathlib import Path
 from typing import Any
 
-from ._library import Handle, call, decoded, lib
+from ._library import Handle, Output, call, decoded, lib
 
 Row = dict[str, Any]
 
@@ -17,11 +20,22 @@ def _cell(value: object) -> str:
 
 
 class Table(list[Row]):
-    """A list of rows, which `pandas.DataFrame` takes as it is. `summary` holds what concerns the whole report."""
+    """A list of rows, which `pandas.DataFrame` takes as it is. `summary` holds what concerns the whole report.
+
+    `parts` holds any further tables by name, such as an assessment's "confusion".
+    """
 
     def __init__(self, rows: Iterable[Row] = (), summary: Row | None = None) -> None:
         super().__init__(rows)
         self.summary = summary or {}
+        self.parts: dict[str, Table] = {}
+        self._page = b""
+
+    def save_html(self, path: str | os.PathLike[str]) -> None:
+        """Writes what `assess`, `compare` or `check` gave as one web page, with plots."""
+        if not self._page:
+            raise ValueError("only what assess, compare and check give can become a page")
+        Path(path).write_bytes(self._page)
 
     def _cells(self) -> list[list[str]]:
         columns = [name for name in (self[0] if self else ()) if any(_cell(row[name]) != "-" for row in self)]
@@ -65,7 +79,14 @@ class Report(Handle):
     free = lib.accgen_table_free
 
     def table(self) -> Table:
-        return Table(_rows(self), _rows(lib.accgen_table_summary(self))[0])
+        table, name = Table(_rows(self), _rows(lib.accgen_table_summary(self))[0]), c_char_p()
+        while part := lib.accgen_table_part(self, len(table.parts), byref(name)):
+            table.parts[decoded(name.value or b"")] = Table(_rows(part))
+        if "report" in table.summary:
+            page = Output()
+            call(lib.accgen_table_to_html, self, None, page.out)
+            table._page = page.content()
+        return table
 
 
 def explanation(model: object) -> Table:

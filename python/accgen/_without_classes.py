@@ -20,9 +20,11 @@ class OneFunction(Estimator):
 
 
 class Regressor(RegressorMixin, OneFunction):  # type: ignore[misc]
-    def fit(self: AnyRegressor, X: Any, y: Any, sample_weight: Any = None) -> AnyRegressor:
-        """Trains on X and y, and on the sources."""
-        self._train(X, y, sample_weight)
+    def fit(
+        self: AnyRegressor, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None
+    ) -> AnyRegressor:
+        """Trains on X and y, and on the sources. Folds for tuning split none of the `groups`, and follow `times`."""
+        self._train(X, y, sample_weight, group=groups, time=times)
         return self
 
     def predict(self, X: Any) -> Array:

@@ -3,6 +3,7 @@
 #include "base/dense.h"
 #include "data/classes.h"
 #include "io/data_file.h"
+#include "table/keys.h"
 #include "table/table_parser.h"
 
 #include <math.h>
@@ -101,6 +102,41 @@ accgen_status accgen_dataset_set_labels(accgen_dataset *data, const double *labe
             data->labels = copy;
             if (data->cells)
                 ((TableParser *)data->cells)->labels_were_replaced = true;
+            arena_adopt(&data->arena, &arena);
+        }
+    }
+    arena_free(&arena);
+    return run_end(&run);
+}
+
+accgen_status accgen_dataset_set_key(accgen_dataset *data, const char *key, const char *const *texts,
+                                     accgen_error *error) {
+    Run run;
+    Arena arena = {0};
+    bool ok = call_begin(&run, NULL, error) && call_has(&run, data, "data") && call_has(&run, key, "key") &&
+              call_has(&run, (const void *)texts, "texts");
+    size_t kind = 0;
+    while (ok && kind < N_KEYS && strcmp(KEY_NAMES[kind], key) != 0)
+        kind++;
+    ok = ok &&
+         (kind < N_KEYS || RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "the key must be group, time or by, not '%.60s'", key));
+    for (size_t r = 0; ok && r < data->count; r++)
+        ok = call_has(&run, texts[r], "a text");
+    if (ok && key_of_texts(&run, &arena, (KeyKind)kind, texts, data))
+        arena_adopt(&data->arena, &arena);
+    arena_free(&arena);
+    return run_end(&run);
+}
+
+accgen_status accgen_dataset_set_splits(accgen_dataset *data, size_t count, const unsigned char *roles,
+                                        accgen_error *error) {
+    Run run;
+    Arena arena = {0};
+    if (call_begin(&run, NULL, error) && call_has(&run, data, "data") && call_has(&run, roles, "roles")) {
+        const unsigned char *copy = arena_copy(&arena, roles, count, data->count);
+        if (run_granted(&run, &arena)) {
+            data->splits = copy;
+            data->n_splits = count;
             arena_adopt(&data->arena, &arena);
         }
     }

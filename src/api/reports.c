@@ -1,6 +1,7 @@
 /* The public calls that make and read tables. */
 #include "report/reports.h"
 #include "api/options.h"
+#include "page/pages.h"
 #include "report/scores.h"
 
 accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accgen_error *error) {
@@ -24,6 +25,15 @@ accgen_status accgen_check(const accgen_model *model, const accgen_dataset *data
     Run run;
     bool ok = call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data");
     *out = ok ? check_drift(&run, model, data, settings_of(options).seed) : NULL;
+    return run_end(&run);
+}
+
+accgen_status accgen_assess(const accgen_model *model, const accgen_dataset *data, const accgen_options *options,
+                            accgen_table **out, accgen_error *error) {
+    Run run;
+    Settings settings = settings_of(options);
+    bool ok = call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data");
+    *out = ok ? assess_model(&run, model, data, &settings) : NULL;
     return run_end(&run);
 }
 
@@ -99,6 +109,26 @@ double accgen_table_number(const accgen_table *table, size_t row, const char *co
 
 const accgen_table *accgen_table_summary(const accgen_table *table) {
     return table->summary;
+}
+
+const accgen_table *accgen_table_part(const accgen_table *table, size_t index, const char **name) {
+    do
+        table = table->next_part;
+    while (table && index-- > 0);
+    if (table && name)
+        *name = table->name;
+    return table;
+}
+
+accgen_status accgen_table_to_html(const accgen_table *table, const char *subject, accgen_output **out,
+                                   accgen_error *error) {
+    Run run;
+    *out = call_begin(&run, NULL, error) && call_has(&run, table, "table") ? output_in_memory(&run) : NULL;
+    if (*out && !write_page(&run, table, subject ? subject : "", *out)) {
+        output_free(*out);
+        *out = NULL;
+    }
+    return run_end(&run);
 }
 
 void accgen_table_free(accgen_table *table) {

@@ -52,6 +52,10 @@ typedef enum {
     OPTION_MAX_VECTORS,
     OPTION_NUMERIC,
     OPTION_CASE,
+    OPTION_GROUP,
+    OPTION_TIME,
+    OPTION_BY,
+    OPTION_POSITIVE,
     OPTION_COUNT
 } Option;
 
@@ -126,6 +130,7 @@ typedef struct {
     const char *source, *source_weights;           /* or NULL */
     double own[MOST_METHODS][OWN_OPTIONS];         /* the options that methods declare; NaN unless given */
     const char *encoding, *label, *id, *threshold; /* or NULL */
+    const char *group, *time, *by, *positive;      /* or NULL */
     int header, decimal, letter_case;
     TextList ignored, numeric, categorical, missing, relabelled;
     size_t repeats, threads, seed;

@@ -13,6 +13,9 @@ bool dataset_subset(Run *run, Arena *arena, const Dataset *data, const size_t *p
     subset->count = count;
     subset->ids = NULL;
     subset->cells = NULL;
+    subset->n_splits = 0;
+    for (size_t kind = 0; kind < N_KEYS; kind++)
+        subset->keys[kind].of_row = arena_pick(arena, data->keys[kind].of_row, picks, count, sizeof(size_t));
     subset->rows = rows_pick(arena, data->rows, picks, count);
     subset->privileged = rows_pick(arena, data->privileged, picks, count);
     subset->places = arena_buffer(arena, count, sizeof(size_t));

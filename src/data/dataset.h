@@ -8,6 +8,15 @@
 
 #define MAX_ROWS ((size_t)INT32_MAX)
 
+/* A column that is no feature, but sorts the rows: into groups that no fold may split, by time, or for a report. */
+typedef enum { KEY_GROUP, KEY_TIME, KEY_BY, N_KEYS } KeyKind;
+
+typedef struct {
+    const size_t *of_row; /* NULL if there is no such key; else each row's value, counted in their order */
+    size_t count;
+    const char **names; /* per value */
+} Key;
+
 struct accgen_dataset {
     Arena arena;
     size_t count;
@@ -22,6 +31,9 @@ struct accgen_dataset {
     size_t *places;      /* each row's line in the file, or its number in the array; NULL for its own number */
     const char **ids;    /* or NULL: per row, its cell in the column that the option `id` names */
     const char *id_heading;
+    Key keys[N_KEYS];
+    size_t n_splits;             /* that the caller has made */
+    const unsigned char *splits; /* per split and row: an accgen_split_role */
     Names names;
     bool names_give_order;     /* of the classes */
     const Schema *schema;      /* or NULL */

@@ -30,6 +30,7 @@ typedef struct {
     Category *categories; /* rising, by strcmp */
     size_t n_categories;
     ScoreKind score;
+    double gap_share;       /* of its rows, if the schema knows that */
     bool is_never_negative; /* so -9, -99, -999 and -9999 mark gaps */
     bool ignores_case;      /* of its categories or labels */
     size_t first;           /* its first feature, counted from 0 */
@@ -49,6 +50,7 @@ typedef struct {
     size_t n_given; /* the others came from sources, and a file may lack them */
     Rule *rules;
     size_t n_rules;
+    bool knows_gaps;
     /* From schema_finish: */
     size_t n_features;
     const Field **by_name;

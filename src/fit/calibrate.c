@@ -32,24 +32,42 @@ static Sample take_sample(Arena *arena, const Solved *solved, bool own) {
     return sample;
 }
 
+static void keep_held_out(const size_t *fold_of, Sample *sample) {
+    size_t n_first = 0, kept = 0;
+    for (size_t i = 0; i < sample->starts[2]; i++) {
+        if (fold_of[sample->variables[i]] < CALIBRATION_FOLDS) {
+            n_first += i < sample->starts[1];
+            sample->variables[kept] = sample->variables[i];
+            sample->decisions[kept++] = sample->decisions[i];
+        }
+    }
+    sample->starts[1] = n_first;
+    sample->starts[2] = kept;
+}
+
 static bool hold_out(Run *run, Arena *arena, const Solved *solved, uint64_t seed, Sample *sample) {
     const Pair *pair = solved->pair;
     size_t *fold_of = arena_buffer(arena, pair->count, sizeof *fold_of);
+    size_t *origins = arena_buffer(arena, pair->count, sizeof *origins);
     double *bound = arena_buffer(arena, pair->count, sizeof *bound);
     Solution solution = {.beta = arena_buffer(arena, pair->count, sizeof(double))};
     solution.decisions = arena_buffer(arena, pair->count, sizeof(double));
     if (!run_granted(run, arena))
         return false;
-    for (size_t i = 0; i < pair->count; i++)
-        fold_of[i] = CALIBRATION_FOLDS; /* none, for a carried row */
+    for (size_t i = 0; i < pair->count; i++) {
+        fold_of[i] = NEVER_HELD_OUT; /* for a carried row */
+        origins[i] = solved->plan->origins[pair_row(solved->plan, pair, i)];
+    }
     Random random =
         random_stream(seed, STREAM_PLATT, pair_index(solved->plan->classes.count, pair->first, pair->second));
-    folds_deal(&random, sample->starts, 2, sample->variables, CALIBRATION_FOLDS, fold_of);
+    bool looks_forward =
+        folds_deal(arena, &random, (Dealt){sample->starts, 2, sample->variables, solved->plan->keys, origins},
+                   CALIBRATION_FOLDS, fold_of);
     Problem problem = *solved->problem;
     problem.bound = bound;
     for (size_t fold = 0; fold < CALIBRATION_FOLDS; fold++) {
         for (size_t i = 0; i < pair->count; i++) {
-            bound[i] = fold_of[i] == fold ? 0 : pair->bound[i];
+            bound[i] = fold_trains_on(looks_forward, fold_of[i], fold) ? pair->bound[i] : 0;
             solution.beta[i] = solved->solution->beta[i];
         }
         dual_start(solved->plan, pair, bound, solution.beta);
@@ -60,7 +78,8 @@ static bool hold_out(Run *run, Arena *arena, const Solved *solved, uint64_t seed
             if (fold_of[sample->variables[i]] == fold)
                 sample->decisions[i] = solution.decisions[sample->variables[i]];
     }
-    return true;
+    keep_held_out(fold_of, sample);
+    return run_granted(run, arena);
 }
 
 static bool rises(Sigmoid sigmoid) {

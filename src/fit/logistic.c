@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_STEPS = 60, MOST_HALVINGS = 30, MOST_LEVERAGES = 400 };
+enum { MOST_STEPS = 60, MOST_HALVINGS = 30, MOST_LEVERAGES = 400, MOST_GROUPS = 1000 };
 enum { CURVATURES, MISSES, CHANGES, N_BY_ROW };
 enum { PRECISIONS, GRADIENT, STEP, THETA, N_BY_WEIGHT };
 
@@ -121,5 +121,38 @@ void logistic_leave_out(const Logistic *logistic, double *values) {
         double variance = i % stride ? leverages / total : values[i];
         values[i] =
             logistic->values[i] - logistic->by_row.at[MISSES][i] * variance / fmax(0.02, 1 - curvatures[i] * variance);
+    }
+}
+
+/* One Newton step without these rows, along the direction in which they pull. It is exact for copies of one row. */
+static void leave_group_out(const Logistic *logistic, const Ranked *rows, size_t count, double *values) {
+    double *pull = logistic->by_weight.at[GRADIENT], *step = logistic->by_weight.at[STEP], own = 0;
+    memset(pull, 0, logistic->x.width * sizeof *pull);
+    for (const Ranked *row = rows; row < rows + count; row++)
+        for (size_t j = 0; j < logistic->x.width; j++)
+            pull[j] += logistic->by_row.at[MISSES][row->index] * logistic->x.at[row->index][j];
+    lines_forward(&logistic->factor, pull, step);
+    double whole = lines_dot(&logistic->by_weight, STEP, step) + 1e-300;
+    lines_backward(&logistic->factor, step);
+    for (const Ranked *row = rows; row < rows + count; row++) {
+        values[row->index] = lines_dot(&logistic->x, row->index, step);
+        own += logistic->gram_curvatures[row->index] * values[row->index] * values[row->index];
+    }
+    for (const Ranked *row = rows; row < rows + count; row++)
+        values[row->index] = logistic->values[row->index] - values[row->index] / fmax(0.02, 1 - own / whole);
+}
+
+void logistic_leave_groups_out(const Logistic *logistic, const Ranked *by_group, double *values) {
+    size_t count = logistic->x.count, n_groups = 0;
+    measure_rows(logistic);
+    for (size_t i = 0; i < count; i++) {
+        n_groups += i == 0 || by_group[i].key != by_group[i - 1].key;
+        values[i] = NAN;
+    }
+    for (size_t first = 0, end = 0, group = 0; first < count; first = end, group++) {
+        while (end < count && by_group[end].key == by_group[first].key)
+            end++;
+        if (group % divide_up(n_groups, MOST_GROUPS) == 0)
+            leave_group_out(logistic, by_group + first, end - first, values);
     }
 }

@@ -3,6 +3,7 @@
 #ifndef ACCGEN_FIT_LOGISTIC_H
 #define ACCGEN_FIT_LOGISTIC_H
 
+#include "base/ranking.h"
 #include "kernel/lines.h"
 
 #include <math.h>
@@ -28,6 +29,10 @@ bool logistic_fit(Logistic *logistic, const double *means, const double *varianc
 
 /* After a fit: about what each row's log odds would be without that row. */
 void logistic_leave_out(const Logistic *logistic, double *values);
+
+/* The same without the row's whole group. `by_group` has the rows, with their groups as keys, in the order of those. Of
+ * very many groups only some are left out, and the others get NaN. */
+void logistic_leave_groups_out(const Logistic *logistic, const Ranked *by_group, double *values);
 
 static inline double logistic_function(double log_odds) {
     return 1 / (1 + exp(-log_odds));

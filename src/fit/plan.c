@@ -45,6 +45,7 @@ bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *sett
         plan->source_of[i] = OWN_ROW;
     }
     plan->origins = order;
+    plan->keys = arena_copy(arena, data->keys, N_KEYS, sizeof(Key));
     plan->targets =
         type_is_regression(settings->type) ? arena_pick(arena, data->labels, order, plan->count, sizeof(double)) : NULL;
     plan->n_own_classes = plan->classes.count;
@@ -205,4 +206,25 @@ bool plan_keeps_from(const Plan *plan, size_t source) {
         if (plan->provenance.sources[source].gave[c] > 0)
             return true;
     return false;
+}
+
+double *plan_independence(Arena *arena, const Plan *plan) {
+    size_t n_groups = plan->keys[KEY_GROUP].count;
+    double *sizes = arena_array(arena, 2 * n_groups, sizeof *sizes), *in_class = sizes + n_groups;
+    double *parts = arena_buffer(arena, plan->count, sizeof *parts), pairs = 0, alike = 0, chance = 0;
+    if (arena->failed)
+        return NULL;
+    for (size_t c = 0; c < plan->classes.count; c++) {
+        for (size_t row = plan->classes.starts[c]; row < plan->classes.starts[c + 1]; row++) {
+            pairs += sizes[plan_group(plan, row)]++;
+            alike += in_class[plan_group(plan, row)]++;
+        }
+        for (size_t row = plan->classes.starts[c]; row < plan->classes.starts[c + 1]; row++)
+            in_class[plan_group(plan, row)] = 0;
+        chance += pow((double)class_size(&plan->classes, c) / (double)plan->count, 2);
+    }
+    double correlation = pairs > 0 && chance < 1 ? fmax(0, (alike / pairs - chance) / (1 - chance)) : 0;
+    for (size_t row = 0; row < plan->count; row++)
+        parts[row] = 1 - correlation + correlation / sizes[plan_group(plan, row)];
+    return parts;
 }

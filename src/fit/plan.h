@@ -45,6 +45,7 @@ struct Plan {
     double *targets;   /* per row, in a regression: what is left to learn of its value */
     size_t *source_of; /* per row: the source that it was carried from, or OWN_ROW */
     size_t *origins;   /* per row: its number in the data, or SIZE_MAX */
+    const Key *keys;   /* the data's, by those numbers; or NULL */
     Scaling scaling;
     const Row *scaled;
     Kernel kernel;
@@ -123,6 +124,14 @@ static inline const Row *plan_scale_rows(Run *run, Arena *arena, const Plan *pla
     return scaling_apply(run, arena, &plan->scaling, kernel_is_radial(plan->kernel.kind), rows, count);
 }
 
+static inline bool plan_has_groups(const Plan *plan) {
+    return plan->keys && plan->keys[KEY_GROUP].of_row;
+}
+
+static inline size_t plan_group(const Plan *plan, size_t row) {
+    return plan->keys[KEY_GROUP].of_row[plan->origins[row]];
+}
+
 /* A pair's classes and sizes alone. */
 static inline Pair plan_pair(const Plan *plan, size_t first, size_t second) {
     size_t n_first = class_size(&plan->classes, first);
@@ -141,5 +150,9 @@ static inline size_t pair_entry(const Plan *plan, const Pair *pair, size_t varia
     return coefficient_index(plan->classes.count, pair_row(plan, pair, variable), is_first ? pair->first : pair->second,
                              is_first ? pair->second : pair->first);
 }
+
+/* Per row of a plan of the data's own: how much of a row it counts for. Where the rows of a group share their class
+ * with the correlation r, that is 1 - r + r / (the group's size). NULL on failure. */
+double *plan_independence(Arena *arena, const Plan *plan);
 
 #endif

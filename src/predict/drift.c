@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* With many rows any difference is significant. These are the least that matter. */
-static const double LEAST_AUC = 0.6, LEAST_SHIFT = 0.1;
+static const double LEAST_AUC = 0.6, LEAST_SHIFT = 0.1, NEXT_TO_NONE = 0.02;
 /* Vectors are only roughly like the rows near the boundary. */
 static const double LEAST_AUC_OF_VECTORS = 0.75, LEAST_SHIFT_OF_VECTORS = 0.35, PLAINLY_FAR = 3;
 
@@ -48,6 +48,8 @@ static ColumnDrift test_column(const ColumnProfile *old, size_t n_old, const Col
         double before = (double)old->above[cut], after = (double)now->above[cut];
         column.shift = fmax(column.shift, fabs(after / (double)n_now - before / (double)n_old));
         column.p_value = fmin(column.p_value, p_of_shares(before, (double)n_old, after, (double)n_now));
+        if (fmin(after, (double)n_now - after) <= NEXT_TO_NONE * (double)n_now)
+            column.vacated = fmax(column.vacated, fabs(before / (double)n_old - round(after / (double)n_now)));
     }
     return column;
 }
@@ -83,6 +85,7 @@ static ColumnDrift *test_columns(Arena *arena, const Profile *profile, const Row
             *column = test_new_column(profile->n_rows, moments[slot].nonzeros, count);
         column->index = present.indices[slot];
         column->mean = moments[slot].mean;
+        column->spread = sqrt(moments[slot].squares / (double)count);
     }
     return columns;
 }
@@ -150,7 +153,7 @@ static double share_beyond(const double *distances, size_t count, double limit) 
 bool drift_measure(Run *run, Arena *arena, const Model *model, const Row *rows, size_t count, double significance,
                    Drift *drift) {
     Profile profile = model->profile;
-    *drift = (Drift){profile.n_rows == 0, NAN, NAN, NAN};
+    *drift = (Drift){profile.n_rows == 0, NAN, NAN, NAN, NAN};
     double *distances = arena_array(arena, count, sizeof *distances);
     if (!run_granted(run, arena) || (drift->from_vectors && !reference_measure(run, arena, model, model->terms->vectors,
                                                                                model->terms->count, &profile)))
@@ -159,6 +162,7 @@ bool drift_measure(Run *run, Arena *arena, const Model *model, const Row *rows, 
         if (!reference_distances(run, model, rows, count, distances))
             return false;
         drift->far_share = share_beyond(distances, count, reference_far(&profile));
+        drift->remote_share = share_beyond(distances, count, PLAINLY_FAR * reference_far(&profile));
     }
     if (drift->from_vectors) {
         drift->is_farther =

@@ -9,14 +9,16 @@ typedef struct {
     double shift;   /* the greatest difference, over the cuts, between the shares of rows above */
     double p_value; /* corrected for the number of tests */
     bool has_moved;
-    double mean_before, spread_before, mean;
+    double mean_before, spread_before, mean, spread;
+    double vacated; /* the share of the old rows that lay past a cut which next to no new row passes */
 } ColumnDrift;
 
 typedef struct {
-    bool from_vectors; /* the model has no profile, so its vectors stood in for its rows */
-    double auc;        /* the chance that a new row is farther from the vectors than an old one; or NaN */
-    double p_value;    /* of that */
-    double far_share;  /* of rows farther than any in the profile; or NaN */
+    bool from_vectors;   /* the model has no profile, so its vectors stood in for its rows */
+    double auc;          /* the chance that a new row is farther from the vectors than an old one; or NaN */
+    double p_value;      /* of that */
+    double far_share;    /* of rows farther than any in the profile; or NaN */
+    double remote_share; /* of rows several times as far as any; or NaN */
     size_t n_columns, n_moved;
     ColumnDrift *columns; /* those that moved most come first */
     bool is_farther, has_drifted;

@@ -4,6 +4,24 @@
 
 #include <math.h>
 
+double brier_of_row(const double *probabilities, const int32_t *labels, size_t n_classes, double truth) {
+    double of_truth = 0, squares = 0;
+    for (size_t c = 0; c < n_classes; c++) {
+        of_truth += labels[c] == truth ? probabilities[c] : 0;
+        squares += labels[c] == truth ? 0 : probabilities[c] * probabilities[c];
+    }
+    return (squares + pow(1 - of_truth, 2)) / 2;
+}
+
+bool forecasts_put(Run *run, Forecasts *forecasts, Forecast forecast) {
+    forecasts->items =
+        arena_grow(&forecasts->arena, forecasts->items, &forecasts->room, forecasts->count + 1, sizeof forecast);
+    if (!run_granted(run, &forecasts->arena))
+        return false;
+    forecasts->items[forecasts->count++] = forecast;
+    return true;
+}
+
 bool forecasts_add(Run *run, Forecasts *forecasts, const Model *model, const Dataset *data,
                    const double *probabilities) {
     forecasts->is_void |= model->n_classes > 2;
@@ -16,13 +34,11 @@ bool forecasts_add(Run *run, Forecasts *forecasts, const Model *model, const Dat
     for (size_t r = 0; !forecasts->is_void && r < data->count; r++) {
         if (data->labels[r] != model->labels[0] && data->labels[r] != model->labels[1])
             continue;
-        forecasts->items =
-            arena_grow(&forecasts->arena, forecasts->items, &forecasts->room, forecasts->count + 1, sizeof(Forecast));
-        if (!run_granted(run, &forecasts->arena))
+        if (!forecasts_put(run, forecasts,
+                           (Forecast){probabilities[2 * r + column],
+                                      forecasts->is_weighted ? dataset_weight(data, r) : 1,
+                                      data->labels[r] == forecasts->label}))
             return false;
-        forecasts->items[forecasts->count++] =
-            (Forecast){probabilities[2 * r + column], forecasts->is_weighted ? dataset_weight(data, r) : 1,
-                       data->labels[r] == forecasts->label};
     }
     return true;
 }

@@ -20,6 +20,11 @@ typedef struct {
     size_t count, room;
 } Forecasts;
 
+/* Half of the squared errors over all classes, which for two is the squared error of either. */
+double brier_of_row(const double *probabilities, const int32_t *labels, size_t n_classes, double truth);
+
+bool forecasts_put(Run *run, Forecasts *forecasts, Forecast forecast);
+
 /* `probabilities` are the model's for the data. Rows whose label it does not know are passed over. */
 bool forecasts_add(Run *run, Forecasts *forecasts, const Model *model, const Dataset *data,
                    const double *probabilities);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static size_t class_that_sorts_last(const Model *model) {
+size_t class_that_sorts_last(const Model *model) {
     Spelling first = spell(&model->names, model->labels[0]), second = spell(&model->names, model->labels[1]);
     double a, b;
     return text_is_number(first.text, &a) && text_is_number(second.text, &b) ? b > a

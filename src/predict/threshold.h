@@ -8,4 +8,7 @@
  * probability is P or more. */
 bool predict_by_threshold(Run *run, const Model *model, const Dataset *data, const char *rule, Predictions out);
 
+/* Of two. */
+size_t class_that_sorts_last(const Model *model);
+
 #endif

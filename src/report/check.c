@@ -3,13 +3,14 @@
 #include "model/reference.h"
 #include "predict/drift.h"
 #include "predict/predict.h"
+#include "report/outside.h"
 #include "report/reports.h"
 
 #include <math.h>
 #include <stdio.h>
 
 enum { LEAST_ROWS = 10, MOST_ROWS = 10000, MOST_LISTED = 20 };
-static const double SIGNIFICANCE = 0.005;
+static const double SIGNIFICANCE = 0.005, LEAST_FURTHER_SHIFT = 0.1;
 
 /* A table's name for a feature, with its category; or else its index. */
 static Spelling feature_title(const Schema *schema, int32_t index) {
@@ -39,31 +40,122 @@ static void put_column(Report *report, size_t row, const Schema *schema, const C
     report_put_number(report, row, "mean", column->mean);
 }
 
-static void put_verdict(Report *summary, const Schema *schema, const Drift *drift) {
-    char columns[300] = "";
-    const ColumnDrift *first = drift->columns;
-    while (drift->n_moved > 0 && !first->has_moved)
+static Spelling change_title(const Schema *schema, const CellChange *change) {
+    Spelling title;
+    const Field *field = change->field;
+    int length = *field->name ? snprintf(title.text, sizeof title.text, "%.200s", field->name)
+                              : snprintf(title.text, sizeof title.text, "column %td", field - schema->fields + 1);
+    snprintf(title.text + length, sizeof title.text - (size_t)length, change->is_of_gaps ? " (gaps)" : " (unseen)");
+    return title;
+}
+
+/* Gaps and unseen categories move a column's features, which are then not to blame. */
+static bool is_explained(const Outside *outside, const ColumnDrift *column) {
+    for (const CellChange *change = outside->changes; change < outside->changes + outside->n_changes; change++)
+        if ((size_t)column->index - 1 - change->field->first < field_width(change->field) &&
+            column->shift < fabs(change->now - change->before) + LEAST_FURTHER_SHIFT)
+            return true;
+    return false;
+}
+
+static Report *list_columns(Run *run, const Schema *schema, const Outside *outside, Drift *drift) {
+    size_t kept = 0;
+    drift->n_moved = 0;
+    for (size_t c = 0; c < drift->n_columns; c++) {
+        if (!is_explained(outside, &drift->columns[c])) {
+            drift->n_moved += drift->columns[c].has_moved;
+            drift->columns[kept++] = drift->columns[c];
+        }
+    }
+    drift->n_columns = kept;
+    Report *report = report_new(run, smaller_size(outside->n_changes + kept, MOST_LISTED));
+    if (!report)
+        return NULL;
+    put_column(report, report->n_rows, NULL, &(ColumnDrift){0}); /* past the end: the columns alone */
+    for (size_t row = 0; row < report->n_rows && row < outside->n_changes; row++) {
+        const CellChange *change = &outside->changes[row];
+        put_column(report, row, NULL,
+                   &(ColumnDrift){0, fabs(change->now - change->before), NAN, true, change->before, NAN, change->now});
+        report_put_text(report, row, "column", "%s", change_title(schema, change).text);
+    }
+    for (size_t row = outside->n_changes; row < report->n_rows; row++)
+        put_column(report, row, schema, &drift->columns[row - outside->n_changes]);
+    return report;
+}
+
+static Spelling describe_cause(const Schema *schema, const Outside *outside) {
+    Spelling cause = {"its rows lie farther from what the model has seen than the training rows did"};
+    const CellChange *change = outside->changes;
+    while (outside->has_new_cells && !change->is_outside)
+        change++;
+    if (outside->has_new_cells)
+        snprintf(cause.text, sizeof cause.text, "%.0f%% of its rows have %s in %.200s, against %.0f%% in training",
+                 100 * change->now, change->is_of_gaps ? "a gap" : "a category that the model has not seen",
+                 *change->field->name ? change->field->name : "a column", 100 * change->before);
+    else if (outside->has_extremes || outside->is_beyond)
+        snprintf(cause.text, sizeof cause.text,
+                 "in %.0f%% of its rows, %.200s is %s the values that the model has seen",
+                 100 * (outside->is_beyond ? outside->beyond_share : outside->extreme_share),
+                 feature_title(schema, outside->is_beyond ? outside->beyond_index : outside->extreme_index).text,
+                 outside->is_beyond ? "outside" : "far outside");
+    else if (!outside->is_far)
+        snprintf(cause.text, sizeof cause.text, "its rows are not just a part of those that the model has seen");
+    return cause;
+}
+
+static void put_verdict(const Report *report, const Schema *schema, const Drift *drift, const Outside *outside) {
+    Report *summary = report->summary;
+    size_t n_moved = drift->n_moved + outside->n_changes, first = 0;
+    while (first + 1 < report->n_rows && report_cell(report, first, "moved").number != 1)
         first++;
-    if (drift->n_moved > 0)
-        snprintf(columns, sizeof columns, drift->n_moved > 1 ? "%.200s and %zu more have moved" : "%.200s has moved",
-                 feature_title(schema, first->index).text, drift->n_moved - 1);
+    char columns[300] = "";
+    if (n_moved > 0)
+        snprintf(columns, sizeof columns, n_moved > 1 ? "%.200s and %zu more have moved" : "%.200s has moved",
+                 report_cell(report, first, "column").text, n_moved - 1);
     const char *caveat =
         drift->from_vectors ? " The model has only its vectors to go by, so this test is weaker than usual." : "";
-    if (drift->has_drifted)
-        report_put_text(summary, 0, "verdict", "The data has drifted: %s%s%s.%s",
-                        drift->is_farther ? "its rows lie farther from the model's vectors than the training rows did"
-                                          : "",
-                        drift->is_farther && *columns ? ", and " : "", columns, caveat);
+    report_put_number(summary, 0, "drifted", is_outside(outside));
+    report_put_number(summary, 0, "differs", is_outside(outside) || drift->is_farther || n_moved > 0);
+    report_put_number(summary, 0, "columns_moved", (double)n_moved);
+    if (is_outside(outside))
+        report_put_text(summary, 0, "verdict", "The data has drifted: %s%s%s.%s", describe_cause(schema, outside).text,
+                        n_moved ? ", and " : "", columns, caveat);
+    else if (drift->is_farther || n_moved > 0)
+        report_put_text(summary, 0, "verdict",
+                        "These rows show no drift. They differ from the training rows as a whole%s%s, but are a part "
+                        "of what the model knows, as one season is.",
+                        n_moved ? ", since " : "", columns);
     else
         report_put_text(summary, 0, "verdict",
                         "These rows show no drift, though only labels can show that the model is still right.%s",
                         caveat);
 }
 
-static void put_class_shares(Run *run, Arena *arena, Report *summary, const Model *model, const Dataset *data) {
-    double *labels = arena_buffer(arena, data->count, sizeof *labels);
-    if (!run_granted(run, arena) || !model_predict(run, model, data, (Predictions){labels}, 0.8))
+/* The mean probability of the class that each row gets. */
+static void put_expectation(Run *run, Arena *arena, Report *summary, const Model *model, const Dataset *data,
+                            const double *labels) {
+    double *probabilities = arena_buffer(arena, data->count, model->n_classes * sizeof *probabilities), right = 0;
+    if (!run_granted(run, arena) ||
+        !model_predict(run, model, data, (Predictions){.probabilities = probabilities}, 0.4))
         return;
+    for (size_t r = 0; r < data->count; r++)
+        right +=
+            probabilities[r * model->n_classes + class_with_label(model->labels, model->n_classes, (int32_t)labels[r])];
+    report_put_number(summary, 0, "expected_accuracy", 100 * right / (double)data->count);
+    report_put_text(
+        summary, 0, "expectation",
+        "The model expects to be right on %.0f%% of these rows. That assumes that its probabilities still hold%s.",
+        100 * right / (double)data->count,
+        report_cell(summary, 0, "drifted").number == 1 ? ", which is doubtful on rows that have drifted"
+                                                       : ": that the same readings still mean the same");
+}
+
+static void put_predictions(Run *run, Arena *arena, Report *summary, const Model *model, const Dataset *data) {
+    double *labels = arena_buffer(arena, data->count, sizeof *labels);
+    if (!run_granted(run, arena) || !model_predict(run, model, data, (Predictions){labels}, 0.4))
+        return;
+    if (model->sigmoid_a)
+        put_expectation(run, arena, summary, model, data, labels);
     report_put_number(summary, 0, "classes", (double)model->n_classes);
     for (size_t c = 0; c < model->n_classes; c++) {
         double rows = 0;
@@ -75,29 +167,30 @@ static void put_class_shares(Run *run, Arena *arena, Report *summary, const Mode
     }
 }
 
-static Report *report_drift(Run *run, Arena *arena, const Model *model, const Dataset *data) {
+static Report *report_drift(Run *run, Arena *arena, const Model *model, const Dataset *data, const Schema *read) {
     Drift drift;
-    if (!drift_measure(run, arena, model, data->rows, data->count, SIGNIFICANCE, &drift))
-        return NULL;
-    Report *report = report_new(run, smaller_size(drift.n_columns, MOST_LISTED));
-    if (!report)
+    Outside outside;
+    if (!drift_measure(run, arena, model, data->rows, data->count, SIGNIFICANCE, &drift) ||
+        !outside_measure(run, arena, model, data, read, &drift, &outside))
         return NULL;
     bool data_has_names = !model->schema && data->largest_index == (int32_t)model_features(model);
     const Schema *schema = data_has_names ? data->schema : model->schema;
-    put_column(report, report->n_rows, NULL, &(ColumnDrift){0}); /* past the end: the columns alone */
-    for (size_t c = 0; c < report->n_rows; c++)
-        put_column(report, c, schema, &drift.columns[c]);
+    Report *report = list_columns(run, schema, &outside, &drift);
+    if (!report || !run_granted(run, &report->arena))
+        return report;
     Report *summary = report->summary;
-    report_put_number(summary, 0, "drifted", drift.has_drifted);
-    put_verdict(summary, schema, &drift);
+    report_put_text(summary, 0, "report", "check");
+    put_verdict(report, schema, &drift, &outside);
     report_put_number(summary, 0, "judged_rows", (double)data->count);
     report_put_number(summary, 0, "far", 100 * drift.far_share);
+    report_put_number(summary, 0, "beyond", 100 * outside.beyond_share);
     report_put_number(summary, 0, "distance_auc", drift.auc);
     report_put_number(summary, 0, "distance_p_value", drift.p_value);
-    report_put_number(summary, 0, "columns_moved", (double)drift.n_moved);
     report_put_number(summary, 0, "from_vectors", drift.from_vectors);
+    report_put_number(summary, 0, "expected_accuracy", NAN);
+    report_put_number(summary, 0, "expectation", NAN);
     if (!type_is_regression((int)model->type))
-        put_class_shares(run, arena, summary, model, data);
+        put_predictions(run, arena, summary, model, data);
     return report;
 }
 
@@ -113,7 +206,7 @@ Report *check_drift(Run *run, const Model *model, const Dataset *data, uint64_t 
     Dataset sample;
     bool ok = run_ok(run) && dataset_sample(run, &arena, data, MOST_ROWS, seed, &sample) &&
               arrange_columns(run, &arena, model->schema, &sample);
-    Report *report = ok ? report_drift(run, &arena, model, &sample) : NULL;
+    Report *report = ok ? report_drift(run, &arena, model, &sample, data->schema) : NULL;
     arena_free(&arena);
     return report_finish(run, report);
 }

@@ -1,185 +1,135 @@
 #include "report/reports.h"
 
-#include "data/folds.h"
 #include "data/translation.h"
-#include "report/scores.h"
-#include "report/significance.h"
+#include "report/contest.h"
 #include "train/check.h"
-#include "train/cross_validate.h"
 #include "train/train.h"
 #include "transfer/align.h"
 #include "transfer/choose_scaling.h"
 #include "transfer/measure/warnings.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdio.h>
 
 enum { USUAL_FOLDS = 5, MAJORITY_ROW = 0, FIRST_METHOD_ROW = 1 };
 /* A method is trained hundreds of times here, so one that limits its rows gets only this part of them. */
 enum { ROW_LIMIT_DIVISOR = 16 };
 static const double SIGNIFICANCE = 0.05;
 
-/* Every contender labels each judged row once in each round. With a test set there is one round, and no folds. */
+/* The source that auto is least sure to beat. */
+typedef struct {
+    const Source *source; /* or NULL */
+    Measure measure;
+    Gain gain; /* of auto over it */
+} Rival;
+
 typedef struct {
     Run *run;
     const Request *request;
     const Dataset *test, *judged;
     Request aligned; /* with the columns of all the sources, for each one unchanged */
     Dataset aligned_judged;
-    Metric metric;
-    bool is_regression; /* and then the metric is 100 R^2 */
-    double variance;    /* of its judged values */
-    size_t n_folds, n_rounds;
-    const size_t **fold_of; /* per round */
-    size_t n_counted;
-    size_t *counted;   /* the judged rows of positive weight */
-    double *shares;    /* per counted row: its part in the metric */
-    double *labels;    /* the current contender's: per round, then judged row */
-    double *alone;     /* the same of the tuned target alone */
-    double *automatic; /* and of auto */
-    double *differences;
+    Contest contest;
+    Answers current, alone, automatic; /* the first are those of one contender after another */
+    Rival rival;
     Classes classes;    /* of the data */
     const size_t *seen; /* per source: the judged rows that it holds */
     Report *report;
 } Comparison;
 
-static bool weigh_rows(Comparison *comparison, Arena *arena) {
-    const Dataset *judged = comparison->judged;
-    Classes classes;
-    if (!classes_group(comparison->run, arena, judged, &classes, &comparison->counted))
-        return false;
-    size_t count = comparison->n_counted = classes.starts[classes.count];
-    comparison->shares = arena_buffer(arena, count, sizeof(double));
-    if (!run_granted(comparison->run, arena))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        comparison->shares[i] = dataset_weight(judged, comparison->counted[i]);
-    weights_to_shares(&classes, comparison->metric == METRIC_BALANCED, comparison->shares);
-    Scores scores = {.is_weighted = true};
-    scores_add(comparison->run, &scores, judged, judged->labels);
-    comparison->variance = scores.errors.yy / scores.all.rows;
-    scores_free(&scores);
-    if (comparison->is_regression && !(comparison->variance > 0))
-        return RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT, "the values do not vary, so there is nothing to compare");
-    return comparison->test || count > classes.count ||
-           RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT,
-                    "with one row per class there is nothing to cross-validate; give test rows (--test)");
-}
-
-static bool prepare(Comparison *comparison, Arena *arena, size_t n_folds) {
-    const Settings *settings = comparison->request->settings;
-    size_t rows = comparison->judged->count;
-    if (n_folds < 2)
-        return RUN_FAIL(comparison->run, ACCGEN_ERR_ARGUMENT, "cross-validation needs at least 2 folds");
-    if (!weigh_rows(comparison, arena))
-        return false;
-    comparison->n_folds = comparison->test ? 0 : smaller_size(n_folds, comparison->n_counted);
-    /* Leave-one-out has only one set of folds. */
-    comparison->n_rounds = comparison->test || n_folds >= comparison->n_counted ? 1 : settings->repeats;
-    comparison->fold_of = arena_buffer(arena, comparison->n_rounds, sizeof(const size_t *));
-    comparison->labels = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
-    comparison->alone = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
-    comparison->automatic = arena_array(arena, comparison->n_rounds, rows * sizeof(double));
-    comparison->differences = arena_buffer(arena, comparison->n_rounds, rows * sizeof(double));
-    for (size_t round = 0; run_granted(comparison->run, arena) && !comparison->test && round < comparison->n_rounds;
-         round++)
-        comparison->fold_of[round] =
-            folds_of_dataset(comparison->run, arena, comparison->judged, comparison->n_folds, settings->seed, round);
-    return run_ok(comparison->run);
-}
-
 /* ---- Scores ---- */
-
-static double points_for(const Comparison *comparison, const double *labels, size_t round, size_t counted) {
-    size_t row = comparison->counted[counted];
-    double error = labels[round * comparison->judged->count + row] - comparison->judged->labels[row];
-    return comparison->is_regression ? 100 * (1 - error * error / comparison->variance) : error == 0 ? 100 : 0;
-}
-
-/* scores_free must follow. */
-static Scores scores_of(const Comparison *comparison, const double *labels) {
-    Scores scores = {.is_weighted = true};
-    for (size_t round = 0; round < comparison->n_rounds; round++)
-        scores_add(comparison->run, &scores, comparison->judged, labels + round * comparison->judged->count);
-    return scores;
-}
-
-static double score(const Comparison *comparison, const double *labels, Metric metric) {
-    Scores scores = scores_of(comparison, labels);
-    double result = comparison->is_regression   ? scores_r2(&scores)
-                    : metric == METRIC_BALANCED ? scores_balanced(&scores)
-                                                : scores_accuracy(&scores);
-    scores_free(&scores);
-    return result;
-}
-
-static Gain gain_over_alone(const Comparison *comparison, const double *labels) {
-    const double *shares = comparison->shares;
-    double *differences = comparison->differences, folds = (double)comparison->n_folds;
-    size_t all_folds = comparison->n_rounds * comparison->n_folds;
-    memset(differences, 0, all_folds * sizeof *differences);
-    for (size_t round = 0; round < comparison->n_rounds; round++) {
-        for (size_t i = 0; i < comparison->n_counted; i++) {
-            double difference =
-                points_for(comparison, labels, round, i) - points_for(comparison, comparison->alone, round, i);
-            if (comparison->test)
-                differences[i] = difference;
-            else
-                differences[round * comparison->n_folds + comparison->fold_of[round][comparison->counted[i]]] +=
-                    folds * shares[i] * difference;
-        }
-    }
-    return comparison->test ? gain_over_rows(differences, shares, comparison->n_counted)
-                            : gain_over_folds(differences, all_folds, 1 / (folds - 1));
-}
 
 static void put_name(const Comparison *comparison, size_t row, const char *name, const char *kind) {
     report_put_text(comparison->report, row, "name", "%s", name);
     report_put_text(comparison->report, row, "kind", "%s", kind);
 }
 
-static void put_scores(const Comparison *comparison, size_t row, const double *labels) {
-    Gain gain = gain_over_alone(comparison, labels);
-    Scores scores = scores_of(comparison, labels);
-    if (comparison->is_regression) {
-        report_put_errors(comparison->report, row, &scores);
-    } else {
-        report_put_number(comparison->report, row, "accuracy", scores_accuracy(&scores));
-        report_put_number(comparison->report, row, "balanced", scores_balanced(&scores));
-    }
-    scores_free(&scores);
-    report_put_number(comparison->report, row, "gain", gain.mean);
-    report_put_number(comparison->report, row, "standard_error", gain.error);
+static void put_interval(Report *report, size_t row, const char *low, const char *high, Gain gain) {
+    double reach = interval_reach(gain.freedom) * gain.error;
+    report_put_number(report, row, low, gain.mean - reach);
+    report_put_number(report, row, high, gain.mean + reach);
 }
 
+static void put_scores(const Comparison *comparison, size_t row, const Answers *answers) {
+    const Contest *contest = &comparison->contest;
+    Report *report = comparison->report;
+    Scores scores = contest_scores(contest, answers);
+    if (contest->measure == BY_R2) {
+        report_put_errors(report, row, &scores);
+    } else {
+        report_put_number(report, row, "accuracy", scores_accuracy(&scores));
+        report_put_number(report, row, "balanced", scores_balanced(&scores));
+    }
+    scores_free(&scores);
+    if (contest->measure == BY_SKILL) {
+        Gain skill = contest_gain(contest, BY_SKILL, answers, NULL);
+        report_put_number(report, row, "skill", skill.mean);
+        put_interval(report, row, "skill_low", "skill_high", skill);
+        report_put_number(report, row, "brier", contest->blind_loss * (1 - skill.mean / 100));
+    }
+    Gain gain = contest_gain(contest, contest->measure, answers, &comparison->alone);
+    report_put_number(report, row, "gain", gain.mean);
+    report_put_number(report, row, "standard_error", gain.error);
+    put_interval(report, row, "gain_low", "gain_high", gain);
+}
+
+/* With more than two classes there is no AUC, and only skill gives a Brier score. */
+static void put_forecast(const Comparison *comparison, size_t row, ForecastScores forecast) {
+    report_put_number(comparison->report, row, "auc", forecast.auc);
+    if (comparison->contest.measure != BY_SKILL)
+        report_put_number(comparison->report, row, "brier", forecast.brier);
+}
+
+typedef struct {
+    char text[400];
+} Phrase;
+
+static Phrase describe_gain(Gain gain, Measure measure, const char *rival, const char *ending) {
+    static const char *const MEASURES[] = {"accuracy", "balanced accuracy", "R^2, in percent,", "skill"};
+    Phrase phrase;
+    double p = gain_p_value(gain);
+    snprintf(phrase.text, sizeof phrase.text, "%s %.1f points of %s against %.200s%s (one-sided p %s %.3f)",
+             gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean), MEASURES[measure], rival, ending,
+             p < 0.001 ? "<" : "=", fmax(p, 0.001));
+    return phrase;
+}
+
+/* auto must beat the data alone and every source, so the greatest of the p-values counts (Berger 1982). */
 static void put_verdict(const Comparison *comparison) {
     Report *summary = comparison->report->summary;
+    const Rival *rival = &comparison->rival;
     const Source *suspect = NULL;
     double suspects = 0;
     for (size_t s = comparison->request->n_sources; s-- > 0;) {
         suspect = comparison->seen[s] ? &comparison->request->sources[s] : suspect;
         suspects += comparison->seen[s] > 0;
     }
-    Gain gain = gain_over_alone(comparison, comparison->automatic);
-    double p = suspect ? 1 : gain_p_value(gain);
+    Gain gain =
+        contest_gain(&comparison->contest, comparison->contest.measure, &comparison->automatic, &comparison->alone);
+    double p_alone = suspect ? 1 : gain_p_value(gain), p = fmax(p_alone, rival->source ? gain_p_value(rival->gain) : 0);
     report_put_number(summary, 0, "helps", p < SIGNIFICANCE);
     report_put_number(summary, 0, "p_value", p);
+    report_put_number(summary, 0, "beats_alone", p_alone < SIGNIFICANCE);
+    report_put_number(summary, 0, "gain_over_source", rival->source ? rival->gain.mean : (double)NAN);
+    report_put_number(summary, 0, "best_source", NAN);
+    if (rival->source)
+        report_put_text(summary, 0, "best_source", "%s", rival->source->name);
     report_put_number(summary, 0, "overlapping_sources", suspects);
+    const char *opening = p < SIGNIFICANCE ? "Transfer helps here"
+                          : p_alone < SIGNIFICANCE
+                              ? "The source helps, but these rows do not show that an update beats it"
+                              : "These rows show no clear gain from transfer";
     if (suspect)
-        report_put_text(
-            summary, 0, "verdict",
-            "No gain can be claimed: source %s was trained on rows that it is measured on. Give rows that no "
-            "source has seen (--test).",
-            suspect->name);
-    else
         report_put_text(summary, 0, "verdict",
-                        "%s: auto %s %.1f points of %s against the tuned target alone (p %s %.3f).",
-                        p < SIGNIFICANCE ? "Transfer helps here" : "These rows show no clear gain from transfer",
-                        gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean),
-                        comparison->is_regression               ? "R^2, in percent,"
-                        : comparison->metric == METRIC_BALANCED ? "balanced accuracy"
-                                                                : "accuracy",
-                        p < 0.001 ? "<" : "=", fmax(p, 0.001));
+                        "No gain can be claimed: source %s was trained on rows that it is measured on. Give rows that "
+                        "no source has seen (--test).",
+                        suspect->name);
+    else
+        report_put_text(
+            summary, 0, "verdict", "%s: auto %s%s%s.", opening,
+            describe_gain(gain, comparison->contest.measure, "the tuned target alone", "").text,
+            rival->source ? ", and " : "",
+            rival->source ? describe_gain(rival->gain, rival->measure, rival->source->name, " unchanged").text : "");
 }
 
 /* ---- Contenders ---- */
@@ -187,7 +137,7 @@ static void put_verdict(const Comparison *comparison) {
 static Request request_for(const Comparison *comparison, const Method *method) {
     Request request = *comparison->request;
     request.method = method;
-    request.progress /= (double)(comparison->n_rounds * method_count());
+    request.progress /= (double)(comparison->contest.n_rounds * method_count());
     return request;
 }
 
@@ -197,34 +147,34 @@ typedef struct {
     ForecastScores forecast;
 } Trial;
 
-static bool label_judged_rows(const Comparison *comparison, const Request *request, double *labels, Trial *trial) {
+static bool label_judged_rows(const Comparison *comparison, const Request *request, Answers answers, Trial *trial) {
+    const Contest *contest = &comparison->contest;
     Forecasts forecasts = {.is_weighted = true};
     Effort effort = {.forecasts = &forecasts};
     bool ok = true;
-    for (size_t round = 0; ok && round < comparison->n_rounds; round++)
+    for (size_t round = 0, rows = comparison->judged->count; ok && round < contest->n_rounds; round++)
         ok = comparison->test
-                 ? train_and_label(comparison->run, request, comparison->test, labels, &effort)
-                 : label_held_out(comparison->run, request, comparison->fold_of[round], comparison->n_folds,
-                                  labels + round * comparison->judged->count, &effort);
+                 ? train_and_label(comparison->run, request, comparison->test, answers, &effort)
+                 : label_held_out(comparison->run, request, &contest->folds[round],
+                                  (Answers){answers.labels + round * rows, answers.briers + round * rows}, &effort);
     effort.forecasts = NULL;
     *trial = (Trial){effort, forecasts_score(comparison->run, &forecasts)};
     arena_free(&forecasts.arena);
     return ok;
 }
 
-static void put_method(const Comparison *comparison, const Method *method, const double *labels, Trial trial) {
+static void put_method(const Comparison *comparison, const Method *method, const Answers *answers, Trial trial) {
     Effort effort = trial.effort;
     size_t row = FIRST_METHOD_ROW + method_number(method);
-    put_scores(comparison, row, labels);
+    put_scores(comparison, row, answers);
     report_put_number(comparison->report, row, "iterations", (double)effort.iterations / (double)effort.models);
     report_put_number(comparison->report, row, "seconds", effort.seconds / (double)effort.models);
-    report_put_number(comparison->report, row, "auc", trial.forecast.auc);
-    report_put_number(comparison->report, row, "brier", trial.forecast.brier);
+    put_forecast(comparison, row, trial.forecast);
 }
 
 /* The target alone is auto with no sources. A source may also lead auto to another kind of scaling, which is no
  * transfer. So the target alone tries each of those kinds too, and its best stands. */
-static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, Trial *best_trial) {
+static bool try_alone(Comparison *comparison, unsigned scalings_of_auto, Trial *best_trial) {
     unsigned kinds = scalings_of_auto | 1U << scaling_without_sources(comparison->request);
     double best = -INFINITY;
     for (int kind = 0; kind <= SCALING_UNIT; kind++) {
@@ -237,27 +187,28 @@ static bool try_alone(const Comparison *comparison, unsigned scalings_of_auto, T
         request.settings = &settings;
         request.n_sources = 0;
         Trial trial;
-        if (!label_judged_rows(comparison, &request, comparison->labels, &trial))
+        Answers answers = comparison->current;
+        if (!label_judged_rows(comparison, &request, answers, &trial))
             return false;
-        if (score(comparison, comparison->labels, comparison->metric) > best) {
-            best = score(comparison, comparison->labels, comparison->metric);
+        double score = contest_gain(&comparison->contest, comparison->contest.measure, &answers, NULL).mean;
+        if (!(score <= best)) {
+            best = score;
             *best_trial = trial;
-            memcpy(comparison->alone, comparison->labels,
-                   comparison->n_rounds * comparison->judged->count * sizeof(double));
+            comparison->current = comparison->alone;
+            comparison->alone = answers;
         }
     }
     return true;
 }
 
-static bool try_auto_and_alone(const Comparison *comparison) {
+static bool try_auto_and_alone(Comparison *comparison) {
     Request request = request_for(comparison, &METHOD_AUTO);
     Trial with_sources = {0}, alone = {0};
     if (!label_judged_rows(comparison, &request, comparison->automatic, &with_sources) ||
         !try_alone(comparison, with_sources.effort.scalings, &alone))
         return false;
-    put_method(comparison, &METHOD_NONE, comparison->alone, alone);
-    put_method(comparison, &METHOD_AUTO, comparison->automatic, with_sources);
-    put_verdict(comparison);
+    put_method(comparison, &METHOD_NONE, &comparison->alone, alone);
+    put_method(comparison, &METHOD_AUTO, &comparison->automatic, with_sources);
     return true;
 }
 
@@ -273,60 +224,105 @@ static bool try_method(const Comparison *comparison, const Method *method) {
     Trial trial;
     if (objection)
         report_put_text(comparison->report, FIRST_METHOD_ROW + method_number(method), "skipped", "%s", objection);
-    else if (label_judged_rows(comparison, &request, comparison->labels, &trial))
-        put_method(comparison, method, comparison->labels, trial);
+    else if (label_judged_rows(comparison, &request, comparison->current, &trial))
+        put_method(comparison, method, &comparison->current, trial);
     arena_free(&cache.arena);
     return run_ok(comparison->run);
 }
 
-static void put_unchanging_scores(const Comparison *comparison, size_t row) {
-    size_t rows = comparison->judged->count;
-    for (size_t round = 1; round < comparison->n_rounds; round++)
-        memcpy(comparison->labels + round * rows, comparison->labels, rows * sizeof(double));
-    put_scores(comparison, row, comparison->labels);
-}
-
 static void try_majority(const Comparison *comparison) {
     const Dataset *data = comparison->request->data;
+    bool is_regression = comparison->contest.measure == BY_R2;
     Scores scores = {.is_weighted = true};
     bool ok = scores_add(comparison->run, &scores, data, data->labels);
-    for (size_t row = 0; ok && row < comparison->judged->count; row++)
-        comparison->labels[row] =
-            comparison->is_regression ? scores.errors.mean_y : scores.classes.items[scores_majority(&scores)].label;
+    size_t count = is_regression ? 0 : scores.classes.count;
+    double *shares = arena_buffer(&scores.arena, count, sizeof *shares);
+    int32_t *labels = arena_buffer(&scores.arena, count, sizeof *labels);
+    ok = ok && run_granted(comparison->run, &scores.arena);
+    for (size_t c = 0; ok && c < count; c++) {
+        shares[c] = scores.by_class[c].rows / scores.all.rows;
+        labels[c] = scores.classes.items[c].label;
+    }
+    double answer = !ok || is_regression ? scores.errors.mean_y : labels[scores_majority(&scores)];
+    for (size_t row = 0; ok && row < comparison->judged->count; row++) {
+        comparison->current.labels[row] = answer;
+        comparison->current.briers[row] = brier_of_row(shares, labels, count, comparison->judged->labels[row]);
+    }
     arena_free(&scores.arena);
-    put_name(comparison, MAJORITY_ROW, comparison->is_regression ? "mean value" : "majority class", "baseline");
-    put_unchanging_scores(comparison, MAJORITY_ROW);
+    put_name(comparison, MAJORITY_ROW, is_regression ? "mean value" : "majority class", "baseline");
+    contest_repeat(&comparison->contest, comparison->current);
+    put_scores(comparison, MAJORITY_ROW, &comparison->current);
 }
 
-static void try_source(const Comparison *comparison, const Source *source, size_t row) {
+/* Takes the source's labels to the data's, and scores its probabilities. */
+static ForecastScores judge_classes(const Comparison *comparison, const Source *source) {
+    const Dataset *judged = comparison->judged;
+    const Classes *classes = &comparison->contest.classes;
+    const Settings *settings = comparison->request->settings;
+    Forecasts forecasts = {.is_void = classes->count != 2};
+    double *probabilities = arena_buffer(&forecasts.arena, judged->count, source->n_classes * sizeof *probabilities);
+    int32_t *labels = arena_buffer(&forecasts.arena, source->n_classes, sizeof *labels);
+    bool ok = run_granted(comparison->run, &forecasts.arena) &&
+              source_probabilities(comparison->run, source, &comparison->aligned_judged, probabilities);
+    for (size_t c = 0; ok && c < source->n_classes; c++)
+        labels[c] = source_label(source, settings, c);
+    for (size_t r = 0; ok && r < judged->count; r++, probabilities += source->n_classes) {
+        comparison->current.labels[r] =
+            labels[class_with_label(source->labels, source->n_classes, (int32_t)comparison->current.labels[r])];
+        comparison->current.briers[r] = brier_of_row(probabilities, labels, source->n_classes, judged->labels[r]);
+        Forecast forecast = {0, dataset_weight(judged, r), judged->labels[r] == classes->labels[0]};
+        for (size_t c = 0; c < source->n_classes; c++)
+            forecast.probability += labels[c] == classes->labels[0] ? probabilities[c] : 0;
+        ok = forecasts_put(comparison->run, &forecasts, forecast);
+    }
+    ForecastScores scores = forecasts_score(comparison->run, &forecasts);
+    arena_free(&forecasts.arena);
+    return scores;
+}
+
+/* Probabilities that had to be made up for a source are too easy to beat. */
+static void weigh_as_rival(Comparison *comparison, const Source *source) {
+    const Contest *contest = &comparison->contest;
+    Measure measure = contest->measure == BY_SKILL && !source->has_log_odds ? BY_ACCURACY : contest->measure;
+    Gain gain = contest_gain(contest, measure, &comparison->automatic, &comparison->current);
+    if (!comparison->rival.source || gain_p_value(gain) > gain_p_value(comparison->rival.gain))
+        comparison->rival = (Rival){source, measure, gain};
+}
+
+static void try_source(Comparison *comparison, const Source *source, size_t row) {
     put_name(comparison, row, source->name, "source");
     report_put_number(comparison->report, row, "rows_seen",
                       (double)comparison->seen[source - comparison->aligned.sources]);
-    if (source->flaw != SOURCE_USED)
+    if (source->flaw != SOURCE_USED || !source_predict(comparison->run, source, &comparison->aligned_judged,
+                                                       (Predictions){comparison->current.labels}))
         return;
-    if (source_predict(comparison->run, source, &comparison->aligned_judged,
-                       (Predictions){.labels = comparison->labels})) {
-        for (size_t i = 0; !comparison->is_regression && i < comparison->judged->count; i++)
-            comparison->labels[i] = mapped_label(comparison->request->settings, (int32_t)comparison->labels[i]);
-        put_unchanging_scores(comparison, row);
-    }
+    if (comparison->contest.measure != BY_R2)
+        put_forecast(comparison, row, judge_classes(comparison, source));
+    contest_repeat(&comparison->contest, comparison->current);
+    put_scores(comparison, row, &comparison->current);
+    weigh_as_rival(comparison, source);
 }
 
 static void put_protocol(const Comparison *comparison) {
+    static const char *const MEASURES[] = {"accuracy", "balanced", "r2", "skill"};
+    const Contest *contest = &comparison->contest;
+    const Dataset *judged = comparison->judged;
     Report *summary = comparison->report->summary;
-    report_put_text(summary, 0, "metric", "%s",
-                    comparison->is_regression               ? "r2"
-                    : comparison->metric == METRIC_BALANCED ? "balanced"
-                                                            : "accuracy");
+    size_t n_splits = contest->folds ? judged->n_splits : 0;
+    report_put_text(summary, 0, "report", "compare");
+    report_put_text(summary, 0, "metric", "%s", MEASURES[contest->measure]);
     report_put_number(summary, 0, "training_rows", (double)comparison->request->data->count);
     report_put_number(summary, 0, "test_rows", comparison->test ? (double)comparison->test->count : 0);
-    report_put_number(summary, 0, "folds", (double)comparison->n_folds);
-    report_put_number(summary, 0, "repeats", (double)comparison->n_rounds);
+    report_put_number(summary, 0, "folds", (double)(n_splits ? n_splits : contest->folds ? contest->folds->count : 0));
+    report_put_number(summary, 0, "repeats", n_splits ? 1 : (double)contest->n_rounds);
 }
 
 static void try_all(Comparison *comparison, Arena *arena) {
     const Request *request = comparison->request;
     size_t n_methods = method_count();
+    comparison->current = contest_answers(arena, &comparison->contest);
+    comparison->alone = contest_answers(arena, &comparison->contest);
+    comparison->automatic = contest_answers(arena, &comparison->contest);
     comparison->report = report_new(comparison->run, FIRST_METHOD_ROW + n_methods + request->n_sources);
     if (!comparison->report ||
         !classes_group(comparison->run, arena, request->data, &comparison->classes, &(size_t *){NULL}))
@@ -346,6 +342,7 @@ static void try_all(Comparison *comparison, Arena *arena) {
     try_majority(comparison);
     for (size_t s = 0; s < request->n_sources && run_continues(comparison->run); s++)
         try_source(comparison, &comparison->aligned.sources[s], FIRST_METHOD_ROW + n_methods + s);
+    put_verdict(comparison);
 }
 
 static bool align_sources(Comparison *comparison, Arena *arena) {
@@ -357,18 +354,24 @@ static bool align_sources(Comparison *comparison, Arena *arena) {
     return ok && arrange_columns(comparison->run, arena, comparison->aligned.data->schema, &comparison->aligned_judged);
 }
 
-/* Every method is tuned. Unless weights are given the metric is balanced, and then all weigh the classes alike, so that
- * only the sources differ.
- */
+/* Probabilities are judged, unless the user has asked for a metric or for weights of classes. */
+static Measure measure_of(const Settings *settings) {
+    if (type_is_regression(settings->type))
+        return BY_R2;
+    if (!settings->given[OPTION_METRIC] && !settings->balanced && settings->weights.count == 0)
+        return BY_SKILL;
+    return metric_of(settings) == METRIC_BALANCED ? BY_BALANCED : BY_ACCURACY;
+}
+
+/* Every method is tuned. For balanced accuracy all weigh the classes alike, so that only the sources differ. */
 static Settings settings_for_all(const Request *request, bool has_test) {
-    Settings settings = *request->settings, automatic = settings;
-    if (!settings.given[OPTION_CLASS_WEIGHT] && settings.type == SVM_C_SVC)
-        automatic.balanced = settings.weights.count == 0 && !request->data->weights;
+    Settings settings = *request->settings;
+    Measure measure = measure_of(&settings);
     settings.tune = 1;
     settings.searches_briefly = !has_test;
-    settings.metric = (int)metric_of(&automatic);
-    settings.given[OPTION_METRIC] = true;
-    settings.balanced = settings.metric == METRIC_BALANCED ? automatic.balanced : settings.balanced;
+    settings.probability |= measure == BY_SKILL;
+    settings.balanced |= measure == BY_BALANCED && !settings.given[OPTION_CLASS_WEIGHT] &&
+                         settings.weights.count == 0 && !request->data->weights;
     return settings;
 }
 
@@ -379,9 +382,9 @@ Report *compare_methods(Run *run, const Request *given, const Dataset *given_tes
     request.method = &METHOD_AUTO; /* for what is checked, whichever method the settings name */
     request.in_fold = true;
     Dataset test = given_test ? *given_test : (Dataset){0};
-    Comparison comparison = {run, &request, given_test ? &test : NULL, .metric = metric_of(&settings),
-                             .is_regression = type_is_regression(settings.type)};
-    test.has_no_classes = comparison.is_regression;
+    Comparison comparison = {run, &request, given_test ? &test : NULL,
+                             .contest = {run, .measure = measure_of(given->settings)}};
+    test.has_no_classes = type_is_regression(settings.type);
     Arena arena = {0};
     if (request.n_sources == 0) {
         run_record(run, ACCGEN_ERR_ARGUMENT, "there is nothing to compare without sources (--from)");
@@ -390,11 +393,15 @@ Report *compare_methods(Run *run, const Request *given, const Dataset *given_tes
                    "methods are compared by their errors, which need labels, and more than one class");
     } else if (prepare_folds(run, &arena, &request) &&
                (!given_test || read_like_data(run, &arena, request.data, &test))) {
-        comparison.judged = given_test ? &test : request.data;
+        comparison.judged = comparison.contest.judged = given_test ? &test : request.data;
         comparison.seen = align_sources(&comparison, &arena)
                               ? overlap_find(run, &arena, &comparison.aligned, &comparison.aligned_judged)
                               : NULL;
-        if (comparison.seen && prepare(&comparison, &arena, n_folds ? n_folds : USUAL_FOLDS))
+        if (comparison.seen && contest_open(&arena, &settings,
+                                            given_test ? 0
+                                            : n_folds  ? n_folds
+                                                       : USUAL_FOLDS,
+                                            &comparison.contest))
             try_all(&comparison, &arena);
     }
     arena_free(&arena);

@@ -22,15 +22,33 @@ Report *report_new(Run *run, size_t n_rows) {
 void report_free(Report *report) {
     if (report) {
         report_free(report->summary);
+        report_free(report->next_part);
         arena_free(&report->arena);
     }
 }
 
 Report *report_finish(Run *run, Report *report) {
-    if (report && run_ok(run) && run_granted(run, &report->arena) && run_granted(run, &report->summary->arena))
+    for (const Report *part = report; part; part = part->next_part)
+        run_granted(run, &part->arena);
+    if (report && run_ok(run) && run_granted(run, &report->summary->arena))
         return report;
     report_free(report);
     return NULL;
+}
+
+Report *report_add_part(Run *run, Report *report, const char *name, size_t n_rows) {
+    while (report->next_part)
+        report = report->next_part;
+    if ((report->next_part = new_part(run, n_rows)))
+        report->next_part->name = name;
+    return report->next_part;
+}
+
+const Report *report_part(const Report *report, const char *name) {
+    do
+        report = report->next_part;
+    while (report && strcmp(report->name, name) != 0);
+    return report;
 }
 
 static Column *column_named(const Report *report, const char *name) {

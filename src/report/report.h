@@ -1,4 +1,4 @@
-/* What explain and compare return: rows of cells under named columns, and a summary of one row. */
+/* What a report returns: rows of cells under named columns, a summary of one row, and perhaps further tables. */
 #ifndef ACCGEN_REPORT_REPORT_H
 #define ACCGEN_REPORT_REPORT_H
 
@@ -19,6 +19,8 @@ struct accgen_table {
     size_t n_rows, n_columns, room;
     Column *columns;
     accgen_table *summary;
+    const char *name;        /* of a part */
+    accgen_table *next_part; /* a report's first further table, or a part's next */
 };
 typedef accgen_table Report;
 
@@ -27,6 +29,11 @@ Report *report_new(Run *run, size_t n_rows);
 void report_free(Report *report);
 /* The report if the call is well and all of it was stored. Otherwise it is freed: NULL. Accepts NULL. */
 Report *report_finish(Run *run, Report *report);
+
+/* A further table, which the report owns. NULL on failure. */
+Report *report_add_part(Run *run, Report *report, const char *name, size_t n_rows);
+/* NULL if there is none of that name. */
+const Report *report_part(const Report *report, const char *name);
 
 /* These add the column if it is new. A number that is not finite leaves the cell empty. */
 void report_put_number(Report *report, size_t row, const char *column, double number);

@@ -18,6 +18,9 @@ Report *cross_validation_report(Run *run, Request request, size_t n_folds);
 /* Whether the data has drifted from the model's training rows. The seed draws a sample of large data. */
 Report *check_drift(Run *run, const Model *model, const Dataset *data, uint64_t seed);
 
+/* How good the model is on the rows that have a label. */
+Report *assess_model(Run *run, const Model *model, const Dataset *data, const Settings *settings);
+
 /* Which columns the model's answers on this data rest on. */
 Report *column_importance(Run *run, const Model *model, const Dataset *data, uint64_t seed);
 

@@ -34,7 +34,7 @@ static void add_error(Errors *errors, double y, double p, double weight, double 
 bool scores_add(Run *run, Scores *scores, const Dataset *data, const double *predicted) {
     for (size_t r = 0; data->labels && r < data->count; r++) {
         double weight = scores->is_weighted ? dataset_weight(data, r) : 1;
-        if (isnan(data->labels[r]) || weight == 0)
+        if (isnan(data->labels[r]) || isnan(predicted[r]) || weight == 0)
             continue;
         add_error(&scores->errors, data->labels[r], predicted[r], weight, scores->all.rows + weight);
         Hits *tallies[] = {&scores->all, hits_of(scores, data, data->labels[r])};

@@ -29,7 +29,8 @@ struct accgen_scores {
 };
 typedef accgen_scores Scores;
 
-/* Rows without a label are passed over. Labels that no model could have count only towards the accuracy. */
+/* Rows without a label or a prediction are passed over. Labels that no model could have count only towards the
+ * accuracy. */
 bool scores_add(Run *run, Scores *scores, const Dataset *data, const double *predicted);
 
 void scores_free(Scores *scores);

@@ -109,25 +109,34 @@ bool cell_is_time(const char *text) {
     return strptime(text, "%H:%M", &(struct tm){0}) != NULL;
 }
 
+/* Where a table could have either, the day comes first, and the next format has the month first. */
+static const char *const DATE_FORMATS[] = {"%Y-%m-%d",    "%Y/%m/%d",      "%Y.%m.%d",    "%d/%m/%Y", "%m/%d/%Y",
+                                           "%d.%m.%Y",    "%d-%m-%Y",      "%m-%d-%Y",    "%d-%b-%Y", "%d %b %Y",
+                                           "%d/%b/%Y",    "%Y-%b-%d",      "%b %d, %Y",   "%b %d %Y", "%a, %d %b %Y",
+                                           "%a %d %b %Y", "%a, %b %d, %Y", "%a %b %d %Y", "%a %b %d", "%Y%m%d",
+                                           "%Y-%m",       "%Y/%m",         "%m/%Y",       "%b-%Y",    "%b %Y"};
+const size_t N_DATE_FORMATS = sizeof DATE_FORMATS / sizeof *DATE_FORMATS;
+
 /* Without a day or a month's name, only a year of four digits tells 2024-03 from 10-12. */
-static bool has_date_format(const char *text, const char *format) {
-    struct tm date = {.tm_year = 100};
-    const char *rest = strptime(text, format, &date);
-    if (!rest || (!strstr(format, "%d") && !strstr(format, "%b") && date.tm_year < -100))
+bool cell_date(const char *text, size_t format_number, struct tm *date) {
+    const char *format = DATE_FORMATS[format_number];
+    *date = (struct tm){.tm_year = 100, .tm_mday = 1};
+    const char *rest = strcmp(format, "%Y%m%d") != 0 || strspn(text, DIGITS) == 8 ? strptime(text, format, date) : NULL;
+    bool has_short_year = date->tm_year < -1800;
+    if (!rest || (has_short_year && !strstr(format, "%d") && !strstr(format, "%b")))
         return false;
-    return !*rest || (strchr(" T,_", *rest) && cell_is_time(rest + strspn(rest, " T,_")));
+    if (has_short_year) /* as POSIX reads two digits */
+        date->tm_year += date->tm_year < 69 - 1900 ? 2000 : 1900;
+    const char *time = rest + strspn(rest, " T,_");
+    return !*rest || (time > rest && (strptime(time, "%I:%M:%S %p", date) || strptime(time, "%I:%M %p", date) ||
+                                      strptime(time, "%H:%M:%S", date) || strptime(time, "%H:%M", date)));
 }
 
 bool cell_is_date(const char *text) {
-    static const char *const FORMATS[] = {"%Y-%m-%d",    "%Y/%m/%d",      "%Y.%m.%d",    "%d/%m/%Y", "%m/%d/%Y",
-                                          "%d.%m.%Y",    "%d-%m-%Y",      "%m-%d-%Y",    "%d-%b-%Y", "%d %b %Y",
-                                          "%d/%b/%Y",    "%Y-%b-%d",      "%b %d, %Y",   "%b %d %Y", "%a, %d %b %Y",
-                                          "%a %d %b %Y", "%a, %b %d, %Y", "%a %b %d %Y", "%a %b %d", "%Y%m%d",
-                                          "%Y-%m",       "%Y/%m",         "%m/%Y",       "%b-%Y",    "%b %Y"};
     bool is_date = false;
-    for (size_t i = 0; !is_date && i < sizeof FORMATS / sizeof *FORMATS; i++)
-        is_date = (strcmp(FORMATS[i], "%Y%m%d") != 0 || strspn(text, DIGITS) == 8) && has_date_format(text, FORMATS[i]);
-    return is_date && strpbrk(text, DIGITS);
+    for (size_t format = 0; !is_date && format < N_DATE_FORMATS; format++)
+        is_date = cell_date(text, format, &(struct tm){0});
+    return is_date;
 }
 
 /* Passes one letter. Its accent, if it has one, is part of its character or follows as a combining mark. */

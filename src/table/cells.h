@@ -5,6 +5,7 @@
 #include "base/settings.h"
 
 #include <iconv.h>
+#include <time.h>
 
 /* A number with this decimal mark. The other mark, a space or an apostrophe may group thousands. */
 bool cell_number(const char *text, Decimal mark, double *value);
@@ -21,6 +22,9 @@ static inline bool cell_is_any_number(const char *text) {
 
 /* In one of the usual spellings, perhaps with a time. */
 bool cell_is_date(const char *text);
+/* The same in one of them, by its number. */
+extern const size_t N_DATE_FORMATS;
+bool cell_date(const char *text, size_t format_number, struct tm *date);
 bool cell_is_time(const char *text);
 
 /* Empty, ? or NA. */

@@ -1,6 +1,7 @@
 /* From cells to rows and labels, with a count of what was missing or odd. */
 
 #include "table/cells.h"
+#include "table/keys.h"
 #include "table/letter_case.h"
 #include "table/table_parser.h"
 
@@ -139,6 +140,51 @@ static void check_first_label(Run *run, const TableParser *parser, const Dataset
                 data->places[0], parser->names.items[0].text);
 }
 
+static void read_keys(Run *run, const TableParser *parser, const size_t *taken, Dataset *data) {
+    for (size_t kind = 0; kind < N_KEYS && run_ok(run); kind++) {
+        if (parser->key_columns[kind] == NO_COLUMN)
+            continue;
+        Arena arena = {0};
+        const char **texts = arena_buffer(&arena, data->count, sizeof(const char *));
+        for (size_t r = 0; texts && r < data->count; r++)
+            texts[r] = parser_cell(parser, taken[r], parser->columns[parser->key_columns[kind]].given.place);
+        if (run_granted(run, &arena))
+            key_of_texts(run, &data->arena, (KeyKind)kind, texts, data);
+        arena_free(&arena);
+    }
+}
+
+/* Over the rows of positive weight. */
+static void measure_gaps(const TableParser *parser, const size_t *taken, const Dataset *data) {
+    Schema *schema = (Schema *)data->schema;
+    schema->knows_gaps = true;
+    for (size_t c = 0; c < schema->count; c++) {
+        double gaps = 0, rows = 0;
+        for (size_t r = 0; parser->columns[c].n_missing > 0 && r < data->count; r++) {
+            rows += parser->rows[taken[r]].weight > 0;
+            gaps += parser->rows[taken[r]].weight > 0 && !parser_value(parser, taken[r], c);
+        }
+        schema->fields[c].gap_share = gaps > 0 ? gaps / rows : 0;
+    }
+}
+
+static void convert_all(Run *run, TableParser *parser, Dataset *data) {
+    Arena arena = {0};
+    size_t *taken = arena_buffer(&arena, parser->n_rows, sizeof *taken); /* per row of the data: the parser's */
+    RowWriter writer = row_writer(&data->arena, count_entries(&arena, parser));
+    for (size_t row = parser->first_row;
+         row < parser->n_rows && run_granted(run, &data->arena) && run_granted(run, &arena) && run_continues(run);
+         row++) {
+        taken[data->count] = row;
+        convert_row(run, parser, row, &writer, data);
+    }
+    if (run_granted(run, &data->arena) && run_granted(run, &arena) && run_ok(run)) {
+        measure_gaps(parser, taken, data);
+        read_keys(run, parser, taken, data);
+    }
+    arena_free(&arena);
+}
+
 Dataset *convert_rows(Run *run, TableParser *parser) {
     Dataset *data = run_new_object(run, sizeof(Dataset));
     if (!data)
@@ -156,9 +202,7 @@ Dataset *convert_rows(Run *run, TableParser *parser) {
         data->id_heading = arena_text(arena, parser->schema.fields[parser->id_column].name);
     }
     data->cells = parser->keeps_cells ? parser_keep(arena, parser) : NULL;
-    RowWriter writer = row_writer(arena, count_entries(arena, parser));
-    for (size_t row = parser->first_row; row < parser->n_rows && run_granted(run, arena) && run_continues(run); row++)
-        convert_row(run, parser, row, &writer, data);
+    convert_all(run, parser, data);
     parser->first_taken = parser->first_row;
     parser->n_taken = data->count;
     parser->n_bytes = parser->n_cells = parser->n_rows = parser->first_row = 0;

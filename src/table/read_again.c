@@ -2,6 +2,8 @@
  * values that could not be hidden must leave no trace in it. */
 #include "table/table_parser.h"
 
+#include <string.h>
+
 const TableParser *parser_keep(Arena *arena, const TableParser *parser) {
     TableParser kept = *parser;
     const Schema *schema = schema_copy(arena, &parser->schema);
@@ -121,6 +123,11 @@ bool read_again(Run *run, Arena *arena, const Reading *reading, Dataset *data) {
     data->labels = keeps_labels ? first.labels : data->labels;
     data->names = first.has_no_classes ? (Names){0} : keeps_labels ? first.names : data->names;
     data->names_give_order = first.names_give_order;
+    if (data->count == first.count) { /* the caller may have set them */
+        memcpy(data->keys, first.keys, sizeof first.keys);
+        data->splits = first.splits;
+        data->n_splits = first.n_splits;
+    }
     return data->count == first.count || !(first.weights || first.privileged || keeps_labels) ||
            reject_changed_rows(run, data);
 }

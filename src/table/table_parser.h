@@ -114,7 +114,8 @@ struct accgen_sheet {
     bool labels_were_replaced; /* by the caller, in the dataset that keeps these cells */
     Schema schema;             /* no fields until it is settled */
     TableColumn *columns;
-    size_t n_own_rules; /* the settings' come before the layouts' */
+    size_t n_own_rules;         /* the settings' come before the layouts' */
+    size_t key_columns[N_KEYS]; /* or NO_COLUMN */
     size_t rule_room, label_column, id_column, n_unlabelled, first_unlabelled, n_repeated_headers;
     Names names;
     Names spellings; /* each label's first cell as it was written, or "" once another has had a warning */

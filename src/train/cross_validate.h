@@ -3,6 +3,7 @@
 
 #include "predict/forecasts.h"
 
+#include "data/folds.h"
 #include "transfer/request.h"
 
 /* What training has cost so far, and what it has given beside labels. The iterations leave out those of tuning. */
@@ -13,11 +14,16 @@ typedef struct {
     Forecasts *forecasts; /* or NULL: gathers the probabilities, if the models have them */
 } Effort;
 
-bool train_and_label(Run *run, const Request *request, const Dataset *test, double *labels, Effort *effort);
+/* Per row. `briers` may be NULL, and stays as it is for a model without probabilities. */
+typedef struct {
+    double *labels, *briers;
+} Answers;
 
-/* labels[r] gets row r's prediction by a model that was fitted, from the first step, on the other folds. */
-bool label_held_out(Run *run, const Request *request, const size_t *fold_of, size_t n_folds, double *labels,
-                    Effort *effort);
+bool train_and_label(Run *run, const Request *request, const Dataset *test, Answers answers, Effort *effort);
+
+/* Each row that a fold holds out is answered by a model that was fitted, from the first step, on that fold's training
+ * rows. The others get NaN. */
+bool label_held_out(Run *run, const Request *request, const Folds *folds, Answers answers, Effort *effort);
 
 /* The same after dealing the folds. */
 bool cross_validate(Run *run, const Request *request, size_t n_folds, double *labels, Forecasts *forecasts);

@@ -16,7 +16,7 @@ static const double NEARNESS = 0.3, FEW_JUDGED = 50;
 enum { SOME_BOUNDED, NONE_BOUNDED, MOST_BOUNDED };
 
 /* A class's only row is never held out. */
-static void deal_folds(CvScorer *cv, Classes *own, size_t *rows) {
+static void deal_folds(Arena *arena, CvScorer *cv, Classes *own, size_t *rows) {
     const Plan *plan = &cv->plan;
     size_t largest = 1;
     for (size_t c = 0; c < plan->n_own_classes; c++) {
@@ -28,12 +28,14 @@ static void deal_folds(CvScorer *cv, Classes *own, size_t *rows) {
         largest = larger_size(largest, size);
     }
     for (size_t row = 0; row < plan->count; row++)
-        cv->fold_of[row] = FOLDS;
+        cv->fold_of[row] = NEVER_HELD_OUT;
     size_t dealt = smaller_size(FOLDS, largest);
     Random random = random_stream(cv->settings->seed, STREAM_TUNING, 0);
-    folds_deal(&random, own->starts, own->count, rows, dealt, cv->fold_of);
+    cv->looks_forward = folds_deal(arena, &random, (Dealt){own->starts, own->count, rows, plan->keys, plan->origins},
+                                   dealt, cv->fold_of);
     size_t enough = cv->settings->searches_briefly ? ENOUGH_JUDGED_BRIEFLY : ENOUGH_JUDGED;
-    cv->n_folds = smaller_size(dealt, divide_up(enough * dealt, own->starts[own->count] + 1));
+    cv->n_folds =
+        cv->looks_forward ? dealt : smaller_size(dealt, divide_up(enough * dealt, own->starts[own->count] + 1));
 }
 
 /* The plan's weights may already balance the classes, which plain accuracy must undo. */
@@ -65,7 +67,7 @@ bool cv_open(Run *run, Arena *arena, const Plan *plan, const Settings *settings,
     cv->pairs = table.pairs;
     for (size_t i = 0; i < plan->count * row_width(plan->classes.count); i++)
         cv->margins[i] = NAN;
-    deal_folds(cv, &own, rows);
+    deal_folds(arena, cv, &own, rows);
     if (own.count == 0 || plan->classes.count < 2)
         return true;
     weigh_rows(cv, &own, rows, weights);
@@ -94,7 +96,7 @@ static bool bounds_without(const CvScorer *cv, const Pair *pair, size_t fold, do
     for (size_t i = 0; i < pair->count; i++) {
         size_t row = pair_row(plan, pair, i);
         any |= cv->fold_of[row] == fold;
-        bound[i] = cv->fold_of[row] == fold ? 0 : pair->bound[i];
+        bound[i] = fold_trains_on(cv->looks_forward, cv->fold_of[row], fold) ? pair->bound[i] : 0;
         if (plan->source_of[row] == OWN_ROW) {
             all[i >= pair->n_first] += pair->bound[i];
             left[i >= pair->n_first] += bound[i];
@@ -138,10 +140,10 @@ typedef struct {
     const Pair *pair;
     Problem problem;
     size_t per_task;
-} Folds;
+} FoldTasks;
 
 static void try_folds(void *context, size_t task) {
-    const Folds *folds = context;
+    const FoldTasks *folds = context;
     const CvScorer *cv = folds->cv;
     size_t count = folds->pair->count;
     Arena arena = {0};
@@ -172,7 +174,7 @@ static void try_pair(CvScorer *cv, size_t index) {
             problem.tolerance = fmax(problem.tolerance, TOLERANCE);
         problem.most_iterations = ITERATIONS_PER_ROW * pair.count;
         problem.progress = cv->progress / (double)(cv->n_folds * pair_count(cv->plan.classes.count));
-        Folds folds = {cv, &pair, problem, in_turn ? cv->n_folds : 1};
+        FoldTasks folds = {cv, &pair, problem, in_turn ? cv->n_folds : 1};
         run_tasks(cv->run, in_turn ? 1 : cv->n_folds, try_folds, &folds);
     }
     gram_close(&kept);

@@ -11,6 +11,7 @@ typedef struct {
     Plan plan; /* the caller changes its cost, gamma, method's parameter or context between scores */
     size_t n_folds, n_judged;
     size_t *fold_of; /* per row; n_folds or more for one that is never held out */
+    bool looks_forward;
     double *shares;  /* per row: its part in the metric */
     double *betas;   /* per fold, then pair */
     size_t *offsets; /* of each pair's betas in a fold */

@@ -10,7 +10,13 @@ from accgen import _library
 
 SCALARS = {"void": None, "size_t": ctypes.c_size_t, "ptrdiff_t": ctypes.c_ssize_t, "double": ctypes.c_double}
 SCALARS |= {"char": ctypes.c_char, "const char *": ctypes.c_char_p, "accgen_listener": _library._Listener}
-ELEMENTS = {"double": np.float64, "int32_t": np.int32, "int64_t": np.int64, "size_t": np.uintp}
+ELEMENTS = {
+    "double": np.float64,
+    "int32_t": np.int32,
+    "int64_t": np.int64,
+    "size_t": np.uintp,
+    "unsigned char": np.uint8,
+}
 
 
 def agrees(declared, c_type, is_result=False):

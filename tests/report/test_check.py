@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from helpers import accgen, blobs, refusal, run, save, write
+from helpers import accgen, accuracy, blobs, predicted, refusal, run, save, write
 from scipy import stats
 
 
@@ -26,10 +26,50 @@ def test_drift_is_told_from_none(flags, density):
     assert report["rows"][0]["mean"] == pytest.approx(x[:, 4].mean())
 
 
-def test_a_move_towards_the_centre_is_drift_too():
+def test_a_part_of_the_training_rows_differs_but_has_not_drifted():
     accgen("train", save("old", *blobs(0, rows=400)), "model")
-    report = checked(blobs(1, rows=200, spread=0.3)[0])
-    assert (report["drifted"], report["far"], report["distance_auc"] < 0.5) == (1, 0, True)
+    x = blobs(1, rows=600)[0]
+    for part in (blobs(1, rows=200, spread=0.3)[0], x[x[:, 0] > np.quantile(x[:, 0], 2 / 3)]):
+        report = checked(part)
+        assert (report["drifted"], report["differs"]) == (0, 1)
+        accgen("check", "--fail", "new", "model")
+    accgen("check", "--fail", save("new", x + 2, [0] * 600), "model", code=2)
+    accgen("check", "new", "model")
+
+
+def patients(name, seed, rows=600, wards=("east", "west"), gaps=0.02, too_large=0.0):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(rows, 2))
+    y = x.sum(axis=1) + rng.logistic(size=rows) > 0
+    ward = np.where(rng.random(rows) < gaps, "", rng.choice(wards, rows))
+    dose = (5 + x[:, 0]) * np.where(rng.random(rows) < too_large, 100, 1)
+    lines = (f"{a:.3f},{b:.3f},{w},{int(k)}" for a, b, w, k in zip(dose, x[:, 1], ward, y, strict=True))
+    return write(name, "\n".join(["dose,score,ward,label", *lines]))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"wards": ["north"]}, "a category that the model has not seen in ward"),
+        ({"too_large": 0.08}, "dose is far outside"),
+        ({"gaps": 0.6}, "a gap in ward"),
+    ],
+)
+def test_new_cells_and_a_far_minority_are_drift(change, cause):
+    accgen("train", patients("old.csv", 0), "model")
+    report = json.loads(accgen("check", "--json", patients("new.csv", 1, **change), "model").stdout)
+    assert report["drifted"] == 1
+    assert cause in report["verdict"]
+    assert not any(row["moved"] and "=" in row["column"] for row in report["rows"])
+
+
+def test_the_expected_accuracy_is_the_mean_probability_of_the_answers():
+    accgen("train", patients("old.csv", 0), "model")
+    report = json.loads(accgen("check", "--json", patients("new.csv", 1, rows=4000), "model").stdout)
+    probabilities = predicted("new.csv", "model", "-b", 1, delimiter=",")[:, 1:]
+    assert report["expected_accuracy"] == pytest.approx(100 * probabilities.max(axis=1).mean(), abs=0.01)
+    assert report["expected_accuracy"] == pytest.approx(accuracy("new.csv", "model"), abs=4)
+    assert report["drifted"] == 0
 
 
 def test_the_test_of_distances_is_mann_and_whitneys():

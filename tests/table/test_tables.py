@@ -138,7 +138,7 @@ def test_predict_inherits_the_layout():
     for number, form in enumerate(forms):
         assert decisions(table("test", form), "model").tolist() == expected
         log = accgen("predict", "test", "model").stderr
-        assert all((line in log) == (number < 2) for line in ("Accuracy", "Balanced", "Majority", "Recall of sick "))
+        assert all((line in log) == (number < 2) for line in ("Accuracy", "Balanced"))
     assert "3 columns, where the model has 5" in refusal("predict", table("test", [row[2:] for row in rows]), "model")
     assert "'city'" in refusal("predict", table("test", [row[:4] for row in [header, *rows]]), "model")
 
@@ -199,7 +199,10 @@ def test_labels_come_back_as_text_and_never_as_formulas():
         100,
         "-g",
         50,
-        "--blend", 0, "--case", "keep",
+        "--blend",
+        0,
+        "--case",
+        "keep",
         "--label",
         1,
         table("data", [["k", "x"], *([k, 3 * n] for n, k in enumerate(labels))]),

@@ -99,17 +99,16 @@ def related():
 
 
 def test_compare_on_test_rows_matches_separate_runs(related):
-    report, rows = compared("--from", "source", "--test", "test", "own")
+    report, rows = compared("--metric", "balanced", "--from", "source", "--test", "test", "own")
     accgen("train", "--class-weight", "balanced", "--from", "source", "own", "auto")
     accgen("train", "--method", "auto", "--class-weight", "balanced", "own", "target alone")
     for name in ("auto", "target alone", "source"):
         assert rows[name]["accuracy"] == pytest.approx(accuracy("test", name), abs=1e-3)
         assert rows[name]["balanced"] == pytest.approx(100 * balanced_accuracy_score(related, labels_of("test", name)))
     assert rows["majority class"]["balanced"] == pytest.approx(25)
-    assert report["p_value"] == pytest.approx(
-        stats.t.sf(rows["auto"]["gain"] / rows["auto"]["standard_error"], 302), abs=1e-12
-    )
-    assert report["helps"] == 1
+    assert stats.t.sf(rows["auto"]["gain"] / rows["auto"]["standard_error"], 302) < 0.05 < report["p_value"]
+    assert (report["beats_alone"], report["helps"], report["best_source"]) == (1, 0, "source")
+    assert report["gain_over_source"] == pytest.approx(rows["auto"]["balanced"] - rows["source"]["balanced"])
 
 
 def test_the_error_over_folds_is_the_corrected_one(related):
@@ -121,16 +120,18 @@ def test_the_error_over_folds_is_the_corrected_one(related):
         write("rest", "\n".join(lines[:row] + lines[row + 1 :]))
         accgen("train", "--method", "auto", "-c", 1, "-g", 0.002, "--class-weight", "balanced", "rest", "model")
         differences.append(accuracy(write("row", lines[row]), "source") - accuracy("row", "model"))
-    report, rows = compared("-c", 1, "-g", 0.002, "-v", 12, "--from", "source", write("own", "\n".join(lines)))
+    flags = "-c", 1, "-g", 0.002, "-v", 12, "--metric", "balanced"
+    rows = compared(*flags, "--from", "source", write("own", "\n".join(lines)))[1]
     assert rows["source"]["gain"] == pytest.approx(np.mean(differences))
     assert rows["source"]["standard_error"] == pytest.approx(np.sqrt((1 / 12 + 1 / 11) * np.var(differences, ddof=1)))
-    assert report["p_value"] == pytest.approx(stats.t.sf(rows["auto"]["gain"] / rows["auto"]["standard_error"], 11))
+    reach = stats.t.ppf(0.975, 11) * rows["source"]["standard_error"]
+    assert rows["source"]["gain_high"] == pytest.approx(np.mean(differences) + reach)
 
 
 def test_compare_fits_the_terminal_and_ends_in_a_verdict(related):
     lines = accgen("compare", "--set", "repeats=1", "--from", "source", "own").stdout.splitlines()
     assert max(map(len, lines)) <= 80
-    assert "tuned target alone (p" in " ".join(lines[-2:])
+    assert "tuned target alone (one-sided p" in " ".join(lines[-4:])
 
 
 def test_compare_finds_no_help_in_random_labels(related):

@@ -100,6 +100,13 @@ static bool read_marked_columns(ModelReader *reader, bool ignores_case) {
     return true;
 }
 
+static bool read_gaps(ModelReader *reader) {
+    bool ok = reader->schema.knows_gaps = true;
+    for (size_t c = 0; ok && c < reader->schema.n_given; c++)
+        ok = parsed(reader, words_real(&reader->words, "share of gaps", &reader->schema.fields[c].gap_share));
+    return ok;
+}
+
 bool read_layout_entry(ModelReader *reader) {
     Words *words = &reader->words;
     if (words_take(words, "name"))
@@ -110,6 +117,8 @@ bool read_layout_entry(ModelReader *reader) {
         return reader->columns_are_optional = true;
     if (words_take(words, "score"))
         return read_score(reader);
+    if (words_take(words, "gaps"))
+        return read_gaps(reader);
     if (words_take(words, "any_case"))
         return read_marked_columns(reader, true);
     if (words_take(words, "never_negative"))

@@ -22,7 +22,7 @@ typedef enum {
     KEY_DENSITY_MARKS,
     KEY_ACCGEN_ONLY,
     KEY_COUNT
-} Key;
+} HeaderKey;
 
 static const char *const KEYS[] = {"kernel_type",        "degree",        "gamma", "coef0", "nr_sv", "svm_type",
                                    "nr_class",           "total_sv",      "rho",   "label", "probA", "probB",
@@ -88,7 +88,7 @@ static bool read_class_sizes(ModelReader *reader, Term *term) {
     return ok;
 }
 
-static bool read_kernel_value(ModelReader *reader, Key key, Kernel *kernel) {
+static bool read_kernel_value(ModelReader *reader, HeaderKey key, Kernel *kernel) {
     int kind = 0;
     size_t degree;
     bool ok;
@@ -109,7 +109,7 @@ static bool read_kernel_value(ModelReader *reader, Key key, Kernel *kernel) {
     }
 }
 
-static bool read_value(ModelReader *reader, Key key, Header *header) {
+static bool read_value(ModelReader *reader, HeaderKey key, Header *header) {
     Model *model = reader->model;
     if (model->n_classes == 0 && (key == KEY_NR_SV || (key >= KEY_RHO && key <= KEY_PROB_B)))
         return input_reject(reader->run, &reader->input, "%s comes before nr_class", KEYS[key]);
@@ -151,7 +151,7 @@ static bool read_header(ModelReader *reader, Header *header, bool first_term) {
         if (header->seen[key] || (!first_term && key > KEY_NR_SV))
             return input_reject(reader->run, &reader->input, "%s comes twice", KEYS[key]);
         header->seen[key] = true;
-        if (!read_value(reader, (Key)key, header) || !parsed(reader, words_end(&reader->words)))
+        if (!read_value(reader, (HeaderKey)key, header) || !parsed(reader, words_end(&reader->words)))
             return false;
     }
     return false;

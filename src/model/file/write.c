@@ -180,6 +180,10 @@ static void write_layout(Run *run, Output *output, const Model *model) {
             output_print(run, output, "score %zu %s\n", c + 1,
                          schema->fields[c].score == SCORE_ANY ? "any" : "probability");
     write_marked_columns(run, output, schema);
+    for (size_t c = 0; schema && schema->knows_gaps && c < schema->n_given; c++)
+        output_print(run, output, "%s %.2g%s", c ? "" : "gaps",
+                     field_width(&schema->fields[c]) ? schema->fields[c].gap_share : 0,
+                     c + 1 < schema->n_given ? "" : "\n");
     for (size_t i = 0; schema && i < schema->n_rules; i++) {
         const Rule *rule = &schema->rules[i];
         output_print(run, output, rule->becomes ? "relabel" : "missing %zu", rule->column);

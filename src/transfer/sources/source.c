@@ -130,6 +130,25 @@ bool source_predict(Run *run, const Source *source, const Dataset *data, Predict
     return model_predict(run, &model, data, out, 0);
 }
 
+bool source_probabilities(Run *run, const Source *source, const Dataset *data, double *probabilities) {
+    Arena arena = {0};
+    Model model = *source->model;
+    size_t pairs = pair_count(model.n_classes);
+    double *slopes = arena_array(&arena, 2 * pairs, sizeof *slopes);
+    for (size_t pair = 0; slopes && pair < pairs; pair++)
+        slopes[pair] = -LOG_ODDS_OF_MARGIN;
+    model.predictor = NULL;
+    if (!model.sigmoid_a && slopes) {
+        model.sigmoid_a = slopes;
+        model.sigmoid_b = slopes + pairs;
+    }
+    Predictions out = {0};
+    out.probabilities = probabilities;
+    bool ok = run_granted(run, &arena) && model_predict(run, &model, data, out, 0);
+    arena_free(&arena);
+    return ok;
+}
+
 bool source_drift(Run *run, Arena *arena, const Source *source, const Dataset *data, double significance,
                   Drift *drift) {
     return drift_measure(run, arena, source->model, data->rows, data->count, significance, drift);

@@ -96,6 +96,9 @@ bool source_decide(Run *run, const Source *source, Visit visit);
 bool source_add_values(Run *run, const Source *source, const Row *rows, size_t count, double factor, double *sums);
 bool source_predict(Run *run, const Source *source, const Dataset *data, Predictions out);
 
+/* Per row and class. A source without probabilities gives the usual log odds of its margins. */
+bool source_probabilities(Run *run, const Source *source, const Dataset *data, double *probabilities);
+
 bool source_drift(Run *run, Arena *arena, const Source *source, const Dataset *data, double significance, Drift *drift);
 
 /* Appends the vectors of all parts of its function, less weights, and returns their number. It is at most n_vectors. */

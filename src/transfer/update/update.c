@@ -41,8 +41,8 @@ typedef struct {
     Run *run;
     const Plan *own;
     const Guide *guide;
+    const double *independence; /* per row, if they have groups */
     MixedKernel kernel;
-
     Term landmarks; /* by class, in the data's units */
     const Row *scaled_landmarks;
     Hypotheses hypotheses;
@@ -120,12 +120,23 @@ static bool open_pair(const Updater *updater, Arena *scratch, PairWork *work, Lo
         work->mean += updater->guide->values[pair_entry(own, pair, i)] / (double)count;
     for (size_t i = 0; i < count; i++) {
         double centred = updater->guide->values[pair_entry(own, pair, i)] - work->mean;
-        weights[i] = work->presence * own->weights[pair_row(own, pair, i)];
+        size_t row = pair_row(own, pair, i);
+        weights[i] = work->presence * own->weights[row] * (updater->independence ? updater->independence[row] : 1);
         logistic->x.at[i][rank] = 1;
         logistic->x.at[i][rank + 1] = centred;
         work->variance += centred * centred / (double)count;
     }
     return basis_features(updater->run, &work->basis, rows, count, logistic->x.at);
+}
+
+/* NULL without groups. */
+static const Ranked *order_by_group(Arena *arena, const Plan *own, const Pair *pair) {
+    Ranked *order = plan_has_groups(own) ? arena_buffer(arena, pair->count, sizeof *order) : NULL;
+    for (size_t i = 0; order && i < pair->count; i++)
+        order[i] = (Ranked){(double)plan_group(own, pair_row(own, pair, i)), i};
+    if (order)
+        ranking_sort(order, pair->count);
+    return order;
 }
 
 static bool fit_hypotheses(const Updater *updater, Arena *scratch, size_t number) {
@@ -135,6 +146,7 @@ static bool fit_hypotheses(const Updater *updater, Arena *scratch, size_t number
         return false;
     size_t rank = work->basis.factor.width, count = work->pair.count;
     double *means = arena_array(scratch, 2 * (rank + 2), sizeof *means), *variances = means + rank + 2;
+    const Ranked *by_group = order_by_group(scratch, updater->own, &work->pair);
     bool has_both = work->pair.n_first > 0 && work->pair.n_first < count;
     for (size_t h = 0; run_granted(updater->run, scratch) && h < updater->hypotheses.count; h++) {
         Hypothesis prior =
@@ -155,7 +167,10 @@ static bool fit_hypotheses(const Updater *updater, Arena *scratch, size_t number
         fit->left_out = arena_buffer(&work->arena, count, sizeof(double));
         if (!run_granted(updater->run, &work->arena))
             return false;
-        logistic_leave_out(&logistic, fit->left_out);
+        if (by_group)
+            logistic_leave_groups_out(&logistic, by_group, fit->left_out);
+        else
+            logistic_leave_out(&logistic, fit->left_out);
     }
     return run_ok(updater->run);
 }
@@ -317,6 +332,7 @@ bool update_fit(Run *run, Arena *arena, const Request *request, const Plan *own,
             work->presence = presence_of(&updater, request->settings, &work->pair, guide->covers[number]);
         }
     }
+    updater.independence = plan_has_groups(own) ? plan_independence(&scratch, own) : NULL;
     bool ok = choose_kernel(&scratch, request->settings, &updater);
     updater.hypotheses = hypotheses_for(guide, own->count);
     ok = ok && choose_landmarks(arena, request->settings->seed, &updater) &&

@@ -1,0 +1,12 @@
+/* From a text for each row to groups, or to an order in time. */
+#ifndef ACCGEN_TABLE_KEYS_H
+#define ACCGEN_TABLE_KEYS_H
+
+#include "data/dataset.h"
+
+extern const char *const KEY_NAMES[N_KEYS]; /* those of the options */
+
+/* Sets data->keys[kind], which lives in `arena`. Numbers and dates are in their own order, and other texts by bytes. */
+bool key_of_texts(Run *run, Arena *arena, KeyKind kind, const char *const *texts, Dataset *data);
+
+#endif
