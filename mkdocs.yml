@@ -29,6 +29,7 @@ nav:
   - Guides:
       - transfer.md
       - labels.md
+      - evidence.md
       - regression.md
       - sharing.md
       - export.md
