@@ -1,4 +1,4 @@
-"""Whether the copy of a pipeline answers as the pipeline does. A table's cells are trimmed, and some mark gaps, so it may not."""
+"""Whether the copy of a pipeline answers as the pipeline does. It trims cells and takes some for gaps."""
 
 import warnings
 from typing import Any

@@ -89,12 +89,12 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
     def __copy__(self: Self) -> Self:
         """A copy stays here, so unlike a pickle it has the very sources."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__.update(vars(self))
         return twin
 
     def __deepcopy__(self: Self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(vars(self), memo))
+        twin.__dict__.update(copy.deepcopy(vars(self), memo))
         return twin
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -10,7 +10,6 @@ from ._data import Rows, cell_text, usual_names
 from ._library import Handle, Options, call, decoded, lib, strings
 from ._model import CATEGORY, LABEL, NINES, NUMBER, Model, ModelView
 
-
 _SOME_LABEL = 0.123456789  # which no source has as a code
 
 

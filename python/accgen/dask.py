@@ -241,7 +241,7 @@ class SVR(_InRounds, _without_classes.SVR):
         _without_classes.SVR.__init__(self)
         self._keep_params(locals())
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SVR":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SVR":  # type: ignore[override]
         """Finds the optimum on all the rows, to `tol`."""
         self._fit_in_rounds(X, y, sample_weight)
         return self

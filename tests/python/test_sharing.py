@@ -2,7 +2,6 @@
 
 import csv
 import pickle
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
