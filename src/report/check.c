@@ -72,7 +72,7 @@ static Report *list_columns(Run *run, const Schema *schema, const Outside *outsi
     if (!report)
         return NULL;
     put_column(report, report->n_rows, NULL, &(ColumnDrift){0}); /* past the end: the columns alone */
-    for (size_t row = 0; row < report->n_rows && row < outside->n_changes; row++) {
+    for (size_t row = 0; schema && row < report->n_rows && row < outside->n_changes; row++) {
         const CellChange *change = &outside->changes[row];
         put_column(report, row, NULL,
                    &(ColumnDrift){0, fabs(change->now - change->before), NAN, true, change->before, NAN, change->now});

@@ -163,6 +163,13 @@ static void write_marked_columns(Run *run, Output *output, const Schema *schema)
     }
 }
 
+static void write_gaps(Run *run, Output *output, const Schema *schema) {
+    output_print(run, output, "gaps");
+    for (const Field *field = schema->fields; field < schema->fields + schema->n_given; field++)
+        output_print(run, output, " %.2g", field_width(field) ? field->gap_share : 0);
+    output_print(run, output, "\n");
+}
+
 static void write_layout(Run *run, Output *output, const Model *model) {
     for (size_t i = 0; i < model->names.count; i++) {
         output_print(run, output, "name");
@@ -180,11 +187,8 @@ static void write_layout(Run *run, Output *output, const Model *model) {
             output_print(run, output, "score %zu %s\n", c + 1,
                          schema->fields[c].score == SCORE_ANY ? "any" : "probability");
     write_marked_columns(run, output, schema);
-    for (size_t c = 0; schema && schema->knows_gaps && c < schema->n_given; c++)
-        output_print(run, output, "%s %.2g%s", c ? "" : "gaps",
-                     field_width(&schema->fields[c]) ? schema->fields[c].gap_share : 0,
-                     c + 1 < schema->n_given ? "" : "\n");
-    for (size_t i = 0; schema && i < schema->n_rules; i++) {
+    if (schema && schema->knows_gaps) write_gaps(run, output, schema);
+for (size_t i = 0; schema && i < schema->n_rules; i++) {
         const Rule *rule = &schema->rules[i];
         output_print(run, output, rule->becomes ? "relabel" : "missing %zu", rule->column);
         write_text(run, output, rule->text);
