@@ -66,6 +66,12 @@ static void fill_panels(const GramWork *work) {
 }
 
 bool lines_gram(Run *run, const Lines *lines, const double *weights, const Lines *gram) {
+    for (size_t a = 0; a < lines->width; a++)
+        memset(gram->at[a], 0, (a + 1) * sizeof(double));
+    return lines_add_gram(run, lines, weights, gram);
+}
+
+bool lines_add_gram(Run *run, const Lines *lines, const double *weights, const Lines *gram) {
     Arena arena = {0};
     size_t width = lines->width, depth = smaller_size(LINES_AT_ONCE, lines->count), n_strips = divide_up(width, STRIP);
     GramWork work = {lines, gram, weights,
@@ -73,8 +79,7 @@ bool lines_gram(Run *run, const Lines *lines, const double *weights, const Lines
                          arena_array(&arena, round_up(width, lines->routines->panel_width), depth * sizeof(double))};
     bool ok =
         lines_new(run, &arena, width, depth, &work.columns) && lines_new(run, &arena, width, width, &work.products);
-    for (size_t a = 0; a < width; a++)
-        memset(gram->at[a], 0, (a + 1) * sizeof(double));
+
     for (; ok && work.first < lines->count && run_continues(run); work.first += depth) {
         work.depth = smaller_size(depth, lines->count - work.first);
         fill_panels(&work);

@@ -24,6 +24,7 @@ void lines_combine(const Lines *lines, const double *weights, double *sums);
 
 /* The lower triangle of X' W X. */
 bool lines_gram(Run *run, const Lines *lines, const double *weights, const Lines *gram);
+bool lines_add_gram(Run *run, const Lines *lines, const double *weights, const Lines *gram);
 
 /* The lower triangle L, where L L' is the matrix plus a diagonal. The factor may take the matrix's place. */
 bool lines_cholesky(Run *run, const Lines *matrix, const double *diagonal, const Lines *factor);

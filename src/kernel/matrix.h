@@ -18,8 +18,9 @@ typedef struct {
     Arena arena;
     const Classes *classes;
     Packing first, doubles;
-    Points quantised;
+    Points quantised, linear;
     bool has_quantised;
+    bool is_linear; /* and then nothing is packed until it is asked for */
     Cache cache;
     bool caches;    /* with few features, computing a value again is faster than fetching it from memory */
     bool is_reused; /* by other pairs, folds or settings */
@@ -36,6 +37,8 @@ bool matrix_suits_screening(const KernelMatrix *matrix);
 
 /* These pack the rows when they are first asked for, and give NULL on failure. */
 const Points *matrix_quantised_points(Run *run, KernelMatrix *matrix);
+/* In double, for products with a vector of weights. */
+const Points *matrix_linear_points(Run *run, KernelMatrix *matrix);
 /* Floats, unless `is_double` or the values need doubles. */
 const Packing *matrix_packing(Run *run, KernelMatrix *matrix, bool is_double);
 

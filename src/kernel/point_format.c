@@ -8,6 +8,8 @@
 
 /* A scattered product costs about as much as this many in a tile. */
 enum { SPARSE_PRODUCT_COST = 32 };
+/* The same in a dot product with one vector. */
+enum { SPARSE_DOT_COST = 3 };
 /* The centre and the density need not be exact, so about this many rows give them. */
 enum { SAMPLED_ROWS = 512 };
 /* With fewer features the time is in exp, and not in the products. */
@@ -41,6 +43,7 @@ static void choose_layout(PointFormat *format, const Moment *moments, size_t row
     bool dense =
         depth <= SPARSE_PRODUCT_COST || (SPARSE_PRODUCT_COST * shared >= depth && per_row >= LEAST_DENSE_SHARE * depth);
     format->layout = dense ? LAYOUT_DENSE : LAYOUT_SPARSE;
+    format->nonzeros = per_row;
     format->terms = dense ? depth : per_row;
     format->error_growth = 1 + 0.15 * sqrt(format->terms);
 }
@@ -50,6 +53,15 @@ PointFormat point_format_widened(const PointFormat *format) {
     is_double.is_double = true;
     is_double.routines = &format->simd->doubles;
     return is_double;
+}
+
+PointFormat point_format_for_weights(const PointFormat *format) {
+    PointFormat wide = point_format_widened(format);
+    if (wide.layout == LAYOUT_DENSE && SPARSE_DOT_COST * wide.nonzeros < (double)wide.features.count) {
+        wide.layout = LAYOUT_SPARSE;
+        wide.terms = wide.nonzeros;
+    }
+    return wide;
 }
 
 static bool measure_rows(PointFormat *format, Arena *arena, Arena *scratch, const Row *rows, size_t count) {

@@ -17,6 +17,7 @@ typedef struct {
     Features features;
     double *centre; /* per slot, in the dense layout; zeros unless the kernel is radial */
     double factor;
+    double nonzeros;     /* in a typical row */
     double terms;        /* in a typical dot product */
     double error_growth; /* of that product's running sum, relative to |x| |z| */
     Finish finish;
@@ -38,6 +39,8 @@ const Simd *simd_for(Run *run);
 /* Fits the format to the rows. It starts narrow, unless the kernel is precomputed. */
 bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, PointFormat *format);
 PointFormat point_format_widened(const PointFormat *format);
+/* In double, and in the layout that suits products with one vector. */
+PointFormat point_format_for_weights(const PointFormat *format);
 
 /* Whether points up to this length give kernel values that the format's reals can hold, with room to spare. */
 bool point_format_holds(const PointFormat *format, double length);

@@ -24,9 +24,9 @@ static double sum_of_squares(const void *reals, size_t count, bool is_double) {
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-/* A row of doubles with consecutive indices, into floats. Runs of consecutive features make loops that the compiler
+/* A row of doubles with consecutive indices. Runs of consecutive features make loops that the compiler
  * vectorises. Returns the squared length of what has no slot. */
-static double pack_array_row(const PointFormat *format, const Row *row, float *restrict out) {
+static double pack_array_row(const PointFormat *format, const Row *row, void *restrict out) {
     const double *restrict x = row->values, *restrict centre = format->centre, factor = format->factor;
     const int32_t *indices = format->features.indices, first = row_index(row, 0);
     size_t count = format->features.count, next = 0;
@@ -36,8 +36,10 @@ static double pack_array_row(const PointFormat *format, const Row *row, float *r
             outside += (factor * x[next]) * (factor * x[next]);
         for (length = count - slot; (size_t)(indices[slot + length - 1] - indices[slot]) != length - 1;)
             length /= 2;
-        for (size_t i = 0; i < length; i++)
-            out[slot + i] = (float)(factor * (x[next + i] - centre[slot + i]));
+        for (size_t i = 0, end = format->is_double ? 0 : length; i < end; i++)
+            ((float *)out)[slot + i] = (float)(factor * (x[next + i] - centre[slot + i]));
+        for (size_t i = 0, end = format->is_double ? length : 0; i < end; i++)
+            ((double *)out)[slot + i] = factor * (x[next + i] - centre[slot + i]);
     }
     for (; next < row->count; next++)
         outside += (factor * x[next]) * (factor * x[next]);
@@ -46,7 +48,7 @@ static double pack_array_row(const PointFormat *format, const Row *row, float *r
 
 static bool is_array_row(const PointFormat *format, const Row *row) {
     const Features *features = &format->features;
-    if (format->layout != LAYOUT_DENSE || format->is_double || row->stride != 1 || row->is_float32 || row->count == 0 ||
+    if (format->layout != LAYOUT_DENSE || row->stride != 1 || row->is_float32 || row->count == 0 ||
         features->count == 0)
         return false;
     int32_t first = row_index(row, 0), last = row_index(row, row->count - 1);
@@ -63,7 +65,7 @@ static void pack_point(Points *points, size_t point) {
     void *values = (char *)points->values + start * format.routines->real_size;
     if (is_array_row(&format, &row)) {
         points->outside[point] = pack_array_row(&format, &row, values);
-        points->h[point] = -(sum_of_squares(values, count, false) + points->outside[point]) / 2;
+        points->h[point] = -(sum_of_squares(values, count, format.is_double) + points->outside[point]) / 2;
         return;
     }
     for (size_t slot = 0; slot < count; slot++)
@@ -117,6 +119,8 @@ bool points_pack(Run *run, Arena *arena, const PointFormat *format, const Row *r
     }
     points->values = arena_buffer(arena, total + MAX_LANES, format->routines->real_size); /* as packing reads ahead */
     run_populate(run, points->values, total * format->routines->real_size);
+    for (size_t i = total; points->values && i < total + MAX_LANES; i++)
+        real_set(points->values, i, 0, format->is_double);
     Packer packer = {points, divide_up(VALUES_PER_TASK, (size_t)format->terms + 1)};
     if (!run_granted(run, arena) || !run_tasks(run, divide_up(count, packer.per_task), pack_some, &packer))
         return false;

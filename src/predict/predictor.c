@@ -17,7 +17,7 @@ static const double MOST_ROUNDING = 1e-3;
 static const double SAFETY = 4;
 /* With a larger error bound than this, in margins, too many quantised values would have to be computed again. */
 static const double MOST_QUANTISED_ERROR_BOUND = 1.25;
-enum { LEAST_QUANTISED_VECTORS = 256 };
+enum { LEAST_QUANTISED_VECTORS = 256, LONG_WEIGHTS = 4096 };
 
 struct Decisions {
     const Predictor *predictor;
@@ -97,8 +97,13 @@ static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_class
     if (term->vectors && term->kernel.kind == KERNEL_LINEAR)
         sum_vectors(arena, n_classes, term);
     if (!run_granted(run, arena) || !term->vectors ||
-        !point_format_fit(run, arena, &term->kernel, term->vectors, term->count, &format) ||
-        !points_pack_safely(run, arena, &format, term->vectors, term->count, points))
+        !point_format_fit(run, arena, &term->kernel, term->vectors, term->count, &format))
+        return false;
+    /* Long weights are dense, though the rows that they meet may be sparse, and must stay so. */
+    if (term->kernel.kind == KERNEL_LINEAR && format.features.count > LONG_WEIGHTS &&
+        term->count <= pair_count(n_classes))
+        format.layout = LAYOUT_SPARSE;
+    if (!points_pack_safely(run, arena, &format, term->vectors, term->count, points))
         return false;
     double gain = measure_error_gains(term, n_classes, packed->error_gain);
     double rounding = gain * point_format_rounding(&format, points->longest, points->longest);

@@ -21,7 +21,7 @@ static const double SHRINKING_SHARE = 0.4, WHOLE_SHRINKING_SHARE = 0.5;
 /* Quantised points only have to show which rows lie near the margin. */
 static const double QUANTISED_TOLERANCE = 0.5;
 
-static bool must_stop(Solver *solver) {
+bool solver_must_stop(Solver *solver) {
     return solver->stalled || solver->needs_precision || solver->iterations >= solver->most_iterations ||
            !run_continues(solver->run);
 }
@@ -88,7 +88,7 @@ static void solve_working_set(Solver *solver, Level *level, Workspace *space, do
 }
 
 /* The violation falls about geometrically, so progress is counted in its logarithm. */
-static void report_progress(Solver *solver, double gap) {
+void solver_report_progress(Solver *solver, double gap) {
     if (solver->first_gap == 0)
         solver->first_gap = gap;
     double progress = 0.95 * log(solver->first_gap / gap) / log(solver->first_gap / solver->problem->tolerance);
@@ -207,9 +207,9 @@ static bool solve_level(Solver *solver, Level *level) {
         double gap = measure_violations(&level->variables, violations);
         double tolerance = solver->tolerance - fmin(rounding_gain_error(&solver->rounding), solver->tolerance / 2);
         solved = gap < tolerance;
-        if (solved || must_stop(solver))
+        if (solved || solver_must_stop(solver))
             break;
-        report_progress(solver, gap);
+        solver_report_progress(solver, gap);
         if (solver->problem->shrinking && in_steps && round > 0) {
             size_t n_unsettled = list_unsettled(&level->variables, violations, unsettled);
             if ((double)n_unsettled <= (is_whole(level) ? WHOLE_SHRINKING_SHARE : SHRINKING_SHARE) * (double)count) {
@@ -288,17 +288,20 @@ bool level_solve(Solver *solver, Arena *arena, Submatrix *submatrix, const size_
 }
 
 void level_read(const Solver *solver, const Level *level, Solution *solution) {
+    solver_read(solver, &level->variables, level->variable_at, solution);
+    solution->widened = level->submatrix->points->format.is_double;
+}
+
+void solver_read(const Solver *solver, const Variables *variables, const size_t *variable_at, Solution *solution) {
     const Problem *problem = solver->problem;
-    const Variables *variables = &level->variables;
     Variables first = variables_group(variables, 0), second = variables_group(variables, variables->has_groups);
     solution->converged = solver->converged;
-    solution->widened = level->submatrix->points->format.is_double;
     solution->rho = variables_rho(&first);
     solution->margin = variables->has_groups ? (solution->rho - variables_rho(&second)) / 2 : 0;
     solution->rho -= solution->margin;
     solution->objective = 0;
     for (size_t i = 0; i < variables->count; i++) {
-        size_t variable = level->variable_at[i];
+        size_t variable = variable_at ? variable_at[i] : i;
         double linear_term =
             problem->linear_term[variable] + (variables->lower[i] < 0 ? problem->tube : -problem->tube);
         solution->objective -= variables->beta[i] * (linear_term + variables->gain[i]) / 2;

@@ -37,4 +37,10 @@ bool level_solve(Solver *solver, Arena *arena, Submatrix *submatrix, const size_
 /* Fills in all but the betas and the iterations. */
 void level_read(const Solver *solver, const Level *level, Solution *solution);
 
+/* The same from any variables, and but for `widened`. `variable_at` is NULL if they are all there, in order. */
+void solver_read(const Solver *solver, const Variables *variables, const size_t *variable_at, Solution *solution);
+
+bool solver_must_stop(Solver *solver);
+void solver_report_progress(Solver *solver, double gap);
+
 #endif

@@ -35,7 +35,8 @@ def test_nothing_infinite_reaches_a_model(flags):
 
 def test_unscaled_data_with_a_large_cost_ends():
     data = write("data", "1 1:1000 / 2 1:2000 / 1 1:3000 / 2 1:4000")
-    done = accgen("train", "-q", "-t", "0", "-c", "1000000", data, "model")
+    assert accgen("train", "-q", "-t", "0", "-c", "1000000", data, "model").stderr == ""
+    done = accgen("train", "-q", "-t", "1", "-d", "1", "-c", "1000000", data, "model")
     assert "did not converge" in done.stderr
     assert "scaling the features helps" in done.stderr
     done = accgen("train", "-t", "0", "-c", "1000000", "--scale", "standard", data, "model")

@@ -167,7 +167,7 @@ def test_what_cannot_be_fitted_is_an_ordinary_exception():
     with pytest.raises(FileNotFoundError):
         accgen.load("nowhere")
     with pytest.warns(ConvergenceWarning, match="scaling"):
-        SVC(kernel="linear", C=1e6, max_iter=1000).fit([[1000], [2000], [3000], [4000]], [1, 2, 1, 2])
+        SVC(kernel="linear", C=1e6, max_iter=100).fit([[1000], [2000], [3000], [4000]], [1, 2, 1, 2])
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])

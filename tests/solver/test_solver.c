@@ -64,6 +64,18 @@ TEST(bits_depend_on_neither_threads_nor_cache) {
     }
 }
 
+TEST(linear_problems_end_optimal_by_their_weights) {
+    Recipe recipes[] = {{1700, 7, 1, KERNEL_LINEAR, 300, false, false, 1e-3, 10},
+                        {1600, 60, 0.1, KERNEL_LINEAR, 2, false, false, 1e-7, 10},
+                        {1600, 260, 1, KERNEL_LINEAR, 0.01, false, false, 1e-3, 10, .has_start = true},
+                        {1600, 3000, 0.005, KERNEL_LINEAR, 1, false, false, 1e-3, 10}};
+    for (size_t i = 0; i < sizeof recipes / sizeof *recipes; i++) {
+        assert_optimal(&recipes[i], i);
+        assert_int_equal(solve_and_check(&recipes[i], i, 1).fingerprint,
+                         solve_and_check(&recipes[i], i, 3).fingerprint);
+    }
+}
+
 TEST(wide_problems_are_screened_and_end_optimal) {
     Recipe recipe = {2100, 257, 1, KERNEL_RBF, 3, false, false, 1e-3, 10, true};
     Verdict verdict = solve_and_check(&recipe, 1, 2);
@@ -80,6 +92,7 @@ int main(void) {
         cmocka_unit_test(random_problems_end_optimal),
         cmocka_unit_test(large_problems_shrink_and_end_optimal),
         cmocka_unit_test(one_large_working_set_shrinks_and_ends_optimal),
+        cmocka_unit_test(linear_problems_end_optimal_by_their_weights),
         cmocka_unit_test(wide_problems_are_screened_and_end_optimal),
         cmocka_unit_test(doubles_take_over_only_where_floats_fall_short),
         cmocka_unit_test(bits_depend_on_neither_threads_nor_cache),
