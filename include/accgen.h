@@ -334,6 +334,25 @@ ACCGEN_API accgen_status accgen_train_round(const accgen_dataset *data, size_t s
                                             const accgen_sources *sources, const accgen_options *options,
                                             accgen_model **out, accgen_error *error);
 
+/** `auto` on rows that lie in blocks on many machines takes three steps, as on one machine it does by itself.
+ *
+ *  First, this replaces each class's number of rows by the share of them to sample. A regression has one class. The row
+ *  at place i of its class, from 0, is taken if (i * 2654435769 mod 2^32) < share * 2^32, and its weight is multiplied
+ * by the least share over its own. Second, accgen_train trains on that sample, with the option "sample_of". */
+ACCGEN_API void accgen_sample_shares(double *sizes, size_t classes);
+
+/** Sets `sums` to the total of what accgen_refit_sums gives on each block. It returns 0, or else cancels the refit. */
+typedef int (*accgen_summer)(void *user, size_t pair, const double *point, size_t size, double *sums);
+
+/** Third, this fits the model's coefficients to all the rows, in place. It calls `summer` a few times for each pair. */
+ACCGEN_API accgen_status accgen_refit(accgen_model *model, const accgen_dataset *sample, accgen_summer summer,
+                                      void *user, const accgen_options *options, accgen_error *error);
+
+/** On a copy of the model as it was before the refit. `point` and `sums` have `size` numbers each. */
+ACCGEN_API accgen_status accgen_refit_sums(const accgen_model *model, const accgen_dataset *block, size_t pair,
+                                           const double *point, size_t size, const accgen_options *options,
+                                           double *sums, accgen_error *error);
+
 /** Fills labels[r] with the prediction for row r of a model trained on the other stratified folds. With
  *  a key of times the earliest rows are only trained on, and get NaN. */
 ACCGEN_API accgen_status accgen_cross_validate(const accgen_dataset *data, const accgen_sources *sources, size_t folds,

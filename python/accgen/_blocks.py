@@ -31,6 +31,10 @@ def joined(*parts: Rows) -> Rows:
     return Rows(np.concatenate(numbers), x, np.concatenate(ys), np.concatenate(weights))
 
 
+def as_is(value: Any) -> Any:
+    return dask.delayed(value, traverse=False)
+
+
 def is_frame(X: Any) -> bool:
     return hasattr(X, "columns")
 

@@ -28,9 +28,12 @@ class FittedModel:
         self.support_ = model.part("rows")[order.vectors].astype(np.int32)
         self.n_support_ = model.part("class_sizes")[order.classes].astype(np.int32)
         self.n_iter_ = model.part("iterations")[order.pairs].astype(np.int64)
-        self.intercept_ = -self._sign() * order.signs * model.part("rho")[order.pairs]
+        self._read_offsets()
         self.C_, self.gamma_ = float(next(iter(model.part("cost")), np.nan)), float(model.part("kernel")[2])
         self.fit_status_ = 0
+
+    def _read_offsets(self) -> None:
+        self.intercept_ = -self._sign() * self._order.signs * self._model.part("rho")[self._order.pairs]
 
     def _sign(self) -> int:
         """With two classes, scikit-learn's decisions favour the second."""

@@ -14,6 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 lib = ctypes.CDLL(str(Path(__file__).parent / "libaccgen.so"))
 _Listener = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p)
+Summer = ctypes.CFUNCTYPE(c_int, c_void_p, c_size_t, ctypes.POINTER(c_double), c_size_t, ctypes.POINTER(c_double))
 
 
 class _Numbers:
@@ -44,6 +45,7 @@ _TYPES: dict[str, Any] = {"p": c_void_p, "s": c_char_p, "c": c_char, "i": c_int,
 _TYPES |= {
     "d": c_double,
     "l": _Listener,
+    "m": Summer,
     "D": _Numbers(np.float64),
     "B": _Numbers(np.uint8),
     "R": _Borrowed(np.float64),
@@ -59,7 +61,7 @@ _SIGNATURES = """
     model_label_name:spd model_feature_name:spn model_column_name:spn  model_term_part:npnsRn
     model_type:sp model_category:spnn model_missing_code:spn export_onnx:ipsipNp export_c:ipssipNp
     assess:ippppp table_part:ppnp table_to_html:ipspp dataset_set_key:ipspp dataset_set_splits:ipnBp
-    export_c_memory:ipiNNp model_blend:ipppp
+    export_c_memory:ipiNNp model_blend:ipppp sample_shares:-Rn refit:ippmppp refit_sums:ippnDnpRp
     dataset_declare_columns:ipnpNpDp dataset_set_labels:ipDp importance:ippppp
     sheet_with_sources:-pp sheet_for_unlabelled:-pp sheet_like_dataset:-pp
     sources_add_scores:ippnsip

@@ -1,7 +1,8 @@
-"""Exact SVMs on a Dask array or data frame that is too large for one worker.
+"""SVMs on a Dask array or data frame that is too large for one worker.
 
-A row outside the margin does not change the optimum. So the fit starts on a sample, each block sends the rows that most
-violate the model, and that repeats until none does. Only those rows travel, and they must fit on one worker.
+`auto` trains on a sample, and then needs only sums from each block. For the exact SVM, a row outside the margin does
+not change the optimum. So the fit starts on a sample, each block sends the rows that most violate the model, and that
+repeats until none does. Only those rows travel, and they must fit on one worker.
 """
 
 import warnings
@@ -16,7 +17,8 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from . import _blocks, _svc, _without_classes
-from ._blocks import Rows
+from ._block_sums import fit_by_sums
+from ._blocks import Rows, as_is
 from ._data import Array
 from ._estimator import Estimator
 from ._inputs import class_factors
@@ -51,11 +53,7 @@ def _apply(x: Any, model: Any, method: str, like: Array) -> Any:
     return getattr(model, method)(x) if x.shape[0] else like[:0]
 
 
-def _as_is(value: Any) -> Any:
-    return dask.delayed(value, traverse=False)
-
-
-class _InRounds(Estimator):
+class _OnBlocks(Estimator):
     _local_class: ClassVar[type]
     sample_size: int
     rows_per_block: int
@@ -70,8 +68,8 @@ class _InRounds(Estimator):
         """An estimator for one machine. Where gamma follows from the raw values, it is that of all the rows."""
         params = self.get_params(deep=False)
         del params["sample_size"], params["rows_per_block"]
-        is_chosen = self.gamma is None and (self.tune or self.sources is not None)
-        is_raw = self.scale == "none" or (self.scale is None and self.sources is None)
+        is_chosen = self.gamma is None and (self.tune or self._is_auto())
+        is_raw = self.scale == "none" or (self.scale is None and not self._is_auto())
         has_text = _blocks.is_frame(X) and any(kind.kind not in "biuf" for kind in X.dtypes)
         if self.gamma in (None, "scale") and is_raw and not is_chosen and not has_text:
             rows, means, variances = np.transpose(dask.compute(*map(dask.delayed(_blocks.moments), blocks)))
@@ -79,19 +77,27 @@ class _InRounds(Estimator):
             params["gamma"] = 1 / (features * variance) if variance > 0 else 1.0
         return self._local_class(**params)
 
-    def _fit_in_rounds(self, X: Any, y: Any, sample_weight: Any) -> None:
+    def _fit_on_blocks(self, X: Any, y: Any, sample_weight: Any) -> None:
         if self.kernel == "precomputed" or callable(self.kernel):
             raise ValueError("accgen.dask takes no precomputed or callable kernel")
         if self.sample_size < 1 or self.rows_per_block < 1:
             raise ValueError("sample_size and rows_per_block must be 1 or more")
         blocks, shape = _blocks.labelled_blocks(X, y, sample_weight)
         template = self._template(blocks, X, shape[1])
+        asks_for_svm = self.kernel != "rbf" or (self.C is not None and self._type == "c_svc")
+        if self._is_auto() and not asks_for_svm:
+            sample, self.n_rounds_ = fit_by_sums(template, blocks, sample_weight is not None)
+            self._adopt_round(_Round(template, sample.numbers, []), shape)
+        else:
+            self._fit_in_rounds(template, blocks, shape)
+
+    def _fit_in_rounds(self, template: Any, blocks: list[Any], shape: tuple[int, int]) -> None:
         shares, factors = self._sample(blocks, template)
-        found = dask.persist(*(dask.delayed(_blocks.evenly_spaced)(block, _as_is(shares)) for block in blocks))
+        found = dask.persist(*(dask.delayed(_blocks.evenly_spaced)(block, as_is(shares)) for block in blocks))
         n_sampled = sum(dask.compute(*map(dask.delayed(_count), found)))
 
         def fit(template: Any, rows: Any, last: Any) -> Any:
-            return dask.delayed(_fit_round)(_as_is(template), rows, n_sampled, _as_is(factors), last).persist()
+            return dask.delayed(_fit_round)(as_is(template), rows, n_sampled, as_is(factors), last).persist()
 
         # Rounds need the exact function on single rows. The last fit alone adds what the user asked for.
         bare = clone(template).set_params(
@@ -128,21 +134,22 @@ class _InRounds(Estimator):
             next(block for block, rows in zip(blocks, lengths, strict=True) if rows) if _blocks.is_frame(X) else None
         )
         like = getattr(model, method)(np.zeros((1, X.shape[1])) if first is None else first.head(1).compute())
-        shared = _as_is(model)
+        shared = as_is(model)
         results = (dask.delayed(_apply)(block, shared, method, like) for block in blocks)
         pieces = zip(results, lengths, strict=True)
         return da.concatenate([da.from_delayed(result, (rows, *like.shape[1:]), like.dtype) for result, rows in pieces])
 
 
-class SVC(_InRounds, _svc.SVC):
+class SVC(_OnBlocks, _svc.SVC):
     """`accgen.SVC` for Dask arrays and data frames. Predictions on those are Dask arrays.
 
-    The scaling, the sources' weights, any tuning and the probabilities come from the first round's sample.
+    With sources or `method="auto"`, an RBF kernel and no `C`, the model is that of one machine. Otherwise it is the
+    exact SVM, whose scaling, tuning and probabilities come from the first round's sample.
 
     Parameters
     ----------
     sample_size : int, default=5000
-        About how many rows the first round fits.
+        About how many rows the exact SVM's first round fits.
     rows_per_block : int, default=2000
         The most that a block sends in one round.
 
@@ -169,6 +176,7 @@ class SVC(_InRounds, _svc.SVC):
         break_ties: bool = False,
         n_jobs: int | None = None,
         sources: Any = None,
+        method: str | None = None,
         probability: bool = False,
         sample_size: int = 5000,
         rows_per_block: int = 2000,
@@ -192,8 +200,8 @@ class SVC(_InRounds, _svc.SVC):
         return dict(zip(classes.tolist(), shares, strict=True)), dict(zip(classes.tolist(), factors, strict=True))
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SVC":  # type: ignore[override]
-        """Finds the optimum on all the rows, to `tol`."""
-        self._fit_in_rounds(X, y, sample_weight)
+        """Trains on all the rows."""
+        self._fit_on_blocks(X, y, sample_weight)
         return self
 
     def predict(self, X: Any) -> Any:
@@ -213,8 +221,8 @@ class SVC(_InRounds, _svc.SVC):
         return self._by_blocks(X, "predict_log_proba")
 
 
-class SVR(_InRounds, _without_classes.SVR):
-    """`accgen.SVR` in the same way, without sources. Every row outside the tube travels, so it suits a wide one."""
+class SVR(_OnBlocks, _without_classes.SVR):
+    """`accgen.SVR` in the same way. For the exact SVR every row outside the tube travels, so it suits a wide one."""
 
     _local_class = _without_classes.SVR
 
@@ -231,6 +239,9 @@ class SVR(_InRounds, _without_classes.SVR):
         cache_size: float = 200,
         verbose: bool = False,
         n_jobs: int | None = None,
+        sources: Any = None,
+        method: str | None = None,
+        trust: bool = False,
         scale: str | None = None,
         tune: bool = False,
         blend: int | None = None,
@@ -242,8 +253,8 @@ class SVR(_InRounds, _without_classes.SVR):
         self._keep_params(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SVR":  # type: ignore[override]
-        """Finds the optimum on all the rows, to `tol`."""
-        self._fit_in_rounds(X, y, sample_weight)
+        """Trains on all the rows."""
+        self._fit_on_blocks(X, y, sample_weight)
         return self
 
     def predict(self, X: Any) -> Any:

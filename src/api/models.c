@@ -6,6 +6,8 @@
 #include "train/cross_validate.h"
 
 #include "blend/blend.h"
+#include "refit/refit.h"
+#include "refit/sample.h"
 #include "table/table_parser.h"
 #include "train/gathered.h"
 #include "train/train.h"
@@ -140,7 +142,9 @@ void accgen_sources_free(accgen_sources *sources) {
 
 static Model *prepare_and_train(Run *run, Request *request, Round round) {
     Arena arena = {0};
-    Model *model = prepare_request(run, &arena, request) ? train_round(run, request, round) : NULL;
+    Model *model = !prepare_request(run, &arena, request) ? NULL
+                   : round.n_sampled                      ? train_round(run, request, round)
+                                                          : train_model(run, request);
     arena_free(&arena);
     return model;
 }
@@ -164,6 +168,34 @@ accgen_status accgen_train_round(const accgen_dataset *data, size_t sampled_rows
     bool ok = call_begin(&run, options, error) && call_has(&run, data, "data") &&
               gathered_check(&run, &request, sampled_rows);
     *out = ok ? prepare_and_train(&run, &request, (Round){sampled_rows, last}) : NULL;
+    return run_end(&run);
+}
+
+void accgen_sample_shares(double *sizes, size_t classes) {
+    sample_shares(sizes, classes);
+}
+
+static bool has_labels(Run *run, const Dataset *data) {
+    return call_has(run, data, "data") &&
+           (data->labels || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the rows have no labels"));
+}
+
+accgen_status accgen_refit(accgen_model *model, const accgen_dataset *sample, accgen_summer summer, void *user,
+                           const accgen_options *options, accgen_error *error) {
+    Run run;
+    if (call_begin(&run, options, error) && call_has(&run, model, "model") && has_labels(&run, sample) &&
+        (summer || call_has(&run, NULL, "summer")))
+        refit_model(&run, sample, (AllRows){NULL, summer, user}, 1, model);
+    return run_end(&run);
+}
+
+accgen_status accgen_refit_sums(const accgen_model *model, const accgen_dataset *block, size_t pair,
+                                const double *point, size_t size, const accgen_options *options, double *sums,
+                                accgen_error *error) {
+    Run run;
+    if (call_begin(&run, options, error) && call_has(&run, model, "model") && has_labels(&run, block) &&
+        call_has(&run, point, "point") && call_has(&run, sums, "sums"))
+        refit_sums(&run, model, block, pair, point, size, sums);
     return run_end(&run);
 }
 

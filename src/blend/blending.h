@@ -17,6 +17,7 @@ typedef struct {
     const Contribution *sources; /* one for each of the model's */
     size_t least;                /* rows in a mean; below 2, rows may stay */
     size_t most_vectors, most_carried;
+    size_t n_means;   /* 0, or a pair should have so many of a radial kernel, for a refit to more rows */
     size_t n_sampled; /* 0, or only this many of the data's first rows are a fair sample */
 } Blending;
 

@@ -70,7 +70,7 @@ static bool must_go(const Mover *mover, const Model *model, const Term *term) {
     if (count_points(term) == 0)
         return mover->is_too_large && !has_room_for_weights(mover->blending, model) &&
                !schema_has_scores(model->schema);
-    return mover->is_too_large || has_smaller_means(term, mover->blending->least) ||
+    return mover->is_too_large || mover->blending->n_means > 0 || has_smaller_means(term, mover->blending->least) ||
            (mover->has_too_many_carried && 2 * count_own(term) <= term->count);
 }
 
@@ -183,6 +183,8 @@ static size_t room_for_means(const Mover *mover, size_t reserved) {
         for (size_t m = 0; m < class_rows_count(&mover->members.all); m++)
             most += mover->members.is_vector[m] && mover->members.sources[m] == OWN_ROW;
     }
+    if (blending->n_means > 0)
+        most = blending->n_means * mover->replaced.n_classes / 2;
     return smaller_size(most, blending->most_vectors - smaller_size(taken, blending->most_vectors));
 }
 
@@ -194,13 +196,19 @@ static bool take_places(Run *run, Arena *arena, const ClassRows *places, Term *t
     return run_granted(run, arena);
 }
 
+/* For a refit, means go wherever the rows are, unless an SVM has shown that only those near its boundary matter. */
+static bool spreads_means(const Blending *blending, const Model *model) {
+    return blending->n_means > 0 && (!model->provenance.changes || model->provenance.changes->svm_share < 0.5);
+}
+
 static bool place_term(Mover *mover, const Model *model) {
     Run *run = mover->run;
     Arena *arena = mover->arena;
     const Blending *blending = mover->blending;
     const ClassRows *points = &mover->members.all;
     Term *term = &mover->term;
-    if (!members_gather(run, arena, blending->plan, &mover->owners, &mover->replaced, &mover->members))
+    if (!members_gather(run, arena, blending->plan, &mover->owners, &mover->replaced, spreads_means(blending, model),
+                        &mover->members))
         return false;
     if (mover->replaced.terms->holds_weights && is_linear(&mover->replaced)) /* any row may stand in for weights */
         memset(mover->members.is_vector, true, class_rows_count(points));

@@ -58,12 +58,19 @@ Model *model_new(Run *run) {
     return NULL;
 }
 
+void model_forget_predictors(Model *model) {
+    for (size_t precision = 0; precision < N_PRECISIONS; precision++) {
+        Arena *kept = atomic_exchange(&model->predictor[precision], NULL);
+        if (kept)
+            arena_free(kept);
+    }
+}
+
 void model_free(Model *model) {
-    for (size_t precision = 0; model && precision < N_PRECISIONS; precision++)
-        if (atomic_load(&model->predictor[precision]))
-            arena_free(atomic_load(&model->predictor[precision]));
-    if (model)
+    if (model) {
+        model_forget_predictors(model);
         arena_free(&model->arena);
+    }
 }
 
 Model *model_unless_failed(Run *run, Model *model) {
@@ -201,4 +208,11 @@ bool model_counts_from_zero(const Model *model) {
             found = term->vectors[v].count > 0 && row_index(&term->vectors[v], 0) == 0;
     }
     return found;
+}
+
+void term_scale_pair(const Term *term, size_t n_classes, size_t a, size_t b, double factor) {
+    for (size_t v = term->starts[a]; v < term->starts[a + 1]; v++)
+        term->coefficients[coefficient_index(n_classes, v, a, b)] *= factor;
+    for (size_t v = term->starts[b]; v < term->starts[b + 1]; v++)
+        term->coefficients[coefficient_index(n_classes, v, b, a)] *= factor;
 }

@@ -127,12 +127,17 @@ typedef accgen_model Model;
 /* Empties the term, and gives it new arrays for `most` vectors, with coefficients of 0. */
 bool term_make_room(Arena *arena, Term *term, size_t n_classes, size_t most);
 
+/* Multiplies its coefficients in the pair of these classes. */
+void term_scale_pair(const Term *term, size_t n_classes, size_t a, size_t b, double factor);
+
 /* Says that all its vectors are weights. */
 void term_mark_weights(Term *term);
 
 /* An empty model that lives in its own arena. */
 Model *model_new(Run *run);
 void model_free(Model *model);
+/* Before its function is changed. */
+void model_forget_predictors(Model *model);
 /* The model, unless the call has failed. Then it is freed: NULL. */
 Model *model_unless_failed(Run *run, Model *model);
 

@@ -2,6 +2,8 @@
 
 #include "blend/blend.h"
 #include "model/changes.h"
+#include "refit/refit.h"
+#include "refit/sample.h"
 #include "train/check.h"
 #include "train/head_start.h"
 #include "train/judging.h"
@@ -101,6 +103,9 @@ static bool finish_model(Run *run, Arena *arena, const Request *request, Round r
                          settings->blend,
                          .most_vectors = settings->max_vectors ? settings->max_vectors : SIZE_MAX,
                          .most_carried = method->is_automatic && !round.n_sampled ? settings->carry : SIZE_MAX,
+                         .n_means = settings->sample_of && plan->kernel.kind == KERNEL_RBF
+                                        ? means_per_pair(settings->sample_of, plan->n_own_classes)
+                                        : 0,
                          .n_sampled = round.n_sampled};
     return run_granted(run, arena) && blend_finish(run, &blending, !request->in_fold, model) &&
            (!method->complete || method->complete(run, request, model));
@@ -181,4 +186,35 @@ Model *train_round(Run *run, const Request *given, Round round) {
         report_changes(run, model);
     arena_free(&arena);
     return model;
+}
+
+/* Settings that ask for an SVM get one. The refit takes all rows as independent. */
+static bool may_sample(const Request *request) {
+    const Settings *settings = request->settings;
+    const Method *method = method_of(request);
+    return (method == &METHOD_AUTO || method == &METHOD_AUTO_REGRESSION) && settings->kernel == KERNEL_RBF &&
+           !settings->given[OPTION_COST] && !settings->given[OPTION_EPSILON] && !settings->cost_grid &&
+           !settings->sample_of && isnan(method_option(&METHOD_AUTO, settings, AUTO_SVM_SHARE)) &&
+           !request->data->keys[KEY_GROUP].of_row;
+}
+
+Model *train_model(Run *run, const Request *request) {
+    Arena arena = {0};
+    Dataset sample = *request->data;
+    Settings settings = *request->settings;
+    Request first = *request;
+    bool ok = !may_sample(request) || sample_large_table(run, &arena, request->data, &sample);
+    bool refits = sample.count < request->data->count;
+    if (refits) {
+        for (size_t r = 0; r < request->data->count; r++)
+            settings.sample_of += dataset_weight(request->data, r) > 0;
+        first.settings = &settings;
+        first.data = &sample;
+        first.progress /= 2;
+    }
+    Model *model = ok ? train_round(run, &first, (Round){0}) : NULL;
+    if (model && refits)
+        refit_model(run, &sample, (AllRows){request->data}, first.progress, model);
+    arena_free(&arena);
+    return model_unless_failed(run, model);
 }

@@ -14,8 +14,7 @@ bool prepare_folds(Run *run, Arena *arena, Request *request);
 /* Judges the sources, plans, tunes and fits. NULL on failure. */
 Model *train_round(Run *run, const Request *given, Round round);
 
-static inline Model *train_model(Run *run, const Request *request) {
-    return train_round(run, request, (Round){0});
-}
+/* The same in one round. On a large table auto trains on a sample, and then refits to all the rows. */
+Model *train_model(Run *run, const Request *request);
 
 #endif

@@ -52,7 +52,9 @@ def test_the_fit_is_that_of_one_machine(client, order):
 SOURCE = svm.SVC().fit(*blobs(1, rows=600, features=6, labels=(3, 1, 2), spread=0.6, shift=0.2))
 
 
-def test_sources_give_the_labels_of_one_machine_though_a_worker_is_killed(client, monkeypatch):
+@pytest.fixture
+def computes(client, monkeypatch):
+    """A worker is killed before the fourth."""
     computes, compute = [], dask.compute
 
     def compute_and_kill(*arguments):
@@ -61,8 +63,40 @@ def test_sources_give_the_labels_of_one_machine_though_a_worker_is_killed(client
             os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
         return compute(*arguments)
 
-    settings = {"C": 3, "gamma": 0.2, "sources": SOURCE}
+    client.wait_for_workers(2)
     monkeypatch.setattr(dask, "compute", compute_and_kill)
+    return computes
+
+
+def overlapping(seed, rows):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(rows, 4))
+    return x, x[:, 0] * x[:, 1] + np.sin(2 * x[:, 2]) + rng.logistic(size=rows) / 2
+
+
+def test_auto_gives_one_machines_probabilities_though_a_worker_is_killed(computes):
+    (x, y), names = overlapping(0, 30000), np.array(["no", "yes"])
+    y, settings = names[1 * (y > 1)], {"method": "auto", "class_weight": "balanced", "max_vectors": 200}
+    many = accgen.dask.SVC(**settings).fit(da.from_array(x, 7000), y)
+    assert len(computes) > 4
+    assert many.n_rows_moved_ < 12000
+    assert many.explain().summary["rows_behind"] == 30000
+    one, rows = accgen.SVC(**settings).fit(x, y), overlapping(1, 5000)[0]
+    assert abs(many.predict_proba(rows) - one.predict_proba(rows)).mean() < 0.001
+    assert np.mean(many.predict(rows) == one.predict(rows)) > 0.995
+
+
+@pytest.mark.parametrize("rows", [500, 25000])
+def test_a_regression_on_a_frame_takes_sources(rows):
+    x, y = overlapping(0, rows)
+    frame = pd.DataFrame(x, columns=list("abcd"))
+    settings = {"sources": svm.SVR().fit(frame[:300] + 0.1, 2 * y[:300]), "max_vectors": 200}
+    many = accgen.dask.SVR(**settings).fit(dd.from_pandas(frame, npartitions=3), y)
+    assert abs(many.predict(frame) - accgen.SVR(**settings).fit(frame, y).predict(frame)).mean() < 0.01
+
+
+def test_sources_and_a_cost_give_the_labels_of_one_machine_though_a_worker_is_killed(computes):
+    settings = {"C": 3, "gamma": 0.2, "sources": SOURCE}
     many = accgen.dask.SVC(**settings, sample_size=500, rows_per_block=60).fit(da.from_array(X, 1000), Y)
     assert len(computes) > 4
     assert many.explain().summary["carried_vectors"] > 0

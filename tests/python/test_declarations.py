@@ -10,6 +10,7 @@ from accgen import _library
 
 SCALARS = {"void": None, "size_t": ctypes.c_size_t, "ptrdiff_t": ctypes.c_ssize_t, "double": ctypes.c_double}
 SCALARS |= {"char": ctypes.c_char, "const char *": ctypes.c_char_p, "accgen_listener": _library._Listener}
+SCALARS |= {"accgen_summer": _library.Summer}
 ELEMENTS = {
     "double": np.float64,
     "int32_t": np.int32,

@@ -9,8 +9,7 @@
 
 #include <math.h>
 
-/* The first option's place is that of the method's parameter: the odds of sharing between domains. */
-enum { SVM_SHARE = 1 };
+/* Of sharing between domains. */
 static const double USUAL_ODDS = 0.7 / 0.3;
 
 /* In all classes: the rows that judge the sources, and those that the update is fitted to. */
@@ -167,7 +166,7 @@ static void record_guides(const Choice *choice, const Plan *plan) {
 
 /* A C or a kernel that the update cannot have asks for an SVM. */
 static double fixed_share(const Settings *settings, const Guide *guide) {
-    double share = method_option(&METHOD_AUTO, settings, SVM_SHARE);
+    double share = method_option(&METHOD_AUTO, settings, AUTO_SVM_SHARE);
     bool asks_for_svm = settings->given[OPTION_COST] || settings->cost_grid || settings->gamma_grid ||
                         (settings->kernel != KERNEL_RBF && settings->kernel != KERNEL_LINEAR);
     return isnan(share) && asks_for_svm && !guide->lead ? 1 : share;
@@ -201,7 +200,7 @@ static bool plan_update(Run *run, Arena *arena, const Request *request, Plan *pl
         !guide_form(run, arena, request, &candidates->own, choice->support, guide))
         return false;
     candidates->svm_share = fixed_share(request->settings, guide);
-    candidates->votes = method_option(&METHOD_AUTO, request->settings, SVM_SHARE) == 1;
+    candidates->votes = method_option(&METHOD_AUTO, request->settings, AUTO_SVM_SHARE) == 1;
     if (plan->classes.count > 1 && (guide->lead || candidates->svm_share != 1) &&
         !update_fit(run, arena, request, &candidates->own, guide, &candidates->update))
         return false;
@@ -246,8 +245,9 @@ const Method METHOD_AUTO = {
     .report = report,
     .suit_search = follow_continued,
     .fit = fit,
-    .options = {[SVM_SHARE] = {"svm_share", OWN_SHARE, NAN,
-                               "auto: the SVM's share in a classifier, beside the update's", "as held-out rows show"}},
+    .options = {[AUTO_SVM_SHARE] = {"svm_share", OWN_SHARE, NAN,
+                                    "auto: the SVM's share in a classifier, beside the update's",
+                                    "as held-out rows show"}},
     .takes_any_rows = true,
     .blends = true,
     .is_automatic = true,

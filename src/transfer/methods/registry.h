@@ -24,4 +24,7 @@ double method_option(const Method *method, const Settings *settings, size_t inde
 /* The least number of rows in a mean; below 2 if rows may stay. */
 size_t blend_of(const Request *request);
 
+/* Among auto's options. The first place is that of its parameter. */
+enum { AUTO_SVM_SHARE = 1 };
+
 #endif

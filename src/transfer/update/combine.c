@@ -73,11 +73,6 @@ static const double *weigh_classes(const Combiner *combiner) {
     return factors;
 }
 
-static void scale_pair(Term *term, size_t n_classes, size_t own, size_t other, double factor) {
-    for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++)
-        term->coefficients[coefficient_index(n_classes, v, own, other)] *= factor;
-}
-
 /* A pair's decision value becomes (log odds + the log of the classes' factors' ratio) / unit. The unit leaves a lone
  * SVM's coefficients as they are. `weights` gets the sources' factors in it, and then the rest's. */
 static void combine_pair(const Combiner *combiner, size_t a, size_t b, const double *factors, bool keeps_offset,
@@ -88,8 +83,7 @@ static void combine_pair(const Combiner *combiner, size_t a, size_t b, const dou
     double share = share_in_pair(combiner, a, b), slope = combiner->stack.slopes[number];
     double unit = share == 1 ? slope : LOG_ODDS_OF_MARGIN, offset = share * combiner->stack.offsets[number];
     double shift = keeps_offset ? -offset : log(factors[a] / factors[b]);
-    scale_pair(model->terms, model->n_classes, a, b, share * slope / unit);
-    scale_pair(model->terms, model->n_classes, b, a, share * slope / unit);
+    term_scale_pair(model->terms, model->n_classes, a, b, share * slope / unit);
     model->rho[number] = (share * slope * model->rho[number] - offset - shift) / unit;
     model->sigmoid_a[number] = -unit;
     model->sigmoid_b[number] = shift;
