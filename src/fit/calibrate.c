@@ -45,41 +45,77 @@ static void keep_held_out(const size_t *fold_of, Sample *sample) {
     sample->starts[2] = kept;
 }
 
+typedef struct {
+    Run *run;
+    const Plan *plan;
+    FoldProblem *shared;
+    const size_t *fold_of; /* per variable of the whole pair */
+    bool looks_forward;
+    double *decisions; /* the same: without the variable's fold */
+    bool gave_up[CALIBRATION_FOLDS];
+} FoldWork;
+
+static void solve_fold(void *context, size_t fold) {
+    FoldWork *work = context;
+    const Pair *pair = &work->shared->pair;
+    const size_t *variables = work->shared->variables;
+    Arena arena = {0};
+    double *bound = arena_buffer(&arena, pair->count, sizeof *bound);
+    Solution solution = {arena_copy(&arena, pair->start, pair->count, sizeof(double)),
+                         arena_buffer(&arena, pair->count, sizeof(double))};
+    Problem problem = work->shared->problem;
+    problem.bound = bound;
+    if (run_granted(work->run, &arena)) {
+        for (size_t i = 0; i < pair->count; i++)
+            bound[i] = fold_trains_on(work->looks_forward, work->fold_of[variables[i]], fold) ? pair->bound[i] : 0;
+        dual_start(work->plan, pair, bound, solution.beta);
+        pair_solve(work->run, work->plan, pair, &problem, &solution);
+    }
+    work->gave_up[fold] = !solution.converged;
+    for (size_t i = 0; run_ok(work->run) && i < pair->count; i++)
+        if (work->fold_of[variables[i]] == fold)
+            work->decisions[variables[i]] = solution.decisions[i];
+    arena_free(&arena);
+}
+
+/* A small pair's folds take turns, over one kept kernel. So do those of a method that writes to the pair. */
+static bool solve_folds(FoldWork *work) {
+    if (work->shared->pair.count > WHOLE_SET && !work->plan->solve)
+        return run_tasks(work->run, CALIBRATION_FOLDS, solve_fold, work);
+    Gram kept = {0};
+    work->shared->problem.kept = work->plan->solve || work->plan->type == SVM_NU_SVR ? NULL : &kept;
+    for (size_t fold = 0; fold < CALIBRATION_FOLDS && run_ok(work->run); fold++)
+        solve_fold(work, fold);
+    work->shared->problem.kept = NULL;
+    gram_close(&kept);
+    return run_ok(work->run);
+}
+
 static bool hold_out(Run *run, Arena *arena, const Solved *solved, uint64_t seed, Sample *sample) {
     const Pair *pair = solved->pair;
+    const Plan *plan = solved->plan;
     size_t *fold_of = arena_buffer(arena, pair->count, sizeof *fold_of);
     size_t *origins = arena_buffer(arena, pair->count, sizeof *origins);
-    double *bound = arena_buffer(arena, pair->count, sizeof *bound);
-    Solution solution = {.beta = arena_buffer(arena, pair->count, sizeof(double))};
-    solution.decisions = arena_buffer(arena, pair->count, sizeof(double));
+    FoldProblem shared;
+    FoldWork work = {run, plan, &shared, fold_of,
+                     .decisions = arena_copy(arena, solved->solution->decisions, pair->count, sizeof(double))};
     if (!run_granted(run, arena))
         return false;
     for (size_t i = 0; i < pair->count; i++) {
         fold_of[i] = NEVER_HELD_OUT; /* for a carried row */
-        origins[i] = solved->plan->origins[pair_row(solved->plan, pair, i)];
+        origins[i] = plan->origins[pair_row(plan, pair, i)];
     }
-    Random random =
-        random_stream(seed, STREAM_PLATT, pair_index(solved->plan->classes.count, pair->first, pair->second));
-    bool looks_forward =
-        folds_deal(arena, &random, (Dealt){sample->starts, 2, sample->variables, solved->plan->keys, origins},
-                   CALIBRATION_FOLDS, fold_of);
-    Problem problem = *solved->problem;
-    problem.bound = bound;
-    for (size_t fold = 0; fold < CALIBRATION_FOLDS; fold++) {
-        for (size_t i = 0; i < pair->count; i++) {
-            bound[i] = fold_trains_on(looks_forward, fold_of[i], fold) ? pair->bound[i] : 0;
-            solution.beta[i] = solved->solution->beta[i];
-        }
-        dual_start(solved->plan, pair, bound, solution.beta);
-        if (!pair_solve(run, solved->plan, pair, &problem, &solution))
-            return false;
-        sample->gave_up |= !solution.converged;
-        for (size_t i = 0; i < sample->starts[2]; i++)
-            if (fold_of[sample->variables[i]] == fold)
-                sample->decisions[i] = solution.decisions[sample->variables[i]];
-    }
+    Random random = random_stream(seed, STREAM_PLATT, pair_index(plan->classes.count, pair->first, pair->second));
+    work.looks_forward = folds_deal(arena, &random, (Dealt){sample->starts, 2, sample->variables, plan->keys, origins},
+                                    CALIBRATION_FOLDS, fold_of);
+    bool ok = fold_problem_open(run, arena, solved, &shared) && solve_folds(&work);
+    fold_problem_close(&shared);
+    for (size_t fold = 0; fold < CALIBRATION_FOLDS; fold++)
+        sample->gave_up |= work.gave_up[fold];
+    for (size_t i = 0; i < sample->starts[2]; i++)
+        sample->decisions[i] = work.decisions[sample->variables[i]];
     keep_held_out(fold_of, sample);
-    return run_granted(run, arena);
+    return ok;
 }
 
 static bool rises(Sigmoid sigmoid) {

@@ -2,19 +2,11 @@
 #ifndef ACCGEN_FIT_CALIBRATE_H
 #define ACCGEN_FIT_CALIBRATE_H
 
-#include "fit/plan.h"
+#include "fit/fold_problem.h"
 #include "predict/probability.h"
 #include "solver/solver.h"
 
 enum { CALIBRATION_FOLDS = 5 };
-
-typedef struct {
-    const Plan *plan;
-    const Pair *pair;
-    const Problem *problem;
-    const Solution *solution; /* with its decisions */
-    size_t n_sampled;         /* as in the FitTask */
-} Solved;
 
 /* Uses held-out decision values. Where a class has too few rows for that, or the sigmoid would slope the wrong way, it
  * uses those of training. The result always has a < 0. */

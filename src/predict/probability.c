@@ -16,21 +16,24 @@ typedef struct {
     double aims[2]; /* the probability of the first class that each class's rows should get */
 } Calibration;
 
-static double cross_entropy(const Calibration *data, Sigmoid sigmoid) {
-    double loss = 0;
-    for (size_t i = 0; i < data->count; i++) {
-        double t = sigmoid.a * data->decisions[i] + sigmoid.b;
-        loss += (data->aims[i >= data->n_first] - 1) * t + fmax(t, 0) + log1p(exp(-fabs(t)));
-    }
-    return loss;
-}
+/* The cross entropy, Newton's direction, and the rate of change along it. */
+typedef struct {
+    double loss, rate;
+    Sigmoid direction;
+    bool is_flat;
+} Descent;
 
-/* Newton's direction, and the loss's rate of change along it. False once the gradient has vanished. */
-static bool find_direction(const Calibration *data, Sigmoid at, Sigmoid *direction, double *rate) {
-    double by_a = 0, by_b = 0, aa = 1e-12, ab = 0, bb = 1e-12;
+static Descent measure(const Calibration *data, Sigmoid at) {
+    double loss = 0, product = 1, by_a = 0, by_b = 0, aa = 1e-12, ab = 0, bb = 1e-12;
     for (size_t i = 0; i < data->count; i++) {
-        double f = data->decisions[i], p = falling_sigmoid(at.a * f + at.b);
-        double miss = data->aims[i >= data->n_first] - p, curvature = p * (1 - p);
+        double f = data->decisions[i], t = at.a * f + at.b, odds = exp(-fabs(t)), p = (t > 0 ? odds : 1) / (1 + odds);
+        double aim = data->aims[i >= data->n_first], miss = aim - p, curvature = p * (1 - p);
+        loss += (aim - (t <= 0)) * t;
+        product *= 1 + odds;
+        if (product > 1e100) { /* one logarithm serves many rows */
+            loss += log(product);
+            product = 1;
+        }
         by_a += miss * f;
         by_b += miss;
         aa += curvature * f * f;
@@ -38,28 +41,28 @@ static bool find_direction(const Calibration *data, Sigmoid at, Sigmoid *directi
         bb += curvature;
     }
     double determinant = aa * bb - ab * ab;
-    *direction = (Sigmoid){(ab * by_b - bb * by_a) / determinant, (ab * by_a - aa * by_b) / determinant};
-    *rate = by_a * direction->a + by_b * direction->b;
-    return fmax(fabs(by_a), fabs(by_b)) >= 1e-5;
+    Sigmoid direction = {(ab * by_b - bb * by_a) / determinant, (ab * by_a - aa * by_b) / determinant};
+    double rate = by_a * direction.a + by_b * direction.b;
+    return (Descent){loss + log(product), rate, direction, !(fmax(fabs(by_a), fabs(by_b)) >= 1e-5 && rate < -1e-10)};
 }
 
 Sigmoid sigmoid_fit(const double *decisions, size_t n_first, size_t count) {
-    double first = (double)n_first, second = (double)(count - n_first), rate;
+    double first = (double)n_first, second = (double)(count - n_first);
     Calibration data = {decisions, n_first, count, {(first + 1) / (first + 2), 1 / (second + 2)}};
-    Sigmoid best = {0, log((second + 1) / (first + 1))}, direction;
-    double loss = cross_entropy(&data, best);
+    Sigmoid best = {0, log((second + 1) / (first + 1))};
+    Descent here = measure(&data, best);
     bool moved = true;
     int step = 0;
-    for (; step < MOST_STEPS && moved && find_direction(&data, best, &direction, &rate); step++) {
+    for (; step < MOST_STEPS && moved && !here.is_flat; step++) {
         moved = false;
         for (int halvings = 0; halvings < 34 && !moved; halvings++) {
             double length = ldexp(1, -halvings);
-            Sigmoid trial = {best.a + length * direction.a, best.b + length * direction.b};
-            double trial_loss = cross_entropy(&data, trial);
-            moved = trial_loss < loss + 1e-4 * length * rate;
+            Sigmoid trial = {best.a + length * here.direction.a, best.b + length * here.direction.b};
+            Descent there = measure(&data, trial);
+            moved = there.loss < here.loss + 1e-4 * length * here.rate;
             if (moved) {
                 best = trial;
-                loss = trial_loss;
+                here = there;
             }
         }
     }

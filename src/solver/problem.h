@@ -25,6 +25,7 @@ typedef struct {
     double tube;
     bool keeps_class_sums; /* as the types with nu need: each class's betas keep their own sum */
     double tolerance;
+    bool has_rough_decisions; /* those of rows far outside the margin may be off by a part of it */
     bool shrinking;
     size_t most_iterations; /* 0 for a limit that grows with the rows */
     double progress;        /* its part of the call's */

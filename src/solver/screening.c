@@ -320,6 +320,8 @@ bool solve_screened(Solver *solver, Solution *solution) {
         solver->iterations = 0;
     }
     bool solved = found && finish_exactly(&screening);
+    for (size_t i = 0; solved && solution->decisions && i < count; i++)
+        solution->decisions[i] = problem->linear_term[i] + (i < screening.n_first ? 1 : -1) * screening.slacks[i];
     arena_free(&arena);
     return solved;
 }

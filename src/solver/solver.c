@@ -27,7 +27,8 @@ static bool solve_whole(Solver *solver, bool is_double, Solution *solution) {
 }
 
 static bool solve_by_smo(Solver *solver, Solution *solution) {
-    solution->screened = !solution->decisions && screening_suits(solver->problem) && solve_screened(solver, solution);
+    solution->screened = (!solution->decisions || solver->problem->has_rough_decisions) &&
+                         screening_suits(solver->problem) && solve_screened(solver, solution);
     return solution->screened || (run_ok(solver->run) && solve_whole(solver, false, solution) &&
                                   (!solver->needs_precision || solve_whole(solver, true, solution)));
 }

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn import calibration, svm
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 
@@ -117,3 +118,15 @@ def test_these_fits_are_screened(path, monkeypatch):
     x, y, _ = embeddings(1)
     SVC(C=10, gamma=0.3).fit(x, y)
     assert np.nansum(screened) == 1
+
+
+@pytest.mark.parametrize("features", [10, 300])
+def test_folds_on_the_rows_near_the_margin_give_libsvms_probabilities(features):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(3400, 4))
+    y = x[:, 0] + x[:, 1] ** 2 + 0.2 * rng.logistic(size=len(x)) > 1
+    x = x @ rng.normal(size=(4, features))
+    ours = SVC(C=10, probability=True).fit(x[:2400], y[:2400])
+    oracle = calibration.CalibratedClassifierCV(svm.SVC(C=10), ensemble=False).fit(x[:2400], y[:2400])
+    assert len(ours.support_) < 800
+    assert np.abs(ours.predict_proba(x[2400:]) - oracle.predict_proba(x[2400:])).mean() < 0.005
