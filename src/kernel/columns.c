@@ -6,7 +6,7 @@ enum {
     BATCH_ROWS = 8 * TILE_ROWS_MULTIPLE, /* rows that pass over each panel while it is in the cache */
     TASK_WORK = 1 << 22,                 /* in products: a task takes some tens of microseconds at least */
     FINISH_WORK = 24,                    /* what finishing one value costs, in products */
-    WHOLE_SLOT_RATIO = 16,               /* a vector product costs about as much as one scattered */
+    SPARSE_ROWS = 48,                    /* that pass over each tile while it is in the cache */
     STRIP_BYTES = 768,                   /* a multiple of every path's panel */
     MIRRORED_ROWS = 8 * MAX_LANES,       /* in a task */
 };
@@ -42,38 +42,41 @@ static void pack_panels(void *context, size_t task) {
         pack_panel(columns, panel);
 }
 
-/* A counting sort of the entries by slot. A slot that many columns have is kept whole, for vector code. */
+static size_t tile_bytes(const PointFormat *format) {
+    return format->n_common * SPARSE_TILE * format->routines->real_size;
+}
+
+/* A counting sort of the rare entries by slot. Slot s has its cursor in starts[s + 1], which ends at the next start. */
 static bool transpose_sparse(Arena *arena, Columns *columns) {
     const Points *points = columns->members.points;
+    const PointFormat *format = &points->format;
     SparseColumns *sparse = &columns->sparse;
-    size_t depth = points->format.features.count, width = sparse->width = round_up(columns->members.count, MAX_LANES);
-    size_t *starts = sparse->starts = arena_array(arena, depth + 1, sizeof *starts);
-    if (arena->failed)
-        return false;
-    for (size_t j = 0; j < columns->members.count; j++) {
+    size_t depth = format->features.count, *starts = sparse->starts = arena_array(arena, depth + 2, sizeof *starts);
+    for (size_t j = 0; starts && j < columns->members.count; j++) {
         size_t point = selected(&columns->members, j);
         for (size_t entry = points->starts[point]; entry < points->starts[point + 1]; entry++)
-            starts[points->slots[entry] + 1]++;
+            starts[points->slots[entry] + 2] += common_place(format, points->slots[entry]) < 0;
     }
+    if (arena->failed)
+        return false;
     for (size_t slot = 0; slot < depth; slot++)
-        starts[slot + 1] =
-            starts[slot] + (starts[slot + 1] * WHOLE_SLOT_RATIO >= width ? width + MAX_LANES : starts[slot + 1]);
-    sparse->owners = arena_buffer(arena, starts[depth], sizeof *sparse->owners);
-    sparse->values = arena_array(arena, starts[depth], points->format.routines->real_size);
-    Arena scratch = {0};
-    uint32_t *filled = arena_array(&scratch, depth, sizeof *filled);
-    bool ok = filled && !arena->failed, is_double = points->format.is_double;
-    for (size_t j = 0; ok && j < columns->members.count; j++) {
+        starts[slot + 2] += starts[slot + 1];
+    sparse->owners = arena_buffer(arena, starts[depth + 1], sizeof *sparse->owners);
+    sparse->values = arena_buffer(arena, starts[depth + 1], format->routines->real_size);
+    sparse->tiles = arena_array(arena, divide_up(columns->members.count, SPARSE_TILE), tile_bytes(format));
+    for (size_t j = 0; !arena->failed && j < columns->members.count; j++) {
         size_t point = selected(&columns->members, j);
+        char *tile = (char *)sparse->tiles + j / SPARSE_TILE * tile_bytes(format);
         for (size_t entry = points->starts[point], end = points->starts[point + 1]; entry < end; entry++) {
-            size_t slot = (size_t)points->slots[entry], place = whole_slot_start(starts[slot]) + j;
-            if (starts[slot + 1] - starts[slot] <= width)
-                sparse->owners[place = starts[slot] + filled[slot]++] = (uint32_t)j;
-            real_set(sparse->values, place, real_get(points->values, entry, is_double), is_double);
+            int32_t slot = points->slots[entry], common = common_place(format, slot);
+            size_t place = common < 0 ? starts[slot + 1]++ : (size_t)common * SPARSE_TILE + j % SPARSE_TILE;
+            if (common < 0)
+                sparse->owners[place] = (uint32_t)j;
+            real_set(common < 0 ? sparse->values : tile, place, real_get(points->values, entry, format->is_double),
+                     format->is_double);
         }
     }
-    arena_free(&scratch);
-    return ok;
+    return !arena->failed;
 }
 
 bool columns_pack(Run *run, Arena *arena, Selection members, Columns *columns) {
@@ -175,11 +178,15 @@ static void *const *strip_rows(Strip *strip) {
     return strip->rows;
 }
 
+static void prefetch_bytes(const char *bytes, size_t count) {
+    for (size_t at = 0; at < count; at += 64)
+        __builtin_prefetch(bytes + at, 0, 2);
+}
+
 static void prefetch_points(const Selection *rows, size_t first, size_t end) {
     size_t bytes = point_depth(&rows->points->format) * rows->points->format.routines->real_size;
     for (size_t r = first; r < end; r++)
-        for (size_t at = 0; at < bytes; at += 64)
-            __builtin_prefetch((const char *)dense_point(rows->points, selected(rows, r)) + at, 0, 2);
+        prefetch_bytes(dense_point(rows->points, selected(rows, r)), bytes);
 }
 
 static void sum_dense(void *context, size_t task) {
@@ -223,6 +230,43 @@ static void combine_dense(void *context, size_t task) {
     }
 }
 
+static CommonEntries list_common(Arena *arena, const Points *points, size_t point) {
+    const PointFormat *format = &points->format;
+    size_t first = points->starts[point], end = points->starts[point + 1];
+    double *room = arena_buffer(arena, 2 * (end - first), sizeof *room);
+    CommonEntries row = {0, room ? (int32_t *)(room + end - first) : NULL, room};
+    for (size_t entry = first; room && entry < end; entry++) {
+        row.places[row.count] = common_place(format, points->slots[entry]);
+        real_set(row.values, row.count, real_get(points->values, entry, format->is_double), format->is_double);
+        row.count += row.places[row.count] >= 0;
+    }
+    return row;
+}
+
+/* Starts some rows' values from their products in the common slots. */
+static void multiply_by_tiles(const Work *work, size_t first_row, size_t n_rows) {
+    const PointFormat *format = point_format_of(work->columns);
+    Arena arena = {0};
+    CommonEntries rows[SPARSE_ROWS];
+    for (size_t r = 0; r < n_rows; r++)
+        rows[r] = list_common(&arena, work->rows.points, selected(&work->rows, first_row + r));
+    size_t size = format->routines->real_size, share = tile_bytes(format) / SPARSE_ROWS;
+    size_t count = round_up(work->is_triangle ? first_row + n_rows : work->columns->members.count, MAX_LANES);
+    for (size_t first = 0, end = run_granted(work->run, &arena) ? count : 0; first < end; first += SPARSE_TILE) {
+        const char *tile = (const char *)work->columns->sparse.tiles + first / SPARSE_TILE * tile_bytes(format);
+        bool has_next = first + 2 * (size_t)SPARSE_TILE <= end;
+        for (size_t r = 0; r < n_rows; r++) {
+            char *out = (char *)work->out[first_row + r] + first * size;
+            if (has_next) { /* each row fetches its share of the next tile */
+                prefetch_bytes(tile + tile_bytes(format) + r * share, share);
+                prefetch_bytes(out + SPARSE_TILE * size, SPARSE_TILE * size);
+            }
+            format->routines->multiply_common(&rows[r], tile, smaller_size(SPARSE_TILE, count - first), out);
+        }
+    }
+    arena_free(&arena);
+}
+
 static void scatter_products(const Columns *columns, const Points *points, size_t point, size_t count, void *out) {
     const Routines *routines = points->format.routines;
     size_t first = points->starts[point];
@@ -245,9 +289,13 @@ static void compute_rows(void *context, size_t task) {
     const Columns *columns = work->columns;
     const Points *points = work->rows.points;
     const PointFormat *format = point_format_of(columns);
-    for (size_t r = task * work->span; r < smaller_size(work->rows.count, (task + 1) * work->span); r++) {
+    bool has_tiles = format->layout == LAYOUT_SPARSE && format->n_common > 0 && !has_products(columns);
+    for (size_t r = task * work->span, end = smaller_size(work->rows.count, r + work->span); r < end; r++) {
         size_t point = selected(&work->rows, r), count = work->is_triangle ? r + 1 : columns->members.count;
-        memset(work->out[r], 0, round_up(count, MAX_LANES) * format->routines->real_size);
+        if (!has_tiles)
+            memset(work->out[r], 0, round_up(count, MAX_LANES) * format->routines->real_size);
+        else if (r % SPARSE_ROWS == 0)
+            multiply_by_tiles(work, r, smaller_size(SPARSE_ROWS, end - r));
         if (format->layout != LAYOUT_PLAIN) {
             if (has_products(columns))
                 fetch_products(columns, point, count, work->out[r]);
@@ -283,7 +331,7 @@ static bool compute(Work *work) {
     if (point_format_of(columns)->layout == LAYOUT_DENSE && !has_products(columns))
         return split_by_columns(work, smaller_size(work->is_triangle ? 192 : 384, columns->members.count / 16),
                                 point_depth(point_format_of(columns)) + FINISH_WORK, compute_dense);
-    work->span = divide_up(TASK_WORK, 128 * columns->members.count + 1);
+    work->span = round_up(divide_up(TASK_WORK, 128 * columns->members.count + 1), SPARSE_ROWS);
     return run_tasks(work->run, divide_up(work->rows.count, work->span), compute_rows, work);
 }
 

@@ -10,6 +10,8 @@
 enum { SPARSE_PRODUCT_COST = 32 };
 /* The same in a dot product with one vector. */
 enum { SPARSE_DOT_COST = 3 };
+/* A vector of products costs less than one that is scattered, so a slot is kept whole if one in so many rows has it. */
+enum { COMMON_ONE_IN = 16 };
 /* The centre and the density need not be exact, so about this many rows give them. */
 enum { SAMPLED_ROWS = 512 };
 /* With fewer features the time is in exp, and not in the products. */
@@ -55,6 +57,13 @@ PointFormat point_format_widened(const PointFormat *format) {
     return is_double;
 }
 
+PointFormat point_format_scattered(const PointFormat *format) {
+    PointFormat sparse = *format;
+    sparse.layout = LAYOUT_SPARSE;
+    sparse.n_common = 0;
+    return sparse;
+}
+
 PointFormat point_format_for_weights(const PointFormat *format) {
     PointFormat wide = point_format_widened(format);
     if (wide.layout == LAYOUT_DENSE && SPARSE_DOT_COST * wide.nonzeros < (double)wide.features.count) {
@@ -62,6 +71,16 @@ PointFormat point_format_for_weights(const PointFormat *format) {
         wide.terms = wide.nonzeros;
     }
     return wide;
+}
+
+/* The format decides, and not the columns, so that a sum has one order whatever it is computed with. */
+static bool find_common_slots(PointFormat *format, Arena *arena, const Moment *moments, size_t rows) {
+    format->common_places = arena_buffer(arena, format->features.count, sizeof(int32_t));
+    for (size_t slot = 0; format->common_places && slot < format->features.count; slot++) {
+        bool is_common = moments[slot].nonzeros * COMMON_ONE_IN >= larger_size(rows, SAMPLED_ROWS / 4);
+        format->common_places[slot] = is_common ? (int32_t)format->n_common++ : -1;
+    }
+    return format->common_places != NULL;
 }
 
 static bool measure_rows(PointFormat *format, Arena *arena, Arena *scratch, const Row *rows, size_t count) {
@@ -77,7 +96,7 @@ static bool measure_rows(PointFormat *format, Arena *arena, Arena *scratch, cons
     moments_measure(moments, &format->features, sample, sampled);
     choose_layout(format, moments, sampled);
     if (format->layout == LAYOUT_SPARSE)
-        return true;
+        return find_common_slots(format, arena, moments, sampled);
     if (format->features.count >= LEAST_BYTE_FEATURES && format->features.count <= MOST_BYTE_FEATURES)
         format->byte_routines = simd_bytes(format->simd);
     format->centre = arena_array(arena, format->features.count, sizeof *format->centre);

@@ -15,7 +15,9 @@ typedef struct {
     Kernel kernel;
     Layout layout;
     Features features;
-    double *centre; /* per slot, in the dense layout; zeros unless the kernel is radial */
+    double *centre;         /* per slot, in the dense layout; zeros unless the kernel is radial */
+    int32_t *common_places; /* per slot, in the sparse layout: its number among those that many rows have, or -1 */
+    size_t n_common;        /* if that is 0, there are no places */
     double factor;
     double nonzeros;     /* in a typical row */
     double terms;        /* in a typical dot product */
@@ -39,6 +41,8 @@ const Simd *simd_for(Run *run);
 /* Fits the format to the rows. It starts narrow, unless the kernel is precomputed. */
 bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, PointFormat *format);
 PointFormat point_format_widened(const PointFormat *format);
+/* In the sparse layout, with no slot kept whole. */
+PointFormat point_format_scattered(const PointFormat *format);
 /* In double, and in the layout that suits products with one vector. */
 PointFormat point_format_for_weights(const PointFormat *format);
 
@@ -51,5 +55,9 @@ double point_format_rounding(const PointFormat *format, double length, double ot
 /* The likely error of a sum of terms whose own errors e have these sums of e^2 and |e|. They add like a random walk,
  * but for a small part in step, as repeated rows make the same error. */
 double summed_rounding(double squares, double sizes);
+
+static inline int32_t common_place(const PointFormat *format, int32_t slot) {
+    return format->n_common ? format->common_places[slot] : -1;
+}
 
 #endif

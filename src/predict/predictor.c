@@ -102,7 +102,7 @@ static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_class
     /* Long weights are dense, though the rows that they meet may be sparse, and must stay so. */
     if (term->kernel.kind == KERNEL_LINEAR && format.features.count > LONG_WEIGHTS &&
         term->count <= pair_count(n_classes))
-        format.layout = LAYOUT_SPARSE;
+        format = point_format_scattered(&format);
     if (!points_pack_safely(run, arena, &format, term->vectors, term->count, points))
         return false;
     double gain = measure_error_gains(term, n_classes, packed->error_gain);

@@ -79,20 +79,41 @@ INLINE void mirror_rows(void *const *rows, size_t first, size_t end, size_t coun
     }
 }
 
+INLINE void multiply_vectors(const CommonEntries *row, const void *tile, size_t first, size_t vectors, void *out,
+                             bool is_double) {
+    Vector sums[8] = {0};
+    for (size_t entry = 0; entry < row->count; entry++) {
+        Vector value = splat_from(row->values, entry, is_double);
+        size_t start = (size_t)row->places[entry] * SPARSE_TILE + first;
+#pragma GCC unroll 8
+        for (size_t v = 0; v < vectors; v++)
+            sums[v] = fused(value, load(tile, start + v * lanes(is_double), is_double), sums[v], is_double);
+    }
+#pragma GCC unroll 8
+    for (size_t v = 0; v < vectors; v++)
+        store(out, first + v * lanes(is_double), sums[v], is_double);
+}
+
+INLINE void multiply_common(const CommonEntries *row, const void *tile, size_t n_columns, void *out, bool is_double) {
+    size_t vectors = SPARSE_TILE / lanes(is_double) < 8 ? SPARSE_TILE / lanes(is_double) : 8, first = 0;
+    for (; first + vectors * lanes(is_double) <= n_columns; first += vectors * lanes(is_double))
+        multiply_vectors(row, tile, first, vectors, out, is_double);
+    for (; first < n_columns; first += lanes(is_double))
+        multiply_vectors(row, tile, first, 1, out, is_double);
+}
+
 INLINE void scatter_products(const SparseColumns *sparse, const int32_t *slots, const void *values, size_t count,
                              size_t n_columns, void *out, bool is_double) {
     const SparseColumns columns = *sparse;
+    for (size_t entry = 0; entry < count; entry++) /* these misses overlap, unlike those between the loops below */
+        __builtin_prefetch(&columns.starts[slots[entry]]);
+    for (size_t entry = 0; entry < count; entry++) {
+        __builtin_prefetch(&columns.owners[columns.starts[slots[entry]]]);
+        __builtin_prefetch((const char *)columns.values + columns.starts[slots[entry]] * real_size(is_double));
+    }
     for (size_t entry = 0; entry < count; entry++) {
         size_t first = columns.starts[slots[entry]], end = columns.starts[slots[entry] + 1];
-        if (end - first > columns.width) {
-            first = whole_slot_start(first);
-            Vector value = splat_from(values, entry, is_double);
-            for (size_t j = 0; j < n_columns; j += lanes(is_double))
-                store(out, j,
-                      add(load(out, j, is_double),
-                          multiply(value, load(columns.values, first + j, is_double), is_double), is_double),
-                      is_double);
-        } else if (is_double) {
+        if (is_double) {
             double value = ((const double *)values)[entry];
             for (size_t place = first; place < end && columns.owners[place] < n_columns; place++)
                 ((double *)out)[columns.owners[place]] += value * ((const double *)columns.values)[place];

@@ -56,6 +56,9 @@ INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t d
     static void mirror_##name(void *const *rows, size_t first, size_t end, size_t count) {                             \
         mirror_rows(rows, first, end, count, is_double);                                                               \
     }                                                                                                                  \
+    static void common_##name(const CommonEntries *row, const void *tile, size_t n_columns, void *out) {               \
+        multiply_common(row, tile, n_columns, out, is_double);                                                         \
+    }                                                                                                                  \
     static void scatter_##name(const SparseColumns *columns, const int32_t *slots, const void *values, size_t count,   \
                                size_t n_columns, void *out) {                                                          \
         scatter_products(columns, slots, values, count, n_columns, out, is_double);                                    \
@@ -68,7 +71,7 @@ DEFINE_ROUTINES(doubles, true)
     {                                                                                                                  \
         size, VECTOR_BYTES / (size), TILE_VECTORS *VECTOR_BYTES / (size), block_##name, finish_##name,                 \
             accumulate_##name, dot_##name, descend_##name, partner_##name, gather_##name, pack_##name, mirror_##name,  \
-            scatter_##name                                                                                             \
+            common_##name, scatter_##name                                                                              \
     }
 #define SIMD_PATH(name)                                                                                                \
     { name, ROUTINES(floats, 4), ROUTINES(doubles, 8), scan_extremes, scan_violators }

@@ -41,19 +41,22 @@ typedef struct {
     size_t out_offset;
 } Block;
 
-/* Slot s has the entries starts[s] to starts[s + 1] - 1. One with more than `width` has every column's value in order,
- * from whole_slot_start; any other has only those of its `owners`, rising. */
+/* A rare slot s has the entries starts[s] to starts[s + 1] - 1: the values of its `owners`, rising. The common slots
+ * have every column's value, in tiles. A tile holds so many columns, slot after slot. */
+enum { SPARSE_TILE = 64 };
+
 typedef struct {
-    size_t width; /* a whole number of vectors */
     size_t *starts;
     uint32_t *owners;
-    void *values;
+    void *values, *tiles;
 } SparseColumns;
 
-/* So that no vector of it straddles two cache lines. */
-static inline size_t whole_slot_start(size_t first_entry) {
-    return (first_entry + MAX_LANES - 1) / MAX_LANES * MAX_LANES;
-}
+/* A row's entries in the common slots, by their numbers among those. */
+typedef struct {
+    size_t count;
+    int32_t *places;
+    void *values;
+} CommonEntries;
 
 /* SMO's state on a working set, as reals. `size` is a whole number of vectors. */
 typedef struct {
@@ -90,7 +93,9 @@ typedef struct {
     /* Completes rows `first` to `end` - 1 of a symmetric matrix from its lower triangle, and pads them with zeros.
      * `first` is a multiple of MAX_LANES, and so is `end` unless it is `count`. */
     void (*mirror)(void *const *rows, size_t first, size_t end, size_t count);
-    /* Adds a sparse row's dot products with the first columns to `out`, feature by feature and without fusing. */
+    /* Sets out[j] to a row's dot products with a tile's first columns, of which there are whole vectors. */
+    void (*multiply_common)(const CommonEntries *row, const void *tile, size_t n_columns, void *out);
+    /* Adds those in the rare slots, with the first columns, feature by feature and without fusing. */
     void (*scatter)(const SparseColumns *columns, const int32_t *slots, const void *values, size_t count,
                     size_t n_columns, void *out);
 } Routines;
