@@ -191,6 +191,32 @@ bool warn_if_far(Run *run, const Model *model, const Dataset *data) {
     return ok;
 }
 
+static size_t room_for(const Model *model, Predictions out) {
+    return model->n_classes +
+           (out.probabilities || model->class_factors ? coupling_room(model->n_classes) : model->n_classes);
+}
+
+static RowVisitor visitor_for(const Model *model) {
+    return type_is_classifier((int)model->type) ? predict_row : predict_without_classes;
+}
+
+bool model_label_decisions(Run *run, const Model *model, const Dataset *data, double *decisions, double *labels) {
+    Arena arena = {0};
+    Work work = {run, model, data};
+    work.out.labels = labels;
+    size_t pairs = pair_count(model->n_classes);
+    double *error_bounds = arena_buffer(&arena, pairs + room_for(model, work.out), sizeof(double));
+    for (size_t i = 0; i < data->count * pairs; i++)
+        if (!isfinite(decisions[i]))
+            dataset_reject(run, data, i / pairs, "the decision value overflows");
+    for (size_t pair = 0; error_bounds && pair < pairs; pair++)
+        error_bounds[pair] = -1;
+    for (size_t r = 0; run_granted(run, &arena) && run_ok(run) && r < data->count; r++)
+        visitor_for(model)(&work, &(RowDecisions){r, decisions + r * pairs, error_bounds, error_bounds + pairs});
+    arena_free(&arena);
+    return run_ok(run);
+}
+
 static bool predict_with(Run *run, const Predictor *predictor, const Dataset *data, Predictions out, double progress) {
     const Model *model = predictor->model;
     if (out.probabilities && type_is_regression((int)model->type))
@@ -202,12 +228,8 @@ static bool predict_with(Run *run, const Predictor *predictor, const Dataset *da
     Arena arena = {0};
     Dataset arranged = *data;
     Work work = {run, model, &arranged, out};
-    size_t room = model->n_classes +
-                  (out.probabilities || model->class_factors ? coupling_room(model->n_classes) : model->n_classes);
     bool ok = arrange_columns(run, &arena, model->schema, &arranged);
-    Visit visit = {
-        arranged.rows, data->count, type_is_classifier((int)model->type) ? predict_row : predict_without_classes,
-        &work,         room,        progress};
+    Visit visit = {arranged.rows, data->count, visitor_for(model), &work, room_for(model, out), progress};
     ok = ok && (!predictor_screens(predictor) || screen_rows(&work, &arena, predictor, &visit)) &&
          predictor_visit(run, predictor, visit);
     if (atomic_load(&work.uncoupled) > 0)

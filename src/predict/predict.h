@@ -18,4 +18,7 @@ bool warn_if_far(Run *run, const Model *model, const Dataset *data);
 /* Another program's model does not say how its rows were scaled. This refuses rows that plainly were not. */
 bool check_scale_of_rows(Run *run, const Model *model, const Dataset *data);
 
+/* The labels that go with finite decision values of the data's rows. */
+bool model_label_decisions(Run *run, const Model *model, const Dataset *data, double *decisions, double *labels);
+
 #endif

@@ -14,6 +14,8 @@
 enum { USUAL_FOLDS = 5, MAJORITY_ROW = 0, FIRST_METHOD_ROW = 1 };
 /* A method is trained hundreds of times here, so one that limits its rows gets only this part of them. */
 enum { ROW_LIMIT_DIVISOR = 16 };
+/* With more sources than this, one round of folds takes long enough. */
+enum { MANY_SOURCES = 20 };
 static const double SIGNIFICANCE = 0.05;
 
 /* The source that auto is least sure to beat. */
@@ -377,6 +379,8 @@ static Settings settings_for_all(const Request *request, bool has_test) {
 
 Report *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds) {
     Settings settings = settings_for_all(given, given_test != NULL);
+    if (given->n_sources > MANY_SOURCES && !settings.given[OPTION_REPEATS])
+        settings.repeats = 1;
     Request request = *given;
     request.settings = &settings;
     request.method = &METHOD_AUTO; /* for what is checked, whichever method the settings name */

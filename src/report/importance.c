@@ -6,6 +6,7 @@
 #include "data/moments.h"
 #include "data/translation.h"
 #include "predict/predict.h"
+#include "predict/swaps.h"
 #include "report/scores.h"
 
 #include <math.h>
@@ -30,6 +31,7 @@ typedef struct {
     size_t count;
     Candidate *columns;
     Random random;
+    Swaps swaps; /* without a model unless they suit */
 } Trial;
 
 static void list_fields(Arena *arena, const Schema *schema, Trial *trial) {
@@ -60,16 +62,11 @@ static void list_features(Arena *arena, Trial *trial) {
                 (Candidate){features.indices[order[i].index], features.indices[order[i].index] + 1};
 }
 
-static Row *shuffled_rows(Arena *arena, Trial *trial, const Candidate *column) {
-    const Dataset *data = &trial->data;
-    size_t *donors = arena_buffer(arena, data->count, sizeof *donors), entries = rows_entries(data->rows, data->count);
+static Row *shuffled_rows(Arena *arena, const Dataset *data, const Candidate *column, const size_t *donors) {
     Row *rows = arena_buffer(arena, data->count, sizeof *rows);
-    RowWriter writer = row_writer(arena, entries);
+    RowWriter writer = row_writer(arena, rows_entries(data->rows, data->count));
     if (arena->failed)
         return NULL;
-    for (size_t r = 0; r < data->count; r++)
-        donors[r] = r;
-    random_shuffle(&trial->random, donors, data->count);
     for (size_t r = 0; r < data->count; r++) {
         const Row *own = &data->rows[r];
         size_t entry = 0;
@@ -100,16 +97,29 @@ static double score_of(const Trial *trial, const double *predicted, bool of_chan
     return score;
 }
 
+static bool predict_shuffled(Arena *arena, Trial *trial, const Candidate *column, double *predicted) {
+    Dataset shuffled = trial->data;
+    size_t *donors = arena_buffer(arena, shuffled.count, sizeof *donors);
+    if (!run_granted(trial->run, arena))
+        return false;
+    for (size_t r = 0; r < shuffled.count; r++)
+        donors[r] = r;
+    random_shuffle(&trial->random, donors, shuffled.count);
+    if (trial->swaps.model)
+        return swaps_predict(trial->run, &trial->swaps, column->first, column->end, donors, predicted);
+    shuffled.rows = shuffled_rows(arena, &trial->data, column, donors);
+    return run_granted(trial->run, arena) &&
+           model_predict(trial->run, trial->model, &shuffled, (Predictions){predicted}, 0);
+}
+
 static void shuffle_once(Trial *trial, Candidate *column) {
     Arena arena = {0};
-    Dataset shuffled = trial->data;
-    shuffled.rows = shuffled_rows(&arena, trial, column);
-    double *predicted = arena_buffer(&arena, shuffled.count, sizeof *predicted), repeats = (double)trial->repeats;
-    if (run_granted(trial->run, &arena) && model_predict(trial->run, trial->model, &shuffled, (Predictions){predicted},
-                                                         1 / (repeats * (double)trial->count))) {
+    double *predicted = arena_buffer(&arena, trial->data.count, sizeof *predicted), repeats = (double)trial->repeats;
+    if (predict_shuffled(&arena, trial, column, predicted)) {
         column->changed += fmax(0, 100 - score_of(trial, predicted, true)) / repeats;
         column->loss += (trial->score - score_of(trial, predicted, false)) / repeats;
     }
+    run_advance(trial->run, 1 / (repeats * (double)trial->count));
     arena_free(&arena);
 }
 
@@ -161,6 +171,8 @@ Report *column_importance(Run *run, const Model *model, const Dataset *data, uin
     if (run_granted(run, &arena) && trial.usual &&
         model_predict(run, model, &trial.data, (Predictions){trial.usual}, 0))
         trial.score = score_of(&trial, trial.usual, false);
+    if (run_ok(run) && swaps_suit(model, trial.data.count))
+        swaps_open(run, &arena, model, &trial.data, &trial.swaps);
     for (size_t i = 0; i < trial.count * trial.repeats && run_continues(run); i++)
         shuffle_once(&trial, &trial.columns[i / trial.repeats]);
     Report *report = run_ok(run) ? report_trial(&arena, &trial, schema) : NULL;

@@ -146,7 +146,7 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
         return run_out_of_memory(run);
     if (covering.count == 0 && !mixture_of(plan)->own)
         return solve(run, &problem, solution);
-    size_t n = pair->count, most = problem.most_iterations ? problem.most_iterations : 1000000 + 1000 * n;
+    size_t n = pair->count, most = problem.most_iterations ? problem.most_iterations : 100000 + 2000 * n;
     double **star = dense_new(arena, n), *room = arena_array(arena, 4 * n, sizeof *room);
     double **kernel = pair_whole_kernel(run, arena, &problem);
     if (!kernel)
