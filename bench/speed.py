@@ -14,9 +14,9 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from commands import ACCGEN
-from sklearn import datasets, svm
+from sklearn import datasets, ensemble, metrics, svm
 from threadpoolctl import threadpool_info, threadpool_limits
-from workloads import WORKLOADS, balls, fashion, save, words
+from workloads import WORKLOADS, balls, fashion, fashion_tops, noisy_words, records, save, words
 
 import accgen
 
@@ -106,6 +106,39 @@ def plot_leads(times: dict[str, dict[str, list[float]]], path: Path) -> None:
     ax.set(ylabel="Times faster than the best peer", ymargin=0.1)
     ax.legend()
     figure.savefig(path, dpi=90)
+
+
+def linear(_: object) -> None:
+    """Seconds for a linear fit, and accuracy, beside LIBLINEAR with the same loss, C and tolerance."""
+    for make, rows, cost in ((noisy_words, 50000, 1), (records, 100000, 1), (fashion_tops, 20000, 0.1)):
+        x, y = make(rows + 5000)
+        print(make.__name__, x[:rows].shape, end=":")
+        for model in (
+            accgen.SVC(kernel="linear", C=cost),
+            svm.LinearSVC(loss="hinge", C=cost, tol=1e-3, max_iter=50000),
+        ):
+            seconds = best_time(model.fit, x[:rows], y[:rows], repeats=2)
+            print(f" {type(model).__name__} {seconds:.2f} s, {model.score(x[rows:], y[rows:]):.2%};", end="")
+        print()
+
+
+def table(_: object) -> None:
+    """Seconds and Brier skill of auto on large tables, beside scikit-learn's boosted forest."""
+    x, y = records(1020000)
+    for rows in (100000, 1000000):
+        for model in (accgen.SVC(method="auto"), ensemble.HistGradientBoostingClassifier()):
+            seconds = best_time(model.fit, x[:rows], y[:rows], repeats=1)
+            skill = 1 - metrics.brier_score_loss(y[-20000:], model.predict_proba(x[-20000:])[:, 1]) / y[-20000:].var()
+            print(f"{rows} rows, {type(model).__name__}: {seconds:.1f} s, skill {100 * skill:.1f}")
+
+
+def probabilities(_: object) -> None:
+    """A fit with probabilities, in plain fits."""
+    for name, work in WORKLOADS.items():
+        train = work.split()[0]
+        models = (accgen.SVC(C=work.cost, gamma=work.gamma, cache_size=CACHE_MB, probability=p) for p in (False, True))
+        plain, calibrated = (best_time(model.fit, *train) for model in models)
+        print(f"{name}: {calibrated / plain:.2f}")
 
 
 def types(options: argparse.Namespace) -> None:
@@ -291,7 +324,7 @@ def again(arguments: list[str], **environment: str) -> None:
 
 
 def main() -> None:
-    every = (peers, types, kernel, threads, large, small, reading, grid, transfer, search)
+    every = (peers, linear, table, probabilities, types, kernel, threads, large, small, reading, grid, transfer, search)
     trials = {trial.__name__: trial for trial in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help=f"some of: {', '.join(trials)}")

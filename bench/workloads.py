@@ -61,6 +61,23 @@ def words(count: int, features: int, per_row: int, seed: int = 0) -> tuple[Any, 
     return normalize(x), y
 
 
+def noisy_words(count: int) -> tuple[Any, NDArray[np.int64]]:
+    """Text whose classes overlap: a fifth of the labels are flipped."""
+    x, y = words(count, 200000, 100)
+    return x, y ^ (np.random.default_rng(1).random(count) < 0.2)
+
+
+def records(count: int) -> Rows:
+    """A made-up table of 20 related numbers and four one-hot categories, with a noisy outcome that is not linear."""
+    rng = np.random.default_rng(0)
+    mixing, effects = rng.normal(size=(8, 20)) / 3, rng.normal(size=(4, 24)) / 3
+    causes, kinds = rng.normal(size=(count, 8)), rng.integers(0, 24, (count, 4))
+    numbers = causes @ mixing + 0.3 * rng.normal(size=(count, 20))
+    risk = causes[:, 0] + causes[:, 1] * causes[:, 2] + np.abs(causes[:, 3]) + effects[np.arange(4), kinds].sum(axis=1)
+    y = risk + rng.logistic(size=count) > 2
+    return np.c_[numbers, np.eye(24)[kinds].reshape(count, -1)], y.astype(np.int64)
+
+
 def balls(count: int) -> Rows:
     """Two classes in 20 features that hardly overlap."""
     x, y = np.random.default_rng(0).normal(size=(count, 20)), np.arange(count, dtype=np.int64) % 2

@@ -14,7 +14,7 @@
 enum { USUAL_FOLDS = 5, MAJORITY_ROW = 0, FIRST_METHOD_ROW = 1 };
 /* A method is trained hundreds of times here, so one that limits its rows gets only this part of them. */
 enum { ROW_LIMIT_DIVISOR = 16 };
-/* With more sources than this, one round of folds takes long enough. */
+/* With more sources than this, one round of folds, with half of their vectors, takes long enough. */
 enum { MANY_SOURCES = 20 };
 static const double SIGNIFICANCE = 0.05;
 
@@ -379,8 +379,10 @@ static Settings settings_for_all(const Request *request, bool has_test) {
 
 Report *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds) {
     Settings settings = settings_for_all(given, given_test != NULL);
-    if (given->n_sources > MANY_SOURCES && !settings.given[OPTION_REPEATS])
+    if (given->n_sources > MANY_SOURCES && !given_test && !settings.given[OPTION_REPEATS]) {
         settings.repeats = 1;
+        settings.carry /= settings.given[OPTION_CARRY] ? 1 : 2;
+    }
     Request request = *given;
     request.settings = &settings;
     request.method = &METHOD_AUTO; /* for what is checked, whichever method the settings name */

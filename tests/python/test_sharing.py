@@ -169,7 +169,7 @@ def test_importance_among_many_columns_is_that_among_few(kind, params):
     """Columns of zeros change no model, but past 400 the predictions are only corrected for each shuffled column."""
     x, y = blobs(0, rows=90, features=5)
     padded = np.c_[x, np.zeros((90, 400))]
-    
+
     few, many = (kind(gamma=0.2, **params).fit(rows, y).importance(rows, y) for rows in (x, padded))
     for one, other in zip(few, many, strict=False):
         assert one == pytest.approx(other, abs=0.01)

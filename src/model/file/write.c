@@ -187,8 +187,9 @@ static void write_layout(Run *run, Output *output, const Model *model) {
             output_print(run, output, "score %zu %s\n", c + 1,
                          schema->fields[c].score == SCORE_ANY ? "any" : "probability");
     write_marked_columns(run, output, schema);
-    if (schema && schema->knows_gaps) write_gaps(run, output, schema);
-for (size_t i = 0; schema && i < schema->n_rules; i++) {
+    if (schema && schema->knows_gaps)
+        write_gaps(run, output, schema);
+    for (size_t i = 0; schema && i < schema->n_rules; i++) {
         const Rule *rule = &schema->rules[i];
         output_print(run, output, rule->becomes ? "relabel" : "missing %zu", rule->column);
         write_text(run, output, rule->text);
