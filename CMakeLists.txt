@@ -20,8 +20,18 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wc
 add_compile_definitions(_GNU_SOURCE)
 find_package(Threads REQUIRED)
 
+if(WIN32)
+  set(other_system posix)
+  set(platform_folder windows/)
+  # GCC would check formats against the older runtime's printf, and mingw-w64's isnan and isfinite set off the other.
+  add_compile_options(-Wno-format -Wno-float-conversion)
+else()
+  set(other_system windows)
+endif()
+
 # The numerical core needs only libc, so its tests can be cross-compiled and run under emulation.
 file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/data/*.c src/kernel/*.c src/solver/*.c)
+list(FILTER core_sources EXCLUDE REGEX "system_${other_system}.c$")
 set(simd src/kernel/simd)
 list(APPEND core_sources ${simd}/dispatch.c ${simd}/portable.c)
 # Under ASan the vector loops keep their checks of bounds and arithmetic. Checks of each pointer and scope would keep
@@ -59,7 +69,7 @@ target_include_directories(core PUBLIC include src)
 target_link_libraries(core PUBLIC Threads::Threads m)
 
 if(NOT ACCGEN_CORE_ONLY)
-  include(packaging/dependencies.cmake)
+  include(packaging/${platform_folder}dependencies.cmake)
   file(GLOB_RECURSE upper_sources CONFIGURE_DEPENDS src/*.c)
   list(FILTER upper_sources EXCLUDE REGEX "/src/(base|data|kernel|solver)/[a-z0-9_/]*\\.c$")
   
@@ -77,7 +87,7 @@ if(NOT ACCGEN_CORE_ONLY)
   endif()
   add_library(upper OBJECT ${upper_sources} ${generated}/onnx.pb-c.c)
   target_include_directories(upper SYSTEM PRIVATE ${generated})
-  target_compile_definitions(upper PRIVATE ACCGEN_VERSION="${PROJECT_VERSION}")
+  target_compile_definitions(upper PRIVATE ACCGEN_VERSION="${PROJECT_VERSION}" ACCGEN_EXPORTS)
   target_link_libraries(upper PUBLIC core ZLIB::ZLIB Iconv::Iconv dependency::protobuf-c)
   set(objects $<TARGET_OBJECTS:core> $<TARGET_OBJECTS:upper>)
 
@@ -91,7 +101,7 @@ if(NOT ACCGEN_CORE_ONLY)
 
   # Where the tools allow, one object whose internal names are local, so that they cannot clash with a program's own. It
   # takes in protobuf-c, so that a program needs only zlib beside it.
-  get_filename_component(protobuf_folder ${protobuf-c_LIBRARY} DIRECTORY)
+  get_filename_component(protobuf_folder "${protobuf-c_LIBRARY}" DIRECTORY)
   set(static_protobuf ${protobuf_folder}/libprotobuf-c.a)
   if(CMAKE_OBJCOPY AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
     if(NOT EXISTS ${static_protobuf})
@@ -106,7 +116,7 @@ if(NOT ACCGEN_CORE_ONLY)
     add_library(accgen_static STATIC ${objects})
   endif()
   if(NOT static_protobuf)
-    target_link_libraries(accgen_static PRIVATE ${protobuf-c_LIBRARY})
+    target_link_libraries(accgen_static PRIVATE $<IF:$<BOOL:${WIN32}>,protobuf-c,${protobuf-c_LIBRARY}>)
   endif()
 
   foreach(library accgen_shared accgen_static)
@@ -117,16 +127,17 @@ if(NOT ACCGEN_CORE_ONLY)
 
   
   file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
-  list(FILTER cli_sources EXCLUDE REGEX "/main.c$")
+  list(FILTER cli_sources EXCLUDE REGEX "/(main|system_${other_system}).c$")
   add_library(commands STATIC ${cli_sources})
   target_include_directories(commands PUBLIC include cli)
   target_link_libraries(commands PUBLIC dependency::jansson dependency::csv m)
   add_executable(accgen cli/main.c)
   target_link_libraries(accgen PRIVATE commands accgen_static)
-  foreach(command train predict scale)
-    add_custom_command(TARGET accgen POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink accgen accgen-${command})
-  endforeach()
-  include(packaging/install.cmake)
+  if(WIN32)
+    target_sources(accgen PRIVATE packaging/windows/accgen.rc)
+  else()
+    include(packaging/install.cmake)
+  endif()
 endif()
 
 if(ACCGEN_TESTS)

@@ -6,7 +6,7 @@ FUZZ_SECONDS ?= 10
 FUZZ_TARGETS ?= data table arff npy range model
 BENCH ?= speed
 VENV := build/venv
-C_FILES = $(shell find include src cli tests examples -name '*.[ch]')
+C_FILES = $(shell find include src cli tests examples packaging -name '*.[ch]')
 COMMAND_TESTS := tests --ignore tests/python --ignore tests/release --ignore tests/docs
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 MAKEFLAGS += --no-print-directory
@@ -17,7 +17,7 @@ define build
 @cmake --build $(1) $(3) --parallel $(JOBS) -- --silent
 endef
 
-.PHONY: all demo docs wheel test-slow test test-sanitized test-threads test-packages test-neon fuzz lint format bench experiments clean
+.PHONY: all demo docs wheel test-slow test test-sanitized test-threads test-packages test-neon windows test-windows test-windows-quick fuzz lint format bench experiments clean
 
 all:
 	@scripts/install-packages build
@@ -77,8 +77,23 @@ test-neon:
 	$(call build,build/neon,-DACCGEN_TESTS=ON -DACCGEN_CORE_ONLY=ON -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/tests/kernel/aarch64.cmake)
 	@cd build/neon && ctest --output-on-failure
 
+build/windows/sources/ready:
+	@scripts/install-packages windows
+	@packaging/windows/fetch-sources build/windows/sources
+
+windows: $(VENV)/ready build/windows/sources/ready
+	@scripts/install-packages build windows
+	$(call build,build/windows,-DACCGEN_TESTS=ON -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/packaging/windows/toolchain.cmake)
+	@packaging/windows/package $(VENV)/bin/python
+
+test-windows: windows all
+	@tests/windows/run $(VENV) . $(COMMAND_TESTS) tests/windows/exchange.py -n $(JOBS)
+
+test-windows-quick: windows all
+	@tests/windows/run $(VENV) 'api|example' tests/windows/exchange.py
+
 lint: $(VENV)/ready
-	@scripts/install-packages lint neon
+	@scripts/install-packages lint neon windows
 	@cmake -S . -B build -DACCGEN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@scripts/check-includes
 	@clang-format --dry-run --Werror $(C_FILES)

@@ -36,10 +36,10 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    signals_catch();
+    system_start();
     int code = dispatch(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && code == 0)
         code = !complain("can't write to standard output");
-    signals_pass_on();
+    system_end();
     return code;
 }

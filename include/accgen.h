@@ -6,6 +6,7 @@
  * - Whatever comes back through `out` is the caller's to free. Every free function accepts NULL.
  * - Threads may share any object that all of them pass as const. A call's own threads end before it returns.
  * - The path "-" is standard input or output. Gzip is read anywhere, and written to a name that ends in ".gz".
+ * - On Windows, paths are in UTF-8.
  * - Numbers are read and written with a decimal point, whatever the locale. */
 #ifndef ACCGEN_H
 #define ACCGEN_H
@@ -17,7 +18,9 @@
 extern "C" {
 #endif
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(ACCGEN_EXPORTS)
+#define ACCGEN_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define ACCGEN_API __attribute__((visibility("default")))
 #else
 #define ACCGEN_API

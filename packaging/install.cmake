@@ -7,6 +7,10 @@ if(SKBUILD)
   return()
 endif()
 
+foreach(command train predict scale)
+  add_custom_command(TARGET accgen POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink accgen accgen-${command})
+endforeach()
+
 file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/accgen/*.py)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python/accgen)
 file(CREATE_LINK ../../libaccgen${CMAKE_SHARED_LIBRARY_SUFFIX} ${PROJECT_BINARY_DIR}/python/accgen/libaccgen.so SYMBOLIC)

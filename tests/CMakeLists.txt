@@ -10,9 +10,14 @@ if(ACCGEN_CORE_ONLY)
   return()
 endif()
 
-find_c_library(cmocka cmocka.h libcmocka-dev "cmocka or libcmocka-devel")
+if(WIN32)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}) # beside the library
+else()
+  find_c_library(cmocka cmocka.h libcmocka-dev "cmocka or libcmocka-devel")
+  set(linux_tests base/test_cpus.c) # of control groups
+endif()
 set(CMOCKA dependency::cmocka)
-foreach(file base/test_cpus.c solver/test_solver.c)
+foreach(file ${linux_tests} solver/test_solver.c)
   string(REGEX REPLACE ".*test_(.*)\\.c" "\\1" name ${file})
   add_executable(test_${name} ${file})
   target_link_libraries(test_${name} PRIVATE problems core upper ${CMOCKA})

@@ -1,7 +1,6 @@
 #include "base/console.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,36 +8,11 @@
 
 enum { BAR_WIDTH = 40, EVENTS_BEFORE_BAR = 10 };
 
-static volatile sig_atomic_t caught_signal;
-
-static void note_signal(int number) {
-    caught_signal = number;
-}
-
-void signals_catch(void) {
-    static const int STOPPING[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < sizeof STOPPING / sizeof *STOPPING; i++) {
-        struct sigaction before; /* no SA_RESTART: a read that waits must end too */
-        if (sigaction(STOPPING[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(STOPPING[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
-    }
-    signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and its temporary file is removed */
-}
-
-bool signals_came(void) {
-    return caught_signal != 0;
-}
-
-void signals_pass_on(void) {
-    if (caught_signal) {
-        signal(caught_signal, SIG_DFL);
-        raise(caught_signal);
-    }
-}
-
-const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+void printed_close(Printed *printed) {
+    if (printed->file)
+        fclose(printed->file);
+    free(printed->bytes);
+    *printed = (Printed){0};
 }
 
 const char *printable(const char *text, char *room, size_t size) {
@@ -78,21 +52,17 @@ static void erase_bar(Console *console) {
 
 static void show_held_warnings(Console *console) {
     fflush(stdout);
-    if (console->held && fflush(console->held) == 0)
-        fputs(console->held_text, stderr);
+    if (console->held.file && printed_collect(&console->held))
+        fputs(console->held.bytes, stderr);
 }
 
 void console_hold_warnings(Console *console) {
-    console->held = open_memstream(&console->held_text, &console->held_size);
+    printed_open(&console->held);
 }
 
 void console_release_warnings(Console *console) {
     show_held_warnings(console);
-    if (console->held)
-        fclose(console->held);
-    free(console->held_text);
-    console->held = NULL;
-    console->held_text = NULL;
+    printed_close(&console->held);
 }
 
 static void draw_bar(Console *console, double fraction) {
@@ -148,7 +118,7 @@ static int hear(const accgen_event *event, void *user) {
         snprintf(console->last_warning, sizeof console->last_warning, "%s", accgen_event_text(event));
         erase_bar(console);
         fflush(stdout);
-        fprintf(console->held ? console->held : stderr, "WARNING: %s\n", accgen_event_text(event));
+        fprintf(console->held.file ? console->held.file : stderr, "WARNING: %s\n", accgen_event_text(event));
         break;
     case ACCGEN_EVENT_PAIR:
         if (!console->hides_pairs)

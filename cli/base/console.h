@@ -2,6 +2,8 @@
 #ifndef ACCGEN_CLI_BASE_CONSOLE_H
 #define ACCGEN_CLI_BASE_CONSOLE_H
 
+#include "base/system.h"
+
 #include <accgen.h>
 
 #include <stdbool.h>
@@ -37,9 +39,7 @@ typedef struct {
     bool bar_is_drawn;
     int progress_events;
     char last_warning[256]; /* its start: a file that is read in pieces may give one again and again */
-    FILE *held;             /* or NULL: warnings that wait for the end of the log */
-    char *held_text;
-    size_t held_size;
+    Printed held;           /* warnings that wait for the end of the log, if it is open */
 } Console;
 
 /* The console must not move until it is closed, which must follow even if this fails. */
@@ -65,14 +65,9 @@ void print_wrapped(int column, int indent, const char *text);
 /* Prints an error. Returns false. */
 __attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
 
-/* Ctrl-C and the like cancel the library's call, so that it can tidy up. The program then dies of the same signal. */
-void signals_catch(void);
-bool signals_came(void);
-void signals_pass_on(void);
-
 /* Copies text with a question mark for each control character, so that a terminal only shows it. */
 const char *printable(const char *text, char *room, size_t size);
 
-const char *base_name(const char *path);
+void printed_close(Printed *printed);
 
 #endif

@@ -2,7 +2,6 @@
 #include "input/data.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 static const Flag FLAGS[] = {{"-l", "LOWER", .help = "The lower limit. Default: -1."},
                              {"-u", "UPPER", .help = "The upper limit. Default: 1."},
@@ -28,9 +27,8 @@ static bool find_ranges(Console *console, const accgen_dataset *data, accgen_ran
 
 /* A LIBSVM file is read twice instead of being held. A table's columns depend on all of its rows. */
 static bool can_stream(const DataFile *file, const char *path) {
-    struct stat status;
-    return file->reader && !file->sheet && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
-           S_ISREG(status.st_mode);
+
+    return file->reader && !file->sheet && strcmp(path, "-") != 0 && identity_of_path(path).number != 0;
 }
 
 static bool scale_again(Console *console, const accgen_ranges *ranges, accgen_output *output) {

@@ -1,9 +1,10 @@
 #include "base/arena.h"
 
+#include "base/system.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum { ALIGNMENT = 64 };
 
@@ -32,12 +33,10 @@ static void *take(Arena *arena, size_t count, size_t size, bool zeroed) {
         arena->failed = true;
         return NULL;
     }
-#ifdef MADV_HUGEPAGE
-    /* Taking fresh memory one small page at a time can cost a quarter of a fit. This is only advice, and may fail. */
+    /* Taking fresh memory one small page at a time can cost a quarter of a fit. */
     HugePages pages = huge_pages_of(items_of(block), count * size);
     if (pages.count > 0)
-        madvise(pages.first, pages.count * HUGE_PAGE, MADV_HUGEPAGE);
-#endif
+        memory_prefer_huge_pages(pages.first, pages.count * HUGE_PAGE);
     block->next = arena->blocks;
     arena->blocks = block;
     return items_of(block);

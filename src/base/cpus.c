@@ -1,11 +1,11 @@
 #include "base/cpus.h"
 
+#include "base/system.h"
+
 #include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* The two integers that open a file. What is missing, or is "max", gives 0. */
 static void read_integers(const char *folder, const char *name, long *first, long *second) {
@@ -69,12 +69,7 @@ long cpus_of_groups(const char *memberships, const char *root) {
 }
 
 size_t cpus_allowed(void) {
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef __linux__
-    cpu_set_t mask;
-    if (sched_getaffinity(0, sizeof mask, &mask) == 0)
-        count = CPU_COUNT(&mask);
-#endif
+    long count = (long)cpus_available();
     const char *asked = getenv("OMP_NUM_THREADS");
     count = within(count, cpus_of_groups("/proc/self/cgroup", "/sys/fs/cgroup"));
     count = within(count, asked ? strtol(asked, NULL, 10) : 0);

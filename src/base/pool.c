@@ -2,9 +2,8 @@
 
 #include "base/cpus.h"
 #include "base/spin.h"
+#include "base/system.h"
 
-#include <locale.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -14,7 +13,6 @@ enum { SPINS_BEFORE_SLEEP = 4000, SLEEP_NANOSECONDS = 50000000 };
 struct Job {
     Task task;
     void *context;
-    locale_t locale;
     size_t count, started, finished;
     Job *next;
 };
@@ -45,9 +43,7 @@ static void await_change(Pool *pool) {
 static void run_next_task(Pool *pool, Job *job) {
     size_t index = job->started++;
     pthread_mutex_unlock(&pool->lock);
-    locale_t previous = uselocale(job->locale);
     job->task(job->context, index);
-    uselocale(previous);
     lock_eagerly(&pool->lock);
     if (++job->finished == job->count)
         announce(pool);
@@ -65,10 +61,13 @@ static void help_or_wait(Pool *pool) {
 
 static void *work(void *argument) {
     Pool *pool = argument;
+    LocaleSwitch locale;
+    bool is_ready = locale_use_c(&locale);
     lock_eagerly(&pool->lock);
-    while (!pool->closing)
+    while (is_ready && !pool->closing)
         help_or_wait(pool);
     pthread_mutex_unlock(&pool->lock);
+    locale_restore(&locale);
     return NULL;
 }
 
@@ -77,13 +76,8 @@ static void start_workers(Pool *pool) {
     pool->started = true;
     size_t count = (pool->wanted ? pool->wanted : cpus_allowed()) - 1;
     pool->workers = count ? calloc(count, sizeof *pool->workers) : NULL;
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous); /* signals stay with the host program's threads */
-    while (pool->workers && pool->n_workers < count &&
-           pthread_create(&pool->workers[pool->n_workers], NULL, work, pool) == 0)
+    while (pool->workers && pool->n_workers < count && thread_start(&pool->workers[pool->n_workers], work, pool))
         pool->n_workers++;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 static Job **link_to(Pool *pool, const Job *job) {
@@ -99,7 +93,7 @@ void pool_run(Pool *pool, size_t count, Task task, void *context) {
             task(context, 0);
         return;
     }
-    Job job = {.task = task, .context = context, .locale = uselocale((locale_t)0), .count = count};
+    Job job = {.task = task, .context = context, .count = count};
     lock_eagerly(&pool->lock);
     if (!pool->started)
         start_workers(pool);

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <time.h>
 
 static const double REPORT_INTERVAL = 0.05;
@@ -25,11 +24,7 @@ bool run_begin(Run *run, const RunSettings *settings, accgen_error *error) {
     if (settings)
         run->settings = *settings;
     pool_open(&run->pool, run->settings.threads, poll_while_waiting, run);
-    run->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!run->c_locale)
-        return run_out_of_memory(run);
-    run->callers_locale = uselocale(run->c_locale);
-    return true;
+    return locale_use_c(&run->locale) || run_out_of_memory(run);
 }
 
 /* The call's result stands by now, so the listener cannot cancel it. */
@@ -45,10 +40,7 @@ static void say_repeats(const Run *run) {
 
 accgen_status run_end(Run *run) {
     pool_close(&run->pool);
-    if (run->c_locale) {
-        uselocale(run->callers_locale);
-        freelocale(run->c_locale);
-    }
+    locale_restore(&run->locale);
     if (run->repeats)
         say_repeats(run);
     free(run->repeats);
@@ -88,9 +80,10 @@ static bool is_heard(const Run *run) {
 static void deliver(Run *run, const accgen_event *event) {
     if (!is_heard(run) || !run_ok(run))
         return;
-    uselocale(run->callers_locale);
+    locale_restore(&run->locale);
     int stop = run->settings.listener(event, run->settings.user);
-    uselocale(run->c_locale);
+    if (!locale_use_c(&run->locale))
+        run_out_of_memory(run);
     if (stop)
         run_record(run, ACCGEN_CANCELLED, "cancelled");
 }
@@ -129,11 +122,7 @@ void run_say(Run *run, accgen_event_kind kind, const char *format, ...) {
 }
 
 static void populate_page(void *first, size_t page) {
-#ifdef MADV_POPULATE_WRITE
-    madvise((char *)first + page * HUGE_PAGE, HUGE_PAGE, MADV_POPULATE_WRITE); /* only advice, which may fail */
-#else
-    (void)first, (void)page;
-#endif
+    memory_populate((char *)first + page * HUGE_PAGE, HUGE_PAGE);
 }
 
 void run_populate(Run *run, void *items, size_t bytes) {

@@ -6,8 +6,8 @@
 #include "accgen.h"
 #include "base/arena.h"
 #include "base/pool.h"
+#include "base/system.h"
 
-#include <locale.h>
 #include <stdarg.h>
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
@@ -49,7 +49,7 @@ typedef struct {
     atomic_int status;
     Pool pool;
     pthread_t caller;
-    locale_t c_locale, callers_locale;
+    LocaleSwitch locale;
     atomic_llong billionths_done;
     double next_report; /* in seconds */
 } Run;

@@ -1,9 +1,7 @@
 #include "data/features.h"
 
 #include <stdlib.h>
-#include <wchar.h>
-
-_Static_assert(sizeof(wchar_t) == sizeof(int32_t), "wmemchr searches arrays of int32_t");
+#include <string.h>
 
 int compare_int32(const void *a, const void *b) {
     int32_t left = *(const int32_t *)a, right = *(const int32_t *)b;
@@ -41,13 +39,13 @@ bool features_of_indices(Features *features, Arena *arena, int32_t *indices, siz
 /* Both listings fill `found` with the distinct indices, rising, and return their number. */
 
 /* The first index from `first` to `end` - 1 that is not marked, or `end`. */
-static size_t next_unmarked(const int32_t *marks, size_t first, size_t end) {
-    const int32_t *unmarked = (const int32_t *)wmemchr((const wchar_t *)marks + first, 0, end - first);
+static size_t next_unmarked(const bool *marks, size_t first, size_t end) {
+    const bool *unmarked = memchr(marks + first, false, end - first);
     return unmarked ? (size_t)(unmarked - marks) : end;
 }
 
 /* Only what is not marked yet needs a look, and in dense data that is soon nothing. */
-static void mark_row(Row row, int32_t *marks) {
+static void mark_row(Row row, bool *marks) {
     size_t first = (size_t)row_index(&row, 0), end = (size_t)row_index(&row, row.count - 1) + 1;
     size_t index = next_unmarked(marks, first, end);
     for (; !row.indices && index < end; index = next_unmarked(marks, index + 1, end))
@@ -56,13 +54,14 @@ static void mark_row(Row row, int32_t *marks) {
         marks[row_index(&row, entry)] |= row_value(&row, entry) != 0;
 }
 
-static size_t list_by_marking(const Row *rows, size_t count, int32_t *found, size_t table_size) {
-    for (size_t r = 0; r < count; r++)
+static size_t list_by_marking(Arena *arena, const Row *rows, size_t count, int32_t *found, size_t table_size) {
+    bool *marks = arena_array(arena, table_size, sizeof *marks);
+    for (size_t r = 0; marks && r < count; r++)
         if (rows[r].count > 0)
-            mark_row(rows[r], found);
+            mark_row(rows[r], marks);
     size_t distinct = 0;
-    for (size_t index = 0; index < table_size; index++)
-        if (found[index])
+    for (size_t index = 0; marks && index < table_size; index++)
+        if (marks[index])
             found[distinct++] = (int32_t)index;
     return distinct;
 }
@@ -91,7 +90,7 @@ bool features_of_rows(Features *features, Arena *arena, const Row *rows, size_t 
     *features = (Features){.indices = arena_array(arena, tabled ? table_size : entries, sizeof(int32_t))};
     if (!features->indices)
         return false;
-    features->count = tabled ? list_by_marking(rows, count, features->indices, table_size)
+    features->count = tabled ? list_by_marking(arena, rows, count, features->indices, table_size)
                              : list_by_sorting(rows, count, features->indices);
     return !tabled || build_table(features, arena, table_size);
 }

@@ -1,7 +1,6 @@
 #include "io/bytes.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,11 +15,11 @@ bool bytes_open(Run *run, Arena *arena, Bytes *bytes, const char *path, const ch
     bytes->stream = arena_array(arena, 1, sizeof(z_stream));
     if (!run_granted(run, arena) || !path)
         return run_ok(run);
-    bytes->descriptor = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    bytes->descriptor = standard ? descriptor_copy(STDIN_FILENO) : file_open_to_read(path);
     if (bytes->descriptor < 0)
         return RUN_FAIL(run, ACCGEN_ERR_IO, "can't open %s %s: %s", role, path, strerror(errno));
     bytes->is_open = true;
-    bytes->is_pipe = lseek(bytes->descriptor, 0, SEEK_CUR) < 0;
+    bytes->is_pipe = descriptor_status(bytes->descriptor).kind == FILE_STREAM;
     return true;
 }
 
@@ -41,7 +40,7 @@ static bool read_file(Run *run, Bytes *bytes, void *out, size_t room, size_t *si
         bytes->n_left -= got;
     }
     while (bytes->is_open && *size < room && !bytes->file_has_ended) {
-        ssize_t got = read(bytes->descriptor, (char *)out + *size, room - *size);
+        ssize_t got = read(bytes->descriptor, (char *)out + *size, (unsigned)smaller_size(room - *size, 1 << 30));
         if (got < 0)
             return RUN_FAIL(run, ACCGEN_ERR_IO, "can't read %s: %s", bytes->name, strerror(errno));
         *size += (size_t)got;
@@ -122,4 +121,15 @@ bool bytes_read(Run *run, Bytes *bytes, char *out, size_t room, size_t *size) {
     bytes->stream->next_in += *size;
     bytes->stream->avail_in -= (uInt)*size;
     return read_file(run, bytes, out, room, size);
+}
+
+int bytes_peek(const char *path, char *out, unsigned room) {
+    int descriptor = file_open_to_read(path);
+    gzFile file = descriptor < 0 ? NULL : gzdopen(descriptor, "rb");
+    int got = file ? gzread(file, out, room) : -1;
+    if (file)
+        gzclose(file);
+    else if (descriptor >= 0)
+        close(descriptor);
+    return got;
 }

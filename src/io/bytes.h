@@ -27,4 +27,7 @@ void bytes_close(Bytes *bytes);
 /* *size is less than `room` only at the end of the file. */
 bool bytes_read(Run *run, Bytes *bytes, char *out, size_t room, size_t *size);
 
+/* Reads a file's first bytes, to tell its kind. Returns their number, or -1. */
+int bytes_peek(const char *path, char *out, unsigned room);
+
 #endif

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MAGIC_BYTES = 6, MOST_HEADER_BYTES = 1 << 16, MOST_TEXT_ITEM = 1 << 16, BYTES_AT_ONCE = 1 << 24 };
 
@@ -95,10 +94,10 @@ static bool read_header(Run *run, Arena *arena, Bytes *bytes, NpyArray *array) {
 }
 
 static bool read_items(Run *run, Arena *arena, Bytes *bytes, NpyArray *array) {
-    struct stat status;
+    FileStatus status = descriptor_status(bytes->descriptor);
     double wanted = (double)array->rows * (double)array->columns * (double)array->item_bytes;
-    bool knows_size = !bytes->is_gzip && fstat(bytes->descriptor, &status) == 0 && S_ISREG(status.st_mode);
-    if (wanted > (knows_size ? (double)status.st_size : 0x1p50))
+    bool knows_size = !bytes->is_gzip && status.kind == FILE_REGULAR;
+    if (wanted > (knows_size ? (double)status.size : 0x1p50))
         return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: the file is cut short: its header declares %zu by %zu items",
                         array->name, array->rows, array->columns);
     size_t total = (size_t)wanted, room = 0, extra;
@@ -125,15 +124,9 @@ bool is_npy_file(const char *path) {
     const char *ending = strstr(path + strlen(path) - smaller_size(strlen(path), 7), ".np");
     if (ending && (strcmp(ending, ".npy") == 0 || strcmp(ending, ".npy.gz") == 0 || strcmp(ending, ".npz") == 0))
         return true;
-    struct stat status;
     char start[MAGIC_BYTES] = "";
-    gzFile file = strncmp(path, "/dev/", 5) != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode)
-                      ? gzopen(path, "rbe")
-                      : NULL;
-    if (file) {
-        gzread(file, start, sizeof start);
-        gzclose(file);
-    }
+    if (strncmp(path, "/dev/", 5) != 0 && file_status(path).kind == FILE_REGULAR)
+        bytes_peek(path, start, sizeof start);
     return memcmp(start, MAGIC, MAGIC_BYTES) == 0;
 }
 

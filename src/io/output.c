@@ -1,12 +1,9 @@
 #include "io/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PIECES = 32, PIECE_BYTES = 1 << 18 };
@@ -17,58 +14,10 @@ static bool fail(Run *run, Output *output, const char *action) {
                     output->name, strerror(errno));
 }
 
-/* The file that a link points to is replaced or made, and the link stays. */
-static void follow_links(const char *path, char *destination) {
-    enum { MOST_LINKS = 40 };
-    char target[PATH_MAX];
-    snprintf(destination, PATH_MAX, "%s", path);
-    ssize_t length;
-    for (int links = 0; links < MOST_LINKS && (length = readlink(destination, target, PATH_MAX)) > 0; links++) {
-        const char *slash = strrchr(destination, '/');
-        size_t kept = slash && target[0] != '/' ? (size_t)(slash - destination) + 1 : 0;
-        snprintf(destination + kept, PATH_MAX - kept, "%.*s", (int)length, target);
-    }
-}
-
-static int open_temporary(Output *output, const char *path, const struct stat *old) {
-    follow_links(path, output->destination);
-    const char *slash = strrchr(output->destination, '/');
-    int folder_length = slash ? (int)(slash - output->destination) + 1 : 0, descriptor = -1;
-    errno = EEXIST;
-    for (unsigned attempt = 0; descriptor < 0 && errno == EEXIST; attempt++) {
-        snprintf(output->temporary, PATH_MAX + 64, "%.*s.accgen-%ld-%u", folder_length, output->destination,
-                 (long)getpid(), attempt);
-        descriptor = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? old->st_mode & 0777 : 0666);
-    }
-    if (descriptor < 0)
-        output->temporary = NULL;
-    else if (old)
-        fchmod(descriptor, old->st_mode & 0777); /* whatever the umask */
-    return descriptor;
-}
-
-static int open_descriptor(Output *output, const char *path) {
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
-        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (!exists && errno != ENOENT)
-        return -1;
-    bool names_descriptor = strcmp(path, "/dev/stderr") == 0 || strncmp(path, "/dev/fd/", 8) == 0;
-    if (exists && (!S_ISREG(old.st_mode) || names_descriptor))
-        return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (exists && access(path, W_OK) != 0)
-        return -1;
-    output->destination = arena_array(&output->arena, PATH_MAX, 1);
-    output->temporary = output->destination ? arena_array(&output->arena, PATH_MAX + 64, 1) : NULL;
-    return output->temporary ? open_temporary(output, path, exists ? &old : NULL) : -1;
-}
-
 static bool start(Run *run, Output *output, const char *path) {
-    output->descriptor = open_descriptor(output, path);
-    if (!run_granted(run, &output->arena))
-        return false;
-    int copy = output->descriptor < 0 ? -1 : fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0);
+    bool is_standard = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    output->descriptor = is_standard ? descriptor_copy(STDOUT_FILENO) : file_open_to_write(path, &output->replacement);
+    int copy = output->descriptor < 0 ? -1 : descriptor_copy(output->descriptor);
     if (copy < 0)
         return fail(run, output, "open");
     size_t length = strlen(path);
@@ -82,8 +31,9 @@ Output *output_open(Run *run, const char *path) {
     Output *output = run_new_object(run, sizeof *output);
     if (!output)
         return NULL;
+    output->descriptor = -1;
     output->name = arena_text(&output->arena, path);
-    if (start(run, output, path))
+    if (run_granted(run, &output->arena) && start(run, output, path))
         return output;
     output_free(output);
     return NULL;
@@ -130,9 +80,13 @@ bool output_commit(Run *run, Output *output) {
     output->file = NULL;
     if (code != Z_OK)
         return fail(run, output, "write");
-    if (output->temporary && (fsync(output->descriptor) != 0 || rename(output->temporary, output->destination) != 0))
+    if (!*output->replacement.temporary)
+        return true;
+    bool is_replaced = file_replace(output->descriptor, &output->replacement);
+    output->descriptor = -1;
+    if (!is_replaced)
         return fail(run, output, "write");
-    output->temporary = NULL;
+    *output->replacement.temporary = '\0';
     return true;
 }
 
@@ -143,8 +97,8 @@ void output_free(Output *output) {
         gzclose(output->file);
     if (output->descriptor >= 0)
         close(output->descriptor);
-    if (output->temporary)
-        unlink(output->temporary);
+    if (*output->replacement.temporary)
+        file_remove(output->replacement.temporary);
     arena_free(&output->arena);
 }
 

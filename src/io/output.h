@@ -13,9 +13,9 @@ struct accgen_output {
     const char *name; /* NULL for one in memory */
     char *memory;
     size_t room;
-    char *temporary, *destination; /* NULL when writing directly */
-    uint32_t checksum;             /* CRC-32 of all that was written */
-    size_t n_written;              /* before any packing */
+    Replacement replacement;
+    uint32_t checksum; /* CRC-32 of all that was written */
+    size_t n_written;  /* before any packing */
     bool broken;
 };
 typedef accgen_output Output;

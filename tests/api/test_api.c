@@ -233,12 +233,12 @@ static size_t train_to_text(char *text, size_t size) {
 }
 
 TEST(a_decimal_comma_changes_nothing_and_is_kept) {
-#ifndef __GLIBC__
-    skip(); /* the build makes the locale with glibc's localedef */
+#if !defined(__GLIBC__) && !defined(_WIN32)
+    skip(); /* the build makes the locale with glibc's localedef, and Windows has one */
 #endif
     static char plain[8192], with_comma[8192];
     size_t length = train_to_text(plain, sizeof plain);
-    assert_non_null(setlocale(LC_NUMERIC, "decimal_comma"));
+    assert_true(setlocale(LC_NUMERIC, "decimal_comma") || setlocale(LC_NUMERIC, "German"));
     assert_int_equal(train_to_text(with_comma, sizeof with_comma), length);
     assert_string_equal(localeconv()->decimal_point, ",");
     setlocale(LC_NUMERIC, "C");

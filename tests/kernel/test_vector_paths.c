@@ -9,6 +9,14 @@
 
 enum { MOST_ROWS = 29, MOST_COLUMNS = 211 };
 
+static void choose_path(const char *name) {
+#ifdef _WIN32
+    _putenv_s("ACCGEN_SIMD", name);
+#else
+    setenv("ACCGEN_SIMD", name, 1);
+#endif
+}
+
 static int checks, failures;
 
 static void expect(bool holds, const char *what, const char *path, size_t size) {
@@ -62,7 +70,7 @@ static void compute_on(const char *path, const Case *test, Computed *out) {
     Points points;
     size_t count = test->n_rows + test->n_columns;
     memset(out, 0, sizeof *out);
-    setenv("ACCGEN_SIMD", path, 1);
+    choose_path(path);
     if (run_begin(&run, NULL, NULL) && point_format_fit(&run, &arena, &test->kernel, test->rows, count, &format)) {
         format = test->is_double ? point_format_widened(&format) : format;
         if (strcmp(format.simd->name, path) == 0 && points_pack(&run, &arena, &format, test->rows, count, &points))
@@ -152,7 +160,7 @@ static void check_square(const char *path, const Kernel *kernel, bool is_double,
     Columns columns;
     void *whole[MOST_COLUMNS + 1], *mirrored[MOST_COLUMNS];
     const Row *rows = random_rows(&arena, &random, count, 0, features, features == 300 ? 0.03 : 0.9);
-    setenv("ACCGEN_SIMD", path, 1);
+    choose_path(path);
     bool same = run_begin(&run, NULL, NULL) && point_format_fit(&run, &arena, kernel, rows, count, &format);
     if (same && is_double)
         format = point_format_widened(&format);
@@ -225,7 +233,7 @@ static void check_bytes(const char *path, size_t features, size_t n_columns) {
     for (size_t r = n_columns - 2; r < n_columns + 2; r++) /* every byte at its limit, where sums could saturate */
         for (size_t k = 0; k < features; k++)
             ((double *)rows[r].values)[k] = r % 2 ? 1 : -1;
-    setenv("ACCGEN_SIMD", path, 1);
+    choose_path(path);
     bool ran = run_begin(&run, NULL, NULL) &&
                point_format_fit(&run, &arena, &kernel, rows, n_columns + ROWS, &format) &&
                points_pack(&run, &arena, &format, rows, n_columns + ROWS, &exact) &&
@@ -253,9 +261,9 @@ static void check_solver(const char *path) {
     static const size_t SIZES[] = {3, 17, 61, 333, 701};
     for (size_t i = 0; i < 2 * sizeof SIZES / sizeof *SIZES; i++) {
         Recipe recipe = {SIZES[i / 2], 5, 1, KERNEL_RBF, 3, .tolerance = i % 2 ? 1e-8 : 1e-3, .cache = 10};
-        setenv("ACCGEN_SIMD", path, 1);
+        choose_path(path);
         Verdict ours = solve_and_check(&recipe, i, 1);
-        setenv("ACCGEN_SIMD", "portable", 1);
+        choose_path("portable");
         Verdict portable = solve_and_check(&recipe, i, 1);
         expect(ours.violation <= recipe.tolerance, "the solution is optimal", path, recipe.rows);
         expect(fabs(ours.objective / portable.objective - 1) < 1e-5, "the objective is the portable path's", path,

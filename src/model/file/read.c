@@ -248,9 +248,5 @@ Model *model_read_memory(Run *run, const char *bytes, size_t size) {
 
 bool is_model_file(const char *path) {
     char start[64] = "";
-    gzFile file = gzopen(path, "rbe");
-    int got = file ? gzread(file, start, sizeof start - 1) : -1;
-    if (file)
-        gzclose(file);
-    return got < 0 || strstr(start, "svm_type");
+    return bytes_peek(path, start, sizeof start - 1) < 0 || strstr(start, "svm_type");
 }

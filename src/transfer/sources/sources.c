@@ -2,12 +2,10 @@
 
 #include "model/file/model_file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* The source was made in the sources' arena. */
 static bool append(Run *run, Sources *sources, Source source, const char *name, bool trusted) {
@@ -51,10 +49,7 @@ static bool list_file(Loader *loader, const char *path) {
     loader->files = arena_grow(&loader->arena, loader->files, &loader->room, loader->count + 1, sizeof(SourceFile));
     if (!run_granted(loader->run, &loader->arena))
         return false;
-    struct stat status;
-    if (stat(path, &status) != 0)
-        status = (struct stat){0};
-    loader->files[loader->count++] = (SourceFile){.path = path, .device = status.st_dev, .inode = status.st_ino};
+    loader->files[loader->count++] = (SourceFile){.path = path, .status = file_status(path)};
     return true;
 }
 
@@ -63,30 +58,42 @@ static bool list_entry(Loader *loader, const char *folder, const char *name) {
     char *path = arena_buffer(&loader->arena, size, 1);
     if (!run_granted(loader->run, &loader->arena))
         return false;
-    snprintf(path, size, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
-    struct stat status;
-    if ((stat(path, &status) != 0 || S_ISREG(status.st_mode)) && is_model_file(path))
+    snprintf(path, size, "%s%s%s", folder, !*path_name(folder) ? "" : "/", name);
+    FileKind kind = file_status(path).kind;
+    if ((kind == FILE_UNKNOWN || kind == FILE_REGULAR) && is_model_file(path))
         return list_file(loader, path);
     run_say(loader->run, ACCGEN_EVENT_WARNING, "%s is skipped: it is no model", path);
     return true;
 }
 
-static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
+typedef struct {
+    Arena *arena;
+    size_t count, room;
+    const char **names;
+} Listing;
+
+static bool note_if_visible(void *context, const char *name) {
+    Listing *listing = context;
+    listing->names =
+        arena_grow(listing->arena, (void *)listing->names, &listing->room, listing->count + 1, sizeof name);
+    if (!listing->arena->failed && *name != '.')
+        listing->names[listing->count++] = arena_text(listing->arena, name);
+    return !listing->arena->failed;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 static bool list_folder(Loader *loader, const char *folder) {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_visible, alphasort); /* in the C locale, so by bytes */
-    if (count < 0)
+    Listing listing = {&loader->arena};
+    if (!folder_visit(folder, note_if_visible, &listing))
         return RUN_FAIL(loader->run, ACCGEN_ERR_IO, "can't open folder %s: %s", folder, strerror(errno));
     size_t before = loader->count;
-    for (int i = 0; i < count; i++) {
-        if (run_ok(loader->run))
-            list_entry(loader, folder, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free((void *)entries);
+    if (run_granted(loader->run, &loader->arena) && listing.count > 0)
+        qsort((void *)listing.names, listing.count, sizeof *listing.names, compare_names);
+    for (size_t i = 0; i < listing.count && run_ok(loader->run); i++)
+        list_entry(loader, folder, listing.names[i]);
     return run_ok(loader->run) && (loader->count > before ||
                                    RUN_FAIL(loader->run, ACCGEN_ERR_ARGUMENT, "the folder %s holds no model", folder));
 }
@@ -98,7 +105,7 @@ static void load_file(void *context, size_t index) {
 }
 
 static bool is_same_file(const SourceFile *a, const SourceFile *b) {
-    return a->inode != 0 && a->inode == b->inode && a->device == b->device;
+    return a->status.number != 0 && a->status.number == b->status.number && a->status.device == b->status.device;
 }
 
 static void add_files(Run *run, Sources *sources, const Loader *loader, bool trusted) {
@@ -106,11 +113,11 @@ static void add_files(Run *run, Sources *sources, const Loader *loader, bool tru
         bool is_new = true;
         for (size_t s = 0; trusted && s < sources->count; s++)
             is_new = is_new && !is_same_file(file, &sources->files[s]);
-        const char *slash = strrchr(file->path, '/');
+
         if (!is_new) {
             model_free(file->model);
             file->model = NULL;
-        } else if (sources_add(run, sources, file->model, slash ? slash + 1 : file->path, trusted)) {
+        } else if (sources_add(run, sources, file->model, path_name(file->path), trusted)) {
             sources->files[sources->count - 1] = *file;
         }
     }
@@ -119,8 +126,7 @@ static void add_files(Run *run, Sources *sources, const Loader *loader, bool tru
 bool sources_load(Run *run, Sources *sources, const char *const *paths, size_t count, bool trusted) {
     Loader loader = {.run = run};
     for (size_t i = 0; i < count && run_ok(run); i++) {
-        struct stat status;
-        if (strcmp(paths[i], "-") != 0 && stat(paths[i], &status) == 0 && S_ISDIR(status.st_mode))
+        if (strcmp(paths[i], "-") != 0 && file_status(paths[i]).kind == FILE_FOLDER)
             list_folder(&loader, paths[i]);
         else
             list_file(&loader, paths[i]);

@@ -4,14 +4,11 @@
 
 #include "transfer/sources/source.h"
 
-#include <sys/types.h>
-
 /* Where a source came from. All is 0 for one that the caller lent. */
 typedef struct {
     const char *path; /* while it is loaded */
     Model *model;
-    dev_t device;
-    ino_t inode;
+    FileStatus status;
 } SourceFile;
 
 struct accgen_sources {
