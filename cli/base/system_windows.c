@@ -57,7 +57,7 @@ FileIdentity identity_of_path(const char *path) {
 }
 
 FileIdentity identity_of_descriptor(int descriptor) {
-    return identity_of((HANDLE)_get_osfhandle(descriptor));
+    return identity_of((HANDLE)_get_osfhandle(descriptor)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 bool is_named_pipe(const char *path) {

@@ -31,7 +31,7 @@ bool means_pair_open(Run *run, Arena *arena, const Model *model, size_t number, 
     const Term *term = model->terms;
     *pair = (MeansPair){run, model};
     if (number >= pair_count(model->n_classes) || term->kernel.kind != KERNEL_RBF ||
-        !(model->sigmoid_a || type_is_regression((int)model->type)))
+        (has_classes(pair) ? !model->sigmoid_a : !type_is_regression((int)model->type)))
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the model has no such pair with a radial term and probabilities");
     while (pair_index(model->n_classes, pair->first, model->n_classes - 1) < number)
         pair->first++;
@@ -98,7 +98,7 @@ static double loss_at(const MeansPair *pair, const double *point, double target,
     if (has_classes(pair)) {
         double log_odds = pair->slope * value + pair->intercept;
         *slope = pair->slope * (logistic_function(log_odds) - target);
-        return -log_likelihood(target ? log_odds : -log_odds);
+        return -log_likelihood(target > 0 ? log_odds : -log_odds);
     }
     double noise = point[pair->n_means + AT_NOISE], error = (value - target) / noise;
     double bent = fmax(-HUBER_BEND, fmin(error, HUBER_BEND));

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <windows.h>
@@ -16,6 +15,15 @@ enum { FIRST_ISO_8859 = 28590, BYTE_ORDER_MARK = 0xfeff, SWAPPED_MARK = 0xfffe }
 struct Decoder {
     unsigned page;
 };
+
+/* 0 unless the name is the prefix and a number. */
+static unsigned number_after(const char *prefix, const char *name) {
+    if (strncmp(name, prefix, strlen(prefix)) != 0)
+        return 0;
+    char *end;
+    unsigned long number = strtoul(name + strlen(prefix), &end, 10);
+    return *end || number > UINT16_MAX ? 0 : (unsigned)number;
+}
 
 static unsigned page_named(const char *name) {
     static const struct {
@@ -34,11 +42,8 @@ static unsigned page_named(const char *name) {
     for (size_t i = 0; i < ARRAYSIZE(PAGES); i++)
         if (strcmp(bare, PAGES[i].name) == 0)
             return PAGES[i].page;
-    unsigned page = 0;
-    if (sscanf(bare, "iso8859%2u", &page) == 1)
-        page += FIRST_ISO_8859;
-    else if (sscanf(bare, "cp%5u", &page) != 1)
-        sscanf(bare, "windows%5u", &page);
+    unsigned part = number_after("iso8859", bare);
+    unsigned page = part ? FIRST_ISO_8859 + part : number_after("cp", bare) + number_after("windows", bare);
     CPINFO facts;
     return page > CP_THREAD_ACP && GetCPInfo(page, &facts) && facts.MaxCharSize <= 2 ? page : 0;
 }
@@ -46,7 +51,7 @@ static unsigned page_named(const char *name) {
 iconv_t iconv_open(const char *to, const char *from) {
     iconv_t decoder = page_named(to) == CP_UTF8 && page_named(from) ? malloc(sizeof *decoder) : NULL;
     if (!decoder)
-        return (iconv_t)-1;
+        return (iconv_t)-1; /* NOLINT(performance-no-int-to-ptr): POSIX asks for this value */
     decoder->page = page_named(from);
     return decoder;
 }
