@@ -64,11 +64,23 @@ bool words_choice(Words *words, const char *what, const char *const *names, int 
     return reject(words, what, "is unknown");
 }
 
-/* Digits up to 2^53 and powers of ten up to 1e22 are exact doubles, so their quotient is correctly rounded (Clinger
- * 1990). Reading is most of a command's time on wide data, and this covers most numbers. NULL for the others. */
+/* digits / power, correctly rounded, or NAN. Digits up to 2^53 are an exact double (Clinger 1990). Of larger ones, the
+ * quotient below has over 55 bits, so its last can record a remainder. */
+static double rounded_quotient(uint64_t digits, double power) {
+    if (digits <= (uint64_t)1 << 53)
+        return (double)digits / power;
+#ifdef __SIZEOF_INT128__
+    __uint128_t scaled = (__uint128_t)digits << 64, quotient = scaled / (uint64_t)power;
+    return (double)(quotient | (quotient * (uint64_t)power != scaled)) * 0x1p-64;
+#else
+    return NAN;
+#endif
+}
+
+/* Reading is most of a command's time on wide data, and this covers most numbers. NULL for the others. */
 static const char *short_decimal(const char *text, double *value) {
-    static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
-                                    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+    static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
     bool negative = *text == '-';
     uint64_t digits = 0;
     size_t whole = 0, decimals = 0;
@@ -77,10 +89,10 @@ static const char *short_decimal(const char *text, double *value) {
     if (*text == '.')
         for (text++; is_digit(*text); text++, decimals++)
             digits = 10 * digits + (uint64_t)(*text - '0');
-    if (whole == 0 || whole + decimals > 19 || digits > (uint64_t)1 << 53 || !ends_word(*text))
+    if (whole == 0 || whole + decimals > 19 || !ends_word(*text))
         return NULL;
-    *value = (negative ? -(double)digits : (double)digits) / POWERS[decimals];
-    return text;
+    *value = (negative ? -1 : 1) * rounded_quotient(digits, POWERS[decimals]);
+    return isnan(*value) ? NULL : text;
 }
 
 bool words_real(Words *words, const char *what, double *value) {
