@@ -1,6 +1,4 @@
-#include "base/cpus.h"
-
-#include "base/system.h"
+#include "base/control_groups.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -66,12 +64,4 @@ long cpus_of_groups(const char *memberships, const char *root) {
     if (file)
         fclose(file);
     return least;
-}
-
-size_t cpus_allowed(void) {
-    long count = (long)cpus_available();
-    const char *asked = getenv("OMP_NUM_THREADS");
-    count = within(count, cpus_of_groups("/proc/self/cgroup", "/sys/fs/cgroup"));
-    count = within(count, asked ? strtol(asked, NULL, 10) : 0);
-    return count > 1 ? (size_t)count : 1;
 }

@@ -1,3 +1,5 @@
+#include "base/control_groups.h"
+
 #include "base/system.h"
 
 #include <dirent.h>
@@ -105,6 +107,8 @@ size_t cpus_available(void) {
     cpu_set_t mask;
     if (sched_getaffinity(0, sizeof mask, &mask) == 0)
         count = CPU_COUNT(&mask);
+    long quota = cpus_of_groups("/proc/self/cgroup", "/sys/fs/cgroup");
+    count = quota > 0 && quota < count ? quota : count;
 #endif
     return count > 1 ? (size_t)count : 1;
 }

@@ -1,3 +1,4 @@
+#include "base/control_groups.h"
 #include "base/cpus.h"
 #include "testing.h"
 
