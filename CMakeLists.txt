@@ -25,6 +25,8 @@ if(WIN32)
   set(platform_folder windows/)
   # GCC would check formats against the older runtime's printf, and mingw-w64's isnan and isfinite set off the other.
   add_compile_options(-Wno-format -Wno-float-conversion)
+  # mingw-w64's own printf and strtod share one lock among all threads.
+  add_compile_definitions(__USE_MINGW_ANSI_STDIO=0)
 else()
   set(other_system windows)
 endif()
@@ -135,6 +137,8 @@ if(NOT ACCGEN_CORE_ONLY)
   target_link_libraries(accgen PRIVATE commands accgen_static)
   if(WIN32)
     target_sources(accgen PRIVATE packaging/windows/accgen.rc)
+    # A program gets an import library too, which would overwrite the DLL's.
+    set_target_properties(accgen PROPERTIES ARCHIVE_OUTPUT_NAME accgen-command)
   else()
     include(packaging/install.cmake)
   endif()

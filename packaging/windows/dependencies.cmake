@@ -14,6 +14,12 @@ build_dependency(protobuf-c STATIC ${sources}/protobuf-c ${sources}/protobuf-c/p
 # It is under the LGPL, so it stays a file that users can replace.
 build_dependency(csv SHARED ${sources}/libcsv ${sources}/libcsv/libcsv.c)
 
+# Windows' heap gives each large block back at once, and the next pair of classes would fault its pages in again.
+build_dependency(mimalloc STATIC ${sources}/mimalloc/include ${sources}/mimalloc/src/static.c)
+target_link_libraries(mimalloc PRIVATE psapi bcrypt)
+target_link_libraries(core PUBLIC mimalloc)
+set_source_files_properties(src/base/arena.c PROPERTIES COMPILE_DEFINITIONS "malloc=mi_malloc;calloc=mi_calloc;free=mi_free")
+
 set(CMAKE_POLICY_DEFAULT_CMP0063 NEW) # of symbols' visibility
 set(JANSSON_BUILD_DOCS OFF CACHE BOOL "")
 set(JANSSON_EXAMPLES OFF CACHE BOOL "")
@@ -34,3 +40,6 @@ add_library(missing_libc STATIC ${here}/libc/missing.c ${here}/libc/iconv.c)
 target_include_directories(missing_libc PUBLIC ${here}/libc)
 target_compile_options(missing_libc INTERFACE -include ${here}/libc/missing.h)
 add_library(Iconv::Iconv ALIAS missing_libc)
+
+execute_process(COMMAND ${CMAKE_DLLTOOL} --input-def ${here}/libc/math.def --output-lib ${PROJECT_BINARY_DIR}/libmath.a)
+target_link_libraries(missing_libc INTERFACE mimalloc ${PROJECT_BINARY_DIR}/libmath.a)
