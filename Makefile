@@ -17,7 +17,7 @@ define build
 @cmake --build $(1) $(3) --parallel $(JOBS) -- --silent
 endef
 
-.PHONY: all demo docs wheel test-slow test test-sanitized test-threads test-packages test-neon windows test-windows test-windows-quick fuzz lint format bench experiments clean
+.PHONY: all demo docs wheel test-slow test test-sanitized test-threads test-packages test-neon windows test-windows test-windows-wheel test-windows-quick fuzz lint format bench experiments clean
 
 all:
 	@scripts/install-packages build
@@ -77,7 +77,7 @@ test-neon:
 	$(call build,build/neon,-DACCGEN_TESTS=ON -DACCGEN_CORE_ONLY=ON -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/tests/kernel/aarch64.cmake)
 	@cd build/neon && ctest --output-on-failure
 
-build/windows/sources/ready:
+build/windows/sources/ready: packaging/windows/fetch-sources
 	@scripts/install-packages windows
 	@packaging/windows/fetch-sources build/windows/sources
 
@@ -88,6 +88,9 @@ windows: $(VENV)/ready build/windows/sources/ready
 
 test-windows: windows all
 	@tests/windows/run $(VENV) . $(COMMAND_TESTS) tests/windows/exchange.py -n $(JOBS)
+
+test-windows-wheel: windows all
+	@tests/windows/run-wheel $(VENV) $(COMMAND_TESTS) tests/windows/exchange.py -n $(JOBS)
 
 test-windows-quick: windows all
 	@tests/windows/run $(VENV) 'api|example' tests/windows/exchange.py

@@ -18,7 +18,7 @@ static int usage(int code) {
 static int dispatch(int argc, char **argv) {
     const char *program = argc > 0 ? base_name(argv[0]) : "", *word = argc > 1 ? argv[1] : NULL;
     for (size_t i = 0; i < N_COMMANDS; i++)
-        if (strncmp(program, "accgen-", 7) == 0 && strcmp(program + 7, COMMANDS[i]->name) == 0)
+        if (strncmp(program, "accgen-", 7) == 0 && is_program_name(program + 7, COMMANDS[i]->name))
             return command_run(COMMANDS[i], argc, argv);
     if (!word)
         return usage(1);

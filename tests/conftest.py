@@ -1,7 +1,7 @@
 import signal
 
 import pytest
-from helpers import ACCGEN
+from helpers import ACCGEN, IS_WINDOWS
 
 
 def pytest_configure():
@@ -15,6 +15,6 @@ def _in_own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def is_sanitized():
-    """A sanitizer reserves terabytes of addresses, so memory cannot be capped."""
-    return b"__asan_init" in ACCGEN.read_bytes()
+def can_cap_memory():
+    """A sanitizer and wine each reserve gigabytes of addresses."""
+    return not IS_WINDOWS and b"__asan_init" not in ACCGEN.read_bytes()

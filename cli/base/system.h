@@ -13,6 +13,8 @@ bool signals_came(void);
 void system_end(void);
 
 const char *base_name(const char *path);
+/* Whether a program that is called by the given name is the one of that name. */
+bool is_program_name(const char *given, const char *name);
 
 /* All 0 for anything but a regular file. */
 typedef struct {

@@ -36,6 +36,10 @@ const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+bool is_program_name(const char *given, const char *name) {
+    return strcmp(given, name) == 0;
+}
+
 static FileIdentity identity_of(const struct stat *status) {
     return S_ISREG(status->st_mode) ? (FileIdentity){(uint64_t)status->st_dev, status->st_ino} : (FileIdentity){0};
 }

@@ -19,6 +19,7 @@ static BOOL WINAPI note_interrupt(DWORD kind) {
 void system_start(void) {
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
+    setvbuf(stderr, NULL, _IONBF, 0); /* which it may not be if it is redirected */
     consoles_page = GetConsoleOutputCP();
     SetConsoleOutputCP(CP_UTF8);
     SetConsoleCtrlHandler(note_interrupt, TRUE);
@@ -35,8 +36,13 @@ void system_end(void) {
 }
 
 const char *base_name(const char *path) {
-    size_t length = strcspn(path, "/\\:");
+    size_t length = *path && path[1] == ':' ? 1 : strcspn(path, "/\\");
     return path[length] ? base_name(path + length + 1) : path;
+}
+
+bool is_program_name(const char *given, const char *name) {
+    size_t length = strlen(name);
+    return _strnicmp(given, name, length) == 0 && (!given[length] || _stricmp(given + length, ".exe") == 0);
 }
 
 static FileIdentity identity_of(HANDLE file) {

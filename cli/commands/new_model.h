@@ -4,10 +4,8 @@
 
 #include "base/console.h"
 
-#include <limits.h>
-
 typedef struct {
-    char text[PATH_MAX + 1]; /* so that a path that is too long stays so */
+    char text[4096 + 1]; /* a byte past the library's limit, so that a path that is too long stays so */
 } ModelPath;
 
 /* MODEL, or else DATA's name with .model added. */

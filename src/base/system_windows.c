@@ -56,8 +56,8 @@ FileStatus descriptor_status(int descriptor) {
 }
 
 const char *path_name(const char *path) {
-    const char *name = path + strlen(path);
-    while (name > path && !strchr("/\\:", name[-1]))
+    const char *start = *path && path[1] == ':' ? path + 2 : path, *name = path + strlen(path);
+    while (name > start && !strchr("/\\", name[-1]))
         name--;
     return name;
 }
@@ -106,9 +106,20 @@ static void follow_links(const char *path, char *destination) {
         CloseHandle(file);
 }
 
-/* An old file is tried first, since a spreadsheet program that has it open would refuse only after the work. */
+static bool is_allowed_name(const char *name) {
+    for (; *name; name++)
+        if ((unsigned char)*name < ' ' || strchr("<>:\"|?*", *name))
+            return false;
+    return true;
+}
+
+/* A name that Windows forbids, or an old file that a spreadsheet program has open, would fail only after the work. */
 int file_open_to_write(const char *path, Replacement *replacement) {
     FileKind kind = file_status(path).kind;
+    if (kind == FILE_UNKNOWN && !is_allowed_name(path_name(path))) {
+        errno = EINVAL;
+        return -1;
+    }
     int descriptor = kind == FILE_UNKNOWN ? -1 : open_bytes(path, _O_WRONLY);
     if (kind != FILE_UNKNOWN && (kind != FILE_REGULAR || descriptor < 0))
         return descriptor;

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from helpers import ACCGEN, ROOT, accgen, blobs, refusal, run, save, write
+from helpers import ACCGEN, ROOT, accgen, blobs, not_under_wine, refusal, run, save, write
 
 
 @pytest.mark.parametrize(
@@ -105,6 +105,7 @@ def test_the_vector_path_can_be_forced():
 
 
 @pytest.mark.parametrize("library", ["libaccgen.so", "libaccgen.a"])
+@not_under_wine("nm reads Linux's libraries; exchange.py reads the DLL")
 def test_the_libraries_export_only_the_public_header(library):
     listing = run("nm", "--extern-only", "--defined-only", ACCGEN.with_name(library)).stdout
     names = [

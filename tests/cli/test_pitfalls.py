@@ -10,7 +10,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ACCGEN, accgen, blobs, labels_of, logged, predicted, refusal, run, save, write
+from helpers import (
+    ACCGEN,
+    INTERRUPTED,
+    accgen,
+    blobs,
+    labels_of,
+    logged,
+    not_under_wine,
+    predicted,
+    refusal,
+    run,
+    save,
+    write,
+)
 
 FOUR_ROWS = "1 1:1 / 1 1:2 / 2 1:5 / 2 1:6"
 
@@ -149,6 +162,7 @@ def test_a_model_that_is_cut_short_is_refused(trainer):
     assert not Path("out").exists()
 
 
+@not_under_wine("it needs Linux's limit on a file's size, and /dev/full")
 def test_a_failed_write_keeps_the_old_model():
     data = save("data", *blobs(0))
     write("model", "precious")
@@ -214,7 +228,7 @@ def test_an_interrupt_stops_a_long_fit_and_leaves_nothing():
         time.sleep(0.7)
         process.send_signal(signal.SIGINT)
         try:
-            assert process.wait(20) == -signal.SIGINT
+            assert process.wait(20) == INTERRUPTED
         finally:
             process.kill()
     assert os.listdir() == ["data"]

@@ -4,8 +4,9 @@ import gzip
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
-from helpers import ACCGEN, accgen, refusal, run, write
+from helpers import ACCGEN, ModelFile, accgen, not_under_wine, refusal, run, write
 
 ROWS = b"1 1:1\n2 1:3\n"
 
@@ -62,6 +63,7 @@ def test_a_model_in_a_folder_of_sources_is_not_replaced(output):
         ("explain models/a", "models/a"),
     ],
 )
+@not_under_wine("wine cannot name a file that Linux has opened; exchange.py uses cmd")
 def test_no_stream_is_appended_to_an_input(words, victim, stream):
     before = Path(victim).read_text()
     with open(victim, "a") as file:
@@ -70,6 +72,7 @@ def test_no_stream_is_appended_to_an_input(words, victim, stream):
 
 
 @pytest.mark.usefixtures("files")
+@not_under_wine("wine does not show a dangling link")
 def test_a_dangling_link_is_followed():
     Path("models/link").symlink_to("new")
     accgen("train", "data", "models/link")
@@ -78,6 +81,7 @@ def test_a_dangling_link_is_followed():
 
 
 @pytest.mark.parametrize("words", ["train data link", "scale -s link data"])
+@not_under_wine("wine does not show a dangling link")
 def test_the_output_is_tried_before_the_data_is_read(words):
     write("data", "1 1:broken")
     Path("link").symlink_to("no-folder/file")
@@ -89,3 +93,14 @@ def test_labels_are_scaled_beside_saved_ranges_as_by_svm_scale(saved):
     run("svm-scale", *saved, "-s", "ranges", write("old", "1 1:1 / 3 1:5"))
     words = ["-r", "ranges", "-y", 0, 1, write("new", "2 1:2 / 4 1:3 / 10 1:4")]
     assert accgen("scale", *words).stdout == run("svm-scale", *words).stdout
+
+
+def test_long_decimals_are_rounded_correctly():
+    rng = np.random.default_rng(0)
+    digits = [str(rng.integers(2**53, 10**length, dtype=np.uint64)) for length in (16, 17, 18, 19) for _ in range(2000)]
+    texts = [f"{text[:point]}.{text[point:]}" for text in digits for point in [rng.integers(1, len(text))]]
+    ties = ["9007199254740993", "9007199254740995", "4503599627370496.5", "4503599627370497.5", "4503599627370496.501"]
+    texts += [*ties, "-9999999999999999999", "0.999999999999999999"]
+    row = " ".join(f"{index}:{text}" for index, text in enumerate(texts, 1))
+    accgen("train", write("data", f"1 {row} / 2 1:0"), "model")
+    assert ModelFile("model", len(texts)).vectors[0].tolist() == [float(text) for text in texts]

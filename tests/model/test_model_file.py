@@ -8,7 +8,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ACCGEN, ROOT, ModelFile, accgen, blobs, explained, predicted, refusal, run, save, signed, write
+from helpers import (
+    ACCGEN,
+    INTERRUPTED,
+    ROOT,
+    ModelFile,
+    accgen,
+    blobs,
+    explained,
+    not_under_wine,
+    predicted,
+    refusal,
+    run,
+    save,
+    signed,
+    write,
+)
 
 HEAD = "svm_type c_svc\nkernel_type rbf\ngamma 0.5\nnr_class 2\ntotal_sv 2\nrho 0.25\nlabel 1 2\nnr_sv 1 1\n"
 PLAIN = HEAD + "SV\n1 1:1 \n-1 1:3 \n"
@@ -24,6 +39,7 @@ def test_values_come_back_exactly():
     assert " 1:0.1 " in Path("model").read_text()
 
 
+@not_under_wine("Windows forbids this name")
 def test_the_trailer_has_the_sources_and_no_path():
     Path("deep").mkdir()
     data = write("data", "1 1:1 / 2 1:3")
@@ -89,7 +105,7 @@ def test_a_signal_during_a_save_leaves_the_old_model(stop):
         while process.poll() is None and not list(Path().glob(".accgen-*")):
             time.sleep(0.001)
         process.send_signal(stop)
-    assert process.returncode == -stop
+    assert process.returncode == (INTERRUPTED if stop == signal.SIGINT else -stop)
     assert Path("model.gz").read_text() == "precious\n"
 
 

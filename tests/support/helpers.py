@@ -3,19 +3,28 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import zlib
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 ACCGEN = Path(os.environ.get("ACCGEN", ROOT / "build" / "accgen")).resolve()
+IS_WINDOWS = ACCGEN.with_suffix(".exe").exists()
+# Windows ends an interrupted program with 0xC000013A, of which wine passes on the last byte.
+INTERRUPTED = 0x3A if IS_WINDOWS else -signal.SIGINT
+
+
+def not_under_wine(reason):
+    return pytest.mark.skipif(IS_WINDOWS, reason=reason)
 
 
 def run(*words, code=0, **more):
     done = subprocess.run([str(word) for word in words], capture_output=True, text=True, timeout=120, **more)
-    assert done.returncode == code, done.stderr
+    assert done.returncode == code, f"exit code {done.returncode}: {done.stderr}"
     assert "Sanitizer" not in done.stderr
     assert "runtime error" not in done.stderr
     return done

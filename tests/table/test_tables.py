@@ -305,7 +305,7 @@ LIMITS = {
 
 
 @pytest.mark.parametrize("limit", LIMITS)
-def test_input_past_a_limit_is_refused_in_little_memory(limit, is_sanitized):
+def test_input_past_a_limit_is_refused_in_little_memory(limit, can_cap_memory):
     Path("data").write_bytes(LIMITS[limit]())
-    cap = None if is_sanitized else lambda: resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+    cap = (lambda: resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))) if can_cap_memory else None
     assert limit in refusal("train", "data", "model", preexec_fn=cap)

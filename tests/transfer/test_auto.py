@@ -5,7 +5,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ModelFile, accgen, accuracy, blobs, explained, labels_of, predicted, run, save, write
+from helpers import (
+    ModelFile,
+    accgen,
+    accuracy,
+    blobs,
+    explained,
+    labels_of,
+    not_under_wine,
+    predicted,
+    run,
+    save,
+    write,
+)
 from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 
@@ -166,6 +178,7 @@ def test_threads_and_cache_do_not_change_the_model():
     assert len(models) == 1
 
 
+@not_under_wine("Windows forbids this name")
 def test_explain_counts_whose_rows_the_model_holds():
     x, y = blobs(50, rows=16, shift=0.3, **SHAPE)
     name = "é \x1b[2J" + "long" * 20

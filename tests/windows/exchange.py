@@ -1,13 +1,15 @@
 """accgen.exe beside the Linux build. tests/windows/run runs this."""
 
 import gzip
+import os
+import re
 import shutil
 import subprocess
 import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import ACCGEN, ROOT, accgen, blobs, refusal, run, save
+from helpers import ACCGEN, ROOT, accgen, blobs, refusal, run, save, write
 
 LINUX, SENSORS = ROOT / "build" / "accgen", ROOT / "examples" / "sensors"
 
@@ -58,8 +60,32 @@ def test_encodings_and_dates_are_read_as_on_linux(encoding):
     assert Path("windows").read_bytes() == Path("linux").read_bytes()
 
 
+@pytest.mark.parametrize("redirection", [">>data", "2>>data"])
+def test_no_stream_is_appended_to_an_input(redirection):
+    before = Path(save("data", *blobs(0))).read_text()
+    run("wine", "cmd", "/c", f"Z:{ACCGEN}.exe train data model {redirection}".replace("/", "\\"), code=1)
+    assert Path("data").read_text() == before
+    run("wine", "cmd", "/c", f"Z:{ACCGEN}.exe train data model {redirection}.log".replace("/", "\\"))
+
+
+@pytest.mark.parametrize("output", ["at 12:30.model", "why?.model", "no-folder\\model"])
+def test_the_output_is_tried_before_the_data_is_read(output):
+    assert "can't save" in refusal("train", write("data", "1 1:broken"), output)
+    assert os.listdir() == ["data"]
+
+
+def test_the_dll_exports_only_the_public_header():
+    listing = run("x86_64-w64-mingw32-objdump", "-p", ACCGEN.with_name("libaccgen.dll")).stdout
+    names = re.findall(r"^\t\[ *\d+\] (\w+)$", listing, re.MULTILINE)
+    header = (ROOT / "include" / "accgen.h").read_text()
+    assert sorted(names) == sorted(re.findall(r"^ACCGEN_API [^(]*?(\w+)\(", header, re.MULTILINE))
+
+
 def test_the_zip_runs_by_itself():
     [archive] = (ROOT / "build" / "windows" / "dist").glob("*.zip")
     zipfile.ZipFile(archive).extractall()
     shutil.move(archive.stem, "Program Files")
     assert run("wine", "Program Files/accgen.exe", "--version").stdout == run(LINUX, "--version").stdout
+    inside = ["-IProgram Files", "-LProgram Files", "-o", "Program Files/example.exe"]
+    run("x86_64-w64-mingw32-gcc", ROOT / "examples" / "transfer.c", *inside, "-laccgen")
+    assert "is class 2" in run("wine", "Program Files/example.exe").stdout
