@@ -26,6 +26,7 @@ nav:
   - Start:
       - tutorial.md
       - examples.md
+      - terms.md
   - Guides:
       - transfer.md
       - labels.md

@@ -41,13 +41,15 @@ def words(text):
 
 
 def run_page(page, update=False):
-    """The tutorial makes its own files. Other pages start among those of examples/sensors."""
+    """The tutorial makes its own files. Other pages start among those of examples/sensors, or beside the library."""
     text = page.read_text()
     with tempfile.TemporaryDirectory() as folder:
         if page.name != "tutorial.md":
             shutil.copytree(
                 SENSORS, Path(folder, "examples/sensors" if page.name == "README.md" else "."), dirs_exist_ok=True
             )
+        for name in ("include", "examples", "build") if page.name == "library.md" else ():
+            Path(folder, name).symlink_to(SENSORS.parents[1] / name)
         fresh = BLOCK.sub(lambda block: rerun(block, folder), text)
         if update:
             page.write_text(fresh)
