@@ -13,6 +13,8 @@
 enum { FEW_ROWS_PER_PAIR = 1000, FEW_ROWS_PER_FEATURE = 2, FEW_PAIR_MEANS = 6 };
 /* Weights that stand in for missing means are fitted on this many rows of a class. */
 enum { LINEAR_BASIS = 30 };
+/* With rows for fewer means than this in a class, the means span too few directions to follow the function. */
+enum { FEW_MEANS_PER_CLASS = 4 };
 /* Between fewer rows than this, the old function says nothing that is worth keeping. */
 enum { TINY_TABLE = 12 };
 /* Few means may do better under a wider kernel. Its gamma is halved at most this often. */
@@ -285,12 +287,19 @@ static bool fit_term(Mover *mover, const Model *original, const Members *places,
     return run_ok(run);
 }
 
+static bool has_few_rows(const Mover *mover) {
+    const Model *replaced = &mover->replaced;
+    size_t n_classes = type_is_classifier((int)replaced->type) ? replaced->n_classes : 1;
+    return mover->blending->may_add_term && mover->blending->least > 1 && model_vectors(replaced) > 0 &&
+           class_rows_count(&mover->members.all) / n_classes < FEW_MEANS_PER_CLASS * mover->blending->least;
+}
+
 /* A linear function can still tell a class from the others where no mean can. Far from its rows a one-class model must
  * stay flat. */
 static bool add_weights(Mover *mover, const Model *original, double *rho) {
     const ClassRows *members = &mover->members.all;
     size_t n_classes = original->n_classes, count = 0, taken = model_vectors(&mover->kept) + mover->term.count;
-    if (!mover->lacks_means || original->type == SVM_ONE_CLASS ||
+    if (!(mover->lacks_means || has_few_rows(mover)) || original->type == SVM_ONE_CLASS ||
         taken + pair_count(n_classes) > mover->blending->most_vectors)
         return true;
     Members basis = members_new(mover->arena, n_classes, n_classes * LINEAR_BASIS);

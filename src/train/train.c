@@ -106,7 +106,8 @@ static bool finish_model(Run *run, Arena *arena, const Request *request, Round r
                          .n_means = settings->sample_of && plan->kernel.kind == KERNEL_RBF
                                         ? means_per_pair(settings->sample_of, plan->n_own_classes)
                                         : 0,
-                         .n_sampled = round.n_sampled};
+                         .n_sampled = round.n_sampled,
+                         .may_add_term = method->is_automatic && !plan->keeps_one_term};
     return run_granted(run, arena) && blend_finish(run, &blending, !request->in_fold, model) &&
            (!method->complete || method->complete(run, request, model));
 }

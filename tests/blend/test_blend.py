@@ -90,6 +90,21 @@ def test_a_table_shows_no_single_value(scale):
         assert accuracy(name, model) > 60
 
 
+@pytest.mark.parametrize("rows", [3, 5, 8])
+def test_a_few_rows_in_each_class_lose_little_by_blending(rows):
+    """Each class is a long streak, so the direction between two means says little."""
+    rng = np.random.default_rng(rows)
+    y = np.arange(4 * rows + 400) % 4
+    x = 0.3 * np.eye(4, 30)[y] + np.outer(rng.normal(size=len(y)), np.ones(30)) / 5 + rng.normal(size=(len(y), 30)) / 50
+    data, test = save("data", x[400:], y[400:]), save("test", x[:400], y[:400])
+    for blend in (0, 3):
+        accgen("train", "--method", "auto", "--blend", blend, data, f"blend-{blend}")
+    assert accuracy(test, "blend-3") >= accuracy(test, "blend-0") - 3
+    assert explained("blend-3")["raw_rows"] == 0
+    accgen("train", "--method", "auto", "--set", "svm_share=1", data, "plain")
+    run("svm-predict", test, "plain", "out")
+
+
 def test_a_class_without_a_mean_of_its_own_is_told_apart_by_weights():
     x, y = blobs(0, rows=60, spread=0.2)
     x[y == 2] = x[1]
