@@ -15,8 +15,6 @@ enum { FEW_ROWS_PER_PAIR = 1000, FEW_ROWS_PER_FEATURE = 2, FEW_PAIR_MEANS = 6 };
 enum { LINEAR_BASIS = 30 };
 /* With rows for fewer means than this in a class, the means span too few directions to follow the function. */
 enum { FEW_MEANS_PER_CLASS = 4 };
-/* Between fewer rows than this, the old function says nothing that is worth keeping. */
-enum { TINY_TABLE = 12 };
 /* Few means may do better under a wider kernel. Its gamma is halved at most this often. */
 enum { FEW_MEANS = 400, MOST_WIDENINGS = 5 };
 
@@ -273,8 +271,7 @@ static bool fit_term(Mover *mover, const Model *original, const Members *places,
     Run *run = mover->run;
     Arena arena = {0};
     Sites sites;
-    bool ok = sites_draw(run, &arena, &mover->members, &places->all,
-                         !mover->lacks_means || class_rows_count(&mover->members.all) >= TINY_TABLE, &sites);
+    bool ok = sites_draw(run, &arena, &mover->members, &places->all, &sites);
     size_t entries = ok ? class_rows_count(&sites.all) * row_width(original->n_classes) : 0;
     double *whole = arena_buffer(&arena, entries, sizeof *whole),
            *targets = arena_buffer(&arena, entries, sizeof *targets);

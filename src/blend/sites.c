@@ -37,10 +37,9 @@ static size_t draw(const Members *members, const size_t *picks, size_t count, si
     return most;
 }
 
-bool sites_draw(Run *run, Arena *arena, const Members *members, const ClassRows *places, bool makes_rows,
-                Sites *sites) {
+bool sites_draw(Run *run, Arena *arena, const Members *members, const ClassRows *places, Sites *sites) {
     size_t n_classes = places->classes.count, total = class_rows_count(&members->all), count = 0;
-    size_t least_own = makes_rows ? smaller_size(LEAST_OWN_SITES, MOST_MADE_SITES / n_classes) : 0,
+    size_t least_own = smaller_size(LEAST_OWN_SITES, MOST_MADE_SITES / n_classes),
            most = class_rows_count(places) + total + n_classes * least_own;
     size_t *picks = arena_buffer(arena, total, sizeof *picks);
     *sites = (Sites){class_rows_new(arena, n_classes, most), arena_buffer(arena, most, sizeof(double))};

@@ -9,8 +9,8 @@ typedef struct {
     double *weights;
 } Sites;
 
-/* The places, some of the members, and with `makes_rows` some between those. */
-bool sites_draw(Run *run, Arena *arena, const Members *members, const ClassRows *places, bool makes_rows, Sites *sites);
+/* The places, some of the members, and some rows between those. */
+bool sites_draw(Run *run, Arena *arena, const Members *members, const ClassRows *places, Sites *sites);
 
 /* A few of the members, mostly the data's own: later rows will be like those. */
 bool sites_draw_typical(Run *run, Arena *arena, const Members *members, ClassRows *typical);

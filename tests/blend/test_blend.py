@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import ModelFile, accgen, accuracy, blobs, explained, predicted, refusal, run, save, write
+from sklearn.datasets import load_iris
 
 
 def held(model, x):
@@ -103,6 +104,17 @@ def test_a_few_rows_in_each_class_lose_little_by_blending(rows):
     assert explained("blend-3")["raw_rows"] == 0
     accgen("train", "--method", "auto", "--set", "svm_share=1", data, "plain")
     run("svm-predict", test, "plain", "out")
+
+
+def test_weights_for_two_rows_in_each_class_hold_between_the_rows():
+    x, y = load_iris(return_X_y=True)
+    test, losses = save("test", x, y), []
+    for first in range(0, 12, 2):
+        rows = np.isin(np.arange(150) % 50, [first, first + 1])
+        for blend in (0, 3):
+            accgen("train", "--method", "auto", "--blend", blend, save("data", x[rows], y[rows]), f"blend-{blend}")
+        losses.append(accuracy(test, "blend-0") - accuracy(test, "blend-3"))
+    assert np.mean(losses) <= 4
 
 
 def test_a_class_without_a_mean_of_its_own_is_told_apart_by_weights():
