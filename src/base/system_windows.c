@@ -51,8 +51,12 @@ FileStatus file_status(const char *path) {
     return status;
 }
 
+static HANDLE handle_of(int descriptor) {
+    return (HANDLE)_get_osfhandle(descriptor); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 FileStatus descriptor_status(int descriptor) {
-    return handle_status((HANDLE)_get_osfhandle(descriptor));
+    return handle_status(handle_of(descriptor));
 }
 
 const char *path_name(const char *path) {
@@ -78,7 +82,7 @@ bool folder_visit(const char *path, bool (*take)(void *context, const char *name
 int descriptor_copy(int descriptor) {
     HANDLE process = GetCurrentProcess(), copy;
     errno = EBADF;
-    return DuplicateHandle(process, (HANDLE)_get_osfhandle(descriptor), process, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS)
+    return DuplicateHandle(process, handle_of(descriptor), process, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS)
                ? _open_osfhandle((intptr_t)copy, _O_BINARY | _O_NOINHERIT)
                : -1;
 }

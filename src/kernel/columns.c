@@ -52,13 +52,13 @@ static bool transpose_sparse(Arena *arena, Columns *columns) {
     const PointFormat *format = &points->format;
     SparseColumns *sparse = &columns->sparse;
     size_t depth = format->features.count, *starts = sparse->starts = arena_array(arena, depth + 2, sizeof *starts);
-    for (size_t j = 0; starts && j < columns->members.count; j++) {
+    if (!starts)
+        return false;
+    for (size_t j = 0; j < columns->members.count; j++) {
         size_t point = selected(&columns->members, j);
         for (size_t entry = points->starts[point]; entry < points->starts[point + 1]; entry++)
             starts[points->slots[entry] + 2] += common_place(format, points->slots[entry]) < 0;
     }
-    if (arena->failed)
-        return false;
     for (size_t slot = 0; slot < depth; slot++)
         starts[slot + 2] += starts[slot + 1];
     sparse->owners = arena_buffer(arena, starts[depth + 1], sizeof *sparse->owners);

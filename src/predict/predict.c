@@ -206,12 +206,14 @@ bool model_label_decisions(Run *run, const Model *model, const Dataset *data, do
     work.out.labels = labels;
     size_t pairs = pair_count(model->n_classes);
     double *error_bounds = arena_buffer(&arena, pairs + room_for(model, work.out), sizeof(double));
+    if (!error_bounds)
+        return run_out_of_memory(run);
     for (size_t i = 0; i < data->count * pairs; i++)
         if (!isfinite(decisions[i]))
             dataset_reject(run, data, i / pairs, "the decision value overflows");
-    for (size_t pair = 0; error_bounds && pair < pairs; pair++)
+    for (size_t pair = 0; pair < pairs; pair++)
         error_bounds[pair] = -1;
-    for (size_t r = 0; run_granted(run, &arena) && run_ok(run) && r < data->count; r++)
+    for (size_t r = 0; run_ok(run) && r < data->count; r++)
         visitor_for(model)(&work, &(RowDecisions){r, decisions + r * pairs, error_bounds, error_bounds + pairs});
     arena_free(&arena);
     return run_ok(run);
