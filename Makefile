@@ -9,6 +9,8 @@ VENV := build/venv
 C_FILES = $(shell find include src cli tests examples packaging -name '*.[ch]')
 COMMAND_TESTS := tests --ignore tests/python --ignore tests/release --ignore tests/docs
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
+# Under random addresses, about one start of wine in 10,000 finds the address of its shared page taken.
+FIXED_ADDRESSES := setarch -R
 MAKEFLAGS += --no-print-directory
 
 # $(call build,FOLDER,CMAKE FLAGS,BUILD FLAGS)
@@ -87,13 +89,13 @@ windows: $(VENV)/ready build/windows/sources/ready
 	@packaging/windows/package $(VENV)/bin/python
 
 test-windows: windows all
-	@tests/windows/run $(VENV) . $(COMMAND_TESTS) tests/windows/exchange.py -n $(JOBS)
+	@$(FIXED_ADDRESSES) tests/windows/run $(VENV) . $(COMMAND_TESTS) tests/windows/exchange.py -n $(JOBS)
 
 test-windows-wheel: windows all
-	@tests/windows/run-wheel $(VENV) $(COMMAND_TESTS) tests/windows/exchange.py -n $(JOBS)
+	@$(FIXED_ADDRESSES) tests/windows/run-wheel $(VENV) $(COMMAND_TESTS) tests/windows/exchange.py -n $(JOBS)
 
 test-windows-quick: windows all
-	@tests/windows/run $(VENV) 'api|example' tests/windows/exchange.py
+	@$(FIXED_ADDRESSES) tests/windows/run $(VENV) 'api|example' tests/windows/exchange.py
 
 lint: $(VENV)/ready
 	@scripts/install-packages lint neon windows
