@@ -53,7 +53,6 @@ struct Plan {
     double tolerance;
     double method_param; /* the method's own setting that a search may turn; else 0 */
     bool holds_out;      /* the fit gives `finish` held-out margins, and leaves the sigmoids to it */
-    bool keeps_one_term; /* the user has asked auto for a model that svm-predict can read */
     Provenance provenance;
     /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
     bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);

@@ -98,6 +98,8 @@ static bool finish_model(Run *run, Arena *arena, const Request *request, Round r
     const Method *method = method_of(request);
     if (!request->in_fold && plan_is_svm(plan) && (!settings->tune || settings->given[OPTION_GAMMA]))
         check_gamma(run, plan, model);
+    /* That is how a user asks auto for a classifier that svm-predict can read. */
+    bool keeps_one_term = method == &METHOD_AUTO && method_option(method, settings, AUTO_SVM_SHARE) == 1;
     Blending blending = {plan,
                          list_contributions(arena, request, &model->provenance),
                          settings->blend,
@@ -107,7 +109,7 @@ static bool finish_model(Run *run, Arena *arena, const Request *request, Round r
                                         ? means_per_pair(settings->sample_of, plan->n_own_classes)
                                         : 0,
                          .n_sampled = round.n_sampled,
-                         .may_add_term = method->is_automatic && !plan->keeps_one_term};
+                         .may_add_term = method->is_automatic && !keeps_one_term};
     return run_granted(run, arena) && blend_finish(run, &blending, !request->in_fold, model) &&
            (!method->complete || method->complete(run, request, model));
 }

@@ -200,7 +200,7 @@ static bool plan_update(Run *run, Arena *arena, const Request *request, Plan *pl
         !guide_form(run, arena, request, &candidates->own, choice->support, guide))
         return false;
     candidates->svm_share = fixed_share(request->settings, guide);
-    plan->keeps_one_term = candidates->votes = method_option(&METHOD_AUTO, request->settings, AUTO_SVM_SHARE) == 1;
+    candidates->votes = method_option(&METHOD_AUTO, request->settings, AUTO_SVM_SHARE) == 1;
     if (plan->classes.count > 1 && (guide->lead || candidates->svm_share != 1) &&
         !update_fit(run, arena, request, &candidates->own, guide, &candidates->update))
         return false;
