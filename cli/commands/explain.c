@@ -33,6 +33,8 @@ static void print_making(const accgen_table *table) {
         print_wrapped(0, 0, summary_text(table, "changes"));
     if (!isnan(summary_number(table, "rows_behind")))
         printf("Rows that stand behind it: %.0f.\n", summary_number(table, "rows_behind"));
+    if (summary_text(table, "grids"))
+        print_wrapped(0, 0, summary_text(table, "grids"));
     if (summary_text(table, "needs"))
         print_wrapped(0, 0, summary_text(table, "needs"));
 }

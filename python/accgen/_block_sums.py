@@ -54,13 +54,15 @@ def _refit(model: Any, sample: Rows, blocks: list[Any]) -> int:
         passes += 1
         try:
             at = as_is(np.ctypeslib.as_array(point, (size,)).copy())
-            parts = dask.compute(*(dask.delayed(_sums)(block, shared, pair, at) for block in blocks))
-            np.ctypeslib.as_array(sums, (size,))[:] = np.sum(parts, axis=0)
+            parts = [dask.delayed(_sums)(block, shared, pair, at) for block in blocks]
+            while len(parts) > 1:  # with grids, a block's sums can take megabytes
+                parts = [dask.delayed(sum)(parts[first : first + 8]) for first in range(0, len(parts), 8)]
+            np.ctypeslib.as_array(sums, (size,))[:] = dask.compute(*parts)[0]
         except BaseException as failure:  # none may pass through the library
             failures.append(failure)
         return len(failures)
 
-    options = Options({"threads": model._threads()})
+    options = Options({"threads": model._threads()} | ({"max_vectors": model.max_vectors} if model.max_vectors else {}))
     try:
         call(lib.accgen_refit, model._model, _labelled(model, sample), Summer(add_up), None, options)
     except ValueError as error:

@@ -185,7 +185,7 @@ accgen_status accgen_refit(accgen_model *model, const accgen_dataset *sample, ac
     Run run;
     if (call_begin(&run, options, error) && call_has(&run, model, "model") && has_labels(&run, sample) &&
         (summer || call_has(&run, NULL, "summer")))
-        refit_model(&run, sample, (AllRows){NULL, summer, user}, 1, model);
+        refit_model(&run, sample, (AllRows){NULL, summer, user}, settings_of(options).max_vectors, 1, model);
     return run_end(&run);
 }
 

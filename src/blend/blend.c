@@ -152,7 +152,7 @@ static bool plan_of_vectors(Run *run, Arena *arena, const Model *model, Plan *pl
     for (size_t c = 0; c < model->n_classes; c++)
         for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
             for (size_t v = term->starts[c]; v < term->starts[c + 1]; v++)
-                if (!term->vectors[v].nature.is_weights)
+                if (!term->vectors[v].nature.is_weights && !term->is_grid)
                     plan_append(plan, c, (PlanRow){term->vectors[v], 1, 0, OWN_ROW, SIZE_MAX});
     return true;
 }

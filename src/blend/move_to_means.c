@@ -71,7 +71,7 @@ static bool must_go(const Mover *mover, const Model *model, const Term *term) {
         return mover->is_too_large && !has_room_for_weights(mover->blending, model) &&
                !schema_has_scores(model->schema);
     return mover->is_too_large || mover->blending->n_means > 0 || has_smaller_means(term, mover->blending->least) ||
-           (mover->has_too_many_carried && 2 * count_own(term) <= term->count);
+           (mover->has_too_many_carried && !term->is_grid && 2 * count_own(term) <= term->count);
 }
 
 static Model no_terms(Arena *arena, const Model *model) {
@@ -88,6 +88,8 @@ static bool sort_terms(Mover *mover, const Model *model) {
     for (size_t t = 0; run_granted(mover->run, mover->arena) && run_ok(mover->run) && t < model->n_terms; t++) {
         Model one = {.n_terms = 1, .terms = &model->terms[t]};
         bool goes = must_go(mover, model, one.terms);
+        if (goes && one.terms->is_grid) /* its knots are no places for means, which imitate it all the same */
+            continue;
         if (goes && !is_linear(model) && is_linear(&one) && has_room_for_weights(mover->blending, model)) {
             term_shorten_linear(mover->run, mover->arena, model->n_classes, one.terms, mover->kept.rho);
             goes = count_points(one.terms) > 0;
@@ -338,7 +340,8 @@ bool move_to_means(Run *run, Arena *arena, const Blending *blending, const Model
     for (size_t s = 0; s < model->provenance.n_sources; s++)
         carried += model->provenance.sources[s].held;
     Mover mover = {run, arena, blending, .is_too_large = model_vectors(model) > blending->most_vectors,
-                   .has_too_many_carried = carried > blending->most_carried};
+                   .has_too_many_carried =
+                       carried - smaller_size(carried, model_knots(model)) > blending->most_carried};
     if (!sort_terms(&mover, model) || !join_weights(run, arena, &mover.kept))
         return false;
     if (mover.replaced.n_terms == 0 && blending->least < 2 && !mover.is_too_large)

@@ -72,3 +72,39 @@ Sentences describe_reduction(const Model *model) {
            reduction->change);
     return sentences;
 }
+
+static const Field *field_of_feature(const Schema *schema, int32_t index) {
+    for (size_t c = 0; c < schema->count; c++)
+        if ((size_t)index - 1 - schema->fields[c].first < field_width(&schema->fields[c]))
+            return &schema->fields[c];
+    return NULL;
+}
+
+static void append_column(Sentences *sentences, const Schema *schema, int32_t index) {
+    const Field *field = schema ? field_of_feature(schema, index) : NULL;
+    if (field && *field->name)
+        append(sentences, "'%.24s'", field->name);
+    else
+        append(sentences, "column %td", field ? field - schema->fields + 1 : index);
+}
+
+Sentences describe_grids(const Model *model) {
+    enum { MOST_NAMED = 5 };
+    Sentences sentences = {""};
+    size_t count = 0;
+    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++) {
+        const Features *features = &term->scaling.features;
+        if (!term->is_grid || features->count == 0 || count++ >= MOST_NAMED)
+            continue;
+        int32_t first = features->indices[0], last = features->indices[features->count - 1];
+        append(&sentences, count > 1 ? ", " : "The model has a value for each cell of ");
+        append_column(&sentences, model->schema, first);
+        if (model->schema ? field_of_feature(model->schema, first) != field_of_feature(model->schema, last)
+                          : first != last) {
+            append(&sentences, " by ");
+            append_column(&sentences, model->schema, last);
+        }
+    }
+    append(&sentences, count > MOST_NAMED ? " and others." : ".");
+    return sentences;
+}

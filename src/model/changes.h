@@ -17,4 +17,7 @@ Sentences describe_scores(const Model *model);
 /* For a model that was cut down to a size. */
 Sentences describe_reduction(const Model *model);
 
+/* Names the columns of its grids, for a model that has any. */
+Sentences describe_grids(const Model *model);
+
 #endif

@@ -100,7 +100,7 @@ bool model_translate(Arena *arena, const Schema *schema, Model *model) {
     of_weights.fills = arena_array(arena, translation.n_to, sizeof(double));
     for (Term *term = model->terms; !arena->failed && term < model->terms + model->n_terms; term++) {
         term->vectors =
-            translate_rows(arena, term->holds_weights ? &of_weights : &translation, term->vectors, term->count);
+            translate_rows(arena, term_has_points(term) ? &translation : &of_weights, term->vectors, term->count);
         translate_scaling(arena, &translation, &term->scaling);
     }
     model->provenance.features = translation.n_to;
@@ -157,6 +157,13 @@ size_t model_raw_rows(const Model *model) {
     for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
         for (size_t v = 0; term->kernel.kind != KERNEL_PRECOMPUTED && v < term->count; v++)
             count += row_is_raw(&term->vectors[v]);
+    return count;
+}
+
+size_t model_knots(const Model *model) {
+    size_t count = 0;
+    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
+        count += term->is_grid ? term->count : 0;
     return count;
 }
 

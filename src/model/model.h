@@ -23,6 +23,7 @@ typedef struct {
     double *coefficients; /* per vector, one against each other class */
     size_t *origins;      /* per vector, its row in the training data or SIZE_MAX; NULL if that is not known */
     bool holds_weights;   /* some vectors are a linear function's weights, and not rows */
+    bool is_grid;         /* its vectors are knots: cells of one or two columns, which cannot stand in for rows */
 } Term;
 
 /* What became of a source. Files hold the names, so those never change. */
@@ -130,6 +131,11 @@ bool term_make_room(Arena *arena, Term *term, size_t n_classes, size_t most);
 /* Multiplies its coefficients in the pair of these classes. */
 void term_scale_pair(const Term *term, size_t n_classes, size_t a, size_t b, double factor);
 
+/* Whether its vectors are rows or means of rows. */
+static inline bool term_has_points(const Term *term) {
+    return !term->holds_weights && !term->is_grid;
+}
+
 /* Says that all its vectors are weights. */
 void term_mark_weights(Term *term);
 
@@ -157,6 +163,9 @@ static inline bool model_has_probabilities(const Model *model) {
 size_t model_vectors(const Model *model);
 /* How many of them are training rows as they were given. */
 size_t model_raw_rows(const Model *model);
+
+/* How many of them are in grids. */
+size_t model_knots(const Model *model);
 
 /* The fewest rows in any of its means, or 0 if it has none. */
 size_t model_least_members(const Model *model);

@@ -44,7 +44,7 @@ static bool count_holders(Arena *arena, const Model *model, double n_rows, Holde
     size_t count = 0;
     for (const Term *term = model->terms; !arena->failed && term < model->terms + model->n_terms; term++)
         for (const Row *vector = term->vectors; vector < term->vectors + term->count; vector++)
-            if (!vector->nature.is_weights && (model->n_terms == 1 || row_set_add(&seen, vector, 0)))
+            if (!vector->nature.is_weights && !term->is_grid && (model->n_terms == 1 || row_set_add(&seen, vector, 0)))
                 points[count++] = *vector;
     if (!model_list_features(arena, model, NULL, 0, &holders->features) ||
         !holders_count(arena, model->schema, points, count, holders))

@@ -6,7 +6,10 @@
 #include "base/dense.h"
 #include "base/random.h"
 #include "data/translation.h"
-#include "refit/sums.h"
+#include "model/changes.h"
+#include "predict/predictor.h"
+#include "refit/grid_search.h"
+#include "refit/grid_terms.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,6 +26,11 @@ static const double LEAST_CHANGE = 1.25;
 static const double MOST_CHANGE = 6;
 /* The sample's curvature is taken again once its rows' own have moved by this part of their sum. */
 static const double MOST_STALENESS = 0.5;
+
+/* A cell of a grid may be one person's rows, so it must have many more than a mean. */
+enum { LEAST_CELL_ROWS = 20 };
+/* In the pairs of one class. */
+enum { MOST_KNOTS = 4096 };
 
 enum {
     POINT,
@@ -44,7 +52,7 @@ typedef struct {
     AllRows all;
     size_t width; /* of the weights */
     double variance;
-    double mean_weight;                  /* of all the rows */
+    double n_rows, mean_weight;          /* of all the rows */
     double sample_factors[2];            /* per class: all the rows' weight over the sample's */
     double *curvatures;                  /* per row of the sample, as the gram has them */
     Lines kernel, gram, factor, vectors; /* the first is among the means, and the third that of the whole curvature */
@@ -53,12 +61,8 @@ typedef struct {
 
 static bool sum_all(const Refit *refit, const double *point, double *sums) {
     const MeansPair *pair = &refit->pair;
-    size_t size = pair->n_means + N_FURTHER;
-    if (refit->all.data)
-        return pair_rows_sum(pair, &refit->rows, point, sums);
-    return refit->all.summer(refit->all.user, pair_index(pair->model->n_classes, pair->first, pair->second), point,
-                             size, sums) == 0 ||
-           RUN_FAIL(pair->run, ACCGEN_CANCELLED, "cancelled");
+    return refit->all.data ? pair_rows_sum(pair, &refit->rows, point, sums)
+                           : all_rows_ask(pair, refit->all, point, pair->n_means + N_FURTHER, sums);
 }
 
 /* ---- The prior ---- */
@@ -266,14 +270,15 @@ static bool measure_sample(const Refit *refit) {
     return pair_rows_sum(&refit->pair, &refit->sample, refit->vectors.at[POINT], refit->vectors.at[TRIED_SUMS]);
 }
 
-static bool descend(Refit *refit, double n_rows) {
+static bool descend(Refit *refit) {
     bool goes_on = measure_gram(refit) && factorise(refit) && suit_prior_to_start(refit);
     for (size_t step = 0; goes_on && step < MOST_STEPS; step++) {
         bool has_changed = step > 1 && follow_evidence(refit), stale = is_stale(refit);
         if ((stale && !measure_gram(refit)) || ((stale || has_changed) && !factorise(refit)))
             break;
         double promise = find_step(refit);
-        goes_on = (promise > LEAST_GAIN * n_rows || step < 2) && take_step(refit, promise) && measure_sample(refit);
+        goes_on =
+            (promise > LEAST_GAIN * refit->n_rows || step < 2) && take_step(refit, promise) && measure_sample(refit);
     }
     return run_ok(refit->pair.run);
 }
@@ -294,6 +299,15 @@ static void set_scales(Refit *refit) {
                       (type_is_classifier((int)refit->pair.model->type) ? pow(refit->pair.slope, -2) : spread + 1e-200);
 }
 
+static void take_point_from_model(const Refit *refit) {
+    const MeansPair *pair = &refit->pair;
+    double *point = refit->vectors.at[POINT];
+    for (size_t j = 0; j < pair->n_means; j++)
+        point[j] = *means_pair_coefficient(pair, j);
+    point[pair->n_means + AT_FACTOR] = 1;
+    point[pair->n_means + AT_OFFSET] = -pair->model->rho[pair_index(pair->model->n_classes, pair->first, pair->second)];
+}
+
 static bool open_refit(Refit *refit, Arena *arena, const Dataset *sample) {
     const MeansPair *pair = &refit->pair;
     Run *run = pair->run;
@@ -308,11 +322,8 @@ static bool open_refit(Refit *refit, Arena *arena, const Dataset *sample) {
         !lines_new(run, arena, MOST_STEPS, width, &refit->turns))
         return false;
     refit->moves.count = 0;
-    double *point = refit->vectors.at[POINT];
-    for (size_t j = 0; j < pair->n_means; j++)
-        point[j] = *means_pair_coefficient(pair, j);
-    point[pair->n_means + AT_FACTOR] = point[pair->n_means + AT_NOISE] = 1;
-    point[pair->n_means + AT_OFFSET] = -pair->model->rho[pair_index(pair->model->n_classes, pair->first, pair->second)];
+    take_point_from_model(refit);
+    refit->vectors.at[POINT][pair->n_means + AT_NOISE] = 1;
     return measure_sample(refit);
 }
 
@@ -327,50 +338,116 @@ static void keep_point(const Refit *refit, Model *model) {
     }
 }
 
-/* `further_rows` gets each class's rows beyond the sample's. */
-static void refit_pair(Refit *refit, Arena *arena, const Dataset *sample, Model *model, double *further_rows) {
+/* `further_rows` gets each class's rows beyond the sample's. Returns whether the pair has any. */
+static bool refit_pair(Refit *refit, Arena *arena, const Dataset *sample, Model *model, double *further_rows) {
     const MeansPair *pair = &refit->pair;
     if (!open_refit(refit, arena, sample))
-        return;
+        return false;
     const double *own = refit->vectors.at[TRIED_SUMS] + pair->n_means, *all = refit->vectors.at[SUMS] + pair->n_means;
     if (own[SUM_ROWS] == 0 || (own[SUM_ROWS + 1] == 0 && type_is_classifier((int)model->type))) /* a kept class */
-        return;
+        return false;
     set_scales(refit);
     if (!sum_all(refit, refit->vectors.at[POINT], refit->vectors.at[SUMS]))
-        return;
-    double n_rows = all[SUM_ROWS] + all[SUM_ROWS + 1], first_loss = all[SUM_LOSS];
-    refit->mean_weight = (all[SUM_WEIGHTS] + all[SUM_WEIGHTS + 1]) / n_rows;
+        return false;
+    double first_loss = all[SUM_LOSS];
+    refit->n_rows = all[SUM_ROWS] + all[SUM_ROWS + 1];
+    refit->mean_weight = (all[SUM_WEIGHTS] + all[SUM_WEIGHTS + 1]) / refit->n_rows;
     for (size_t side = 0; side < 2; side++) {
         refit->sample_factors[side] = all[SUM_WEIGHTS + side] / refit->mean_weight / own[SUM_WEIGHTS + side];
         further_rows[side ? pair->second : pair->first] = all[SUM_ROWS + side] - own[SUM_ROWS + side];
     }
-    if (n_rows > own[SUM_ROWS] + own[SUM_ROWS + 1] && descend(refit, n_rows) && all[SUM_LOSS] < first_loss)
+    if (refit->n_rows <= own[SUM_ROWS] + own[SUM_ROWS + 1] || !descend(refit))
+        return false;
+    if (all[SUM_LOSS] < first_loss)
         keep_point(refit, model);
+    else
+        take_point_from_model(refit);
+    return true;
 }
 
-bool refit_model(Run *run, const Dataset *sample, AllRows all, double progress, Model *model) {
-    Arena arena = {0};
-    Dataset few = *sample, many = all.data ? *all.data : (Dataset){0};
-    size_t pairs = model->terms->kernel.kind == KERNEL_RBF ? pair_count(model->n_classes) : 0;
+/* `search` has its limits and axes. */
+static bool search_grids(const Refit *refit, GridSearch search, Arena *arena, Grids *grids) {
+    double *const *vectors = refit->vectors.at;
+    bool was_last_tried = true;
+    for (size_t j = 0; j < refit->width; j++)
+        was_last_tried &= vectors[POINT][j] == vectors[TRIED][j];
+    search.pair = &refit->pair;
+    search.sample = &refit->sample;
+    search.rows = &refit->rows;
+    search.all = refit->all;
+    search.point = vectors[POINT];
+    search.n_rows = refit->n_rows;
+    search.mean_weight = refit->mean_weight;
+    return (was_last_tried ||
+            (measure_sample(refit) && (!refit->all.data || sum_all(refit, vectors[POINT], vectors[SUMS])))) &&
+           grids_search(&search, arena, grids);
+}
+
+/* ---- The model ---- */
+
+static size_t knots_per_pair(const Model *model, size_t most_vectors) {
+    size_t most = MOST_KNOTS / row_width(model->n_classes);
+    size_t room = most_vectors - smaller_size(most_vectors, model_vectors(model));
+    return most_vectors ? smaller_size(most, room / pair_count(model->n_classes)) : most;
+}
+
+/* Effects of single days or cases need not last, and rows with times are there to foretell later ones. */
+static bool may_have_grids(const Dataset *sample, const GridSearch *search) {
+    return search->most_knots > 0 && !sample->keys[KEY_TIME].of_row;
+}
+
+static bool refit_pairs(Run *run, Arena *arena, const Dataset *sample, AllRows all, size_t most_vectors,
+                        double progress, Model *model) {
+    size_t pairs = pair_count(model->n_classes);
+    TableAxes axes = {0};
+    GridSearch search = {.axes = &axes,
+                         .least_rows = larger_size(LEAST_CELL_ROWS, model->provenance.blend),
+                         .most_knots = knots_per_pair(model, most_vectors)};
+    Grids *grids = arena_array(arena, pairs, sizeof *grids);
     double *rows = arena_array(&model->arena, model->n_classes, sizeof *rows);
-    bool ok = run_granted(run, &model->arena) && arrange_columns(run, &arena, model->schema, &few) &&
-              (!all.data || arrange_columns(run, &arena, model->schema, &many));
-    all.data = all.data ? &many : NULL;
-    model_forget_predictors(model);
+    bool ok = run_granted(run, arena) && run_granted(run, &model->arena) &&
+              (!may_have_grids(sample, &search) || table_axes_find(run, arena, model->schema, sample, &axes));
     for (size_t number = 0; ok && number < pairs; number++) {
         Arena scratch = {0};
         Refit refit = {.all = all};
-        if (means_pair_open(run, &scratch, model, number, &refit.pair) && refit.pair.n_means > 0)
-            refit_pair(&refit, &scratch, &few, model, rows);
+        if (means_pair_open(run, &scratch, model, number, &refit.pair) && refit.pair.n_means > 0 &&
+            refit_pair(&refit, &scratch, sample, model, rows) && axes.count > 0)
+            search_grids(&refit, search, arena, &grids[number]);
         arena_free(&scratch);
         run_advance(run, progress / (double)pairs);
         ok = run_ok(run);
     }
     for (size_t c = 0; ok && model->provenance.class_rows && c < model->n_classes; c++)
         rows[c] += model->provenance.class_rows[c];
-    model->provenance.class_rows = model->provenance.class_rows ? rows : NULL;
+    model->provenance.class_rows = ok && model->provenance.class_rows ? rows : model->provenance.class_rows;
+    return ok && model_add_grids(run, grids, search.least_rows, model);
+}
+
+static double total_error(Run *run, Arena *arena, const Model *model, const Dataset *data) {
+    double *errors = arena_copy(arena, data->labels, data->count, sizeof *errors), total = 0;
+    bool ok = run_granted(run, arena) && model_add_values(run, model, data->rows, data->count, -1, errors);
+    for (size_t r = 0; ok && r < data->count; r++)
+        total += dataset_weight(data, r) * fabs(errors[r]);
+    return total;
+}
+
+bool refit_model(Run *run, const Dataset *sample, AllRows all, size_t most_vectors, double progress, Model *model) {
+    if (model->terms->kernel.kind != KERNEL_RBF || model->n_classes < 2)
+        return true;
+    Arena arena = {0};
+    Dataset few = *sample, many = all.data ? *all.data : (Dataset){0};
+    bool ok = arrange_columns(run, &arena, model->schema, &few) &&
+              (!all.data || arrange_columns(run, &arena, model->schema, &many));
+    all.data = all.data ? &many : NULL;
+    model_forget_predictors(model);
+    double before = ok && model->noise ? total_error(run, &arena, model, &few) : 0;
+    ok = run_ok(run) && refit_pairs(run, &arena, &few, all, most_vectors, progress, model);
+    if (ok && before > 0) /* it was measured on held-out rows, and shrinks as the errors do */
+        *model->noise *= total_error(run, &arena, model, &few) / before;
+    if (ok && model_knots(model) > 0)
+        run_say(run, ACCGEN_EVENT_NOTE, "%s", describe_grids(model).text);
     arena_free(&arena);
-    return ok;
+    return run_ok(run);
 }
 
 bool refit_sums(Run *run, const Model *model, const Dataset *data, size_t pair, const double *point, size_t size,
@@ -380,10 +457,11 @@ bool refit_sums(Run *run, const Model *model, const Dataset *data, size_t pair, 
     MeansPair means;
     PairRows rows;
     bool ok = means_pair_open(run, &arena, model, pair, &means) &&
-              ((means.n_means > 0 && size == means.n_means + N_FURTHER) ||
+              ((means.n_means > 0 && size >= means.n_means + N_FURTHER) ||
                RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the point is not one of this model's pair")) &&
               arrange_columns(run, &arena, model->schema, &arranged) &&
-              pair_rows_take(&means, &arena, &arranged, &rows) && pair_rows_sum(&means, &rows, point, sums);
+              pair_rows_take(&means, &arena, &arranged, &rows) && pair_rows_sum(&means, &rows, point, sums) &&
+              (size == means.n_means + N_FURTHER || grids_sum_for_point(&means, &rows, point, size, sums));
     arena_free(&arena);
     return ok;
 }

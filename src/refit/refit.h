@@ -2,17 +2,11 @@
 #ifndef ACCGEN_REFIT_REFIT_H
 #define ACCGEN_REFIT_REFIT_H
 
-#include "model/model.h"
+#include "refit/sums.h"
 
-/* All the rows: at hand, or else behind a function that gives their sums. */
-typedef struct {
-    const Dataset *data;
-    accgen_summer summer;
-    void *user;
-} AllRows;
-
-/* `sample` is what the model was trained on. A model without a radial term stays as it is. */
-bool refit_model(Run *run, const Dataset *sample, AllRows all, double progress, Model *model);
+/* `sample` is what the model was trained on. A model without a radial term stays as it is. It may gain
+ * grids, within `most_vectors` unless that is 0. */
+bool refit_model(Run *run, const Dataset *sample, AllRows all, size_t most_vectors, double progress, Model *model);
 
 /* What a summer adds up over blocks of rows. */
 bool refit_sums(Run *run, const Model *model, const Dataset *data, size_t pair, const double *point, size_t size,

@@ -93,8 +93,13 @@ bool pair_rows_take(const MeansPair *pair, Arena *arena, const Dataset *data, Pa
     return measure_others(pair, arena, rows);
 }
 
-/* Returns the loss, and sets its slope in f. */
-static double loss_at(const MeansPair *pair, const double *point, double target, double value, double *slope) {
+bool all_rows_ask(const MeansPair *pair, AllRows all, const double *point, size_t size, double *sums) {
+    return all.summer(all.user, pair_index(pair->model->n_classes, pair->first, pair->second), point, size, sums) ==
+               0 ||
+           RUN_FAIL(pair->run, ACCGEN_CANCELLED, "cancelled");
+}
+
+double loss_at(const MeansPair *pair, const double *point, double target, double value, double *slope) {
     if (has_classes(pair)) {
         double log_odds = pair->slope * value + pair->intercept;
         *slope = pair->slope * (logistic_function(log_odds) - target);

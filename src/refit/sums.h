@@ -44,6 +44,18 @@ bool pair_rows_take(const MeansPair *pair, Arena *arena, const Dataset *data, Pa
 /* The loss's slopes come first, and then the loss, and each class's weight and rows. */
 bool pair_rows_sum(const MeansPair *pair, const PairRows *rows, const double *point, double *sums);
 
+/* All the rows: at hand, or else behind a function that gives their sums. */
+typedef struct {
+    const Dataset *data;
+    accgen_summer summer;
+    void *user;
+} AllRows;
+
+bool all_rows_ask(const MeansPair *pair, AllRows all, const double *point, size_t size, double *sums);
+
+/* Returns the loss of a row of weight 1, and sets its slope in f. */
+double loss_at(const MeansPair *pair, const double *point, double target, double value, double *slope);
+
 /* Of the loss in f, for a row of weight 1. */
 double loss_curvature(const MeansPair *pair, const double *point, double target, double value);
 

@@ -103,6 +103,9 @@ static void put_changes(Report *summary, const Model *model) {
     report_put_number(summary, 0, "changes", NAN);
     if (provenance->changes)
         report_put_text(summary, 0, "changes", "%s", describe_changes(model).text);
+    report_put_number(summary, 0, "grids", NAN);
+    if (model_knots(model) > 0)
+        report_put_text(summary, 0, "grids", "%s", describe_grids(model).text);
     report_put_number(summary, 0, "needs", NAN);
     if (schema_has_scores(model->schema))
         report_put_text(summary, 0, "needs", "%s", describe_scores(model).text);

@@ -217,7 +217,7 @@ Model *train_model(Run *run, const Request *request) {
     }
     Model *model = ok ? train_round(run, &first, (Round){0}) : NULL;
     if (model && refits)
-        refit_model(run, &sample, (AllRows){request->data}, first.progress, model);
+        refit_model(run, &sample, (AllRows){request->data}, settings.max_vectors, first.progress, model);
     arena_free(&arena);
     return model_unless_failed(run, model);
 }

@@ -167,6 +167,8 @@ static bool read_trailer_entry(ModelReader *reader) {
         return read_scaling(reader);
     if (words_take(words, "weights"))
         return reader->model->terms[reader->model->n_terms - 1].holds_weights = true;
+    if (words_take(words, "grid"))
+        return reader->model->terms[reader->model->n_terms - 1].is_grid = true;
     if (words_take(words, "guesses"))
         return read_guesses(reader);
     if (words_take(words, "members"))

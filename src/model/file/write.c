@@ -114,6 +114,8 @@ static void write_term_notes(Run *run, Output *output, const Term *term) {
     write_members(run, output, term);
     if (term->holds_weights)
         output_print(run, output, "weights\n");
+    if (term->is_grid)
+        output_print(run, output, "grid\n");
     if (scaling->kind == SCALING_NONE)
         return;
     output_print(run, output, "scaling %s %zu\n", SCALING_NAMES[scaling->kind], scaling->features.count);

@@ -87,7 +87,7 @@ static size_t find_home(const Part *part, Term *terms, size_t *n_terms) {
         if (kernel_equal(&terms[t].kernel, &part->term->kernel) &&
             scaling_equal(&terms[t].scaling, &part->term->scaling))
             return t;
-    terms[*n_terms] = (Term){part->term->kernel, part->term->scaling};
+    terms[*n_terms] = (Term){part->term->kernel, part->term->scaling, .is_grid = part->term->is_grid};
     return (*n_terms)++;
 }
 

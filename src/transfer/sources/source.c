@@ -9,20 +9,20 @@
 
 #include <string.h>
 
-/* The vectors of all the terms that hold no weights. Mostly that is one term, which serves as it is. */
+/* The vectors of all the terms that hold points. Mostly that is one term, which serves as it is. */
 static void offer_points(Arena *arena, const Model *model, Source *source) {
     const Term *end = model->terms + model->n_terms, *first = NULL;
     size_t count = 0, width = row_width(model->n_classes);
     for (const Term *term = model->terms; term < end; term++) {
-        first = first || term->holds_weights ? first : term;
-        count += term->holds_weights ? 0 : term->count;
+        first = first || !term_has_points(term) ? first : term;
+        count += term_has_points(term) ? term->count : 0;
     }
     source->has_points = first != NULL;
     Term all = first ? *first : (Term){0};
     if (count > all.count && term_make_room(arena, &all, model->n_classes, count)) {
         for (size_t c = 0; c < model->n_classes; c++) {
             for (const Term *term = first; term < end; term++) {
-                for (size_t v = term->starts[c]; !term->holds_weights && v < term->starts[c + 1]; v++) {
+                for (size_t v = term->starts[c]; term_has_points(term) && v < term->starts[c + 1]; v++) {
                     memcpy(all.coefficients + all.count * width, term->coefficients + v * width,
                            width * sizeof(double));
                     all.vectors[all.count++] = term->vectors[v];
