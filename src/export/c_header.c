@@ -149,27 +149,28 @@ static void emit_feature_reader(const Writer *writer) {
 }
 
 static void emit_scaling(const Writer *writer, const DenseTerm *dense) {
-    emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = $_feature(x, j);\n");
+    emit_format(writer, "    for (j = 0; j < width; j++)\n        z[j] = $_feature(x, %s);\n",
+                dense->features ? "$_seen_`[j]" : "j");
     if (dense->term.scaling.kind == SCALING_LOG)
-        emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = $_signed_log(z[j]);\n");
+        emit(writer, "    for (j = 0; j < width; j++)\n        z[j] = $_signed_log(z[j]);\n");
     if (dense->term.scaling.kind >= SCALING_LOG_PROBABILITY)
         emit_format(writer,
                     dense->term.scaling.kind == SCALING_LOGIT
-                        ? "    for (k = (@)%g, j = 0; j < $_WIDTH; j++)\n        z[j] = log~(fmax~(z[j], k) / fmax~(1 "
+                        ? "    for (k = (@)%g, j = 0; j < width; j++)\n        z[j] = log~(fmax~(z[j], k) / fmax~(1 "
                           "- z[j], k));\n"
-                        : "    for (k = (@)%g, j = 0; j < $_WIDTH; j++)\n        z[j] = log~(fmax~(z[j], k));\n",
+                        : "    for (k = (@)%g, j = 0; j < width; j++)\n        z[j] = log~(fmax~(z[j], k));\n",
                     LEAST_SCORE);
     if (dense->term.scaling.kind == SCALING_UNIT)
-        emit(writer, "    for (k = 0, j = 0; j < $_WIDTH; j++)\n        k = hypot~(k, z[j]);\n"
-                     "    for (j = 0; k > 0 && j < $_WIDTH; j++)\n        z[j] /= k;\n");
+        emit(writer, "    for (k = 0, j = 0; j < width; j++)\n        k = hypot~(k, z[j]);\n"
+                     "    for (j = 0; k > 0 && j < width; j++)\n        z[j] /= k;\n");
     if (dense->is_affine)
-        emit(writer, "    for (j = 0; j < $_WIDTH; j++)\n        z[j] = (z[j] - $_read($_centres_` + j)) * "
+        emit(writer, "    for (j = 0; j < width; j++)\n        z[j] = (z[j] - $_read($_centres_` + j)) * "
                      "$_read($_factors_` + j);\n");
 }
 
 static void emit_kernel(const Writer *writer, const Kernel *kernel) {
     Literal gamma = literal(writer, kernel->gamma), coef0 = literal(writer, kernel->coef0);
-    emit_format(writer, "            for (k = 0, j = 0; j < $_WIDTH; j++)\n                k += %s;\n",
+    emit_format(writer, "            for (k = 0, j = 0; j < width; j++)\n                k += %s;\n",
                 kernel->kind == KERNEL_RBF ? "$_square(z[j] - $_read(vector + j))" : "z[j] * $_read(vector + j)");
     if (kernel->kind == KERNEL_RBF)
         emit_format(writer, "            k = exp~(-%s * k);\n", gamma.text);
@@ -180,24 +181,25 @@ static void emit_kernel(const Writer *writer, const Kernel *kernel) {
 }
 
 /* Vectors in one array. An AVR's arrays are small, so a term that could fit in one comes in parts. */
-static size_t part_size(const DenseModel *dense, const Term *term) {
-    size_t bytes = sizeof(float) * larger_size(dense->n_features, row_width(dense->model->n_classes));
+static size_t part_size(const DenseModel *dense, const DenseTerm *each) {
+    const Term *term = &each->term;
+    size_t bytes = sizeof(float) * larger_size(each->width, row_width(dense->model->n_classes));
     return larger_size(1, term->count * bytes <= AVR_FLASH_BYTES ? AVR_ARRAY_BYTES / bytes : term->count);
 }
 
-static size_t count_parts(const DenseModel *dense, const Term *term) {
-    return larger_size(1, divide_up(term->count, part_size(dense, term)));
+static size_t count_parts(const DenseModel *dense, const DenseTerm *each) {
+    return larger_size(1, divide_up(each->term.count, part_size(dense, each)));
 }
 
 /* With `width` numbers for each vector. */
 static void emit_parts(const Writer *writer, const char *name, const double *numbers, size_t width) {
-    const Term *term = &writer->dense->terms[writer->term].term;
-    size_t size = part_size(writer->dense, term), n_parts = count_parts(writer->dense, term);
+    const DenseTerm *each = &writer->dense->terms[writer->term];
+    size_t size = part_size(writer->dense, each), n_parts = count_parts(writer->dense, each);
     for (size_t part = 0; part < n_parts; part++) {
         char full[64];
         snprintf(full, sizeof full, "%s_`_%zu", name, part);
         emit_numbers(writer, full, numbers + part * size * width,
-                     smaller_size(size, term->count - part * size) * width);
+                     smaller_size(size, each->term.count - part * size) * width);
     }
     emit_format(writer, "static const @ *const $_%s_`[] = {", name);
     for (size_t part = 0; part < n_parts; part++)
@@ -208,8 +210,11 @@ static void emit_parts(const Writer *writer, const char *name, const double *num
 static void emit_term(const Writer *writer) {
     const DenseTerm *dense = &writer->dense->terms[writer->term];
     const Term *term = &dense->term;
-    size_t n_classes = writer->dense->model->n_classes, width = writer->dense->n_features;
+    size_t n_classes = writer->dense->model->n_classes, width = dense->width;
     emit(writer, "\n");
+    for (size_t j = 0; dense->features && j < width; j++)
+        emit_format(writer, "%s%s%lld%s", j ? "," : "static const long $_seen_`[] = {",
+                    j % NUMBERS_PER_LINE ? " " : "\n", (long long)dense->features[j], j + 1 == width ? "};\n" : "");
     if (dense->is_affine) {
         emit_numbers(writer, "centres_`", dense->centres, width);
         emit_numbers(writer, "factors_`", dense->factors, width);
@@ -221,11 +226,11 @@ static void emit_term(const Writer *writer) {
         emit_format(writer, ",%s%zu", c % NUMBERS_PER_LINE ? " " : "\n", term->starts[c]);
     emit(writer,
          "};\n\nstatic inline void $_add_term_`(const @ *x, @ *f) {\n    @ z[$_WIDTH], k;\n    long a, b, j, v;\n");
-    emit_format(writer, "    const long part = %zu;\n", part_size(writer->dense, term));
+    emit_format(writer, "    const long part = %zu, width = %zu;\n", part_size(writer->dense, dense), width);
     emit_scaling(writer, dense);
     emit(writer, "    for (a = 0; a < $_CLASSES; a++) {\n"
                  "        for (v = $_starts_`[a]; v < $_starts_`[a + 1]; v++) {\n"
-                 "            const @ *vector = $_vectors_`[v / part] + v % part * $_WIDTH;\n"
+                 "            const @ *vector = $_vectors_`[v / part] + v % part * width;\n"
                  "            const @ *coefficients = $_coefficients_`[v / part] + v % part * ($_CLASSES - 1);\n");
     emit_kernel(writer, &term->kernel);
     emit(writer, "            for (b = 0; b < $_CLASSES; b++)\n"
@@ -325,8 +330,9 @@ static Memory measure_memory(const DenseModel *dense, size_t size) {
     size_t n_constants = pairs + (model->schema ? width : 0) + (model->sigmoid_a ? 2 * pairs : 0) +
                          (model->class_factors ? model->n_classes : 0) + (model->density_marks ? N_DENSITY_MARKS : 0);
     for (const DenseTerm *each = dense->terms; each < dense->terms + model->n_terms; each++) {
-        n_constants += each->term.count * (width + row_width(model->n_classes)) + (each->is_affine ? 2 * width : 0);
-        n_words += model->n_classes + 1 + 2 * count_parts(dense, &each->term);
+        n_constants +=
+            each->term.count * (each->width + row_width(model->n_classes)) + (each->is_affine ? 2 * each->width : 0);
+        n_words += model->n_classes + 1 + 2 * count_parts(dense, each) + (each->features ? each->width : 0);
     }
     return (Memory){n_constants * size + 4 * n_words,
                     (dense->n_inputs + width + pairs + model->n_classes) * size + 4 * n_words};

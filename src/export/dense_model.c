@@ -40,6 +40,24 @@ static void find_affine_map(size_t width, int32_t first_index, bool centres, Den
             dense->centres[f] += dense->vectors[v * width + f] / (double)dense->term.count;
 }
 
+/* A grid's arrays keep only its own features. */
+static bool narrow_term(Arena *arena, DenseTerm *dense) {
+    size_t width = dense->width, kept = 0;
+    dense->features = arena_array(arena, width, sizeof *dense->features);
+    if (!dense->features)
+        return false;
+    for (size_t f = 0; f < width; f++) {
+        dense->features[kept] = (int64_t)f;
+        dense->centres[kept] = dense->centres[f];
+        dense->factors[kept] = dense->factors[f];
+        kept += dense->factors[f] != 0;
+    }
+    dense->width = larger_size(1, kept);
+    for (size_t i = 0; i < dense->term.count * dense->width; i++)
+        dense->vectors[i] = dense->vectors[i / dense->width * width + (size_t)dense->features[i % dense->width]];
+    return true;
+}
+
 /* A linear term becomes its weights where those are fewer, and they are in the kernel's units already. */
 static bool make_term(Run *run, Arena *arena, const DenseModel *model, int32_t first_index, bool centres_radial,
                       DenseTerm *dense) {
@@ -70,7 +88,8 @@ static bool make_term(Run *run, Arena *arena, const DenseModel *model, int32_t f
     for (size_t v = 0; !sums && dense->is_affine && v < term->count; v++)
         for (size_t f = 0; f < width; f++)
             dense->vectors[v * width + f] = (dense->vectors[v * width + f] - dense->centres[f]) * dense->factors[f];
-    return true;
+    dense->width = width;
+    return !term->is_grid || narrow_term(arena, dense) || run_out_of_memory(run);
 }
 
 static void add_code(Arena *arena, DenseModel *dense, const Field *field, double value) {
@@ -119,8 +138,8 @@ static bool all_fit(const DenseModel *dense, double limit) {
     for (size_t i = 0; i < dense->n_codes; i++)
         fits = fits && all_within(&dense->codes[i].value, 1, limit);
     for (const DenseTerm *each = dense->terms; each < dense->terms + model->n_terms; each++)
-        fits = fits && all_within(each->centres, width, limit) && all_within(each->factors, width, limit) &&
-               all_within(each->vectors, each->term.count * width, limit) &&
+        fits = fits && all_within(each->centres, each->width, limit) && all_within(each->factors, each->width, limit) &&
+               all_within(each->vectors, each->term.count * each->width, limit) &&
                all_within(each->term.coefficients, each->term.count * row_width(model->n_classes), limit) &&
                all_within((double[]){each->term.kernel.gamma, each->term.kernel.coef0}, 2, limit);
     return fits;

@@ -6,10 +6,12 @@
 
 /* The kernel sees z = (g(x) - centres) factors, where g is the scaling's logarithm or unit length, if it has one. */
 typedef struct {
-    Term term;                 /* for its kernel, kind of scaling, classes and coefficients */
-    bool is_affine;            /* there are centres and factors */
-    double *centres, *factors; /* per feature */
-    double *vectors;           /* per vector, then feature: z */
+    Term term;      /* for its kernel, kind of scaling, classes and coefficients */
+    bool is_affine; /* there are centres and factors */
+    size_t width;
+    int64_t *features;         /* the `width` that it sees; NULL for all */
+    double *centres, *factors; /* per feature that it sees */
+    double *vectors;           /* per vector, then such feature: z */
 } DenseTerm;
 
 /* In a table, this value of some features is missing. */

@@ -1,7 +1,7 @@
 /* A model in ONNX's plain operators. Its own operators for SVMs hold only float32, and one kernel. */
 #include "export/export.h"
 
-#include "base/dense.h"
+#include "base/ranking.h"
 #include "export/dense_model.h"
 #include "export/onnx_graph.h"
 #include "table/cells.h"
@@ -178,7 +178,10 @@ static Value features_of(OnnxGraph *graph, const DenseModel *dense) {
 
 /* ---- Decision values ---- */
 
-static Value scaled(OnnxGraph *graph, const DenseTerm *dense, size_t width, Value x) {
+static Value scaled(OnnxGraph *graph, const DenseTerm *dense, Value x) {
+    size_t width = dense->width;
+    if (dense->features)
+        x = gathered(graph, x, dense->features, width, 0, 1);
     if (dense->term.scaling.kind == SCALING_LOG) {
         Value logarithm = NODE(graph, "Log", with_number(graph, "Add", NODE(graph, "Abs", x), 1));
         x = NODE(graph, "Mul", NODE(graph, "Sign", x), logarithm);
@@ -201,37 +204,94 @@ static Value scaled(OnnxGraph *graph, const DenseTerm *dense, size_t width, Valu
     return NODE(graph, "Mul", x, graph_reals(graph, dense->factors, width, 0));
 }
 
-/* `squares` is |z|^2 for the RBF kernel. */
-static Value kernel_values(OnnxGraph *graph, const Kernel *kernel, const double *vectors, size_t count, size_t width,
-                           Value z, Value squares) {
-    Value stored = graph_reals(graph, vectors, count, width);
-    Value products = graph_with(graph, NODE(graph, "Gemm", z, stored), "transB", 1);
+/* Distances through products cancel where the vectors lie many kernel widths from their mean. So the farthest few
+ * features, if they do, enter by their differences. */
+enum { MOST_FAR_FEATURES = 4 };
+static const double FAR_EXPONENT = 100;
+
+typedef struct {
+    const DenseTerm *dense;
+    size_t n_far;
+    int64_t *far;
+    double *is_near;        /* per feature: 1 or 0 */
+    Value z, near, squares; /* the second is z without the far features, and the third its squared length */
+} Scaled;
+
+static void find_far_features(Arena *arena, Scaled *x) {
+    const DenseTerm *dense = x->dense;
+    Ranked *reach = arena_array(arena, dense->width, sizeof *reach);
+    x->far = arena_buffer(arena, MOST_FAR_FEATURES, sizeof *x->far);
+    x->is_near = arena_buffer(arena, dense->width, sizeof *x->is_near);
+    if (arena->failed)
+        return;
+    for (size_t f = 0; f < dense->width; f++) {
+        x->is_near[f] = 1;
+        reach[f].index = f;
+        for (size_t v = 0; v < dense->term.count; v++)
+            reach[f].key = fmax(reach[f].key, dense->term.kernel.gamma * pow(dense->vectors[v * dense->width + f], 2));
+    }
+    ranking_sort(reach, dense->width);
+    for (; x->n_far < smaller_size(MOST_FAR_FEATURES, dense->width) && reach[x->n_far].key > FAR_EXPONENT; x->n_far++) {
+        x->far[x->n_far] = (int64_t)reach[x->n_far].index;
+        x->is_near[reach[x->n_far].index] = 0;
+    }
+}
+
+static Scaled scale_for_term(OnnxGraph *graph, const DenseTerm *dense, Value input) {
+    Scaled x = {dense};
+    x.z = x.near = scaled(graph, dense, input);
+    if (dense->term.kernel.kind != KERNEL_RBF)
+        return x;
+    find_far_features(graph->arena, &x);
+    if (x.n_far > 0)
+        x.near = NODE(graph, "Mul", x.z, graph_reals(graph, x.is_near, dense->width, 0));
+    x.squares = summed(graph, NODE(graph, "Mul", x.near, x.near), true);
+    return x;
+}
+
+/* -|z - v|^2 / 2 */
+static Value closeness_to(OnnxGraph *graph, const Scaled *x, const double *vectors, size_t count, Value products) {
+    size_t width = x->dense->width;
+    double *halves = arena_array(graph->arena, count, sizeof *halves);
+    for (size_t i = 0; !graph->arena->failed && i < count * width; i++)
+        halves[i / width] += x->is_near[i % width] * vectors[i] * vectors[i] / 2;
+    Value closeness = NODE(graph, "Sub", products, graph_reals(graph, halves, count, 0));
+    closeness = NODE(graph, "Sub", closeness, with_number(graph, "Mul", x->squares, 0.5));
+    for (const int64_t *far = x->far; far < x->far + x->n_far; far++) {
+        double *places = arena_buffer(graph->arena, count, sizeof *places);
+        for (size_t v = 0; places && v < count; v++)
+            places[v] = vectors[v * width + (size_t)*far];
+        Value column = gathered(graph, x->z, far, 1, 0, 1);
+        Value gaps = NODE(graph, "Sub", column, graph_reals(graph, places, count, 0));
+        closeness = NODE(graph, "Sub", closeness, with_number(graph, "Mul", NODE(graph, "Mul", gaps, gaps), 0.5));
+    }
+    return closeness;
+}
+
+static Value kernel_values(OnnxGraph *graph, const Scaled *x, const double *vectors, size_t count) {
+    const Kernel *kernel = &x->dense->term.kernel;
+    Value stored = graph_reals(graph, vectors, count, x->dense->width);
+    Value products = graph_with(graph, NODE(graph, "Gemm", x->near, stored), "transB", 1);
     if (kernel->kind == KERNEL_LINEAR)
         return products;
-    if (kernel->kind == KERNEL_RBF) {
-        double *halves = arena_array(graph->arena, count, sizeof *halves);
-        for (size_t v = 0; halves && v < count; v++)
-            halves[v] = dense_dot(vectors + v * width, vectors + v * width, width) / 2;
-        Value closeness = NODE(graph, "Sub", products, graph_reals(graph, halves, count, 0));
-        closeness = NODE(graph, "Sub", closeness, with_number(graph, "Mul", squares, 0.5));
-        return NODE(graph, "Exp", with_number(graph, "Mul", closeness, 2 * kernel->gamma));
-    }
+    if (kernel->kind == KERNEL_RBF)
+        return NODE(graph, "Exp",
+                    with_number(graph, "Mul", closeness_to(graph, x, vectors, count, products), 2 * kernel->gamma));
     Value inner = with_number(graph, "Add", with_number(graph, "Mul", products, kernel->gamma), kernel->coef0);
     return kernel->kind == KERNEL_SIGMOID ? NODE(graph, "Tanh", inner)
                                           : with_number(graph, "Pow", inner, kernel->degree);
 }
 
 /* What each class's vectors give against each other class: a row of k (k - 1) numbers. */
-static Value class_sums(OnnxGraph *graph, const DenseModel *model, const DenseTerm *dense, Value x) {
+static Value class_sums(OnnxGraph *graph, const DenseModel *model, const DenseTerm *dense, Value input) {
     const Term *term = &dense->term;
-    size_t n_classes = model->model->n_classes, width = model->n_features, columns = row_width(n_classes);
-    Value *parts = arena_buffer(graph->arena, n_classes, sizeof(Value)), z = scaled(graph, dense, width, x);
-    Value squares = term->kernel.kind == KERNEL_RBF ? summed(graph, NODE(graph, "Mul", z, z), true) : NULL;
+    size_t n_classes = model->model->n_classes, width = dense->width, columns = row_width(n_classes);
+    Value *parts = arena_buffer(graph->arena, n_classes, sizeof(Value));
+    Scaled x = scale_for_term(graph, dense, input);
     const double *zeros = arena_array(graph->arena, larger_size(width, columns), sizeof *zeros);
     for (size_t c = 0; !graph->arena->failed && c < n_classes; c++) { /* a class without vectors gets one of zeros */
         size_t first = term->starts[c], count = term->starts[c + 1] - first;
-        Value kernel = kernel_values(graph, &term->kernel, count ? dense->vectors + first * width : zeros,
-                                     larger_size(count, 1), width, z, squares);
+        Value kernel = kernel_values(graph, &x, count ? dense->vectors + first * width : zeros, larger_size(count, 1));
         Value coefficients =
             graph_reals(graph, count ? term->coefficients + first * columns : zeros, larger_size(count, 1), columns);
         parts[c] = NODE(graph, "MatMul", kernel, coefficients);

@@ -8,6 +8,7 @@ import onnx
 import onnxruntime
 import pytest
 from helpers import accgen, blobs, explained, predicted, refusal, run, save, write
+from shop_days import shop_days
 from trained_models import CASES, scored_model, table_model, trained
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
@@ -141,3 +142,19 @@ def test_columns_that_only_a_source_had_are_not_asked_for():
     expected = np.loadtxt(accgen("predict", "--decision", "new", "model").stdout.splitlines()[1:], delimiter=",")
     for _, values in (by_header(x[120:, :2] + 5), by_onnx({"X": x[120:, :2] + 5})):
         assert values[:, -3:] == pytest.approx(expected[:, -3:], abs=1e-9)
+
+
+@pytest.mark.parametrize(("flags", "kind", "tolerance"), [([], float, 1e-9), (["--float32"], np.float32, 0.01)])
+def test_grids_keep_their_narrow_kernels_and_only_their_columns(flags, kind, tolerance):
+    shop_days(0)[0].to_csv("rows.csv", index=False)
+    accgen("train", "-g", 0.2, "rows.csv", "model")
+    table = shop_days(1, 300)[0]
+    table.to_csv("test", index=False)
+    expected = predicted("test", "model", "--decision", delimiter=",")[:, 1]
+    numbers = table[["month", "day", "shop", "x"]].to_numpy(kind)
+    for _, values in (
+        by_onnx({"X": numbers, "kind": table.kind.to_numpy(object)}, *flags),
+        by_header(np.c_[numbers, table.kind.to_numpy()[:, None] == np.array(list("abcd"))], *flags),
+    ):
+        assert values[:, -1] == pytest.approx(expected, abs=tolerance)
+    assert Path("model.h").read_text().count("width = 2;") == 1
