@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ._cells import cell_text
 from ._library import Handle, call, lib, strings
 
 Array = NDArray[Any]
@@ -18,16 +19,6 @@ def label_text(label: object) -> str:
         return label.decode()
     is_whole = isinstance(label, bool | np.bool_ | float | np.floating) and float(label).is_integer()
     return str(int(label)) if is_whole else str(label)  # type: ignore[call-overload]
-
-
-def cell_text(value: object) -> str:
-    """A table's cell. A missing one is "?", since a row of empty cells would be passed over."""
-    if isinstance(value, str | bytes):
-        text = value.decode() if isinstance(value, bytes) else str(value)
-        return text if text.strip() else "?"
-    if isinstance(value, float | np.floating) and abs(float(value)) < 1e15 and float(value).is_integer():
-        return str(int(value))
-    return "?" if str(value) in ("nan", "None", "<NA>", "NaT") else str(value)
 
 
 def usual_names(count: int) -> list[str]:

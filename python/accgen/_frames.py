@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ._data import Rows, cell_text, usual_names
+from ._cells import add_columns
+from ._data import Rows, usual_names
 from ._library import Handle, Options, call, decoded, lib, strings
 from ._model import CATEGORY, LABEL, NINES, NUMBER, Model, ModelView
 
@@ -24,8 +25,7 @@ def _read_cells(
     call(lib.accgen_sheet_new, b"X", b",", sheet.out)
     follow(sheet, guide)
     call(lib.accgen_sheet_add, sheet, strings(header), len(columns), 0)
-    for line, cells in enumerate(zip(*map(np.asarray, columns), strict=True), 1):
-        call(lib.accgen_sheet_add, sheet, strings(map(cell_text, cells)), len(cells), line)
+    add_columns(sheet, columns)
     options.run(lib.accgen_sheet_take, sheet, 1, options, rows.out)
     return rows
 

@@ -17,7 +17,7 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
-from ._data import cell_text
+from ._cells import cell_text
 
 WAY_OUT = "Transform X with pipe[:-1], and pass pipe[-1] as the source"
 

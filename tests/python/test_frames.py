@@ -9,6 +9,7 @@ import pytest
 from helpers import accgen as command
 
 import accgen
+from accgen import _cells
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -68,3 +69,28 @@ def test_arrays_of_numbers_get_the_codes_and_means_too():
         accgen.load("model").predict(frame.iloc[:, 1:].to_numpy()).tolist()
         == answers(frame, True)["predicted"].tolist()
     )
+
+
+def test_whole_columns_are_spelt_as_their_single_values_are():
+    columns = [
+        np.array([0.1, -0.0, 3.0, np.nan, 1e15, 1e-7, np.inf, 0.1]),
+        np.float32([0.1, 2, np.nan, 1e20]),
+        np.array([True, False, True]),
+        np.array([2**62, -1]),
+        np.array(["a", " ", "é", "a"]),
+        np.array([1, True, 1.0, None, "", "x", b"y", pd.NA, np.nan, "nan"], object),
+        np.array(["2024-01-02", "NaT"], "datetime64[D]"),
+    ]
+    for column in columns:
+        texts, places = _cells._distinct_texts(column)
+        assert [texts[place] for place in places] == list(map(_cells.cell_text, column))
+
+
+def test_a_frame_gives_the_same_model_in_any_number_of_parts(monkeypatch):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"u": rng.normal(size=60), "kind": rng.choice(["é", "b", None], 60)})
+    whole = accgen.SVC(method="auto").fit(frame, frame.u > 0).decision_function(frame)
+    monkeypatch.setattr(_cells, "_CELLS_AT_ONCE", 25)
+    assert np.array_equal(accgen.SVC(method="auto").fit(frame, frame.u > 0).decision_function(frame), whole)
+    with pytest.raises(ValueError, match="NUL"):
+        accgen.SVC(method="auto").fit(frame.replace("b", "b\0c"), frame.u > 0)
