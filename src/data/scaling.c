@@ -163,14 +163,16 @@ static void put_scaled(RowWriter *writer, const Scaling *scaling, size_t slot, d
 }
 
 static void put_scaled_row(RowWriter *writer, const Scaling *scaling, const Row *row, bool centred) {
+    bool keeps_zeros = !centred && scaling->kind < SCALING_LOG_PROBABILITY;
     size_t next = 0;
     for (size_t entry = 0; entry < row->count; entry++) {
-        int32_t slot = features_slot(&scaling->features, row_index(row, entry));
+        double value = row_value(row, entry);
+        int32_t slot = value == 0 && keeps_zeros ? -1 : features_slot(&scaling->features, row_index(row, entry));
         if (slot < 0)
             continue;
         for (; centred && next < (size_t)slot; next++)
             put_scaled(writer, scaling, next, 0, true);
-        put_scaled(writer, scaling, (size_t)slot, row_value(row, entry), centred);
+        put_scaled(writer, scaling, (size_t)slot, value, centred);
         next = (size_t)slot + 1;
     }
     for (; centred && next < scaling->features.count; next++)

@@ -410,7 +410,7 @@ static bool refit_pairs(Run *run, Arena *arena, const Dataset *sample, AllRows a
     for (size_t number = 0; ok && number < pairs; number++) {
         Arena scratch = {0};
         Refit refit = {.all = all};
-        if (means_pair_open(run, &scratch, model, number, &refit.pair) && refit.pair.n_means > 0 &&
+        if (means_pair_open(run, &scratch, model, sample, number, &refit.pair) && refit.pair.n_means > 0 &&
             refit_pair(&refit, &scratch, sample, model, rows) && axes.count > 0)
             search_grids(&refit, search, arena, &grids[number]);
         arena_free(&scratch);
@@ -456,10 +456,10 @@ bool refit_sums(Run *run, const Model *model, const Dataset *data, size_t pair, 
     Dataset arranged = *data;
     MeansPair means;
     PairRows rows;
-    bool ok = means_pair_open(run, &arena, model, pair, &means) &&
+    bool ok = arrange_columns(run, &arena, model->schema, &arranged) &&
+              means_pair_open(run, &arena, model, &arranged, pair, &means) &&
               ((means.n_means > 0 && size >= means.n_means + N_FURTHER) ||
                RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the point is not one of this model's pair")) &&
-              arrange_columns(run, &arena, model->schema, &arranged) &&
               pair_rows_take(&means, &arena, &arranged, &rows) && pair_rows_sum(&means, &rows, point, sums) &&
               (size == means.n_means + N_FURTHER || grids_sum_for_point(&means, &rows, point, size, sums));
     arena_free(&arena);

@@ -6,6 +6,9 @@
 #include <string.h>
 
 enum { ROWS_AT_ONCE = 4 * TILE_ROWS_MULTIPLE, ROWS_PER_TASK = 16 * ROWS_AT_ONCE };
+enum { MOST_TILED_FEATURES = 512 };
+/* A product in a tile costs about as much as this many in the dense layout. */
+static const double TILED_PRODUCT_COST = 2.5;
 /* In units of the noise. A larger error counts by its size, and not by its square. */
 static const double HUBER_BEND = 2;
 
@@ -27,7 +30,41 @@ static bool has_classes(const MeansPair *pair) {
     return type_is_classifier((int)pair->model->type);
 }
 
-bool means_pair_open(Run *run, Arena *arena, const Model *model, size_t number, MeansPair *pair) {
+/* A table's rows have one value for each column of categories, where its means have many. */
+static bool has_few_values(const Dataset *data, size_t n_features) {
+    size_t n_rows = smaller_size(data->count, ROWS_AT_ONCE), nonzeros = 0;
+    for (size_t i = 0; i < n_rows; i++)
+        nonzeros += row_nonzeros(&data->rows[i * data->count / n_rows]);
+    return n_features <= MOST_TILED_FEATURES && TILED_PRODUCT_COST * (double)nonzeros < (double)(n_rows * n_features);
+}
+
+static bool pack_means(MeansPair *pair, Arena *arena, const Row *means, bool is_tiled) {
+    const Row *scaled = scaling_apply(pair->run, arena, &pair->scaling, !pair->is_centred, means, pair->n_means);
+    PointFormat format;
+    return scaled && point_format_fit(pair->run, arena, &pair->model->terms->kernel, scaled, pair->n_means, &format) &&
+           (!is_tiled || point_format_tile(arena, &format) || run_out_of_memory(pair->run)) &&
+           points_pack_safely(pair->run, arena, &format, scaled, pair->n_means, &pair->means);
+}
+
+/* Tiles centre nothing, so the scaling does that for the features that lie far from 0, unless that is not enough. */
+static bool pack_for_data(MeansPair *pair, Arena *arena, const Row *means, const Dataset *data) {
+    pair->scaling = pair->model->terms->scaling;
+    if (!pack_means(pair, arena, means, false) || !has_few_values(data, pair->means.format.features.count))
+        return run_ok(pair->run);
+    MeansPair tiled = *pair;
+    tiled.is_centred = true;
+    if (!scaling_copy(arena, &pair->scaling, &tiled.scaling))
+        return run_out_of_memory(pair->run);
+    for (size_t slot = 0; slot < tiled.scaling.features.count; slot++)
+        if (fabs(tiled.scaling.centres[slot]) < tiled.scaling.spreads[slot])
+            tiled.scaling.centres[slot] = 0;
+    if (pair->scaling.features.count <= MOST_TILED_FEATURES && pack_means(&tiled, arena, means, true) &&
+        tiled.means.longest < 2 * pair->means.longest + 1)
+        *pair = tiled;
+    return run_ok(pair->run);
+}
+
+bool means_pair_open(Run *run, Arena *arena, const Model *model, const Dataset *data, size_t number, MeansPair *pair) {
     const Term *term = model->terms;
     *pair = (MeansPair){run, model};
     if (number >= pair_count(model->n_classes) || term->kernel.kind != KERNEL_RBF ||
@@ -45,10 +82,7 @@ bool means_pair_open(Run *run, Arena *arena, const Model *model, size_t number, 
         return run_ok(run);
     for (size_t j = 0; j < pair->n_means; j++)
         means[j] = term->vectors[vector_of(pair, j)];
-    const Row *scaled = scaling_apply(run, arena, &term->scaling, true, means, pair->n_means);
-    PointFormat format;
-    return scaled && point_format_fit(run, arena, &term->kernel, scaled, pair->n_means, &format) &&
-           points_pack_safely(run, arena, &format, scaled, pair->n_means, &pair->means) &&
+    return pack_for_data(pair, arena, means, data) &&
            columns_pack(run, arena, (Selection){&pair->means, NULL, 0, pair->n_means}, &pair->columns);
 }
 
@@ -74,6 +108,37 @@ static bool measure_others(const MeansPair *pair, Arena *arena, const PairRows *
            (others.n_terms == 0 || model_decide(pair->run, &others, rows->rows, rows->count, note_value, &values));
 }
 
+typedef struct {
+    const MeansPair *pair;
+    const PairRows *rows;
+    Arena *arenas; /* per batch */
+} Packer;
+
+/* Only the plain layout reads the scaled rows again. */
+static void pack_batch(void *context, size_t batch) {
+    const Packer *packer = context;
+    const MeansPair *pair = packer->pair;
+    size_t first = batch * ROWS_PER_TASK, count = smaller_size(ROWS_PER_TASK, packer->rows->count - first);
+    Arena scratch = {0}, *arena = &packer->arenas[batch];
+    const Row *scaled = scaling_apply(pair->run, pair->means.format.layout == LAYOUT_PLAIN ? arena : &scratch,
+                                      &pair->scaling, !pair->is_centred, packer->rows->rows + first, count);
+    if (scaled)
+        points_pack(pair->run, arena, &pair->means.format, scaled, count, &packer->rows->batches[batch]);
+    arena_free(&scratch);
+}
+
+static bool pack_batches(const MeansPair *pair, Arena *arena, PairRows *rows) {
+    size_t count = divide_up(rows->count, ROWS_PER_TASK);
+    Packer packer = {pair, rows, arena_array(arena, count, sizeof(Arena))};
+    rows->batches = arena_buffer(arena, count, sizeof *rows->batches);
+    if (!run_granted(pair->run, arena))
+        return false;
+    run_tasks(pair->run, count, pack_batch, &packer);
+    for (size_t batch = 0; batch < count; batch++)
+        arena_adopt(arena, &packer.arenas[batch]);
+    return run_ok(pair->run);
+}
+
 bool pair_rows_take(const MeansPair *pair, Arena *arena, const Dataset *data, PairRows *rows) {
     size_t most = data->count;
     double *room = arena_array(arena, 4 * most, sizeof *room);
@@ -90,7 +155,7 @@ bool pair_rows_take(const MeansPair *pair, Arena *arena, const Dataset *data, Pa
         rows->count += dataset_weight(data, r) > 0 &&
                        (!has_classes(pair) || is_first || label == pair->model->labels[pair->second]);
     }
-    return measure_others(pair, arena, rows);
+    return measure_others(pair, arena, rows) && pack_batches(pair, arena, rows);
 }
 
 bool all_rows_ask(const MeansPair *pair, AllRows all, const double *point, size_t size, double *sums) {
@@ -124,34 +189,39 @@ double loss_curvature(const MeansPair *pair, const double *point, double target,
 typedef struct Sweep {
     const MeansPair *pair;
     const PairRows *rows;
-    const size_t *picks; /* or NULL for all the rows */
+    const size_t *picks; /* rising, or NULL for all the rows */
     size_t count;
     void (*take)(const struct Sweep *sweep, size_t first, size_t count, void *const *lines);
     const double *point, *coefficients; /* the second are padded */
     Lines out;
 } Sweep;
 
-static void sweep_some(void *context, size_t task) {
+static size_t row_of(const Sweep *sweep, size_t place) {
+    return sweep->picks ? sweep->picks[place] : place;
+}
+
+/* How many of the sweep's rows lie in earlier batches. */
+static size_t places_before(const Sweep *sweep, size_t batch) {
+    size_t count = sweep->picks ? 0 : smaller_size(sweep->count, batch * ROWS_PER_TASK);
+    while (count < sweep->count && row_of(sweep, count) < batch * ROWS_PER_TASK)
+        count++;
+    return count;
+}
+
+static void sweep_batch(void *context, size_t batch) {
     const Sweep *sweep = context;
     const MeansPair *pair = sweep->pair;
     Run *run = pair->run;
-    size_t end = smaller_size(sweep->count, (task + 1) * ROWS_PER_TASK);
     Arena room = {0};
     void *lines[ROWS_AT_ONCE];
     columns_lines(&room, &pair->columns, ROWS_AT_ONCE, lines);
-    for (size_t first = task * ROWS_PER_TASK; first < end && run_granted(run, &room) && run_continues(run);
-         first += ROWS_AT_ONCE) {
-        size_t count = smaller_size(ROWS_AT_ONCE, end - first);
-        Row rows[ROWS_AT_ONCE];
+    for (size_t first = places_before(sweep, batch), end = places_before(sweep, batch + 1);
+         first < end && run_granted(run, &room) && run_continues(run); first += ROWS_AT_ONCE) {
+        size_t count = smaller_size(ROWS_AT_ONCE, end - first), points[ROWS_AT_ONCE];
         for (size_t i = 0; i < count; i++)
-            rows[i] = sweep->rows->rows[sweep->picks ? sweep->picks[first + i] : first + i];
-        Arena arena = {0};
-        Points points;
-        const Row *scaled = scaling_apply(run, &arena, &pair->model->terms->scaling, true, rows, count);
-        if (scaled && points_pack(run, &arena, &pair->means.format, scaled, count, &points) &&
-            columns_compute(run, &pair->columns, (Selection){&points, NULL, 0, count}, lines))
+            points[i] = row_of(sweep, first + i) - batch * ROWS_PER_TASK;
+        if (columns_compute(run, &pair->columns, (Selection){&sweep->rows->batches[batch], points, 0, count}, lines))
             sweep->take(sweep, first, count, lines);
-        arena_free(&arena);
     }
     arena_free(&room);
 }
@@ -185,7 +255,7 @@ bool pair_rows_sum(const MeansPair *pair, const PairRows *rows, const double *po
     bool ok = lines_new(pair->run, &arena, n_tasks, size, &sweep.out);
     if (ok)
         memcpy(coefficients, point, pair->n_means * sizeof *point);
-    ok = ok && run_tasks(pair->run, n_tasks, sweep_some, &sweep);
+    ok = ok && run_tasks(pair->run, n_tasks, sweep_batch, &sweep);
     memset(sums, 0, size * sizeof *sums);
     for (size_t task = 0; ok && task < n_tasks; task++)
         for (size_t j = 0; j < size; j++)
@@ -207,5 +277,5 @@ static void copy_rows(const Sweep *sweep, size_t first, size_t count, void *cons
 
 bool pair_rows_design(const MeansPair *pair, const PairRows *rows, const size_t *picks, const Lines *design) {
     Sweep sweep = {pair, rows, picks, design->count, copy_rows, .out = *design};
-    return run_tasks(pair->run, divide_up(design->count, ROWS_PER_TASK), sweep_some, &sweep);
+    return run_tasks(pair->run, divide_up(rows->count, ROWS_PER_TASK), sweep_batch, &sweep);
 }

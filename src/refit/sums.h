@@ -19,12 +19,14 @@ typedef struct {
     const Model *model;
     size_t first, second, n_means;
     double slope, intercept; /* from f to the first class's log odds */
+    Scaling scaling;         /* the term's, with only the centres that are subtracted */
+    bool is_centred;
     Points means;
     Columns columns;
 } MeansPair;
 
-/* The means are those of the model's first term, which must be radial. */
-bool means_pair_open(Run *run, Arena *arena, const Model *model, size_t number, MeansPair *pair);
+/* The means are those of the model's first term, which must be radial. They are laid out to suit `data`. */
+bool means_pair_open(Run *run, Arena *arena, const Model *model, const Dataset *data, size_t number, MeansPair *pair);
 
 /* The model's coefficient for one of the pair's means. */
 double *means_pair_coefficient(const MeansPair *pair, size_t mean);
@@ -35,8 +37,9 @@ typedef struct {
     Row *rows;
     double *targets; /* a regression's values; else 1 for the first class, and 0 */
     double *weights;
-    double *others; /* the other terms' values */
-    double *values; /* f, as last summed */
+    double *others;  /* the other terms' values */
+    double *values;  /* f, as last summed */
+    Points *batches; /* the rows in the means' units and format, a task's share in each */
 } PairRows;
 
 bool pair_rows_take(const MeansPair *pair, Arena *arena, const Dataset *data, PairRows *rows);
@@ -59,7 +62,7 @@ double loss_at(const MeansPair *pair, const double *point, double target, double
 /* Of the loss in f, for a row of weight 1. */
 double loss_curvature(const MeansPair *pair, const double *point, double target, double value);
 
-/* Fills a line for each of the listed rows with what the point's weights multiply. */
+/* Fills a line for each of the listed rows, which rise, with what the point's weights multiply. */
 bool pair_rows_design(const MeansPair *pair, const PairRows *rows, const size_t *picks, const Lines *design);
 
 #endif
