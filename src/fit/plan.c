@@ -184,7 +184,7 @@ bool plan_scale(Run *run, Arena *arena, const Dataset *data, const Settings *set
     if (plan->kernel.kind == KERNEL_PRECOMPUTED && plan->scaling.kind != SCALING_NONE)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a precomputed kernel cannot be scaled");
     plan->scaled = plan_scale_rows(run, arena, plan, plan->rows, plan->count);
-    if (!plan->scaled || !kernel_has_gamma(plan->kernel.kind))
+    if (!plan->scaled || !kernel_has_gamma(plan->kernel.kind) || plan->has_learnt_gamma)
         return plan->scaled != NULL;
     plan->kernel.gamma = settings->gamma;
     if (settings->gamma > 0)

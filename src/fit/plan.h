@@ -51,8 +51,9 @@ struct Plan {
     Kernel kernel;
     double cost, nu, tube; /* whichever the type has; else 0 */
     double tolerance;
-    double method_param; /* the method's own setting that a search may turn; else 0 */
-    bool holds_out;      /* the fit gives `finish` held-out margins, and leaves the sigmoids to it */
+    double method_param;   /* the method's own setting that a search may turn; else 0 */
+    bool has_learnt_gamma; /* along with the spreads, so nothing else chooses it */
+    bool holds_out;        /* the fit gives `finish` held-out margins, and leaves the sigmoids to it */
     Provenance provenance;
     /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
     bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);

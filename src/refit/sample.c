@@ -8,10 +8,10 @@
 /* A table is large if two of its classes have more rows than this. */
 static const double MOST_PAIR_ROWS = 20000;
 /* A pair has this many means for the root of its rows, within the second number. */
-static const double MEANS_PER_ROOT = 7.5;
-static const double MOST_MEANS = 1500;
+static const double MEANS_PER_ROOT = 6;
+static const double MOST_MEANS = 1300;
 /* The sample has so many rows for each mean. A rare class has the second number, if it can. */
-static const double ROWS_PER_MEAN = 7;
+static const double ROWS_PER_MEAN = 8;
 static const double LEAST_ROWS_PER_MEAN = 3;
 
 size_t means_per_pair(size_t n_rows, size_t n_classes) {
@@ -68,7 +68,9 @@ bool sample_large_table(Run *run, Arena *arena, const Dataset *data, Dataset *sa
             order[count++] = r;
         }
     }
-    bool ok = dataset_subset(run, arena, data, order, count, sample);
+    /* The rows are read many times, and may lie far apart. */
+    bool ok = dataset_subset(run, arena, data, order, count, sample) &&
+              (rows_take_copies(arena, sample->rows, count) || run_out_of_memory(run));
     sample->weights = weights;
     return ok;
 }

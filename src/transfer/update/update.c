@@ -77,7 +77,7 @@ static bool choose_kernel(Arena *arena, const Settings *settings, Updater *updat
     double variance = total_variance(arena, own->scaled, own->count);
     variance = variance > 1e-300 ? variance : 1;
     double gamma = USUAL_GAMMA / variance, theirs = lead ? lead->suggested.kernel.gamma : 0;
-    if (settings->given[OPTION_GAMMA])
+    if (settings->given[OPTION_GAMMA] || own->has_learnt_gamma)
         gamma = own->kernel.gamma;
     else if (lead && source_shares_space(lead, KERNEL_RBF, &own->scaling) &&
              fabs(log(theirs / gamma)) < log(GAMMA_LEEWAY))
