@@ -2,6 +2,7 @@
 
 #include "base/dense.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -111,12 +112,43 @@ static void restore_sum(const Primal *primal) {
     }
 }
 
+/* Under a large C, unscaled columns make w a small difference of huge sums, whose rounding can pass the tolerance. */
+static bool weights_may_cancel(const Primal *primal) {
+    double size = 0, longest = primal->points->longest;
+    for (size_t i = 0; i < primal->count; i++)
+        size += fabs(primal->beta[i]);
+    return DBL_EPSILON * size * longest * longest > primal->solver->problem->tolerance / 100;
+}
+
+/* Keeps what each product and each sum loses, which doubles the precision (Ogita, Rump and Oishi 2005). */
+static void sum_weights_closely(const Primal *primal) {
+    Arena arena = {0};
+    double *losses = arena_array(&arena, primal->width, sizeof *losses);
+    for (size_t i = 0; losses && i < primal->count; i++) {
+        PrimalRow row = primal->beta[i] != 0 ? primal_row(primal, i) : (PrimalRow){0};
+        for (size_t entry = 0; entry < row.count; entry++) {
+            size_t slot = row.slots ? (size_t)row.slots[entry] : entry;
+            double product = primal->beta[i] * row.values[entry], before = primal->weights[slot];
+            double sum = primal->weights[slot] = before + product, added = sum - before;
+            losses[slot] +=
+                (before - (sum - added)) + (product - added) + fma(primal->beta[i], row.values[entry], -product);
+        }
+    }
+    for (size_t slot = 0; losses && slot < primal->width; slot++)
+        primal->weights[slot] += losses[slot];
+    run_granted(primal->solver->run, &arena);
+    arena_free(&arena);
+}
+
 bool primal_measure(Primal *primal) {
     Solver *solver = primal->solver;
     restore_sum(primal);
     memset(primal->weights, 0, primal->width * sizeof(double));
-    primal_combine(primal, primal->beta, primal->weights);
-    if (!primal_multiply(primal, primal->weights, primal->gains))
+    if (weights_may_cancel(primal))
+        sum_weights_closely(primal);
+    else
+        primal_combine(primal, primal->beta, primal->weights);
+    if (!run_ok(solver->run) || !primal_multiply(primal, primal->weights, primal->gains))
         return false;
     for (size_t i = 0; i < primal->count; i++)
         primal->gains[i] = solver->problem->linear_term[i] - primal->gains[i];
