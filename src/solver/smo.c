@@ -1,18 +1,23 @@
 #include "solver/smo.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double LEAST_CURVATURE = 1e-12;
+/* Any factor below 2 still descends. A variable that moves again changes it by the second number. */
+static const double MOST_RELAXATION = 1.6, RELAXATION_STEP = 0.003;
 
 bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, Gram *gram, size_t capacity) {
     size_t stride = round_up(capacity, MAX_LANES) * format->routines->real_size | 64;
     char *room = arena_buffer(arena, 1 + 2 * (size_t)MOST_GROUPS, stride);
-    *smo = (Smo){format->routines, format->is_double, gram, room};
+    *smo =
+        (Smo){format->routines, format->is_double, gram, room, .ways = arena_array(arena, capacity, sizeof *smo->ways),
+              .relaxation = 1};
     for (size_t group = 0; room && group < MOST_GROUPS; group++) {
         smo->rise_bar[group] = room + (1 + 2 * group) * stride;
         smo->fall_bar[group] = room + (2 + 2 * group) * stride;
     }
-    return room != NULL;
+    return !arena->failed;
 }
 
 /* In one group's lanes, the other's variables are barred. */
@@ -63,11 +68,21 @@ static double move_pair(Variables *variables, size_t rising, size_t falling, dou
     return step;
 }
 
-size_t smo_solve(const Smo *smo, Variables *variables, double tolerance, size_t most_iterations) {
+/* Successive over-relaxation. Where variables keep moving the way that they last did, the exact steps fall short, as
+ * later ones undo part of them. Where variables turn back, the steps were too long. */
+static double next_relaxation(Smo *smo, size_t rising, size_t falling) {
+    double relaxation = smo->relaxation + RELAXATION_STEP * (smo->ways[rising] - smo->ways[falling]);
+    smo->ways[rising] = 1;
+    smo->ways[falling] = -1;
+    return smo->relaxation = relaxation < 1 ? 1 : relaxation < MOST_RELAXATION ? relaxation : MOST_RELAXATION;
+}
+
+size_t smo_solve(Smo *smo, Variables *variables, double tolerance, size_t most_iterations) {
     SmoLanes lanes[MOST_GROUPS];
     size_t group = 0;
     const void *diagonal = smo->gram->diagonal;
     load_lanes(smo, variables, lanes);
+    memset(smo->ways, 0, variables->count * sizeof *smo->ways);
     Extremes extremes = descend(smo, lanes, variables->has_groups, diagonal, diagonal, 0, &group);
     size_t iterations = 0;
     for (; iterations < most_iterations && extremes.top - extremes.bottom >= tolerance; iterations++) {
@@ -83,7 +98,8 @@ size_t smo_solve(const Smo *smo, Variables *variables, double tolerance, size_t 
         const void *other_row = gram_row(smo->gram, falling);
         double curvature =
             own + real_get(diagonal, falling, smo->is_double) - 2 * real_get(row, falling, smo->is_double);
-        double step = move_pair(variables, rising, falling, drop / (curvature > 0 ? curvature : LEAST_CURVATURE));
+        double exact = drop / (curvature > 0 ? curvature : LEAST_CURVATURE);
+        double step = move_pair(variables, rising, falling, next_relaxation(smo, rising, falling) * exact);
         set_bars(smo, variables, group, rising);
         set_bars(smo, variables, group, falling);
         extremes = descend(smo, lanes, variables->has_groups, row, other_row, step, &group);
