@@ -42,8 +42,9 @@ typedef struct {
 /** The library's version, such as "0.3.0". */
 ACCGEN_API const char *accgen_version(void);
 
-/** The vector code in use: "avx512", "avxvnni", "avx2", "neon" or "portable". Later versions may add names. The
- *  environment variable ACCGEN_SIMD forces one. NULL if this CPU cannot run that; training and prediction then fail. */
+/** The vector code in use: "avx512", "avx512bw", "avxvnni", "avx2", "neon" or "portable". Later versions may add names.
+ * The environment variable ACCGEN_SIMD forces one. NULL if this CPU cannot run that; training and prediction then fail.
+ */
 ACCGEN_API const char *accgen_simd(void);
 
 /* ---- Events ---- */

@@ -8,12 +8,14 @@
 #endif
 
 const Simd *simd_available(size_t index) {
-    const Simd *paths[4] = {0};
+    const Simd *paths[5] = {0};
     size_t count = 0;
 #if defined(__x86_64__)
     /* The compiler's test includes that the system saves the wide registers. */
     if (__builtin_cpu_supports("avx512f"))
         paths[count++] = &SIMD_AVX512;
+    if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw"))
+        paths[count++] = &SIMD_AVX512_BW;
     bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 #if defined(HAS_AVX_VNNI) && !defined(__clang_analyzer__) /* the linter may be older than the compiler */
     if (has_avx2 && __builtin_cpu_supports("avxvnni"))
@@ -38,8 +40,10 @@ const Simd *simd_chosen(void) {
 
 const ByteRoutines *simd_bytes(const Simd *simd) {
 #if defined(__x86_64__)
-    if (simd == &SIMD_AVX512 && __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw"))
-        return &BYTES_AVX512;
+    if (simd == &SIMD_AVX512 && __builtin_cpu_supports("avx512bw"))
+        return __builtin_cpu_supports("avx512vnni") ? &BYTES_AVX512 : &BYTES_AVX512_BW;
+    if (simd == &SIMD_AVX512_BW)
+        return &BYTES_AVX512_BW;
     if (simd == &SIMD_AVX2)
         return &BYTES_AVX2;
 #if defined(HAS_AVX_VNNI)

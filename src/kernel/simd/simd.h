@@ -146,8 +146,8 @@ typedef struct {
     bool is_slow; /* with no instruction that sums products of bytes, they cost half as much as those of floats */
 } ByteRoutines;
 
-extern const Simd SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX_VNNI, SIMD_AVX512, SIMD_NEON;
-extern const ByteRoutines BYTES_AVX2, BYTES_AVX_VNNI, BYTES_AVX512, BYTES_NEON;
+extern const Simd SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX_VNNI, SIMD_AVX512, SIMD_AVX512_BW, SIMD_NEON;
+extern const ByteRoutines BYTES_AVX2, BYTES_AVX_VNNI, BYTES_AVX512, BYTES_AVX512_BW, BYTES_NEON;
 
 /* The paths that this CPU can run, fastest first. NULL past the last. */
 const Simd *simd_available(size_t index);
