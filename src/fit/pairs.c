@@ -114,7 +114,7 @@ static void solve_pair(const Work *work, Arena *arena, PairResult *result) {
     Problem problem = pair_problem(plan, &pair, work->matrix, settings);
     problem.progress =
         task->progress * (double)pair.count / work->total_rows / (settings->probability ? CALIBRATION_FOLDS + 1 : 1);
-    problem.has_rough_decisions = !plan->pose && !plan->solve; /* then no bound is 0 */
+    problem.has_rough_decisions = !plan->solve;
     Solution solution = {.beta = pair.start};
     if (settings->probability)
         solution.decisions = arena_buffer(arena, pair.count, sizeof(double));

@@ -47,8 +47,8 @@ double quantised_spread(const Points *quantised, size_t point) {
 }
 
 /* K = 2^(-d^2 / 2) has a slope of sqrt(ln 2 / e) at most, which bounds what each vector's error does. The point's own
- * error meets the function's slope, which is at most |w| sqrt(ln 2); and at an SVM's optimum |w|^2 <= sum |beta|. */
+ * error meets the function's slope, which is at most |w| sqrt(ln 2). */
 double quantised_error_bound(QuantisedSum sum, double spread) {
     return isinf(spread) ? spread
-                         : SAFETY * sqrt(M_LN2 * (fabs(sum.squares) / M_E + fabs(sum.sizes) * spread * spread));
+                         : SAFETY * sqrt(M_LN2 * (fabs(sum.squares) / M_E + fabs(sum.squared_norm) * spread * spread));
 }

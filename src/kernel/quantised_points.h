@@ -16,14 +16,15 @@ double quantised_spread(const Points *quantised, size_t point);
 
 /* An SVM's function is the sum over vectors of beta K. */
 typedef struct {
-    double squares; /* the sum of (beta spread)^2 */
-    double sizes;   /* of |beta| */
+    double squares;      /* the sum of (beta spread)^2 */
+    double squared_norm; /* a bound on |w|^2. At a classifier's optimum the sum of |beta| is one, and that is what is
+                            added. */
 } QuantisedSum;
 
 static inline void quantised_sum_add(QuantisedSum *sum, double beta, double spread) {
     if (beta != 0) {
         sum->squares += beta * beta * spread * spread;
-        sum->sizes += beta < 0 ? -beta : beta;
+        sum->squared_norm += beta < 0 ? -beta : beta;
     }
 }
 

@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+KernelForm form_pick(Arena *arena, const KernelForm *form, const size_t *variables, size_t count) {
+    KernelForm picked = *form;
+    picked.domain = arena_pick(arena, form->domain, variables, count, sizeof *form->domain);
+    picked.factors = arena_pick(arena, form->factors, variables, count, form->rank * sizeof *form->factors);
+    return picked;
+}
+
 static const double *factors_of(const KernelForm *form, size_t variable) {
     return form->factors + variable * form->rank;
 }
@@ -16,13 +23,20 @@ static void add_image(const KernelForm *form, size_t variable, double weight, do
             out[b] += weight * z[a] * form->core[a * form->rank + b];
 }
 
-/* Neighbours share a domain, so each run of columns has one factor. */
+/* Neighbours share a domain. Returns the end of the run that starts at `first`. */
+static size_t end_of_domain(const KernelForm *form, const size_t *variables, size_t first, size_t count) {
+    size_t end = first;
+    while (end < count && form->domain[variables[end]] == form->domain[variables[first]])
+        end++;
+    return end;
+}
+
+/* Each run of columns has one factor. */
 static void couple_gram(const KernelForm *form, const size_t *variables, size_t count, void *const *out,
                         bool is_double) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t domain = form->domain[variables[first]];
-        while (end < count && form->domain[variables[end]] == domain)
-            end++;
+        end = end_of_domain(form, variables, first, count);
         for (size_t r = 0; r < count; r++) {
             double coupling = form->coupling[form->domain[variables[r]] * form->n_domains + domain];
             for (size_t c = first; coupling != 1 && c < end; c++)
@@ -80,6 +94,14 @@ static void combine_by_domain(Run *run, const KernelForm *form, const Submatrix 
     }
 }
 
+/* `image` is the weighted sum of L z. */
+static void add_low_rank_sums(const KernelForm *form, const double *image, const size_t *variables, size_t count,
+                              double *sums) {
+    for (size_t j = 0; j < count; j++)
+        for (size_t a = 0; a < form->rank; a++)
+            sums[j] += factors_of(form, variables[j])[a] * image[a];
+}
+
 bool form_combine(Run *run, const KernelForm *form, const Submatrix *submatrix, const size_t *variable_at,
                   const size_t *positions, const double *weights, size_t count, double *sums) {
     if (form_is_plain(form))
@@ -94,10 +116,30 @@ bool form_combine(Run *run, const KernelForm *form, const Submatrix *submatrix, 
             submatrix_combine(run, submatrix, positions, weights, count, sums);
         for (size_t r = 0; form->rank && r < count; r++)
             add_image(form, variable_at[positions[r]], weights[r], image);
-        for (size_t j = 0; j < submatrix->count; j++)
-            for (size_t a = 0; a < form->rank; a++)
-                sums[j] += factors_of(form, variable_at[j])[a] * image[a];
+        add_low_rank_sums(form, image, variable_at, submatrix->count, sums);
     }
+    arena_free(&arena);
+    return run_ok(run);
+}
+
+bool form_sums(Run *run, const KernelForm *form, FormPoints vectors, const double *weights, FormPoints rows,
+               double *sums) {
+    Arena arena = {0};
+    size_t count = rows.points.count;
+    double *coupled = arena_copy(&arena, weights, vectors.points.count, sizeof *coupled);
+    double *image = arena_array(&arena, form->rank, sizeof *image);
+    for (size_t first = 0, end; first < count && run_granted(run, &arena) && run_ok(run); first = end) {
+        end = form->n_domains ? end_of_domain(form, rows.variables, first, count) : count;
+        for (size_t v = 0; form->n_domains && v < vectors.points.count; v++)
+            coupled[v] = weights[v] * form->coupling[form->domain[rows.variables[first]] * form->n_domains +
+                                                     form->domain[vectors.variables[v]]];
+        kernel_sums(run, vectors.points, coupled,
+                    (Selection){rows.points.points, rows.points.list + first, 0, end - first}, sums + first);
+    }
+    for (size_t v = 0; image && form->rank && v < vectors.points.count; v++)
+        add_image(form, vectors.variables[v], weights[v], image);
+    if (image)
+        add_low_rank_sums(form, image, rows.variables, count, sums);
     arena_free(&arena);
     return run_ok(run);
 }

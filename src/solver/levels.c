@@ -18,7 +18,7 @@ enum { MOST_ROUND_WORK = 1 << 28 };
 static const double INNER_REDUCTION = 0.2;
 /* The unsettled variables become a level of their own once they are this part of all. That is cheaper from a gram. */
 static const double SHRINKING_SHARE = 0.4, WHOLE_SHRINKING_SHARE = 0.5;
-/* Quantised points only have to show which rows lie near the margin. */
+/* In margins. Quantised points only have to show which rows lie near the margin. */
 static const double QUANTISED_TOLERANCE = 0.5;
 
 bool solver_must_stop(Solver *solver) {
@@ -266,7 +266,8 @@ bool level_solve(Solver *solver, Arena *arena, Submatrix *submatrix, const size_
         return run_out_of_memory(solver->run);
     for (size_t i = 0; i < submatrix->count; i++)
         level->variable_at[i] = variables ? variables[i] : i;
-    solver->tolerance = format->is_quantised ? QUANTISED_TOLERANCE : solver->problem->tolerance;
+    solver->tolerance =
+        format->is_quantised ? QUANTISED_TOLERANCE * problem_margin(solver->problem) : solver->problem->tolerance;
     solver->converged = solver->stalled = solver->needs_precision = false;
     solver->rounding = rounding_start(&solver->problem->form, submatrix);
     level->capacity = working_set_capacity(solver, submatrix, room.capacity);

@@ -38,6 +38,11 @@ static inline size_t problem_size(const Problem *problem) {
     return class_size(classes, problem->first_class) + class_size(classes, problem->second_class);
 }
 
+/* The size of a change in f that matters. */
+static inline double problem_margin(const Problem *problem) {
+    return problem->has_tube ? problem->tube : 1;
+}
+
 typedef struct {
     double *beta;      /* the caller's: a start within the constraints, and then the result */
     double *decisions; /* the caller's, or NULL: f at each row, those left out too */

@@ -6,8 +6,9 @@
 
 /* The part of the tolerance that the rounding of floats may take. */
 static const double MOST_ROUNDING = 1.0 / 3;
-/* Quantised points cannot show which rows lie near the margin, once their error bound is wider than it. */
-static const double MOST_QUANTISED_ERROR_BOUND = 2;
+/* Quantised points cannot show which rows lie near the margin, once their error bound is so many times their tolerance.
+ */
+static const double MOST_QUANTISED_ERROR_BOUND = 4;
 
 Rounding rounding_start(const KernelForm *form, const Submatrix *submatrix) {
     const Points *points = submatrix->points;
@@ -59,6 +60,7 @@ double rounding_gain_error(const Rounding *rounding) {
 
 bool rounding_is_too_great(const Rounding *rounding, double tolerance) {
     if (rounding->points->format.is_quantised)
-        return !(quantised_error_bound((QuantisedSum){rounding->squares, 0}, 0) <= MOST_QUANTISED_ERROR_BOUND);
+        return !(quantised_error_bound((QuantisedSum){rounding->squares, 0}, 0) <=
+                 MOST_QUANTISED_ERROR_BOUND * tolerance);
     return !(rounding_gain_error(rounding) <= MOST_ROUNDING * tolerance);
 }

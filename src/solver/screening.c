@@ -7,6 +7,8 @@
 #include <string.h>
 
 enum { LEAST_ROWS = 2000, MOST_EXACT_ROUNDS = 4 };
+/* In tolerances. */
+enum { LEAST_TUBE = 10 };
 /* The first sample has at most this many rows, and at most this part of all. Each further one has twice as many. */
 enum { FIRST_SAMPLE = 1000, QUARTER = 4 };
 /* So few candidates are solved exactly at once. */
@@ -26,20 +28,29 @@ typedef struct {
     Solution *solution;
     const Points *quantised, *exact;
     size_t count, n_first;
-    double *slacks;   /* per variable: how far outside the margin it last lay; infinite until it joins the sample */
-    bool *is_checked; /* per variable: whether it has been judged under the last exact solution */
+    double margin, tolerance; /* the second is in units of the first, as the slacks are */
+    double *slacks; /* per variable: how far outside the margin, or inside a tube, it last lay; infinite until it joins
+                       the sample */
+    bool *is_checked;                 /* per variable: whether it has been judged under the last exact solution */
     size_t *candidates, n_candidates; /* variables, rising */
     size_t *others, n_others;         /* the variables that are to be measured */
-    size_t *vectors, n_vectors;       /* the points whose beta is not 0 */
+    size_t *vectors, n_vectors;       /* the variables whose beta is not 0 */
     double *weights;                  /* per vector: -beta */
+    double squared_norm;              /* of their function: beta' K' beta */
     Ranked *nearest;                  /* room for ranking */
     GramRoom room;
 } Screening;
 
+/* A tube is narrow beside the doubt of slow products of bytes, which have one bit less. */
+static bool has_clear_margin(const Problem *problem) {
+    if (!problem->has_tube)
+        return class_size(problem->matrix->classes, problem->second_class) > 0;
+    return problem->tube > LEAST_TUBE * problem->tolerance &&
+           !problem->matrix->first.points.format.byte_routines->is_slow;
+}
+
 bool screening_suits(const Problem *problem) {
-    const Classes *classes = problem->matrix->classes;
-    return matrix_suits_screening(problem->matrix) && form_is_plain(&problem->form) && !problem->has_tube &&
-           !problem->keeps_class_sums && class_size(classes, problem->second_class) > 0 &&
+    return matrix_suits_screening(problem->matrix) && has_clear_margin(problem) && !problem->keeps_class_sums &&
            problem_size(problem) >= LEAST_ROWS;
 }
 
@@ -50,11 +61,12 @@ static size_t point_of(const Screening *screening, size_t variable) {
                                          : starts[problem->second_class] + variable - screening->n_first;
 }
 
-static size_t *points_of(const Screening *screening, Arena *arena, const size_t *variables, size_t count) {
-    size_t *points = arena_buffer(arena, count, sizeof *points);
-    for (size_t i = 0; points && i < count; i++)
-        points[i] = point_of(screening, variables[i]);
-    return points;
+static FormPoints points_of(const Screening *screening, Arena *arena, const Points *points, const size_t *variables,
+                            size_t count) {
+    size_t *list = arena_buffer(arena, count, sizeof *list);
+    for (size_t i = 0; list && i < count; i++)
+        list[i] = point_of(screening, variables[i]);
+    return (FormPoints){{points, list, 0, count}, variables};
 }
 
 static bool can_move(const Screening *screening, size_t variable) {
@@ -62,7 +74,13 @@ static bool can_move(const Screening *screening, size_t variable) {
 }
 
 static void note_gain(const Screening *screening, size_t variable, double gain) {
-    screening->slacks[variable] = (variable < screening->n_first ? -1 : 1) * (gain + screening->solution->rho);
+    const Problem *problem = screening->solver->problem;
+    double residual = gain + screening->solution->rho;
+    screening->slacks[variable] = problem->has_tube               ? 1 - fabs(residual) / problem->tube
+                                  : variable < screening->n_first ? -residual
+                                                                  : residual;
+    if (screening->solution->decisions)
+        screening->solution->decisions[variable] = problem->linear_term[variable] - residual;
 }
 
 /* ---- Candidates ---- */
@@ -76,8 +94,7 @@ static void list_candidates(Screening *screening, double near) {
 
 /* The vectors and violators, and up to as many again that are near: in an easy pair, most rows are. */
 static void choose_candidates(Screening *screening, double near) {
-    double tolerance = screening->solver->problem->tolerance;
-    list_candidates(screening, tolerance);
+    list_candidates(screening, screening->tolerance);
     size_t most = 2 * screening->n_candidates + FEW_CANDIDATES / 5 - screening->n_vectors;
     size_t n_near = 0;
     for (size_t i = 0; i < screening->count; i++)
@@ -93,20 +110,24 @@ static void choose_candidates(Screening *screening, double near) {
 static void take_solution(Screening *screening, const Level *level) {
     level_read(screening->solver, level, screening->solution);
     screening->n_vectors = 0;
+    screening->squared_norm = 0;
     for (size_t i = 0; i < screening->n_candidates; i++) {
-        note_gain(screening, screening->candidates[i], level->variables.gain[i]);
-        screening->vectors[screening->n_vectors] = level->submatrix->point_at[i];
-        screening->weights[screening->n_vectors] = -level->variables.beta[i];
-        screening->n_vectors += level->variables.beta[i] != 0;
+        size_t variable = screening->candidates[i];
+        double beta = level->variables.beta[i], gain = plain_gain(&level->variables, i);
+        note_gain(screening, variable, gain);
+        screening->squared_norm += beta * (screening->solver->problem->linear_term[variable] - gain);
+        screening->vectors[screening->n_vectors] = variable;
+        screening->weights[screening->n_vectors] = -beta;
+        screening->n_vectors += beta != 0;
     }
 }
 
 /* Most candidates are vectors, so their kernel is best computed whole, with its symmetry. A lone pair's may take as
- * much memory as its rows do in doubles, and 16 MB more. */
+ * much memory as its rows do in doubles, and 32 MB more. */
 static GramRoom room_for_candidates(Arena *arena, const Problem *problem) {
     const Points *points = &problem->matrix->first.points;
     size_t count = problem_size(problem);
-    double values = 2.0 * (double)count * (double)points->format.features.count + (1 << 22);
+    double values = 2.0 * (double)count * (double)points->format.features.count + (1 << 23);
     return gram_room(arena, points, problem->matrix->is_reused ? WHOLE_SET : smaller_size(count, (size_t)sqrt(values)));
 }
 
@@ -116,8 +137,7 @@ static bool solve_candidates(Screening *screening, const Points *points) {
     Arena arena = {0};
     Submatrix submatrix;
     Level level;
-    Selection members = {points, points_of(screening, &arena, screening->candidates, screening->n_candidates), 0,
-                         screening->n_candidates};
+    Selection members = points_of(screening, &arena, points, screening->candidates, screening->n_candidates).points;
     if (!run_granted(solver->run, &arena))
         return false;
     bool solved = submatrix_of_points(solver->run, &submatrix, solver->problem->matrix, members) && members.count > 0 &&
@@ -149,11 +169,12 @@ static bool measure_others(const Screening *screening, const Points *points) {
     if (count == 0)
         return true;
     Arena arena = {0};
-    Selection others = {points, points_of(screening, &arena, screening->others, count), 0, count};
+    FormPoints others = points_of(screening, &arena, points, screening->others, count);
     double *gains =
         arena_pick(&arena, screening->solver->problem->linear_term, screening->others, count, sizeof *gains);
-    Selection vectors = {points, screening->vectors, 0, screening->n_vectors};
-    bool ok = run_granted(run, &arena) && kernel_sums(run, vectors, screening->weights, others, gains);
+    FormPoints vectors = points_of(screening, &arena, points, screening->vectors, screening->n_vectors);
+    bool ok = run_granted(run, &arena) &&
+              form_sums(run, &screening->solver->problem->form, vectors, screening->weights, others, gains);
     for (size_t i = 0; ok && i < count; i++)
         note_gain(screening, screening->others[i], gains[i]);
     arena_free(&arena);
@@ -165,10 +186,14 @@ static bool measure_quantised(Screening *screening, double farthest) {
     return measure_others(screening, screening->quantised);
 }
 
+/* Under a form, each domain sees a function of its own, which the greatest coupling bounds. */
 static QuantisedSum quantised_sum_of_vectors(const Screening *screening) {
+    double coupling = screening->solver->rounding.coupling;
     QuantisedSum sum = {0};
     for (size_t v = 0; v < screening->n_vectors; v++)
-        quantised_sum_add(&sum, screening->weights[v], quantised_spread(screening->quantised, screening->vectors[v]));
+        quantised_sum_add(&sum, coupling * screening->weights[v],
+                          quantised_spread(screening->quantised, point_of(screening, screening->vectors[v])));
+    sum.squared_norm = coupling * screening->squared_norm;
     return sum;
 }
 
@@ -176,7 +201,7 @@ static QuantisedSum quantised_sum_of_vectors(const Screening *screening) {
 static bool may_violate(const Screening *screening, QuantisedSum sum, size_t variable) {
     double error_bound =
         quantised_error_bound(sum, quantised_spread(screening->quantised, point_of(screening, variable)));
-    return !(screening->slacks[variable] > error_bound + screening->solver->problem->tolerance);
+    return !(screening->slacks[variable] > error_bound / screening->margin + screening->tolerance);
 }
 
 static void list_unchecked(Screening *screening, double farthest, QuantisedSum sum, bool only_unsure) {
@@ -203,7 +228,7 @@ static bool check_others(Screening *screening, double farthest) {
     bool outside = measure_others(screening, screening->exact);
     for (size_t i = 0; i < screening->n_others; i++) {
         screening->is_checked[screening->others[i]] = true;
-        outside &= screening->slacks[screening->others[i]] >= screening->solver->problem->tolerance;
+        outside &= screening->slacks[screening->others[i]] >= screening->tolerance;
     }
     return outside;
 }
@@ -229,7 +254,7 @@ static void widen_sample(Screening *screening, size_t stride) {
 static double most_candidates(const KernelMatrix *matrix) {
     if (matrix->is_reused)
         return 0.6;
-    return matrix->first.points.format.byte_routines->is_slow ? 0.37 : 0.48;
+    return matrix->first.points.format.byte_routines->is_slow ? 0.37 : 0.75;
 }
 
 /* The part that is candidates falls as the sample grows, so small samples are not judged. */
@@ -295,6 +320,15 @@ static bool finish_exactly(Screening *screening) {
     return false;
 }
 
+/* Rows with a bound of 0 take no part, and still get their decisions. */
+static bool measure_left_out(Screening *screening) {
+    screening->n_others = 0;
+    for (size_t i = 0; i < screening->count; i++)
+        if (!can_move(screening, i))
+            screening->others[screening->n_others++] = i;
+    return measure_others(screening, screening->exact);
+}
+
 bool solve_screened(Solver *solver, Solution *solution) {
     const Problem *problem = solver->problem;
     size_t count = problem_size(problem);
@@ -305,6 +339,8 @@ bool solve_screened(Solver *solver, Solution *solution) {
                            .exact = &problem->matrix->first.points,
                            .count = count,
                            .n_first = class_size(problem->matrix->classes, problem->first_class),
+                           .margin = problem_margin(problem),
+                           .tolerance = problem->tolerance / problem_margin(problem),
                            .slacks = arena_buffer(&arena, count, sizeof(double)),
                            .is_checked = arena_buffer(&arena, count, sizeof(bool)),
                            .candidates = arena_buffer(&arena, count, sizeof(size_t)),
@@ -319,9 +355,7 @@ bool solve_screened(Solver *solver, Solution *solution) {
         memcpy(solution->beta, start, count * sizeof *start);
         solver->iterations = 0;
     }
-    bool solved = found && finish_exactly(&screening);
-    for (size_t i = 0; solved && solution->decisions && i < count; i++)
-        solution->decisions[i] = problem->linear_term[i] + (i < screening.n_first ? 1 : -1) * screening.slacks[i];
+    bool solved = found && finish_exactly(&screening) && (!solution->decisions || measure_left_out(&screening));
     arena_free(&arena);
     return solved;
 }

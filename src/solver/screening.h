@@ -9,7 +9,8 @@
 
 bool screening_suits(const Problem *problem);
 
-/* Gives no decisions. Where screening does not pay or is not precise enough, it returns false and leaves a start. */
+/* Its decisions are rough. Where screening does not pay or is not precise enough, it returns false and leaves a start.
+ */
 bool solve_screened(Solver *solver, Solution *solution);
 
 #endif

@@ -36,11 +36,6 @@ Variables variables_group(const Variables *variables, size_t group) {
                        .simd = variables->simd};
 }
 
-/* The gain without the tube's part. A variable with no room counts as on the upper side. */
-static double plain_gain(const Variables *variables, size_t i) {
-    return variables->gain[i] + (variables->lower[i] < 0 ? -variables->tube : variables->tube);
-}
-
 static Violation violation_with_tube(const Variables *variables) {
     Violation violation = {-INFINITY, INFINITY};
     for (size_t i = 0; i < variables->count; i++) {

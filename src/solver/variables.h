@@ -41,6 +41,11 @@ static inline bool can_fall(const Variables *variables, size_t i) {
     return variables->beta[i] > variables->lower[i];
 }
 
+/* The gain without the tube's part. A variable with no room counts as on the upper side. */
+static inline double plain_gain(const Variables *variables, size_t i) {
+    return variables->gain[i] + (variables->lower[i] < 0 ? -variables->tube : variables->tube);
+}
+
 typedef struct {
     double top;    /* the greatest gain that can rise, or -infinity */
     double bottom; /* the least that can fall, or +infinity */

@@ -9,19 +9,20 @@ from sklearn import calibration, svm
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 
-from accgen import SVC
+from accgen import SVC, SVR
 from accgen._library import _Events, lib
 
 ROWS, FEATURES = 2400, 260
 
 
-@pytest.fixture(params=["best", "avx2"])
+@pytest.fixture(params=["best", "avx2", "avx512bw"])
 def path(request, monkeypatch):
-    """Plain AVX2 rounds more coarsely than the others."""
-    if request.param == "avx2":
-        if platform.system() != "Linux" or " avx2 " not in Path("/proc/cpuinfo").read_text():
-            pytest.skip("this CPU lacks AVX2")
-        monkeypatch.setenv("ACCGEN_SIMD", "avx2")
+    """Paths without VNNI round more coarsely."""
+    if request.param != "best":
+        flag = {"avx2": " avx2 ", "avx512bw": " avx512_vnni "}[request.param]
+        if platform.system() != "Linux" or flag not in Path("/proc/cpuinfo").read_text():
+            pytest.skip(f"this CPU lacks{flag}")
+        monkeypatch.setenv("ACCGEN_SIMD", request.param)
 
 
 def embeddings(seed, rows=ROWS):
@@ -29,6 +30,10 @@ def embeddings(seed, rows=ROWS):
     rng, y = np.random.default_rng(seed), np.arange(rows) % 2
     latent = rng.normal(size=(rows, 6)) + 1.1 * y[:, None]
     return latent @ rng.normal(size=(6, FEATURES)) / 40 + rng.normal(size=(rows, FEATURES)) / 200, y, rng
+
+
+def noisy_values(x, rng):
+    return np.sin(x[:, 1:40].sum(axis=1) / 2) + 0.15 * rng.normal(size=len(x))
 
 
 def plain(x, y, rng):
@@ -74,6 +79,22 @@ def test_the_optimum_and_the_labels_are_exact(spoil, cost, path):
     assert np.array_equal(model.predict(x), values > 0)
 
 
+@pytest.mark.parametrize(
+    ("spoil", "unit"), [(plain, 1), (plain, 1e3), (plain, 0.1), (outliers, 1), (one_huge_column, 1)]
+)
+def test_a_regression_is_exact_in_any_unit(spoil, unit):
+    x, y, rng = embeddings(2)
+    values = unit * noisy_values(x, rng)
+    spoil(x, y, rng)
+    weights = rng.integers(0, 20, ROWS).clip(0, 1)
+    model = SVR(C=unit, epsilon=0.3 * unit, gamma=0.3, tol=1e-3 * unit).fit(x, values, weights)
+    errors = (values - rbf_kernel(x, x[model.support_], gamma=0.3) @ model.dual_coef_[0] - model.intercept_) / unit
+    beta = np.zeros(ROWS)
+    beta[model.support_] = model.dual_coef_[0] / unit
+    assert np.abs(errors[np.abs(beta) < weights]).max() < 0.3 + 1e-3
+    assert (np.sign(beta) * errors)[beta != 0].min() > 0.3 - 1e-3
+
+
 def test_a_limit_on_the_iterations_is_not_spent_on_samples():
     x, y, _ = embeddings(4)
     with pytest.warns(ConvergenceWarning):
@@ -105,19 +126,44 @@ def test_many_classes_repeat_for_any_threads_and_cache():
     assert np.array_equal(models[0].predict(x), votes.argmax(1))
 
 
-def test_these_fits_are_screened(path, monkeypatch):
+@pytest.fixture
+def screened(monkeypatch):
+    """Gets a number for each pair that is solved."""
     if lib.accgen_simd() == b"portable":
         pytest.skip("this CPU has no products of bytes")
-    screened, handle = [], _Events.handle
+    found, handle = [], _Events.handle
 
     def note(self, event, user):
-        screened.append(lib.accgen_event_number(event, b"screened"))
+        found.append(lib.accgen_event_number(event, b"screened"))
         return handle(self, event, user)
 
     monkeypatch.setattr(_Events, "handle", note)
+    return found
+
+
+def test_these_fits_are_screened(path, screened):
     x, y, _ = embeddings(1)
     SVC(C=10, gamma=0.3).fit(x, y)
     assert np.nansum(screened) == 1
+
+
+def test_such_a_regression_is_screened_with_vnni(screened):
+    if platform.system() != "Linux" or "_vnni " not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("this CPU lacks VNNI")
+    x, _, rng = embeddings(2)
+    SVR(epsilon=0.3, gamma=0.3).fit(x, noisy_values(x, rng))
+    assert np.nansum(screened) == 1
+
+
+def test_carried_vectors_are_screened_and_keep_their_probabilities(screened, monkeypatch):
+    x, y, _ = embeddings(5, ROWS + 1600)
+    source = SVC(gamma=0.3).fit(x[-600:], y[-600:])
+    model = SVC(sources=[source], C=10, gamma=0.3, blend=0, probability=True, method_params={"svm_share": 1})
+    found = model.fit(x[:ROWS], y[:ROWS]).predict_proba(x[ROWS:-600])
+    assert np.nansum(screened) == 1
+    assert model.explain()[0]["vectors"] > 0
+    monkeypatch.setenv("ACCGEN_SIMD", "portable")
+    assert np.abs(model.fit(x[:ROWS], y[:ROWS]).predict_proba(x[ROWS:-600]) - found).mean() < 0.003
 
 
 @pytest.mark.parametrize("features", [10, 300])

@@ -85,6 +85,10 @@ TEST(wide_problems_are_screened_and_end_optimal) {
     Verdict resumed = solve_and_check(&recipe, 1, 2);
     assert_int_equal(resumed.screened, verdict.screened);
     assert_true(resumed.converged && resumed.violation <= recipe.tolerance);
+    recipe.varied = true;
+    Verdict coupled = solve_and_check(&recipe, 1, 2);
+    assert_int_equal(coupled.screened, verdict.screened);
+    assert_true(coupled.converged && coupled.violation <= recipe.tolerance && coupled.objective_error < 1e-4);
 }
 
 int main(void) {
