@@ -49,6 +49,7 @@ static bool restrict_to(Run *run, Arena *arena, const Solved *solved, size_t cou
     pair->n_first = 0;
     pair->start = arena_pick(arena, solved->solution->beta, folds->variables, count, sizeof(double));
     pair->bound = arena_pick(arena, whole->bound, folds->variables, count, sizeof(double));
+    pair->form = folds->problem.form = form_pick(arena, &whole->form, folds->variables, count);
     folds->problem.linear_term = arena_pick(arena, whole->linear_term, folds->variables, count, sizeof(double));
     if (!run_granted(run, arena))
         return false;
@@ -78,8 +79,7 @@ bool fold_problem_open(Run *run, Arena *arena, const Solved *solved, FoldProblem
         folds->problem.tolerance = fmax(folds->problem.tolerance, TOLERANCE);
         const Key *keys = solved->plan->keys; /* without its group or its time, any row may be near */
         bool has_keys = keys && (keys[KEY_GROUP].of_row || keys[KEY_TIME].of_row);
-        size_t kept =
-            form_is_plain(&solved->pair->form) && !has_keys ? list_near_rows(arena, solved, folds->variables) : count;
+        size_t kept = has_keys ? count : list_near_rows(arena, solved, folds->variables);
         if ((double)kept <= MOST_KEPT * (double)count)
             return restrict_to(run, arena, solved, kept, folds);
     }
