@@ -6,6 +6,9 @@
 static const double LEAST_CURVATURE = 1e-12;
 /* Any factor below 2 still descends. A variable that moves again changes it by the second number. */
 static const double MOST_RELAXATION = 1.6, RELAXATION_STEP = 0.003;
+/* Fewer variables gain little, and their steps are better kept exact: an unfinished solve then varies less with
+ * rounding. */
+enum { LEAST_RELAXED = 128 };
 
 bool smo_open(Smo *smo, Arena *arena, const PointFormat *format, Gram *gram, size_t capacity) {
     size_t stride = round_up(capacity, MAX_LANES) * format->routines->real_size | 64;
@@ -99,7 +102,8 @@ size_t smo_solve(Smo *smo, Variables *variables, double tolerance, size_t most_i
         double curvature =
             own + real_get(diagonal, falling, smo->is_double) - 2 * real_get(row, falling, smo->is_double);
         double exact = drop / (curvature > 0 ? curvature : LEAST_CURVATURE);
-        double step = move_pair(variables, rising, falling, next_relaxation(smo, rising, falling) * exact);
+        double relaxation = variables->count < LEAST_RELAXED ? 1 : next_relaxation(smo, rising, falling);
+        double step = move_pair(variables, rising, falling, relaxation * exact);
         set_bars(smo, variables, group, rising);
         set_bars(smo, variables, group, falling);
         extremes = descend(smo, lanes, variables->has_groups, row, other_row, step, &group);
