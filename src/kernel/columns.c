@@ -311,6 +311,22 @@ static void compute_rows(void *context, size_t task) {
     }
 }
 
+static void sum_lines(void *context, size_t task) {
+    const Work *work = context;
+    const Columns *columns = work->columns;
+    size_t first = task * work->span, count = smaller_size(work->span, work->rows.count - first);
+    Arena arena = {0};
+    void *lines[SPARSE_ROWS];
+    if (run_continues(work->run) && columns_lines(&arena, columns, count, lines)) {
+        compute_rows(&(Work){work->run, columns, selection_part(work->rows, first, count), count, .out = lines}, 0);
+        for (size_t r = 0; run_ok(work->run) && r < count; r++)
+            work->sums[first + r] +=
+                point_format_of(columns)->routines->dot(lines[r], work->weights, columns->members.count);
+    }
+    run_granted(work->run, &arena);
+    arena_free(&arena);
+}
+
 static void accumulate_columns(void *context, size_t task) {
     const Work *work = context;
     size_t first = task * work->span, count = smaller_size(work->span, work->columns->members.count - first);
@@ -391,10 +407,11 @@ bool kernel_sums(Run *run, Selection vectors, const double *weights, Selection r
     Columns columns;
     double *padded = arena_array(&arena, round_up(vectors.count, MAX_LANES), sizeof *padded);
     if (run_granted(run, &arena) && columns_pack(run, &arena, vectors, &columns)) {
-        Work work = {.run = run, .columns = &columns, .rows = rows, .span = BATCH_ROWS};
+        bool has_panels = columns.panels != NULL;
+        Work work = {.run = run, .columns = &columns, .rows = rows, .span = has_panels ? BATCH_ROWS : SPARSE_ROWS};
         work.weights = memcpy(padded, weights, vectors.count * sizeof *padded);
         work.sums = sums;
-        run_tasks(run, divide_up(rows.count, work.span), sum_dense, &work);
+        run_tasks(run, divide_up(rows.count, work.span), has_panels ? sum_dense : sum_lines, &work);
     }
     arena_free(&arena);
     return run_ok(run);

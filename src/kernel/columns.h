@@ -16,6 +16,10 @@ static inline size_t selected(const Selection *selection, size_t i) {
     return selection->list ? selection->list[i] : selection->first + i;
 }
 
+static inline Selection selection_part(Selection whole, size_t first, size_t count) {
+    return (Selection){whole.points, whole.list ? whole.list + first : NULL, whole.first + first, count};
+}
+
 typedef struct {
     Selection members;
     void *h;      /* reals */
@@ -53,7 +57,7 @@ bool columns_accumulate(Run *run, const Columns *columns, void *const *rows, con
                         double *sums);
 
 /* sums[r] += weights[v] K(row r, vector v). The vectors are packed as columns, and the rows, which may be many more,
- * are read where they lie. Dense layout only. */
+ * are read where they lie. Not in the plain layout. */
 bool kernel_sums(Run *run, Selection vectors, const double *weights, Selection rows, double *sums);
 
 #endif

@@ -133,8 +133,7 @@ bool form_sums(Run *run, const KernelForm *form, FormPoints vectors, const doubl
         for (size_t v = 0; form->n_domains && v < vectors.points.count; v++)
             coupled[v] = weights[v] * form->coupling[form->domain[rows.variables[first]] * form->n_domains +
                                                      form->domain[vectors.variables[v]]];
-        kernel_sums(run, vectors.points, coupled,
-                    (Selection){rows.points.points, rows.points.list + first, 0, end - first}, sums + first);
+        kernel_sums(run, vectors.points, coupled, selection_part(rows.points, first, end - first), sums + first);
     }
     for (size_t v = 0; image && form->rank && v < vectors.points.count; v++)
         add_image(form, vectors.variables[v], weights[v], image);

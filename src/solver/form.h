@@ -27,7 +27,7 @@ bool form_gram(Run *run, const KernelForm *form, const Submatrix *submatrix, con
 bool form_combine(Run *run, const KernelForm *form, const Submatrix *submatrix, const size_t *variable_at,
                   const size_t *positions, const double *weights, size_t count, double *sums);
 
-/* Some of the variables, and a list of their points. */
+/* Some of the variables, and their points. */
 typedef struct {
     Selection points;
     const size_t *variables;

@@ -18,6 +18,10 @@ enum { MOST_ROUND_WORK = 1 << 28 };
 static const double INNER_REDUCTION = 0.2;
 /* The unsettled variables become a level of their own once they are this part of all. That is cheaper from a gram. */
 static const double SHRINKING_SHARE = 0.4, WHOLE_SHRINKING_SHARE = 0.5;
+/* The same where the rows are computed again each time: so few features, or a kernel of over a gigabyte.
+ */
+static const double UNCACHED_SHRINKING_SHARE = 0.7;
+enum { MOST_CACHED_VARIABLES = 16384 };
 /* In margins. Quantised points only have to show which rows lie near the margin. */
 static const double QUANTISED_TOLERANCE = 0.5;
 
@@ -141,6 +145,52 @@ static bool pick_gram(Solver *solver, Level *level, Gram *own, Gram *parent) {
 
 static bool solve_level(Solver *solver, Level *level);
 
+/* A precomputed kernel, in the plain layout, need not be symmetric. */
+static bool recomputes_rows(const Level *level) {
+    const Submatrix *submatrix = level->submatrix;
+    return !is_whole(level) && submatrix->points->format.layout != LAYOUT_PLAIN &&
+           (!submatrix_is_cached(submatrix) || submatrix->count > MOST_CACHED_VARIABLES);
+}
+
+static double shrinking_share(const Level *level) {
+    return is_whole(level)          ? WHOLE_SHRINKING_SHARE
+           : recomputes_rows(level) ? UNCACHED_SHRINKING_SHARE
+                                    : SHRINKING_SHARE;
+}
+
+static FormPoints points_at(Arena *arena, const Level *level, const size_t *positions, size_t count) {
+    const size_t *points = arena_pick(arena, level->submatrix->point_at, positions, count, sizeof *points);
+    return (FormPoints){{level->submatrix->points, points, 0, count},
+                        arena_pick(arena, level->variable_at, positions, count, sizeof(size_t))};
+}
+
+/* As adopt_moves, but the inner level's own gains are taken over, and only the others' are computed. */
+static void adopt_level(Solver *solver, Level *level, const size_t *positions, const Variables *inner) {
+    Arena arena = {0};
+    Variables *all = &level->variables;
+    size_t *moved = arena_buffer(&arena, all->count, sizeof *moved), *others = moved + inner->count, n_moved = 0,
+           n_others = 0;
+    double *weights = arena_array(&arena, all->count, sizeof *weights), *sums = weights + inner->count;
+    for (size_t i = 0, next = 0; !arena.failed && i < all->count; i++) {
+        if (next == inner->count || positions[next] != i) {
+            others[n_others++] = i;
+            continue;
+        }
+        moved[n_moved] = i;
+        weights[n_moved] = all->beta[i] - inner->beta[next++];
+        n_moved += weights[n_moved] != 0;
+    }
+    FormPoints vectors = points_at(&arena, level, moved, n_moved), rows = points_at(&arena, level, others, n_others);
+    solver->stalled |= n_moved == 0;
+    if (run_granted(solver->run, &arena) && n_moved > 0 &&
+        form_sums(solver->run, &solver->problem->form, vectors, weights, rows, sums)) {
+        variables_put(all, inner, positions);
+        for (size_t i = 0; i < n_others; i++)
+            all->gain[others[i]] += sums[i];
+    }
+    arena_free(&arena);
+}
+
 static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, size_t count) {
     Arena arena = {0};
     Submatrix submatrix;
@@ -164,7 +214,7 @@ static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, 
         for (size_t i = 0; i < count; i++)
             level->variables.beta[positions[i]] = inner.variables.beta[i];
     else if (ready)
-        adopt_moves(solver, level, positions, &inner.variables);
+        (recomputes_rows(level) ? adopt_level : adopt_moves)(solver, level, positions, &inner.variables);
     arena_free(&arena);
 }
 
@@ -212,7 +262,7 @@ static bool solve_level(Solver *solver, Level *level) {
         solver_report_progress(solver, gap);
         if (solver->problem->shrinking && in_steps && round > 0) {
             size_t n_unsettled = list_unsettled(&level->variables, violations, unsettled);
-            if ((double)n_unsettled <= (is_whole(level) ? WHOLE_SHRINKING_SHARE : SHRINKING_SHARE) * (double)count) {
+            if ((double)n_unsettled <= shrinking_share(level) * (double)count) {
                 solve_shrunk(solver, level, unsettled, n_unsettled);
                 continue;
             }

@@ -23,6 +23,15 @@ void variables_pick(Variables *picked, const Variables *all, const size_t *posit
     }
 }
 
+void variables_put(Variables *all, const Variables *picked, const size_t *positions) {
+    for (size_t i = 0; i < picked->count; i++) {
+        all->beta[positions[i]] = picked->beta[i];
+        all->lower[positions[i]] = picked->lower[i];
+        all->upper[positions[i]] = picked->upper[i];
+        all->gain[positions[i]] = picked->gain[i];
+    }
+}
+
 Variables variables_group(const Variables *variables, size_t group) {
     size_t first = group_start(variables, group),
            end = variables->has_groups && !group ? variables->split : variables->count;

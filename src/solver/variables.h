@@ -54,6 +54,8 @@ typedef struct {
 /* Room for `capacity`, with a count of 0. */
 Variables variables_new(Arena *arena, const Simd *simd, size_t capacity);
 void variables_pick(Variables *picked, const Variables *all, const size_t *positions, size_t count);
+/* The reverse. */
+void variables_put(Variables *all, const Variables *picked, const size_t *positions);
 
 /* This and those below know nothing of groups. It sees both sides of a tube. */
 Violation variables_violation(const Variables *variables);
