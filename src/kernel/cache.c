@@ -167,7 +167,7 @@ CacheLine *cache_create(Run *run, Cache *cache, size_t key, size_t point, size_t
 }
 
 void cache_release(Cache *cache, CacheLine *line, bool filled) {
-    if (!line)
+    if (!line || (line->in_slab && line->listed)) /* such a line never changes again */
         return;
     lock_eagerly(&cache->lock);
     line->listed = line->listed || (filled && list(cache, line));

@@ -22,6 +22,8 @@ static const double SHRINKING_SHARE = 0.4, WHOLE_SHRINKING_SHARE = 0.5;
  */
 static const double UNCACHED_SHRINKING_SHARE = 0.7;
 enum { MOST_CACHED_VARIABLES = 16384 };
+/* A level that takes so many rounds is likely to take many more, and then shrinks sooner. */
+enum { MANY_ROUNDS = 6 };
 /* In margins. Quantised points only have to show which rows lie near the margin. */
 static const double QUANTISED_TOLERANCE = 0.5;
 
@@ -105,10 +107,15 @@ void solver_report_progress(Solver *solver, double gap) {
 /* ---- A level's gram ---- */
 
 /* A lazy gram wastes no row. Sparse columns are dear to pack again, and most of their rows become vectors anyway. */
+static size_t most_in_whole(const Solver *solver, const Submatrix *submatrix, size_t most_otherwise) {
+    const PointFormat *format = &submatrix->points->format;
+    if (gram_can_be_lazy(&solver->problem->form, submatrix) || format->layout == LAYOUT_SPARSE)
+        return WHOLE_SET;
+    return format->is_double ? smaller_size(most_otherwise, WHOLE_SET) : most_otherwise;
+}
+
 static size_t working_set_capacity(const Solver *solver, const Submatrix *submatrix, size_t most_whole) {
-    if (gram_can_be_lazy(&solver->problem->form, submatrix) || submatrix->points->format.layout == LAYOUT_SPARSE)
-        most_whole = WHOLE_SET;
-    if (submatrix->count <= most_whole)
+    if (submatrix->count <= most_in_whole(solver, submatrix, most_whole))
         return submatrix->count;
     return smaller_size(submatrix->count, submatrix->matrix->caches ? LARGE_WORKING_SET : SMALL_WORKING_SET);
 }
@@ -152,10 +159,13 @@ static bool recomputes_rows(const Level *level) {
            (!submatrix_is_cached(submatrix) || submatrix->count > MOST_CACHED_VARIABLES);
 }
 
-static double shrinking_share(const Level *level) {
-    return is_whole(level)          ? WHOLE_SHRINKING_SHARE
-           : recomputes_rows(level) ? UNCACHED_SHRINKING_SHARE
-                                    : SHRINKING_SHARE;
+/* The most unsettled variables that become a level of their own. */
+static size_t shrinking_limit(const Solver *solver, const Level *level, size_t round) {
+    double count = (double)level->variables.count;
+    if (is_whole(level) || round < MANY_ROUNDS)
+        return (size_t)((is_whole(level) ? WHOLE_SHRINKING_SHARE : SHRINKING_SHARE) * count);
+    return larger_size((size_t)((recomputes_rows(level) ? UNCACHED_SHRINKING_SHARE : SHRINKING_SHARE) * count),
+                       most_in_whole(solver, level->submatrix, WHOLE_SET_OF_VECTORS));
 }
 
 static FormPoints points_at(Arena *arena, const Level *level, const size_t *positions, size_t count) {
@@ -203,7 +213,7 @@ static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, 
         for (size_t i = 0; i < count; i++)
             inner.variable_at[i] = level->variable_at[positions[i]];
         variables_pick(&inner.variables, &level->variables, positions, count);
-        inner.capacity = is_whole(level) ? count : working_set_capacity(solver, &submatrix, 0);
+        inner.capacity = is_whole(level) ? count : working_set_capacity(solver, &submatrix, WHOLE_SET_OF_VECTORS);
         if (is_whole(level) ? pick_gram(solver, &inner, &gram, level->gram)
                             : open_gram(solver, &arena, &inner, &gram, NULL))
             solve_level(solver, &inner);
@@ -214,7 +224,8 @@ static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, 
         for (size_t i = 0; i < count; i++)
             level->variables.beta[positions[i]] = inner.variables.beta[i];
     else if (ready)
-        (recomputes_rows(level) ? adopt_level : adopt_moves)(solver, level, positions, &inner.variables);
+        (recomputes_rows(level) && count > level->variables.count / 4 ? adopt_level : adopt_moves)(
+            solver, level, positions, &inner.variables);
     arena_free(&arena);
 }
 
@@ -262,7 +273,7 @@ static bool solve_level(Solver *solver, Level *level) {
         solver_report_progress(solver, gap);
         if (solver->problem->shrinking && in_steps && round > 0) {
             size_t n_unsettled = list_unsettled(&level->variables, violations, unsettled);
-            if ((double)n_unsettled <= shrinking_share(level) * (double)count) {
+            if (n_unsettled <= shrinking_limit(solver, level, round)) {
                 solve_shrunk(solver, level, unsettled, n_unsettled);
                 continue;
             }

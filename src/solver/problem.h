@@ -14,6 +14,8 @@
 
 /* Up to so many variables may be one working set. Their kernel takes 9 MB in floats. */
 enum { WHOLE_SET = 1536 };
+/* The same where most are known to be vectors: 17 MB. */
+enum { WHOLE_SET_OF_VECTORS = 2048 };
 
 typedef struct {
     KernelMatrix *matrix;

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_ROWS = 2000, MOST_EXACT_ROUNDS = 4 };
+enum { LEAST_ROWS = 1000, MOST_EXACT_ROUNDS = 4 };
 /* In tolerances. */
 enum { LEAST_TUBE = 10 };
 /* The first sample has at most this many rows, and at most this part of all. Each further one has twice as many. */
@@ -128,7 +128,8 @@ static GramRoom room_for_candidates(Arena *arena, const Problem *problem) {
     const Points *points = &problem->matrix->first.points;
     size_t count = problem_size(problem);
     double values = 2.0 * (double)count * (double)points->format.features.count + (1 << 23);
-    return gram_room(arena, points, problem->matrix->is_reused ? WHOLE_SET : smaller_size(count, (size_t)sqrt(values)));
+    return gram_room(arena, points,
+                     problem->matrix->is_reused ? WHOLE_SET_OF_VECTORS : smaller_size(count, (size_t)sqrt(values)));
 }
 
 /* Returns whether screening should go on. */
@@ -249,17 +250,17 @@ static void widen_sample(Screening *screening, size_t stride) {
 }
 
 /* With this part of the rows as candidates, screening costs what it saves. Quantised values take their time for every
- * row and exact ones for the candidates, so the part is smaller where products of bytes are slow. To give up one pair
- * of many costs more, since every class must then be packed. The three figures were found by timing. */
-static double most_candidates(const KernelMatrix *matrix) {
-    if (matrix->is_reused)
-        return 0.6;
-    return matrix->first.points.format.byte_routines->is_slow ? 0.37 : 0.75;
+ * row and exact ones for the candidates, so the part is smaller where products of bytes are slow. The figures were
+ * found by timing. */
+static double most_candidates(const Screening *screening) {
+    if (screening->exact->format.byte_routines->is_slow)
+        return 0.37;
+    return screening->count <= screening->room.capacity ? 1 : 0.75;
 }
 
 /* The part that is candidates falls as the sample grows, so small samples are not judged. */
 static bool has_too_many_candidates(const Screening *screening, size_t stride) {
-    double most = most_candidates(screening->solver->problem->matrix) * (stride == QUARTER ? QUARTER_EXCESS : 1);
+    double most = most_candidates(screening) * (stride == QUARTER ? QUARTER_EXCESS : 1);
     return stride <= QUARTER && (double)(screening->n_candidates * stride) > most * (double)screening->count;
 }
 
