@@ -348,7 +348,8 @@ ACCGEN_API void accgen_sample_shares(double *sizes, size_t classes);
 /** Sets `sums` to the total of what accgen_refit_sums gives on each block. It returns 0, or else cancels the refit. */
 typedef int (*accgen_summer)(void *user, size_t pair, const double *point, size_t size, double *sums);
 
-/** Third, this fits the model's coefficients to all the rows, in place. It calls `summer` a few times for each pair. */
+/** Third, this fits the model's coefficients to all the rows, in place, and may add grids within the option
+ * "max_vectors". It calls `summer` some times for each pair, with points of any size. */
 ACCGEN_API accgen_status accgen_refit(accgen_model *model, const accgen_dataset *sample, accgen_summer summer,
                                       void *user, const accgen_options *options, accgen_error *error);
 
