@@ -200,7 +200,7 @@ static bool take_places(Run *run, Arena *arena, const ClassRows *places, Term *t
 
 /* For a refit, means go wherever the rows are, unless an SVM has shown that only those near its boundary matter. */
 static bool spreads_means(const Blending *blending, const Model *model) {
-    return blending->n_means > 0 && (!model->provenance.changes || model->provenance.changes->svm_share < 0.5);
+    return blending->n_means > 0 && !svm_is_main_part(model);
 }
 
 static bool place_term(Mover *mover, const Model *model) {

@@ -188,4 +188,9 @@ static inline double term_coefficient(const Term *term, size_t n_classes, size_t
     return term->coefficients[coefficient_index(n_classes, vector, own, other)];
 }
 
+/* Whether auto has mixed an SVM with an update, and given it at least half the say. */
+static inline bool svm_is_main_part(const Model *model) {
+    return model->provenance.changes && model->provenance.changes->svm_share >= 0.5;
+}
+
 #endif

@@ -210,7 +210,8 @@ static bool plan_update(Run *run, Arena *arena, const Request *request, Plan *pl
            divergences_measure(run, arena, plan, match_sources(run, arena, request, &plan->classes), &(Divergences){0});
 }
 
-/* An SVM on many rows that overlap is slow, and adds nothing. So it must first earn a share on a sample. */
+/* An SVM on many rows that overlap is slow, and adds nothing. So it must first earn a share on a sample. Before a
+ * refit, which replaces the coefficients, it must earn the main one. */
 static Model *fit(Run *run, Arena *arena, const Request *request, const Plan *plan, const FitTask *task) {
     Plan sample;
     if (!plan_sample(run, arena, plan, request->settings->seed, &sample))
@@ -218,7 +219,7 @@ static Model *fit(Run *run, Arena *arena, const Request *request, const Plan *pl
     if (sample.count == plan->count || task->n_sampled || ((const Choice *)plan->context)->candidates.svm_share > 0)
         return fit_model(run, plan, task);
     Model *model = fit_model(run, &sample, &(FitTask){task->settings, .is_hidden = true});
-    if (!model || model->provenance.changes->svm_share == 0)
+    if (!model || model->provenance.changes->svm_share == 0 || (task->settings->sample_of && !svm_is_main_part(model)))
         return model;
     model_free(model);
     return fit_model(run, plan, task);
