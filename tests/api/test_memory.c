@@ -42,8 +42,8 @@ typedef struct {
     accgen_status status;
     accgen_error error;
     accgen_options *options;
-    accgen_sheet *sheets[2];
-    accgen_dataset *data[3];
+    accgen_sheet *sheet;
+    accgen_dataset *data[2];
     accgen_model *models[4];
     accgen_sources *sources;
     accgen_table *table;
@@ -54,76 +54,101 @@ typedef struct {
 #define STEP(story, call, ...)                                                                                         \
     ((story)->status = (story)->status ? (story)->status : call(__VA_ARGS__, &(story)->error))
 
-static void read_table(Story *story, size_t which) {
+/* A table for an update lacks its source's last column. */
+static void read_table(Story *story) {
     static const char *const CELLS[][4] = {{"size", "tint", "label", "age"}, {"1", "red", "owl", "3"},
                                            {"2", "?", "owl", "4"},           {"1.5", "tan", "owl", "2"},
                                            {"7", "tan", "elk", "3"},         {"9", "red", "elk", "8"},
                                            {"?", "grey", "elk", "9"}};
-    STEP(story, accgen_sheet_new, "table", ',', &story->sheets[which]);
-    if (!story->status && which)
-        accgen_sheet_with_sources(story->sheets[which], story->sources);
+    STEP(story, accgen_sheet_new, "table", ',', &story->sheet);
+    if (!story->status && story->sources)
+        accgen_sheet_with_sources(story->sheet, story->sources);
     for (size_t row = 0; row < 7; row++)
-        STEP(story, accgen_sheet_add, story->sheets[which], CELLS[row], 4 - which, row + 1);
-    STEP(story, accgen_sheet_take, story->sheets[which], 1, story->options, &story->data[which]);
+        STEP(story, accgen_sheet_add, story->sheet, CELLS[row], story->sources ? 3 : 4, row + 1);
+    STEP(story, accgen_sheet_take, story->sheet, 1, story->options, &story->data[0]);
 }
 
 static void set(Story *story, const char *name, const char *value) {
     STEP(story, accgen_options_set, story->options, name, value);
 }
 
-static Story tell(const char *method) {
+static Story begin(void) {
     Story story = {0};
     STEP(&story, accgen_options_new, &story.options);
     set(&story, "threads", "1");
+    return story;
+}
+
+static Story end(Story *story) {
+    accgen_table_free(story->table);
+    accgen_sheet_free(story->sheet);
+    for (size_t i = 0; i < 2; i++)
+        accgen_dataset_free(story->data[i]);
+    accgen_sources_free(story->sources);
+    for (size_t i = 0; i < 4; i++)
+        accgen_model_free(story->models[i]);
+    accgen_options_free(story->options);
+    return *story;
+}
+
+static Story begin_with_table(const char *source) {
+    Story story = begin();
     set(&story, "cost", "2");
     set(&story, "gamma", "0.3");
     set(&story, "missing", "-9");
-    read_table(&story, 0);
+    if (source) {
+        STEP(&story, accgen_sources_new, &story.sources);
+        STEP(&story, accgen_sources_load, story.sources, &source, 1, ACCGEN_TRUSTED, story.options);
+    }
+    read_table(&story);
+    return story;
+}
+
+static Story tell_of_a_table(const char *method) {
+    Story story = begin_with_table(NULL);
+    set(&story, "method", method);
     STEP(&story, accgen_train, story.data[0], NULL, story.options, &story.models[0]);
     STEP(&story, accgen_model_save, story.models[0], "memory.model.gz", story.options);
-    STEP(&story, accgen_sources_new, &story.sources);
-    STEP(&story, accgen_sources_load, story.sources, (const char *[]){"memory.model.gz"}, 1, ACCGEN_TRUSTED,
-         story.options);
-    read_table(&story, 1);
-    STEP(&story, accgen_dataset_read, "memory.svm", story.options, &story.data[2]);
-    if (strcmp(method, "auto") == 0) {
-        STEP(&story, accgen_adapt, story.data[2], story.sources, NULL, story.options, &story.models[3]);
-        STEP(&story, accgen_suggest, story.data[2], story.sources, NULL, 2, story.options, (size_t[2]){0});
-    }
+    STEP(&story, accgen_predict, story.models[0], story.data[0], story.options, NULL, story.decisions, NULL);
+    return end(&story);
+}
+
+static Story tell_of_no_labels(const char *method) {
+    (void)method; /* adapt takes none */
+    Story story = begin_with_table("memory.model.gz");
+    STEP(&story, accgen_dataset_read, "memory.svm", story.options, &story.data[1]);
+    STEP(&story, accgen_adapt, story.data[1], story.sources, NULL, story.options, &story.models[0]);
+    STEP(&story, accgen_suggest, story.data[1], story.sources, NULL, 2, story.options, (size_t[2]){0});
+    STEP(&story, accgen_predict, story.models[0], story.data[1], story.options, NULL, story.decisions, NULL);
+    return end(&story);
+}
+
+static Story tell_of_an_update(const char *method) {
+    Story story = begin_with_table("memory.model.gz");
     set(&story, "method", method);
     set(&story, "probability", "1");
     set(&story, "blend", strcmp(method, "auto") == 0 ? "2" : "0");
     set(&story, "keep", "1");
     set(&story, "start", "sources");
-    STEP(&story, accgen_train, story.data[1], story.sources, story.options, &story.models[1]);
-    STEP(&story, accgen_model_save, story.models[1], "memory.model", story.options);
-    STEP(&story, accgen_model_load, "memory.model", story.options, &story.models[2]);
-    STEP(&story, accgen_export_onnx, story.models[2], "memory.onnx", ACCGEN_FLOAT32, story.options, NULL);
-    STEP(&story, accgen_export_c, story.models[2], "memory.h", NULL, ACCGEN_FLOAT64, story.options, NULL);
-    STEP(&story, accgen_explain, story.models[2], &story.table);
-    STEP(&story, accgen_predict, story.models[2], story.data[1], story.options, NULL, story.decisions, NULL);
+    STEP(&story, accgen_train, story.data[0], story.sources, story.options, &story.models[0]);
+    STEP(&story, accgen_model_save, story.models[0], "memory.model", story.options);
+    STEP(&story, accgen_model_load, "memory.model", story.options, &story.models[1]);
+    STEP(&story, accgen_export_onnx, story.models[1], "memory.onnx", ACCGEN_FLOAT32, story.options, NULL);
+    STEP(&story, accgen_export_c, story.models[1], "memory.h", NULL, ACCGEN_FLOAT64, story.options, NULL);
+    STEP(&story, accgen_explain, story.models[1], &story.table);
+    STEP(&story, accgen_predict, story.models[1], story.data[0], story.options, NULL, story.decisions, NULL);
     set(&story, "blend", "0");
-    STEP(&story, accgen_cross_validate, story.data[2], NULL, 2, story.options, (double[4]){0});
-    accgen_table_free(story.table);
-    for (size_t i = 0; i < 3; i++) {
-        accgen_sheet_free(i < 2 ? story.sheets[i] : NULL);
-        accgen_dataset_free(story.data[i]);
-        accgen_model_free(story.models[i]);
-    }
-    accgen_model_free(story.models[3]);
-    accgen_sources_free(story.sources);
-    accgen_options_free(story.options);
-    return story;
+    STEP(&story, accgen_dataset_read, "memory.svm", story.options, &story.data[1]);
+    STEP(&story, accgen_cross_validate, story.data[1], NULL, 2, story.options, (double[4]){0});
+    return end(&story);
 }
 
 /* A regression from a declared model of another library's, a round of training, and a model's way through memory. */
 static Story tell_of_values(const char *method) {
     static const double X[] = {1, 1, 0, 2, 0, 1, 3, 1, 0, 4, 0, 1, 5, 1, 0, 6, 0, 1}, Y[] = {1, 2.2, 2.9, 4, 5.1, 6};
-    Story story = {0};
+    Story story = begin();
     accgen_output *bytes = NULL;
     size_t size = 0;
-    STEP(&story, accgen_options_new, &story.options);
-    set(&story, "threads", "1");
     set(&story, "type", "epsilon_svr");
     set(&story, "gamma", "0.1");
     STEP(&story, accgen_dataset_dense, X, ACCGEN_FLOAT64, 6, 3, 3, 1, Y, &story.data[0]);
@@ -147,21 +172,14 @@ static Story tell_of_values(const char *method) {
     STEP(&story, accgen_model_from_bytes, text, size, story.options, &story.models[3]);
     STEP(&story, accgen_predict, story.models[3], story.data[0], story.options, story.decisions, NULL, NULL);
     accgen_output_free(bytes);
-    accgen_sources_free(story.sources);
-    for (size_t i = 0; i < 4; i++)
-        accgen_model_free(story.models[i]);
-    accgen_dataset_free(story.data[0]);
-    accgen_options_free(story.options);
-    return story;
+    return end(&story);
 }
 
-/* An update from a column of scores, and one from a model that has more vectors than may be kept. */
-static Story tell_of_scores(const char *method) {
+/* An update from a column of scores, and from the source's file if there is one. */
+static Story update_from_scores(const char *method, const char *source, const char *path) {
     static const double X[] = {1, 0.9, 2, 0.7, 3, 0.8, 4, 0.6, 5, 0.3, 6, 0.4, 7, 0.1, 8, 0.2};
     static const double Y[] = {1, 1, 1, 1, 2, 2, 2, 2};
-    Story story = {0};
-    STEP(&story, accgen_options_new, &story.options);
-    set(&story, "threads", "1");
+    Story story = begin();
     set(&story, "method", method);
     set(&story, "svm_share", "0.5");
     set(&story, "cost", "1");
@@ -171,18 +189,23 @@ static Story tell_of_scores(const char *method) {
     STEP(&story, accgen_dataset_name_columns, story.data[0], (const char *[]){"dose", "P(1)"});
     STEP(&story, accgen_sources_new, &story.sources);
     STEP(&story, accgen_sources_add_scores, story.sources, (const char *[]){"P(1)"}, 1, "old", ACCGEN_UNPROVEN);
+    if (source)
+        STEP(&story, accgen_sources_load, story.sources, &source, 1, ACCGEN_UNPROVEN, story.options);
     STEP(&story, accgen_train, story.data[0], story.sources, story.options, &story.models[0]);
-    STEP(&story, accgen_sources_add, story.sources, story.models[0], "last", ACCGEN_UNPROVEN);
-    STEP(&story, accgen_train, story.data[0], story.sources, story.options, &story.models[1]);
-    STEP(&story, accgen_predict, story.models[1], story.data[0], story.options, NULL, story.decisions, NULL);
-    accgen_sources_free(story.sources);
-    accgen_model_free(story.models[0]);
-    accgen_model_free(story.models[1]);
-    accgen_dataset_free(story.data[0]);
-    accgen_options_free(story.options);
-    return story;
+    STEP(&story, accgen_model_save, story.models[0], path, story.options);
+    STEP(&story, accgen_predict, story.models[0], story.data[0], story.options, NULL, story.decisions, NULL);
+    return end(&story);
 }
 
+static Story tell_of_scores(const char *method) {
+    return update_from_scores(method, NULL, "memory-scores.model");
+}
+
+static Story tell_of_too_many_vectors(const char *method) {
+    return update_from_scores(method, "memory-scores.model", "memory.model");
+}
+
+/* The time is the square of a story's allocations, so each story is short, and takes its source from an earlier one. */
 static void fail_each_allocation(Story (*story_of)(const char *method), const char *method) {
     asked = doomed = live = 0; /* a static cmocka's allocations come here too */
     Story whole = story_of(method);
@@ -204,10 +227,13 @@ static void fail_each_allocation(Story (*story_of)(const char *method), const ch
 TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
     FILE *file = fopen("memory.svm", "we");
     assert_true(file && fputs("1 1:1\n1 1:2\n2 1:5\n2 2:6 3:1 4:1 5:1\n", file) >= 0 && fclose(file) == 0);
-    fail_each_allocation(tell, "accgen");
-    fail_each_allocation(tell, "auto");
+    fail_each_allocation(tell_of_a_table, "auto");
+    fail_each_allocation(tell_of_no_labels, "adapt");
+    fail_each_allocation(tell_of_an_update, "accgen");
+    fail_each_allocation(tell_of_an_update, "auto");
     fail_each_allocation(tell_of_values, "auto");
     fail_each_allocation(tell_of_scores, "auto");
+    fail_each_allocation(tell_of_too_many_vectors, "auto");
 }
 
 int main(void) {
