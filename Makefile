@@ -49,7 +49,7 @@ test-sanitized: $(VENV)/ready
 test-threads: $(VENV)/ready
 	@scripts/install-packages fuzz
 	$(call build,build/threads,-DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O2 -g1 -fsanitize=thread")
-	@ACCGEN=build/threads/accgen setarch -R $(VENV)/bin/pytest -q $(COMMAND_TESTS) -k threads
+	@ACCGEN=build/threads/accgen setarch -R $(VENV)/bin/pytest -q $(COMMAND_TESTS) -n $(JOBS) -k threads
 
 fuzz:
 	@scripts/install-packages build test fuzz

@@ -15,7 +15,8 @@ def error_of(model, classes):
     table.to_csv("new.csv", index=False)
     accgen("predict", *["-b", 1] * (classes > 1), "new.csv", model, "out.csv")
     found = pd.read_csv("out.csv")
-    return np.abs(found[[f"P({c})" for c in range(classes)] if classes > 1 else found.columns[-1:]] - truth).mean(None)
+    columns = [f"P({c})" for c in range(classes)] if classes > 1 else found.columns[-1:]
+    return np.abs(found[columns].to_numpy() - truth).mean()
 
 
 def knots(model):
