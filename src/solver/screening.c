@@ -250,12 +250,14 @@ static void widen_sample(Screening *screening, size_t stride) {
 }
 
 /* With this part of the rows as candidates, screening costs what it saves. Quantised values take their time for every
- * row and exact ones for the candidates, so the part is smaller where products of bytes are slow. The figures were
- * found by timing. */
+ * row and exact ones for the candidates, so the part is smaller where products of bytes are slow. It is for a tube too:
+ * one that many rows lie outside is narrow beside their doubt, and needs several exact solves. The figures were found
+ * by timing. */
 static double most_candidates(const Screening *screening) {
     if (screening->exact->format.byte_routines->is_slow)
         return 0.37;
-    return screening->count <= screening->room.capacity ? 1 : 0.75;
+    double most = screening->count <= screening->room.capacity ? 1 : 0.75;
+    return screening->solver->problem->has_tube ? 0.72 * most : most;
 }
 
 /* The part that is candidates falls as the sample grows, so small samples are not judged. */

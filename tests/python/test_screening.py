@@ -147,12 +147,13 @@ def test_these_fits_are_screened(path, screened):
     assert np.nansum(screened) == 1
 
 
-def test_such_a_regression_is_screened_with_vnni(screened):
+@pytest.mark.parametrize(("tube", "is_screened"), [(0.3, True), (0.05, False)])
+def test_a_regression_is_screened_with_vnni_if_most_rows_lie_in_its_tube(screened, tube, is_screened):
     if platform.system() != "Linux" or "_vnni " not in Path("/proc/cpuinfo").read_text():
         pytest.skip("this CPU lacks VNNI")
     x, _, rng = embeddings(2)
-    SVR(epsilon=0.3, gamma=0.3).fit(x, noisy_values(x, rng))
-    assert np.nansum(screened) == 1
+    SVR(epsilon=tube, gamma=0.3).fit(x, noisy_values(x, rng))
+    assert np.nansum(screened) == is_screened
 
 
 def test_carried_vectors_are_screened_and_keep_their_probabilities(screened, monkeypatch):
