@@ -130,6 +130,13 @@ static void make_room(Cache *cache, size_t bytes) {
         evict(cache, cache->oldest);
 }
 
+void cache_empty_if_full(Cache *cache) {
+    lock_eagerly(&cache->lock);
+    if (cache->used > cache->budget - cache->budget / 16)
+        make_room(cache, cache->budget);
+    pthread_mutex_unlock(&cache->lock);
+}
+
 /* Starts a slab if the last has no room for a line. Returns its size, which is 0 once the slabs' budget is spent. */
 static size_t renew_slab(Cache *cache, size_t line_bytes) {
     size_t bytes = smaller_size(MOST_SLAB, round_up(larger_size(LEAST_SLAB, cache->used / 4), ALIGNMENT));

@@ -34,15 +34,21 @@ static bool pack_first(Run *run, KernelMatrix *matrix) {
            check_size(run, points);
 }
 
+/* Sparse points' tiles can outweigh the data, and shrinking copies most of them. Up to half the cache pays for that. */
+static size_t budget_for(const Points *points, double cache_megabytes) {
+    size_t bytes = (size_t)fmin(cache_megabytes * (1 << 20), (double)(SIZE_MAX / 4));
+    return bytes - smaller_size(bytes / 2, points->count * points->format.n_common * sizeof(float));
+}
+
 bool matrix_open(Run *run, KernelMatrix *matrix, const Kernel *kernel, const Row *rows, const Classes *classes,
                  const Products *products, double cache_megabytes) {
     *matrix = (KernelMatrix){.classes = classes, .is_reused = classes->count > 2 || products};
     pthread_mutex_init(&matrix->packing_lock, NULL);
-    cache_open(&matrix->cache, (size_t)fmin(cache_megabytes * (1 << 20), (double)(SIZE_MAX / 4)));
     Points *points = &matrix->first.points;
     *points = (Points){.count = classes->starts[classes->count], .rows = rows};
-    if (!point_format_fit(run, &matrix->arena, kernel, rows, points->count, &points->format) ||
-        (kernel->kind != KERNEL_LINEAR && !pack_first(run, matrix)))
+    bool ok = point_format_fit(run, &matrix->arena, kernel, rows, points->count, &points->format);
+    cache_open(&matrix->cache, budget_for(points, cache_megabytes));
+    if (!ok || (kernel->kind != KERNEL_LINEAR && !pack_first(run, matrix)))
         return false;
     if (products && !points->format.is_double)
         points->products = *products;

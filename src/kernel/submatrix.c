@@ -36,8 +36,13 @@ static bool open_listed(Run *run, Submatrix *submatrix) {
 }
 
 bool submatrix_pack(Run *run, Submatrix *submatrix) {
-    return !submatrix->has_own_key ||
-           columns_pack(run, &submatrix->arena, submatrix->listed.members, &submatrix->listed);
+    return !submatrix->has_own_key || submatrix->listed.h ||
+           columns_pack(run, &submatrix->packing, submatrix->listed.members, &submatrix->listed);
+}
+
+void submatrix_unpack(Submatrix *submatrix) {
+    arena_free(&submatrix->packing);
+    submatrix->listed = (Columns){.members = submatrix->listed.members};
 }
 
 bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, const size_t *positions, size_t count) {
@@ -57,6 +62,7 @@ bool submatrix_of_points(Run *run, Submatrix *submatrix, KernelMatrix *matrix, S
 void submatrix_close(Submatrix *submatrix) {
     if (submatrix->has_own_key)
         cache_forget(&submatrix->matrix->cache, submatrix->parts[0].key, submatrix->point_at, submatrix->count);
+    arena_free(&submatrix->packing);
     arena_free(&submatrix->arena);
 }
 
@@ -163,7 +169,7 @@ static bool fill_lines(Run *run, const Submatrix *submatrix, const SubmatrixPart
 static bool visit_lines(Run *run, const Submatrix *submatrix, const SubmatrixPart *part, const size_t *points,
                         size_t count, const double *weights, double *sums) {
     Cache *cache = &submatrix->matrix->cache;
-    size_t batch = cache->budget / 4 / columns_row_bytes(part->columns);
+    size_t batch = cache->budget / (submatrix->matrix->is_reused ? 4 : 2) / columns_row_bytes(part->columns);
     if (batch > TILE_ROWS_MULTIPLE)
         batch -= batch % TILE_ROWS_MULTIPLE;
     batch = larger_size(FEWEST_LINES, smaller_size(batch, MOST_LINES));

@@ -12,7 +12,7 @@ typedef struct {
 } SubmatrixPart;
 
 typedef struct Submatrix {
-    Arena arena;
+    Arena arena, packing;
     KernelMatrix *matrix;
     const Points *points;
     size_t count;
@@ -34,8 +34,9 @@ bool submatrix_of_some(Run *run, Submatrix *submatrix, const Submatrix *parent, 
 bool submatrix_of_points(Run *run, Submatrix *submatrix, KernelMatrix *matrix, Selection members);
 void submatrix_close(Submatrix *submatrix);
 
-/* Must come before submatrix_combine. */
+/* submatrix_combine needs a list's columns packed. Unpacking gives their memory back until the next packing. */
 bool submatrix_pack(Run *run, Submatrix *submatrix);
+void submatrix_unpack(Submatrix *submatrix);
 
 /* Quantised values cost less to compute again than to keep. */
 static inline bool submatrix_is_cached(const Submatrix *submatrix) {

@@ -18,8 +18,7 @@ enum { MOST_ROUND_WORK = 1 << 28 };
 static const double INNER_REDUCTION = 0.2;
 /* The unsettled variables become a level of their own once they are this part of all. That is cheaper from a gram. */
 static const double SHRINKING_SHARE = 0.4, WHOLE_SHRINKING_SHARE = 0.5;
-/* The same where the rows are computed again each time: so few features, or a kernel of over a gigabyte.
- */
+/* The same where rows are computed again each time: with few features, or a kernel of over a gigabyte. */
 static const double UNCACHED_SHRINKING_SHARE = 0.7;
 enum { MOST_CACHED_VARIABLES = 16384 };
 /* A level that takes so many rounds is likely to take many more, and then shrinks sooner. */
@@ -60,7 +59,7 @@ static void adopt_moves(Solver *solver, Level *level, const size_t *positions, c
             solver->stalled = true;
         else if (combines_from_gram(solver, level))
             gram_combine(solver->run, level->gram, changed, weights, count, level->variables.gain);
-        else
+        else if (run_ok(solver->run) && submatrix_pack(solver->run, level->submatrix))
             form_combine(solver->run, &solver->problem->form, level->submatrix, level->variable_at, changed, weights,
                          count, level->variables.gain);
     }
@@ -120,18 +119,13 @@ static size_t working_set_capacity(const Solver *solver, const Submatrix *submat
     return smaller_size(submatrix->count, submatrix->matrix->caches ? LARGE_WORKING_SET : SMALL_WORKING_SET);
 }
 
-static bool pack_if_needed(Solver *solver, const Level *level) {
-    return combines_from_gram(solver, level) || submatrix_pack(solver->run, level->submatrix);
-}
-
 /* Gives the level a gram: the one that is kept, if that serves, or else its own. */
 static bool open_gram(Solver *solver, Arena *arena, Level *level, Gram *own, Gram *kept) {
     const Submatrix *submatrix = level->submatrix;
     level->gram = kept && is_whole(level) ? kept : own;
     if (level->gram->rows)
         return true;
-    if (!pack_if_needed(solver, level) ||
-        !gram_open(solver->run, level->gram, submatrix->points, level->capacity, level->room) || !is_whole(level))
+    if (!gram_open(solver->run, level->gram, submatrix->points, level->capacity, level->room) || !is_whole(level))
         return run_ok(solver->run);
     size_t *positions = arena_buffer(arena, submatrix->count, sizeof *positions);
     for (size_t i = 0; positions && i < submatrix->count; i++)
@@ -143,8 +137,7 @@ static bool open_gram(Solver *solver, Arena *arena, Level *level, Gram *own, Gra
 static bool pick_gram(Solver *solver, Level *level, Gram *own, Gram *parent) {
     const Submatrix *submatrix = level->submatrix;
     level->gram = own;
-    return pack_if_needed(solver, level) &&
-           gram_open(solver->run, own, submatrix->points, submatrix->count, (GramRoom){0}) &&
+    return gram_open(solver->run, own, submatrix->points, submatrix->count, (GramRoom){0}) &&
            gram_pick(solver->run, own, parent, submatrix->in_parent, submatrix->count);
 }
 
@@ -205,6 +198,10 @@ static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, 
     Arena arena = {0};
     Submatrix submatrix;
     Gram gram = {0};
+    if (recomputes_rows(level)) { /* its inner level is large, and needs the memory */
+        submatrix_unpack(level->submatrix);
+        cache_empty_if_full(&level->submatrix->matrix->cache);
+    }
     Level inner = {&submatrix, arena_buffer(&arena, count, sizeof(size_t)),
                    variables_new(&arena, level->variables.simd, count)};
     bool ready = submatrix_of_some(solver->run, &submatrix, level->submatrix, positions, count) &&
