@@ -20,4 +20,7 @@ static inline void ranking_sort(Ranked *items, size_t count) {
     qsort(items, count, sizeof *items, higher_first);
 }
 
+/* Puts at `place` the item that sorting would, with the higher ones before it in any order. Takes linear time. */
+void ranking_select(Ranked *items, size_t count, size_t place);
+
 #endif

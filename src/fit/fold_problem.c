@@ -30,8 +30,8 @@ static size_t list_near_rows(Arena *arena, const Solved *solved, size_t *variabl
         nearest[n_others] = (Ranked){(i < pair->n_first ? 1 : -1) * (pair->linear_term[i] - solution->decisions[i]), i};
         n_others += !stays[i];
     }
-    ranking_sort(nearest, n_others);
     size_t further = larger_size(LEAST_FURTHER_ROWS, (size_t)(FURTHER_ROWS * (double)(pair->count - n_others)));
+    ranking_select(nearest, n_others, further);
     for (size_t place = 0; place < smaller_size(further, n_others); place++)
         stays[nearest[place].index] = true;
     for (size_t i = 0; i < pair->count; i++) {

@@ -101,7 +101,7 @@ static void choose_candidates(Screening *screening, double near) {
         if (screening->solution->beta[i] == 0 && can_move(screening, i) && screening->slacks[i] < near)
             screening->nearest[n_near++] = (Ranked){-screening->slacks[i], i};
     if (n_near > most) {
-        ranking_sort(screening->nearest, n_near);
+        ranking_select(screening->nearest, n_near, most);
         near = -screening->nearest[most].key;
     }
     list_candidates(screening, near);
