@@ -30,8 +30,7 @@ void cache_close(Cache *cache);
 size_t cache_new_key(Cache *cache);
 /* Drops these points' lines, none of which may be in use. */
 void cache_forget(Cache *cache, size_t key, const size_t *points, size_t count);
-/* For when longer lines will replace all those not in use: one by one, these would leave holes that the new don't fit.
- */
+/* Call before longer lines replace all the others, which one by one would leave holes that are too small. */
 void cache_empty_if_full(Cache *cache);
 
 /* These two give a line that stays until cache_release, or NULL if it is not there, or memory fails.

@@ -171,9 +171,10 @@ static FormPoints points_at(Arena *arena, const Level *level, const size_t *posi
 static void adopt_level(Solver *solver, Level *level, const size_t *positions, const Variables *inner) {
     Arena arena = {0};
     Variables *all = &level->variables;
-    size_t *moved = arena_buffer(&arena, all->count, sizeof *moved), *others = moved + inner->count, n_moved = 0,
-           n_others = 0;
-    double *weights = arena_array(&arena, all->count, sizeof *weights), *sums = weights + inner->count;
+    size_t *moved = arena_buffer(&arena, inner->count, sizeof *moved), n_moved = 0;
+    size_t *others = arena_buffer(&arena, all->count - inner->count, sizeof *others), n_others = 0;
+    double *weights = arena_buffer(&arena, inner->count, sizeof *weights);
+    double *sums = arena_array(&arena, all->count - inner->count, sizeof *sums);
     for (size_t i = 0, next = 0; !arena.failed && i < all->count; i++) {
         if (next == inner->count || positions[next] != i) {
             others[n_others++] = i;
@@ -220,9 +221,10 @@ static void solve_shrunk(Solver *solver, Level *level, const size_t *positions, 
     if (ready && solver->needs_precision) /* the gains will be computed afresh */
         for (size_t i = 0; i < count; i++)
             level->variables.beta[positions[i]] = inner.variables.beta[i];
+    else if (ready && recomputes_rows(level) && count > level->variables.count / 4)
+        adopt_level(solver, level, positions, &inner.variables);
     else if (ready)
-        (recomputes_rows(level) && count > level->variables.count / 4 ? adopt_level : adopt_moves)(
-            solver, level, positions, &inner.variables);
+        adopt_moves(solver, level, positions, &inner.variables);
     arena_free(&arena);
 }
 

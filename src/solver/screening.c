@@ -250,9 +250,8 @@ static void widen_sample(Screening *screening, size_t stride) {
 }
 
 /* With this part of the rows as candidates, screening costs what it saves. Quantised values take their time for every
- * row and exact ones for the candidates, so the part is smaller where products of bytes are slow. It is for a tube too:
- * one that many rows lie outside is narrow beside their doubt, and needs several exact solves. The figures were found
- * by timing. */
+ * row and exact ones for the candidates, so the part is smaller where products of bytes are slow. A tube with many rows
+ * outside is narrow beside their doubt, and needs several exact solves. The figures were found by timing. */
 static double most_candidates(const Screening *screening) {
     if (screening->exact->format.byte_routines->is_slow)
         return 0.37;
