@@ -12,7 +12,8 @@
 static const double STIFFNESS = 0.03;
 /* The passes over the active variables end at this part of the gap that all had. */
 static const double REDUCTION = 0.1;
-enum { ROWS_AHEAD = 4, MOST_PREFETCHED_BYTES = 1024, CACHE_LINE = 64 };
+/* A sparse row's start must have arrived before the row can be fetched. */
+enum { ROWS_AHEAD = 4, STARTS_AHEAD = 12, MOST_PREFETCHED_BYTES = 1024, CACHE_LINE = 64 };
 
 typedef struct {
     Primal *primal;
@@ -91,6 +92,8 @@ static double pass(Descent *descent, double reach) {
     size_t kept = 0;
     random_shuffle(&descent->random, descent->active, descent->n_active);
     for (size_t place = 0; place < descent->n_active; place++) {
+        if (primal->points->starts && place + STARTS_AHEAD < descent->n_active)
+            __builtin_prefetch(primal->points->starts + primal_point(primal, descent->active[place + STARTS_AHEAD]));
         if (place + ROWS_AHEAD < descent->n_active)
             prefetch(descent, descent->active[place + ROWS_AHEAD]);
         size_t i = descent->active[place];
