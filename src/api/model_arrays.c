@@ -34,6 +34,27 @@ static void put_vectors(Part *part, const Term *term, const char *name) {
 static void put_scaling(Part *part, const Scaling *scaling, const char *name) {
     for (size_t slot = 0; strcmp(name, "scaled_features") == 0 && slot < scaling->features.count; slot++)
         put_all(part, (double[]){scaling->features.indices[slot], scaling->centres[slot], scaling->spreads[slot]}, 3);
+    for (size_t slot = 0; scaling->ramps && strcmp(name, "ramps") == 0 && slot < scaling->features.count; slot++) {
+        const Ramps *ramps = &scaling->ramps[slot];
+        int32_t index = scaling->features.indices[slot];
+        for (size_t j = 0; j < ramps->count; j++)
+            put_all(part,
+                    (double[]){index, (double)index * MOST_RAMPS + (double)j, ramps->at[j].low, ramps->at[j].high,
+                               ramps->at[j].factor / scaling->spreads[slot]},
+                    5);
+    }
+}
+
+static void put_per_pair(Part *part, const Model *model, const char *name) {
+    const double *numbers = strcmp(name, "rho") == 0         ? model->rho
+                            : strcmp(name, "sigmoid_a") == 0 ? model->sigmoid_a
+                            : strcmp(name, "sigmoid_b") == 0 ? model->sigmoid_b
+                                                             : NULL;
+    for (size_t a = 0; numbers && a < model->n_classes; a++)
+        for (size_t b = a + 1; b < model->n_classes; b++)
+            put(part, !model->has_class_functions   ? numbers[pair_index(model->n_classes, a, b)]
+                      : numbers == model->sigmoid_a ? *numbers
+                                                    : pair_of_outputs(numbers, a, b));
 }
 
 static void put_layout(Part *part, const Schema *schema, const char *name) {
@@ -68,16 +89,16 @@ size_t accgen_model_term_part(const accgen_model *model, size_t index, const cha
         const double *numbers;
         size_t count;
     } ARRAYS[] = {
-        {"rho", model->rho, pairs},
-        {"sigmoid_a", model->sigmoid_a, pairs},
-        {"sigmoid_b", model->sigmoid_b, pairs},
+        {"class_functions", (double[]){model->has_class_functions}, 1},
+        {"is_scaled", (double[]){term->is_scaled}, 1},
         {"coefficients", term->coefficients, term->count * (model->n_classes - 1)},
         {"kernel", (double[]){term->kernel.kind, term->kernel.degree, term->kernel.gamma, term->kernel.coef0}, 4},
-        {"cost", &model->provenance.cost, model->provenance.method != NULL},
+        {"cost", &model->provenance.cost, model->provenance.method && !isnan(model->provenance.cost)},
         {"holds_weights", (double[]){term->holds_weights}, 1},
         {"scaling", (double[]){term->scaling.kind}, 1},
         {"nu", &model->provenance.nu, model->provenance.nu > 0},
-        {"epsilon", &model->provenance.tube, model->type == SVM_EPSILON_SVR && model->provenance.method},
+        {"epsilon", &model->provenance.tube,
+         model->type == SVM_EPSILON_SVR && model->provenance.method && !isnan(model->provenance.cost)},
         {"noise", model->noise, 1},
         {"density_marks", model->density_marks, N_DENSITY_MARKS},
         {"terms", (double[]){(double)model->n_terms}, 1}};
@@ -91,6 +112,7 @@ size_t accgen_model_term_part(const accgen_model *model, size_t index, const cha
     if (model->schema)
         put_layout(&part, model->schema, name);
     put_scaling(&part, &term->scaling, name);
+    put_per_pair(&part, model, name);
     for (size_t c = 0; strcmp(name, "class_sizes") == 0 && c < model->n_classes; c++)
         put(&part, (double)(term->starts[c + 1] - term->starts[c]));
     for (size_t pair = 0; strcmp(name, "iterations") == 0 && pair < pairs; pair++)

@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-const char *const SCALING_NAMES[] = {"none", "range", "standard", "log", "unit", "log_probability", "logit", NULL};
+const char *const SCALING_NAMES[] = {"none",  "range", "standard", "log", "unit", "log_probability",
+                                     "logit", "ramps", NULL};
 
 /* Centring may fill in this many zeros, or 20 for each stored value if that is more. */
 enum { MAX_FILLED_IN = 1 << 27 };
@@ -18,7 +19,7 @@ double signed_log(double value) {
 }
 
 double scaling_transform(ScalingKind kind, double value) {
-    if (kind < SCALING_LOG_PROBABILITY)
+    if (kind != SCALING_LOG_PROBABILITY && kind != SCALING_LOGIT)
         return kind == SCALING_LOG ? signed_log(value) : value;
     double logarithm = log(fmax(value, LEAST_SCORE));
     return kind == SCALING_LOGIT ? logarithm - log(fmax(1 - value, LEAST_SCORE)) : logarithm;
@@ -102,7 +103,7 @@ bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Schema *schema,
 }
 
 bool scaling_drop_scores(Run *run, Arena *arena, const Schema *schema, Scaling *scaling) {
-    if (!schema_has_scores(schema))
+    if (!schema_has_scores(schema) || scaling->ramps) /* no ramp is ever given to a score */
         return true;
     if (scaling->kind == SCALING_UNIT)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
@@ -132,15 +133,25 @@ bool scaling_copy(Arena *arena, const Scaling *scaling, Scaling *copy) {
     *copy = (Scaling){.kind = scaling->kind};
     copy->centres = arena_copy(arena, scaling->centres, count, sizeof(double));
     copy->spreads = arena_copy(arena, scaling->spreads, count, sizeof(double));
+    copy->ramps = scaling->ramps ? arena_copy(arena, scaling->ramps, count, sizeof(Ramps)) : NULL;
+    for (size_t slot = 0; copy->ramps && slot < count; slot++)
+        copy->ramps[slot].at = arena_copy(arena, copy->ramps[slot].at, copy->ramps[slot].count, sizeof(Ramp));
     int32_t *indices = arena_copy(arena, scaling->features.indices, count, sizeof *indices);
     return !arena->failed && features_of_indices(&copy->features, arena, indices, count);
+}
+
+static bool ramps_equal(const Ramps *a, const Ramps *b) {
+    bool equal = a->count == b->count;
+    for (size_t j = 0; equal && j < a->count; j++)
+        equal = a->at[j].low == b->at[j].low && a->at[j].high == b->at[j].high && a->at[j].factor == b->at[j].factor;
+    return equal;
 }
 
 bool scaling_equal(const Scaling *a, const Scaling *b) {
     bool equal = a->kind == b->kind && a->features.count == b->features.count;
     for (size_t slot = 0; equal && slot < a->features.count; slot++)
         equal = a->features.indices[slot] == b->features.indices[slot] && a->centres[slot] == b->centres[slot] &&
-                a->spreads[slot] == b->spreads[slot];
+                a->spreads[slot] == b->spreads[slot] && (!a->ramps || ramps_equal(&a->ramps[slot], &b->ramps[slot]));
     return equal;
 }
 
@@ -163,7 +174,7 @@ static void put_scaled(RowWriter *writer, const Scaling *scaling, size_t slot, d
 }
 
 static void put_scaled_row(RowWriter *writer, const Scaling *scaling, const Row *row, bool centred) {
-    bool keeps_zeros = !centred && scaling->kind < SCALING_LOG_PROBABILITY;
+    bool keeps_zeros = !centred && !scaling_is_of_scores(scaling);
     size_t next = 0;
     for (size_t entry = 0; entry < row->count; entry++) {
         double value = row_value(row, entry);
@@ -179,10 +190,49 @@ static void put_scaled_row(RowWriter *writer, const Scaling *scaling, const Row 
         put_scaled(writer, scaling, next, 0, true);
 }
 
+static void put_ramps_row(RowWriter *writer, const Scaling *scaling, const Row *row) {
+    RowWriter out = *writer;
+    for (size_t entry = 0; entry < row->count; entry++) {
+        double value = row_value(row, entry);
+        int32_t index = row_index(row, entry), slot = value == 0 ? -1 : features_slot(&scaling->features, index);
+        if (slot < 0)
+            continue;
+        const Ramps *ramps = &scaling->ramps[slot];
+        double unit = 1 / scaling->spreads[slot];
+        for (size_t j = 0; j < ramps->count; j++) { /* a zero is written over, as no branch on it could be predicted */
+            const Ramp *ramp = &ramps->at[j];
+            double coded = (ramp_clip(ramp, value) - ramp_clip(ramp, 0)) * unit * ramp->factor;
+            out.indices[out.count] = index * MOST_RAMPS + (int32_t)j;
+            out.values[out.count] = coded;
+            out.count += coded != 0;
+        }
+    }
+    *writer = out;
+}
+
+static const Row *apply_ramps(Run *run, Arena *arena, const Scaling *scaling, const Row *rows, size_t count) {
+    size_t most = 0, all = 0;
+    for (size_t slot = 0; slot < scaling->features.count; slot++) {
+        most = larger_size(most, scaling->ramps[slot].count);
+        all += scaling->ramps[slot].count;
+    }
+    Row *scaled = arena_buffer(arena, count, sizeof *scaled);
+    RowWriter writer = row_writer(arena, smaller_size(most * rows_entries(rows, count), all * count));
+    if (!run_granted(run, arena))
+        return NULL;
+    for (size_t r = 0; r < count; r++) {
+        put_ramps_row(&writer, scaling, &rows[r]);
+        scaled[r] = row_finish(&writer);
+    }
+    return scaled;
+}
+
 const Row *scaling_apply(Run *run, Arena *arena, const Scaling *scaling, bool distances_only, const Row *rows,
                          size_t count) {
     if (scaling->kind == SCALING_NONE)
         return rows;
+    if (scaling->kind == SCALING_RAMPS)
+        return apply_ramps(run, arena, scaling, rows, count);
     bool centred = is_per_feature(scaling->kind) && !distances_only;
     size_t stored = rows_entries(rows, count), entries = centred ? count * scaling->features.count : stored;
     if (entries > larger_size(MAX_FILLED_IN, 20 * stored)) {

@@ -78,7 +78,20 @@ bool translate_scaling(Arena *arena, const Translation *translation, Scaling *sc
         return false;
     scaling->centres = arena_pick(arena, scaling->centres, old_slots, scaling->features.count, sizeof(double));
     scaling->spreads = arena_pick(arena, scaling->spreads, old_slots, scaling->features.count, sizeof(double));
+    scaling->ramps = arena_pick(arena, scaling->ramps, old_slots, scaling->features.count, sizeof(Ramps));
     return !arena->failed;
+}
+
+Row *translate_ramp_weights(Arena *arena, const Translation *translation, const Row *rows, size_t count) {
+    Translation of_ramps = {translation->n_from * MOST_RAMPS + MOST_RAMPS - 1,
+                            translation->n_to * MOST_RAMPS + MOST_RAMPS - 1};
+    of_ramps.origins = arena_array(arena, of_ramps.n_to, sizeof *of_ramps.origins);
+    of_ramps.fills = arena_array(arena, of_ramps.n_to, sizeof *of_ramps.fills);
+    for (size_t index = MOST_RAMPS; !arena->failed && index <= of_ramps.n_to; index++) {
+        int32_t origin = translation->origins[index / MOST_RAMPS - 1];
+        of_ramps.origins[index - 1] = origin ? origin * MOST_RAMPS + (int32_t)(index % MOST_RAMPS) : 0;
+    }
+    return arena->failed ? NULL : translate_rows(arena, &of_ramps, rows, count);
 }
 
 bool translate_profile(Arena *arena, const Translation *translation, Profile *profile) {

@@ -20,6 +20,9 @@ bool translation_find(Arena *arena, const Schema *from, const Schema *to, Transl
 /* NULL if memory fails. */
 Row *translate_rows(Arena *arena, const Translation *translation, const Row *rows, size_t count);
 
+/* The same for weights on the features that ramps give. */
+Row *translate_ramp_weights(Arena *arena, const Translation *translation, const Row *rows, size_t count);
+
 /* These drop the features that have no old one. */
 bool translate_scaling(Arena *arena, const Translation *translation, Scaling *scaling);
 bool translate_profile(Arena *arena, const Translation *translation, Profile *profile);

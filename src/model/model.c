@@ -42,6 +42,13 @@ bool term_make_room(Arena *arena, Term *term, size_t n_classes, size_t most) {
     return !arena->failed;
 }
 
+bool terms_share_vectors(const Term *a, const Term *b) {
+    bool share = a->count == b->count;
+    for (size_t v = 0; share && v < a->count; v++)
+        share = row_squared_distance(&a->vectors[v], &b->vectors[v]) == 0;
+    return share;
+}
+
 void term_mark_weights(Term *term) {
     term->holds_weights = term->count > 0;
     for (size_t v = 0; v < term->count; v++)
@@ -89,6 +96,66 @@ Model *model_view(Arena *arena, const Model *model) {
     return view;
 }
 
+/* The block of class a has all the vectors, for its pairs with the later classes. */
+static void spread_over_pairs(Arena *arena, size_t n_classes, Term *term) {
+    const Term old = *term;
+    size_t width = row_width(n_classes);
+    if (!term_make_room(arena, term, n_classes, old.count * width))
+        return;
+    for (size_t a = 0; a < width; a++) {
+        for (size_t v = 0; v < old.count; v++) {
+            for (size_t b = a + 1; b < n_classes; b++)
+                term->coefficients[coefficient_index(n_classes, term->count, a, b)] =
+                    pair_of_outputs(old.coefficients + v * width, a, b);
+            term->vectors[term->count++] = old.vectors[v];
+        }
+        term->starts[a + 1] = term->starts[n_classes] = term->count;
+    }
+}
+
+static double *pairs_of_outputs(Arena *arena, size_t n_classes, const double *outputs) {
+    double *pairs = outputs ? arena_buffer(arena, pair_count(n_classes), sizeof *pairs) : NULL, *next = pairs;
+    for (size_t a = 0; pairs && a < n_classes; a++)
+        for (size_t b = a + 1; b < n_classes; b++)
+            *next++ = pair_of_outputs(outputs, a, b);
+    return pairs;
+}
+
+Model *model_in_pairs(Arena *arena, const Model *model) {
+    Model *view = model_view(arena, model);
+    size_t n_classes = model->n_classes;
+    if (!view || !model->has_class_functions)
+        return view;
+    view->has_class_functions = false;
+    view->rho = pairs_of_outputs(arena, n_classes, model->rho);
+    view->sigmoid_b = pairs_of_outputs(arena, n_classes, model->sigmoid_b);
+    view->sigmoid_a = model->sigmoid_a ? arena_buffer(arena, pair_count(n_classes), sizeof(double)) : NULL;
+    for (size_t pair = 0; view->sigmoid_a && pair < pair_count(n_classes); pair++)
+        view->sigmoid_a[pair] = *model->sigmoid_a;
+    for (Term *term = view->terms; term < view->terms + view->n_terms; term++) {
+        term->variance = 0;
+        if (n_classes > 2)
+            spread_over_pairs(arena, n_classes, term);
+    }
+    return arena->failed ? NULL : view;
+}
+
+bool model_take_copies(Run *run, Model *model) {
+    Arena *arena = &model->arena;
+    model->rho = arena_copy(arena, model->rho, model_outputs(model), sizeof(double));
+    model->terms = arena_copy(arena, model->terms, model->n_terms, sizeof(Term));
+    for (size_t t = 0; !arena->failed && t < model->n_terms; t++) {
+        Term *term = &model->terms[t], old = *term;
+        term->starts = arena_copy(arena, old.starts, model->n_classes + 1, sizeof(size_t));
+        term->coefficients =
+            arena_copy(arena, old.coefficients, old.count, row_width(model->n_classes) * sizeof(double));
+        term->vectors = arena_copy(arena, old.vectors, old.count, sizeof(Row));
+        if (scaling_copy(arena, &old.scaling, &term->scaling))
+            rows_take_copies(arena, term->vectors, term->count);
+    }
+    return run_granted(run, arena);
+}
+
 bool model_translate(Arena *arena, const Schema *schema, Model *model) {
     Translation translation;
     if (!translation_find(arena, model->schema, schema, &translation))
@@ -100,7 +167,9 @@ bool model_translate(Arena *arena, const Schema *schema, Model *model) {
     of_weights.fills = arena_array(arena, translation.n_to, sizeof(double));
     for (Term *term = model->terms; !arena->failed && term < model->terms + model->n_terms; term++) {
         term->vectors =
-            translate_rows(arena, term_has_points(term) ? &translation : &of_weights, term->vectors, term->count);
+            term->is_scaled && term->scaling.ramps
+                ? translate_ramp_weights(arena, &translation, term->vectors, term->count)
+                : translate_rows(arena, term_has_points(term) ? &translation : &of_weights, term->vectors, term->count);
         translate_scaling(arena, &translation, &term->scaling);
     }
     model->provenance.features = translation.n_to;
@@ -211,15 +280,8 @@ bool model_counts_from_zero(const Model *model) {
     bool found = model->lists_index_zero;
     for (const Term *term = model->terms; !found && term < model->terms + model->n_terms; term++) {
         found = term->scaling.features.count > 0 && term->scaling.features.indices[0] == 0;
-        for (size_t v = 0; !found && v < term->count; v++)
+        for (size_t v = 0; !found && !term->scaling.ramps && v < term->count; v++)
             found = term->vectors[v].count > 0 && row_index(&term->vectors[v], 0) == 0;
     }
     return found;
-}
-
-void term_scale_pair(const Term *term, size_t n_classes, size_t a, size_t b, double factor) {
-    for (size_t v = term->starts[a]; v < term->starts[a + 1]; v++)
-        term->coefficients[coefficient_index(n_classes, v, a, b)] *= factor;
-    for (size_t v = term->starts[b]; v < term->starts[b + 1]; v++)
-        term->coefficients[coefficient_index(n_classes, v, b, a)] *= factor;
 }

@@ -1,8 +1,10 @@
-/* A model is a flat list of terms, and an offset per pair of classes:
+/* A model is a flat list of terms, and an offset per output:
  *
- *     f(x) = sum over terms and their vectors v of coefficient(v, pair) K(scaling(v), scaling(x)) - rho(pair).
+ *     f(x) = sum over terms and their vectors v of coefficient(v, output) K(scaling(v), scaling(x)) - rho(output).
  *
- * A regression or a one-class model has one function. It is laid out as the pair of the classes 1 and -1, of which the
+ * An SVM has an output for each pair of classes. A model with a function for each class has only the pairs of the first
+ * class with each other one: every vector has a coefficient in each, and the other pairs are their differences.
+ * A regression or a one-class model has one output. It is laid out as the pair of the classes 1 and -1, of which the
  * first has all the vectors. */
 #ifndef ACCGEN_MODEL_MODEL_H
 #define ACCGEN_MODEL_MODEL_H
@@ -20,10 +22,12 @@ typedef struct {
     size_t count;
     size_t *starts;       /* class c has vectors starts[c] to starts[c + 1] - 1 */
     Row *vectors;         /* in the data's own units */
-    double *coefficients; /* per vector, one against each other class */
+    double *coefficients; /* per vector: one against each other class, or one for each output */
     size_t *origins;      /* per vector, its row in the training data or SIZE_MAX; NULL if that is not known */
     bool holds_weights;   /* some vectors are a linear function's weights, and not rows */
     bool is_grid;         /* its vectors are knots: cells of one or two columns, which cannot stand in for rows */
+    bool is_scaled;       /* its vectors are weights on the scaled features, and the scaling has no centres */
+    double variance;      /* above 0 for a part of auto's basis: that of its prior */
 } Term;
 
 /* What became of a source. Files hold the names, so those never change. */
@@ -81,7 +85,7 @@ typedef struct {
 /* How a model was made. A LIBSVM model has no method. */
 typedef struct {
     const char *method;
-    double cost;
+    double cost;     /* NaN for a model that is no SVM */
     double nu, tube; /* 0 where the type has none */
     size_t features; /* the data's largest index */
     size_t n_sources;
@@ -107,13 +111,14 @@ struct accgen_model {
     Arena arena;
     SvmType type;
     size_t n_classes;
+    bool has_class_functions;
     int32_t *labels;
     Names names;
     const Schema *schema;  /* or NULL */
     bool lists_index_zero; /* in its file, if only with the value 0 */
     size_t n_terms;
     Term *terms;
-    double *rho, *sigmoid_a, *sigmoid_b; /* per pair; the last two are NULL without probabilities */
+    double *rho, *sigmoid_a, *sigmoid_b; /* per output; the last two are NULL without probabilities */
     double *class_factors; /* or NULL for votes: the label is the class whose probability times this is greatest */
     double *noise;         /* of a regression, or NULL: the scale of its errors' Laplace distribution */
     double *density_marks; /* of a one-class model, or NULL; rising */
@@ -125,11 +130,25 @@ struct accgen_model {
 };
 typedef accgen_model Model;
 
+static inline size_t model_outputs(const Model *model) {
+    return model->has_class_functions ? row_width(model->n_classes) : pair_count(model->n_classes);
+}
+
+/* From numbers for the outputs of a model with class functions, that of a pair. */
+static inline double pair_of_outputs(const double *outputs, size_t a, size_t b) {
+    return (b ? outputs[b - 1] : 0) - (a ? outputs[a - 1] : 0);
+}
+
+/* The term's vectors as its kernel sees them. NULL on failure. */
+static inline const Row *term_scaled_vectors(Run *run, Arena *arena, const Term *term, bool distances_only) {
+    return term->is_scaled ? term->vectors
+                           : scaling_apply(run, arena, &term->scaling, distances_only, term->vectors, term->count);
+}
+
+bool terms_share_vectors(const Term *a, const Term *b);
+
 /* Empties the term, and gives it new arrays for `most` vectors, with coefficients of 0. */
 bool term_make_room(Arena *arena, Term *term, size_t n_classes, size_t most);
-
-/* Multiplies its coefficients in the pair of these classes. */
-void term_scale_pair(const Term *term, size_t n_classes, size_t a, size_t b, double factor);
 
 /* Whether its vectors are rows or means of rows. */
 static inline bool term_has_points(const Term *term) {
@@ -149,6 +168,10 @@ Model *model_unless_failed(Run *run, Model *model);
 
 /* A copy that borrows the model's arrays, and whose terms may be changed. NULL if memory fails. */
 Model *model_view(Arena *arena, const Model *model);
+/* The same with an output for every pair. With class functions, that takes each vector once for each class. */
+Model *model_in_pairs(Arena *arena, const Model *model);
+/* Makes the model the owner of its terms and offsets. */
+bool model_take_copies(Run *run, Model *model);
 /* Carries the model to the features of another table. */
 bool model_translate(Arena *arena, const Schema *schema, Model *model);
 
@@ -186,11 +209,6 @@ bool model_counts_from_zero(const Model *model);
 
 static inline double term_coefficient(const Term *term, size_t n_classes, size_t vector, size_t own, size_t other) {
     return term->coefficients[coefficient_index(n_classes, vector, own, other)];
-}
-
-/* Whether auto has mixed an SVM with an update, and given it at least half the say. */
-static inline bool svm_is_main_part(const Model *model) {
-    return model->provenance.changes && model->provenance.changes->svm_share >= 0.5;
 }
 
 #endif

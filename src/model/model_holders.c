@@ -5,17 +5,22 @@
 
 #include <math.h>
 
+static const double ONE = 1;
+
+static Row row_of_features(const Features *features) {
+    return (Row){&ONE, features->indices, 0, (uint32_t)features->count};
+}
+
 bool model_list_features(Arena *arena, const Model *model, const Row *rows, size_t count, Features *features) {
-    static const double ONE = 1;
     Row *all = arena_buffer(arena, count + model_vectors(model) + model->n_terms + 1, sizeof *all);
     if (!all)
         return false;
     for (size_t row = 0; row < count; row++)
         all[row] = rows[row];
     for (const Term *term = model->terms; term < model->terms + model->n_terms; term++) {
-        for (size_t v = 0; v < term->count; v++)
+        for (size_t v = 0; !term->is_scaled && v < term->count; v++)
             all[count++] = term->vectors[v];
-        all[count++] = (Row){&ONE, term->scaling.features.indices, 0, (uint32_t)term->scaling.features.count};
+        all[count++] = row_of_features(&term->scaling.features);
     }
     all[count++] = (Row){&ONE, NULL, 0, model->schema ? (uint32_t)model->schema->n_features : 0, .base = 1};
     return features_of_rows(features, arena, all, count);
@@ -50,10 +55,14 @@ static bool count_holders(Arena *arena, const Model *model, double n_rows, Holde
         !holders_count(arena, model->schema, points, count, holders))
         return false;
     const double *by_vectors = arena_copy(arena, holders->counts, holders->features.count, sizeof(double));
-    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++)
-        for (size_t v = 0; v < term->count; v++)
+    for (const Term *term = model->terms; term < model->terms + model->n_terms; term++) {
+        Row seen_by_scaling = row_of_features(&term->scaling.features);
+        if (term->is_scaled)
+            count_weights(&seen_by_scaling, holders);
+        for (size_t v = 0; !term->is_scaled && v < term->count; v++)
             if (term->vectors[v].nature.is_weights)
                 count_weights(&term->vectors[v], holders);
+    }
     for (size_t c = 0; by_vectors && model->schema && c < model->schema->count; c++)
         if (model->schema->fields[c].role == ROLE_CATEGORY)
             count_categories(model, &model->schema->fields[c], n_rows, by_vectors, holders);

@@ -43,9 +43,9 @@ static Nearest *measure_nearest(Run *run, Arena *arena, const Term *term, const 
     Nearest *nearest = arena_buffer(arena, count, sizeof *nearest);
     for (size_t a = 0; chosen && a < n_anchors; a++)
         chosen[a] = *anchor_at(term, a);
-    const Row *anchors =
-        run_granted(run, arena) ? scaling_apply(run, arena, &term->scaling, true, chosen, n_anchors) : NULL;
-    const Row *scaled = anchors ? scaling_apply(run, arena, &term->scaling, true, rows, count) : NULL;
+    Scaling scaling = scaling_without_ramps(&term->scaling);
+    const Row *anchors = run_granted(run, arena) ? scaling_apply(run, arena, &scaling, true, chosen, n_anchors) : NULL;
+    const Row *scaled = anchors ? scaling_apply(run, arena, &scaling, true, rows, count) : NULL;
     if (!scaled || !squared_distances(run, scaled, count, anchors, n_anchors, squares))
         return NULL;
     for (size_t r = 0; r < count; r++)

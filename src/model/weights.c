@@ -49,7 +49,7 @@ static double unscale(const Scaling *scaling, const Features *features, double *
 bool terms_have_weights(const Term *terms, size_t count) {
     bool have = true;
     for (const Term *term = terms; term < terms + count; term++)
-        have &= term->kernel.kind == KERNEL_LINEAR && term->scaling.kind <= SCALING_UNIT &&
+        have &= term->kernel.kind == KERNEL_LINEAR && term->scaling.kind <= SCALING_UNIT && !term->is_scaled &&
                 (count == 1 || scaling_is_affine(&term->scaling));
     return have;
 }
@@ -73,7 +73,7 @@ static bool term_as_weights(Run *run, Arena *arena, size_t n_classes, Term *term
 
 bool term_shorten_linear(Run *run, Arena *arena, size_t n_classes, Term *term, double *rho) {
     Features features;
-    if (!scaling_is_affine(&term->scaling))
+    if (!scaling_is_affine(&term->scaling) || term->is_scaled)
         return true;
     if (!features_of_rows(&features, arena, term->vectors, term->count))
         return run_out_of_memory(run);
@@ -101,8 +101,10 @@ Model *model_as_weights(Run *run, Arena *arena, const Model *model) {
         run_record(run, ACCGEN_ERR_ARGUMENT, "only a model with the linear kernel (-t 0) in all its terms has weights");
         return NULL;
     }
-    Model *view = model_view(arena, model);
-    double *rho = arena_copy(arena, model->rho, pair_count(model->n_classes), sizeof *rho);
+    Model *view = model_in_pairs(arena, model);
+    if (!run_granted(run, arena))
+        return NULL;
+    double *rho = arena_copy(arena, view->rho, pair_count(model->n_classes), sizeof *rho);
     SourceRecord *records = arena_copy(arena, model->provenance.sources, model->provenance.n_sources, sizeof *records);
     for (size_t t = 0; run_granted(run, arena) && t < model->n_terms; t++)
         if (!term_as_weights(run, arena, model->n_classes, &view->terms[t], rho) ||

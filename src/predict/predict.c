@@ -1,5 +1,6 @@
 #include "predict/predict.h"
 
+#include "base/dense.h"
 #include "data/translation.h"
 #include "model/precomputed.h"
 
@@ -113,6 +114,39 @@ static void predict_row(void *context, const RowDecisions *row) {
         work->out.labels[number] = work->model->labels[first_greatest(scores, n_classes)];
 }
 
+/* The class with the greatest function. Where rounding leaves that in doubt, the rivals are compared in double. */
+static size_t greatest_function(const RowDecisions *row, size_t n_classes) {
+    size_t best = 0;
+    for (size_t c = 1; c < n_classes; c++) {
+        double lead = pair_of_outputs(row->values, best, c);
+        double doubt = row->error_bounds[c - 1] + (best ? row->error_bounds[best - 1] : 0);
+        if (row->batch && fabs(lead) <= doubt)
+            lead = decision_exact(row, best, c);
+        best = lead < 0 ? c : best;
+    }
+    return best;
+}
+
+static void predict_by_functions(void *context, const RowDecisions *row) {
+    const Work *work = context;
+    const Model *model = work->model;
+    size_t n_classes = model->n_classes;
+    for (size_t c = 1; c < n_classes; c++)
+        if (!isfinite(row->values[c - 1]) && !isfinite(row->values[c - 1] = decision_exact(row, 0, c)))
+            dataset_reject(work->run, work->data, row->number, "the decision value overflows");
+    if (work->out.decisions)
+        memcpy(work->out.decisions + row->number * pair_count(n_classes), row->values,
+               pair_count(n_classes) * sizeof(double));
+    if (work->out.probabilities) {
+        double *probabilities = work->out.probabilities + row->number * n_classes;
+        for (size_t c = 0; c < n_classes; c++)
+            probabilities[c] = c ? *model->sigmoid_a * row->values[c - 1] + model->sigmoid_b[c - 1] : 0;
+        dense_softmax(probabilities, n_classes, 1);
+    }
+    if (work->out.labels)
+        work->out.labels[row->number] = model->labels[greatest_function(row, n_classes)];
+}
+
 static void label_if_sure(void *context, const RowDecisions *row) {
     const Work *work = context;
     size_t n_classes = work->model->n_classes;
@@ -192,11 +226,15 @@ bool warn_if_far(Run *run, const Model *model, const Dataset *data) {
 }
 
 static size_t room_for(const Model *model, Predictions out) {
+    if (model->has_class_functions)
+        return 0;
     return model->n_classes +
            (out.probabilities || model->class_factors ? coupling_room(model->n_classes) : model->n_classes);
 }
 
 static RowVisitor visitor_for(const Model *model) {
+    if (model->has_class_functions)
+        return predict_by_functions;
     return type_is_classifier((int)model->type) ? predict_row : predict_without_classes;
 }
 
@@ -231,7 +269,13 @@ static bool predict_with(Run *run, const Predictor *predictor, const Dataset *da
     Dataset arranged = *data;
     Work work = {run, model, &arranged, out};
     bool ok = arrange_columns(run, &arena, model->schema, &arranged);
-    Visit visit = {arranged.rows, data->count, visitor_for(model), &work, room_for(model, out), progress};
+    Visit visit = {arranged.rows,
+                   data->count,
+                   visitor_for(model),
+                   &work,
+                   room_for(model, out),
+                   progress,
+                   .takes_outputs = !out.decisions};
     ok = ok && (!predictor_screens(predictor) || screen_rows(&work, &arena, predictor, &visit)) &&
          predictor_visit(run, predictor, visit);
     if (atomic_load(&work.uncoupled) > 0)
@@ -244,7 +288,8 @@ static bool predict_with(Run *run, const Predictor *predictor, const Dataset *da
 static Precision precision_for(const Model *model, Predictions out) {
     if (out.decisions || type_is_regression((int)model->type))
         return PRECISION_FULL;
-    return out.labels && !out.probabilities && !model->class_factors && type_is_classifier((int)model->type)
+    return out.labels && !out.probabilities && !model->class_factors && !model->has_class_functions &&
+                   type_is_classifier((int)model->type)
                ? PRECISION_VOTES
                : PRECISION_SIGN;
 }

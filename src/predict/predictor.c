@@ -25,11 +25,25 @@ struct Decisions {
     bool is_quantised;
     const Row **scaled; /* per term */
     double *rounding;   /* per term, then row: of one kernel value, or a quantised point's spread */
-    double *values;     /* per pair, then row */
+    double *values;     /* per output, then row */
 };
 
 /* Returns the greatest gain. */
-static double measure_error_gains(const Term *term, size_t n_classes, double *gains) {
+static double measure_output_gains(const Term *term, size_t outputs, double *gains) {
+    double greatest = 0;
+    for (size_t output = 0; output < outputs; output++) {
+        double squares = 0, sizes = 0;
+        for (size_t v = 0; v < term->count; v++) {
+            double size = fabs(term->coefficients[v * outputs + output]);
+            squares += size * size;
+            sizes += size;
+        }
+        greatest = fmax(greatest, gains[output] = summed_rounding(squares, sizes));
+    }
+    return greatest;
+}
+
+static double measure_pair_gains(const Term *term, size_t n_classes, double *gains) {
     double greatest = 0;
     for (size_t a = 0; a < n_classes; a++) {
         for (size_t b = a + 1; b < n_classes; b++) {
@@ -84,28 +98,31 @@ static bool pack_quantised(Run *run, Arena *arena, size_t n_classes, PackedTerm 
     return true;
 }
 
-static bool pack_term(Run *run, Arena *arena, const Term *stored, size_t n_classes, Precision precision,
+static bool pack_term(Run *run, Arena *arena, const Term *stored, const Model *model, Precision precision,
                       PackedTerm *packed) {
+    size_t n_classes = model->n_classes;
     PointFormat format;
     Points *points = &packed->points;
     Term *term = &packed->term;
     *term = *stored;
     bool is_dense = 2 * rows_entries(term->vectors, term->count) >= term->count * term->scaling.features.count;
-    packed->is_centred = !kernel_is_radial(term->kernel.kind) || (precision == PRECISION_FULL && is_dense);
-    term->vectors = (Row *)scaled_for(run, arena, packed, term->vectors, term->count);
-    packed->error_gain = arena_buffer(arena, pair_count(n_classes), sizeof(double));
-    if (term->vectors && term->kernel.kind == KERNEL_LINEAR)
+    packed->is_centred =
+        kernel_is_radial(term->kernel.kind) ? precision == PRECISION_FULL && is_dense : !term->is_scaled;
+    term->vectors = (Row *)term_scaled_vectors(run, arena, term, !packed->is_centred);
+    packed->error_gain = arena_buffer(arena, model_outputs(model), sizeof(double));
+    if (term->vectors && term->kernel.kind == KERNEL_LINEAR && !model->has_class_functions)
         sum_vectors(arena, n_classes, term);
     if (!run_granted(run, arena) || !term->vectors ||
         !point_format_fit(run, arena, &term->kernel, term->vectors, term->count, &format))
         return false;
     /* Long weights are dense, though the rows that they meet may be sparse, and must stay so. */
     if (term->kernel.kind == KERNEL_LINEAR && format.features.count > LONG_WEIGHTS &&
-        term->count <= pair_count(n_classes))
+        term->count <= pair_count(n_classes) + model->has_class_functions)
         format = point_format_scattered(&format);
     if (!points_pack_safely(run, arena, &format, term->vectors, term->count, points))
         return false;
-    double gain = measure_error_gains(term, n_classes, packed->error_gain);
+    double gain = model->has_class_functions ? measure_output_gains(term, model_outputs(model), packed->error_gain)
+                                             : measure_pair_gains(term, n_classes, packed->error_gain);
     double rounding = gain * point_format_rounding(&format, points->longest, points->longest);
     if (points->format.is_double || (precision != PRECISION_FULL && rounding <= MOST_ROUNDING))
         return true;
@@ -121,8 +138,9 @@ Predictor *predictor_new(Run *run, const Model *model, Precision precision) {
     predictor->terms = arena_array(&predictor->arena, model->n_terms, sizeof(PackedTerm));
     bool ok = run_granted(run, &predictor->arena);
     for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
-        ok = pack_term(run, &predictor->arena, &model->terms[t], model->n_classes, precision, &predictor->terms[t]);
-    if (ok && precision == PRECISION_VOTES && model->n_classes > 1 && model->n_terms == 1)
+        ok = pack_term(run, &predictor->arena, &model->terms[t], model, precision, &predictor->terms[t]);
+    if (ok && precision == PRECISION_VOTES && model->n_classes > 1 && model->n_terms == 1 &&
+        !model->has_class_functions)
         ok = pack_quantised(run, &predictor->arena, model->n_classes, predictor->terms);
     if (!ok)
         predictor_free(predictor);
@@ -134,21 +152,22 @@ void predictor_free(Predictor *predictor) {
         arena_free(&predictor->arena);
 }
 
-/* Adds what some vectors of class `own`, whose kernel values are `lines`, give to each of its pairs. */
+/* Adds what some vectors of class `own`, whose kernel values are `lines`, give to each of their outputs. */
 static void add_vectors(const Term *term, size_t own, Selection vectors, void *const *lines, Decisions *decisions) {
-    size_t n_classes = decisions->predictor->model->n_classes;
-    for (size_t other = 0; other < n_classes; other++) {
-        if (other == own)
-            continue;
+    const Model *model = decisions->predictor->model;
+    size_t width = row_width(model->n_classes);
+    for (size_t column = 0; column < width; column++) {
         const void *used[VECTORS_AT_ONCE];
         double weights[VECTORS_AT_ONCE];
         size_t count = 0;
         for (size_t v = 0; v < vectors.count; v++) {
             used[count] = lines[v];
-            weights[count] = term_coefficient(term, n_classes, vectors.first + v, own, other);
+            weights[count] = term->coefficients[(vectors.first + v) * width + column];
             count += weights[count] != 0;
         }
-        double *sums = decisions->values + pair_index(n_classes, own, other) * decisions->count;
+        size_t output =
+            model->has_class_functions ? column : pair_index(model->n_classes, own, column + (column >= own));
+        double *sums = decisions->values + output * decisions->count;
         vectors.points->format.routines->accumulate(used, weights, count, 0, decisions->count, sums);
     }
 }
@@ -174,9 +193,10 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
     void *lines[VECTORS_AT_ONCE];
     if (!columns_lines(arena, &columns, smaller_size(VECTORS_AT_ONCE, term->count), lines))
         return run_out_of_memory(run);
-    for (size_t own = 0; own < model->n_classes; own++) {
-        for (size_t first = term->starts[own]; first < term->starts[own + 1]; first += VECTORS_AT_ONCE) {
-            Selection some = {vectors, NULL, first, smaller_size(VECTORS_AT_ONCE, term->starts[own + 1] - first)};
+    for (size_t own = 0, first = 0; first < term->count; own++) {
+        size_t end = model->has_class_functions ? term->count : term->starts[own + 1]; /* of those with one role */
+        for (; first < end; first = smaller_size(end, first + VECTORS_AT_ONCE)) {
+            Selection some = {vectors, NULL, first, smaller_size(VECTORS_AT_ONCE, end - first)};
             if (!run_continues(run) || !columns_compute(run, &columns, some, lines))
                 return false;
             add_vectors(term, own, some, lines, decisions);
@@ -189,7 +209,7 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
  * out better. Sparse ones gain from large batches, which are then made equal. */
 static size_t batch_rows(const Predictor *predictor, size_t count) {
     enum { LEAST_DENSE_BATCHES = 8 };
-    size_t units = BATCH_VALUES / BATCH_UNIT / (pair_count(predictor->model->n_classes) + 1);
+    size_t units = BATCH_VALUES / BATCH_UNIT / (model_outputs(predictor->model) + 1);
     if (units == 0 || count == 0)
         return MAX_LANES;
     if (predictor->terms->points.format.layout == LAYOUT_DENSE)
@@ -204,7 +224,7 @@ static bool decisions_compute(Run *run, Arena *arena, const Row *rows, Decisions
     size_t count = decisions->count;
     decisions->scaled = arena_array(arena, model->n_terms, sizeof(const Row *));
     decisions->rounding = arena_array(arena, model->n_terms * count, sizeof(double));
-    decisions->values = arena_array(arena, pair_count(model->n_classes) * count, sizeof(double));
+    decisions->values = arena_array(arena, model_outputs(model) * count, sizeof(double));
     bool ok = run_granted(run, arena);
     for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
         ok = add_term(run, arena, t, rows, decisions);
@@ -213,24 +233,52 @@ static bool decisions_compute(Run *run, Arena *arena, const Row *rows, Decisions
 
 static void decisions_of_row(const Decisions *decisions, size_t row, double *values, double *error_bounds) {
     const Model *model = decisions->predictor->model;
-    size_t pairs = pair_count(model->n_classes);
-    for (size_t pair = 0; pair < pairs; pair++) {
-        values[pair] = decisions->values[pair * decisions->count + row] - model->rho[pair];
-        error_bounds[pair] =
+    size_t outputs = model_outputs(model);
+    for (size_t output = 0; output < outputs; output++) {
+        values[output] = decisions->values[output * decisions->count + row] - model->rho[output];
+        error_bounds[output] =
             decisions->is_quantised
-                ? quantised_error_bound(decisions->predictor->terms->quantised_sums[pair], decisions->rounding[row])
+                ? quantised_error_bound(decisions->predictor->terms->quantised_sums[output], decisions->rounding[row])
                 : 0;
     }
     for (size_t t = 0; !decisions->is_quantised && t < model->n_terms; t++) {
         double rounding = SAFETY * decisions->rounding[t * decisions->count + row];
-        for (size_t pair = 0; pair < pairs; pair++)
-            error_bounds[pair] += rounding * decisions->predictor->terms[t].error_gain[pair];
+        for (size_t output = 0; output < outputs; output++)
+            error_bounds[output] += rounding * decisions->predictor->terms[t].error_gain[output];
     }
+}
+
+/* The outputs of class functions are the first pairs. */
+static void add_later_pairs(size_t n_classes, double *values, double *error_bounds) {
+    for (size_t a = 1, pair = row_width(n_classes); a < n_classes; a++) {
+        for (size_t b = a + 1; b < n_classes; b++, pair++) {
+            values[pair] = pair_of_outputs(values, a, b);
+            error_bounds[pair] = error_bounds[a - 1] + error_bounds[b - 1];
+        }
+    }
+}
+
+static double exact_of_functions(const RowDecisions *row, size_t first_class, size_t second_class) {
+    const Model *model = row->batch->predictor->model;
+    double sum = 0;
+    for (size_t t = 0; t < model->n_terms; t++) {
+        const Term *term = &row->batch->predictor->terms[t].term;
+        for (size_t v = 0; v < term->count; v++) {
+            double coefficient =
+                pair_of_outputs(term->coefficients + v * model_outputs(model), first_class, second_class);
+            if (coefficient != 0)
+                sum +=
+                    coefficient * kernel_value(&term->kernel, &term->vectors[v], &row->batch->scaled[t][row->in_batch]);
+        }
+    }
+    return sum - pair_of_outputs(model->rho, first_class, second_class);
 }
 
 double decision_exact(const RowDecisions *row, size_t first_class, size_t second_class) {
     const Decisions *decisions = row->batch;
     const Model *model = decisions->predictor->model;
+    if (model->has_class_functions)
+        return exact_of_functions(row, first_class, second_class);
     double sum = 0;
     for (size_t t = 0; t < model->n_terms; t++) {
         const Term *term = &decisions->predictor->terms[t].term;
@@ -257,7 +305,8 @@ typedef struct {
 static void decide_batch(void *context, size_t batch) {
     const Work *work = context;
     const Visit *visit = &work->visit;
-    size_t size = work->batch_rows, pairs = pair_count(work->predictor->model->n_classes);
+    const Model *model = work->predictor->model;
+    size_t size = work->batch_rows, pairs = visit->takes_outputs ? model_outputs(model) : pair_count(model->n_classes);
     size_t first = batch * size, count = smaller_size(size, visit->count - first);
     Arena arena = {0};
     Decisions decisions = {.predictor = work->predictor, .count = count, .is_quantised = visit->is_quantised};
@@ -265,6 +314,8 @@ static void decide_batch(void *context, size_t batch) {
     bool ok = run_ok(work->run) && decisions_compute(work->run, &arena, visit->rows + first, &decisions);
     for (size_t row = 0; ok && row < count; row++) {
         decisions_of_row(&decisions, row, room, room + pairs);
+        if (pairs > model_outputs(model))
+            add_later_pairs(model->n_classes, room, room + pairs);
         visit->visit(visit->context,
                      &(RowDecisions){first + row, room, room + pairs, room + 2 * pairs, &decisions, row});
     }

@@ -12,7 +12,7 @@ typedef struct {
     Term term;       /* with scaled vectors; for a linear kernel, perhaps one weight vector per pair instead */
     bool is_centred; /* by its scaling; a radial kernel needs that only for its last digits */
     Points points;
-    double *error_gain; /* per pair: the sum's rounding error over one kernel value's */
+    double *error_gain; /* per output: the sum's rounding error over one kernel value's */
     Points quantised;
     QuantisedSum *quantised_sums; /* per pair; NULL if there are no quantised points */
 } PackedTerm;
@@ -43,7 +43,7 @@ typedef struct {
     size_t in_batch;
 } RowDecisions;
 
-/* One value again, in double and without the block kernel's cancellation. */
+/* One pair's value again, in double and without the block kernel's cancellation. */
 double decision_exact(const RowDecisions *row, size_t first_class, size_t second_class);
 
 /* How far a row's values put one class ahead of its closest rival. */
@@ -62,9 +62,10 @@ typedef struct {
     size_t count;
     RowVisitor visit;
     void *context;
-    size_t room;       /* the doubles that the visitor needs */
-    double progress;   /* its part of the call's */
-    bool is_quantised; /* the values cost less, and have wide error bounds */
+    size_t room;        /* the doubles that the visitor needs */
+    double progress;    /* its part of the call's */
+    bool is_quantised;  /* the values cost less, and have wide error bounds */
+    bool takes_outputs; /* in place of all pairs, which a model with class functions has far more of */
 } Visit;
 
 /* Hands each row's decisions to the visitor. Rows run side by side. */

@@ -19,7 +19,7 @@ bool swaps_suit(const Model *model, size_t n_rows) {
 static bool open_term(Run *run, Arena *arena, const Term *term, const Dataset *data, SwapTerm *swap) {
     bool is_radial = term->kernel.kind == KERNEL_RBF;
     size_t count = is_radial ? data->count * term->count : 0;
-    swap->vectors = scaling_apply(run, arena, &term->scaling, is_radial, term->vectors, term->count);
+    swap->vectors = term_scaled_vectors(run, arena, term, is_radial);
     swap->rows = scaling_apply(run, arena, &term->scaling, true, data->rows, data->count);
     swap->values = arena_buffer(arena, count, sizeof(double));
     bool ok = run_granted(run, arena) && run_ok(run) &&
@@ -42,10 +42,12 @@ bool swaps_open(Run *run, Arena *arena, const Model *model, const Dataset *data,
 /* Per row and vector, for one feature: adds the change in the product, or in the radial kernel's logarithm. */
 static void add_feature(const Term *term, const SwapTerm *swap, size_t n_rows, int32_t index, const size_t *donors,
                         double *column, double *changes) {
-    for (size_t v = 0; v < term->count; v++)
-        column[v] = row_lookup(&swap->vectors[v], index);
+    bool has_column = false;
     for (size_t r = 0; r < n_rows; r++, changes += term->count) {
         double before = row_lookup(&swap->rows[r], index), after = row_lookup(&swap->rows[donors[r]], index);
+        for (size_t v = 0; !has_column && before != after && v < term->count; v++)
+            column[v] = row_lookup(&swap->vectors[v], index);
+        has_column |= before != after;
         for (size_t v = 0; before != after && v < term->count; v++)
             changes[v] +=
                 (after - before) *
@@ -53,17 +55,18 @@ static void add_feature(const Term *term, const SwapTerm *swap, size_t n_rows, i
     }
 }
 
-static void add_changes(const Term *term, size_t n_classes, const double *logarithms, const double *changes,
+/* With class functions it adds to the outputs alone. */
+static void add_changes(const Model *model, const Term *term, const double *logarithms, const double *changes,
                         double *decisions) {
+    size_t n_classes = model->n_classes, width = row_width(n_classes);
     for (size_t own = 0; own < n_classes; own++) {
         for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
             if (changes[v] == 0)
                 continue;
             double change = logarithms ? exp(fmin(0, logarithms[v] + changes[v])) - exp(logarithms[v]) : changes[v];
-            for (size_t other = 0; other < n_classes; other++)
-                if (other != own)
-                    decisions[pair_index(n_classes, own, other)] +=
-                        change * term_coefficient(term, n_classes, v, own, other);
+            for (size_t column = 0; column < width; column++)
+                decisions[model->has_class_functions ? column : pair_index(n_classes, own, column + (column >= own))] +=
+                    change * term->coefficients[v * width + column];
         }
     }
 }
@@ -77,10 +80,11 @@ bool swaps_predict(Run *run, const Swaps *swaps, int32_t first, int32_t end, con
         const Term *term = &model->terms[t];
         const SwapTerm *swap = &swaps->terms[t];
         double *changes = arena_array(&arena, n_rows + 1, term->count * sizeof *changes);
-        for (int32_t index = first; !arena.failed && index < end; index++)
+        int32_t each = term->scaling.ramps ? MOST_RAMPS : 1; /* scaled features for one of the data's */
+        for (int32_t index = each * first; !arena.failed && index < each * end; index++)
             add_feature(term, swap, n_rows, index, donors, changes + n_rows * term->count, changes);
         for (size_t r = 0; !arena.failed && r < n_rows; r++)
-            add_changes(term, model->n_classes, term->kernel.kind == KERNEL_RBF ? swap->values + r * term->count : NULL,
+            add_changes(model, term, term->kernel.kind == KERNEL_RBF ? swap->values + r * term->count : NULL,
                         changes + r * term->count, decisions + r * pairs);
     }
     bool ok = run_granted(run, &arena) && model_label_decisions(run, model, swaps->data, decisions, labels);

@@ -6,7 +6,7 @@
 #include "io/output.h"
 #include "model/model.h"
 
-enum { FORMAT_VERSION = 3 };
+enum { FORMAT_VERSION = 4 };
 
 /* svm-predict stops at this header key, and so refuses a model that it would misread. */
 #define ACCGEN_ONLY_KEY "needs_accgen_predict"

@@ -7,15 +7,32 @@
 
 #include <string.h>
 
+static bool read_ramps(ModelReader *reader, Ramps *ramps) {
+    Words *words = &reader->words;
+    Ramp found[MOST_RAMPS];
+    for (*ramps = (Ramps){0}; words_peek(words) > 0 && ramps->count < MOST_RAMPS; ramps->count++) {
+        Ramp *ramp = &found[ramps->count];
+        if (!parsed(reader, words_real(words, "ramp's start", &ramp->low) &&
+                                words_real(words, "ramp's end", &ramp->high) &&
+                                words_real(words, "ramp's factor", &ramp->factor)))
+            return false;
+        if (ramp->high < ramp->low)
+            return input_reject(reader->run, &reader->input, "a ramp ends before it starts");
+    }
+    ramps->at = arena_copy(&reader->model->arena, found, ramps->count, sizeof *found);
+    return run_granted(reader->run, &reader->model->arena);
+}
+
 static bool read_scaled_feature(ModelReader *reader, Scaling *scaling, int32_t *indices, size_t slot) {
     size_t index;
-    if (!reader_advance(reader) ||
-        !reader_count(reader, "index", slot ? indices[slot - 1] + 1LL : 0, INT32_MAX, &index))
+    if (!reader_advance(reader) || !reader_count(reader, "index", slot ? indices[slot - 1] + 1LL : 0,
+                                                 scaling->ramps ? MOST_RAMP_INDEX : INT32_MAX, &index))
         return false;
     indices[slot] = (int32_t)index;
     return parsed(reader, words_real(&reader->words, "centre", &scaling->centres[slot]) &&
                               words_real(&reader->words, "spread", &scaling->spreads[slot])) &&
-           (scaling->spreads[slot] > 0 || input_reject(reader->run, &reader->input, "the spread is not above 0"));
+           (scaling->spreads[slot] > 0 || input_reject(reader->run, &reader->input, "the spread is not above 0")) &&
+           (!scaling->ramps || read_ramps(reader, &scaling->ramps[slot]));
 }
 
 static bool read_scaling(ModelReader *reader) {
@@ -25,7 +42,7 @@ static bool read_scaling(ModelReader *reader) {
     if (scaling->kind != SCALING_NONE || term->kernel.kind == KERNEL_PRECOMPUTED)
         return input_reject(reader->run, &reader->input, "the term can have no further scaling");
     int kind;
-    size_t count, rooms[3] = {0};
+    size_t count, rooms[4] = {0};
     if (!parsed(reader, words_choice(&reader->words, "scaling", SCALING_NAMES, &kind)) ||
         !reader_count(reader, "number of features", 0, kind == SCALING_NONE || kind == SCALING_UNIT ? 0 : INT32_MAX,
                       &count))
@@ -36,6 +53,8 @@ static bool read_scaling(ModelReader *reader) {
         indices = arena_grow(arena, indices, &rooms[0], slot + 1, sizeof *indices);
         scaling->centres = arena_grow(arena, scaling->centres, &rooms[1], slot + 1, sizeof(double));
         scaling->spreads = arena_grow(arena, scaling->spreads, &rooms[2], slot + 1, sizeof(double));
+        if (kind == SCALING_RAMPS)
+            scaling->ramps = arena_grow(arena, scaling->ramps, &rooms[3], slot + 1, sizeof(Ramps));
         if (!run_granted(reader->run, arena) || !parsed(reader, words_end(&reader->words)) ||
             !read_scaled_feature(reader, scaling, indices, slot))
             return false;
@@ -104,6 +123,7 @@ static bool read_members(ModelReader *reader) {
 
 static bool read_method(ModelReader *reader) {
     const char **method = &reader->model->provenance.method;
+    reader->model->provenance.cost = NAN; /* unless a line follows */
     return reader_text(reader, false, method) &&
            ((strlen(*method) <= 32 && (*method)[strspn(*method, "abcdefghijklmnopqrstuvwxyz0123456789_")] == '\0') ||
             input_reject(reader->run, &reader->input, "this is no method's name"));
@@ -158,6 +178,21 @@ static bool read_class_factors(ModelReader *reader) {
            (model->class_factors = read_numbers(reader, "factor", model->n_classes, 0));
 }
 
+static bool read_scaled(ModelReader *reader) {
+    Term *term = &reader->model->terms[reader->model->n_terms - 1];
+    term->is_scaled = true;
+    return (term->holds_weights && term->kernel.kind == KERNEL_LINEAR) ||
+           input_reject(reader->run, &reader->input, "only a linear term's weights can be scaled");
+}
+
+static bool read_basis(ModelReader *reader) {
+    Term *term = &reader->model->terms[reader->model->n_terms - 1];
+    const double *variance = read_numbers(reader, "variance", 1, 0);
+    term->variance = variance ? *variance : 0;
+    return variance && (term->kernel.kind == (term->holds_weights ? KERNEL_LINEAR : KERNEL_RBF) ||
+                        input_reject(reader->run, &reader->input, "a basis has only weights and radial functions"));
+}
+
 static bool read_trailer_entry(ModelReader *reader) {
     Words *words = &reader->words;
     Provenance *provenance = &reader->model->provenance;
@@ -169,6 +204,10 @@ static bool read_trailer_entry(ModelReader *reader) {
         return reader->model->terms[reader->model->n_terms - 1].holds_weights = true;
     if (words_take(words, "grid"))
         return reader->model->terms[reader->model->n_terms - 1].is_grid = true;
+    if (words_take(words, "scaled"))
+        return read_scaled(reader);
+    if (words_take(words, "basis"))
+        return read_basis(reader);
     if (words_take(words, "guesses"))
         return read_guesses(reader);
     if (words_take(words, "members"))

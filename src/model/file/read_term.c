@@ -1,4 +1,5 @@
 /* LIBSVM's part of a model file. No count in the header is trusted with an allocation. */
+#include "base/dense.h"
 #include "model/file/model_file.h"
 #include "model/file/reader.h"
 
@@ -21,12 +22,14 @@ typedef enum {
     KEY_PROB_B,
     KEY_DENSITY_MARKS,
     KEY_ACCGEN_ONLY,
+    KEY_CLASS_FUNCTIONS,
     KEY_COUNT
 } HeaderKey;
 
-static const char *const KEYS[] = {"kernel_type",        "degree",        "gamma", "coef0", "nr_sv", "svm_type",
-                                   "nr_class",           "total_sv",      "rho",   "label", "probA", "probB",
-                                   "prob_density_marks", ACCGEN_ONLY_KEY, NULL};
+static const char *const KEYS[] = {
+    "kernel_type",     "degree", "gamma", "coef0", "nr_sv", "svm_type",           "nr_class",
+    "total_sv",        "rho",    "label", "probA", "probB", "prob_density_marks", ACCGEN_ONLY_KEY,
+    "class_functions", NULL};
 
 typedef struct {
     Term *term;
@@ -51,13 +54,13 @@ static bool read_density_marks(ModelReader *reader) {
     return ok;
 }
 
-static bool read_per_pair(ModelReader *reader, const char *what, double **numbers) {
-    size_t pairs = pair_count(reader->model->n_classes);
-    *numbers = arena_buffer(&reader->model->arena, smaller_size(pairs, strlen(reader->words.at) + 1), sizeof(double));
+static bool read_per_output(ModelReader *reader, const char *what, double **numbers) {
+    size_t outputs = model_outputs(reader->model);
+    *numbers = arena_buffer(&reader->model->arena, smaller_size(outputs, strlen(reader->words.at) + 1), sizeof(double));
     bool ok = run_granted(reader->run, &reader->model->arena);
-    for (size_t pair = 0; ok && pair < pairs; pair++)
+    for (size_t output = 0; ok && output < outputs; output++)
         ok = parsed(reader, (numbers == &reader->model->rho ? words_extended_real : words_real)(&reader->words, what,
-                                                                                                *numbers + pair));
+                                                                                                *numbers + output));
     return ok;
 }
 
@@ -124,17 +127,21 @@ static bool read_value(ModelReader *reader, HeaderKey key, Header *header) {
         return reader_count(reader, "number of vectors", 0, INT32_MAX, &header->total);
     case KEY_RHO:
         reader->rho_line = reader->input.line;
-        return read_per_pair(reader, "rho", &model->rho);
+        return read_per_output(reader, "rho", &model->rho);
     case KEY_LABEL:
         return read_labels(reader);
     case KEY_PROB_A:
-        return read_per_pair(reader, "probA", &model->sigmoid_a);
+        return read_per_output(reader, "probA", &model->sigmoid_a);
     case KEY_PROB_B:
-        return read_per_pair(reader, "probB", &model->sigmoid_b);
+        return read_per_output(reader, "probB", &model->sigmoid_b);
     case KEY_DENSITY_MARKS:
         return read_density_marks(reader);
     case KEY_ACCGEN_ONLY:
         return true;
+    case KEY_CLASS_FUNCTIONS:
+        model->has_class_functions = true;
+        return model->n_classes == 0 ||
+               input_reject(reader->run, &reader->input, "class_functions comes after nr_class");
     default:
         return read_kernel_value(reader, key, &header->term->kernel);
     }
@@ -162,8 +169,9 @@ static bool complete_header(ModelReader *reader, Header *header) {
     Model *model = reader->model;
     bool has_classes = type_is_classifier((int)model->type), is_regression = type_is_regression((int)model->type);
     if ((header->seen[KEY_DENSITY_MARKS] && model->type != SVM_ONE_CLASS) ||
-        (!has_classes && (model->n_classes != 2 || header->seen[KEY_LABEL] || header->seen[KEY_NR_SV] ||
-                          header->seen[KEY_PROB_B] || (header->seen[KEY_PROB_A] && !is_regression))))
+        (!has_classes &&
+         (model->n_classes != 2 || model->has_class_functions || header->seen[KEY_LABEL] || header->seen[KEY_NR_SV] ||
+          header->seen[KEY_PROB_B] || (header->seen[KEY_PROB_A] && !is_regression))))
         return input_reject(reader->run, &reader->input, "the header does not suit the type %s",
                             SVM_TYPE_NAMES[model->type]);
     if (has_classes)
@@ -256,12 +264,13 @@ bool read_term(ModelReader *reader) {
     if (!read_header(reader, &header, first_term) || !check_header(reader, &header, first_term) ||
         !(first_term ? read_version(reader, &reader->version) : parsed(reader, words_end(&reader->words))))
         return false;
-    if (header.seen[KEY_ACCGEN_ONLY] && reader->version == 0)
+    if ((header.seen[KEY_ACCGEN_ONLY] || model->has_class_functions) && reader->version == 0)
         return input_reject(reader->run, &reader->input, "the format version is missing");
     if (!read_vectors(reader, header.term))
         return false;
+    bool has_pairs = type_is_classifier((int)model->type) && !model->has_class_functions;
     if (!first_term ||
-        (type_is_classifier((int)model->type) ? model_drop_weightless_classes(model) : isfinite(*model->rho)))
+        (has_pairs ? model_drop_weightless_classes(model) : isfinite(dense_sum(model->rho, model_outputs(model)))))
         return true;
     reader->input.line = reader->rho_line;
     return input_reject(reader->run, &reader->input, "rho is not finite");

@@ -67,19 +67,21 @@ static void write_numbers(Run *run, Output *output, const char *key, const doubl
 static void write_first_term(Run *run, Output *output, const Model *model) {
     output_print(run, output, "svm_type %s\n", SVM_TYPE_NAMES[model->type]);
     bool is_plain = model->n_terms == 1 && model->terms->scaling.kind == SCALING_NONE &&
-                    !names_have_text(&model->names) && !model->class_factors;
+                    !names_have_text(&model->names) && !model->class_factors && !model->has_class_functions;
     for (size_t c = 0; model->schema && c < model->schema->count; c++)
         is_plain &= model->schema->fields[c].role != ROLE_CATEGORY;
     if (!is_plain)
         output_print(run, output, ACCGEN_ONLY_KEY "\n");
+    if (model->has_class_functions)
+        output_print(run, output, "class_functions\n");
     write_kernel(run, output, &model->terms->kernel);
     output_print(run, output, "nr_class %zu\ntotal_sv %zu\n", model->n_classes, model->terms->count);
-    size_t pairs = pair_count(model->n_classes);
-    write_numbers(run, output, "rho", model->rho, pairs);
+    size_t outputs = model_outputs(model);
+    write_numbers(run, output, "rho", model->rho, outputs);
     for (size_t c = 0; type_is_classifier((int)model->type) && c < model->n_classes; c++)
         output_print(run, output, "%s %d%s", c ? "" : "label", model->labels[c], c + 1 < model->n_classes ? "" : "\n");
-    write_numbers(run, output, "probA", model->noise ? model->noise : model->sigmoid_a, pairs);
-    write_numbers(run, output, "probB", model->sigmoid_b, pairs);
+    write_numbers(run, output, "probA", model->noise ? model->noise : model->sigmoid_a, outputs);
+    write_numbers(run, output, "probB", model->sigmoid_b, outputs);
     write_numbers(run, output, "prob_density_marks", model->density_marks, N_DENSITY_MARKS);
     char heading[32];
     snprintf(heading, sizeof heading, "SV accgen %d", FORMAT_VERSION);
@@ -108,6 +110,12 @@ static void write_members(Run *run, Output *output, const Term *term) {
     output_print(run, output, "\n");
 }
 
+static void write_ramps(Run *run, Output *output, const Ramps *ramps) {
+    for (const Ramp *ramp = ramps->at; ramp < ramps->at + ramps->count; ramp++)
+        output_print(run, output, " %.*g %.*g %.17g", exact_digits(ramp->low), ramp->low, exact_digits(ramp->high),
+                     ramp->high, ramp->factor);
+}
+
 static void write_term_notes(Run *run, Output *output, const Term *term) {
     const Scaling *scaling = &term->scaling;
     write_guesses(run, output, term);
@@ -116,12 +124,20 @@ static void write_term_notes(Run *run, Output *output, const Term *term) {
         output_print(run, output, "weights\n");
     if (term->is_grid)
         output_print(run, output, "grid\n");
+    if (term->is_scaled)
+        output_print(run, output, "scaled\n");
+    if (term->variance > 0)
+        output_print(run, output, "basis %.17g\n", term->variance);
     if (scaling->kind == SCALING_NONE)
         return;
     output_print(run, output, "scaling %s %zu\n", SCALING_NAMES[scaling->kind], scaling->features.count);
-    for (size_t slot = 0; slot < scaling->features.count; slot++)
-        output_print(run, output, "%d %.17g %.17g\n", scaling->features.indices[slot], scaling->centres[slot],
+    for (size_t slot = 0; slot < scaling->features.count; slot++) {
+        output_print(run, output, "%d %.17g %.17g", scaling->features.indices[slot], scaling->centres[slot],
                      scaling->spreads[slot]);
+        if (scaling->ramps)
+            write_ramps(run, output, &scaling->ramps[slot]);
+        output_print(run, output, "\n");
+    }
 }
 
 static void write_measure(Run *run, Output *output, double value) {
@@ -241,8 +257,11 @@ static bool write_trailer(Run *run, Output *output, const Model *model) {
     write_profile(run, output, &model->profile);
     const Provenance *provenance = &model->provenance;
     if (provenance->method)
-        output_print(run, output, "method %s\ncost %.17g\nfeatures %zu\n", provenance->method, provenance->cost,
-                     provenance->features);
+        output_print(run, output, "method %s\n", provenance->method);
+    if (provenance->method && !isnan(provenance->cost))
+        output_print(run, output, "cost %.17g\n", provenance->cost);
+    if (provenance->method)
+        output_print(run, output, "features %zu\n", provenance->features);
     if (provenance->nu > 0 || provenance->tube > 0)
         output_print(run, output, provenance->nu > 0 ? "nu %.17g\n" : "epsilon %.17g\n",
                      fmax(provenance->nu, provenance->tube));
