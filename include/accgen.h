@@ -338,25 +338,32 @@ ACCGEN_API accgen_status accgen_train_round(const accgen_dataset *data, size_t s
                                             const accgen_sources *sources, const accgen_options *options,
                                             accgen_model **out, accgen_error *error);
 
-/** `auto` on rows that lie in blocks on many machines takes three steps, as on one machine it does by itself.
- *
- *  First, this replaces each class's number of rows by the share of them to sample. A regression has one class. The row
- *  at place i of its class, from 0, is taken if (i * 2654435769 mod 2^32) < share * 2^32, and its weight is multiplied
- * by the least share over its own. Second, accgen_train trains on that sample, with the option "sample_of". */
+/** `auto` on rows that lie in blocks on many machines holds a sample of them, and takes sums of all, as on one machine
+ * it does by itself. This is nonzero unless the options ask for an SVM, which trains in rounds instead. */
+ACCGEN_API int accgen_trains_by_sums(const accgen_options *options);
+
+/** First, this replaces each class's number of rows by the share of them to sample. A regression has one class. */
 ACCGEN_API void accgen_sample_shares(double *sizes, size_t classes);
 
-/** Sets `sums` to the total of what accgen_refit_sums gives on each block. It returns 0, or else cancels the refit. */
-typedef int (*accgen_summer)(void *user, size_t pair, const double *point, size_t size, double *sums);
+/** Second, this sets taken[i] to whether the row at place first + i of a class is sampled. It follows the option
+ * "seed".
+ */
+ACCGEN_API void accgen_sample_rows(double share, size_t first, size_t count, const accgen_options *options,
+                                   unsigned char *taken);
 
-/** Third, this fits the model's coefficients to all the rows, in place, and may add grids within the option
- * "max_vectors". It calls `summer` some times for each pair, with points of any size. */
-ACCGEN_API accgen_status accgen_refit(accgen_model *model, const accgen_dataset *sample, accgen_summer summer,
-                                      void *user, const accgen_options *options, accgen_error *error);
+/** Sets `sums` to the total of what accgen_block_sums gives on each block. It returns 0, or else cancels the training.
+ *  `frame` lasts for this call, and can be sent as accgen_model_to_bytes gives it. */
+typedef int (*accgen_summer)(void *user, const accgen_model *frame, const double *point, size_t size, double *sums);
 
-/** On a copy of the model as it was before the refit. `point` and `sums` have `size` numbers each. */
-ACCGEN_API accgen_status accgen_refit_sums(const accgen_model *model, const accgen_dataset *block, size_t pair,
-                                           const double *point, size_t size, const accgen_options *options,
-                                           double *sums, accgen_error *error);
+/** Third, this trains on all the rows. `shares` has the share of its class for each row of the sample. */
+ACCGEN_API accgen_status accgen_train_by_sums(const accgen_dataset *sample, const double *shares,
+                                              const accgen_sources *sources, accgen_summer summer, void *user,
+                                              const accgen_options *options, accgen_model **out, accgen_error *error);
+
+/** `point` and `sums` have `size` numbers each. */
+ACCGEN_API accgen_status accgen_block_sums(const accgen_model *frame, const accgen_dataset *block, const double *point,
+                                           size_t size, const accgen_options *options, double *sums,
+                                           accgen_error *error);
 
 /** Fills labels[r] with the prediction for row r of a model trained on the other stratified folds. With
  *  a key of times the earliest rows are only trained on, and get NaN. */

@@ -6,8 +6,7 @@
 #include "train/cross_validate.h"
 
 #include "blend/blend.h"
-#include "refit/refit.h"
-#include "refit/sample.h"
+#include "learn/sums.h"
 #include "table/table_parser.h"
 #include "train/gathered.h"
 #include "train/train.h"
@@ -175,27 +174,46 @@ void accgen_sample_shares(double *sizes, size_t classes) {
     sample_shares(sizes, classes);
 }
 
-static bool has_labels(Run *run, const Dataset *data) {
-    return call_has(run, data, "data") &&
-           (data->labels || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the rows have no labels"));
+void accgen_sample_rows(double share, size_t first, size_t count, const accgen_options *options, unsigned char *taken) {
+    size_t seed = settings_of(options).seed;
+    for (size_t i = 0; i < count; i++)
+        taken[i] = sample_takes(seed, first + i, share);
 }
 
-accgen_status accgen_refit(accgen_model *model, const accgen_dataset *sample, accgen_summer summer, void *user,
-                           const accgen_options *options, accgen_error *error) {
+int accgen_trains_by_sums(const accgen_options *options) {
+    Settings settings = settings_of(options);
+    return method_of(&(Request){.settings = &settings, .method = &METHOD_AUTO})->learn != NULL;
+}
+
+static bool check_shares(Run *run, const Request *request) {
+    for (size_t r = 0; r < request->data->count; r++)
+        if (!(request->table->shares[r] > 0 && request->table->shares[r] <= 1))
+            return dataset_reject(run, request->data, r, "the share is not above 0 and at most 1");
+    return method_of(request)->learn ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "only auto trains by sums; an SVM trains in rounds");
+}
+
+accgen_status accgen_train_by_sums(const accgen_dataset *sample, const double *shares, const accgen_sources *sources,
+                                   accgen_summer summer, void *user, const accgen_options *options, accgen_model **out,
+                                   accgen_error *error) {
     Run run;
-    if (call_begin(&run, options, error) && call_has(&run, model, "model") && has_labels(&run, sample) &&
-        (summer || call_has(&run, NULL, "summer")))
-        refit_model(&run, sample, (AllRows){NULL, summer, user}, settings_of(options).max_vectors, 1, model);
+    Settings settings = settings_of(options);
+    Request request = request_of(sample, sources, &settings);
+    request.table = &(LargeTable){shares, NULL, summer, user};
+    bool ok = call_begin(&run, options, error) && call_has(&run, sample, "sample") &&
+              call_has(&run, shares, "shares") && (summer || call_has(&run, NULL, "summer")) &&
+              check_shares(&run, &request);
+    *out = ok ? prepare_and_train(&run, &request, (Round){0}) : NULL;
     return run_end(&run);
 }
 
-accgen_status accgen_refit_sums(const accgen_model *model, const accgen_dataset *block, size_t pair,
-                                const double *point, size_t size, const accgen_options *options, double *sums,
-                                accgen_error *error) {
+accgen_status accgen_block_sums(const accgen_model *frame, const accgen_dataset *block, const double *point,
+                                size_t size, const accgen_options *options, double *sums, accgen_error *error) {
     Run run;
-    if (call_begin(&run, options, error) && call_has(&run, model, "model") && has_labels(&run, block) &&
-        call_has(&run, point, "point") && call_has(&run, sums, "sums"))
-        refit_sums(&run, model, block, pair, point, size, sums);
+    if (call_begin(&run, options, error) && call_has(&run, frame, "frame") && call_has(&run, block, "block") &&
+        call_has(&run, block->labels, "the block's labels") && call_has(&run, point, "point") &&
+        call_has(&run, sums, "sums"))
+        sums_answer(&run, frame, block, point, size, sums);
     return run_end(&run);
 }
 

@@ -162,12 +162,9 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
     [OPTION_BLEND] =
         {"blend", TYPE_COUNT, AT(blend),
          "Each vector is the mean of at least this many rows, so that the model holds no row. 0 keeps rows", 0,
-         "3 for auto and adapt, and else 0", .most = 10000},
+         "3 for tables, auto, carried and adapt, and else 0", .most = 10000},
     [OPTION_MAX_VECTORS] = {"max_vectors", TYPE_COUNT, AT(max_vectors), "The most vectors that the model may have", 0,
                             "any number", .most = INT32_MAX},
-    [OPTION_SAMPLE_OF] = {"sample_of", TYPE_COUNT, AT(sample_of),
-                          "The rows of which the data is a sample, for a model that accgen_refit will finish", 0,
-                          "none", .most = LARGEST_COUNT},
     [OPTION_THREADS] = {"threads", TYPE_COUNT, AT(threads), "Threads; 0 is as many as the CPUs allow", 0, .most = 1024},
     [OPTION_SEED] = {"seed", TYPE_COUNT, AT(seed), "The seed of folds and samples", 0, .most = LARGEST_COUNT},
 };

@@ -50,7 +50,6 @@ typedef enum {
     OPTION_NU,
     OPTION_EPSILON,
     OPTION_MAX_VECTORS,
-    OPTION_SAMPLE_OF,
     OPTION_NUMERIC,
     OPTION_CASE,
     OPTION_GROUP,
@@ -127,7 +126,6 @@ typedef struct {
     int keep, starts_from_sources, vectors_are_weights;
     size_t carry;
     size_t blend;                                  /* 0 or 1 for none */
-    size_t sample_of;                              /* 0, or the rows of which the data is a sample */
     size_t max_vectors;                            /* 0 for any number */
     const char *source, *source_weights;           /* or NULL */
     double own[MOST_METHODS][OWN_OPTIONS];         /* the options that methods declare; NaN unless given */

@@ -13,38 +13,27 @@
 
 enum { MOST_COMPARED_ROWS = 4000 };
 
-/* `plan` is a copy, and becomes the blending's. */
-static bool hide_rarities(Run *run, Arena *arena, Blending *blending, Plan *plan, Rarities *rare, Model *model) {
+bool blend_hide_rarities(Run *run, Arena *arena, Blending *blending, Plan *plan, Rarities *rare, Model *model) {
     size_t n_sources = model->provenance.n_sources;
+    *plan = *blending->plan;
+    *rare = (Rarities){0};
+    model->provenance.blend = blending->least > 1 ? blending->least : 0;
+    if (blending->least < 2)
+        return true;
     Contribution *sources = arena_copy(arena, blending->sources, n_sources, sizeof *sources);
     if (!rarities_find(run, arena, blending, model, rare))
         return false;
     plan->rows = rarities_hide(arena, rare, plan->rows, plan->count);
     rarities_hide_in_scaling(arena, rare, &plan->scaling);
     for (Term *term = model->terms; term < model->terms + model->n_terms; term++) {
-        term->vectors = rarities_hide(arena, rare, term->vectors, term->count);
+        if (!term->is_scaled || !term->scaling.ramps)
+            term->vectors = rarities_hide(arena, rare, term->vectors, term->count);
         rarities_hide_in_scaling(arena, rare, &term->scaling);
     }
     for (size_t s = 0; sources && s < n_sources; s++)
         sources[s].rows = rarities_hide(arena, rare, sources[s].rows, sources[s].count);
     blending->plan = plan;
     blending->sources = sources;
-    return run_granted(run, arena);
-}
-
-static bool take_copies(Run *run, Model *model) {
-    Arena *arena = &model->arena;
-    model->rho = arena_copy(arena, model->rho, pair_count(model->n_classes), sizeof(double));
-    model->terms = arena_copy(arena, model->terms, model->n_terms, sizeof(Term));
-    for (size_t t = 0; !arena->failed && t < model->n_terms; t++) {
-        Term *term = &model->terms[t], old = *term;
-        term->starts = arena_copy(arena, old.starts, model->n_classes + 1, sizeof(size_t));
-        term->coefficients =
-            arena_copy(arena, old.coefficients, old.count, row_width(model->n_classes) * sizeof(double));
-        term->vectors = arena_copy(arena, old.vectors, old.count, sizeof(Row));
-        if (scaling_copy(arena, &old.scaling, &term->scaling))
-            rows_take_copies(arena, term->vectors, term->count);
-    }
     return run_granted(run, arena);
 }
 
@@ -63,22 +52,23 @@ static bool fit_boundary(Run *run, Arena *arena, const Plan *plan, Model *model)
     return true;
 }
 
-/* On the data's rows and the vectors that they were fitted beside. */
-static bool measure_reduction(Run *run, Arena *arena, const Plan *plan, const Model *original, Model *model) {
-    Dataset all = {.count = plan->count, .rows = plan->rows}, sample;
-    double *before = arena_buffer(arena, 2, MOST_COMPARED_ROWS * sizeof *before), *after = before + MOST_COMPARED_ROWS;
-    const Model *view = model_view(arena, model);
-    if (!run_granted(run, arena) || !dataset_sample(run, arena, &all, MOST_COMPARED_ROWS, 0, &sample) ||
-        !model_predict(run, original, &sample, (Predictions){before}, 0) ||
-        !model_predict(run, view, &sample, (Predictions){after}, 0))
-        return false;
+bool measure_reduction(Run *run, const Dataset *data, const Model *original, Model *model) {
+    Arena arena = {0};
+    Dataset sample;
+    double *before = arena_buffer(&arena, 2, MOST_COMPARED_ROWS * sizeof *before), *after = before + MOST_COMPARED_ROWS;
+    const Model *view = model_view(&arena, model);
+    bool ok = run_granted(run, &arena) && dataset_sample(run, &arena, data, MOST_COMPARED_ROWS, 0, &sample) &&
+              model_predict(run, original, &sample, (Predictions){before}, 0) &&
+              model_predict(run, view, &sample, (Predictions){after}, 0);
     bool is_regression = type_is_regression((int)model->type);
     double sum = 0;
-    for (size_t r = 0; r < sample.count; r++)
+    for (size_t r = 0; ok && r < sample.count; r++)
         sum += (is_regression ? pow(after[r] - before[r], 2) : 100 * (after[r] != before[r])) / (double)sample.count;
     model->provenance.reduction = (Reduction){model_vectors(original), is_regression ? sqrt(sum) : sum};
-    run_say(run, ACCGEN_EVENT_NOTE, "%s", describe_reduction(model).text);
-    return true;
+    if (ok)
+        run_say(run, ACCGEN_EVENT_NOTE, "%s", describe_reduction(model).text);
+    arena_free(&arena);
+    return ok;
 }
 
 static bool profile_own_rows(Run *run, Arena *arena, const Blending *blending, Model *model) {
@@ -98,22 +88,31 @@ static bool profile_own_rows(Run *run, Arena *arena, const Blending *blending, M
            reference_measure(run, &model->arena, model, rows, count, &model->profile);
 }
 
-static bool check_result(Run *run, const Blending *blending, const Model *original, const Model *model) {
-    if (model_vectors(model) == 0 && model_vectors(original) > 0)
-        run_say(run, ACCGEN_EVENT_WARNING,
-                "the rows are too few or too alike to hide among each other, so the model is a constant; --blend 0 "
-                "keeps them");
+bool blend_describe(Run *run, Arena *arena, const Blending *blending, const Rarities *rare, Model *model) {
+    return profile_own_rows(run, arena, blending, model) &&
+           (blending->least < 2 || !model->schema || blend_layout(run, arena, blending, rare, model));
+}
+
+bool check_size(Run *run, const Blending *blending, const Model *model) {
     return model_vectors(model) <= blending->most_vectors ||
            RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                     "the model needs %zu vectors for the weights of its scores; raise --max-vectors",
                     model_vectors(model));
 }
 
+static bool check_result(Run *run, const Blending *blending, const Model *original, const Model *model) {
+    if (model_vectors(model) == 0 && model_vectors(original) > 0)
+        run_say(run, ACCGEN_EVENT_WARNING,
+                "the rows are too few or too alike to hide among each other, so the model is a constant; --blend 0 "
+                "keeps them");
+    return check_size(run, blending, model);
+}
+
 static bool change_function(Run *run, Arena *arena, const Blending *blending, const Model *original, Model *model) {
     if (model->n_classes > 1 && !move_to_means(run, arena, blending, original, model))
         return false;
     bool has_changed = blending->least > 1 || model->rho != original->rho;
-    return !has_changed || (take_copies(run, model) && check_result(run, blending, original, model) &&
+    return !has_changed || (model_take_copies(run, model) && check_result(run, blending, original, model) &&
                             (model->type != SVM_ONE_CLASS || blending->plan->nu == 0 ||
                              fit_boundary(run, arena, blending->plan, model)));
 }
@@ -121,18 +120,15 @@ static bool change_function(Run *run, Arena *arena, const Blending *blending, co
 bool blend_finish(Run *run, const Blending *blending, bool is_kept, Model *model) {
     Arena arena = {0};
     Blending hidden = *blending;
-    Plan plan = *blending->plan;
+    Plan plan;
     Rarities rare;
     const Model *original = model_view(&arena, model);
-    bool hides = blending->least > 1;
-    model->provenance.blend = hides ? blending->least : 0;
-    bool ok = run_granted(run, &arena) && (!hides || hide_rarities(run, &arena, &hidden, &plan, &rare, model)) &&
+    Dataset fitted = {.count = blending->plan->count, .rows = blending->plan->rows};
+    bool ok = run_granted(run, &arena) && blend_hide_rarities(run, &arena, &hidden, &plan, &rare, model) &&
               change_function(run, &arena, &hidden, original, model);
     if (ok && is_kept)
-        ok = (model_vectors(original) <= blending->most_vectors ||
-              measure_reduction(run, &arena, blending->plan, original, model)) &&
-             profile_own_rows(run, &arena, &hidden, model) &&
-             (!hides || !model->schema || blend_layout(run, &arena, &hidden, &rare, model));
+        ok = (model_vectors(original) <= blending->most_vectors || measure_reduction(run, &fitted, original, model)) &&
+             blend_describe(run, &arena, &hidden, &rare, model);
     arena_free(&arena);
     return ok;
 }

@@ -17,9 +17,7 @@ typedef struct {
     const Contribution *sources; /* one for each of the model's */
     size_t least;                /* rows in a mean; below 2, rows may stay */
     size_t most_vectors, most_carried;
-    size_t n_means;    /* 0, or a pair should have so many of a radial kernel, for a refit to more rows */
-    size_t n_sampled;  /* 0, or only this many of the data's first rows are a fair sample */
-    bool may_add_term; /* of weights, for accuracy alone: the model need not stay one that svm-predict can read */
+    size_t n_sampled; /* 0, or only this many of the data's first rows are a fair sample */
 } Blending;
 
 /* Rows, class by class. */

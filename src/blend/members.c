@@ -64,30 +64,26 @@ static size_t add_vectors(Gatherer *gatherer, const Owners *owners, const Model 
 }
 
 /* A row that both the data and a source have is the data's. */
-static void add_rows(Gatherer *gatherer, const Plan *plan, size_t c, size_t most, bool as_vectors, Random *random) {
+static void add_rows(Gatherer *gatherer, const Plan *plan, size_t c, size_t most, Random *random) {
     size_t size = c < plan->classes.count ? class_size(&plan->classes, c) : 0, count = smaller_size(size, most);
     for (size_t i = 0; i < count; i++) {
         size_t row = plan->classes.starts[c] + random_stratified(random, i, count, size);
         size_t member = add_member(gatherer, &plan->rows[row], c, plan->source_of[row]);
         if (plan->source_of[row] == OWN_ROW)
             gatherer->members->sources[member] = OWN_ROW;
-        gatherer->members->is_vector[member] |= as_vectors;
     }
 }
 
 bool members_gather(Run *run, Arena *arena, const Plan *plan, const Owners *owners, const Model *replaced,
-                    bool takes_all, Members *members) {
+                    Members *members) {
     size_t n_classes = replaced->n_classes, n_vectors = model_vectors(replaced);
-    size_t most =
-        n_vectors +
-        (takes_all ? plan->count : smaller_size(plan->count, ROWS_PER_VECTOR * n_vectors + n_classes * LEAST_ROWS));
+    size_t most = n_vectors + smaller_size(plan->count, ROWS_PER_VECTOR * n_vectors + n_classes * LEAST_ROWS);
     *members = members_new(arena, n_classes, most);
     Gatherer gatherer = {members, row_set_new(arena, most)};
     Random random = random_stream(0, STREAM_SAMPLE, 0);
     for (size_t c = 0; run_granted(run, arena) && c < n_classes; c++) {
         size_t added = add_vectors(&gatherer, owners, replaced, c);
-        add_rows(&gatherer, plan, c, takes_all ? SIZE_MAX : larger_size(LEAST_ROWS, ROWS_PER_VECTOR * added), takes_all,
-                 &random);
+        add_rows(&gatherer, plan, c, larger_size(LEAST_ROWS, ROWS_PER_VECTOR * added), &random);
         members->all.classes.starts[c + 1] = gatherer.count;
     }
     return run_ok(run);

@@ -27,8 +27,7 @@ typedef struct {
 /* With none so far, and room for `most`. */
 Members members_new(Arena *arena, size_t n_classes, size_t most);
 
-/* With `takes_all`, each of the plan's rows counts as a vector. */
 bool members_gather(Run *run, Arena *arena, const Plan *plan, const Owners *owners, const Model *replaced,
-                    bool takes_all, Members *members);
+                    Members *members);
 
 #endif

@@ -13,8 +13,6 @@
 enum { FEW_ROWS_PER_PAIR = 1000, FEW_ROWS_PER_FEATURE = 2, FEW_PAIR_MEANS = 6 };
 /* Weights that stand in for missing means are fitted on this many rows of a class. */
 enum { LINEAR_BASIS = 30 };
-/* With rows for fewer means than this in a class, the means span too few directions to follow the function. */
-enum { FEW_MEANS_PER_CLASS = 4 };
 /* Few means may do better under a wider kernel. Its gamma is halved at most this often. */
 enum { FEW_MEANS = 400, MOST_WIDENINGS = 5 };
 
@@ -70,7 +68,7 @@ static bool must_go(const Mover *mover, const Model *model, const Term *term) {
     if (count_points(term) == 0)
         return mover->is_too_large && !has_room_for_weights(mover->blending, model) &&
                !schema_has_scores(model->schema);
-    return mover->is_too_large || mover->blending->n_means > 0 || has_smaller_means(term, mover->blending->least) ||
+    return mover->is_too_large || has_smaller_means(term, mover->blending->least) ||
            (mover->has_too_many_carried && !term->is_grid && 2 * count_own(term) <= term->count);
 }
 
@@ -136,15 +134,14 @@ static Kernel choose_kernel(Run *run, Arena *arena, const Model *part, const Sca
     return (Kernel){KERNEL_RBF, .gamma = exp(mean_log) / variance_under(run, arena, scaling, points)};
 }
 
-/* A model that is mostly auto's update has its linear part as weights already. */
-static bool wants_pair_means(const Mover *mover, const Changes *changes) {
+static bool wants_pair_means(const Mover *mover) {
     const Members *members = &mover->members;
     const Model *replaced = &mover->replaced;
     size_t n_own = 0, n_means = 2 * pair_count(replaced->n_classes);
     for (size_t m = 0; m < class_rows_count(&members->all); m++)
         n_own += members->sources[m] == OWN_ROW;
     size_t per_class = n_own / (type_is_classifier((int)replaced->type) ? replaced->n_classes : 1);
-    return replaced->type != SVM_ONE_CLASS && (!changes || changes->svm_share >= 0.5) &&
+    return replaced->type != SVM_ONE_CLASS &&
            per_class <= FEW_ROWS_PER_FEATURE * mover->blending->plan->provenance.features &&
            (is_linear(replaced) || 2 * per_class <= FEW_ROWS_PER_PAIR) &&
            n_means <= larger_size(FEW_PAIR_MEANS, model_vectors(replaced)) &&
@@ -185,8 +182,6 @@ static size_t room_for_means(const Mover *mover, size_t reserved) {
         for (size_t m = 0; m < class_rows_count(&mover->members.all); m++)
             most += mover->members.is_vector[m] && mover->members.sources[m] == OWN_ROW;
     }
-    if (blending->n_means > 0)
-        most = blending->n_means * mover->replaced.n_classes / 2;
     return smaller_size(most, blending->most_vectors - smaller_size(taken, blending->most_vectors));
 }
 
@@ -198,19 +193,13 @@ static bool take_places(Run *run, Arena *arena, const ClassRows *places, Term *t
     return run_granted(run, arena);
 }
 
-/* For a refit, means go wherever the rows are, unless an SVM has shown that only those near its boundary matter. */
-static bool spreads_means(const Blending *blending, const Model *model) {
-    return blending->n_means > 0 && !svm_is_main_part(model);
-}
-
 static bool place_term(Mover *mover, const Model *model) {
     Run *run = mover->run;
     Arena *arena = mover->arena;
     const Blending *blending = mover->blending;
     const ClassRows *points = &mover->members.all;
     Term *term = &mover->term;
-    if (!members_gather(run, arena, blending->plan, &mover->owners, &mover->replaced, spreads_means(blending, model),
-                        &mover->members))
+    if (!members_gather(run, arena, blending->plan, &mover->owners, &mover->replaced, &mover->members))
         return false;
     if (mover->replaced.terms->holds_weights && is_linear(&mover->replaced)) /* any row may stand in for weights */
         memset(mover->members.is_vector, true, class_rows_count(points));
@@ -224,7 +213,7 @@ static bool place_term(Mover *mover, const Model *model) {
         term->kernel.gamma *=
             variance_under(run, arena, &fitted, points) / variance_under(run, arena, &term->scaling, points);
 
-    bool has_pair_means = wants_pair_means(mover, model->provenance.changes);
+    bool has_pair_means = wants_pair_means(mover);
     Placing placing = {blending->plan, &mover->members, &term->scaling, blending->least,
                        room_for_means(mover, has_pair_means ? 2 * pair_count(model->n_classes) : 0)};
     if (!places_choose(run, arena, &placing, &mover->places))
@@ -286,19 +275,12 @@ static bool fit_term(Mover *mover, const Model *original, const Members *places,
     return run_ok(run);
 }
 
-static bool has_few_rows(const Mover *mover) {
-    const Model *replaced = &mover->replaced;
-    size_t n_classes = type_is_classifier((int)replaced->type) ? replaced->n_classes : 1;
-    return mover->blending->may_add_term && mover->blending->least > 1 && model_vectors(replaced) > 0 &&
-           class_rows_count(&mover->members.all) / n_classes < FEW_MEANS_PER_CLASS * mover->blending->least;
-}
-
 /* A linear function can still tell a class from the others where no mean can. Far from its rows a one-class model must
  * stay flat. */
 static bool add_weights(Mover *mover, const Model *original, double *rho) {
     const ClassRows *members = &mover->members.all;
     size_t n_classes = original->n_classes, count = 0, taken = model_vectors(&mover->kept) + mover->term.count;
-    if (!(mover->lacks_means || has_few_rows(mover)) || original->type == SVM_ONE_CLASS ||
+    if (!mover->lacks_means || original->type == SVM_ONE_CLASS ||
         taken + pair_count(n_classes) > mover->blending->most_vectors)
         return true;
     Members basis = members_new(mover->arena, n_classes, n_classes * LINEAR_BASIS);

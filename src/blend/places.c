@@ -7,7 +7,7 @@
 enum { MOST_PER_PAIR = 1500 };
 
 /* Rows that may share a mean. Whoever knows all but one row of a mean can work that one out, so a source's rows never
- * mix with the data's or with another's. Guesses keep apart too. */
+ * mix with the data's or with another's. Guesses keep apart too, and so do the rows of one group. */
 typedef struct {
     Arena arena;
     size_t count, *picks; /* among the members */
@@ -32,18 +32,42 @@ static bool is_ready(const Placing *placing, size_t member) {
     return placing->least < 2 || placing->members->all.rows[member].nature.members >= placing->least;
 }
 
+/* Per member: how many earlier ones of its class are rows of its group. NULL if memory fails. */
+static const size_t *count_earlier_in_group(Arena *arena, const Placing *placing) {
+    const Plan *plan = placing->plan;
+    const ClassRows *members = &placing->members->all;
+    size_t *earlier = arena_array(arena, class_rows_count(members), sizeof *earlier);
+    if (!plan_has_groups(plan))
+        return earlier;
+    RowSet own = row_set_new(arena, plan->count);
+    size_t n_groups = plan->keys[KEY_GROUP].count, *seen = arena_buffer(arena, n_groups, sizeof *seen);
+    for (size_t row = 0; !arena->failed && row < plan->count; row++)
+        if (plan->source_of[row] == OWN_ROW)
+            row_set_add(&own, &plan->rows[row], 0);
+    for (size_t c = 0; !arena->failed && c < members->classes.count; c++) {
+        memset(seen, 0, n_groups * sizeof *seen);
+        for (size_t m = members->classes.starts[c]; m < members->classes.starts[c + 1]; m++) {
+            const Row *row = row_set_find(&own, &members->rows[m], 0);
+            earlier[m] = row ? seen[plan_group(plan, (size_t)(row - plan->rows))]++ : 0;
+        }
+    }
+    return arena->failed ? NULL : earlier;
+}
+
 /* By kind, and then by class. */
 static Ranked *rank_by_batch(Arena *arena, const Placing *placing) {
     const Members *members = placing->members;
     const Classes *classes = &members->all.classes;
     size_t count = class_rows_count(&members->all);
     Ranked *order = arena_buffer(arena, count, sizeof *order);
-    for (size_t m = 0; order && m < count; m++) {
+    const size_t *earlier = count_earlier_in_group(arena, placing);
+    for (size_t m = 0; !arena->failed && m < count; m++) {
         RowNature nature = members->all.rows[m].nature;
         size_t kind = is_ready(placing, m) ? 0 : 1 + 2 * (members->sources[m] + 1) + nature.is_guess;
-        order[m] = (Ranked){(double)(kind * classes->count + class_of_row(classes->starts, m)), m};
+        order[m] = (Ranked){
+            (double)((kind * count + (kind ? earlier[m] : 0)) * classes->count + class_of_row(classes->starts, m)), m};
     }
-    if (order)
+    if (!arena->failed)
         ranking_sort(order, count);
     return order;
 }

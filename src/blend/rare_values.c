@@ -102,6 +102,8 @@ bool rarities_hide_in_scaling(Arena *arena, const Rarities *rare, Scaling *scali
         scaling->features.indices[kept] = old.features.indices[slot];
         scaling->centres[kept] = old.centres[slot];
         scaling->spreads[kept] = old.spreads[slot];
+        if (scaling->ramps)
+            scaling->ramps[kept] = scaling->ramps[slot];
         kept += !is_rare(rare, old.features.indices[slot]);
     }
     return features_of_indices(&scaling->features, arena, scaling->features.indices, kept);

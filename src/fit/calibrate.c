@@ -182,16 +182,3 @@ bool find_density_marks(Run *run, Arena *arena, const Solved *solved, double *ma
         marks[i] = (edges[i] + edges[i + 1]) / 2;
     return true;
 }
-
-bool hold_out_margins(Run *run, Arena *arena, const Solved *solved, uint64_t seed, double *margins) {
-    const Pair *pair = solved->pair;
-    Sample own = take_sample(arena, solved, true);
-    if (!run_granted(run, arena) || !hold_out(run, arena, solved, seed, &own))
-        return false;
-    for (size_t i = 0; i < own.starts[2]; i++) {
-        bool is_first = i < own.starts[1];
-        if ((is_first ? pair->n_first : pair->count - pair->n_first) > 1)
-            margins[pair_entry(solved->plan, pair, own.variables[i])] = is_first ? own.decisions[i] : -own.decisions[i];
-    }
-    return true;
-}

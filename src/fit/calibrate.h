@@ -19,7 +19,4 @@ bool measure_noise(Run *run, Arena *arena, const Solved *solved, uint64_t seed, 
  * under five. */
 bool find_density_marks(Run *run, Arena *arena, const Solved *solved, double *marks);
 
-/* Sets margins[pair_entry] to the held-out y f(x) of each of the data's own rows that can be held out. */
-bool hold_out_margins(Run *run, Arena *arena, const Solved *solved, uint64_t seed, double *margins);
-
 #endif

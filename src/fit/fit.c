@@ -62,20 +62,33 @@ static bool keep_provenance(Model *model, const Plan *plan) {
     return !model->arena.failed;
 }
 
+Model *model_of_plan(Run *run, const Plan *plan) {
+    Model *model = model_new(run);
+    if (!model)
+        return NULL;
+    Arena *arena = &model->arena;
+    model->type = plan->type;
+    model->n_classes = plan->classes.count;
+    model->labels = arena_copy(arena, plan->classes.labels, model->n_classes, sizeof *model->labels);
+    model->schema = schema_copy(arena, plan->schema);
+    names_copy(arena, &plan->names, &model->names);
+    model->n_terms = 1;
+    model->terms = arena_array(arena, 1, sizeof *model->terms);
+    model->rho = arena_array(arena, row_width(model->n_classes), sizeof(double));
+    if (!arena->failed && term_make_room(arena, model->terms, model->n_classes, 0))
+        keep_provenance(model, plan);
+    run_granted(run, arena);
+    return model_unless_failed(run, model);
+}
+
 static bool assemble(Model *model, const Plan *plan, const PairResults *results, bool probability) {
     Arena *arena = &model->arena;
     size_t pairs = pair_count(plan->classes.count);
-    model->type = plan->type;
     if (probability && plan->targets)
         model->noise = arena_copy(arena, &results->pairs->noise, 1, sizeof(double));
     if (probability && plan->type == SVM_ONE_CLASS && results->pairs->density_marks)
         model->density_marks = arena_copy(arena, results->pairs->density_marks, N_DENSITY_MARKS, sizeof(double));
     probability &= type_is_classifier((int)plan->type);
-    model->n_classes = plan->classes.count;
-    model->labels = arena_copy(arena, plan->classes.labels, model->n_classes, sizeof *model->labels);
-    model->schema = schema_copy(arena, plan->schema);
-    names_copy(arena, &plan->names, &model->names);
-    model->terms = arena_array(arena, 1, sizeof *model->terms);
     model->iterations = arena_buffer(arena, pairs, sizeof(size_t));
     model->rho = arena_buffer(arena, pairs, sizeof(double));
     if (probability) {
@@ -92,16 +105,15 @@ static bool assemble(Model *model, const Plan *plan, const PairResults *results,
             model->sigmoid_b[pair] = results->pairs[pair].sigmoid.b;
         }
     }
-    model->n_terms = 1;
     model->terms->kernel = plan->kernel;
-    return scaling_copy(arena, &plan->scaling, &model->terms->scaling) && keep_provenance(model, plan) &&
-           keep_vectors(model, plan, results);
+    return scaling_copy(arena, &plan->scaling, &model->terms->scaling) && keep_vectors(model, plan, results);
 }
 
 /* As in LIBSVM, a method or a limit that the user chose gives what the solver has, with a warning. */
 static bool check_convergence(Run *run, const Plan *plan, const Settings *settings, const PairResults *results) {
     const char *method = plan->provenance.method ? plan->provenance.method : "";
-    bool may_give_up = settings->max_iterations > 0 || (strcmp(method, "auto") != 0 && strcmp(method, "adapt") != 0);
+    bool may_give_up = settings->max_iterations > 0 ||
+                       (strcmp(method, "auto") != 0 && strcmp(method, "adapt") != 0 && strcmp(method, "carried") != 0);
     for (size_t pair = 0; !may_give_up && pair < pair_count(plan->classes.count); pair++)
         if (!results->pairs[pair].converged)
             return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
@@ -166,12 +178,9 @@ Model *fit_model(Run *run, const Plan *plan, const FitTask *task) {
                   pair_results_new(run, &arena, plan, &results) && pairs_solve(run, plan, &matrix, task, &results) &&
                   check_convergence(run, plan, settings, &results);
     matrix_close(&matrix);
-    Model *model = solved ? model_new(run) : NULL;
+    Model *model = solved ? model_of_plan(run, plan) : NULL;
     if (model && (assemble(model, plan, &results, settings->probability) || run_out_of_memory(run)) &&
-        (!plan->finish ||
-         plan->finish(run, plan, &(Fitted){results.mixes, results.held_out, task->n_sampled > 0}, model)) &&
-        !task->is_hidden && plan_is_svm(plan) &&
-        !(model->provenance.changes && model->provenance.changes->svm_share == 0))
+        (!plan->finish || plan->finish(run, plan, results.mixes, model)))
         report(run, model, &results);
     if (model && settings->probability && plan->type == SVM_ONE_CLASS && !model->density_marks)
         run_say(run, ACCGEN_EVENT_WARNING,

@@ -4,6 +4,9 @@
 
 #include "fit/pairs.h"
 
+/* The plan's classes, columns and records, with one empty term and no function yet. NULL on failure. */
+Model *model_of_plan(Run *run, const Plan *plan);
+
 /* Reports each pair to the listener, in order. NULL on failure. */
 Model *fit_model(Run *run, const Plan *plan, const FitTask *task);
 

@@ -21,10 +21,6 @@ bool pair_results_new(Run *run, Arena *arena, const Plan *plan, PairResults *res
     const Classes *classes = &plan->classes;
     results->coefficients = arena_array(arena, plan->count, row_width(classes->count) * sizeof(double));
     results->mixes = arena_array(arena, pair_count(classes->count), plan->n_mixed * sizeof(double));
-    size_t entries = plan->holds_out ? plan->count * row_width(classes->count) : 0;
-    results->held_out = arena_buffer(arena, entries, sizeof(double));
-    for (size_t i = 0; results->held_out && i < entries; i++)
-        results->held_out[i] = NAN;
     PairResult *next = results->pairs = arena_array(arena, pair_count(classes->count), sizeof *next);
     for (size_t a = 0; next && a < classes->count; a++)
         for (size_t b = a + 1; b < classes->count; b++)
@@ -94,9 +90,7 @@ static void calibrate(const Work *work, Arena *arena, const Solved *solved, Pair
         result->density_marks = NULL;
     if (settings->probability && plan->targets)
         measure_noise(work->run, arena, solved, settings->seed, &result->noise);
-    if (plan->holds_out && solved->pair->second < plan->n_own_classes)
-        hold_out_margins(work->run, arena, solved, settings->seed, work->results->held_out);
-    else if (settings->probability && type_is_classifier((int)plan->type) && !plan->holds_out)
+    if (settings->probability && type_is_classifier((int)plan->type))
         calibrate_pair(work->run, arena, solved, settings->seed, &result->sigmoid);
 }
 

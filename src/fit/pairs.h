@@ -18,7 +18,6 @@ typedef struct {
 typedef struct {
     double *coefficients; /* per row, one against each other class */
     double *mixes;        /* per pair */
-    double *held_out;     /* as in Fitted */
     PairResult *pairs;
 } PairResults;
 
@@ -26,7 +25,6 @@ typedef struct {
 typedef struct {
     const Settings *settings;
     double progress;       /* its part of the call's */
-    bool is_hidden;        /* the model is only a part of the user's, so its pairs are not reported */
     const double *margins; /* y f(x) under a source, to start from; NaN where there is none */
     const double *starts;  /* or else a coefficient to start from, which in a classifier is its size */
     size_t n_sampled;      /* 0, or only the data's rows before this one are a fair sample */

@@ -117,8 +117,8 @@ bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *pl
         for (const CarriedRow *vector = carried; vector < carried + n_carried; vector++) {
             if (vector->class_index != c)
                 continue;
-            double weight = (plan->holds_out ? 1 : class_weight(settings, plan->classes.labels[c])) *
-                            (vector->row.nature.is_guess ? GUESS_WEIGHT : 1);
+            double weight =
+                class_weight(settings, plan->classes.labels[c]) * (vector->row.nature.is_guess ? GUESS_WEIGHT : 1);
             plan_append(plan, c, (PlanRow){vector->row, weight, 0, vector->source, SIZE_MAX});
             plan->provenance.sources[vector->source].gave[c]++;
         }
@@ -184,7 +184,7 @@ bool plan_scale(Run *run, Arena *arena, const Dataset *data, const Settings *set
     if (plan->kernel.kind == KERNEL_PRECOMPUTED && plan->scaling.kind != SCALING_NONE)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a precomputed kernel cannot be scaled");
     plan->scaled = plan_scale_rows(run, arena, plan, plan->rows, plan->count);
-    if (!plan->scaled || !kernel_has_gamma(plan->kernel.kind) || plan->has_learnt_gamma)
+    if (!plan->scaled || !kernel_has_gamma(plan->kernel.kind))
         return plan->scaled != NULL;
     plan->kernel.gamma = settings->gamma;
     if (settings->gamma > 0)

@@ -24,13 +24,6 @@ typedef struct {
     double *mix; /* plan->n_mixed numbers, which start as 0 */
 } Pair;
 
-/* What a fit leaves for a method to finish the model with. */
-typedef struct {
-    const double *mixes;    /* every pair's */
-    const double *held_out; /* by pair_entry: y f(x) without the row, or NaN */
-    bool is_round;          /* of a training in rounds, which finds its next rows by the margins */
-} Fitted;
-
 typedef struct Plan Plan;
 
 struct Plan {
@@ -51,17 +44,15 @@ struct Plan {
     Kernel kernel;
     double cost, nu, tube; /* whichever the type has; else 0 */
     double tolerance;
-    double method_param;   /* the method's own setting that a search may turn; else 0 */
-    bool has_learnt_gamma; /* along with the spreads, so nothing else chooses it */
-    bool holds_out;        /* the fit gives `finish` held-out margins, and leaves the sigmoids to it */
+    double method_param; /* the method's own setting that a search may turn; else 0 */
     Provenance provenance;
     /* NULL for the plain SVM. Pairs are posed side by side; what they need comes from `arena`. */
     bool (*pose)(Run *run, Arena *arena, const Plan *plan, Pair *pair);
     /* NULL, or what stands in for the solver on a posed pair. A bound of 0 leaves a row out. It gives the coefficients
      * of the plain kernel, the decisions of the whole function, and in pair->mix the weights of its other parts. */
     bool (*solve)(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem, Solution *solution);
-    /* NULL, or adds those parts to the model. */
-    bool (*finish)(Run *run, const Plan *plan, const Fitted *fitted, Model *model);
+    /* NULL, or adds those parts to the model, from every pair's mix. */
+    bool (*finish)(Run *run, const Plan *plan, const double *mixes, Model *model);
     /* NULL, or measures again what the context holds for each row, once the rows have been replaced. */
     bool (*rows_changed)(Run *run, Arena *arena, Plan *plan);
     size_t n_mixed;
@@ -73,11 +64,6 @@ typedef struct {
     Row row;
     size_t class_index, source;
 } CarriedRow;
-
-/* A regression with a solve of its own is no SVR: it has nothing to tune, and no solver to report on. */
-static inline bool plan_is_svm(const Plan *plan) {
-    return !(plan->targets && plan->solve);
-}
 
 /* The plain SVM on the rows of positive weight, so far without scaling or gamma. */
 bool plan_rows(Run *run, Arena *arena, const Dataset *data, const Settings *settings, Plan *plan);

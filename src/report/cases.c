@@ -83,7 +83,7 @@ static bool predict_all(Run *run, Arena *arena, const Model *model, const Datase
         return false;
     if (threshold)
         return predict_by_threshold(run, model, data, threshold, *out);
-    bool votes = out->probabilities && !model->class_factors;
+    bool votes = out->probabilities && !model->class_factors && !model->has_class_functions;
     return model_predict(run, model, data, *out, votes ? 0.5 : 1) &&
            (!votes || model_predict(run, model, data, (Predictions){out->labels}, 0.5));
 }

@@ -30,7 +30,7 @@ const char *method_objection(const Request *request, const Classes *classes, siz
 static bool check_classes(Run *run, const Request *request, const Classes *classes) {
     const Settings *settings = request->settings;
     bool transfers = request->n_sources > 0 && (method_of(request) != &METHOD_NONE || settings->keep);
-    bool keeps = transfers && keeps_classes(settings, method_of(request) == &METHOD_AUTO);
+    bool keeps = transfers && keeps_classes(settings, method_judges_classes(method_of(request)));
     char room[160];
     const char *objection = method_objection(request, classes, 1, room, sizeof room);
     if (objection)

@@ -38,7 +38,8 @@ const char *type_objection(const Request *request) {
     if (settings->type == SVM_NU_SVC &&
         (method != &METHOD_NONE || (request->n_sources > 0 && (settings->keep || settings->starts_from_sources))))
         return "learning from sources trains C-SVC (-s 0), and not nu-SVC";
-    if (method != &METHOD_NONE && method != &METHOD_AUTO_REGRESSION && method != &METHOD_AUTO_ONE_CLASS)
+    if (method != &METHOD_NONE && method != &METHOD_AUTO && method != &METHOD_CARRIED_REGRESSION &&
+        method != &METHOD_AUTO_ONE_CLASS)
         return "it is for classification";
     if (settings->type != SVM_NU_SVC && (settings->keep || settings->starts_from_sources || settings->maps.count > 0))
         return "--keep, --map and --start are for classification";

@@ -17,7 +17,7 @@ bool train_and_label(Run *run, const Request *request, const Dataset *test, Answ
     effort->models++;
     effort->scalings |= 1U << model->terms->scaling.kind;
     effort->seconds += seconds_now() - start;
-    for (size_t pair = 0; pair < pair_count(model->n_classes); pair++)
+    for (size_t pair = 0; model->iterations && pair < pair_count(model->n_classes); pair++)
         effort->iterations += model->iterations[pair];
     Arena arena = {0};
     Predictions out = {answers.labels};

@@ -12,9 +12,10 @@ bool gathered_check(Run *run, const Request *request, size_t n_sampled) {
     bool has_type = settings->type == SVM_C_SVC || (settings->type == SVM_EPSILON_SVR && request->n_sources == 0);
     return (has_type && method_of(request)->takes_any_rows && !settings->keep &&
             settings->kernel != KERNEL_PRECOMPUTED) ||
-           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
-                    "training in rounds is for C-SVC, alone or with auto, and for epsilon-SVR alone; it takes "
-                    "no keep and no precomputed kernel");
+           RUN_FAIL(
+               run, ACCGEN_ERR_ARGUMENT,
+               "training in rounds is for C-SVC, alone or with the method carried, and for epsilon-SVR alone; it takes "
+               "no keep and no precomputed kernel");
 }
 
 static bool join_rows(Run *run, Arena *arena, const Dataset *data, size_t n_sampled, Plan *plan) {

@@ -22,8 +22,7 @@ static bool open_records(Run *run, Arena *arena, const Request *request, Plan *p
 /* The data's rows, those of kept classes, and those that the method takes from the sources. */
 static bool select_rows(Run *run, Arena *arena, const Request *request, Plan *plan) {
     const Method *method = method_of(request);
-    bool keeps =
-        request->settings->keep && request->n_sources > 0 && method != &METHOD_AUTO; /* which first judges them */
+    bool keeps = request->settings->keep && request->n_sources > 0 && !method_judges_classes(method) && !method->learn;
     return plan_rows(run, arena, request->data, request->settings, plan) && open_records(run, arena, request, plan) &&
            (!keeps || keep_classes(run, arena, request, true, plan)) &&
            (!method->select || method->select(run, arena, request, plan)) &&
@@ -39,11 +38,11 @@ static bool scale(Run *run, Arena *arena, Request request, Plan *plan) {
 
 bool plan_request(Run *run, Arena *arena, const Request *request, Plan *plan) {
     const Method *method = method_of(request);
-    if (!select_rows(run, arena, request, plan) || !scale(run, arena, *request, plan))
+    if (!select_rows(run, arena, request, plan) || (!method->learn && !scale(run, arena, *request, plan)))
         return false;
     if (method->has_method_param)
         plan->method_param = method_option(method, request->settings, 0);
-    if (!method->plan(run, arena, request, plan))
+    if (method->plan && !method->plan(run, arena, request, plan))
         return false;
     plan->provenance.method = method->name;
     for (size_t s = 0; s < plan->provenance.n_sources; s++)

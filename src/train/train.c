@@ -2,8 +2,6 @@
 
 #include "blend/blend.h"
 #include "model/changes.h"
-#include "refit/refit.h"
-#include "refit/sample.h"
 #include "train/check.h"
 #include "train/head_start.h"
 #include "train/judging.h"
@@ -53,7 +51,7 @@ static Settings settings_in_effect(const Request *request) {
     settings.blend = blend_of(request);
     if (method_of(request) == &METHOD_AUTO_ONE_CLASS && !settings.given[OPTION_NU])
         settings.nu = USUAL_OUTLIER_SHARE;
-    settings.probability |= method_of(request) == &METHOD_AUTO;
+    settings.probability |= method_judges_classes(method_of(request)) && type_is_classifier(settings.type);
     if (settings.type != SVM_C_SVC) { /* as in LIBSVM, class weights are for C-SVC alone */
         settings.weights.count = 0;
         settings.balanced = 0;
@@ -93,23 +91,23 @@ static const Contribution *list_contributions(Arena *arena, const Request *reque
     return list;
 }
 
+static Blending blending_of(Arena *arena, const Request *request, Round round, const Plan *plan,
+                            const Provenance *provenance) {
+    const Settings *settings = request->settings;
+    return (Blending){plan,
+                      list_contributions(arena, request, provenance),
+                      settings->blend,
+                      .most_vectors = settings->max_vectors ? settings->max_vectors : SIZE_MAX,
+                      .most_carried = method_of(request)->is_automatic && !round.n_sampled ? settings->carry : SIZE_MAX,
+                      .n_sampled = round.n_sampled};
+}
+
 static bool finish_model(Run *run, Arena *arena, const Request *request, Round round, const Plan *plan, Model *model) {
     const Settings *settings = request->settings;
     const Method *method = method_of(request);
-    if (!request->in_fold && plan_is_svm(plan) && (!settings->tune || settings->given[OPTION_GAMMA]))
+    if (!request->in_fold && (!settings->tune || settings->given[OPTION_GAMMA]))
         check_gamma(run, plan, model);
-    /* That is how a user asks auto for a classifier that svm-predict can read. */
-    bool keeps_one_term = method == &METHOD_AUTO && method_option(method, settings, AUTO_SVM_SHARE) == 1;
-    Blending blending = {plan,
-                         list_contributions(arena, request, &model->provenance),
-                         settings->blend,
-                         .most_vectors = settings->max_vectors ? settings->max_vectors : SIZE_MAX,
-                         .most_carried = method->is_automatic && !round.n_sampled ? settings->carry : SIZE_MAX,
-                         .n_means = settings->sample_of && plan->kernel.kind == KERNEL_RBF
-                                        ? means_per_pair(settings->sample_of, plan->n_own_classes)
-                                        : 0,
-                         .n_sampled = round.n_sampled,
-                         .may_add_term = method->is_automatic && !keeps_one_term};
+    Blending blending = blending_of(arena, request, round, plan, &model->provenance);
     return run_granted(run, arena) && blend_finish(run, &blending, !request->in_fold, model) &&
            (!method->complete || method->complete(run, request, model));
 }
@@ -135,8 +133,7 @@ static bool check_weights(Run *run, const Request *request, const Plan *plan) {
 
 static Model *tune_and_fit(Run *run, Arena *arena, Request request, Round round, const Dataset *data, Plan *plan) {
     const Settings *settings = request.settings;
-    const Method *method = method_of(&request);
-    if (!check_weights(run, &request, plan) || (settings->tune && plan_is_svm(plan) && !tune_plan(run, &request, plan)))
+    if (!check_weights(run, &request, plan) || (settings->tune && !tune_plan(run, &request, plan)))
         return NULL;
     if (settings->tune && plan->targets && !settings->given[OPTION_TOLERANCE]) /* in the values' own units */
         plan->tolerance *= plan_spread(plan);
@@ -146,7 +143,7 @@ static Model *tune_and_fit(Run *run, Arena *arena, Request request, Round round,
     Plan whole = *plan;
     if (!run_ok(run) || (round.n_sampled && !gathered_join(run, arena, data, round, &whole, &task)))
         return NULL;
-    Model *model = method->fit ? method->fit(run, arena, &request, &whole, &task) : fit_model(run, &whole, &task);
+    Model *model = fit_model(run, &whole, &task);
     if (model)
         finish_model(run, arena, &request, round, &whole, model);
     return model_unless_failed(run, model);
@@ -178,9 +175,15 @@ Model *train_round(Run *run, const Request *given, Round round) {
     bool ok = judging_open(run, &arena, &request, round.n_sampled, &judging);
     while (ok && !model && judging_plan(run, &arena, &judging, &plan)) {
         report_sources(run, &judging.request, &plan);
-        ok = (model = tune_and_fit(run, &arena, judging.request, round, judging.data, &plan)) != NULL;
+        const Method *method = method_of(&request);
+        Blending blending = blending_of(&arena, &judging.request, round, &plan, &plan.provenance);
+        model = !run_granted(run, &arena) ? NULL
+                : method->learn           ? method->learn(run, &judging.request, &blending)
+                                          : tune_and_fit(run, &arena, judging.request, round, judging.data, &plan);
+        ok = model != NULL;
         /* Some methods find only in the fit that a source adds nothing, and a table has its columns by then. */
-        if (ok && model->schema && !request.in_fold && judging_set_aside(&judging, &model->provenance)) {
+        if (ok && (method->learn || (model->schema && !request.in_fold)) &&
+            judging_set_aside(&judging, &model->provenance)) {
             model_free(model);
             model = NULL;
         }
@@ -191,33 +194,39 @@ Model *train_round(Run *run, const Request *given, Round round) {
     return model;
 }
 
-/* Settings that ask for an SVM get one. The refit takes all rows as independent. */
-static bool may_sample(const Request *request) {
-    const Settings *settings = request->settings;
-    const Method *method = method_of(request);
-    return (method == &METHOD_AUTO || method == &METHOD_AUTO_REGRESSION) && settings->kernel == KERNEL_RBF &&
-           !settings->given[OPTION_COST] && !settings->given[OPTION_EPSILON] && !settings->cost_grid &&
-           !settings->sample_of && isnan(method_option(&METHOD_AUTO, settings, AUTO_SVM_SHARE)) &&
-           !request->data->keys[KEY_GROUP].of_row;
+/* A limit on the vectors chooses the basis. Only a model without it can show what that costs. */
+static Model *learn_within_limit(Run *run, const Request *request) {
+    Settings unlimited = *request->settings;
+    Request free = *request;
+    size_t most = unlimited.max_vectors;
+    unlimited.max_vectors = 0;
+    free.settings = &unlimited;
+    Model *whole = train_round(run, &free, (Round){0});
+    if (!whole || most == 0 || model_vectors(whole) <= most)
+        return whole;
+    free = *request;
+    free.progress = 0;
+    run_mute(run);
+    Model *model = train_round(run, &free, (Round){0});
+    run_unmute(run);
+    if (model && !request->in_fold)
+        measure_reduction(run, request->data, whole, model);
+    model_free(whole);
+    return model_unless_failed(run, model);
 }
 
 Model *train_model(Run *run, const Request *request) {
+    if (!method_of(request)->learn)
+        return train_round(run, request, (Round){0});
     Arena arena = {0};
     Dataset sample = *request->data;
-    Settings settings = *request->settings;
-    Request first = *request;
-    bool ok = !may_sample(request) || sample_large_table(run, &arena, request->data, &sample);
-    bool refits = sample.count < request->data->count;
-    if (refits) {
-        for (size_t r = 0; r < request->data->count; r++)
-            settings.sample_of += dataset_weight(request->data, r) > 0;
-        first.settings = &settings;
-        first.data = &sample;
-        first.progress /= 2;
-    }
-    Model *model = ok ? train_round(run, &first, (Round){0}) : NULL;
-    if (model && refits)
-        refit_model(run, &sample, (AllRows){request->data}, settings.max_vectors, first.progress, model);
+    LargeTable table = {.data = request->data};
+    Request held = *request;
+    bool ok =
+        request->table || sample_dataset(run, &arena, request->data, request->settings->seed, &sample, &table.shares);
+    held.data = &sample;
+    held.table = table.shares ? &table : request->table;
+    Model *model = ok ? learn_within_limit(run, &held) : NULL;
     arena_free(&arena);
-    return model_unless_failed(run, model);
+    return model;
 }

@@ -14,7 +14,7 @@ bool prepare_folds(Run *run, Arena *arena, Request *request);
 /* Judges the sources, plans, tunes and fits. NULL on failure. */
 Model *train_round(Run *run, const Request *given, Round round);
 
-/* The same in one round. On a large table auto trains on a sample, and then refits to all the rows. */
+/* The same in one round. Of a large table auto holds only a sample, and takes sums of the rest. */
 Model *train_model(Run *run, const Request *request);
 
 #endif

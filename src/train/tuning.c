@@ -33,7 +33,7 @@ bool tune_plan(Run *run, Request *request, Plan *plan) {
     SearchTask task = {.frees_cost = !settings->given[OPTION_COST] && !settings->cost_grid && !method->has_no_cost &&
                                      plan->type != SVM_NU_SVC,
                        .frees_gamma = !settings->given[OPTION_GAMMA] && !settings->gamma_grid && !method->fixes_gamma &&
-                                      !plan->has_learnt_gamma && kernel_has_gamma(plan->kernel.kind),
+                                      kernel_has_gamma(plan->kernel.kind),
                        .frees_tube = plan->type == SVM_EPSILON_SVR && !settings->given[OPTION_EPSILON],
                        .frees_method_param = plan->method_param > 0 && isnan(settings->own[method_number(method)][0]),
                        .may_sample = method->takes_any_rows,

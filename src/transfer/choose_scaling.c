@@ -1,7 +1,5 @@
 #include "transfer/choose_scaling.h"
 
-#include "tune/spreads.h"
-
 /* Without records, all sources count. */
 static bool source_counts(const Request *request, const Plan *plan, size_t s) {
     return request->sources[s].flaw == SOURCE_USED &&
@@ -73,9 +71,6 @@ bool choose_scaling(Run *run, Arena *arena, const Request *request, bool must_ma
                                                               plan->rows, plan->count, &plan->scaling)
                                                 : plan->kernel.kind == KERNEL_PRECOMPUTED ||
                                                       follow_sources(run, arena, request, must_match, plan);
-    bool learns = settings->sample_of && plan->kernel.kind == KERNEL_RBF && !settings->given[OPTION_SCALE] &&
-                  !settings->given[OPTION_GAMMA] && !settings->gamma_grid && !must_match;
     return chosen && scaling_drop_scores(run, arena, plan->schema, &plan->scaling) &&
-           (!learns || learn_spreads(run, arena, settings->seed, plan)) &&
            plan_scale(run, arena, request->data, settings, plan);
 }

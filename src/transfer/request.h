@@ -3,6 +3,7 @@
 #define ACCGEN_TRANSFER_REQUEST_H
 
 #include "fit/plan.h"
+#include "learn/sample.h"
 #include "transfer/sources/sources.h"
 
 /* What a method keeps between its trainings on parts of the same data. Starts as {0}. */
@@ -20,6 +21,7 @@ typedef struct {
     const struct Method *method; /* NULL for the one that the settings ask for */
     bool in_fold;                /* the model is only scored, and needs nothing for its reports or its file */
     MethodCache *cache;          /* or NULL */
+    const LargeTable *table;     /* NULL unless the data is only a sample of it */
 } Request;
 
 /* `sources` may be NULL. */

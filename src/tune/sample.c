@@ -35,21 +35,3 @@ bool plan_sample(Run *run, Arena *arena, const Plan *plan, uint64_t seed, Plan *
     }
     return plan_take_new_rows(run, arena, sample);
 }
-
-bool plan_sample_own(Run *run, Arena *arena, const Plan *plan, size_t most, uint64_t seed, Plan *sample) {
-    size_t n_own = 0;
-    for (size_t c = 0; c < plan->n_own_classes; c++)
-        n_own += plan_own_size(plan, c);
-    *sample = *plan;
-    Random random = random_stream(seed, STREAM_TUNING, 2);
-    if (!plan_clear(run, arena, n_own, sample))
-        return false;
-    for (size_t c = 0; c < plan->n_own_classes; c++)
-        sample_group(plan, plan->classes.starts[c], plan_own_size(plan, c), fmin(1, (double)most / (double)n_own),
-                     &random, sample);
-    double mean = dense_sum(sample->weights, sample->count) / (double)sample->count;
-    for (size_t row = 0; row < sample->count; row++)
-        sample->weights[row] /= mean;
-    return !plan->scaled ||
-           (sample->scaled = scaling_apply(run, arena, &plan->scaling, true, sample->rows, sample->count));
-}

@@ -7,7 +7,4 @@
 /* A copy of the plan, in which each class and each source keeps its share of the weight. */
 bool plan_sample(Run *run, Arena *arena, const Plan *plan, uint64_t seed, Plan *sample);
 
-/* The same with only the data's own rows, and at most about `most` of them. Their weights have a mean of 1. */
-bool plan_sample_own(Run *run, Arena *arena, const Plan *plan, size_t most, uint64_t seed, Plan *sample);
-
 #endif

@@ -74,12 +74,29 @@ static bool add_points(Run *run, Arena *arena, const Request *request, Plan *pla
     return plan_add_carried(run, arena, request->settings, plan, carried, count);
 }
 
-bool keep_classes(Run *run, Arena *arena, const Request *request, bool needs_points, Plan *plan) {
-    if (!add_classes(run, arena, request, needs_points, plan))
+bool keep_classes(Run *run, Arena *arena, const Request *request, bool as_rows, Plan *plan) {
+    if (!add_classes(run, arena, request, as_rows, plan))
         return false;
     for (size_t s = 0; s < request->n_sources; s++)
         plan->provenance.sources[s].gave = arena_array(arena, plan->classes.count, sizeof(size_t));
-    return run_granted(run, arena) && add_points(run, arena, request, plan);
+    return run_granted(run, arena) && (!as_rows || add_points(run, arena, request, plan));
+}
+
+bool keep_classes_of_used(Run *run, Arena *arena, const Request *request, bool as_rows, Plan *plan) {
+    Request used = *request;
+    Source *sources = arena_copy(arena, request->sources, request->n_sources, sizeof *sources);
+    for (size_t s = 0; sources && !request->settings->keep && s < request->n_sources; s++)
+        if (!outcome_is_use(plan->provenance.sources[s].outcome))
+            sources[s].flaw = SOURCE_SURPLUS;
+    used.sources = sources;
+    if (!run_granted(run, arena) ||
+        (keeps_classes(request->settings, true) && !keep_classes(run, arena, &used, as_rows, plan)))
+        return false;
+    return plan->classes.count > 1 || request->n_sources == 0 || request->in_fold ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                    "the data has only the class %s, and no source that can be used adds another%s",
+                    spell(&request->data->names, plan->classes.labels[0]).text,
+                    request->settings->keep ? "" : " (--keep takes the classes of all sources)");
 }
 
 void keep_limit_search(const Request *request, Plan *plan, SearchTask *task) {

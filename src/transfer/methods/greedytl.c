@@ -190,9 +190,8 @@ static bool solve_pair(Run *run, Arena *arena, const Plan *plan, const Pair *pai
 }
 
 /* Each pair's weights on the features become one vector of its first class, under the linear kernel. */
-static bool finish(Run *run, const Plan *plan, const Fitted *fitted, Model *model) {
+static bool finish(Run *run, const Plan *plan, const double *mixes, Model *model) {
     const Features *features = mixture_of(plan)->own;
-    const double *mixes = fitted->mixes;
     size_t n_classes = model->n_classes, pairs = pair_count(n_classes), entries = 0;
     for (size_t i = 0; i < pairs * plan->n_mixed; i++)
         entries += mixes[i] != 0;
@@ -214,7 +213,7 @@ static bool finish(Run *run, const Plan *plan, const Fitted *fitted, Model *mode
         term->starts[a + 1] = term->count;
     }
     term_mark_weights(term);
-    return mixture_finish(run, plan, fitted, model);
+    return mixture_finish(run, plan, mixes, model);
 }
 
 static bool make_plan(Run *run, Arena *arena, const Request *request, Plan *plan) {

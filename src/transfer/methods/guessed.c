@@ -49,5 +49,5 @@ static bool take_usual_settings(Run *run, Arena *arena, const Request *request, 
     return run_granted(run, arena);
 }
 
-const Method METHOD_GUESSED = {
+const Method METHOD_CARRIED_GUESSES = {
     .name = "adapt", .select = take_all_sources, .plan = take_usual_settings, .takes_any_rows = true, .blends = true};

@@ -5,11 +5,11 @@
 #include "transfer/methods/method.h"
 
 extern const Method METHOD_NONE, METHOD_ACCGEN, METHOD_AUTO, METHOD_ASVM, METHOD_PMT, METHOD_MMKT, METHOD_GREEDYTL,
-    METHOD_MTSVM, METHOD_HMCA, METHOD_SVMPLUS;
+    METHOD_MTSVM, METHOD_HMCA, METHOD_SVMPLUS, METHOD_CARRIED;
 
-/* These are not in the list: one trains on guesses, and the others are what auto means without classes. Their number
- * is the count of the listed ones. */
-extern const Method METHOD_GUESSED, METHOD_AUTO_REGRESSION, METHOD_AUTO_ONE_CLASS;
+/* These are not in the list: two train on guesses, and the others stand for listed ones where there are no classes.
+ * Their number is the count of the listed ones. */
+extern const Method METHOD_GUESSED, METHOD_CARRIED_GUESSES, METHOD_CARRIED_REGRESSION, METHOD_AUTO_ONE_CLASS;
 
 /* The methods in a fixed order; NULL past the last. */
 const Method *method_at(size_t index);
@@ -17,6 +17,11 @@ size_t method_count(void);
 size_t method_number(const Method *method);
 /* The one that the settings name, or else the usual one for the request. */
 const Method *method_of(const Request *request);
+
+/* Whether it keeps the classes of the sources that it uses, and always gives probabilities. */
+static inline bool method_judges_classes(const Method *method) {
+    return method == &METHOD_AUTO || method == &METHOD_CARRIED;
+}
 
 /* One of the method's own options, or its default. */
 double method_option(const Method *method, const Settings *settings, size_t index);

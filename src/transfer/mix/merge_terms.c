@@ -74,7 +74,7 @@ static bool add_offsets(const Model *source, SourceWeights weights, SourceRecord
         is_mixed |= weight != 0;
         total += weight;
     }
-    if (record && record->outcome == SOURCE_USED) {
+    if (record->outcome == SOURCE_USED) {
         record->weight = total / (double)pairs;
         record->outcome = is_mixed ? SOURCE_USED : SOURCE_SURPLUS;
     }
@@ -84,16 +84,17 @@ static bool add_offsets(const Model *source, SourceWeights weights, SourceRecord
 /* The new term with the part's kernel and scaling, which is added if there is none. */
 static size_t find_home(const Part *part, Term *terms, size_t *n_terms) {
     for (size_t t = 0; t < *n_terms; t++)
-        if (kernel_equal(&terms[t].kernel, &part->term->kernel) &&
+        if (kernel_equal(&terms[t].kernel, &part->term->kernel) && terms[t].is_scaled == part->term->is_scaled &&
             scaling_equal(&terms[t].scaling, &part->term->scaling))
             return t;
-    terms[*n_terms] = (Term){part->term->kernel, part->term->scaling, .is_grid = part->term->is_grid};
+    terms[*n_terms] = (Term){part->term->kernel, part->term->scaling, .is_grid = part->term->is_grid,
+                             .is_scaled = part->term->is_scaled};
     return (*n_terms)++;
 }
 
-bool merge_sources(Run *run, const Model *sources, const Model *rest, SourceWeights weights, Model *model) {
+bool merge_sources(Run *run, const Model *sources, SourceWeights weights, Model *model) {
     static const double WHOLE = 1;
-    size_t most = 1 + (rest ? rest->n_terms : 0), n_parts = 0, n_terms = 0;
+    size_t most = 1, n_parts = 0, n_terms = 0;
     for (size_t s = 0; s < model->provenance.n_sources; s++)
         most += sources[s].n_terms;
     Part *parts = arena_buffer(&model->arena, most, sizeof *parts);
@@ -105,9 +106,6 @@ bool merge_sources(Run *run, const Model *sources, const Model *rest, SourceWeig
         order[s] = (Ranked){sources[s].n_terms ? *sources[s].rho : 0, s};
     ranking_sort(order, model->provenance.n_sources);
     parts[n_parts++] = (Part){model->terms, NULL, {&WHOLE, 0}};
-    SourceWeights of_rest = {weights.first + model->provenance.n_sources, weights.stride};
-    for (size_t t = 0, count = rest && add_offsets(rest, of_rest, NULL, model) ? rest->n_terms : 0; t < count; t++)
-        parts[n_parts++] = (Part){&rest->terms[t], NULL, of_rest};
     for (const Ranked *next = order; next < order + model->provenance.n_sources; next++) {
         size_t s = next->index;
         SourceWeights own = {weights.first + s, weights.stride};

@@ -11,8 +11,7 @@ typedef struct {
     size_t stride;
 } SourceWeights;
 
-/* There is a source, in the model's classes, for each of the model's records. One without terms is passed over.
- * `rest`, which may be NULL, is a further part of the model's own, whose weight comes after the sources'. */
-bool merge_sources(Run *run, const Model *sources, const Model *rest, SourceWeights weights, Model *model);
+/* There is a source, in the model's classes, for each of the model's records. One without terms is passed over. */
+bool merge_sources(Run *run, const Model *sources, SourceWeights weights, Model *model);
 
 #endif

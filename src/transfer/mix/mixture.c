@@ -44,9 +44,9 @@ static size_t count_shared_classes(const Match *match, size_t n_classes) {
     return shared;
 }
 
-bool mixture_finish(Run *run, const Plan *plan, const Fitted *fitted, Model *model) {
+bool mixture_finish(Run *run, const Plan *plan, const double *mixes, Model *model) {
     const Mixture *mixture = plan->context;
-    return merge_sources(run, mixture->models, NULL, (SourceWeights){fitted->mixes, plan->n_mixed}, model);
+    return merge_sources(run, mixture->models, (SourceWeights){mixes, plan->n_mixed}, model);
 }
 
 Mixture *mixture_plan(Run *run, Arena *arena, const Request *request, bool evaluates, Plan *plan) {

@@ -25,7 +25,7 @@ static inline const Mixture *mixture_of(const Plan *plan) {
 }
 
 /* For plan->finish. */
-bool mixture_finish(Run *run, const Plan *plan, const Fitted *fitted, Model *model);
+bool mixture_finish(Run *run, const Plan *plan, const double *mixes, Model *model);
 
 /* Whether a source can be used, and has both of the pair's classes. */
 bool source_covers(const Plan *plan, size_t source, const Pair *pair);

@@ -3,7 +3,6 @@
 typedef struct {
     const Model *source;
     const size_t *target_of;
-    bool takes_log_odds;       /* which are -(a f + b) */
     size_t n_classes, *joined; /* per class of the target: how many of the source's stand for it */
 } Projection;
 
@@ -15,19 +14,6 @@ static double part_in_pair(const Projection *projection, size_t own, size_t othe
     return ((own < other) == (a < b) ? 1 : -1) / (double)(projection->joined[a] * projection->joined[b]);
 }
 
-static double factor_of(const Projection *projection, size_t own, size_t other) {
-    const Model *model = projection->source;
-    return part_in_pair(projection, own, other) *
-           (projection->takes_log_odds ? -model->sigmoid_a[pair_index(model->n_classes, own, other)] : 1);
-}
-
-static double rho_of(const Projection *projection, size_t own, size_t other) {
-    const Model *model = projection->source;
-    size_t pair = pair_index(model->n_classes, own, other);
-    double rho = factor_of(projection, own, other) * model->rho[pair];
-    return projection->takes_log_odds ? rho + part_in_pair(projection, own, other) * model->sigmoid_b[pair] : rho;
-}
-
 static void project_class(const Projection *projection, const Term *from, size_t own, Term *term) {
     size_t n_own = projection->source->n_classes;
     for (size_t v = from->starts[own]; v < from->starts[own + 1]; v++) {
@@ -35,15 +21,16 @@ static void project_class(const Projection *projection, const Term *from, size_t
             if (part_in_pair(projection, own, other) != 0)
                 term->coefficients[coefficient_index(projection->n_classes, term->count, projection->target_of[own],
                                                      projection->target_of[other])] +=
-                    factor_of(projection, own, other) * term_coefficient(from, n_own, v, own, other);
+                    part_in_pair(projection, own, other) * term_coefficient(from, n_own, v, own, other);
         term->vectors[term->count++] = from->vectors[v];
     }
 }
 
-static bool project(Arena *arena, const Model *model, const size_t *target_of, bool takes_log_odds, size_t n_classes,
-                    Model *projected) {
-    Projection projection = {model, target_of, takes_log_odds, n_classes,
-                             arena_array(arena, n_classes, sizeof(size_t))};
+bool source_project(Arena *arena, const Source *source, const size_t *target_of, size_t n_classes, Model *projected) {
+    const Model *model = model_in_pairs(arena, source->model);
+    if (!model)
+        return false;
+    Projection projection = {model, target_of, n_classes, arena_array(arena, n_classes, sizeof(size_t))};
     *projected = (Model){.n_classes = n_classes, .n_terms = model->n_terms};
     projected->terms = arena_copy(arena, model->terms, model->n_terms, sizeof(Term));
     projected->rho = arena_array(arena, pair_count(n_classes), sizeof(double));
@@ -56,7 +43,7 @@ static bool project(Arena *arena, const Model *model, const size_t *target_of, b
         for (size_t other = own + 1; other < model->n_classes; other++)
             if (part_in_pair(&projection, own, other) != 0)
                 projected->rho[pair_index(n_classes, target_of[own], target_of[other])] +=
-                    rho_of(&projection, own, other);
+                    part_in_pair(&projection, own, other) * model->rho[pair_index(model->n_classes, own, other)];
     for (size_t t = 0; t < model->n_terms; t++) {
         Term *term = &projected->terms[t];
         if (!term_make_room(arena, term, n_classes, term->count))
@@ -69,13 +56,4 @@ static bool project(Arena *arena, const Model *model, const size_t *target_of, b
         }
     }
     return true;
-}
-
-bool source_project(Arena *arena, const Source *source, const size_t *target_of, size_t n_classes, Model *projected) {
-    return project(arena, source->model, target_of, false, n_classes, projected);
-}
-
-bool source_project_log_odds(Arena *arena, const Source *source, const size_t *target_of, size_t n_classes,
-                             Model *projected) {
-    return project(arena, source->model, target_of, source->has_log_odds, n_classes, projected);
 }

@@ -9,25 +9,40 @@
 
 #include <string.h>
 
-/* The vectors of all the terms that hold points. Mostly that is one term, which serves as it is. */
+static bool offers_points(const Model *model, const Term *term) {
+    return term_has_points(term) && !(term > model->terms && term->count > 0 && terms_share_vectors(term - 1, term));
+}
+
+/* A point has a coefficient against each other class, in the sign of that pair. */
+static void offer_point(const Model *model, const Term *term, size_t own, size_t v, Term *all) {
+    size_t width = row_width(model->n_classes);
+    const double *coefficients = term->coefficients + v * width;
+    for (size_t column = 0; column < width; column++) {
+        size_t other = column + (column >= own);
+        all->coefficients[all->count * width + column] =
+            model->has_class_functions
+                ? pair_of_outputs(coefficients, smaller_size(own, other), larger_size(own, other))
+                : coefficients[column];
+    }
+    all->vectors[all->count++] = term->vectors[v];
+}
+
+/* The vectors of all the terms that hold points. For an SVM that is mostly one term, which serves as it is. */
 static void offer_points(Arena *arena, const Model *model, Source *source) {
     const Term *end = model->terms + model->n_terms, *first = NULL;
-    size_t count = 0, width = row_width(model->n_classes);
+    size_t count = 0;
     for (const Term *term = model->terms; term < end; term++) {
         first = first || !term_has_points(term) ? first : term;
-        count += term_has_points(term) ? term->count : 0;
+        count += offers_points(model, term) ? term->count : 0;
     }
     source->has_points = first != NULL;
     Term all = first ? *first : (Term){0};
-    if (count > all.count && term_make_room(arena, &all, model->n_classes, count)) {
+    if ((count > all.count || model->has_class_functions) && term_make_room(arena, &all, model->n_classes, count)) {
         for (size_t c = 0; c < model->n_classes; c++) {
-            for (const Term *term = first; term < end; term++) {
-                for (size_t v = term->starts[c]; term_has_points(term) && v < term->starts[c + 1]; v++) {
-                    memcpy(all.coefficients + all.count * width, term->coefficients + v * width,
-                           width * sizeof(double));
-                    all.vectors[all.count++] = term->vectors[v];
-                }
-            }
+            for (const Term *term = model->terms; term < end; term++)
+                for (size_t v = term->starts[c], last = offers_points(model, term) ? term->starts[c + 1] : 0; v < last;
+                     v++)
+                    offer_point(model, term, c, v, &all);
             all.starts[c + 1] = all.count;
         }
     }
@@ -38,7 +53,9 @@ static void offer_points(Arena *arena, const Model *model, Source *source) {
 static void offer_features(Arena *arena, const Model *model, Source *source) {
     source->model = model;
     offer_points(arena, model, source);
-    source->suggested.scaling = &model->terms->scaling;
+    Scaling scaling = scaling_without_ramps(&model->terms->scaling);
+    const Scaling *kept = arena_copy(arena, &scaling, 1, sizeof scaling);
+    source->suggested.scaling = kept ? kept : &model->terms->scaling;
     source->schema = model->schema;
     source->counts_from_zero = model_counts_from_zero(model);
 }
@@ -55,7 +72,7 @@ static uint64_t fingerprint_of(const Model *model) {
     uint64_t hash = 0;
     for (size_t c = 0; c < model->n_classes; c++)
         hash = mixed_in(hash, model->labels[c]);
-    for (size_t pair = 0; pair < pair_count(model->n_classes); pair++)
+    for (size_t pair = 0; pair < model_outputs(model); pair++)
         hash = mixed_in(hash, model->rho[pair]);
     for (size_t v = 0; v < term->count; v++)
         hash = mixed_in(hash, term->vectors[v].count ? row_value(&term->vectors[v], 0) : 0);
@@ -92,17 +109,25 @@ Source source_of_model(Arena *arena, const Model *model, const char *name) {
         .suggested = {.kernel = term->kernel,
                       .shows_scaling = !term->holds_weights ||
                                        (term->scaling.kind != SCALING_NONE && !schema_has_scores(model->schema)),
-                      .is_whole = model->n_terms == 1,
+                      .is_whole = model->n_terms == 1 && !term->scaling.ramps && !term->is_scaled,
                       .is_linear =
                           terms_have_weights(model->terms, model->n_terms) && scaling_is_affine(&term->scaling),
-                      .was_tuned = provenance->method && strcmp(provenance->method, "auto") == 0,
+                      .was_tuned =
+                          provenance->method && !isnan(provenance->cost) &&
+                          (strcmp(provenance->method, "auto") == 0 || strcmp(provenance->method, "carried") == 0),
                       .cost = model_cost(model),
                       .largest_coefficient = model_largest_coefficient(model)},
         .n_features = model->schema ? model->schema->n_features : model_features(model),
+        .n_terms = model->n_terms,
         .n_vectors = model_vectors(model),
         .blend = provenance->blend};
     for (size_t s = 0; s < provenance->n_sources; s++)
         source.has_carried |= provenance->sources[s].held > 0;
+    source.least_members = model_raw_rows(model) > 0    ? 1
+                           : model_least_members(model) ? model_least_members(model)
+                                                        : SIZE_MAX;
+    for (; term < model->terms + model->n_terms; term++)
+        source.has_basis |= term->variance > 0;
     offer_features(arena, model, &source);
     source.holders = holders_of_model(arena, model, source.n_rows);
     return source;
@@ -133,7 +158,7 @@ bool source_predict(Run *run, const Source *source, const Dataset *data, Predict
 bool source_probabilities(Run *run, const Source *source, const Dataset *data, double *probabilities) {
     Arena arena = {0};
     Model model = *source->model;
-    size_t pairs = pair_count(model.n_classes);
+    size_t pairs = model_outputs(&model);
     double *slopes = arena_array(&arena, 2 * pairs, sizeof *slopes);
     for (size_t pair = 0; slopes && pair < pairs; pair++)
         slopes[pair] = -LOG_ODDS_OF_MARGIN;
@@ -205,8 +230,10 @@ bool source_count_from_one(Arena *arena, Source *source) {
         term->vectors = arena_copy(arena, term->vectors, term->count, sizeof(Row));
         for (size_t v = 0; !arena->failed && v < term->count; v++) {
             Row *vector = &term->vectors[v];
-            vector->count -= vector->count > 0 && row_index(vector, vector->count - 1) == INT32_MAX;
-            vector->base++;
+            uint8_t step = term->is_scaled && term->scaling.ramps ? MOST_RAMPS : 1;
+            while (vector->count > 0 && row_index(vector, vector->count - 1) > INT32_MAX - step)
+                vector->count--;
+            vector->base += step;
         }
     }
     if (!model || arena->failed)

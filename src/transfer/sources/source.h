@@ -39,7 +39,7 @@ typedef struct {
     size_t n_classes;
     const int32_t *labels;
     Names names;
-    bool has_log_odds;        /* source_project_log_odds gives true ones, and not just its values */
+    bool has_log_odds;        /* true ones, and not just its values */
     double n_rows;            /* that stand behind it; a guess for a model that does not say */
     const double *class_rows; /* or NULL: the same per class */
     double skill;             /* on its own held-out rows, or NaN */
@@ -52,11 +52,13 @@ typedef struct {
     const Features *shared; /* those of the columns that both it and the data have; NULL for all */
     size_t n_features;
     bool counts_from_zero;
-    Row holders;        /* per feature: how many of its rows are known to have it */
-    size_t blend;       /* 0, or none of its vectors and figures rests on fewer rows */
-    size_t n_vectors;   /* that its function would bring into a model */
-    bool has_carried;   /* vectors from sources of its own */
-    const Model *model; /* for this folder alone; NULL for columns of scores, until source_read_scores */
+    Row holders;               /* per feature: how many of its rows are known to have it */
+    size_t blend;              /* 0, or none of its vectors and figures rests on fewer rows */
+    size_t n_terms, n_vectors; /* that its function would bring into a model */
+    size_t least_members;      /* the fewest rows in any of its points; SIZE_MAX without points */
+    bool has_basis;            /* of auto's */
+    bool has_carried;          /* vectors from sources of its own */
+    const Model *model;        /* for this folder alone; NULL for columns of scores, until source_read_scores */
 } Source;
 
 /* Borrows the model and the name. */
@@ -115,10 +117,6 @@ bool source_take_scaled_rows(Run *run, Arena *arena, Source *source);
  * class c stands for, or NO_CLASS. Where several stand for one, their functions are averaged. It borrows the vectors.
  */
 bool source_project(Arena *arena, const Source *source, const size_t *target_of, size_t n_classes, Model *projected);
-
-/* The same with its log odds, if it has them. */
-bool source_project_log_odds(Arena *arena, const Source *source, const size_t *target_of, size_t n_classes,
-                             Model *projected);
 
 /* Whether it has shown, on enough rows, that it knows hardly more than the shares of the classes. */
 static inline bool source_lacks_skill(const Source *source) {

@@ -1,0 +1,322 @@
+#include "learn/all_rows.h"
+
+#include "base/dense.h"
+#include "learn/functions.h"
+#include "learn/solver.h"
+
+#include <math.h>
+
+/* The curvature is measured on so many rows for each function of the basis, in blocks. */
+enum { ROWS_PER_FUNCTION = 5, BLOCK_ROWS = 768 };
+enum { MOST_ROUNDS = 4, STEPS_PER_ROUND = 25 };
+/* As parts of the objective. Between rounds it need only be near. */
+static const double TOLERANCE = 2e-4, ROUGH_TOLERANCE = 3e-3;
+/* In one round a variance changes by at most this factor. Less than the second ends the rounds. */
+static const double MOST_CHANGE = 5, SETTLED = 1.5;
+
+typedef struct {
+    Run *run;
+    const AllRows *rows;
+    Basis *basis;
+    const Posterior *posterior;
+    Frame frame;
+    RowSums here, further;
+    const Model *sent;
+    size_t outputs;
+    Lines whole; /* the point, with the guide's weights in it */
+    Lines kernels[MOST_RADIAL_PARTS];
+    Lines gram;          /* of the dense functions, under the rows' curvatures */
+    double *diagonal;    /* the same for each of the other features alone */
+    Lines cross, solved; /* between the guide and the functions; and that through the preconditioner */
+    double guide_curvature, slope_curvature;
+    Factored curvature;
+    double loss;
+} Fit;
+
+static Lines weights_in(const Fit *fit, const Lines *point) {
+    return lines_part(point, 0, fit->outputs);
+}
+
+static double *slope_in(const Lines *point) {
+    return point->at[point->count - 1];
+}
+
+static double slope_precision(const Fit *fit) {
+    return 1 / fmax(fit->posterior->mean.slope_variance, 1e-12);
+}
+
+static double offset_precision(const Fit *fit) {
+    return 1 / fmax(fit->posterior->mean.offset_variance, 1e-6);
+}
+
+/* Returns w' K w, and adds factor K w to the gradient, which may be NULL. */
+static double radial_norm(const Fit *fit, size_t p, const Lines *point, double factor, const Lines *gradient) {
+    const RadialPart *part = &fit->basis->radial[p];
+    Arena arena = {0};
+    Lines own, product;
+    bool ok = lines_new(fit->run, &arena, fit->outputs, part->term.count, &own) &&
+              lines_new(fit->run, &arena, fit->outputs, part->term.count, &product);
+    for (size_t c = 0; ok && c < fit->outputs; c++)
+        memcpy(own.at[c], point->at[c] + part->first, part->term.count * sizeof(double));
+    ok = ok && lines_add_product(fit->run, &own, &fit->kernels[p], &product);
+    for (size_t c = 0; ok && gradient && c < fit->outputs; c++)
+        for (size_t v = 0; v < part->term.count; v++)
+            gradient->at[c][part->first + v] += factor * product.at[c][v];
+    double norm = ok ? lines_inner(&own, &product) : 0;
+    arena_free(&arena);
+    return norm;
+}
+
+static double linear_norm(const Fit *fit, const Lines *point) {
+    double norm = 0;
+    for (size_t c = 0; c < fit->outputs; c++)
+        norm += dense_dot(point->at[c] + fit->basis->first_linear, point->at[c] + fit->basis->first_linear,
+                          fit->basis->features.count);
+    return norm;
+}
+
+static double linear_precision(const Basis *basis) {
+    return basis->features.count > 0 ? 1 / basis->linear.variance : 0;
+}
+
+static double add_prior(const Fit *fit, const Lines *point, const Lines *gradient) {
+    const Basis *basis = fit->basis;
+    double change = *slope_in(point) - fit->posterior->mean.slope;
+    double sum = change * change * slope_precision(fit) + linear_norm(fit, point) * linear_precision(basis);
+    *slope_in(gradient) += change * slope_precision(fit);
+    for (size_t p = 0; p < basis->n_radial; p++)
+        sum +=
+            radial_norm(fit, p, point, 1 / basis->radial[p].term.variance, gradient) / basis->radial[p].term.variance;
+    for (size_t c = 0; c < fit->outputs; c++) {
+        change = point->at[c][basis->constant] - fit->posterior->offset_means[c];
+        sum += change * change * offset_precision(fit);
+        gradient->at[c][basis->constant] += change * offset_precision(fit);
+        for (size_t i = basis->first_linear; i < basis->width; i++)
+            gradient->at[c][i] += point->at[c][i] * linear_precision(basis);
+    }
+    return sum / 2;
+}
+
+static void take_whole(const Fit *fit, const Lines *point) {
+    Lines weights = weights_in(fit, &fit->whole);
+    lines_mix(&fit->whole, 0, 1, point);
+    lines_mix(&weights, 1, *slope_in(point), &fit->rows->guide->weights);
+}
+
+static double evaluate(void *context, const Lines *point, const Lines *gradient) {
+    Fit *fit = context;
+    const LargeTable *table = fit->rows->table;
+    take_whole(fit, point);
+    lines_mix(gradient, 0, 0, NULL);
+    fit->loss = fit->sent
+                    ? sums_ask(fit->run, &fit->frame, fit->sent, table->summer, table->user, &fit->whole, gradient)
+                    : row_sums_add(fit->run, &fit->here, &fit->whole, gradient);
+    fit->loss += row_sums_add(fit->run, &fit->further, &fit->whole, gradient);
+    Lines by_weights = weights_in(fit, gradient);
+    *slope_in(gradient) += lines_inner(&by_weights, &fit->rows->guide->weights);
+    run_advance(fit->run, fit->rows->progress / (MOST_ROUNDS * STEPS_PER_ROUND));
+    return fit->loss + add_prior(fit, point, gradient);
+}
+
+static void solve_weights(const Fit *fit, const Lines *gradient, const Lines *step) {
+    const Basis *basis = fit->basis;
+    factored_solve(fit->run, &fit->curvature, gradient, step);
+    for (size_t c = 0; c < fit->outputs; c++)
+        for (size_t i = basis->dense_width; i < basis->width; i++)
+            step->at[c][i] = gradient->at[c][i] / (fit->diagonal[i - basis->dense_width] + linear_precision(basis));
+}
+
+/* Newton's step under the measured curvature, with the slope eliminated. */
+static void precondition(void *context, const Lines *gradient, const Lines *step) {
+    const Fit *fit = context;
+    Lines by_weights = weights_in(fit, gradient), weights = weights_in(fit, step);
+    lines_mix(step, 0, 0, NULL);
+    solve_weights(fit, &by_weights, &weights);
+    *slope_in(step) =
+        (*slope_in(gradient) - lines_inner(&fit->cross, &weights)) / (slope_precision(fit) + fit->slope_curvature);
+    lines_mix(&weights, 1, -*slope_in(step), &fit->solved);
+}
+
+static bool add_curvature(Fit *fit, Arena *arena, const Examples *rows, const Lines *point) {
+    Run *run = fit->run;
+    const Basis *basis = fit->basis;
+    Lines weights = weights_in(fit, point), guide, values, slopes;
+    Design design;
+    double *curvatures = arena_buffer(arena, rows->count, sizeof *curvatures);
+    if (!design_new(run, arena, basis, rows->rows, rows->count, &design) ||
+        !lines_new(run, arena, fit->outputs, rows->count, &guide) || !lines_copy(run, arena, &guide, &values) ||
+        !lines_copy(run, arena, &guide, &slopes) ||
+        !design_values(run, basis, &design, &fit->rows->guide->weights, &guide) ||
+        !functions_add_values(run, fit->frame.guide, fit->frame.units.spread, rows->rows, &guide) ||
+        !design_values(run, basis, &design, &weights, &values))
+        return false;
+    lines_mix(&values, 1, *slope_in(point), &guide);
+    likelihood_loss(rows, &values, &slopes, curvatures);
+    for (size_t c = 0; c < fit->outputs; c++)
+        for (size_t r = 0; r < rows->count; r++)
+            slopes.at[c][r] = curvatures[r] * guide.at[c][r];
+    fit->guide_curvature += lines_inner(&slopes, &guide);
+    for (size_t r = 0; basis->dense_width < basis->width && r < rows->count; r++) {
+        for (size_t entry = 0; entry < design.coded[r].count; entry++) {
+            int32_t slot = features_slot(&basis->features, row_index(&design.coded[r], entry));
+            if (slot >= 0)
+                fit->diagonal[slot] +=
+                    curvatures[r] * pow(row_value(&design.coded[r], entry) - basis->centres[slot], 2);
+        }
+    }
+    return design_add_sums(run, basis, &design, &slopes, &fit->cross) &&
+           lines_add_gram(run, &design.dense, curvatures, &fit->gram);
+}
+
+static bool measure_curvature(Fit *fit, const Lines *point) {
+    const Examples *held = &fit->rows->training->held;
+    const Basis *basis = fit->basis;
+    size_t count = smaller_size(held->count, ROWS_PER_FUNCTION * basis->width);
+    Random random = random_stream(0, STREAM_SAMPLE, 1);
+    lines_mix(&fit->gram, 0, 0, NULL);
+    lines_mix(&fit->cross, 0, 0, NULL);
+    memset(fit->diagonal, 0, (basis->width - basis->dense_width) * sizeof(double));
+    fit->guide_curvature = 0;
+    for (size_t first = 0; first < count && run_continues(fit->run); first += BLOCK_ROWS) {
+        size_t picks[BLOCK_ROWS], n_picked = smaller_size(BLOCK_ROWS, count - first);
+        Arena arena = {0};
+        Examples rows;
+        for (size_t i = 0; i < n_picked; i++)
+            picks[i] = random_stratified(&random, first + i, count, held->count);
+        bool ok = examples_pick(&arena, held, picks, n_picked, &rows) || run_out_of_memory(fit->run);
+        for (size_t i = 0; ok && i < n_picked; i++)
+            rows.weights[i] *= (double)held->count / (double)count;
+        if (ok)
+            add_curvature(fit, &arena, &rows, point);
+        arena_free(&arena);
+    }
+    return run_ok(fit->run);
+}
+
+static bool factor_curvature(Fit *fit, Arena *arena) {
+    const Basis *basis = fit->basis;
+    Lines matrix;
+    double *diagonal = arena_buffer(arena, basis->dense_width, sizeof *diagonal);
+    if (!lines_copy(fit->run, arena, &fit->gram, &matrix))
+        return false;
+    for (size_t i = 0; i < basis->dense_width; i++) /* where nothing stands, any number will do */
+        diagonal[i] = i >= basis->first_linear ? linear_precision(basis)
+                      : i == basis->constant   ? offset_precision(fit)
+                                               : 1;
+    for (size_t p = 0; p < basis->n_radial; p++) {
+        const RadialPart *part = &basis->radial[p];
+        for (size_t a = 0; a < part->term.count; a++) {
+            diagonal[part->first + a] = 1e-10 * fit->gram.at[part->first + a][part->first + a] + 1e-300;
+            for (size_t b = 0; b <= a; b++)
+                matrix.at[part->first + a][part->first + b] += fit->kernels[p].at[a][b] / part->term.variance;
+        }
+    }
+    if (!factored_of(fit->run, arena, &matrix, diagonal, fit->outputs, &fit->curvature))
+        return false;
+    solve_weights(fit, &fit->cross, &fit->solved);
+    fit->slope_curvature = fmax(0, fit->guide_curvature - lines_inner(&fit->cross, &fit->solved));
+    return run_ok(fit->run);
+}
+
+/* Returns the larger of the factor and its inverse. `determined` counts the weights that the rows have set. */
+static double follow_evidence(const Fit *fit, double norm, double determined, double noise, double *variance) {
+    double factor = norm / (*variance * noise * fmax(determined, 1e-3) * (double)larger_size(1, fit->outputs - 1));
+    factor = pow(fmin(fmax(factor, 1 / MOST_CHANGE), MOST_CHANGE), factor > 1 ? 1 : fmin(1, 2 / (double)fit->outputs));
+    *variance *= factor;
+    return fmax(factor, 1 / factor);
+}
+
+/* Returns the greatest factor by which a variance has changed. */
+static double update_variances(const Fit *fit, Arena *arena, const Lines *point) {
+    Basis *basis = fit->basis;
+    Lines inverse;
+    if (!lines_new(fit->run, arena, basis->dense_width, basis->dense_width, &inverse) ||
+        !lines_invert(fit->run, &fit->curvature.factor, &inverse))
+        return 1;
+    double noise = fit->outputs == 1 ? 2 * fit->loss / fit->rows->training->n_rows + 1e-12 : 1, greatest = 1, left = 0;
+    for (size_t p = 0; p < basis->n_radial; p++) {
+        RadialPart *part = &basis->radial[p];
+        double trace = 0;
+        for (size_t a = 0; a < part->term.count; a++)
+            trace += lines_dot(&fit->kernels[p], a, inverse.at[part->first + a] + part->first);
+        greatest = fmax(greatest, follow_evidence(fit, radial_norm(fit, p, point, 0, NULL),
+                                                  (double)part->term.count - trace / part->term.variance, noise,
+                                                  &part->term.variance));
+    }
+    for (size_t i = basis->first_linear; i < basis->width; i++)
+        left += linear_precision(basis) * (i < basis->dense_width
+                                               ? inverse.at[i][i]
+                                               : 1 / (fit->diagonal[i - basis->dense_width] + linear_precision(basis)));
+    if (basis->features.count > 0)
+        greatest = fmax(greatest, follow_evidence(fit, linear_norm(fit, point), (double)basis->features.count - left,
+                                                  noise, &basis->linear.variance));
+    return greatest;
+}
+
+static bool open_rows(Fit *fit, Arena *arena) {
+    const Training *training = fit->rows->training;
+    const LargeTable *table = fit->rows->table;
+    Examples own = examples_part(&training->held, 0, training->n_own);
+    Examples further = examples_part(&training->held, training->n_own, training->held.count - training->n_own);
+    if (table && !table->data && !(fit->sent = frame_as_model(arena, &fit->frame)))
+        return run_out_of_memory(fit->run);
+    return row_sums_open(fit->run, arena, &fit->frame, &further, fit->rows->megabytes, &fit->further) &&
+           (fit->sent || ((!table || examples_of_dataset(fit->run, arena, &fit->frame, table->data, &own)) &&
+                          row_sums_open(fit->run, arena, &fit->frame, &own, fit->rows->megabytes, &fit->here)));
+}
+
+static bool open_problem(Fit *fit, Arena *arena) {
+    Run *run = fit->run;
+    const Basis *basis = fit->basis;
+    fit->diagonal = arena_buffer(arena, basis->width - basis->dense_width, sizeof(double));
+    bool ok = open_rows(fit, arena) && lines_new(run, arena, fit->outputs + 1, basis->width, &fit->whole) &&
+              lines_new(run, arena, basis->dense_width, basis->dense_width, &fit->gram) &&
+              lines_new(run, arena, fit->outputs, basis->width, &fit->cross) &&
+              lines_new(run, arena, fit->outputs, basis->width, &fit->solved);
+    for (size_t p = 0; ok && p < basis->n_radial; p++) {
+        const Lines *factor = &basis->radial[p].factor;
+        ok = lines_new(run, arena, factor->count, factor->count, &fit->kernels[p]) &&
+             lines_multiply_transposed(run, factor, factor, &fit->kernels[p]);
+    }
+    return ok;
+}
+
+static bool run_rounds(Fit *fit, const Lines *point) {
+    Objective objective = {fit, evaluate, precondition, 0, ROUGH_TOLERANCE, STEPS_PER_ROUND};
+    Minimum minimum = {0};
+    bool is_last = false, is_done = false;
+    for (int round = 0; !is_done && round < MOST_ROUNDS && run_ok(fit->run); round++) {
+        Arena arena = {0};
+        is_last |= round + 1 == MOST_ROUNDS;
+        objective.relative_tolerance = is_last ? TOLERANCE : ROUGH_TOLERANCE;
+        objective.most_steps = is_last ? 4 * (size_t)STEPS_PER_ROUND : STEPS_PER_ROUND;
+        /* A search that took many steps has moved far, or was guided badly. */
+        bool ok = ((round > 0 && minimum.steps < STEPS_PER_ROUND / 3) || measure_curvature(fit, point)) &&
+                  factor_curvature(fit, &arena) && minimise(fit->run, &objective, point, &minimum);
+        is_done = is_last;
+        is_last = ok && !is_done && update_variances(fit, &arena, point) < SETTLED;
+        arena_free(&arena);
+    }
+    return run_ok(fit->run);
+}
+
+bool fit_all_rows(Run *run, const AllRows *rows, Basis *basis, Posterior *posterior, const Lines *weights) {
+    Arena arena = {0};
+    Fit fit = {run,
+               rows,
+               basis,
+               posterior,
+               {basis, &rows->guide->model, rows->training->units, weights->count},
+               .outputs = weights->count};
+    Lines point;
+    if (open_problem(&fit, &arena) && lines_new(run, &arena, weights->count + 1, weights->width, &point)) {
+        Lines moved = weights_in(&fit, &point);
+        lines_mix(&moved, 0, 1, weights);
+        *slope_in(&point) = posterior->slope;
+        run_rounds(&fit, &point);
+        lines_mix(weights, 0, 1, &moved);
+        posterior->slope = *slope_in(&point);
+    }
+    arena_free(&arena);
+    return run_ok(run);
+}

@@ -1,0 +1,38 @@
+/* Fits each hypothesis to the sample, and takes the mean function under their posterior weights. */
+#ifndef ACCGEN_LEARN_EVIDENCE_H
+#define ACCGEN_LEARN_EVIDENCE_H
+
+#include "learn/laplace.h"
+#include "learn/prior.h"
+#include "learn/training.h"
+
+typedef struct {
+    const Training *training;
+    Knowledge knowledge;
+    const Lines *guide; /* its values on the sample; 0 without one */
+    Lines kernel;       /* among the sample */
+    /* Means that were made of the sample's classes give those away. Then this stands in for the kernel, until the
+     * hypotheses are weighed. */
+    Lines blind;
+    Lines doubt; /* the same, of what the leading source does not know; if its training can go on */
+} Trial;
+
+/* f = offsets + slope guide + kernel coefficients[0] + doubt coefficients[1] */
+typedef struct {
+    Lines coefficients[N_KERNELS];
+    double *offsets, slope;
+    Lines values;         /* on the sample */
+    double unguided;      /* the weight of doing without the guide */
+    double retained;      /* the part of the source's rows that still stand behind the result */
+    double skill, noise;  /* on held-out rows: see Provenance; and a value's mean absolute error */
+    Hypothesis mean;      /* one prior that is like them all */
+    double *offset_means; /* under that */
+} Posterior;
+
+bool evidence_average(Run *run, Arena *arena, const Trial *trial, Posterior *posterior);
+
+/* The process of one hypothesis, less its kernels. Its mean and guide live in `arena`. */
+bool hypothesis_process(Run *run, Arena *arena, const Training *training, const Lines *guide,
+                        const Hypothesis *hypothesis, Process *process);
+
+#endif

@@ -1,0 +1,39 @@
+/* The guide as the model will have it: the sources' own terms where they can stay, and else weights on the basis. */
+#ifndef ACCGEN_TRANSFER_GUIDE_GUIDE_H
+#define ACCGEN_TRANSFER_GUIDE_GUIDE_H
+
+#include "learn/all_rows.h"
+#include "transfer/guide/points.h"
+
+/* The sample's rows, and then the sources' points, on the basis. */
+typedef struct {
+    const Training *training;
+    const CarriedPoints *points;
+    const Basis *basis;
+    Row *rows;
+    Design design;
+    Lines kernel;
+} Sites;
+
+/* Scales the basis's prior to the usual size, and returns the factor that it was too large by. NaN on failure. */
+double sites_open(Run *run, Arena *arena, const Training *training, const CarriedPoints *points, Basis *basis,
+                  Sites *sites);
+
+/* `continued` is the leading source as class_map_model gives it, if the basis was taken from that. guide->model comes
+ * empty, with room for all the sources' terms. `values` gets the guide's on the sample. */
+bool guide_form(Run *run, Arena *arena, const Mix *mix, const Sites *sites, Model *continued, SourceRecord *records,
+                Guide *guide, const Lines *values);
+
+/* What is left of the prior, once the leading source's rows have been seen. Its points stand in for them. */
+typedef struct {
+    size_t first, count; /* among the sites */
+    Lines explained; /* per row of the sample: the coefficients on the stand-ins that its prior's covariance needs */
+} StandIns;
+
+bool doubt_measure(Run *run, Arena *arena, const Sites *sites, Trial *trial, StandIns *stand_ins);
+
+/* The posterior's function, less the guide, as weights. */
+bool posterior_weights(Run *run, Arena *arena, const Sites *sites, const Trial *trial, const StandIns *stand_ins,
+                       const Posterior *posterior, Lines *weights);
+
+#endif

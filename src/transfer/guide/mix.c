@@ -1,0 +1,80 @@
+#include "transfer/guide/mix.h"
+
+/* A source's basis is kept for up to so many times the rows behind it. More deserve a finer one. */
+static const double MOST_GROWTH = 1;
+
+static bool guides_class(const Plan *plan, const MixPart *part, size_t c) {
+    return plan->targets || (c < plan->n_own_classes ? part->support->fits[c] : match_joined(part->match, c) > 0);
+}
+
+/* In each class, the shares of the sources that guide it add up to 1. */
+static void weigh_classes(const Plan *plan, const Training *training, double *factors, const Mix *mix) {
+    const Units *units = &training->units;
+    for (size_t c = 0; c < training->n_outputs; c++) {
+        double total = 0;
+        for (const MixPart *part = mix->parts; part < mix->parts + mix->count; part++)
+            total += guides_class(plan, part, c) ? part->support->share : 0;
+        for (size_t p = 0; p < mix->count; p++) {
+            const Calibration *calibration = &mix->parts[p].support->calibration;
+            double share = guides_class(plan, &mix->parts[p], c) ? mix->parts[p].support->share / total : 0;
+            factors[p * training->n_outputs + c] = share * calibration->slope / units->spread;
+            mix->offsets[c] += -share * calibration->slope * units->level / units->spread;
+        }
+    }
+}
+
+static void choose_entries(const Request *request, const Training *training, Mix *mix) {
+    const Settings *settings = request->settings;
+    size_t most = settings->max_vectors ? settings->max_vectors : SIZE_MAX;
+    for (MixPart *part = mix->parts; part < mix->parts + mix->count; part++) {
+        const Source *source = part->map.source;
+        bool hides_enough =
+            source->least_members >= settings->blend && (!source->has_basis || source->blend >= settings->blend);
+        bool may_stay = class_map_is_linear(&part->map) && (hides_enough || settings->blend < 2);
+        size_t room = source->has_points ? smaller_size(settings->carry, most / 2) : most / 2;
+        if (may_stay && part == mix->parts && source->has_basis && source->n_vectors + training->n_outputs <= most &&
+            !settings->given[OPTION_SCALE] && training->n_rows <= MOST_GROWTH * source->n_rows)
+            part->entry = ENTRY_BASIS;
+        else
+            part->entry = (may_stay && mix->n_copied + source->n_vectors <= room) || source->is_scores ? ENTRY_COPIED
+                                                                                                       : ENTRY_IMITATED;
+        mix->n_copied += part->entry == ENTRY_COPIED ? source->n_vectors : 0;
+    }
+}
+
+bool mix_form(Run *run, Arena *arena, const Request *request, const Plan *plan, const Training *training,
+              const Support *support, Mix *mix) {
+    size_t n_sources = request->n_sources, n_outputs = training->n_outputs;
+    const Match *matches = match_sources(run, arena, request, &plan->classes);
+    const Ranked *by_content = sources_by_content(arena, request->sources, n_sources);
+    Ranked *order = arena_buffer(arena, n_sources, sizeof *order);
+    double *factors = arena_buffer(arena, n_sources, n_outputs * sizeof *factors);
+    *mix = (Mix){0, arena_buffer(arena, n_sources, sizeof(MixPart)), arena_array(arena, n_outputs, sizeof(double))};
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t place = 0; place < n_sources; place++)
+        order[place] = (Ranked){support[by_content[place].index].share, place};
+    ranking_sort(order, n_sources);
+    for (; mix->count < n_sources && order[mix->count].key > 0; mix->count++) {
+        size_t s = by_content[order[mix->count].index].index;
+        mix->parts[mix->count] =
+            (MixPart){s,
+                      &support[s],
+                      &matches[s],
+                      {&request->sources[s], matches[s].target_of, n_outputs, factors + mix->count * n_outputs}};
+    }
+    weigh_classes(plan, training, factors, mix);
+    choose_entries(request, training, mix);
+    return true;
+}
+
+bool mix_add_values(Run *run, const Mix *mix, const Row *rows, const Lines *values) {
+    for (size_t c = 0; c < values->count; c++)
+        for (size_t r = 0; r < values->width; r++)
+            values->at[c][r] += mix->offsets[c];
+    for (const MixPart *part = mix->parts; part < mix->parts + mix->count; part++)
+        if (!class_map_add_values(run, &part->map, rows, values))
+            return false;
+    centre_classes(values);
+    return true;
+}
