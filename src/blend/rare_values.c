@@ -31,7 +31,17 @@ bool rarities_find(Run *run, Arena *arena, const Blending *blending, const Model
     const Schema *schema = model->schema;
     Holders holders;
     Row *own = arena_buffer(arena, plan->count, sizeof *own);
-    if (!own || !model_list_features(arena, model, plan->rows, plan->count, &holders.features) ||
+    size_t n_seen = plan->count;
+    for (size_t s = 0; s < model->provenance.n_sources; s++)
+        n_seen += blending->sources[s].count;
+    Row *seen = arena_buffer(arena, n_seen, sizeof *seen);
+    if (arena->failed)
+        return run_out_of_memory(run);
+    memcpy(seen, plan->rows, plan->count * sizeof *seen);
+    for (size_t s = 0, place = plan->count; s < model->provenance.n_sources; s++)
+        for (size_t r = 0; r < blending->sources[s].count; r++)
+            seen[place++] = blending->sources[s].rows[r];
+    if (!model_list_features(arena, model, seen, n_seen, &holders.features) ||
         !holders_count(arena, schema, own, plan_own_rows(plan, plan->rows, own), &holders))
         return run_out_of_memory(run);
     for (size_t s = 0; s < model->provenance.n_sources; s++)

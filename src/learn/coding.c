@@ -6,6 +6,8 @@
 
 /* All columns together have at most the third number of ramps, or twice that in the fine form. */
 enum { USUAL_RAMPS = 6, MOST_FINE_RAMPS = MOST_RAMPS - 1, ALL_RAMPS = 400 };
+/* Nor do they have more than so many for each row. */
+static const double RAMPS_PER_ROW = 4;
 /* In spreads from the mean: a far value counts as if it lay here. */
 static const double REACH = 4;
 /* A column that hardly varies once it is coded is not blown up. */
@@ -201,7 +203,7 @@ bool coding_fit(Run *run, Arena *arena, const CodedRows *rows, Coding *coding) {
     if (!rows->given && !list_features(run, arena, &coder, coding))
         return false;
     size_t n_numbers = larger_size(1, find_common_spread(&coder));
-    coder.n_ramps = smaller_size(USUAL_RAMPS, ALL_RAMPS / n_numbers);
+    coder.n_ramps = smaller_size(USUAL_RAMPS, (size_t)fmin(ALL_RAMPS, RAMPS_PER_ROW * rows->n_rows) / n_numbers);
     coder.n_ramps = coder.n_ramps > 1 ? coder.n_ramps : 0;
     coder.n_fine_ramps =
         smaller_size(smaller_size(MOST_FINE_RAMPS, 2 * (size_t)ALL_RAMPS / n_numbers),

@@ -279,20 +279,21 @@ static void measure_errors(const Examples *judged, const Lines *held_out, const 
 }
 
 static bool judge_held_out(Judge *judge, Arena *arena, Candidate *best, const Lines *room, Posterior *posterior) {
-    Lines held_out;
+    Lines *held_out = &posterior->held_out;
+    posterior->judged = judge->judged;
     for (Candidate *each = judge->candidates; judge->fold_part == 0 && each < judge->candidates + judge->count; each++)
         each->is_live = each == best;
     if ((judge->fold_part == 0 && !run_folds(judge)) ||
-        !lines_new(judge->run, arena, room->count, room->width, &held_out))
+        !lines_new(judge->run, arena, room->count, room->width, held_out))
         return false;
     double total = 0;
     for (const Candidate *each = judge->candidates; each < judge->candidates + judge->count; each++) {
         if (each->is_live && each->held_out.at) {
             total += each->weight;
-            lines_mix(&held_out, 1 - each->weight / total, each->sharpness * each->weight / total, &each->held_out);
+            lines_mix(held_out, 1 - each->weight / total, each->sharpness * each->weight / total, &each->held_out);
         }
     }
-    measure_errors(&judge->judged, &held_out, room, posterior);
+    measure_errors(&judge->judged, held_out, room, posterior);
     return true;
 }
 
@@ -305,7 +306,7 @@ static bool average(Judge *judge, Arena *arena, Arena *scratch, Posterior *poste
                              .offset_means = arena_array(arena, outputs, sizeof(double)),
                              .mean = {.variance = 1}};
     judge->picks = arena_buffer(scratch, count, sizeof(size_t));
-    judge->judged = (Examples){count, NULL, training->sample.targets, arena_array(scratch, count, sizeof(double))};
+    judge->judged = (Examples){count, NULL, training->sample.targets, arena_array(arena, count, sizeof(double))};
     if (!lines_new(run, scratch, outputs, count, &room) || !lines_new(run, arena, outputs, count, &posterior->values) ||
         !lines_new(run, arena, outputs, count, &posterior->coefficients[0]) ||
         !lines_new(run, arena, outputs, count, &posterior->coefficients[1]))
@@ -324,7 +325,7 @@ static bool average(Judge *judge, Arena *arena, Arena *scratch, Posterior *poste
     for (const Candidate *each = judge->candidates; each < judge->candidates + judge->count; each++)
         if (each->is_live)
             add_candidate(judge->trial, each, posterior);
-    return judge_held_out(judge, scratch, best, &room, posterior);
+    return judge_held_out(judge, arena, best, &room, posterior);
 }
 
 bool evidence_average(Run *run, Arena *arena, const Trial *trial, Posterior *posterior) {

@@ -22,6 +22,8 @@ typedef struct {
     Lines coefficients[N_KERNELS];
     double *offsets, slope;
     Lines values;         /* on the sample */
+    Lines held_out;       /* the same, from the folds that did not train on a row */
+    Examples judged;      /* the sample, with the weight 0 where there was no such fold */
     double unguided;      /* the weight of doing without the guide */
     double retained;      /* the part of the source's rows that still stand behind the result */
     double skill, noise;  /* on held-out rows: see Provenance; and a value's mean absolute error */

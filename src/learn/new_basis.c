@@ -153,7 +153,7 @@ bool basis_make(Run *run, Arena *arena, const BasisRequest *request, const Proce
     room -= has_weights ? smaller_size(room, n_weights) : 0;
     *basis = (Basis){0};
     if (!gather_material(run, arena, request, &material) || !coding_fit(run, arena, &material.coded, &coding) ||
-        !relevances_learn(run, arena, &coding, *process, &relevances))
+        !relevances_learn(run, arena, &coding, *process, request->narrowness, &relevances))
         return false;
     /* Few means do more in one part than in two. */
     size_t most_parts = room < 8 * request->training->n_outputs ? room > 0 : MOST_RADIAL_PARTS;

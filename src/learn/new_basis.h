@@ -15,6 +15,7 @@ typedef struct {
     ScalingKind scaling;   /* that the user gave, or ramps */
     Examples points;       /* of sources, which the basis must be able to follow too; by class */
     const size_t *sources; /* per point */
+    double narrowness;     /* of what it must imitate: from 0, up to 1 for SVMs that are far from linear */
 } BasisRequest;
 
 /* `process` has the mean and the guide on the sample. The sources' records count the means of their points. */

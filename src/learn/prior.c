@@ -30,8 +30,10 @@ static const Line CALIBRATED[] = {
     {1, 0.15, true, OPEN_OFFSET_VARIANCE, {10, 50, 250, 1250}, {0.01, 0.01, 0.01, 0.002}},
 };
 /* For one whose scale these rows have set. */
-static const Line RESCALED =
-    {1, 0.05, false, OPEN_OFFSET_VARIANCE, {0.02, 0.1, 0.4, 2, 10, 50, 250, 1250}, {0.05, 0.1, 0.2, 0.3, 0.3, 0.1, 0.02, 0.002}};
+static const Line RESCALED[] = {
+    {1, 0.05, true, 0.03, {0.02, 0.1, 0.4, 2, 10, 50, 250}, {0.05, 0.1, 0.2, 0.3, 0.3, 0.1, 0.02}},
+    {1, 0.05, false, OPEN_OFFSET_VARIANCE, {0.02, 0.1, 0.4, 2, 10, 50, 250, 1250}, {0.05, 0.1, 0.2, 0.3, 0.3, 0.1, 0.02, 0.002}},
+};
 /* A source's training goes on. These variances are what drift adds, as parts of its prior. */
 static const Line GOING_ON = {1, 5, true, OPEN_OFFSET_VARIANCE, {0, 0.01, 0.1}, {0.9, 0.05, 0.04}};
 /* clang-format on */
@@ -39,31 +41,36 @@ static const Line GOING_ON = {1, 5, true, OPEN_OFFSET_VARIANCE, {0, 0.01, 0.1}, 
 /* Factors on the weights. */
 static const double OF_TRUST = 0.05, OF_SAME_PLACE = 10, OF_OTHER_PLACE = 0.1;
 
-static size_t add_line(const Line *line, double factor, Hypothesis *hypotheses) {
+/* With more variance, the most probable function of classes keeps its direction, and is hard to find. */
+static const double MOST_FOR_CLASSES = 2000;
+
+static size_t add_line(const Line *line, double factor, double unit, double most, Hypothesis *hypotheses) {
     size_t count = 0;
-    for (; count < MOST_CASES && line->weights[count] > 0; count++)
+    for (; count < MOST_CASES && line->weights[count] > 0 && (count == 0 || unit * line->variances[count] <= most);
+         count++)
         hypotheses[count] = (Hypothesis){line->slope,
                                          line->slope_variance,
                                          line->keeps_level,
                                          line->offset_variance,
-                                         line->variances[count],
+                                         unit * line->variances[count],
                                          false,
                                          log(factor * line->weights[count])};
     return count;
 }
 
 size_t hypotheses_list(const Knowledge *knowledge, Hypothesis *hypotheses) {
-    size_t count = knowledge->needs_guide ? 0 : add_line(&OF_NO_USE, knowledge->is_trusted ? OF_TRUST : 1, hypotheses);
-    for (size_t i = 0; knowledge->has_guide && knowledge->is_calibrated && i < sizeof CALIBRATED / sizeof *CALIBRATED;
-         i++)
-        count += add_line(&CALIBRATED[i], 1, hypotheses + count);
-    if (knowledge->has_guide && !knowledge->is_calibrated)
-        count += add_line(&RESCALED, 1, hypotheses + count);
-    for (size_t h = 0; h < count; h++)
-        hypotheses[h].variance *= variance_unit(knowledge->n_outputs);
+    double unit = variance_unit(knowledge->n_outputs),
+           most = knowledge->n_outputs > 1 ? MOST_FOR_CLASSES : (double)INFINITY;
+    size_t count =
+        knowledge->needs_guide ? 0 : add_line(&OF_NO_USE, knowledge->is_trusted ? OF_TRUST : 1, unit, most, hypotheses);
+    const Line *lines = knowledge->is_calibrated ? CALIBRATED : RESCALED;
+    size_t n_lines = (knowledge->is_calibrated ? sizeof CALIBRATED : sizeof RESCALED) / sizeof *lines;
+    for (size_t i = 0; knowledge->has_guide && i < n_lines; i++)
+        count += add_line(&lines[i], 1, unit, most, hypotheses + count);
     size_t first = count;
     if (knowledge->rows_behind > 0)
-        count += add_line(&GOING_ON, knowledge->is_same_place ? OF_SAME_PLACE : OF_OTHER_PLACE, hypotheses + count);
+        count +=
+            add_line(&GOING_ON, knowledge->is_same_place ? OF_SAME_PLACE : OF_OTHER_PLACE, 1, most, hypotheses + count);
     for (Hypothesis *going_on = hypotheses + first; going_on < hypotheses + count; going_on++) {
         going_on->continues = true;
         going_on->slope_variance = fmin(0.1, going_on->slope_variance / knowledge->rows_behind);

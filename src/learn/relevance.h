@@ -14,7 +14,8 @@ typedef struct {
 } Relevances;
 
 /* `process` gives the examples, the mean and the guide. */
-bool relevances_learn(Run *run, Arena *arena, const Coding *coding, Process process, Relevances *relevances);
+bool relevances_learn(Run *run, Arena *arena, const Coding *coding, Process process, double narrowness,
+                      Relevances *relevances);
 
 /* One step's view: the log evidence, and its slope by the logarithm of each of the relevances. */
 bool relevances_slopes(Run *run, Arena *arena, const Coding *coding, const Process *process,

@@ -3,101 +3,8 @@
 #include "base/dense.h"
 #include "learn/functions.h"
 
-/* The prior's mean variance on the sample, which the hypotheses' variances are in units of. */
-static const double USUAL_SIZE = 1;
-/* In those units: the noise in a source's values, and in the class of a point. */
-static const double NOISE_OF_VALUES = 0.003, NOISE_OF_CLASSES = 0.1;
-/* Between the points of two sources, the kernel is this part of itself. */
-static const double SHARING = 0.85;
-/* As for the sources' own shares. */
-static const double SHARPNESS = 0.3;
-
-double sites_open(Run *run, Arena *arena, const Training *training, const CarriedPoints *points, Basis *basis,
-                  Sites *sites) {
-    size_t n_sampled = training->sample.count, count = n_sampled + points->examples.count;
-    *sites = (Sites){training, points, basis, arena_buffer(arena, count, sizeof(Row))};
-    for (size_t r = 0; sites->rows && r < count; r++)
-        sites->rows[r] = r < n_sampled ? training->sample.rows[r] : points->examples.rows[r - n_sampled];
-    if (!run_granted(run, arena) || !design_new(run, arena, basis, sites->rows, count, &sites->design) ||
-        !design_kernel(run, arena, basis, &sites->design, &sites->kernel))
-        return NAN;
-    Lines of_sample = lines_part(&sites->kernel, 0, n_sampled);
-    double size = lines_mean_diagonal(&of_sample) / USUAL_SIZE;
-    size = isnormal(size) ? size : 1;
-    basis_scale_prior(basis, 1 / size);
-    lines_mix(&sites->kernel, 1 / size, 0, NULL);
-    return size;
-}
-
-/* Adds the function that has these coefficients on the sites, in the kernel with a constant. */
-static bool add_function(Run *run, const Sites *sites, const Lines *coefficients, double constant,
-                         const Lines *weights) {
-    for (size_t c = 0; c < weights->count; c++)
-        weights->at[c][sites->basis->constant] += constant * dense_sum(coefficients->at[c], coefficients->width);
-    return design_add_weights(run, sites->basis, &sites->design, coefficients, weights);
-}
-
-/* Returns the log evidence, with the targets' size integrated out. */
-static double solve_at_noise(Run *run, const Lines *kernel, const double *noises, double factor, const Lines *targets,
-                             const Lines *solved) {
-    Arena arena = {0};
-    Lines matrix;
-    Factored factored;
-    double *diagonal = arena_buffer(&arena, kernel->count, sizeof *diagonal), evidence = -INFINITY;
-    for (size_t r = 0; diagonal && r < kernel->count; r++)
-        diagonal[r] = factor * noises[r];
-    if (lines_copy(run, &arena, kernel, &matrix) && factored_of(run, &arena, &matrix, diagonal, 1, &factored) &&
-        factored_solve(run, &factored, targets, solved))
-        evidence = -(factored_log_determinant(&factored) +
-                     (double)kernel->count * log(lines_inner(targets, solved) + 1e-300)) /
-                   2;
-    arena_free(&arena);
-    return evidence;
-}
-
-/* The noise is what the basis cannot follow. It rises from the least for as long as the evidence does. */
-static bool solve_at_best_noise(Run *run, const Lines *kernel, const double *noises, const Lines *targets,
-                                const Lines *solved) {
-    double factor = 1, best = solve_at_noise(run, kernel, noises, factor, targets, solved);
-    for (int step = 0; step < 6 && run_ok(run); step++) {
-        double next = solve_at_noise(run, kernel, noises, 4 * factor, targets, solved);
-        if (!(next > best))
-            break;
-        best = next;
-        factor *= 4;
-    }
-    solve_at_noise(run, kernel, noises, factor, targets, solved);
-    return run_ok(run);
-}
-
-/* Adds the least squares fit to values at the sites. One with an infinite noise plays no part. `domains` may be NULL.
- */
-static bool add_fit(Run *run, Arena *arena, const Sites *sites, const Lines *targets, const double *noises,
-                    const size_t *domains, const Lines *weights) {
-    size_t count = 0, *picks = arena_buffer(arena, targets->width, sizeof *picks);
-    for (size_t r = 0; picks && r < targets->width; r++)
-        if (isfinite(noises[r]))
-            picks[count++] = r;
-    const double *diagonal = picks ? arena_pick(arena, noises, picks, count, sizeof *noises) : NULL;
-    Lines matrix, picked, solved, coefficients;
-    if (!lines_new(run, arena, count, count, &matrix) || !lines_new(run, arena, targets->count, count, &picked) ||
-        !lines_copy(run, arena, &picked, &solved) ||
-        !lines_new(run, arena, targets->count, targets->width, &coefficients))
-        return false;
-    for (size_t a = 0; a < count; a++) {
-        for (size_t b = 0; b <= a; b++)
-            matrix.at[a][b] = (OPEN_OFFSET_VARIANCE + sites->kernel.at[picks[a]][picks[b]]) *
-                              (domains && domains[picks[a]] != domains[picks[b]] ? SHARING : 1);
-        for (size_t c = 0; c < targets->count; c++)
-            picked.at[c][a] = targets->at[c][picks[a]];
-    }
-    if (!solve_at_best_noise(run, &matrix, diagonal, &picked, &solved))
-        return false;
-    for (size_t c = 0; c < targets->count; c++)
-        for (size_t a = 0; a < count; a++)
-            coefficients.at[c][picks[a]] = solved.at[c][a];
-    return add_function(run, sites, &coefficients, OPEN_OFFSET_VARIANCE, weights);
-}
+/* The least noise in a source's values. */
+static const double NOISE_OF_VALUES = 0.003;
 
 /* The basis does not see scores, so a source's terms on them stay even where its others are imitated. */
 static void keep_terms_of_scores(const Source *source, Model *functions) {
@@ -156,65 +63,8 @@ static bool add_sources(Run *run, Arena *arena, Arena *scratch, const Mix *mix, 
     for (size_t c = 0; c < targets.count; c++)
         guide->weights.at[c][sites->basis->constant] += mix->offsets[c];
     centre_classes(&targets);
-    return !imitates || add_fit(run, scratch, sites, &targets, noises, NULL, &guide->weights);
-}
-
-static bool values_on_sample(Run *run, const Sites *sites, const Lines *weights, const Lines *values) {
-    Design of_sample = {lines_part(&sites->design.dense, 0, values->width), sites->design.coded};
-    return design_values(run, sites->basis, &of_sample, weights, values);
-}
-
-static bool evaluate_guide(Run *run, const Sites *sites, const Guide *guide, const Lines *values) {
-    return values_on_sample(run, sites, &guide->weights, values) &&
-           functions_add_values(run, &guide->model, sites->training->units.spread, sites->rows, values);
-}
-
-/* The weights of a fit to the points' classes. `known` gets 1 for each class that has any. Returns their number. */
-static size_t fit_points(Run *run, Arena *arena, const Sites *sites, double *known, const Lines *weights) {
-    const Examples *points = &sites->points->examples;
-    size_t count = sites->kernel.count, first = count - points->count, n_known = 0;
-    size_t *domains = arena_array(arena, count, sizeof *domains);
-    double *noises = arena_buffer(arena, count, sizeof *noises);
-    Lines targets;
-    if (!lines_new(run, arena, weights->count, count, &targets))
-        return 0;
-    for (size_t r = 0; r < count; r++) {
-        noises[r] = r >= first && points->weights[r - first] > 0 ? NOISE_OF_CLASSES / points->weights[r - first]
-                                                                 : (double)INFINITY;
-        if (isinf(noises[r]))
-            continue;
-        size_t c = (size_t)points->targets[r - first];
-        domains[r] = sites->points->sources[r - first];
-        n_known += known[c] == 0;
-        targets.at[c][r] = known[c] = 1;
-    }
-    for (size_t c = 0; c < targets.count; c++)
-        for (size_t r = 0; known[c] > 0 && r < count; r++)
-            targets.at[c][r] -= 1 / (double)n_known;
-    return n_known > 1 && add_fit(run, arena, sites, &targets, noises, domains, weights) ? n_known : 0;
-}
-
-/* The points, as rows of other domains, give a second opinion. It shares the say with the sources' values as a source
- * would. */
-static bool add_points(Run *run, Arena *arena, const Sites *sites, Guide *guide, const Lines *values) {
-    const Training *training = sites->training;
-    double *known = arena_array(arena, values->count, sizeof *known);
-    Lines weights, opinion;
-    Calibration of_values, of_points;
-    if (!lines_new(run, arena, values->count, sites->basis->width, &weights) ||
-        !lines_new(run, arena, values->count, values->width, &opinion) ||
-        fit_points(run, arena, sites, known, &weights) == 0 || !values_on_sample(run, sites, &weights, &opinion) ||
-        !calibrate_values(run, arena, training, values, known, VALUES_TRUE, &of_values) ||
-        !calibrate_values(run, arena, training, &opinion, known, VALUES_SCORES, &of_points))
-        return run_ok(run);
-    double share = 1 / (1 + exp(SHARPNESS * (of_values.log_factor - of_points.log_factor)));
-    if (!(share > 0))
-        return true;
-    lines_mix(&guide->weights, 1 - share, share * of_points.slope, &weights);
-    for (Term *term = guide->model.terms; term < guide->model.terms + guide->model.n_terms; term++)
-        for (size_t i = 0; i < term->count * model_outputs(&guide->model); i++)
-            term->coefficients[i] *= 1 - share;
-    return evaluate_guide(run, sites, guide, values);
+    return !imitates ||
+           sites_add_fit(run, sites, &(Regression){&targets, noises, NULL, mix->narrowness}, &guide->weights);
 }
 
 bool guide_form(Run *run, Arena *arena, const Mix *mix, const Sites *sites, Model *continued, SourceRecord *records,
@@ -222,11 +72,8 @@ bool guide_form(Run *run, Arena *arena, const Mix *mix, const Sites *sites, Mode
     Arena scratch = {0};
     bool ok = lines_new(run, arena, values->count, sites->basis->width, &guide->weights) &&
               add_sources(run, arena, &scratch, mix, sites, continued, records, guide) &&
-              evaluate_guide(run, sites, guide, values);
-    arena_free(&scratch);
-    /* A source from the same place has made the most of its own points. */
-    ok = ok &&
-         (mix->count == 0 || mix->parts->support->is_same_place || add_points(run, &scratch, sites, guide, values));
+              sites_values(run, sites, &guide->weights, values) &&
+              functions_add_values(run, &guide->model, sites->training->units.spread, sites->rows, values);
     arena_free(&scratch);
     centre_classes(values);
     return ok;
@@ -294,5 +141,5 @@ bool posterior_weights(Run *run, Arena *arena, const Sites *sites, const Trial *
             posterior->offsets[c] + OPEN_OFFSET_VARIANCE * (dense_sum(in_doubt->at[c], in_doubt->width) -
                                                             dense_sum(explained.at[c], explained.width));
     }
-    return add_function(run, sites, &coefficients, 0, weights);
+    return sites_add_function(run, sites, &coefficients, 0, weights);
 }

@@ -3,21 +3,7 @@
 #define ACCGEN_TRANSFER_GUIDE_GUIDE_H
 
 #include "learn/all_rows.h"
-#include "transfer/guide/points.h"
-
-/* The sample's rows, and then the sources' points, on the basis. */
-typedef struct {
-    const Training *training;
-    const CarriedPoints *points;
-    const Basis *basis;
-    Row *rows;
-    Design design;
-    Lines kernel;
-} Sites;
-
-/* Scales the basis's prior to the usual size, and returns the factor that it was too large by. NaN on failure. */
-double sites_open(Run *run, Arena *arena, const Training *training, const CarriedPoints *points, Basis *basis,
-                  Sites *sites);
+#include "transfer/guide/sites.h"
 
 /* `continued` is the leading source as class_map_model gives it, if the basis was taken from that. guide->model comes
  * empty, with room for all the sources' terms. `values` gets the guide's on the sample. */

@@ -6,6 +6,7 @@
 #include "learn/functions.h"
 #include "learn/new_basis.h"
 #include "transfer/guide/guide.h"
+#include "transfer/guide/points_fit.h"
 
 /* Where doing without the guide has this posterior weight, the sources are not worth their vectors. */
 static const double MOST_UNGUIDED = 0.9;
@@ -62,6 +63,7 @@ static bool list_imitated(const Learner *learner, BasisRequest *asked) {
         for (size_t r = points->starts[p]; learner->mix.parts[p].entry == ENTRY_IMITATED && r < points->starts[p + 1];
              r++)
             picks[count++] = r;
+    asked->narrowness = learner->mix.narrowness;
     asked->sources = picks ? arena_pick(learner->arena, points->sources, picks, count, sizeof(size_t)) : NULL;
     return picks && examples_pick(learner->arena, &points->examples, picks, count, &asked->points);
 }
@@ -103,6 +105,14 @@ static void note_leading_source(const Mix *mix, double variance, Knowledge *know
     knowledge->doubt = DOUBT_OF_ONE_ROW / rows;
 }
 
+static bool copy_corner(Run *run, Arena *arena, const Lines *matrix, size_t count, Lines *corner) {
+    if (!lines_new(run, arena, count, count, corner))
+        return false;
+    for (size_t r = 0; r < count; r++)
+        memcpy(corner->at[r], matrix->at[r], count * sizeof(double));
+    return true;
+}
+
 static bool fit_sample(Learner *learner, Arena *scratch) {
     Run *run = learner->run;
     Trial *trial = &learner->trial;
@@ -112,23 +122,25 @@ static bool fit_sample(Learner *learner, Arena *scratch) {
     for (const MixPart *part = learner->mix.parts; part < learner->mix.parts + learner->mix.count; part++)
         most_terms += part->map.source->n_terms;
     learner->guide.model = functions_new(learner->arena, learner->model, most_terms);
-    double variance = sites_open(run, scratch, &learner->training, &learner->points, &learner->basis, &sites);
+    double variance = sites_open(run, scratch, &learner->training, &learner->points, &learner->basis,
+                                 !learner->continued.terms, &sites);
     if (isnan(variance) || !run_granted(run, learner->arena) ||
         !guide_form(run, learner->arena, &learner->mix, &sites, &learner->continued, learner->model->provenance.sources,
                     &learner->guide, &learner->guide_values) ||
-        !lines_new(run, scratch, count, count, &trial->kernel))
+        !copy_corner(run, scratch, &sites.kernel, count, &trial->kernel))
         return false;
-    for (size_t r = 0; r < count; r++)
-        memcpy(trial->kernel.at[r], sites.kernel.at[r], count * sizeof(double));
-    bool has_new_means = learner->basis.n_radial > 0 && !learner->continued.terms;
-    if (has_new_means && learner->model->has_class_functions &&
-        !design_exact_kernel(run, scratch, &learner->basis, sites.rows, count, &trial->blind))
+    bool fits_points = learner->model->has_class_functions && learner->mix.count > 0 &&
+                       !learner->mix.parts->support->is_same_place &&
+                       dense_sum(learner->points.examples.weights, learner->points.examples.count) > 0;
+    if (learner->model->has_class_functions && sites.exact.at != sites.kernel.at &&
+        !copy_corner(run, scratch, &sites.exact, count, &trial->blind))
         return false;
     if (learner->mix.count > 0)
         note_leading_source(&learner->mix, variance, &trial->knowledge);
     return (trial->knowledge.rows_behind == 0 || doubt_measure(run, scratch, &sites, trial, &stand_ins)) &&
            evidence_average(run, learner->arena, trial, &learner->posterior) &&
-           posterior_weights(run, learner->arena, &sites, trial, &stand_ins, &learner->posterior, &learner->weights);
+           posterior_weights(run, learner->arena, &sites, trial, &stand_ins, &learner->posterior, &learner->weights) &&
+           (!fits_points || points_fit_add(run, &sites, &learner->posterior, &learner->weights));
 }
 
 /* Returns whether any source is given up. One without skill is only worth the rows behind it. */

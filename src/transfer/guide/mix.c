@@ -1,5 +1,7 @@
 #include "transfer/guide/mix.h"
 
+#include "data/moments.h"
+
 /* A source's basis is kept for up to so many times the rows behind it. More deserve a finer one. */
 static const double MOST_GROWTH = 1;
 
@@ -42,6 +44,21 @@ static void choose_entries(const Request *request, const Training *training, Mix
     }
 }
 
+/* What a radial kernel has beyond its linear part grows with the square of gamma, in units of the rows' variance. */
+static double narrowness_of(Run *run, const MixPart *part) {
+    const Source *source = part->map.source;
+    if (part->entry != ENTRY_IMITATED || source->has_basis || !source->has_points ||
+        source->suggested.kernel.kind != KERNEL_RBF)
+        return 0;
+    Arena arena = {0};
+    const Row *scaled =
+        scaling_apply(run, &arena, source->suggested.scaling, true, source->points.rows, source->points.count);
+    double gamma = scaled ? source->suggested.kernel.gamma * total_variance(&arena, scaled, source->points.count) : 0;
+    run_granted(run, &arena);
+    arena_free(&arena);
+    return pow(fmin(1, gamma), 2);
+}
+
 bool mix_form(Run *run, Arena *arena, const Request *request, const Plan *plan, const Training *training,
               const Support *support, Mix *mix) {
     size_t n_sources = request->n_sources, n_outputs = training->n_outputs;
@@ -65,7 +82,9 @@ bool mix_form(Run *run, Arena *arena, const Request *request, const Plan *plan, 
     }
     weigh_classes(plan, training, factors, mix);
     choose_entries(request, training, mix);
-    return true;
+    for (const MixPart *part = mix->parts; part < mix->parts + mix->count; part++)
+        mix->narrowness += part->support->share * narrowness_of(run, part);
+    return run_ok(run);
 }
 
 bool mix_add_values(Run *run, const Mix *mix, const Row *rows, const Lines *values) {

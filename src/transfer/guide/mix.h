@@ -21,9 +21,10 @@ typedef struct {
 
 typedef struct {
     size_t count;
-    MixPart *parts;  /* the leading one first */
-    double *offsets; /* per output */
-    size_t n_copied; /* vectors */
+    MixPart *parts;    /* the leading one first */
+    double *offsets;   /* per output */
+    size_t n_copied;   /* vectors */
+    double narrowness; /* from 0 to 1: the share of imitated SVMs, times how far those are from linear */
 } Mix;
 
 /* The plan has all the model's classes, and the support was weighed on its own ones. */
