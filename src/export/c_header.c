@@ -150,10 +150,13 @@ static void emit_feature_reader(const Writer *writer) {
 
 static void emit_scaling(const Writer *writer, const DenseTerm *dense) {
     emit_format(writer, "    for (j = 0; j < width; j++)\n        z[j] = $_feature(x, %s);\n",
-                dense->features ? "$_seen_`[j]" : "j");
+                dense->features ? "(long)$_read($_seen_` + j)" : "j");
+    if (dense->lows)
+        emit(writer, "    for (j = 0; j < width; j++)\n        z[j] = fmin~(fmax~(z[j], $_read($_lows_` + j)), "
+                     "$_read($_highs_` + j));\n");
     if (dense->term.scaling.kind == SCALING_LOG)
         emit(writer, "    for (j = 0; j < width; j++)\n        z[j] = $_signed_log(z[j]);\n");
-    if (dense->term.scaling.kind >= SCALING_LOG_PROBABILITY)
+    if (scaling_is_of_scores(&dense->term.scaling))
         emit_format(writer,
                     dense->term.scaling.kind == SCALING_LOGIT
                         ? "    for (k = (@)%g, j = 0; j < width; j++)\n        z[j] = log~(fmax~(z[j], k) / fmax~(1 "
@@ -207,14 +210,24 @@ static void emit_parts(const Writer *writer, const char *name, const double *num
     emit(writer, "};\n");
 }
 
+static void emit_seen(const Writer *writer, const DenseTerm *dense) {
+    emit(writer, "static const @ $_seen_`[] $_FLASH = {");
+    for (size_t j = 0; j < dense->width; j++)
+        emit_format(writer, "%s%lld.~,", j % NUMBERS_PER_LINE ? "" : "\n", (long long)dense->features[j]);
+    emit(writer, "\n};\n");
+}
+
 static void emit_term(const Writer *writer) {
     const DenseTerm *dense = &writer->dense->terms[writer->term];
     const Term *term = &dense->term;
     size_t n_classes = writer->dense->model->n_classes, width = dense->width;
     emit(writer, "\n");
-    for (size_t j = 0; dense->features && j < width; j++)
-        emit_format(writer, "%s%s%lld%s", j ? "," : "static const long $_seen_`[] = {",
-                    j % NUMBERS_PER_LINE ? " " : "\n", (long long)dense->features[j], j + 1 == width ? "};\n" : "");
+    if (dense->features)
+        emit_seen(writer, dense);
+    if (dense->lows) {
+        emit_numbers(writer, "lows_`", dense->lows, width);
+        emit_numbers(writer, "highs_`", dense->highs, width);
+    }
     if (dense->is_affine) {
         emit_numbers(writer, "centres_`", dense->centres, width);
         emit_numbers(writer, "factors_`", dense->factors, width);
@@ -233,10 +246,13 @@ static void emit_term(const Writer *writer) {
                  "            const @ *vector = $_vectors_`[v / part] + v % part * width;\n"
                  "            const @ *coefficients = $_coefficients_`[v / part] + v % part * ($_CLASSES - 1);\n");
     emit_kernel(writer, &term->kernel);
-    emit(writer, "            for (b = 0; b < $_CLASSES; b++)\n"
-                 "                if (b != a)\n"
-                 "                    f[$_pair(a, b)] += $_read(coefficients + b - (b > a)) * k;\n"
-                 "        }\n    }\n}\n");
+    emit(writer, writer->dense->model->has_class_functions
+                     ? "            for (b = 1; b < $_CLASSES; b++)\n"
+                       "                f[b] += $_read(coefficients + b - 1) * k;\n"
+                     : "            for (b = 0; b < $_CLASSES; b++)\n"
+                       "                if (b != a)\n"
+                       "                    f[$_pair(a, b)] += $_read(coefficients + b - (b > a)) * k;\n");
+    emit(writer, "        }\n    }\n}\n");
 }
 
 /* An AVR copies constants to RAM unless told not to, and its libm has no log1p. */
@@ -323,19 +339,60 @@ static const char PROBABILITIES[] =
     "            p[a] /= total;\n"
     "    }\n}\n";
 
+static const char DECISION_NOTE[] =
+    "\n/* Fills f[$_PAIRS], for the classes (0,1), (0,2) ... (1,2) ... Above 0 favours the first. */\n";
+
+static const char DECISION_BY_LEADS[] = "static inline void $_decision(const @ *x, @ *f) {\n"
+                                        "    @ leads[$_CLASSES];\n"
+                                        "    long a, b;\n"
+                                        "    $_leads(x, leads);\n"
+                                        "    for (a = 0; a < $_CLASSES; a++)\n"
+                                        "        for (b = a + 1; b < $_CLASSES; b++)\n"
+                                        "            f[$_pair(a, b)] = leads[b] - leads[a];\n}\n";
+
+static const char PREDICT_BY_LEADS[] = "\n/* The best class, as an index into $_labels. */\n"
+                                       "static inline int $_predict(const @ *x) {\n"
+                                       "    @ leads[$_CLASSES];\n"
+                                       "    int a, best = 0;\n"
+                                       "    $_leads(x, leads);\n"
+                                       "    for (a = 1; a < $_CLASSES; a++)\n"
+                                       "        best = leads[a] < leads[best] ? a : best;\n"
+                                       "    return best;\n}\n";
+
+static const char SOFTMAX[] = "\n/* Fills p[$_CLASSES], in the order of $_labels. */\n"
+                              "static inline void $_probabilities(const @ *x, @ *p) {\n"
+                              "    @ top = 0, total = 0;\n"
+                              "    long a;\n"
+                              "    $_leads(x, p);\n"
+                              "    for (a = 1; a < $_CLASSES; a++) {\n"
+                              "        p[a] = $_read($_sigmoid_a) * p[a] + $_read($_sigmoid_b + a - 1);\n"
+                              "        top = fmax~(top, p[a]);\n"
+                              "    }\n"
+                              "    for (a = 0; a < $_CLASSES; a++)\n"
+                              "        total += p[a] = exp~(p[a] - top);\n"
+                              "    for (a = 0; a < $_CLASSES; a++)\n"
+                              "        p[a] /= total;\n}\n";
+
+static size_t greatest_width(const DenseModel *dense) {
+    size_t width = 1;
+    for (const DenseTerm *each = dense->terms; each < dense->terms + dense->model->n_terms; each++)
+        width = larger_size(width, each->width);
+    return width;
+}
+
 /* Of a 32-bit machine, with numbers of this size. */
 static Memory measure_memory(const DenseModel *dense, size_t size) {
     const Model *model = dense->model;
-    size_t width = dense->n_features, pairs = pair_count(model->n_classes), n_words = 0;
-    size_t n_constants = pairs + (model->schema ? width : 0) + (model->sigmoid_a ? 2 * pairs : 0) +
+    size_t width = dense->n_features, outputs = model_outputs(model), n_words = 0;
+    size_t n_constants = outputs + (model->schema ? width : 0) + (model->sigmoid_a ? 2 * outputs : 0) +
                          (model->class_factors ? model->n_classes : 0) + (model->density_marks ? N_DENSITY_MARKS : 0);
     for (const DenseTerm *each = dense->terms; each < dense->terms + model->n_terms; each++) {
-        n_constants +=
-            each->term.count * (each->width + row_width(model->n_classes)) + (each->is_affine ? 2 * each->width : 0);
-        n_words += model->n_classes + 1 + 2 * count_parts(dense, each) + (each->features ? each->width : 0);
+        n_constants += each->term.count * (each->width + row_width(model->n_classes)) +
+                       each->width * (2 * (size_t)each->is_affine + (each->lows ? 2 : 0) + (each->features != NULL));
+        n_words += model->n_classes + 1 + 2 * count_parts(dense, each);
     }
     return (Memory){n_constants * size + 4 * n_words,
-                    (dense->n_inputs + width + pairs + model->n_classes) * size + 4 * n_words};
+                    (dense->n_inputs + greatest_width(dense) + outputs + model->n_classes) * size + 4 * n_words};
 }
 
 bool export_c_memory(Run *run, const Model *model, bool is_float32, Memory *memory) {
@@ -347,45 +404,58 @@ bool export_c_memory(Run *run, const Model *model, bool is_float32, Memory *memo
     return run_ok(run);
 }
 
+static void emit_decision(Writer *writer) {
+    const Model *model = writer->dense->model;
+    emit(writer, model->has_class_functions ? "\n/* Fills f[$_CLASSES] with the first class's lead over each. */\n"
+                                            : DECISION_NOTE);
+    emit_format(writer, "static inline void $_%s(const @ *x, @ *f) {\n    long i;\n    (void)$_labels;\n",
+                model->has_class_functions ? "leads" : "decision");
+    emit(writer, model->schema ? "    (void)$_features;\n" : "");
+    emit(writer, model->has_class_functions
+                     ? "    for (f[0] = 0, i = 1; i < $_CLASSES; i++)\n        f[i] = -$_read($_rho + i - 1);\n"
+                     : "    for (i = 0; i < $_PAIRS; i++)\n        f[i] = -$_read($_rho + i);\n");
+    for (writer->term = 0; writer->term < model->n_terms; writer->term++)
+        emit(writer, "    $_add_term_`(x, f);\n");
+    emit(writer, "}\n");
+    if (model->has_class_functions) {
+        emit(writer, DECISION_NOTE);
+        emit(writer, DECISION_BY_LEADS);
+    }
+}
+
 static void emit_header(Writer *writer) {
     const Model *model = writer->dense->model;
-    size_t pairs = pair_count(model->n_classes);
+    size_t outputs = model_outputs(model);
     emit_format(writer,
                 "/* A model, exported by accgen. A row x has $_FEATURES numbers. Link with -lm. */\n"
                 "#ifndef $_ACCGEN_H\n#define $_ACCGEN_H\n\n#include <math.h>\n\n"
                 "#define $_FEATURES %zu\n#define $_CLASSES %zu\n#define $_PAIRS %zu\n#define $_WIDTH %zu\n\n",
-                writer->dense->n_inputs, model->n_classes, pairs, writer->dense->n_features);
+                writer->dense->n_inputs, model->n_classes, pair_count(model->n_classes), greatest_width(writer->dense));
     if (measure_memory(writer->dense, sizeof(float)).flash > AVR_FLASH_BYTES)
         emit(writer,
              "#ifdef __AVR__\n#error \"The arrays of an AVR must fit in 64 KB. Train with --max-vectors.\"\n#endif\n");
     emit(writer, BASICS);
     emit_names(writer);
-    emit_numbers(writer, "rho", model->rho, pairs);
+    emit_numbers(writer, "rho", model->rho, outputs);
     emit_feature_reader(writer);
     emit(writer, PAIR);
     for (writer->term = 0; writer->term < model->n_terms; writer->term++)
         emit_term(writer);
-    emit(writer, "\n/* Fills f[$_PAIRS], for the classes (0,1), (0,2) ... (1,2) ... Above 0 favours the first. */\n"
-                 "static inline void $_decision(const @ *x, @ *f) {\n    long pair;\n    (void)$_labels;\n");
-    emit(writer, model->schema ? "    (void)$_features;\n" : "");
-    emit(writer, "    for (pair = 0; pair < $_PAIRS; pair++)\n        f[pair] = -$_read($_rho + pair);\n");
-    for (writer->term = 0; writer->term < model->n_terms; writer->term++)
-        emit(writer, "    $_add_term_`(x, f);\n");
-    emit(writer, "}\n");
-
+    emit_decision(writer);
     if (model->density_marks) {
         emit_numbers(writer, "density_marks", model->density_marks, N_DENSITY_MARKS);
         emit(writer, DENSITIES);
     }
     if (model->sigmoid_a) {
         emit(writer, "\n");
-        emit_numbers(writer, "sigmoid_a", model->sigmoid_a, pairs);
-        emit_numbers(writer, "sigmoid_b", model->sigmoid_b, pairs);
-        emit(writer, PROBABILITIES);
+        emit_numbers(writer, "sigmoid_a", model->sigmoid_a, outputs);
+        emit_numbers(writer, "sigmoid_b", model->sigmoid_b, outputs);
+        emit(writer, model->has_class_functions ? SOFTMAX : PROBABILITIES);
     }
     if (model->class_factors)
         emit_numbers(writer, "class_factors", model->class_factors, model->n_classes);
     emit(writer, type_is_regression((int)model->type) ? PREDICT_VALUE
+                 : model->has_class_functions         ? PREDICT_BY_LEADS
                  : model->class_factors               ? PREDICT_LIKELIEST
                                                       : PREDICT);
     emit(writer, "\n#endif\n");

@@ -13,7 +13,7 @@ static size_t count_features(const Model *model, int32_t first_index) {
     for (const Term *term = model->terms; term < model->terms + model->n_terms; term++) {
         const Features *scaled = &term->scaling.features;
         end = larger_size(end, scaled->count ? (size_t)scaled->indices[scaled->count - 1] + 1 : 0);
-        for (const Row *row = term->vectors; row < term->vectors + term->count; row++)
+        for (const Row *row = term->vectors; !term->scaling.ramps && row < term->vectors + term->count; row++)
             end = larger_size(end, row->count ? (size_t)row_index(row, row->count - 1) + 1 : 0);
     }
     return larger_size(1, end - (size_t)first_index);
@@ -58,34 +58,87 @@ static bool narrow_term(Arena *arena, DenseTerm *dense) {
     return true;
 }
 
+static bool check_size(Run *run, size_t count, size_t width) {
+    return (width <= MOST_FEATURES && count * width <= MOST_NUMBERS) ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                    "can't export %zu vectors of %zu features: an export stores zeros too, and takes %d features "
+                    "and %d numbers",
+                    count, width, MOST_FEATURES, MOST_NUMBERS);
+}
+
+static void put_ramp(const Row *coded, size_t slot, size_t ramp, bool centres, size_t place, DenseTerm *dense) {
+    const Scaling *scaling = &dense->term.scaling;
+    const Ramp *each = &scaling->ramps[slot].at[ramp];
+    size_t count = dense->term.count;
+    double *column = dense->vectors + place, mean = 0;
+    dense->lows[place] = each->low;
+    dense->highs[place] = each->high;
+    dense->factors[place] = each->factor / scaling->spreads[slot];
+    for (size_t v = 0; v < count; v++) {
+        column[v * dense->width] = row_lookup(&coded[v], scaling->features.indices[slot] * MOST_RAMPS + (int32_t)ramp);
+        mean += centres && each->factor != 0 ? column[v * dense->width] / (double)count : 0;
+    }
+    for (size_t v = 0; v < count; v++)
+        column[v * dense->width] -= mean;
+    dense->centres[place] = ramp_clip(each, 0) + (mean != 0 ? mean / dense->factors[place] : 0);
+}
+
+static bool make_ramps(Run *run, Arena *arena, int32_t first_index, bool centres, DenseTerm *dense) {
+    const Term *term = &dense->term;
+    const Scaling *scaling = &term->scaling;
+    size_t width = 0, place = 0;
+    for (size_t slot = 0; slot < scaling->features.count; slot++)
+        width += scaling->ramps[slot].count;
+    dense->width = width = larger_size(1, width);
+    dense->is_affine = true;
+    if (!check_size(run, term->count, width))
+        return false;
+    double **arrays[] = {&dense->centres, &dense->factors, &dense->lows, &dense->highs};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+        *arrays[i] = arena_array(arena, width, sizeof(double));
+    dense->features = arena_array(arena, width, sizeof *dense->features);
+    dense->vectors = arena_array(arena, term->count, width * sizeof(double));
+    const Row *coded = run_granted(run, arena) ? term_scaled_vectors(run, arena, term, false) : NULL;
+    for (size_t slot = 0; coded && slot < scaling->features.count; slot++) {
+        for (size_t ramp = 0; scaling->features.indices[slot] >= first_index && ramp < scaling->ramps[slot].count;
+             ramp++) {
+            dense->features[place] = scaling->features.indices[slot] - first_index;
+            put_ramp(coded, slot, ramp, centres, place++, dense);
+        }
+    }
+    return run_ok(run);
+}
+
 /* A linear term becomes its weights where those are fewer, and they are in the kernel's units already. */
 static bool make_term(Run *run, Arena *arena, const DenseModel *model, int32_t first_index, bool centres_radial,
                       DenseTerm *dense) {
     Term *term = &dense->term;
     size_t n_classes = model->model->n_classes, width = model->n_features;
-    bool sums = term->kernel.kind == KERNEL_LINEAR && pair_count(n_classes) < term->count;
+    bool centres = centres_radial && kernel_is_radial(term->kernel.kind);
+    if (term->scaling.ramps)
+        return check_size(run, 1, width) && make_ramps(run, arena, first_index, centres, dense);
+    bool sums =
+        term->kernel.kind == KERNEL_LINEAR && !model->model->has_class_functions && pair_count(n_classes) < term->count;
+    bool is_scaled = sums || term->is_scaled;
     Features features;
     if ((sums || term->scaling.kind == SCALING_UNIT) &&
-        !(term->vectors = (Row *)scaling_apply(run, arena, &term->scaling, false, term->vectors, term->count)))
+        !(term->vectors = (Row *)term_scaled_vectors(run, arena, term, false)))
         return false;
     if (sums && !(features_of_rows(&features, arena, term->vectors, term->count) &&
                   term_sum_vectors(arena, n_classes, &features, term)))
         return run_out_of_memory(run);
-    if (width > MOST_FEATURES || term->count * width > MOST_NUMBERS)
-        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
-                        "can't export %zu vectors of %zu features: an export stores zeros too, and takes %d features "
-                        "and %d numbers",
-                        term->count, width, MOST_FEATURES, MOST_NUMBERS);
+    if (!check_size(run, term->count, width))
+        return false;
     dense->centres = arena_array(arena, width, sizeof(double));
     dense->factors = arena_array(arena, width, sizeof(double));
     dense->vectors = arena_array(arena, term->count, width * sizeof(double));
     if (!run_granted(run, arena))
         return false;
     spread_rows(term->vectors, term->count, width, first_index, dense->vectors);
-    for (size_t i = 0; !sums && i < term->count * width; i++)
+    for (size_t i = 0; !is_scaled && i < term->count * width; i++)
         dense->vectors[i] = scaling_transform(term->scaling.kind, dense->vectors[i]);
-    find_affine_map(width, first_index, centres_radial && kernel_is_radial(term->kernel.kind), dense);
-    for (size_t v = 0; !sums && dense->is_affine && v < term->count; v++)
+    find_affine_map(width, first_index, centres, dense);
+    for (size_t v = 0; !is_scaled && dense->is_affine && v < term->count; v++)
         for (size_t f = 0; f < width; f++)
             dense->vectors[v * width + f] = (dense->vectors[v * width + f] - dense->centres[f]) * dense->factors[f];
     dense->width = width;
@@ -132,13 +185,14 @@ static bool all_within(const double *numbers, size_t count, double limit) {
 
 static bool all_fit(const DenseModel *dense, double limit) {
     const Model *model = dense->model;
-    size_t width = dense->n_features, pairs = pair_count(model->n_classes);
-    bool fits = all_within(model->rho, pairs, limit) && all_within(model->sigmoid_a, pairs, limit) &&
-                all_within(model->sigmoid_b, pairs, limit) && all_within(dense->fills, width, limit);
+    size_t width = dense->n_features, outputs = model_outputs(model);
+    bool fits = all_within(model->rho, outputs, limit) && all_within(model->sigmoid_a, outputs, limit) &&
+                all_within(model->sigmoid_b, outputs, limit) && all_within(dense->fills, width, limit);
     for (size_t i = 0; i < dense->n_codes; i++)
         fits = fits && all_within(&dense->codes[i].value, 1, limit);
     for (const DenseTerm *each = dense->terms; each < dense->terms + model->n_terms; each++)
         fits = fits && all_within(each->centres, each->width, limit) && all_within(each->factors, each->width, limit) &&
+               all_within(each->lows, each->width, limit) && all_within(each->highs, each->width, limit) &&
                all_within(each->vectors, each->term.count * each->width, limit) &&
                all_within(each->term.coefficients, each->term.count * row_width(model->n_classes), limit) &&
                all_within((double[]){each->term.kernel.gamma, each->term.kernel.coef0}, 2, limit);

@@ -4,13 +4,15 @@
 
 #include "model/model.h"
 
-/* The kernel sees z = (g(x) - centres) factors, where g is the scaling's logarithm or unit length, if it has one. */
+/* The kernel sees z = (g(x) - centres) factors, where g is the scaling's logarithm, unit length or clipping, if it has
+ * one. */
 typedef struct {
     Term term;      /* for its kernel, kind of scaling, classes and coefficients */
     bool is_affine; /* there are centres and factors */
     size_t width;
-    int64_t *features;         /* the `width` that it sees; NULL for all */
+    int64_t *features;         /* the `width` that it sees, each once for each of its ramps; NULL for all */
     double *centres, *factors; /* per feature that it sees */
+    double *lows, *highs;      /* the same; NULL without ramps */
     double *vectors;           /* per vector, then such feature: z */
 } DenseTerm;
 

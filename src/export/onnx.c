@@ -33,6 +33,12 @@ static Value with_number(OnnxGraph *graph, const char *operation, Value value, d
     return NODE(graph, operation, value, graph_real(graph, number));
 }
 
+/* With a column of zeros before the others. */
+static Value after_zero(OnnxGraph *graph, Value table) {
+    static const int64_t PADS[] = {0, 1, 0, 0};
+    return NODE(graph, "Pad", table, graph_integers(graph, PADS, 4, 0));
+}
+
 /* ---- Features ---- */
 
 static Value number_columns(OnnxGraph *graph, const DenseModel *dense, const size_t *features, size_t count) {
@@ -182,11 +188,15 @@ static Value scaled(OnnxGraph *graph, const DenseTerm *dense, Value x) {
     size_t width = dense->width;
     if (dense->features)
         x = gathered(graph, x, dense->features, width, 0, 1);
+    if (dense->lows) {
+        x = NODE(graph, "Max", x, graph_reals(graph, dense->lows, width, 0));
+        x = NODE(graph, "Min", x, graph_reals(graph, dense->highs, width, 0));
+    }
     if (dense->term.scaling.kind == SCALING_LOG) {
         Value logarithm = NODE(graph, "Log", with_number(graph, "Add", NODE(graph, "Abs", x), 1));
         x = NODE(graph, "Mul", NODE(graph, "Sign", x), logarithm);
     }
-    if (dense->term.scaling.kind >= SCALING_LOG_PROBABILITY) {
+    if (scaling_is_of_scores(&dense->term.scaling)) {
         Value logarithm = NODE(graph, "Log", with_number(graph, "Max", x, LEAST_SCORE));
         if (dense->term.scaling.kind == SCALING_LOGIT) {
             Value rest = with_number(graph, "Max", NODE(graph, "Sub", graph_real(graph, 1), x), LEAST_SCORE);
@@ -317,6 +327,40 @@ static Value decisions_of(OnnxGraph *graph, const DenseModel *dense, Value x) {
     return NODE(graph, "Sub", both, graph_reals(graph, dense->model->rho, pairs, 0));
 }
 
+/* Of a model with class functions: the first class's lead over each class, itself included. */
+static Value leads_of(OnnxGraph *graph, const DenseModel *dense, Value input) {
+    const Model *model = dense->model;
+    size_t outputs = model_outputs(model);
+    Value sum = NULL;
+    for (const DenseTerm *each = dense->terms; each < dense->terms + model->n_terms; each++) {
+        size_t count = larger_size(1, each->term.count); /* a term without vectors gets one of zeros */
+        const double *zeros = arena_array(graph->arena, larger_size(each->width, outputs), sizeof *zeros);
+        Scaled x = scale_for_term(graph, each, input);
+        if (graph->arena->failed)
+            return NULL;
+        Value kernel = kernel_values(graph, &x, each->term.count ? each->vectors : zeros, count);
+        Value part = NODE(graph, "MatMul", kernel,
+                          graph_reals(graph, each->term.count ? each->term.coefficients : zeros, count, outputs));
+        sum = sum ? NODE(graph, "Add", sum, part) : part;
+    }
+    return after_zero(graph, NODE(graph, "Sub", sum, graph_reals(graph, model->rho, outputs, 0)));
+}
+
+static Value differences_of(OnnxGraph *graph, size_t n_classes, Value leads) {
+    size_t pairs = pair_count(n_classes);
+    int64_t *sides = arena_buffer(graph->arena, 2 * pairs, sizeof *sides);
+    if (!sides)
+        return NULL;
+    for (size_t a = 0, pair = 0; a < n_classes; a++) {
+        for (size_t b = a + 1; b < n_classes; b++, pair++) {
+            sides[pair] = (int64_t)a;
+            sides[pairs + pair] = (int64_t)b;
+        }
+    }
+    Value over_first = gathered(graph, leads, sides, pairs, 0, 1);
+    return NODE(graph, "Sub", gathered(graph, leads, sides + pairs, pairs, 0, 1), over_first);
+}
+
 /* ---- Labels and probabilities ---- */
 
 /* From each pair's share s for its first class, a table whose entry (a, b) is a's share against b, or with `rivals`
@@ -401,22 +445,40 @@ static void add_densities(OnnxGraph *graph, const Model *model, Value decisions)
     graph_output(graph, "probabilities", concatenated(graph, (Value[]){normal, outlying}, 2, 1), graph->real, 2);
 }
 
+static void add_class_functions(OnnxGraph *graph, const DenseModel *dense, Value x) {
+    const Model *model = dense->model;
+    Value leads = leads_of(graph, dense, x);
+    add_labels(graph, model, NODE(graph, "Neg", leads));
+    graph_output(graph, "decision", differences_of(graph, model->n_classes, leads), graph->real,
+                 pair_count(model->n_classes));
+    if (!model->sigmoid_a)
+        return;
+    Value shifts = after_zero(graph, graph_reals(graph, model->sigmoid_b, 1, model_outputs(model)));
+    Value log_odds = NODE(graph, "Add", with_number(graph, "Mul", leads, *model->sigmoid_a), shifts);
+    graph_output(graph, "probabilities", NODE(graph, "Softmax", log_odds), graph->real, model->n_classes);
+}
+
+static void add_pairs(OnnxGraph *graph, const DenseModel *dense, Value x) {
+    const Model *model = dense->model;
+    Value decisions = decisions_of(graph, dense, x);
+    Value probabilities = model->sigmoid_a ? probabilities_of(graph, model, decisions) : NULL;
+    if (type_is_regression((int)model->type))
+        graph_output(graph, "label", summed(graph, decisions, false), graph->real, 0);
+    else
+        add_labels(graph, model, class_scores(graph, model, decisions, probabilities));
+    graph_output(graph, "decision", decisions, graph->real, pair_count(model->n_classes));
+    if (model->sigmoid_a)
+        graph_output(graph, "probabilities", probabilities, graph->real, model->n_classes);
+    if (model->density_marks)
+        add_densities(graph, model, decisions);
+}
+
 bool export_onnx(Run *run, const Model *model, bool is_float32, Output *output) {
     Arena arena = {0};
     DenseModel dense;
     if (dense_model_make(run, &arena, model, is_float32, true, &dense)) {
         OnnxGraph graph = graph_new(&arena, is_float32);
-        Value decisions = decisions_of(&graph, &dense, features_of(&graph, &dense));
-        Value probabilities = model->sigmoid_a ? probabilities_of(&graph, model, decisions) : NULL;
-        if (type_is_regression((int)model->type))
-            graph_output(&graph, "label", summed(&graph, decisions, false), graph.real, 0);
-        else
-            add_labels(&graph, model, class_scores(&graph, model, decisions, probabilities));
-        graph_output(&graph, "decision", decisions, graph.real, pair_count(model->n_classes));
-        if (model->sigmoid_a)
-            graph_output(&graph, "probabilities", probabilities, graph.real, model->n_classes);
-        if (model->density_marks)
-            add_densities(&graph, model, decisions);
+        (model->has_class_functions ? add_class_functions : add_pairs)(&graph, &dense, features_of(&graph, &dense));
         graph_write(run, &graph, output);
     }
     arena_free(&arena);
