@@ -1,5 +1,6 @@
-"""`auto` on Dask: it trains on a sample, and the refit to all rows needs only sums from each block."""
+"""`auto` on Dask: it holds a sample, and needs only sums from each block."""
 
+import copy
 import pickle
 from typing import Any
 
@@ -9,8 +10,9 @@ import numpy as np
 from . import _blocks
 from ._blocks import Rows, as_is
 from ._data import Array
-from ._inputs import class_factors
+from ._inputs import prepare
 from ._library import Options, Summer, call, lib
+from ._model import Model, ModelView
 
 
 def _classes_of(rows: Rows, has_classes: bool) -> Array:
@@ -22,52 +24,61 @@ def _class_counts(rows: Rows, has_classes: bool) -> tuple[Array, Array]:
 
 
 def _sampled(rows: Rows, has_classes: bool, classes: Array, before: Array, shares: Array) -> Rows:
-    """By the rule of `accgen_sample_shares`. `before` has each class's rows in the earlier blocks."""
-    own, places = np.searchsorted(classes, _classes_of(rows, has_classes)), np.zeros(len(rows.y), np.uint64)
-    for c in np.unique(own):
-        places[own == c] = before[c] + np.arange(np.count_nonzero(own == c))
-    picks = np.flatnonzero(places * np.uint64(2654435769) % 2**32 < shares[own] * 2**32)
-    return rows._replace(weights=rows.weights * (shares.min() / shares[own])).picked(picks)
+    """`before` has each class's rows in the earlier blocks."""
+    own, is_taken = np.searchsorted(classes, _classes_of(rows, has_classes)), np.zeros(len(rows.y), bool)
+    for c, count in zip(*np.unique(own, return_counts=True), strict=True):
+        taken = np.zeros(count, np.uint8)
+        lib.accgen_sample_rows(shares[c], int(before[c]), int(count), None, taken)
+        is_taken[own == c] = taken
+    return rows.picked(np.flatnonzero(is_taken))
 
 
-def _labelled(model: Any, rows: Rows) -> Any:
-    data = model._labelled_rows(rows.x, rows.y)
-    data.weigh(rows.weights)
-    return data
-
-
-def _sums(rows: Rows, model: Any, pair: int, point: Array) -> Array:
-    sums, options = np.zeros(len(point)), Options({"threads": model._threads()})
+def _sums(rows: Rows, reader: Any, point: Array) -> Array:
+    sums, options = np.zeros(len(point)), Options({"threads": reader._threads()})
     if len(rows.y):
-        call(lib.accgen_refit_sums, model._model, _labelled(model, rows), pair, point, len(point), options, sums)
+        data = reader._labelled_rows(rows.x, rows.y)
+        data.weigh(rows.weights)
+        call(lib.accgen_block_sums, reader._model, data, point, len(point), options, sums)
     return sums
 
 
-def _refit(model: Any, sample: Rows, blocks: list[Any]) -> int:
+def _train(model: Any, sample: Rows, shares: Array, blocks: list[Any], *, is_weighted: bool) -> int:
     """Returns the number of passes."""
-    shared = dask.delayed(pickle.loads)(pickle.dumps(model)).persist()
+    given = prepare(model, sample.x, sample.y, sample.weights if is_weighted else None)
+    if model.class_weight == "balanced":  # the library counts all the rows, and not just the sample's
+        given.options.pop("weight", None)
+        given.options["class_weight"] = "balanced"
     failures: list[BaseException] = []
-    passes = 0
+    shared, passes = None, 0
 
-    def add_up(_user: object, pair: int, point: Any, size: int, sums: Any) -> int:
-        nonlocal passes
+    def share_frame(frame: int) -> Any:
+        """An estimator with the frame for its model reads the blocks as the result will."""
+        reader = copy.copy(model)
+        reader._adopt_trained(Model(ModelView(frame).file()), given)
+        reader.sources = reader.sources and ()
+        return dask.delayed(pickle.loads)(pickle.dumps(reader)).persist()
+
+    def add_up(_user: object, frame: int, point: Any, size: int, sums: Any) -> int:
+        nonlocal shared, passes
         passes += 1
         try:
+            shared = share_frame(frame) if shared is None else shared
             at = as_is(np.ctypeslib.as_array(point, (size,)).copy())
-            parts = [dask.delayed(_sums)(block, shared, pair, at) for block in blocks]
-            while len(parts) > 1:  # with grids, a block's sums can take megabytes
+            parts = [dask.delayed(_sums)(block, shared, at) for block in blocks]
+            while len(parts) > 1:  # with many classes, a block's sums can take megabytes
                 parts = [dask.delayed(sum)(parts[first : first + 8]) for first in range(0, len(parts), 8)]
             np.ctypeslib.as_array(sums, (size,))[:] = dask.compute(*parts)[0]
         except BaseException as failure:  # none may pass through the library
             failures.append(failure)
         return len(failures)
 
-    options = Options({"threads": model._threads()} | ({"max_vectors": model.max_vectors} if model.max_vectors else {}))
+    options, result = Options(given.options), Model()
     try:
-        call(lib.accgen_refit, model._model, _labelled(model, sample), Summer(add_up), None, options)
+        arguments = given.data, shares, given.sources, Summer(add_up), None, options, result.out
+        options.run(lib.accgen_train_by_sums, *arguments, verbose=bool(model.verbose))
     except ValueError as error:
         raise (failures or [error])[0] from None
-    model._read_offsets()
+    model._adopt_trained(result, given)
     return passes
 
 
@@ -90,10 +101,5 @@ def fit_by_sums(model: Any, blocks: list[Any], is_weighted: bool) -> tuple[Rows,
     if np.all(shares == 1):
         model.fit(sample.x, sample.y, sample.weights if is_weighted else None)
         return sample, 0
-    model.method_params = {"sample_of": int(sizes.sum())}
-    if model.class_weight == "balanced":  # the sample's own counts would not do
-        factors = dict(zip(classes.tolist(), class_factors("balanced", classes, sizes), strict=True))
-        model.class_weight = factors if is_weighted else None
-        model.method_params |= {} if is_weighted else {"class_weight": "balanced"}
-    model.fit(sample.x, sample.y, sample.weights)
-    return sample, _refit(model, sample, blocks)
+    row_shares = shares[np.searchsorted(classes, _classes_of(sample, has_classes))]
+    return sample, _train(model, sample, row_shares, blocks, is_weighted=is_weighted)

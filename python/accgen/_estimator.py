@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, ClassVar, TypeVar
 
 import joblib
@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from ._called import CalledSource, scores_of, with_scores
+from ._called import scores_of, with_scores
 from ._data import Array, Rows, dense
 from ._fitted import FittedModel
 from ._frames import Layout, read_table
@@ -50,7 +50,6 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
     _layout: Layout
     shape_fit_: tuple[int, ...]
     _training_rows: Any
-    _called: Sequence[CalledSource] = ()
     _column_names: Any = None  # of X, as the library was told them
 
     def _keep_params(self, given: Mapping[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """What a fitted estimator shows of its model."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
+from ._called import CalledSource
 from ._data import Array, dense
 from ._library import Options, call, lib, strings
 from ._model import KERNELS, Model, Order, PathLike, Scaling, feature_count
@@ -19,6 +21,7 @@ class FittedModel:
     _is_sparse: bool
     classes_: Array  # of a classifier
     n_iter_: Any
+    _called: Sequence[CalledSource] = ()
     _reads_table = False  # X has a source's columns before encoding
 
     def _adopt(self, model: Model, labels: Array) -> None:
@@ -28,19 +31,17 @@ class FittedModel:
         self.support_ = model.part("rows")[order.vectors].astype(np.int32)
         self.n_support_ = model.part("class_sizes")[order.classes].astype(np.int32)
         self.n_iter_ = model.part("iterations")[order.pairs].astype(np.int64)
-        self._read_offsets()
+        self.intercept_ = -self._sign() * order.signs * model.part("rho")[order.pairs]
         self.C_, self.gamma_ = float(next(iter(model.part("cost")), np.nan)), float(model.part("kernel")[2])
         self.fit_status_ = 0
-
-    def _read_offsets(self) -> None:
-        self.intercept_ = -self._sign() * self._order.signs * self._model.part("rho")[self._order.pairs]
 
     def _sign(self) -> int:
         """With two classes, scikit-learn's decisions favour the second."""
         return -1 if len(self._order.classes) == 2 and self._model.type().endswith("svc") else 1
 
     def _is_one_expansion(self) -> bool:
-        return bool(self._model.part("terms")[0] == 1 and self.explain().summary["scaling"] == "none")
+        is_one_term = self._model.is_svm() and self._model.part("terms")[0] == 1
+        return bool(is_one_term and self.explain().summary["scaling"] == "none")
 
     def _features(self) -> int:
         given = 0 if self._reads_table else getattr(self, "n_features_in_", 0)
@@ -48,6 +49,8 @@ class FittedModel:
 
     def _one_term(self) -> Model:
         check_is_fitted(self)
+        if not self._model.is_svm():
+            raise AttributeError("the model of auto is no SVM, and has no support vectors; method='carried' gives one")
         if self._model.part("terms")[0] > 1:
             raise AttributeError("this model is a sum over several kernels, and has no one set of support vectors")
         return self._model
@@ -94,7 +97,12 @@ class FittedModel:
     def explain(self) -> Table:
         """For each source, whether it was used, why, and what it gave."""
         check_is_fitted(self)
-        return explanation(self._model)
+        table = explanation(self._model)
+        if names := ", ".join(source.name for source in self._called):
+            table.summary["sharing"] += (
+                f" A pickle of this estimator also holds {names} whole, with any rows that such a model keeps."
+            )
+        return table
 
     def save(self, path: PathLike, *, weights: bool = False) -> None:
         """Writes the command's model file. With `weights`, a linear model is saved as its weights, and no row."""

@@ -17,7 +17,7 @@ PathLike = str | os.PathLike[str]
 KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
 
 
-SCALINGS = ("none", "range", "standard", "log", "unit", "log_probability", "logit")
+SCALINGS = ("none", "range", "standard", "log", "unit", "log_probability", "logit", "ramps")
 LEAST_SCORE = 0.001  # a probability is taken to be this far from 0 and 1
 NUMBER, CATEGORY, LABEL = range(3)
 NINES = ("-9", "-99", "-999", "-9999")  # gaps, in a column that is never negative
@@ -79,6 +79,11 @@ class ModelView:
     def type(self) -> str:
         return decoded(lib.accgen_model_type(self))
 
+    def file(self) -> bytes:
+        output = Output()
+        call(lib.accgen_model_to_bytes, self, None, output.out)
+        return output.content()
+
     def part(self, name: str, term: int = 0) -> Array:
         numbers = np.empty(lib.accgen_model_term_part(self, term, name.encode(), None, 0))
         lib.accgen_model_term_part(self, term, name.encode(), numbers, len(numbers))
@@ -90,6 +95,10 @@ class ModelView:
         columns = listed[:, 0].astype(int) - 1
         centres[columns], spreads[columns] = listed[:, 1], listed[:, 2]
         return Scaling(kind, centres, spreads)
+
+    def is_svm(self) -> bool:
+        """False for `auto`'s model."""
+        return bool(self.part("is_svm")[0])
 
     def columns(self) -> list[Column]:
         fills, columns, first = self.part("fills"), [], 0
@@ -140,9 +149,7 @@ class Model(Handle, ModelView):
         return self
 
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
-        output = Output()
-        call(lib.accgen_model_to_bytes, self, None, output.out)
-        return Model, (output.content(),)
+        return Model, (self.file(),)
 
     def codes(self) -> Array:
         return np.array([lib.accgen_model_label(self, c) for c in range(lib.accgen_model_classes(self))])

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder, StandardScaler
 from sklearn.utils.extmath import safe_sparse_dot
 
-from ._data import Array
+from ._data import Array, dense
 from ._model import CATEGORY, KERNELS, LABEL, LEAST_SCORE, NUMBER, Column, Model, Order
 
 
@@ -51,7 +51,19 @@ def _log_odds(width: int, *, against_rest: bool) -> list[Any]:
     ]
 
 
+def _ramp_steps(ramps: Array, order: Array) -> list[Any]:
+    indices, _, lows, highs, factors = ramps.T
+    places = np.argsort(order)[indices.astype(int) - 1]
+    return [
+        _function(np.take, np.zeros((1, len(order))), indices=places, axis=1),
+        _function(np.clip, lows[None], a_min=lows, a_max=highs),
+        _standardiser(np.clip(0, lows, highs), 1 / factors),
+    ]
+
+
 def _scaling_steps(model: Model, term: int, width: int, order: Array) -> list[Any]:
+    if len(ramps := model.part("ramps", term).reshape(-1, 5)):
+        return _ramp_steps(ramps, order)
     kind, centres, spreads = model.scaling(width, term)
     if kind in ("none", "unit"):
         return [Normalizer().fit(np.zeros((1, width)))] * (kind == "unit")
@@ -65,6 +77,13 @@ def _applied(steps: list[Any], x: Array) -> Array:
     for step in steps if len(x) else []:
         x = step.transform(x)
     return np.ascontiguousarray(x)
+
+
+def _scaled_vectors(model: Model, term: int, steps: list[Any], width: int, order: Array) -> Array:
+    if not model.part("is_scaled", term)[0]:
+        return _applied(steps, model.vectors(width, term).toarray()[:, order])
+    coded = model.part("ramps", term)[1::5].astype(int)
+    return dense(model.vectors(coded.max(), term)[:, coded - 1] if len(coded) else model.vectors(width, term)[:, order])
 
 
 def _kernel_of(model: Model, term: int) -> dict[str, Any]:
@@ -108,15 +127,17 @@ def _machine(model: Model, labels: Array, kernel: dict[str, Any], vectors: Array
     return result
 
 
-def _pair_values(model: Model, term: int, vectors: Array, count: int) -> list[Any]:
-    """Steps that give a term's part of each pair's decision. Nystroem multiplies kernel values by a matrix."""
+def _output_values(model: Model, term: int, vectors: Array, count: int) -> list[Any]:
+    """Steps that give a term's part of each output. Nystroem multiplies kernel values by a matrix."""
     kernel, centres = _kernel_of(model, term), np.zeros(vectors.shape[1])
     if kernel["kernel"] == "rbf":  # its distances come from products, which cancel far from 0
         centres = vectors.mean(axis=0)
     owners = np.repeat(np.arange(count), model.part("class_sizes", term).astype(int))
     duals = model.part("coefficients", term).reshape(len(owners), count - 1)
-    first, second = (side[:, None] for side in np.triu_indices(count, 1))
-    matrix = duals.T[second[:, 0] - 1] * (owners == first) + duals.T[first[:, 0]] * (owners == second)
+    matrix = duals.T
+    if not model.part("class_functions")[0]:
+        first, second = (side[:, None] for side in np.triu_indices(count, 1))
+        matrix = duals.T[second[:, 0] - 1] * (owners == first) + duals.T[first[:, 0]] * (owners == second)
     if kernel["degree"] == 0:  # which Nystroem refuses. For a polynomial, that is the constant 1.
         kernel |= {"degree": 1} | ({"gamma": 0.0, "coef0": 1.0} if kernel["kernel"] == "poly" else {})
     step = Nystroem(**kernel, n_components=1).fit(np.zeros((1, vectors.shape[1])))
@@ -128,20 +149,25 @@ def _estimator_steps(model: Model, labels: Array, width: int, order: Array) -> l
     count, parts = len(labels), []
     for term in range(int(model.part("terms")[0])):
         steps = _scaling_steps(model, term, width, order)
-        parts.append((steps, _applied(steps, model.vectors(width, term).toarray()[:, order])))
-    if len(parts) == 1:
+        parts.append((steps, _scaled_vectors(model, term, steps, width, order)))
+    has_class_functions = model.part("class_functions")[0]
+    if len(parts) == 1 and not has_class_functions:
         steps, vectors = parts[0]
         duals = model.part("coefficients").reshape(len(vectors), count - 1)
         return [*steps, _machine(model, labels, _kernel_of(model, 0), vectors, model.part("class_sizes"), duals)]
     terms = [
-        make_pipeline(*steps, *_pair_values(model, term, vectors, count))
+        make_pipeline(*steps, *_output_values(model, term, vectors, count))
         for term, (steps, vectors) in enumerate(parts)
         if len(vectors)
-    ]
+    ] or [_function(np.dot, np.zeros((1, width)), b=np.zeros((width, count - 1)))]
     # A linear SVC then adds up each pair's parts.
-    first, second = np.triu_indices(count, 1)
-    sums, duals = np.tile(np.eye(len(first)), len(terms)), np.eye(count - 1)[second - 1]
-    sizes = np.bincount(first, minlength=count)
+    if has_class_functions:  # a class has one vector, which picks its function
+        picks, sizes = -np.eye(count)[:, 1:], np.ones(count)
+        duals = np.where(np.arange(count - 1) < np.arange(count)[:, None], -1.0, 1.0)
+    else:
+        first, second = np.triu_indices(count, 1)
+        picks, sizes, duals = np.eye(len(first)), np.bincount(first, minlength=count), np.eye(count - 1)[second - 1]
+    sums = np.tile(picks, len(terms))
     return [make_union(*terms), _machine(model, labels, {"kernel": "linear"}, sums, sizes, duals)]
 
 

@@ -21,7 +21,8 @@ from ._block_sums import fit_by_sums
 from ._blocks import Rows, as_is
 from ._data import Array
 from ._estimator import Estimator
-from ._inputs import class_factors
+from ._inputs import class_factors, options_of
+from ._library import Options, lib
 
 __all__ = ["SVC", "SVR"]
 
@@ -64,10 +65,14 @@ class _OnBlocks(Estimator):
         """Returns the shares of rows to take, and each class's factor."""
         return self.sample_size / sum(dask.compute(*map(dask.delayed(_count), blocks))), {}
 
+    def _local_params(self) -> dict[str, Any]:
+        params: dict[str, Any] = self.get_params(deep=False)
+        del params["sample_size"], params["rows_per_block"]
+        return params
+
     def _template(self, blocks: list[Any], X: Any, features: int) -> Any:
         """An estimator for one machine. Where gamma follows from the raw values, it is that of all the rows."""
-        params = self.get_params(deep=False)
-        del params["sample_size"], params["rows_per_block"]
+        params = self._local_params()
         is_chosen = self.gamma is None and (self.tune or self._is_auto())
         is_raw = self.scale == "none" or (self.scale is None and not self._is_auto())
         has_text = _blocks.is_frame(X) and any(kind.kind not in "biuf" for kind in X.dtypes)
@@ -77,6 +82,10 @@ class _OnBlocks(Estimator):
             params["gamma"] = 1 / (features * variance) if variance > 0 else 1.0
         return self._local_class(**params)
 
+    def _trains_by_sums(self) -> bool:
+        local = self._local_class(**self._local_params())
+        return self._is_auto() and bool(lib.accgen_trains_by_sums(Options(options_of(local, has_sources=True))))
+
     def _fit_on_blocks(self, X: Any, y: Any, sample_weight: Any) -> None:
         if self.kernel == "precomputed" or callable(self.kernel):
             raise ValueError("accgen.dask takes no precomputed or callable kernel")
@@ -84,8 +93,7 @@ class _OnBlocks(Estimator):
             raise ValueError("sample_size and rows_per_block must be 1 or more")
         blocks, shape = _blocks.labelled_blocks(X, y, sample_weight)
         template = self._template(blocks, X, shape[1])
-        asks_for_svm = self.kernel != "rbf" or (self.C is not None and self._type == "c_svc")
-        if self._is_auto() and not asks_for_svm:
+        if self._trains_by_sums():
             sample, self.n_rounds_ = fit_by_sums(template, blocks, sample_weight is not None)
             self._adopt_round(_Round(template, sample.numbers, []), shape)
         else:
@@ -143,8 +151,8 @@ class _OnBlocks(Estimator):
 class SVC(_OnBlocks, _svc.SVC):
     """`accgen.SVC` for Dask arrays and data frames. Predictions on those are Dask arrays.
 
-    With sources or `method="auto"`, an RBF kernel and no `C`, the model is that of one machine. Otherwise it is the
-    exact SVM, whose scaling, tuning and probabilities come from the first round's sample.
+    With sources or `method="auto"`, and no setting that only an SVM obeys, the model is that of one machine.
+    Otherwise it is the exact SVM, whose scaling, tuning and probabilities come from the first round's sample.
 
     Parameters
     ----------

@@ -90,15 +90,16 @@ size_t accgen_model_term_part(const accgen_model *model, size_t index, const cha
         size_t count;
     } ARRAYS[] = {
         {"class_functions", (double[]){model->has_class_functions}, 1},
+        {"is_svm", (double[]){model_is_svm(model)}, 1},
         {"is_scaled", (double[]){term->is_scaled}, 1},
         {"coefficients", term->coefficients, term->count * (model->n_classes - 1)},
         {"kernel", (double[]){term->kernel.kind, term->kernel.degree, term->kernel.gamma, term->kernel.coef0}, 4},
-        {"cost", &model->provenance.cost, model->provenance.method && !isnan(model->provenance.cost)},
+        {"cost", &model->provenance.cost, model->provenance.method && model_is_svm(model)},
         {"holds_weights", (double[]){term->holds_weights}, 1},
         {"scaling", (double[]){term->scaling.kind}, 1},
         {"nu", &model->provenance.nu, model->provenance.nu > 0},
         {"epsilon", &model->provenance.tube,
-         model->type == SVM_EPSILON_SVR && model->provenance.method && !isnan(model->provenance.cost)},
+         model->type == SVM_EPSILON_SVR && model->provenance.method && model_is_svm(model)},
         {"noise", model->noise, 1},
         {"density_marks", model->density_marks, N_DENSITY_MARKS},
         {"terms", (double[]){(double)model->n_terms}, 1}};

@@ -82,7 +82,7 @@ const char *accgen_sheet_cell(const accgen_sheet *sheet, size_t row, size_t colu
     if (!sheet->awaits_labels || sheet->n_rows > 0 || row >= sheet->n_taken || column >= sheet->schema.count)
         return NULL;
     row += sheet->first_taken;
-    if (sheet->schema.fields[column].role == ROLE_IGNORED)
+    if (sheet->schema.fields[column].role >= ROLE_IGNORED)
         return parser_cell(sheet, row, sheet->columns[column].given.place);
     const char *value = parser_value(sheet, row, column);
     return value ? value : "";

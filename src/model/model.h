@@ -16,6 +16,8 @@
 #include "data/scaling.h"
 #include "kernel/kernel.h"
 
+#include <math.h>
+
 typedef struct {
     Kernel kernel;
     Scaling scaling;
@@ -129,6 +131,10 @@ struct accgen_model {
         *predictor; /* per precision: the memory of the one that the first prediction made. NULL in a view. */
 };
 typedef accgen_model Model;
+
+static inline bool model_is_svm(const Model *model) {
+    return !model->provenance.method || !isnan(model->provenance.cost);
+}
 
 static inline size_t model_outputs(const Model *model) {
     return model->has_class_functions ? row_width(model->n_classes) : pair_count(model->n_classes);

@@ -258,7 +258,7 @@ static bool write_trailer(Run *run, Output *output, const Model *model) {
     const Provenance *provenance = &model->provenance;
     if (provenance->method)
         output_print(run, output, "method %s\n", provenance->method);
-    if (provenance->method && !isnan(provenance->cost))
+    if (provenance->method && model_is_svm(model))
         output_print(run, output, "cost %.17g\n", provenance->cost);
     if (provenance->method)
         output_print(run, output, "features %zu\n", provenance->features);
