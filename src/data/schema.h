@@ -8,7 +8,8 @@
 
 enum { MAX_COLUMNS = 100000, MAX_CATEGORIES = 10000, MAX_TABLE_FEATURES = 1000000 };
 
-/* The first two give features: one, or one per category. Files hold the names, so those never change. */
+/* The first two give features: one, or one per category. A user has left out an ignored column, and it stays out of
+ * updates. An empty one gave nothing in these rows, and may in others. Files hold the names, so those never change. */
 typedef enum { ROLE_NUMBER, ROLE_CATEGORY, ROLE_LABEL, ROLE_IGNORED, ROLE_EMPTY } Role;
 extern const char *const ROLE_NAMES[]; /* ends in NULL */
 

@@ -103,7 +103,7 @@ static Role decide_by_cells(const TableParser *parser, const Column *column, siz
         return role_of(column, NULL, known);
     known->examples[FOUND_CODES] = NULL;
     known->examples[finding] = column->texts->text;
-    return ROLE_IGNORED;
+    return ROLE_EMPTY;
 }
 
 bool decide_kind(Run *run, TableParser *parser, size_t column, const Survey *survey, bool is_only) {

@@ -96,7 +96,7 @@ static bool learn_field(Run *run, TableParser *parser, size_t column, const Surv
         list_categories(run, parser, &scratch, column);
     else if (field->role == ROLE_EMPTY && parser->columns[column].earlier)
         copy_earlier(field, parser->columns[column].earlier);
-    else if (field->role == ROLE_EMPTY)
+    else if (field->role == ROLE_EMPTY && parser->columns[column].n_values == 0)
         run_say(run, ACCGEN_EVENT_WARNING, "%s: column %s has no values, and is dropped", parser->file,
                 column_title(parser, column).text);
     arena_free(&scratch);

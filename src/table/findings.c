@@ -10,6 +10,7 @@ static void say_finding(Run *run, const TableParser *parser, Finding finding) {
     static const char *const TEXTS[N_FINDINGS][2] = {
         [FOUND_IDENTIFIERS] = {"left out as identifiers", "--numeric or --categorical keeps a column"},
         [FOUND_DATES] = {"left out as dates", "--categorical keeps a column"},
+        [FOUND_IGNORED] = {"left out, as in a source", "--numeric or --categorical keeps a column"},
         [FOUND_CODES] = {"taken for a gap", "--numeric keeps such values"},
         [FOUND_SIGNS] = {"read as numbers with signs or gaps", "--categorical reads them as text"},
         [FOUND_GRADES] = {"read as categories, though some are numbers", "--numeric with --missing reads numbers"},

@@ -323,6 +323,9 @@ static bool follow_layouts(Run *run, TableParser *parser) {
             parser->columns[c].earlier = NULL;
         else if (earlier ? earlier->role == ROLE_IGNORED || earlier->role == ROLE_LABEL : c == parser->id_column)
             field->role = ROLE_IGNORED;
+        if (earlier && earlier->role == ROLE_IGNORED && field->role == ROLE_IGNORED && !given->is_left_out &&
+            parser->first_row < parser->n_rows)
+            parser->columns[c].examples[FOUND_IGNORED] = parser_cell(parser, parser->first_row, given->place);
     }
     return run_ok(run) && parser_index_codes(run, parser);
 }

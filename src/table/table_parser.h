@@ -46,6 +46,7 @@ typedef struct {
 typedef enum {
     FOUND_IDENTIFIERS,
     FOUND_DATES,
+    FOUND_IGNORED,
     FOUND_CODES,
     FOUND_SIGNS,
     FOUND_GRADES,

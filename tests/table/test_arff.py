@@ -28,7 +28,7 @@ def test_every_command_takes_it(rows):
     arff, csv = write("arff", HEAD + rows), write("csv", CSV)
     assert model(arff) == model(csv, "--categorical", "kids")
     accgen("train", arff, "model")
-    for words in (["predict", "--decision", "--id", "kids"], ["train", "-v", 2, "--categorical", "kids"]):
+    for words in (["predict", "--decision", "--id", "kids"], ["train", "-q", "-v", 2, "--categorical", "kids"]):
         assert (
             accgen(*words, arff, "model").stdout.split("\n")[-9:]
             == accgen(*words, csv, "model").stdout.split("\n")[-9:]

@@ -96,7 +96,7 @@ def test_full_width_letters_get_a_warning():
 @pytest.mark.parametrize(("scale", "unit"), [("standard", 1), ("log", np.log(2))])
 def test_categories_keep_their_unit(scale, unit):
     data = write("data", "tint,label / " + " / ".join(f"{'rare' if n == 0 else 'usual'},{n % 2}" for n in range(50)))
-    accgen("train", "--blend", 0, "--scale", scale, data, "model")
+    accgen("train", "--method", "none", "--scale", scale, data, "model")
     spreads = [float(line.split()[2]) for line in ModelFile("model", 2).trailer[1:3]]
     assert spreads == pytest.approx([unit, unit])
     assert explained("model")["scaling"] == scale

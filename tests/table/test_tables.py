@@ -236,7 +236,10 @@ def test_a_repeated_outlier_that_no_rule_covers_gets_a_warning():
 @pytest.mark.parametrize("method", ["auto", "accgen"])
 def test_transfer_matches_columns_by_name(method):
     accgen("train", table("old", [HEADER, *people(1, 200)]), "source")
-    flags, rows = ["--method", method, "-c", 1, "-g", 0.2, "--kl", "inf", "--from", "source"], [HEADER, *people(2, 12)]
+    flags, rows = (
+        ["--method", method, "-c", 1, "-g", 0.2, "--kl", "inf", "--blend", 0, "--from", "source"],
+        [HEADER, *people(2, 12)],
+    )
     accgen("train", *flags, table("same", rows), "a")
     accgen("train", *flags, table("turned", [row[::-1] for row in rows]), "b")
     assert explained("b")["sources_used"] == 1
