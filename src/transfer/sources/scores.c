@@ -61,6 +61,23 @@ static bool mark_columns(Run *run, const Dataset *data, Schema *ours, Schema *th
     return true;
 }
 
+/* A small batch may have one class. If that is the column's own, nothing names the other. */
+static bool take_class_and_other(Run *run, Arena *arena, const Dataset *data, int32_t present, const char *named,
+                                 Model *model) {
+    Spelling other = spell(&data->names, present);
+    model->labels[0] = label_of_text(named);
+    model->labels[1] = present;
+    if (present == model->labels[0]) {
+        snprintf(other.text, sizeof other.text, "not %.60s", named);
+        model->labels[1] = label_of_text(other.text);
+        run_say(run, ACCGEN_EVENT_WARNING, "%s has only the class %.60s, so the other is called '%s'; --map renames it",
+                dataset_name(data), named, other.text);
+    }
+    names_add(&model->names, arena, model->labels[0], named);
+    names_add(&model->names, arena, model->labels[1], other.text);
+    return run_granted(run, arena);
+}
+
 /* With one column, the first class is the one that it speaks for: by its heading, or else by its higher mean. */
 static bool take_two_classes(Run *run, Arena *arena, const Dataset *data, Model *model) {
     Classes classes;
@@ -69,6 +86,8 @@ static bool take_two_classes(Run *run, Arena *arena, const Dataset *data, Model 
     Spelling named = label_in_heading(field->name);
     if (!classes_group(run, arena, data, &classes, &order))
         return false;
+    if (classes.count == 1 && *named.text)
+        return take_class_and_other(run, arena, data, classes.labels[0], named.text, model);
     if (classes.count != 2)
         return RUN_FAIL(
             run, ACCGEN_ERR_ARGUMENT,
@@ -148,6 +167,13 @@ static void standardise(const Dataset *data, Model *model) {
     *model->rho = factor * mean;
 }
 
+static bool lacks_class(const Dataset *data, const Model *model) {
+    size_t row = 0;
+    while (row < data->count && data->labels[row] != model->labels[1])
+        row++;
+    return row == data->count;
+}
+
 bool source_read_scores(Run *run, Arena *arena, int type, Dataset *data, Source *source) {
     Schema *ours = schema_copy(arena, data->schema), *theirs = schema_copy(arena, source->schema);
     size_t count = source->schema->count, n_classes = larger_size(2, count);
@@ -178,7 +204,7 @@ bool source_read_scores(Run *run, Arena *arena, int type, Dataset *data, Source 
     read.is_scores = true;
     read.trusted = source->trusted;
     read.fingerprint = source->fingerprint;
-    read.has_data_labels = count == 1;
+    read.has_data_labels = count == 1 && !(has_classes && lacks_class(data, model));
     read.has_log_odds &= theirs->fields->score == SCORE_PROBABILITY; /* other numbers from 0 to 1 may be any score */
     *source = read;
     data->schema = ours;
