@@ -62,6 +62,9 @@ static Row take_mean(Arena *arena, const Lists *lists, size_t group) {
     return mean;
 }
 
+/* Of a squared length. */
+static const double ROUNDING = 1e-26;
+
 static bool is_a_row(const Lists *lists, size_t group, const Row *mean, const RowSet *forbidden) {
     double nearest = INFINITY, farthest = 0;
     for (size_t r = lists->firsts[group]; r != NO_ROW; r = lists->nexts[r]) {
@@ -69,7 +72,8 @@ static bool is_a_row(const Lists *lists, size_t group, const Row *mean, const Ro
         nearest = row_is_raw(&lists->rows[r]) ? fmin(nearest, square) : nearest;
         farthest = fmax(farthest, square);
     }
-    return nearest <= SAME_ROW * farthest || row_set_has(forbidden, mean, 0);
+    /* The mean of equal rows may differ from them by rounding. */
+    return nearest <= fmax(SAME_ROW * farthest, ROUNDING * row_dot(mean, mean)) || row_set_has(forbidden, mean, 0);
 }
 
 /* Returns the neighbour, or NO_GROUP. */
