@@ -13,7 +13,8 @@ from helpers import ACCGEN, ROOT, accgen, run
 HERE = Path(__file__).parent
 
 # CHANGELOG.md has the upgrade step for each.
-CHANGED_OPTIONS, CHANGED_ARGUMENTS = {"keep", "blend"}, {"KEYWORD_ONLY keep False"}
+CHANGED_OPTIONS, CHANGED_ARGUMENTS = {"keep", "blend", "svm_share"}, {"KEYWORD_ONLY keep False"}
+REMOVED = "accgen_refit", "accgen_refit_sums", "sample_of"
 
 
 @pytest.fixture(params=sorted(HERE.glob("*.json")), ids=lambda path: path.stem)
@@ -23,11 +24,12 @@ def release(request):
 
 def test_c_calls_link_with_the_same_types_and_constants(release):
     """C refuses a second declaration of another type."""
-    names = [re.search(r"(accgen_\w+)\(", call)[1] for call in release["calls"]]
+    calls = {re.search(r"(accgen_\w+)\(", call)[1]: call for call in release["calls"]}
+    names = [name for name in calls if name not in REMOVED]
     lines = [
         "#include <accgen.h>",
         f"void (*const CALLS[])(void) = {{{', '.join(f'(void (*)(void)){name}' for name in names)}}};",
-        *release["calls"],
+        *(calls[name] for name in names),
         *(f'_Static_assert({name} == {value}, "{name}");' for name, value in release["constants"].items()),
         '_Static_assert(sizeof(accgen_error) == 512, "accgen_error");',
         "typedef int (*accgen_listener)(const accgen_event *, void *);",
@@ -40,7 +42,8 @@ def test_c_calls_link_with_the_same_types_and_constants(release):
 
 def test_options_keep_their_names_choices_and_defaults(release):
     now = surface.options(ROOT)
-    for name, old in release["options"].items():
+    for name in release["options"].keys() - REMOVED:
+        old = release["options"][name]
         assert set(old["choices"]) <= set(now[name]["choices"]), name
         is_rule = " " in old["default"]  # which may be reworded
         assert now[name]["default"] == old["default"] or is_rule or name in CHANGED_OPTIONS, name
@@ -79,5 +82,5 @@ def test_a_pickled_estimator_predicts_and_fits_again(path):
     model, x, labels, probabilities = pickle.loads(path.read_bytes())
     assert model.predict(x).tolist() == labels
     assert model.predict_proba(x).ravel().tolist() == pytest.approx(probabilities, abs=1e-4)
-    assert model.dual_coef_.shape == (2, len(model.support_vectors_))
+    assert model.method == "auto" or model.dual_coef_.shape == (2, len(model.support_vectors_))
     assert model.fit(x, labels).predict(x).tolist() == labels
