@@ -352,10 +352,11 @@ ACCGEN_API void accgen_sample_rows(double share, size_t first, size_t count, con
                                    unsigned char *taken);
 
 /** Sets `sums` to the total of what accgen_block_sums gives on each block. It returns 0, or else cancels the training.
- *  `frame` lasts for this call, and can be sent as accgen_model_to_bytes gives it. */
+ *  `frame` lasts for this call, and can be sent as accgen_model_to_bytes gives it. It seldom differs from the last. */
 typedef int (*accgen_summer)(void *user, const accgen_model *frame, const double *point, size_t size, double *sums);
 
-/** Third, this trains on all the rows. `shares` has the share of its class for each row of the sample. */
+/** Third, this trains on all the rows. For each row of the sample, `shares` has the part of its class that was sampled.
+ */
 ACCGEN_API accgen_status accgen_train_by_sums(const accgen_dataset *sample, const double *shares,
                                               const accgen_sources *sources, accgen_summer summer, void *user,
                                               const accgen_options *options, accgen_model **out, accgen_error *error);

@@ -9,7 +9,7 @@
 
 enum { DETAIL_INDENT = 4 };
 
-static void print_making(const accgen_table *table) {
+static void print_svm(const accgen_table *table) {
     const char *method = summary_text(table, "method");
     double cost = summary_number(table, "cost");
     double nu = summary_number(table, "nu"), tube = summary_number(table, "epsilon");
@@ -26,7 +26,16 @@ static void print_making(const accgen_table *table) {
     printf("%s kernel", summary_text(table, "kernel"));
     if (!isnan(summary_number(table, "gamma")))
         printf(", gamma = %g", summary_number(table, "gamma"));
-    printf(is_regression(type) ? "\n" : "\nClasses: %.0f. ", summary_number(table, "classes"));
+}
+
+static void print_making(const accgen_table *table) {
+    bool has_values = is_regression(summary_text(table, "type"));
+    if (summary_number(table, "is_svm") != 0)
+        print_svm(table);
+    else
+        printf("Method %s, with one function for %s", summary_text(table, "method"),
+               has_values ? "the value" : "each class");
+    printf(has_values ? "\n" : "\nClasses: %.0f. ", summary_number(table, "classes"));
     printf("Scaling: %s. Sources used: %.0f of %.0f.\n", summary_text(table, "scaling"),
            summary_number(table, "sources_used"), summary_number(table, "sources"));
     if (summary_text(table, "changes"))

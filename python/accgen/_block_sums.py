@@ -1,6 +1,7 @@
 """`auto` on Dask: it holds a sample, and needs only sums from each block."""
 
 import copy
+import functools
 import pickle
 from typing import Any
 
@@ -49,22 +50,23 @@ def _train(model: Any, sample: Rows, shares: Array, blocks: list[Any], *, is_wei
         given.options.pop("weight", None)
         given.options["class_weight"] = "balanced"
     failures: list[BaseException] = []
-    shared, passes = None, 0
+    passes = 0
 
-    def share_frame(frame: int) -> Any:
+    @functools.lru_cache(maxsize=1)
+    def shared(frame: bytes) -> Any:
         """An estimator with the frame for its model reads the blocks as the result will."""
         reader = copy.copy(model)
-        reader._adopt_trained(Model(ModelView(frame).file()), given)
+        reader._adopt_trained(Model(frame), given)
         reader.sources = reader.sources and ()
         return dask.delayed(pickle.loads)(pickle.dumps(reader)).persist()
 
     def add_up(_user: object, frame: int, point: Any, size: int, sums: Any) -> int:
-        nonlocal shared, passes
+        nonlocal passes
         passes += 1
         try:
-            shared = share_frame(frame) if shared is None else shared
+            reader = shared(ModelView(frame).file())
             at = as_is(np.ctypeslib.as_array(point, (size,)).copy())
-            parts = [dask.delayed(_sums)(block, shared, at) for block in blocks]
+            parts = [dask.delayed(_sums)(block, reader, at) for block in blocks]
             while len(parts) > 1:  # with many classes, a block's sums can take megabytes
                 parts = [dask.delayed(sum)(parts[first : first + 8]) for first in range(0, len(parts), 8)]
             np.ctypeslib.as_array(sums, (size,))[:] = dask.compute(*parts)[0]
@@ -101,5 +103,6 @@ def fit_by_sums(model: Any, blocks: list[Any], is_weighted: bool) -> tuple[Rows,
     if np.all(shares == 1):
         model.fit(sample.x, sample.y, sample.weights if is_weighted else None)
         return sample, 0
-    row_shares = shares[np.searchsorted(classes, _classes_of(sample, has_classes))]
+    own = np.searchsorted(classes, _classes_of(sample, has_classes))
+    row_shares = (np.bincount(own) / sizes)[own]
     return sample, _train(model, sample, row_shares, blocks, is_weighted=is_weighted)

@@ -30,7 +30,7 @@ class FittedModel:
 
         self.support_ = model.part("rows")[order.vectors].astype(np.int32)
         self.n_support_ = model.part("class_sizes")[order.classes].astype(np.int32)
-        self.n_iter_ = model.part("iterations")[order.pairs].astype(np.int64)
+        self.n_iter_ = np.maximum(model.part("iterations")[order.pairs].astype(np.int64), not model.is_svm())
         self.intercept_ = -self._sign() * order.signs * model.part("rho")[order.pairs]
         self.C_, self.gamma_ = float(next(iter(model.part("cost")), np.nan)), float(model.part("kernel")[2])
         self.fit_status_ = 0

@@ -50,7 +50,7 @@ _TYPES |= {
     "B": _Numbers(np.uint8),
     "R": _Borrowed(np.float64),
     "N": _Borrowed(np.uintp),
-    "T": _Borrowed(np.bool_),
+    "T": _Borrowed(np.uint8),
 }
 _TYPES |= {"V": _Borrowed(np.float64, np.float32), "I": _Borrowed(np.int32), "O": _Borrowed(np.int64)}
 _SIGNATURES = """
@@ -63,7 +63,7 @@ _SIGNATURES = """
     model_type:sp model_category:spnn model_missing_code:spn export_onnx:ipsipNp export_c:ipssipNp
     assess:ippppp table_part:ppnp table_to_html:ipspp dataset_set_key:ipspp dataset_set_splits:ipnBp
     export_c_memory:ipiNNp model_blend:ipppp sample_shares:-Rn sample_rows:-dnnpT trains_by_sums:ip
-    train_by_sums:ipDpmppp block_sums:ippDnpRp
+    train_by_sums:ipDpmpppp block_sums:ippDnpRp
     dataset_declare_columns:ipnpNpDp dataset_set_labels:ipDp importance:ippppp
     sheet_with_sources:-pp sheet_for_unlabelled:-pp sheet_like_dataset:-pp
     sources_add_scores:ippnsip

@@ -153,6 +153,21 @@ static bool plan_of_vectors(Run *run, Arena *arena, const Model *model, Plan *pl
     return true;
 }
 
+/* Without its data, auto's model cannot be fitted on another basis. It is imitated pair by pair, as an SVM is. */
+static bool take_pairs(Run *run, Model *model) {
+    const Model *pairs = model_in_pairs(&model->arena, model);
+    if (!pairs)
+        return run_out_of_memory(run);
+    model->has_class_functions = false;
+    model->terms = pairs->terms;
+    model->rho = pairs->rho;
+    model->sigmoid_a = pairs->sigmoid_a;
+    model->sigmoid_b = pairs->sigmoid_b;
+    for (Term *term = model->terms; term < model->terms + model->n_terms; term++)
+        term->variance = 0;
+    return true;
+}
+
 Model *blend_copy(Run *run, const Model *model, size_t least, size_t most_vectors) {
     if (model->terms->kernel.kind == KERNEL_PRECOMPUTED) {
         run_record(run, ACCGEN_ERR_ARGUMENT, "means need the rows' features, which a precomputed kernel lacks");
@@ -165,7 +180,9 @@ Model *blend_copy(Run *run, const Model *model, size_t least, size_t most_vector
     output_free(bytes);
     Plan plan;
     const Contribution *none = arena_array(&arena, model->provenance.n_sources, sizeof *none);
-    if (copy && plan_of_vectors(run, &arena, copy, &plan) && plan.count > 0)
+    bool is_ready =
+        copy && !model_is_svm(copy) && copy->provenance.blend >= least && model_vectors(copy) <= most_vectors;
+    if (copy && !is_ready && take_pairs(run, copy) && plan_of_vectors(run, &arena, copy, &plan) && plan.count > 0)
         blend_finish(run, &(Blending){&plan, none, least, most_vectors, SIZE_MAX}, true, copy);
     arena_free(&arena);
     return model_unless_failed(run, copy);

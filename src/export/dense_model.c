@@ -78,9 +78,9 @@ static void put_ramp(const Row *coded, size_t slot, size_t ramp, bool centres, s
         column[v * dense->width] = row_lookup(&coded[v], scaling->features.indices[slot] * MOST_RAMPS + (int32_t)ramp);
         mean += centres && each->factor != 0 ? column[v * dense->width] / (double)count : 0;
     }
-    for (size_t v = 0; v < count; v++)
-        column[v * dense->width] -= mean;
     dense->centres[place] = ramp_clip(each, 0) + (mean != 0 ? mean / dense->factors[place] : 0);
+    for (size_t v = 0; v < count; v++) /* by the centre as it was rounded */
+        column[v * dense->width] -= (dense->centres[place] - ramp_clip(each, 0)) * dense->factors[place];
 }
 
 static bool make_ramps(Run *run, Arena *arena, int32_t first_index, bool centres, DenseTerm *dense) {

@@ -90,9 +90,9 @@ bool basis_find_features(Run *run, Arena *arena, const Row *rows, size_t count, 
     size_t n_further = further ? further->count : 0;
     const Row *coded = scaling_apply(run, &scratch, &basis->linear.scaling, true, rows, count);
     Row *all = arena_buffer(&scratch, count + n_further, sizeof *all);
-    for (size_t r = 0; coded && all && r < count + n_further; r++)
+    for (size_t r = 0; coded && !scratch.failed && r < count + n_further; r++)
         all[r] = r < count ? coded[r] : further->vectors[r - count];
-    if (coded && all && features_of_rows(&basis->features, arena, all, count + n_further))
+    if (coded && !scratch.failed && features_of_rows(&basis->features, arena, all, count + n_further))
         basis->centres = arena_array(arena, basis->features.count, sizeof(double));
     bool ok = coded && run_granted(run, &scratch) && run_granted(run, arena);
     for (size_t r = 0; ok && r < count; r++)

@@ -151,12 +151,15 @@ bool basis_make(Run *run, Arena *arena, const BasisRequest *request, const Proce
     size_t room = request->blending->most_vectors, n_weights = row_width(request->blending->plan->classes.count);
     bool has_weights = n_weights <= room / 2 || room == 1;
     room -= has_weights ? smaller_size(room, n_weights) : 0;
+    double members = request->training->n_rows + (double)request->points.count;
+    Outlook outlook = {request->narrowness,
+                       members / (double)(request->training->n_outputs * larger_size(1, request->blending->least))};
     *basis = (Basis){0};
     if (!gather_material(run, arena, request, &material) || !coding_fit(run, arena, &material.coded, &coding) ||
-        !relevances_learn(run, arena, &coding, *process, request->narrowness, &relevances))
+        !relevances_learn(run, arena, &coding, *process, outlook, &relevances))
         return false;
-    /* Few means do more in one part than in two. */
-    size_t most_parts = room < 8 * request->training->n_outputs ? room > 0 : MOST_RADIAL_PARTS;
+    /* A limit is set to fit a device, where a vector of ramps takes several times the memory. */
+    size_t most_parts = room < means_wanted(request->training) ? room > 0 : MOST_RADIAL_PARTS;
     if (!add_linear_part(arena, &coding, &relevances, &basis->linear) ||
         !add_radial_parts(arena, &coding, &relevances, most_parts, basis))
         return run_out_of_memory(run);

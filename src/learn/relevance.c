@@ -13,6 +13,8 @@ static const double USUAL_LINEAR[N_CODINGS] = {0.4, 0.3}, USUAL_RADIAL = 0.6, US
 /* Factors on those, where the basis must imitate narrow SVMs. They are radial alone, and bring vectors enough for that.
  */
 static const double LINEAR_BESIDE_SVM = 0.05, GAMMA_BESIDE_SVM = 2;
+/* With so many means in a class, a radial part starts with half its usual variance. */
+static const double FEW_MEANS = 4;
 /* Of the normal priors on the logarithms. */
 static const double SPREAD_OF_VARIANCES = 2, SPREAD_OF_GAMMAS = 1, SPREAD_OF_COLUMNS = 1.2;
 /* A step is its length times tanh(2 slope). The length grows while the slope keeps its sign, and halves when it turns.
@@ -230,7 +232,7 @@ static void take_step(const Coding *coding, const Relevances *slopes, double say
 }
 
 static bool start_usually(Run *run, Arena *arena, const Coding *coding, const Examples *examples, double unit,
-                          double narrowness, Relevances *usual) {
+                          Outlook outlook, Relevances *usual) {
     double variance = 1; /* of the coded rows */
     *usual = (Relevances){.columns = arena_buffer(arena, coding->n_columns, sizeof(double))};
     if (!coding->scalings->ramps) {
@@ -243,19 +245,19 @@ static bool start_usually(Run *run, Arena *arena, const Coding *coding, const Ex
     for (size_t c = 0; usual->columns && c < coding->n_columns; c++)
         usual->columns[c] = 1 / (double)coding->n_columns;
     for (size_t i = 0; i < coding->count; i++) {
-        usual->linear[i] = unit * USUAL_LINEAR[i] / variance * pow(LINEAR_BESIDE_SVM, narrowness);
-        usual->radial[i] = unit * USUAL_RADIAL / (double)coding->count;
-        usual->gammas[i] = USUAL_GAMMA / variance * pow(GAMMA_BESIDE_SVM, narrowness);
+        usual->linear[i] = unit * USUAL_LINEAR[i] / variance * pow(LINEAR_BESIDE_SVM, outlook.narrowness);
+        usual->radial[i] = unit * USUAL_RADIAL / (double)coding->count * outlook.means / (outlook.means + FEW_MEANS);
+        usual->gammas[i] = USUAL_GAMMA / variance * pow(GAMMA_BESIDE_SVM, outlook.narrowness);
     }
     return run_granted(run, arena) && run_ok(run);
 }
 
-bool relevances_learn(Run *run, Arena *arena, const Coding *coding, Process process, double narrowness,
+bool relevances_learn(Run *run, Arena *arena, const Coding *coding, Process process, Outlook outlook,
                       Relevances *relevances) {
     Ascent *ascents = arena_array(arena, 3 * (size_t)N_CODINGS + coding->n_columns, sizeof *ascents);
     Lines start;
     double unit = variance_unit(process.mean->count);
-    if (!start_usually(run, arena, coding, &process.examples, unit, narrowness, relevances) ||
+    if (!start_usually(run, arena, coding, &process.examples, unit, outlook, relevances) ||
         !lines_new(run, arena, process.mean->count, process.examples.count, &start))
         return false;
     for (int step = 0; step < N_STEPS && run_continues(run); step++) {

@@ -13,8 +13,14 @@ typedef struct {
     double *columns; /* they add up to 1 */
 } Relevances;
 
+/* What the start depends on. */
+typedef struct {
+    double narrowness; /* of what the basis must imitate */
+    double means;      /* that a class can have, on average */
+} Outlook;
+
 /* `process` gives the examples, the mean and the guide. */
-bool relevances_learn(Run *run, Arena *arena, const Coding *coding, Process process, double narrowness,
+bool relevances_learn(Run *run, Arena *arena, const Coding *coding, Process process, Outlook outlook,
                       Relevances *relevances);
 
 /* One step's view: the log evidence, and its slope by the logarithm of each of the relevances. */

@@ -21,6 +21,15 @@ bool sample_takes(uint64_t seed, size_t place, double share) {
     return place == 0 || random_uniform(&random) < share;
 }
 
+/* Gives each row that is held the share of the class that really is. */
+static void mark_taken(uint64_t seed, double share, const size_t *rows, size_t count, double *of_row) {
+    double taken = 0;
+    for (size_t place = 0; place < count; place++)
+        taken += of_row[rows[place]] = sample_takes(seed, place, share);
+    for (size_t place = 0; place < count; place++)
+        of_row[rows[place]] *= taken / (double)count;
+}
+
 bool sample_dataset(Run *run, Arena *arena, const Dataset *data, uint64_t seed, Dataset *sample,
                     const double **shares) {
     Classes classes;
@@ -40,8 +49,7 @@ bool sample_dataset(Run *run, Arena *arena, const Dataset *data, uint64_t seed, 
         of_class[c] = (double)class_size(&classes, c);
     sample_shares(of_class, n_classes);
     for (size_t c = 0; c < n_classes; c++)
-        for (size_t place = 0; place < class_size(&classes, c); place++)
-            of_row[order[classes.starts[c] + place]] = sample_takes(seed, place, of_class[c]) ? of_class[c] : 0;
+        mark_taken(seed, of_class[c], order + classes.starts[c], class_size(&classes, c), of_row);
     for (size_t r = 0; r < data->count; r++) {
         if (of_row[r] > 0) {
             of_row[count] = of_row[r];

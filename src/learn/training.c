@@ -159,9 +159,11 @@ static bool deal_folds(Arena *arena, const Plan *plan, size_t n_own, uint64_t se
     for (size_t c = 0; c < n_classes; c++)
         starts[c + 1] += starts[c];
     Random random = random_stream(seed, STREAM_FOLDS, 0);
-    bool looks_forward =
-        folds_deal(arena, &random, (Dealt){starts, n_classes, rows, plan->keys, origins}, N_FOLDS, fold_of);
+    /* Where classes are absent by chance, folds that spread each class evenly would favour those that are present. */
     bool expects_absence = plan->classes.count > plan->n_own_classes && n_own == sample->count;
+    Dealt dealt = {expects_absence ? (size_t[]){0, n_own} : starts, expects_absence ? 1 : n_classes, rows, plan->keys,
+                   origins};
+    bool looks_forward = folds_deal(arena, &random, dealt, N_FOLDS, fold_of);
     for (size_t c = 0; !expects_absence && c < n_classes; c++)
         if (starts[c + 1] - starts[c] == 1)
             fold_of[starts[c]] = NEVER_HELD_OUT;

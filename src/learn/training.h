@@ -21,6 +21,9 @@ static inline double units_standardise(const Units *units, double value) {
            units->spread;
 }
 
+/* The log share that takes a class out of the sample's likelihood. */
+#define ABSENT_CLASS (-30.0)
+
 typedef struct {
     size_t n_outputs;
     Units units;

@@ -174,18 +174,19 @@ static void put_method(const Comparison *comparison, const Method *method, const
     put_forecast(comparison, row, trial.forecast);
 }
 
-/* The target alone is auto with no sources. A source may also lead auto to another kind of scaling, which is no
- * transfer. So the target alone tries each of those kinds too, and its best stands. */
+/* The target alone is auto with no sources. Where that is an SVM, a source may also lead it to another kind of scaling,
+ * which is no transfer. So it tries each of those kinds too, and its best stands. */
 static bool try_alone(Comparison *comparison, unsigned scalings_of_auto, Trial *best_trial) {
-    unsigned kinds = scalings_of_auto | 1U << scaling_without_sources(comparison->request);
+    Request request = request_for(comparison, &METHOD_AUTO);
+    bool is_svm = method_of(&request) != &METHOD_AUTO;
+    unsigned kinds = (is_svm ? scalings_of_auto : 0) | 1U << scaling_without_sources(comparison->request);
     double best = -INFINITY;
     for (int kind = 0; kind <= SCALING_UNIT; kind++) {
         if (!(kinds >> kind & 1))
             continue;
         Settings settings = *comparison->request->settings;
         settings.scale = kind;
-        settings.given[OPTION_SCALE] = true;
-        Request request = request_for(comparison, &METHOD_AUTO);
+        settings.given[OPTION_SCALE] |= is_svm;
         request.settings = &settings;
         request.n_sources = 0;
         Trial trial;

@@ -126,6 +126,7 @@ static void put_summary(Report *summary, const Model *model) {
     report_put_number(summary, 0, "cost", provenance->method ? provenance->cost : (double)NAN);
     report_put_number(summary, 0, "gamma", kernel_has_gamma(kernel->kind) ? kernel->gamma : (double)NAN);
     report_put_text(summary, 0, "scaling", "%s", SCALING_NAMES[model->terms->scaling.kind]);
+    report_put_number(summary, 0, "is_svm", model_is_svm(model));
     report_put_number(summary, 0, "classes",
                       type_is_classifier((int)model->type) ? (double)model->n_classes : model->type == SVM_ONE_CLASS);
     report_put_text(summary, 0, "type", "%s", SVM_TYPE_NAMES[model->type]);

@@ -8,6 +8,9 @@ import numpy as np
 import pytest
 from helpers import ModelFile, accgen, accuracy, blobs, explained, predicted, refusal, run, save, write
 from sklearn.datasets import load_iris
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 
 def held(model, x):
@@ -75,8 +78,8 @@ def test_it_stays_accurate_calibrated_and_ordinary():
 def test_a_table_shows_no_single_value(scale):
     def table(name, seed, odd):
         x, y = blobs(seed, rows=60, features=2, labels=("ill", "well"), spread=0.1)
-        x[:, 1] += np.random.default_rng(seed).normal(size=60) / 100  # so that no mean equals a value by chance
-        lines = [f"{a + 50:.4f},{'tan' if b > 0 else 'red'},{b},0,{k}" for (a, b), k in zip(x, y, strict=True)]
+        x += np.random.default_rng(seed).normal(size=(60, 2)) / 100  # so that no mean equals a value by chance
+        lines = [f"{a + 50},{'tan' if b > 0 else 'red'},{b},0,{k}" for (a, b), k in zip(x, y, strict=True)]
         return write(name, " / ".join(["age,tint,b,dose,label", *lines, *odd])), x
 
     name, x = table("data", 0, ["117.125,mauve,0.5,7.75,ill", "50.5,?,?,0,well"])
@@ -106,15 +109,15 @@ def test_a_few_rows_in_each_class_lose_little_by_blending(rows):
     run("svm-predict", test, "plain", "out")
 
 
-def test_weights_for_two_rows_in_each_class_hold_between_the_rows():
+def test_two_rows_in_each_class_give_no_mean_and_still_match_a_logistic_regression():
     x, y = load_iris(return_X_y=True)
     test, losses = save("test", x, y), []
     for first in range(0, 12, 2):
         rows = np.isin(np.arange(150) % 50, [first, first + 1])
-        for blend in (0, 3):
-            accgen("train", "--method", "auto", "--blend", blend, save("data", x[rows], y[rows]), f"blend-{blend}")
-        losses.append(accuracy(test, "blend-0") - accuracy(test, "blend-3"))
-    assert np.mean(losses) <= 4
+        accgen("train", "--method", "auto", save("data", x[rows], y[rows]), "model")
+        peer = make_pipeline(StandardScaler(), LogisticRegression()).fit(x[rows], y[rows])
+        losses.append(100 * peer.score(x, y) - accuracy(test, "model"))
+    assert np.mean(losses) <= 2
 
 
 def test_a_class_without_a_mean_of_its_own_is_told_apart_by_weights():
@@ -190,7 +193,7 @@ def test_a_value_among_gaps_is_left_out():
 @pytest.mark.parametrize("most", [1, 12, 40])
 def test_a_model_keeps_to_its_size_and_says_the_cost(flags, most):
     x, y = blobs(0, rows=500, spread=1.5)
-    accgen("train", *flags.split(), "--blend", 0, save("data", x, y), "whole")
+    accgen("train", *flags.split(), "--blend", 3 if "auto" in flags else 0, save("data", x, y), "whole")
     log = accgen("train", *flags.split(), "--max-vectors", most, "data", "model").stdout
     report, before, after = explained("model"), predicted("data", "whole")[:, 0], predicted("data", "model")[:, 0]
     change = np.sqrt(np.mean((after - before) ** 2)) if "-s 3" in flags else 100 * np.mean(after != before)

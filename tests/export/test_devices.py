@@ -62,7 +62,7 @@ def test_an_avr_predicts_as_the_command_does_with_the_arrays_in_flash(chip, feat
 
 
 def test_a_cortex_m_holds_the_arrays_in_flash():
-    flash, ram = export(128, 100)
+    flash, ram = export(128, 80)
     Path("main.c").write_text(
         '#include "model.h"\nfloat x[model_FEATURES];\nint main(void) { return model_predict(x); }\n'
     )

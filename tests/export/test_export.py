@@ -1,14 +1,15 @@
 """onnxruntime and the compiled header against accgen predict."""
 
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
+import pandas as pd
 import pytest
-from helpers import accgen, blobs, explained, predicted, refusal, run, save, write
-from shop_days import shop_days
+from helpers import ROOT, accgen, blobs, explained, predicted, refusal, run, save, write
 from trained_models import CASES, scored_model, table_model, trained
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
@@ -68,9 +69,9 @@ def test_both_give_predicts_answers(case):
     for labels, numbers in (by_header(x), by_onnx({"X": x})):
         assert np.array(labels, float) == pytest.approx(expected[:, 0], abs=1e-9)
         assert numbers[:, -pairs:] == pytest.approx(expected[:, 1:], abs=1e-9, rel=1e-9)
-        if "-b 1" in case:  # LIBSVM's rule stops its coupling early
+        if "-b 1" in case or ("learnt" in case and "-s 3" not in case):  # LIBSVM's rule stops its coupling early
             shares = predicted("test", "model", "-b", 1)[:, 1:]
-            assert numbers[:, :-pairs] == pytest.approx(shares, abs=1e-6 if pairs == 1 else 5e-3)
+            assert numbers[:, :-pairs] == pytest.approx(shares, abs=1e-6 if pairs == 1 or "learnt" in case else 5e-3)
 
 
 @pytest.mark.parametrize("columns", [1, 3])
@@ -145,16 +146,20 @@ def test_columns_that_only_a_source_had_are_not_asked_for():
 
 
 @pytest.mark.parametrize(("flags", "kind", "tolerance"), [([], float, 1e-9), (["--float32"], np.float32, 0.01)])
-def test_grids_keep_their_narrow_kernels_and_only_their_columns(flags, kind, tolerance):
-    shop_days(0)[0].to_csv("rows.csv", index=False)
-    accgen("train", "-g", 0.2, "rows.csv", "model")
-    table = shop_days(1, 300)[0]
+def test_an_earlier_releases_grids_keep_their_narrow_kernels_and_only_their_columns(flags, kind, tolerance):
+    Path("model").write_bytes((ROOT / "tests" / "format-3" / "table-grid.model").read_bytes())
+    table = pd.DataFrame({"size": np.linspace(-3, 3, 90).round(2), "tint": ["tan"] * 90})
     table.to_csv("test", index=False)
-    expected = predicted("test", "model", "--decision", delimiter=",")[:, 1]
-    numbers = table[["month", "day", "shop", "x"]].to_numpy(kind)
+    lines = accgen("predict", "--decision", "test", "model").stdout.splitlines()[1:]
+    expected = np.loadtxt(lines, delimiter=",", usecols=1)
+    numbers, tints = (
+        table[["size"]].to_numpy(kind),
+        re.findall(
+            r"^\S+ ([a-z]+)$", Path("model").read_text().split("column category")[1].split("column")[0], re.MULTILINE
+        ),
+    )
     for _, values in (
-        by_onnx({"X": numbers, "kind": table.kind.to_numpy(object)}, *flags),
-        by_header(np.c_[numbers, table.kind.to_numpy()[:, None] == np.array(list("abcd"))], *flags),
+        by_onnx({"X": numbers, "tint": table.tint.to_numpy(object)}, *flags),
+        by_header(np.c_[numbers, table.tint.to_numpy()[:, None] == np.array(tints)], *flags),
     ):
         assert values[:, -1] == pytest.approx(expected, abs=tolerance)
-    assert Path("model.h").read_text().count("width = 2;") == 1

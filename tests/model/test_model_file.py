@@ -131,7 +131,7 @@ def test_line_ends_may_change():
             "total_sv 2000000001\nrho 0\nlabel 1 2\nnr_sv 2000000000",
             "cut short",
         ),
-        ("SV\n", "SV accgen 4\n", "needs a newer accgen"),
+        ("SV\n", "SV accgen 5\n", "needs a newer accgen"),
         ("SV\n", "probA -1\nSV\n", "the header lacks probB"),
         ("-1 1:3", "-1 1:x", "line 11: the value 'x' is not a number"),
     ],

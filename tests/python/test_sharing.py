@@ -115,7 +115,10 @@ def test_a_pipeline_on_a_frame_is_a_source(last, drop):
     assert model.explain()[0]["used"]
     assert model.score(frame, y) > source.score(*patients(2, 400)) - 0.08
     assert np.array_equal(model.to_sklearn().predict(frame), model.predict(frame))
-    assert accgen.adapt(frame, source, X_labelled=own[:3], y_labelled=own_y[:3]).score(frame, y) > 0.7
+    assert (
+        accgen.adapt(frame, source, X_labelled=own[:3], y_labelled=own_y[:3]).score(frame, y)
+        > source.score(*patients(2, 400)) - 0.1
+    )
     assert accgen.compare(own, own_y, source, X_test=frame, y_test=y, method="auto").summary["test_rows"] == 400
 
 

@@ -26,7 +26,9 @@ def test_they_give_what_the_command_gives(form):
     command("adapt", "--from", "source", save("pool", POOL, TRUTH), "model")
     model = accgen.adapt(form(POOL), source)
     assert model.predict(form(POOL)).tolist() == labels_of("pool", "model")
+    model = accgen.adapt(form(POOL), source, C=3, blend=0)
     own = model.support_ >= 0
+    assert own.any()
     assert np.array_equal(sparse.csr_matrix(model.support_vectors_).toarray()[own], POOL[model.support_[own]])
     few = save("few", POOL[:6], TRUTH[:6])
     numbers = command("suggest", "--count", 7, "--from", "source", "--labelled", few, "pool").stdout.split()

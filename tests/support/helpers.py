@@ -1,5 +1,6 @@
 """Runs the command, makes data, and reads model files without any of accgen's own code."""
 
+import itertools
 import json
 import os
 import re
@@ -100,12 +101,14 @@ class ModelFile:
         self.classes = np.repeat(self.labels, np.array(self.header["nr_sv"], int))
         lines, columns = body.splitlines(), len(self.labels) - 1
         self.trailer = lines[len(self.classes) :]
+        is_scaled = "scaled" in itertools.takewhile("term".__ne__, self.trailer)  # weights, which are no points
         self.vectors = np.zeros((len(self.classes), features))
         self.coefficients = np.zeros((len(self.classes), columns))
         for row, line in enumerate(lines[: len(self.classes)]):
             self.coefficients[row] = line.split()[:columns]
             for index, value in (word.split(":") for word in line.split()[columns:]):
-                self.vectors[row, int(index) - 1] = value
+                if not is_scaled:
+                    self.vectors[row, int(index) - 1] = value
 
     def side(self, own, other):
         """The vectors of class `own` in its pair with `other`, and their signed coefficients."""

@@ -10,7 +10,9 @@ CASES = [
     *(f"-t {kernel} --scale {kind}" for kernel in (0, 2) for kind in ("range", "standard", "log", "unit")),
     *("offset", "offset --scale standard", "offset -t 0 --scale range", "-t 0 --scale log --vectors weights"),
     *(f"--method {method}" for method in METHODS),
-    *("two --method asvm", "--method auto --set svm_share=0.4", "two --method auto -w5 3"),
+    *("two --method asvm", "two --method auto -w5 3"),
+    *(f"learnt {more}" for more in ("", "two", "-w1 3", "sparse", "offset", "-s 3", "--scale log", "--scale unit")),
+    *(f"learnt alone {more}" for more in ("", "--max-vectors 12", "--max-vectors 2", "--scale none", "--scale range")),
     *("-s 1", "-s 2 -b 1", "-s 3 --scale standard", "-s 4 -t 1", "-s 3 --method auto"),
 ]
 
@@ -26,9 +28,16 @@ def trained(case):
         save(name, x + 1e8 * ("offset" in words), y)
         return x + 1e8 * ("offset" in words)
 
-    flags = [word for word in words if word not in ("two", "sparse", "offset")]
+    flags = [word for word in words if word not in ("two", "sparse", "offset", "learnt", "alone")]
     rows("own", 0, 45)
-    if "--method" in words:
+    if "learnt" in words:  # auto's own model, from an SVM that it imitates and a model of its own that it copies
+        kind = ["-s", 3] * ("-s" in words)
+        for name, more in () if "alone" in words else (("svm", []), ("ours", ["--method", "auto"])):
+            rows("theirs", len(name), 40)
+            accgen("train", *kind, *more, "theirs", name)
+            flags += ["--trust", name]
+        flags += ["--method", "auto"]
+    elif "--method" in words:
         rows("theirs", 1, 60)
         kind = words[:2] if "-s" in words else []
         accgen("train", *kind, "theirs", "plain")

@@ -279,6 +279,6 @@ def test_hmca_is_optimal_with_an_rbf_kernel(sources):
 def test_compare_and_the_help_list_every_method(sources):
     rows = json.loads(accgen("compare", "--json", "-t", 0, "-c", 1, "--test", "test", *sources, "own").stdout)["rows"]
     skipped = {row["name"]: row["skipped"] for row in rows if row["kind"] == "method"}
-    assert set(skipped) == {"accgen", "auto", *METHODS}
+    assert set(skipped) == {"accgen", "auto", "carried", *METHODS}
     assert [name for name in skipped if skipped[name]] == ["pmt"]
     assert all(name in accgen("train", "--help").stdout for name in (*METHODS, "mtsvm_rho", "source_weights"))

@@ -27,7 +27,9 @@ def test_lost_classes_are_announced():
     assert "--keep" in accgen("train", "-q", "--from", "source", write("new", "2 1:4.1 / 3 1:8"), "model").stderr
     accgen("train", "--keep", "--from", "source", "new", "model")
     assert labels_of(write("test", "1 1:0 / 2 1:4 / 3 1:8"), "model") == [1, 2, 3]
-    assert "--keep" in refusal("train", "--from", "source", write("one", "3 1:8"), "model")
+    assert "--keep" in refusal("train", "--method", "carried", "--from", "source", write("one", "3 1:8"), "model")
+    accgen("train", "--from", "source", "one", "model")
+    assert labels_of("test", "model") == [1, 2, 3]
 
 
 @pytest.mark.parametrize("method", ["auto", "accgen"])

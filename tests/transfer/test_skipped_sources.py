@@ -152,7 +152,8 @@ def test_a_column_that_was_constant_in_the_source_counts():
 def test_weights_get_no_fill_and_show_no_scaling():
     rng = np.random.default_rng(0)
     source = trained("old", columns(rng, 200, gaps=0), "-t", 0, "--vectors", "weights")
-    assert explained(trained("model", columns(rng, 30), "--from", source))["scaling"] == "standard"
+    assert explained(trained("model", columns(rng, 30), "--from", source))["scaling"] == "ramps"
+    assert explained(trained("svm", columns(rng, 30), "-c", 1, "--from", source))["scaling"] == "standard"
     table = {"year": 2000 + rng.integers(20, size=200)} | columns(rng, 200, gaps=0)
     assert (
         "has the label owl"

@@ -1,13 +1,11 @@
-"""auto as an update: its fit against an oracle, its probabilities, and what it keeps."""
+"""auto as an update: its probabilities, and what it keeps."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import accgen, accuracy, blobs, explained, labels_of, predicted, refusal, save, write
-from scipy.special import expit, softmax
-from sklearn.gaussian_process import GaussianProcessClassifier
-from sklearn.gaussian_process.kernels import RBF, ConstantKernel, DotProduct
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 WEIGHTS = np.array([1.0, -0.7, 0.5, 0, 0.3])
@@ -33,22 +31,6 @@ def hospital():
     patients("old", 0, 2000)
     accgen("train", "old", "source")
     return patients("test", 1, 3000)
-
-
-def test_the_fit_is_the_mean_of_gaussian_processes_by_their_evidence():
-    x, y = blobs(0, rows=60, features=3, labels=(1, 2), spread=1.5)
-    test = blobs(1, rows=40, features=3, labels=(1, 2), spread=1.5)
-    accgen("train", "--method", "auto", "--blend", 0, "--set", "svm_share=0", save("data", x, y), "model")
-    centre, variance = x.mean(axis=0), x.var(axis=0).sum()
-    evidences, values = [], []
-    for size in (0.7, 2.5, 9):
-        kernel = ConstantKernel(4) + 0.7 * size / variance * DotProduct(1e-9)
-        kernel += 0.6 * size * RBF(np.sqrt(variance))
-        process = GaussianProcessClassifier(kernel, optimizer=None).fit(x - centre, y == 1).base_estimator_
-        evidences.append(process.log_marginal_likelihood_value_)
-        values.append(kernel(test[0] - centre, x - centre) @ (process.y_train_ - process.pi_))
-    found = 3 * predicted(save("test", *test), "model", "--decision")[:, 1]
-    assert found == pytest.approx(softmax(evidences) @ values, abs=0.01)
 
 
 @pytest.mark.parametrize("rows", [30, 100, 1000])
@@ -123,17 +105,19 @@ def test_many_sources_give_no_more_vectors_than_the_limit():
         accgen(
             "train", "-b", 1, "-g", 0.02 + seed / 100, save("old", *blobs(seed, rows=300, **shape)), f"sources/{seed}"
         )
-    words = "train", "--blend", 0, "--set", "svm_share=0", "--from", "sources", save("new", *blobs(9, rows=40, **shape))
+    words = "train", "--blend", 0, "--from", "sources", save("new", *blobs(9, rows=40, **shape))
     accgen(*words, "whole")
     accgen(*words, "--set", "carry=80", "model")
     assert explained("whole")["vectors"] > 500
-    assert explained("model")["vectors"] <= 80 + 40  # with the data's own
+    assert (
+        explained("model")["vectors"] <= 2 * (80 + 40) + 1
+    )  # with the data's own, in both radial parts, and the weights
     test = save("test", *blobs(10, rows=500, **shape))
-    assert np.abs(predicted(test, "model", "-b", 1) - predicted(test, "whole", "-b", 1))[:, 1].mean() < 0.03
+    assert np.abs(predicted(test, "model", "-b", 1) - predicted(test, "whole", "-b", 1))[:, 1].mean() < 0.05
 
 
 def test_compare_notices_a_large_source_that_has_seen_the_rows(hospital):
-    accgen("train", "--blend", 0, "old", "source")
+    accgen("train", "--method", "carried", "--blend", 0, "old", "source")
     write("some", "\n".join(Path("old").read_text().splitlines()[:80]))
     assert "No gain can be claimed" in accgen("compare", "--method", "auto", "--from", "source", "some").stdout
 

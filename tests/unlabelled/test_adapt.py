@@ -30,16 +30,17 @@ def test_it_beats_the_source_on_moved_rows(test_rows, flags):
     assert accuracy(test_rows, "model") > min(92, accuracy(test_rows, "other") + 5)
 
 
-def test_the_model_is_ordinary_and_repeats(test_rows):
+def test_the_model_repeats_and_with_a_cost_is_an_ordinary_svm(test_rows):
     accgen("adapt", "--threads", 1, "--from", "source", "pool", "model")
     save("labelled", *moved(1, 300))
     assert accgen("adapt", "--threads", 3, "--from", "source", "labelled", "-").stdout == Path("model").read_text()
+    accgen("adapt", "-c", 3, "--from", "source", "pool", "model")
     run("svm-predict", test_rows, "model", "out")
     assert np.loadtxt("out").tolist() == labels_of(test_rows, "model")
 
 
 def test_explain_counts_the_guesses(test_rows):
-    accgen("adapt", "--blend", 0, "--from", "source", "pool", "model")
+    accgen("adapt", "-c", 3, "--blend", 0, "--from", "source", "pool", "model")
     report, pool = explained("model"), {tuple(row) for row in moved(1, 300)[0]}
     assert report["guessed_vectors"] == sum(tuple(row) in pool for row in ModelFile("model", 10).vectors) > 0
     assert (report["method"], report["rows"][0]["outcome"]) == ("adapt", "unconfirmed")
@@ -62,7 +63,8 @@ def test_a_label_overrules_a_guess_of_the_same_row(test_rows):
     (x, y), adapted = moved(1, 300), ModelFile("adapted", 10)
     row = next(r for r in range(40, 300) if (adapted.vectors == x[r]).all(axis=1).any())
     other = 1 + adapted.classes[(adapted.vectors == x[row]).all(axis=1)][0] % 4
-    accgen("train", "--blend", 0, "--from", "adapted", save("own", [*x[:40], x[row]], [*y[:40], other]), "model")
+    own = save("own", [*x[:40], x[row]], [*y[:40], other])
+    accgen("train", "--method", "carried", "--blend", 0, "--from", "adapted", own, "model")
     model = ModelFile("model", 10)
     assert model.classes[(model.vectors == x[row]).all(axis=1)].tolist() == [other]
 

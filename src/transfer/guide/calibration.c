@@ -152,7 +152,7 @@ static bool weigh_values(Scored *scored, const Lines *offsets, Calibration *cali
         product += examples->weights[r] * examples->targets[r] * scored->centred.at[0][r];
         squares += examples->weights[r] * pow(examples->targets[r] - **offsets->at, 2);
     }
-    calibration->correlation = squares > 0 ? product / (scored->spread * sqrt(squares * *scored->totals)) : 0;
+    calibration->correlation = squares > 0 ? fmax(-1, product / (scored->spread * sqrt(squares * *scored->totals))) : 0;
     calibration->log_factor = fmax(same, other);
     return same >= other;
 }

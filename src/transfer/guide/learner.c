@@ -140,7 +140,8 @@ static bool fit_sample(Learner *learner, Arena *scratch) {
     return (trial->knowledge.rows_behind == 0 || doubt_measure(run, scratch, &sites, trial, &stand_ins)) &&
            evidence_average(run, learner->arena, trial, &learner->posterior) &&
            posterior_weights(run, learner->arena, &sites, trial, &stand_ins, &learner->posterior, &learner->weights) &&
-           (!fits_points || points_fit_add(run, &sites, &learner->posterior, &learner->weights));
+           (!fits_points ||
+            points_fit_add(run, &sites, trial->knowledge.is_calibrated, &learner->posterior, &learner->weights));
 }
 
 /* Returns whether any source is given up. One without skill is only worth the rows behind it. */
@@ -199,7 +200,7 @@ static Changes measure_changes(const Learner *learner) {
         double level = dense_dot(sample->weights, values->at[c], sample->count) / total;
         double guided = dense_dot(sample->weights, guide->at[c], sample->count) / total;
         shifts += pow(
-            fmax(learner->training.log_shares[c], -20) > -20 ? level - learner->training.log_shares[c] - guided : 0, 2);
+            learner->training.log_shares[c] > ABSENT_CLASS ? level - learner->training.log_shares[c] - guided : 0, 2);
         for (size_t r = 0; r < sample->count; r++)
             squares +=
                 sample->weights[r] / total * pow(values->at[c][r] - level - slope * (guide->at[c][r] - guided), 2);

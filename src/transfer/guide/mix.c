@@ -33,6 +33,8 @@ static void choose_entries(const Request *request, const Training *training, Mix
         bool hides_enough =
             source->least_members >= settings->blend && (!source->has_basis || source->blend >= settings->blend);
         bool may_stay = class_map_is_linear(&part->map) && (hides_enough || settings->blend < 2);
+        /* Bare margins are worth less than their points, and those need means in the basis. */
+        may_stay &= source->has_log_odds || !part->support->gives_rows || part->support->is_same_place;
         size_t room = source->has_points ? smaller_size(settings->carry, most / 2) : most / 2;
         if (may_stay && part == mix->parts && source->has_basis && source->n_vectors + training->n_outputs <= most &&
             !settings->given[OPTION_SCALE] && training->n_rows <= MOST_GROWTH * source->n_rows)
@@ -44,19 +46,23 @@ static void choose_entries(const Request *request, const Training *training, Mix
     }
 }
 
+static double variance_under(Run *run, Arena *arena, const Source *source, const Row *rows, size_t count) {
+    const Row *scaled = scaling_apply(run, arena, source->suggested.scaling, true, rows, count);
+    return scaled ? total_variance(arena, scaled, count) : 0;
+}
+
 /* What a radial kernel has beyond its linear part grows with the square of gamma, in units of the rows' variance. */
-static double narrowness_of(Run *run, const MixPart *part) {
+static double narrowness_of(Run *run, const Examples *sample, const MixPart *part) {
     const Source *source = part->map.source;
     if (part->entry != ENTRY_IMITATED || source->has_basis || !source->has_points ||
         source->suggested.kernel.kind != KERNEL_RBF)
         return 0;
     Arena arena = {0};
-    const Row *scaled =
-        scaling_apply(run, &arena, source->suggested.scaling, true, source->points.rows, source->points.count);
-    double gamma = scaled ? source->suggested.kernel.gamma * total_variance(&arena, scaled, source->points.count) : 0;
+    double variance = fmax(variance_under(run, &arena, source, source->points.rows, source->points.count),
+                           variance_under(run, &arena, source, sample->rows, sample->count)); /* means vary less */
     run_granted(run, &arena);
     arena_free(&arena);
-    return pow(fmin(1, gamma), 2);
+    return pow(fmin(1, source->suggested.kernel.gamma * variance), 2);
 }
 
 bool mix_form(Run *run, Arena *arena, const Request *request, const Plan *plan, const Training *training,
@@ -83,7 +89,7 @@ bool mix_form(Run *run, Arena *arena, const Request *request, const Plan *plan, 
     weigh_classes(plan, training, factors, mix);
     choose_entries(request, training, mix);
     for (const MixPart *part = mix->parts; part < mix->parts + mix->count; part++)
-        mix->narrowness += part->support->share * narrowness_of(run, part);
+        mix->narrowness += part->support->share * narrowness_of(run, &training->sample, part);
     return run_ok(run);
 }
 

@@ -7,8 +7,8 @@
 static const double ERRORS_OF_DESIGN = 3;
 /* Kept classes have so many rows in all, but at least the second number each if they can. */
 enum { STANDING_ROWS = 400, LEAST_STANDING_ROWS = 2 };
-/* In log odds: a class that is this far behind plays no part. */
-static const double ABSENT = -30;
+/* A class's mean is taken to lie so many of the rows' spreads from their middle. */
+static const double DISTANCE_OF_CLASS = 0.55;
 
 static size_t count_classes(const Plan *plan) {
     return plan->targets ? 1 : plan->classes.count;
@@ -127,7 +127,7 @@ static bool find_middle(Arena *arena, const Examples *sample, Middle *middle) {
         row_put(&writer, features.indices[slot], moments[slot].mean);
         variance += moments[slot].squares / (double)sample->count;
     }
-    *middle = (Middle){row_finish(&writer), sqrt(variance)};
+    *middle = (Middle){row_finish(&writer), DISTANCE_OF_CLASS * sqrt(variance)};
     return !arena->failed;
 }
 
@@ -176,7 +176,7 @@ bool stand_in_for_classes(Run *run, Arena *arena, const Request *request, const 
             further->weights[r] = (known_share > 0 && share > 0 ? known_rows * share / known_share : usual) /
                                   (double)(further->count - first);
         }
-        training->log_shares[c] = further->count > first ? 0 : ABSENT;
+        training->log_shares[c] = further->count > first ? 0 : ABSENT_CLASS;
     }
     return run_granted(run, arena);
 }

@@ -6,8 +6,11 @@
 
 /* The least noise in a row's class. */
 static const double NOISE_OF_CLASSES = 0.1;
-/* The share is the mean of a grid, under this power of the likelihood of held-out rows. */
-static const double SHARPNESS = 1, PRIOR_FOR = 2, PRIOR_AGAINST = 1;
+/* With so many rows in a class, half of the fit's level on them is taken for its own. */
+static const double ROWS_FOR_LEVEL = 10;
+/* The share is the mean of a grid, by the likelihood of held-out rows. Its prior is share^a (1 - share)^b: the points
+ * say much beside bare margins, and little beside true log odds. */
+static const double FOR_MARGINS[] = {2, 1}, FOR_LOG_ODDS[] = {0, 3};
 enum { SHARE_STEPS = 10 };
 
 /* Each domain's classes count alike. `log_shares` gets the sample's real shares. */
@@ -38,13 +41,26 @@ static bool pose_classes(Run *run, Arena *arena, const Sites *sites, Lines *targ
     return true;
 }
 
-static void to_log_odds(const Lines *values, double slope, const double *log_shares) {
-    for (size_t c = 0; c < values->count; c++)
-        for (size_t r = 0; r < values->width; r++)
-            values->at[c][r] = slope * values->at[c][r] + log_shares[c];
+/* From the log shares. The fit leans to the larger classes in spite of the weights, so its mean over the classes goes.
+ */
+static void find_offsets(const Regression *regression, const Lines *left_out, double slope, double *offsets) {
+    double total = 0,
+           part = (double)left_out->width / ((double)left_out->width + ROWS_FOR_LEVEL * (double)left_out->count);
+    for (size_t r = 0; r < left_out->width; r++)
+        total += 1 / regression->noises[r];
+    for (size_t c = 0; c < left_out->count; c++)
+        for (size_t r = 0; r < left_out->width; r++)
+            offsets[c] -= part * slope * left_out->at[c][r] / regression->noises[r] / total;
 }
 
-static double weigh_share(Run *run, Arena *arena, const Posterior *posterior, const Lines *left_out) {
+static void to_log_odds(const Lines *values, double slope, const double *offsets) {
+    for (size_t c = 0; c < values->count; c++)
+        for (size_t r = 0; r < values->width; r++)
+            values->at[c][r] = slope * values->at[c][r] + offsets[c];
+}
+
+static double weigh_share(Run *run, Arena *arena, const Posterior *posterior, const Lines *left_out,
+                          const double *prior) {
     Lines mixed, slopes;
     double scores[SHARE_STEPS], share = 0;
     if (!lines_copy(run, arena, left_out, &mixed) || !lines_copy(run, arena, left_out, &slopes))
@@ -53,8 +69,8 @@ static double weigh_share(Run *run, Arena *arena, const Posterior *posterior, co
         double tried = (double)k / (SHARE_STEPS - 1), inner = ((double)k + 0.5) / SHARE_STEPS;
         lines_mix(&mixed, 0, tried, left_out);
         lines_mix(&mixed, 1, 1 - tried, &posterior->held_out);
-        scores[k] = PRIOR_FOR * log(inner) + PRIOR_AGAINST * log(1 - inner) -
-                    SHARPNESS * likelihood_loss(&posterior->judged, &mixed, &slopes, NULL);
+        scores[k] = prior[0] * log(inner) + prior[1] * log(1 - inner) -
+                    likelihood_loss(&posterior->judged, &mixed, &slopes, NULL);
     }
     dense_softmax(scores, SHARE_STEPS, 1);
     for (size_t k = 0; k < SHARE_STEPS; k++)
@@ -62,40 +78,43 @@ static double weigh_share(Run *run, Arena *arena, const Posterior *posterior, co
     return share;
 }
 
-static bool add_in(Run *run, Arena *arena, const Sites *sites, Posterior *posterior, const Lines *weights) {
+static bool add_in(Run *run, Arena *arena, const Sites *sites, bool is_calibrated, Posterior *posterior,
+                   const Lines *weights) {
     const Training *training = sites->training;
     size_t n_classes = training->n_outputs;
-    double *log_shares = arena_buffer(arena, n_classes, sizeof *log_shares),
+    double *offsets = arena_buffer(arena, n_classes, sizeof *offsets),
            *ones = arena_buffer(arena, n_classes, sizeof *ones);
     Lines targets, values, fitted;
     Regression regression;
     Calibration calibration;
     for (size_t c = 0; ones && c < n_classes; c++)
         ones[c] = 1;
-    if (!pose_classes(run, arena, sites, &targets, log_shares, &regression) ||
+    if (!pose_classes(run, arena, sites, &targets, offsets, &regression) ||
         !lines_new(run, arena, n_classes, training->sample.count, &values) ||
         !lines_new(run, arena, n_classes, weights->width, &fitted) ||
         !sites_leave_one_out(run, sites, &regression, &values) ||
         !calibrate_values(run, arena, training, &values, ones, VALUES_SCORES, &calibration) ||
         isnan(calibration.log_factor))
         return run_ok(run);
-    to_log_odds(&values, calibration.slope, log_shares);
-    double share = weigh_share(run, arena, posterior, &values);
+    find_offsets(&regression, &values, calibration.slope, offsets);
+    to_log_odds(&values, calibration.slope, offsets);
+    double share = weigh_share(run, arena, posterior, &values, is_calibrated ? FOR_LOG_ODDS : FOR_MARGINS);
     if (!sites_add_fit(run, sites, &regression, &fitted) || !sites_values(run, sites, &fitted, &values))
         return false;
-    to_log_odds(&values, calibration.slope, log_shares);
+    to_log_odds(&values, calibration.slope, offsets);
     lines_mix(&posterior->values, 1 - share, share, &values);
     lines_mix(weights, 1 - share, share * calibration.slope, &fitted);
     for (size_t c = 0; c < n_classes; c++)
-        weights->at[c][sites->basis->constant] += share * (log_shares[c] - training->log_shares[c]);
+        weights->at[c][sites->basis->constant] +=
+            share * (offsets[c] - (training->log_shares[c] > ABSENT_CLASS ? training->log_shares[c] : 0));
     posterior->slope *= 1 - share;
     posterior->unguided *= 1 - share;
     return true;
 }
 
-bool points_fit_add(Run *run, const Sites *sites, Posterior *posterior, const Lines *weights) {
+bool points_fit_add(Run *run, const Sites *sites, bool is_calibrated, Posterior *posterior, const Lines *weights) {
     Arena arena = {0};
-    bool ok = add_in(run, &arena, sites, posterior, weights);
+    bool ok = add_in(run, &arena, sites, is_calibrated, posterior, weights);
     arena_free(&arena);
     return ok;
 }

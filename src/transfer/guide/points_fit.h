@@ -7,6 +7,6 @@
 #include "transfer/guide/sites.h"
 
 /* Gives it its share of the posterior, and of `weights`, which are the posterior's. */
-bool points_fit_add(Run *run, const Sites *sites, Posterior *posterior, const Lines *weights);
+bool points_fit_add(Run *run, const Sites *sites, bool is_calibrated, Posterior *posterior, const Lines *weights);
 
 #endif

@@ -7,6 +7,8 @@ static const double CONTRADICTION = 1.5, CONTRADICTION_OF_PROVEN = 5;
 static const double PROOF_OF_MARGINS = 6, ROWS_WITHOUT_POWER = 3.5;
 /* A source does not guide a class that its ranks speak against, if its rows lose this much by it. */
 static const double CONFUSION = 1.5;
+/* A regression is contradicted too if its correlation with the values is so many standard errors below 0. */
+static const double ERRORS_OF_OPPOSITION = 1.5;
 /* Sources are weighed by this power of their factors, which is below 1 since a mean of several often beats the best. */
 static const double SHARPNESS = 0.3;
 /* Beside the best. */
@@ -125,6 +127,9 @@ static Outcome weigh_source(const Work *work, Arena *arena, size_t s, SourceReco
                              shows_no_drift(work->run, work->request, source);
     if (source_lacks_skill(source) && !support->is_trusted && !support->is_same_place && factor < CONTRADICTION)
         return SOURCE_NO_SKILL;
+    double errors = atanh(support->calibration.correlation) * sqrt(fmax(0, (double)work->training->n_sampled - 3));
+    if (work->plan->targets && errors < -ERRORS_OF_OPPOSITION)
+        return SOURCE_CONTRADICTED;
     if (factor <= least_factor(work, s, record->outcome) || n_fitting < smaller_size(2, n_known))
         return factor > 0 && record->outcome != SOURCE_CONTRADICTED ? SOURCE_UNDECIDED : SOURCE_CONTRADICTED;
     support->share = 1;

@@ -113,7 +113,7 @@ Source source_of_model(Arena *arena, const Model *model, const char *name) {
                       .is_linear =
                           terms_have_weights(model->terms, model->n_terms) && scaling_is_affine(&term->scaling),
                       .was_tuned =
-                          provenance->method && !isnan(provenance->cost) &&
+                          provenance->method && model_is_svm(model) &&
                           (strcmp(provenance->method, "auto") == 0 || strcmp(provenance->method, "carried") == 0),
                       .cost = model_cost(model),
                       .largest_coefficient = model_largest_coefficient(model)},

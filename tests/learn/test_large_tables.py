@@ -1,4 +1,4 @@
-"""auto on a large table: a model of a sample, refitted to all the rows."""
+"""auto on a large table: a sample chooses the variances, and sums over all the rows give the weights."""
 
 from pathlib import Path
 
@@ -36,14 +36,14 @@ def test_probabilities_come_near_the_truth(kind):
         errors.append(np.abs(found - truth).mean())
     assert errors[1] < min(0.02, 0.6 * errors[0])
     assert found.mean(axis=0) == pytest.approx(truth.mean(axis=0), abs=0.005)
-    assert (explained("model")["rows_behind"], explained("model")["raw_rows"]) == (ROWS, 0)
+    assert (explained("model")["rows_behind"], explained("model")["raw_rows"]) == pytest.approx((ROWS, 0))
 
 
 def test_a_regression_comes_near_the_truth_on_any_threads():
     table("rows.csv", 0, ROWS, "values")
     truth = table("new.csv", 1, 2000, "values")
     for threads in (1, 3):
-        accgen("train", "-s", 3, "-g", 1, *SMALL, "--threads", threads, "rows.csv", f"model{threads}")
+        accgen("train", "-s", 3, *SMALL, "--threads", threads, "rows.csv", f"model{threads}")
     assert Path("model1").read_bytes() == Path("model3").read_bytes()
     assert np.abs(predicted("new.csv", "model1")[:, 0] - truth).mean() < 0.09
 
@@ -57,3 +57,22 @@ def test_a_source_keeps_the_class_that_a_large_table_lacks():
     pd.read_csv("rows.csv").query("label < 2").to_csv("rows.csv", index=False)
     accgen("train", *SMALL, "--from", "old", "rows.csv", "model")
     assert np.mean(predicted("old.csv", "model")[old.label == 2, 0] == 2) > 0.8
+
+
+@pytest.mark.parametrize("rows", [1000, 20000])
+def test_one_row_more_than_a_sample_holds_changes_little(rows):
+    table("all.csv", 0, rows + 1, "values")
+    truth, errors = table("new.csv", 1, 2000, "values"), []
+    for count in (rows, rows + 1):
+        pd.read_csv("all.csv")[:count].to_csv("rows.csv", index=False)
+        accgen("train", "-s", 3, *SMALL, "rows.csv", "model")
+        errors.append(np.abs(predicted("new.csv", "model")[:, 0] - truth).mean())
+    assert errors[1] == pytest.approx(errors[0], rel=0.25)
+
+
+def test_rows_that_repeat_with_a_period_are_all_seen():
+    slot = np.arange(144 * 150) % 144
+    level = np.random.default_rng(0).normal(size=144)[slot]
+    pd.DataFrame({"slot": [f"s{n}" for n in slot], "level": level.round(3)}).to_csv("rows.csv", index=False)
+    accgen("train", "-s", 3, *SMALL, "rows.csv", "model")
+    assert np.abs(predicted("rows.csv", "model")[:, 0] - level).max() < 0.2
