@@ -30,6 +30,7 @@ typedef struct {
     Lines cross, solved; /* between the guide and the functions; and that through the preconditioner */
     double guide_curvature, slope_curvature;
     Factored curvature;
+    Lines last, sums; /* the latest point, and the loss's gradient there */
     double loss;
 } Fit;
 
@@ -103,18 +104,27 @@ static void take_whole(const Fit *fit, const Lines *point) {
     lines_mix(&weights, 1, *slope_in(point), &fit->rows->guide->weights);
 }
 
+static void sum_over_rows(Fit *fit) {
+    const LargeTable *table = fit->rows->table;
+    const Lines *sums = &fit->sums;
+    lines_mix(sums, 0, 0, NULL);
+    fit->loss = fit->sent ? sums_ask(fit->run, &fit->frame, fit->sent, table->summer, table->user, &fit->whole, sums)
+                          : row_sums_add(fit->run, &fit->here, &fit->whole, sums);
+    fit->loss += row_sums_add(fit->run, &fit->further, &fit->whole, sums);
+    Lines by_weights = weights_in(fit, sums);
+    *slope_in(sums) += lines_inner(&by_weights, &fit->rows->guide->weights);
+    run_advance(fit->run, fit->rows->progress / (MOST_ROUNDS * STEPS_PER_ROUND));
+}
+
+/* A round starts where the last one ended, and only the prior has changed. */
 static double evaluate(void *context, const Lines *point, const Lines *gradient) {
     Fit *fit = context;
-    const LargeTable *table = fit->rows->table;
-    take_whole(fit, point);
-    lines_mix(gradient, 0, 0, NULL);
-    fit->loss = fit->sent
-                    ? sums_ask(fit->run, &fit->frame, fit->sent, table->summer, table->user, &fit->whole, gradient)
-                    : row_sums_add(fit->run, &fit->here, &fit->whole, gradient);
-    fit->loss += row_sums_add(fit->run, &fit->further, &fit->whole, gradient);
-    Lines by_weights = weights_in(fit, gradient);
-    *slope_in(gradient) += lines_inner(&by_weights, &fit->rows->guide->weights);
-    run_advance(fit->run, fit->rows->progress / (MOST_ROUNDS * STEPS_PER_ROUND));
+    if (isnan(fit->loss) || memcmp(*point->at, *fit->last.at, lines_size(point) * sizeof(double)) != 0) {
+        lines_mix(&fit->last, 0, 1, point);
+        take_whole(fit, point);
+        sum_over_rows(fit);
+    }
+    lines_mix(gradient, 0, 1, &fit->sums);
     return fit->loss + add_prior(fit, point, gradient);
 }
 
@@ -270,6 +280,7 @@ static bool open_problem(Fit *fit, Arena *arena) {
     const Basis *basis = fit->basis;
     fit->diagonal = arena_buffer(arena, basis->width - basis->dense_width, sizeof(double));
     bool ok = open_rows(fit, arena) && lines_new(run, arena, fit->outputs + 1, basis->width, &fit->whole) &&
+              lines_copy(run, arena, &fit->whole, &fit->last) && lines_copy(run, arena, &fit->whole, &fit->sums) &&
               lines_new(run, arena, basis->dense_width, basis->dense_width, &fit->gram) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->cross) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->solved);
@@ -307,7 +318,8 @@ bool fit_all_rows(Run *run, const AllRows *rows, Basis *basis, Posterior *poster
                basis,
                posterior,
                {basis, &rows->guide->model, rows->training->units, weights->count},
-               .outputs = weights->count};
+               .outputs = weights->count,
+               .loss = NAN};
     Lines point;
     if (open_problem(&fit, &arena) && lines_new(run, &arena, weights->count + 1, weights->width, &point)) {
         Lines moved = weights_in(&fit, &point);

@@ -6,10 +6,14 @@
 #include <math.h>
 
 /* The radial parts together have so many means for the root of the rows and of half the classes, within these limits.
- * The last is on the means times the outputs. */
-static const double MEANS_PER_ROOT = 6, LEAST_MEANS = 800, MOST_MEANS = 2400, MOST_COEFFICIENTS = 300000;
+ * The last two are on the rows that count, and on the means times the outputs. */
+static const double MEANS_PER_ROOT = 6, LEAST_MEANS = 800, MOST_MEANS = 2400, MOST_COUNTED_ROWS = 40000,
+                    MOST_COEFFICIENTS = 300000;
 /* Means are made of at most so many times the rows that they need. */
 enum { SURPLUS_OF_ROWS = 4 };
+/* With so many rows for each mean, one part with all the means does more than two with half. It is the straight one,
+ * unless the other has so many times its variance. */
+static const double ROWS_FOR_ONE_PART = 4, LEAD_OF_RAMPS = 4;
 /* A radial part with less of the prior's variance is left out. */
 static const double LEAST_PART = 0.03;
 
@@ -58,7 +62,7 @@ static bool gather_material(Run *run, Arena *arena, const BasisRequest *request,
 
 static size_t means_wanted(const Training *training) {
     double outputs = (double)training->n_outputs,
-           means = MEANS_PER_ROOT * sqrt(training->n_rows * fmax(1, outputs / 2));
+           means = MEANS_PER_ROOT * sqrt(fmin(training->n_rows, MOST_COUNTED_ROWS) * fmax(1, outputs / 2));
     return (size_t)fmin(fmax(means, LEAST_MEANS), fmin(MOST_MEANS, MOST_COEFFICIENTS / outputs));
 }
 
@@ -132,7 +136,10 @@ static bool add_radial_parts(Arena *arena, const Coding *coding, const Relevance
     for (size_t i = 0; i < coding->count; i++)
         total += relevances->radial[i];
     for (size_t i = 0; i < coding->count && basis->n_radial < most; i++) {
-        if (relevances->radial[i] < LEAST_PART * total)
+        bool gives_way =
+            most == 1 && i + 1 < coding->count && relevances->radial[i + 1] > LEAD_OF_RAMPS * relevances->radial[i];
+        if (relevances->radial[i] < LEAST_PART * total ||
+            (gives_way && relevances->radial[i + 1] >= LEAST_PART * total))
             continue;
         Term *term = &basis->radial[basis->n_radial++].term;
         *term = (Term){{KERNEL_RBF, .gamma = relevances->gammas[i]}, .variance = relevances->radial[i]};
@@ -156,14 +163,15 @@ bool basis_make(Run *run, Arena *arena, const BasisRequest *request, const Proce
                        members / (double)(request->training->n_outputs * larger_size(1, request->blending->least))};
     *basis = (Basis){0};
     if (!gather_material(run, arena, request, &material) || !coding_fit(run, arena, &material.coded, &coding) ||
-        !relevances_learn(run, arena, &coding, *process, outlook, &relevances))
+        !relevances_learn(run, arena, &coding, process, outlook, &relevances))
         return false;
-    /* A limit is set to fit a device, where a vector of ramps takes several times the memory. */
-    size_t most_parts = room < means_wanted(request->training) ? room > 0 : MOST_RADIAL_PARTS;
+    size_t wanted = means_wanted(request->training);
+    size_t most_parts =
+        room < wanted || request->training->n_rows > ROWS_FOR_ONE_PART * (double)wanted ? room > 0 : MOST_RADIAL_PARTS;
     if (!add_linear_part(arena, &coding, &relevances, &basis->linear) ||
         !add_radial_parts(arena, &coding, &relevances, most_parts, basis))
         return run_out_of_memory(run);
-    size_t most = smaller_size(room, means_wanted(request->training)) / larger_size(1, basis->n_radial);
+    size_t most = smaller_size(room, wanted) / larger_size(1, basis->n_radial);
     return (basis->n_radial == 0 || place_means(run, arena, request, &material, most, records, basis)) &&
            basis_find_features(run, arena, material.coded.held,
                                has_weights && n_weights <= request->blending->most_vectors ? material.coded.n_held : 0,

@@ -1,14 +1,12 @@
-/* With O = (a a' / noise - (K + 1 / curvature)^-1) / 2, summed over the outputs, the evidence's slope by anything is
- * the sum of O times the kernel's slope by it. That leaves out how the curvature follows the mode. */
 #include "learn/relevance.h"
 
 #include "base/dense.h"
-#include "kernel/distances.h"
 #include "learn/prior.h"
 
 #include <math.h>
 
-enum { N_STEPS = 8 };
+/* A step takes a time that grows with the cube of the rows, so the first ones take fewer. */
+enum { N_STEPS = 8, ROUGH_STEPS = 4, ROUGH_ROWS = 600 };
 static const double USUAL_LINEAR[N_CODINGS] = {0.4, 0.3}, USUAL_RADIAL = 0.6, USUAL_GAMMA = 0.5;
 /* Factors on those, where the basis must imitate narrow SVMs. They are radial alone, and bring vectors enough for that.
  */
@@ -21,185 +19,10 @@ static const double SPREAD_OF_VARIANCES = 2, SPREAD_OF_GAMMAS = 1, SPREAD_OF_COL
  */
 static const double FIRST_LENGTH = 0.6, LENGTHENING = 1.1;
 
-typedef struct {
-    Scaling scaling;
-    const Row *coded;
-    Lines squares, radial; /* the distances, and the radial part of the kernel */
-    double *half_lengths;  /* |z|^2 / 2 */
-} Part;
-
-static bool measure_part(Run *run, Arena *arena, const Examples *examples, double gamma, double variance, Part *part) {
-    size_t count = examples->count;
-    double *squares = arena_buffer(arena, count, count * sizeof *squares), total = 0;
-    part->half_lengths = arena_buffer(arena, count, sizeof(double));
-    if (!lines_new(run, arena, count, count, &part->radial) ||
-        !(part->coded = scaling_apply(run, arena, &part->scaling, true, examples->rows, count)) ||
-        !squared_distances(run, part->coded, count, part->coded, count, squares))
-        return false;
-    part->squares = (Lines){count, count, arena_buffer(arena, count, sizeof(double *))};
-    for (size_t r = 0; !arena->failed && r < count; r++) {
-        double *line = part->squares.at[r] = squares + r * count;
-        total += part->half_lengths[r] = dense_sum(line, count) / (double)(2 * count);
-        for (size_t c = 0; c < count; c++)
-            part->radial.at[r][c] = -gamma * line[c];
-        lines_exponentiate(part->radial.routines, part->radial.at[r], count);
-    }
-    for (size_t r = 0; !arena->failed && r < count; r++)
-        part->half_lengths[r] -= total / (double)(2 * count);
-    lines_mix(&part->radial, variance, 0, NULL);
-    return run_granted(run, arena);
-}
-
-static void add_part(const Part *part, double linear, const Lines *kernel) {
-    for (size_t r = 0; r < kernel->count; r++)
-        for (size_t c = 0; c < kernel->count; c++)
-            kernel->at[r][c] += part->radial.at[r][c] +
-                                linear * (part->half_lengths[r] + part->half_lengths[c] - part->squares.at[r][c] / 2);
-}
-
-static bool find_outer(Run *run, Arena *arena, const Mode *mode, const Lines *outer) {
-    size_t outputs = mode->coefficients.count;
-    double *weights = arena_buffer(arena, outputs, sizeof *weights);
-    if (!run_granted(run, arena) || !lines_invert(run, &mode->factor, outer))
-        return false;
-    lines_mix(outer, -(double)larger_size(1, outputs - 1) / 2, 0, NULL);
-    for (size_t c = 0; c < outputs; c++)
-        weights[c] = 1 / (2 * mode->noise);
-    if (!lines_add_gram(run, &mode->coefficients, weights, outer))
-        return false;
-    lines_mirror(outer);
-    return true;
-}
-
-/* Sets the part's own slopes, and replaces its radial kernel by the M for which a coded feature's slope is z' M z. */
-static void differentiate_part(const Part *part, const Lines *outer, const double *outer_means, const Relevances *at,
-                               size_t coding, Relevances *slopes) {
-    size_t count = outer->count;
-    double linear = at->linear[coding], gamma = at->gammas[coding],
-           mean = dense_sum(outer_means, count) / (double)count;
-    for (size_t r = 0; r < count; r++) {
-        double *line = part->radial.at[r];
-        for (size_t c = 0; c < count; c++)
-            line[c] *= outer->at[r][c];
-        double sum = dense_sum(line, count);
-        slopes->radial[coding] += sum;
-        slopes->gammas[coding] -= gamma * dense_dot(line, part->squares.at[r], count);
-        slopes->linear[coding] += linear * (2 * part->half_lengths[r] * outer_means[r] * (double)count -
-                                            dense_dot(outer->at[r], part->squares.at[r], count) / 2);
-        for (size_t c = 0; c < count; c++)
-            line[c] = 2 * gamma * line[c] + linear * (outer->at[r][c] - outer_means[r] - outer_means[c] + mean);
-        line[r] -= 2 * gamma * sum;
-    }
-}
-
-/* The coded rows, feature by feature. */
-typedef struct {
-    Run *run;
-    const Lines *matrix;
-    Features features;
-    size_t *starts, *rows;
-    double *values, *forms;
-} Transposed;
-
-static bool transpose(Arena *arena, const Row *rows, size_t count, Transposed *columns) {
-    if (!features_of_rows(&columns->features, arena, rows, count))
-        return false;
-    size_t entries = rows_entries(rows, count),
-           *starts = arena_array(arena, columns->features.count + 2, sizeof *starts);
-    columns->starts = starts;
-    columns->rows = arena_buffer(arena, entries, sizeof(size_t));
-    columns->values = arena_buffer(arena, entries, sizeof(double));
-    columns->forms = arena_array(arena, columns->features.count, sizeof(double));
-    for (size_t r = 0; !arena->failed && r < count; r++)
-        for (size_t entry = 0; entry < rows[r].count; entry++)
-            starts[features_slot(&columns->features, row_index(&rows[r], entry)) + 2]++;
-    for (size_t slot = 0; !arena->failed && slot < columns->features.count; slot++)
-        starts[slot + 2] += starts[slot + 1];
-    for (size_t r = 0; !arena->failed && r < count; r++) {
-        for (size_t entry = 0; entry < rows[r].count; entry++) {
-            size_t place = starts[features_slot(&columns->features, row_index(&rows[r], entry)) + 1]++;
-            columns->rows[place] = r;
-            columns->values[place] = row_value(&rows[r], entry);
-        }
-    }
-    return !arena->failed;
-}
-
-enum { FEATURES_AT_ONCE = 48, SPARSE_ONE_IN = 5 };
-
-/* Features that many rows have go through one product, and the others pair by pair. */
-static void measure_forms(void *context, size_t number) {
-    const Transposed *columns = context;
-    size_t count = columns->matrix->count, first = number * FEATURES_AT_ONCE, n_dense = 0, dense[FEATURES_AT_ONCE];
-    Arena arena = {0};
-    Lines values, products;
-    bool ok = run_continues(columns->run) && lines_new(columns->run, &arena, FEATURES_AT_ONCE, count, &values);
-    for (size_t slot = first; ok && slot < smaller_size(first + FEATURES_AT_ONCE, columns->features.count); slot++) {
-        size_t start = columns->starts[slot], end = columns->starts[slot + 1];
-        bool is_dense = SPARSE_ONE_IN * (end - start) >= count;
-        for (size_t a = start; is_dense && a < end; a++)
-            values.at[n_dense][columns->rows[a]] = columns->values[a];
-        dense[n_dense] = slot;
-        n_dense += is_dense;
-        for (size_t a = start; !is_dense && a < end; a++)
-            for (size_t b = start; b < end; b++)
-                columns->forms[slot] +=
-                    columns->values[a] * columns->values[b] * columns->matrix->at[columns->rows[a]][columns->rows[b]];
-    }
-    values.count = n_dense;
-    ok = ok && n_dense > 0 && lines_new(columns->run, &arena, count, n_dense, &products) &&
-         lines_multiply_transposed(columns->run, columns->matrix, &values, &products);
-    for (size_t r = 0; ok && r < count; r++)
-        for (size_t i = 0; i < n_dense; i++)
-            columns->forms[dense[i]] += values.at[i][r] * products.at[r][i];
-    arena_free(&arena);
-}
-
-static bool add_columns(Run *run, Arena *arena, const Coding *coding, const Part *part, double *slopes) {
-    Transposed columns = {run, &part->radial};
-    if (!transpose(arena, part->coded, part->radial.count, &columns))
-        return run_out_of_memory(run);
-    if (!run_tasks(run, divide_up(columns.features.count, FEATURES_AT_ONCE), measure_forms, &columns))
-        return false;
-    for (size_t slot = 0; slot < columns.features.count; slot++) {
-        int32_t index = columns.features.indices[slot] / MOST_RAMPS;
-        slopes[coding->column_of[features_slot(&part->scaling.features, index)]] += columns.forms[slot];
-    }
-    return true;
-}
-
-bool relevances_slopes(Run *run, Arena *arena, const Coding *coding, const Process *process,
-                       const Relevances *relevances, Mode *mode, Relevances *slopes) {
-    size_t count = process->examples.count;
-    Part parts[N_CODINGS] = {0};
-    Lines kernel;
-    double *means = arena_buffer(arena, count, sizeof *means);
-    *slopes = (Relevances){.columns = arena_array(arena, coding->n_columns, sizeof(double))};
-    bool ok = lines_new(run, arena, count, count, &kernel);
-    for (size_t i = 0; ok && i < coding->count; i++) {
-        coding_add(arena, coding, (CodingForm)i, 1, relevances->columns, &parts[i].scaling);
-        ok = run_granted(run, arena) &&
-             measure_part(run, arena, &process->examples, relevances->gammas[i], relevances->radial[i], &parts[i]);
-        if (ok)
-            add_part(&parts[i], relevances->linear[i], &kernel);
-    }
-    Process whole = *process;
-    whole.kernels[0] = &kernel;
-    whole.variances[0] = 1;
-    whole.wants_evidence = true;
-    if (!ok || !laplace_fit(run, arena, &whole, mode) || !find_outer(run, arena, mode, &kernel))
-        return false;
-    for (size_t r = 0; r < count; r++)
-        means[r] = dense_sum(kernel.at[r], count) / (double)count;
-    for (size_t i = 0; ok && i < coding->count; i++) {
-        differentiate_part(&parts[i], &kernel, means, relevances, i, slopes);
-        ok = coding->n_columns < 2 || add_columns(run, arena, coding, &parts[i], slopes->columns);
-    }
-    double total = dense_sum(slopes->columns, coding->n_columns); /* one column's gain is the others' loss */
-    for (size_t c = 0; c < coding->n_columns; c++)
-        slopes->columns[c] -= relevances->columns[c] * total;
-    return ok;
-}
+/* The factors of one step towards a narrower kernel, which must gain so many nats on held-out rows. */
+static const double NARROWING_LINEAR = 2, NARROWING_RADIAL = 3, NARROWING_GAMMA = 2, LEAST_GAIN = 2;
+static const double HELD_OUT_VARIANCE = 8;
+enum { MOST_NARROWINGS = 5 };
 
 typedef struct {
     double logarithm; /* of its ratio to the usual value */
@@ -252,24 +75,99 @@ static bool start_usually(Run *run, Arena *arena, const Coding *coding, const Ex
     return run_granted(run, arena) && run_ok(run);
 }
 
-bool relevances_learn(Run *run, Arena *arena, const Coding *coding, Process process, Outlook outlook,
-                      Relevances *relevances) {
-    Ascent *ascents = arena_array(arena, 3 * (size_t)N_CODINGS + coding->n_columns, sizeof *ascents);
+static bool climb(Run *run, Arena *arena, const Coding *coding, Process process, int n_steps, Ascent *ascents,
+                  Relevances *relevances) {
     Lines start;
-    double unit = variance_unit(process.mean->count);
-    if (!start_usually(run, arena, coding, &process.examples, unit, outlook, relevances) ||
-        !lines_new(run, arena, process.mean->count, process.examples.count, &start))
+    if (!lines_new(run, arena, process.mean->count, process.examples.count, &start))
         return false;
-    for (int step = 0; step < N_STEPS && run_continues(run); step++) {
+    for (int step = 0; step < n_steps && run_continues(run); step++) {
         Arena scratch = {0};
         Mode mode;
         Relevances slopes;
         if (relevances_slopes(run, &scratch, coding, &process, relevances, &mode, &slopes)) {
-            take_step(coding, &slopes, 1 / unit, ascents, relevances);
+            take_step(coding, &slopes, 1 / variance_unit(process.mean->count), ascents, relevances);
             lines_mix(&start, 0, 1, &mode.coefficients);
             process.start = &start;
         }
         arena_free(&scratch);
     }
     return run_ok(run);
+}
+
+/* `lines` gets the mean and the guide on those rows. */
+static bool take_rough_rows(Run *run, Arena *arena, const Process *process, Lines lines[2], Process *rough) {
+    size_t count = smaller_size(process->examples.count, ROUGH_ROWS),
+           *picks = arena_buffer(arena, count, sizeof *picks);
+    if (!lines_new(run, arena, process->mean->count, count, &lines[0]) || !lines_copy(run, arena, &lines[0], &lines[1]))
+        return false;
+    for (size_t r = 0; r < count; r++) {
+        picks[r] = r * process->examples.count / count;
+        for (size_t c = 0; c < lines->count; c++) {
+            lines[0].at[c][r] = process->mean->at[c][picks[r]];
+            lines[1].at[c][r] = process->guide->at[c][picks[r]];
+        }
+    }
+    *rough = *process;
+    rough->mean = &lines[0];
+    rough->guide = &lines[1];
+    return examples_pick(arena, &process->examples, picks, count, &rough->examples) || run_out_of_memory(run);
+}
+
+/* Of every third row, under a fit to the others. */
+static double held_out_loss(Run *run, const Coding *coding, Process process, const Relevances *relevances) {
+    Arena arena = {0};
+    Examples judged = process.examples;
+    size_t *picks = arena_buffer(&arena, judged.count, sizeof *picks);
+    Lines kernel, slopes;
+    Mode mode;
+    double loss = INFINITY;
+    judged.weights = arena_array(&arena, judged.count, sizeof(double));
+    if (run_granted(run, &arena) && relevances_kernel(run, &arena, coding, &process.examples, relevances, &kernel)) {
+        for (size_t r = 0; r < judged.count; r++) {
+            judged.weights[r] = r % 3 == 2 ? process.examples.weights[r] : 0;
+            picks[process.n_picked] = r;
+            process.n_picked += r % 3 != 2;
+        }
+        process.picks = picks;
+        process.kernels[0] = &kernel;
+        process.variances[0] = HELD_OUT_VARIANCE;
+        if (laplace_fit(run, &arena, &process, &mode) && lines_copy(run, &arena, &mode.values, &slopes))
+            loss = likelihood_loss(&judged, &mode.values, &slopes, NULL);
+    }
+    arena_free(&arena);
+    return loss;
+}
+
+/* With many classes the evidence shuns functions that fit closely, and so takes the kernel to be too nearly linear. */
+static bool narrow_by_held_out(Run *run, const Coding *coding, const Process *process, Relevances *relevances) {
+    if (process->mean->count <= 2 || process->examples.count < 3 * process->mean->count)
+        return true;
+    double loss = held_out_loss(run, coding, *process, relevances);
+    for (int step = 0; step < MOST_NARROWINGS && run_continues(run); step++) {
+        Relevances narrower = *relevances;
+        for (size_t i = 0; i < coding->count; i++) {
+            narrower.linear[i] /= NARROWING_LINEAR;
+            narrower.radial[i] *= NARROWING_RADIAL;
+            narrower.gammas[i] *= NARROWING_GAMMA;
+        }
+        double next = held_out_loss(run, coding, *process, &narrower);
+        if (!(next < loss - LEAST_GAIN))
+            break;
+        loss = next;
+        *relevances = narrower;
+    }
+    return run_ok(run);
+}
+
+bool relevances_learn(Run *run, Arena *arena, const Coding *coding, const Process *process, Outlook outlook,
+                      Relevances *relevances) {
+    Ascent *ascents = arena_array(arena, 3 * (size_t)N_CODINGS + coding->n_columns, sizeof *ascents);
+    Lines lines[2];
+    Process rough;
+    return start_usually(run, arena, coding, &process->examples, variance_unit(process->mean->count), outlook,
+                         relevances) &&
+           take_rough_rows(run, arena, process, lines, &rough) &&
+           climb(run, arena, coding, rough, ROUGH_STEPS, ascents, relevances) &&
+           climb(run, arena, coding, *process, N_STEPS - ROUGH_STEPS, ascents, relevances) &&
+           narrow_by_held_out(run, coding, process, relevances);
 }

@@ -121,9 +121,12 @@ static bool fit_sample(Learner *learner, Arena *scratch) {
     StandIns stand_ins = {0};
     for (const MixPart *part = learner->mix.parts; part < learner->mix.parts + learner->mix.count; part++)
         most_terms += part->map.source->n_terms;
+    /* Means that are a source's, or are mostly of other rows, say nothing of the sample's own classes. */
+    bool needs_exact = !learner->continued.terms &&
+                       (learner->points.examples.count > 0 || learner->training.n_rows < 2 * (double)count);
     learner->guide.model = functions_new(learner->arena, learner->model, most_terms);
-    double variance = sites_open(run, scratch, &learner->training, &learner->points, &learner->basis,
-                                 !learner->continued.terms, &sites);
+    double variance =
+        sites_open(run, scratch, &learner->training, &learner->points, &learner->basis, needs_exact, &sites);
     if (isnan(variance) || !run_granted(run, learner->arena) ||
         !guide_form(run, learner->arena, &learner->mix, &sites, &learner->continued, learner->model->provenance.sources,
                     &learner->guide, &learner->guide_values) ||

@@ -13,7 +13,7 @@ static const double NOISE_STEP = 4;
 enum { MOST_NOISE_STEPS = 6 };
 
 double sites_open(Run *run, Arena *arena, const Training *training, const CarriedPoints *points, Basis *basis,
-                  bool has_new_means, Sites *sites) {
+                  bool needs_exact, Sites *sites) {
     size_t n_sampled = training->sample.count, count = n_sampled + points->examples.count;
     *sites = (Sites){training, points, basis, arena_buffer(arena, count, sizeof(Row))};
     for (size_t r = 0; sites->rows && r < count; r++)
@@ -27,7 +27,7 @@ double sites_open(Run *run, Arena *arena, const Training *training, const Carrie
     basis_scale_prior(basis, 1 / size);
     lines_mix(&sites->kernel, 1 / size, 0, NULL);
     sites->exact = sites->kernel;
-    return !has_new_means || basis->n_radial == 0 ||
+    return !needs_exact || basis->n_radial == 0 ||
                    design_exact_kernel(run, arena, basis, sites->rows, count, &sites->exact)
                ? size
                : (double)NAN;

@@ -12,12 +12,12 @@ typedef struct {
     Row *rows;
     Design design;
     Lines kernel;
-    Lines exact; /* the same if the basis had a function at every site; that very one where its means are a source's */
+    Lines exact; /* the same if the basis had a function at every site; or that very one */
 } Sites;
 
 /* Scales the basis's prior to the usual size, and returns the factor that it was too large by. NaN on failure. */
 double sites_open(Run *run, Arena *arena, const Training *training, const CarriedPoints *points, Basis *basis,
-                  bool has_new_means, Sites *sites);
+                  bool needs_exact, Sites *sites);
 
 /* On the sample. */
 bool sites_values(Run *run, const Sites *sites, const Lines *weights, const Lines *values);
