@@ -176,8 +176,9 @@ static bool predict_all(Prediction *prediction) {
 /* Its probabilities were not asked for, so leaving them out needs no word. */
 static bool is_by_auto(Console *console, const accgen_model *model) {
     accgen_table *table = NULL;
-    bool is_auto =
-        accgen_explain(model, &table, &console->error) == ACCGEN_OK && !isnan(summary_number(table, "svm_share"));
+    const char *method =
+        accgen_explain(model, &table, &console->error) == ACCGEN_OK ? summary_text(table, "method") : NULL;
+    bool is_auto = method && (strcmp(method, "auto") == 0 || strcmp(method, "carried") == 0);
     accgen_table_free(table);
     return is_auto;
 }

@@ -100,7 +100,8 @@ static const Flag SOURCE_FLAGS[] = {
 
 static const Flag MODEL_FLAGS[] = {
     {"--tune", NULL, "tune",
-     "Chooses whichever of C and gamma is not given, by cross-validation. The method auto always does."},
+     "Chooses whichever of C and gamma is not given, by cross-validation. The method carried always does, and auto has "
+     "neither."},
     {"-c", "C", "cost", .take = take_letter},
     {"-g", "GAMMA", "gamma", .take = take_unless_negative},
     {"--scale", "KIND", "scale"},

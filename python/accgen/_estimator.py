@@ -108,11 +108,12 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
         return overruling.get(name, getattr(self, name))
 
     def _is_auto(self) -> bool:
+        """Or "carried", which auto becomes under an SVM's settings."""
         method = self._option("method")
         has_sources = self.sources is not None and not (
             isinstance(self.sources, list | tuple | dict) and not self.sources
         )
-        return bool(method == "auto" or (method is None and has_sources))
+        return bool(method in ("auto", "carried") or (method is None and has_sources))
 
     def _threads(self) -> int:
         if self.n_jobs in (None, -1):

@@ -34,6 +34,8 @@ def load(path: PathLike) -> Any:
     params = {"kernel": KERNELS[int(kind)], "degree": int(degree), "gamma": gamma or None, "coef0": coef0}
     params |= {name: value for name in ("nu", "epsilon") for value in model.part(name).tolist()}
     params |= {"C": next(iter(model.part("cost").tolist()), None), "probability": len(model.part("sigmoid_a")) > 0}
+    if not model.is_svm():
+        params = {"method": "auto"}
     estimator.set_params(**{name: value for name, value in params.items() if name in estimator.get_params()})
     estimator._adopt(model, model.labels())
     estimator._is_sparse = False

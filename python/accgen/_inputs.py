@@ -58,7 +58,7 @@ def options_of(estimator: Any, has_sources: bool) -> dict[str, Any]:
     }
     options |= estimator.method_params or {}
     options.pop("trust", None)
-    chooses = options.get("tune") or (options["method"] or ("auto" if has_sources else "none")) == "auto"
+    chooses = options.get("tune") or (options["method"] or ("auto" if has_sources else "none")) in ("auto", "carried")
     if options["gamma"] is None and not chooses:
         options["gamma"] = "scale"
     if isinstance(options.get("map"), Mapping):

@@ -141,7 +141,8 @@ class SVC(Classifier):
     Parameters
     ----------
     C, gamma : default=None
-        Without sources None is 1.0 and "scale". With them the method "auto" chooses. `C_` and `gamma_` hold the result.
+        Without sources None is 1.0 and "scale". With them, None for both gives "auto", which is no SVM, and
+        either one gives "carried", which chooses the other. `C_` and `gamma_` hold the result.
     sources : estimator, path, or list or dict of them, default=None
         Fitted classifiers of any kind, model files, or folders of them. A dict names them. They survive `clone`. SVMs
         and linear models are copied into the new model, and any other is called whenever that predicts.
@@ -150,15 +151,15 @@ class SVC(Classifier):
     keep : bool, default=None
         Whether to keep the classes that only the sources know. With None, "auto" keeps those of the sources it uses.
     tune : bool, default=False
-        Chooses whichever of C and gamma is None by cross-validation. The method "auto" always does.
+        Chooses whichever of C and gamma is None by cross-validation. The method "carried" always does.
     blend : int, default=None
         Each vector is the mean of at least this many rows, so that the model holds no row. None is 3 for "auto", and
         else 0, which keeps rows. Unless it is 0, a fitted estimator's pickle has blended copies of its sources.
     max_vectors : int, default=None
         The most vectors that the model may have. `explain` says what that cost.
     method : str, default=None
-        "auto" with sources, else "none". Also "accgen", "asvm", "pmt", "mmkt", "greedytl", "mtsvm", "hmca", "svmplus".
-        "auto" always has `predict_proba`, and takes frames with text and gaps.
+        "auto" with sources, else "none". Also "carried", "accgen", "asvm", "pmt", "mmkt", "greedytl", "mtsvm", "hmca"
+        and "svmplus". "auto" and "carried" always have `predict_proba`, and take frames with text and gaps.
     method_params : dict, default=None
         Any of the library's options, such as `{"map": {"elk": "deer"}}`. They overrule the other parameters.
     scale : {"none", "range", "standard", "log", "unit"}, default=None

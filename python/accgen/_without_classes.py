@@ -39,7 +39,8 @@ class SVR(Regressor):
     Parameters
     ----------
     C, gamma, epsilon : default=None
-        Without sources or `tune`, None is 1.0, "scale" and 0.1. With either they are chosen in the values' own units.
+        Without sources or `tune`, None is 1.0, "scale" and 0.1. `tune` chooses them in the values' own units.
+        With sources, None for all gives "auto", which is no SVM.
     sources : estimator, path, or list or dict of them, default=None
         As in `SVC`, but regressors: kernel or linear. Their offsets and units may differ from the data's.
     """

@@ -183,7 +183,7 @@ Model *blend_copy(Run *run, const Model *model, size_t least, size_t most_vector
     bool is_ready =
         copy && !model_is_svm(copy) && copy->provenance.blend >= least && model_vectors(copy) <= most_vectors;
     if (copy && !is_ready && take_pairs(run, copy) && plan_of_vectors(run, &arena, copy, &plan) && plan.count > 0)
-        blend_finish(run, &(Blending){&plan, none, least, most_vectors, SIZE_MAX}, true, copy);
+        blend_finish(run, &(Blending){&plan, none, least, most_vectors}, true, copy);
     arena_free(&arena);
     return model_unless_failed(run, copy);
 }

@@ -16,7 +16,7 @@ typedef struct {
     const Plan *plan;
     const Contribution *sources; /* one for each of the model's */
     size_t least;                /* rows in a mean; below 2, rows may stay */
-    size_t most_vectors, most_carried;
+    size_t most_vectors;
     size_t n_sampled; /* 0, or only this many of the data's first rows are a fair sample */
 } Blending;
 

@@ -22,7 +22,7 @@ typedef struct {
     const Blending *blending;
     Model replaced, kept; /* some of the terms each, without offsets; the second has room for two more */
     bool is_too_large;    /* for the size that the user set */
-    bool has_too_many_carried, lacks_means;
+    bool lacks_means;
     Owners owners;
     Members members, places;
 
@@ -52,13 +52,6 @@ static bool has_smaller_means(const Term *term, size_t least) {
     return false;
 }
 
-static size_t count_own(const Term *term) {
-    size_t own = 0;
-    for (size_t v = 0; term->origins && v < term->count; v++)
-        own += term->origins[v] != SIZE_MAX;
-    return own;
-}
-
 /* Weights may have a quarter of a size that is set. Those of scores cannot be imitated. */
 static bool has_room_for_weights(const Blending *blending, const Model *model) {
     return pair_count(model->n_classes) <= blending->most_vectors / (is_linear(model) ? 1U : 4U);
@@ -68,8 +61,7 @@ static bool must_go(const Mover *mover, const Model *model, const Term *term) {
     if (count_points(term) == 0)
         return mover->is_too_large && !has_room_for_weights(mover->blending, model) &&
                !schema_has_scores(model->schema);
-    return mover->is_too_large || has_smaller_means(term, mover->blending->least) ||
-           (mover->has_too_many_carried && !term->is_grid && 2 * count_own(term) <= term->count);
+    return mover->is_too_large || has_smaller_means(term, mover->blending->least);
 }
 
 static Model no_terms(Arena *arena, const Model *model) {
@@ -173,16 +165,9 @@ static bool join_weights(Run *run, Arena *arena, Model *model) {
     return run_ok(run);
 }
 
-/* A budget for carried vectors leaves room, so that the next model of a chain need not be cut again. */
 static size_t room_for_means(const Mover *mover, size_t reserved) {
-    const Blending *blending = mover->blending;
-    size_t most = SIZE_MAX, taken = model_vectors(&mover->kept) + reserved;
-    if (mover->has_too_many_carried) {
-        most = blending->most_carried - blending->most_carried / 4;
-        for (size_t m = 0; m < class_rows_count(&mover->members.all); m++)
-            most += mover->members.is_vector[m] && mover->members.sources[m] == OWN_ROW;
-    }
-    return smaller_size(most, blending->most_vectors - smaller_size(taken, blending->most_vectors));
+    size_t most = mover->blending->most_vectors;
+    return most - smaller_size(model_vectors(&mover->kept) + reserved, most);
 }
 
 static bool take_places(Run *run, Arena *arena, const ClassRows *places, Term *term) {
@@ -318,12 +303,7 @@ static void count_held(const Mover *mover, const Provenance *provenance) {
 }
 
 bool move_to_means(Run *run, Arena *arena, const Blending *blending, const Model *original, Model *model) {
-    size_t carried = 0;
-    for (size_t s = 0; s < model->provenance.n_sources; s++)
-        carried += model->provenance.sources[s].held;
-    Mover mover = {run, arena, blending, .is_too_large = model_vectors(model) > blending->most_vectors,
-                   .has_too_many_carried =
-                       carried - smaller_size(carried, model_knots(model)) > blending->most_carried};
+    Mover mover = {run, arena, blending, .is_too_large = model_vectors(model) > blending->most_vectors};
     if (!sort_terms(&mover, model) || !join_weights(run, arena, &mover.kept))
         return false;
     if (mover.replaced.n_terms == 0 && blending->least < 2 && !mover.is_too_large)

@@ -121,46 +121,62 @@ bool rarities_hide_in_scaling(Arena *arena, const Rarities *rare, Scaling *scali
 
 /* ---- Extremes ---- */
 
-/* `top` holds the greatest so far, falling. */
-static void keep_if_top(double *top, size_t count, double value) {
-    size_t place = count;
-    for (; place > 0 && top[place - 1] < value; place--)
-        if (place < count)
-            top[place] = top[place - 1];
-    if (place < count)
-        top[place] = value;
+typedef struct {
+    double value;
+    size_t group; /* SIZE_MAX for a row that is in none */
+} Extreme;
+
+/* `top` holds the greatest so far, falling, and at most one of each group. */
+static void keep_if_top(Extreme *top, size_t count, Extreme next) {
+    size_t place = 0;
+    if (!(next.value > top[count - 1].value))
+        return;
+    while (place + 1 < count && (next.group == SIZE_MAX || top[place].group != next.group))
+        place++;
+    if (!(next.value > top[place].value))
+        return;
+    for (; place > 0 && top[place - 1].value < next.value; place--)
+        top[place] = top[place - 1];
+    top[place] = next;
 }
 
-/* The means of each feature's `least` least and greatest values. NULL if memory fails. */
-static Extent *blended_extents(Arena *arena, const Features *features, const Row *rows, size_t count, size_t least) {
-    least = smaller_size(least, count);
+static double mean_of_top(Extreme *top, size_t count, size_t zeros) {
+    double sum = 0;
+    for (size_t i = 0; i < smaller_size(count, zeros); i++)
+        keep_if_top(top, count, (Extreme){0, SIZE_MAX});
+    while (count > 1 && isinf(top[count - 1].value)) /* there are fewer groups */
+        count--;
+    for (size_t i = 0; i < count; i++)
+        sum += top[i].value / (double)count;
+    return sum;
+}
+
+/* The means of each feature's `least` least and greatest values. `grouped` is NULL, or the plan of these rows. NULL if
+ * memory fails. */
+static Extent *blended_extents(Arena *arena, const Features *features, const Row *rows, size_t count, size_t least,
+                               const Plan *grouped) {
+    least = larger_size(1, smaller_size(least, count));
     Extent *extents = arena_array(arena, features->count, sizeof *extents);
     size_t *stored = arena_array(arena, features->count, sizeof *stored);
-    double *tops = arena_buffer(arena, 2 * features->count, least * sizeof *tops); /* of x, and then of -x */
+    Extreme *tops = arena_buffer(arena, 2 * features->count, least * sizeof *tops); /* of x, and then of -x */
     if (arena->failed)
         return NULL;
     for (size_t i = 0; i < 2 * features->count * least; i++)
-        tops[i] = -INFINITY;
-    for (const Row *row = rows; row < rows + count; row++) {
-        for (size_t entry = 0; entry < row->count; entry++) {
-            int32_t slot = features_slot(features, row_index(row, entry));
+        tops[i] = (Extreme){-INFINITY, SIZE_MAX};
+    for (size_t r = 0; r < count; r++) {
+        size_t group = grouped && grouped->origins[r] != SIZE_MAX ? plan_group(grouped, r) : SIZE_MAX;
+        for (size_t entry = 0; entry < rows[r].count; entry++) {
+            int32_t slot = features_slot(features, row_index(&rows[r], entry));
             if (slot < 0)
                 continue;
             stored[slot]++;
-            keep_if_top(tops + 2 * (size_t)slot * least, least, row_value(row, entry));
-            keep_if_top(tops + (2 * (size_t)slot + 1) * least, least, -row_value(row, entry));
+            keep_if_top(tops + 2 * (size_t)slot * least, least, (Extreme){row_value(&rows[r], entry), group});
+            keep_if_top(tops + (2 * (size_t)slot + 1) * least, least, (Extreme){-row_value(&rows[r], entry), group});
         }
     }
     for (size_t slot = 0; slot < features->count; slot++) {
-        double *high = tops + 2 * slot * least, *low = high + least;
-        for (size_t zeros = smaller_size(least, count - stored[slot]); zeros > 0; zeros--) {
-            keep_if_top(high, least, 0);
-            keep_if_top(low, least, 0);
-        }
-        for (size_t i = 0; i < least; i++) {
-            extents[slot].greatest += high[i] / (double)least;
-            extents[slot].least -= low[i] / (double)least;
-        }
+        extents[slot].greatest = mean_of_top(tops + 2 * slot * least, least, count - stored[slot]);
+        extents[slot].least = 0 - mean_of_top(tops + (2 * slot + 1) * least, least, count - stored[slot]);
     }
     return extents;
 }
@@ -172,8 +188,8 @@ bool blend_ranges(Arena *arena, const Blending *blending, const Row *rows, size_
     if (is_safe)
         return true;
     Scaling old = *scaling;
-    const Extent *extents =
-        blended_extents(arena, &old.features, rows, count, larger_size(2, smaller_size(blending->least, count / 2)));
+    const Extent *extents = blended_extents(arena, &old.features, rows, count,
+                                            larger_size(2, smaller_size(blending->least, count / 2)), NULL);
     if (!extents || !scaling_copy(arena, &old, scaling))
         return false;
     for (size_t slot = 0; slot < scaling->features.count; slot++) {
@@ -233,7 +249,8 @@ bool blend_layout(Run *run, Arena *arena, const Blending *blending, const Rariti
     Schema *schema = schema_copy(&model->arena, model->schema);
     if (!schema || !features_of_rows(&columns.present, arena, plan->rows, plan->count) ||
         !(columns.single = extents_measure(arena, &columns.present, plan->rows, plan->count)) ||
-        !(columns.blended = blended_extents(arena, &columns.present, plan->rows, plan->count, blending->least)))
+        !(columns.blended = blended_extents(arena, &columns.present, plan->rows, plan->count, blending->least,
+                                            plan_has_groups(plan) ? plan : NULL)))
         return run_out_of_memory(run);
     size_t dropped = 0;
     for (Field *field = schema->fields; field < schema->fields + schema->count; field++) {

@@ -101,8 +101,7 @@ void plan_append(Plan *plan, size_t class_index, PlanRow row) {
 }
 
 bool plan_take_new_rows(Run *run, Arena *arena, Plan *plan) {
-    return (plan->scaled = plan_scale_rows(run, arena, plan, plan->rows, plan->count)) &&
-           (!plan->rows_changed || plan->rows_changed(run, arena, plan));
+    return (plan->scaled = plan_scale_rows(run, arena, plan, plan->rows, plan->count));
 }
 
 bool plan_add_carried(Run *run, Arena *arena, const Settings *settings, Plan *plan, const CarriedRow *carried,

@@ -53,8 +53,6 @@ struct Plan {
     bool (*solve)(Run *run, Arena *arena, const Plan *plan, const Pair *pair, Problem problem, Solution *solution);
     /* NULL, or adds those parts to the model, from every pair's mix. */
     bool (*finish)(Run *run, const Plan *plan, const double *mixes, Model *model);
-    /* NULL, or measures again what the context holds for each row, once the rows have been replaced. */
-    bool (*rows_changed)(Run *run, Arena *arena, Plan *plan);
     size_t n_mixed;
     const void *context;
 };
@@ -80,7 +78,7 @@ PlanRow plan_row(const Plan *plan, size_t row);
 /* Empties the plan, and gives it new arrays for this many rows. They are then appended class by class. */
 bool plan_clear(Run *run, Arena *arena, size_t most, Plan *plan);
 void plan_append(Plan *plan, size_t class_index, PlanRow row);
-/* Scales the rows that were appended, and lets the method measure them. */
+/* Scales the rows that were appended. */
 bool plan_take_new_rows(Run *run, Arena *arena, Plan *plan);
 
 /* Puts the carried rows, in their order, at the ends of their classes. A guess gives way to the same row in the data.

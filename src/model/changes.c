@@ -41,7 +41,7 @@ Sentences describe_changes(const Model *model) {
     else if (uses_sources && changes->factor != 0)
         describe_update(changes, &sentences);
     else
-        append(&sentences, "The log odds are fitted to the rows alone.");
+        append(&sentences, "The log odds are fitted to %s.", rows);
     if (changes->svm_share > 0 && changes->svm_share < 1)
         append(&sentences, " An SVM on %s has %.0f%% of the say.", rows, 100 * changes->svm_share);
     return sentences;

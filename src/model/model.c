@@ -65,7 +65,7 @@ Model *model_new(Run *run) {
     return NULL;
 }
 
-void model_forget_predictors(Model *model) {
+static void model_forget_predictors(Model *model) {
     for (size_t precision = 0; precision < N_PRECISIONS; precision++) {
         Arena *kept = atomic_exchange(&model->predictor[precision], NULL);
         if (kept)

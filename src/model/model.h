@@ -167,8 +167,6 @@ void term_mark_weights(Term *term);
 /* An empty model that lives in its own arena. */
 Model *model_new(Run *run);
 void model_free(Model *model);
-/* Before its function is changed. */
-void model_forget_predictors(Model *model);
 /* The model, unless the call has failed. Then it is freed: NULL. */
 Model *model_unless_failed(Run *run, Model *model);
 

@@ -94,11 +94,8 @@ static const Contribution *list_contributions(Arena *arena, const Request *reque
 static Blending blending_of(Arena *arena, const Request *request, Round round, const Plan *plan,
                             const Provenance *provenance) {
     const Settings *settings = request->settings;
-    return (Blending){plan,
-                      list_contributions(arena, request, provenance),
-                      settings->blend,
+    return (Blending){plan, list_contributions(arena, request, provenance), settings->blend,
                       .most_vectors = settings->max_vectors ? settings->max_vectors : SIZE_MAX,
-                      .most_carried = method_of(request)->is_automatic && !round.n_sampled ? settings->carry : SIZE_MAX,
                       .n_sampled = round.n_sampled};
 }
 

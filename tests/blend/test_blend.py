@@ -251,3 +251,25 @@ def test_a_source_of_weights_helps_and_a_wrong_one_does_not():
         assert [row["used"] for row in explained("model")["rows"]] == [1, 0]
         assert accuracy(test, "model") > accuracy(test, "alone") + 5
     assert explained("model")["raw_rows"] == 0
+
+
+@pytest.mark.parametrize("flags", [[], ["-c", 1], ["-s", 1]])
+def test_no_mean_or_figure_is_of_one_groups_rows(flags):
+    x, y = blobs(0, rows=60, features=2)
+    x += np.random.default_rng(0).normal(size=x.shape) / 100
+    visits = [f"{n},{a},{b},{(n + visit) % 5},{y[n]}" for n, (a, b) in enumerate(x) for visit in range(4)]
+    data = write("data", " / ".join(["person,a,b,pulse,label", *visits]))
+    model = accgen("train", *flags, "--group", "person", data, "-").stdout
+    numbers = np.array(re.findall(r"-?\d+\.\d+", model), float)
+    assert not np.isclose(numbers[:, None], x.ravel(), rtol=1e-9).any()
+
+
+def test_a_word_that_one_row_of_a_source_has_stays_out():
+    def texts(name, seed, rows):
+        rng = np.random.default_rng(seed)
+        lines = (f"{n % 2} {1 + n % 2}:1 {3 + rng.integers(300)}:1 {1000 * (seed + 1) + n}:1" for n in range(rows))
+        return write(name, " / ".join(lines))
+
+    accgen("train", "-g", 0.3, texts("old", 0, 200), "source")
+    model = accgen("train", "--trust", "source", texts("new", 1, 20), "-").stdout
+    assert max(map(int, re.findall(r" (\d+):", model))) < 1000

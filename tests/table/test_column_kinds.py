@@ -219,3 +219,17 @@ def test_arff_follows_weka():
         sparse
         == accgen("train", "--method", "none", write("data", head + "p,1,1 / p,2,1.0 / q,3,1 / q,4,1.0"), "-").stdout
     )
+
+
+def test_a_column_that_a_source_left_out_counts_unless_its_user_named_it():
+    rows = [f"t{n % 30},{n % 7},{n % 2}" for n in range(300)]
+    few, many = (
+        write("few", " / ".join(["town,x,label", *rows[:30]])),
+        write("many", " / ".join(["town,x,label", *rows])),
+    )
+    assert "left out as identifiers" in accgen("train", few, "guessed").stdout
+    accgen("train", "--ignore", "town", few, "named")
+    assert "column category town" in accgen("train", "--trust", "guessed", many, "-").stdout
+    done = accgen("train", "--trust", "named", many, "-")
+    assert "column ignored town" in done.stdout
+    assert "left out, as in a source" in done.stderr

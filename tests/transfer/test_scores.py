@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import accgen, accuracy, blobs, explained, refusal
+from helpers import accgen, accuracy, blobs, explained, refusal, write
 from sklearn.linear_model import LogisticRegression
 
 THREE = {"labels": ("elk", "owl", "red, fox"), "features": 12, "spread": 2.0}
@@ -95,3 +95,12 @@ def test_constant_scores_are_skipped_and_unknown_columns_named():
     assert explained("model")["needs"] is None
     assert "'risk'" in refusal("train", "--scores", "risk", "own", "model")
     assert "P(LABEL)" in refusal("train", "--scores", "x,score", "own", "model")
+
+
+@pytest.mark.parametrize(("present", "other"), [("no", "no"), ("yes", "not yes")])
+def test_a_batch_of_one_class_takes_one_column_of_probabilities(present, other):
+    chances = [0.1, 0.3, 0.2, 0.4] if present == "no" else [0.9, 0.7, 0.8, 0.6]
+    write("own", "x,P(yes),label / " + " / ".join(f"{n},{p},{present}" for n, p in enumerate(chances)))
+    accgen("train", "--scores", "P(yes)", "own", "model")
+    answers = accgen("predict", write("test", "x,P(yes) / 1,0.02 / 1,0.98"), "model").stdout.splitlines()
+    assert answers[1:] == [other, "yes"]

@@ -113,6 +113,11 @@ static bool copy_corner(Run *run, Arena *arena, const Lines *matrix, size_t coun
     return true;
 }
 
+/* Than the sample's. */
+static bool has_further_rows(const Learner *learner) {
+    return learner->request->table || learner->training.n_sampled < learner->training.n_own;
+}
+
 static bool fit_sample(Learner *learner, Arena *scratch) {
     Run *run = learner->run;
     Trial *trial = &learner->trial;
@@ -132,7 +137,7 @@ static bool fit_sample(Learner *learner, Arena *scratch) {
                     &learner->guide, &learner->guide_values) ||
         !copy_corner(run, scratch, &sites.kernel, count, &trial->kernel))
         return false;
-    bool fits_points = learner->model->has_class_functions && learner->mix.count > 0 &&
+    bool fits_points = learner->model->has_class_functions && learner->mix.count > 0 && !has_further_rows(learner) &&
                        !learner->mix.parts->support->is_same_place &&
                        dense_sum(learner->points.examples.weights, learner->points.examples.count) > 0;
     if (learner->model->has_class_functions && sites.exact.at != sites.kernel.at &&
@@ -172,7 +177,7 @@ static bool fit_rest(Learner *learner) {
     double variance = learner->posterior.mean.variance;
     basis_scale_prior(&learner->basis, variance);
     AllRows rows = {training, request->table, &learner->guide, request->settings->cache, request->progress / 2};
-    if ((request->table || training->n_sampled < training->n_own) &&
+    if (has_further_rows(learner) &&
         !fit_all_rows(learner->run, &rows, &learner->basis, &learner->posterior, &learner->weights))
         return false;
     /* The prior was that of a correction, and a later update needs that of the whole function. */

@@ -2,9 +2,6 @@
 
 #include "data/moments.h"
 
-/* A source's basis is kept for up to so many times the rows behind it. More deserve a finer one. */
-static const double MOST_GROWTH = 1;
-
 static bool guides_class(const Plan *plan, const MixPart *part, size_t c) {
     return plan->targets || (c < plan->n_own_classes ? part->support->fits[c] : match_joined(part->match, c) > 0);
 }
@@ -25,6 +22,11 @@ static void weigh_classes(const Plan *plan, const Training *training, double *fa
     }
 }
 
+/* Values say so much that even a few from another place make a better basis than the source's. Classes do not. */
+static bool suits_rows(const MixPart *part, const Training *training) {
+    return training->n_rows <= part->map.source->n_rows && (part->support->is_same_place || training->n_outputs > 1);
+}
+
 static void choose_entries(const Request *request, const Training *training, Mix *mix) {
     const Settings *settings = request->settings;
     size_t most = settings->max_vectors ? settings->max_vectors : SIZE_MAX;
@@ -37,7 +39,7 @@ static void choose_entries(const Request *request, const Training *training, Mix
         may_stay &= source->has_log_odds || !part->support->gives_rows || part->support->is_same_place;
         size_t room = source->has_points ? smaller_size(settings->carry, most / 2) : most / 2;
         if (may_stay && part == mix->parts && source->has_basis && source->n_vectors + training->n_outputs <= most &&
-            !settings->given[OPTION_SCALE] && training->n_rows <= MOST_GROWTH * source->n_rows)
+            !settings->given[OPTION_SCALE] && suits_rows(part, training))
             part->entry = ENTRY_BASIS;
         else
             part->entry = (may_stay && mix->n_copied + source->n_vectors <= room) || source->is_scores ? ENTRY_COPIED

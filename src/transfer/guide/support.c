@@ -5,6 +5,8 @@
 static const double CONTRADICTION = 1.5, CONTRADICTION_OF_PROVEN = 5;
 /* What bare margins need, and the rows that cannot be expected to give any. */
 static const double PROOF_OF_MARGINS = 6, ROWS_WITHOUT_POWER = 3.5;
+/* What those need whose ranks have passed, which one in fifteen does by chance. With few classes it is less. */
+static const double PROOF_AFTER_RANKS = 4;
 /* A source does not guide a class that its ranks speak against, if its rows lose this much by it. */
 static const double CONFUSION = 1.5;
 /* A regression is contradicted too if its correlation with the values is so many standard errors below 0. */
@@ -63,7 +65,7 @@ static double least_factor(const Work *work, size_t s, Outcome by_ranks) {
     if (source->has_log_odds || source->is_scores || plan->targets)
         return by_ranks == SOURCE_CONTRADICTED || plan->targets ? least : -CONTRADICTION_OF_PROVEN;
     if (outcome_is_use(by_ranks))
-        return 0;
+        return fmin(PROOF_AFTER_RANKS, ((double)plan->classes.count - 2) / 2);
     return fmax(least, fmin(PROOF_OF_MARGINS, (double)(plan->count - largest) - ROWS_WITHOUT_POWER));
 }
 
