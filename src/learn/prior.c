@@ -69,8 +69,8 @@ size_t hypotheses_list(const Knowledge *knowledge, Hypothesis *hypotheses) {
         count += add_line(&lines[i], 1, unit, most, hypotheses + count);
     size_t first = count;
     if (knowledge->rows_behind > 0)
-        count +=
-            add_line(&GOING_ON, knowledge->is_same_place ? OF_SAME_PLACE : OF_OTHER_PLACE, 1, most, hypotheses + count);
+        count += add_line(&GOING_ON, OF_OTHER_PLACE * pow(OF_SAME_PLACE / OF_OTHER_PLACE, knowledge->sameness), 1, most,
+                          hypotheses + count);
     for (Hypothesis *going_on = hypotheses + first; going_on < hypotheses + count; going_on++) {
         going_on->continues = true;
         going_on->slope_variance = fmin(0.1, going_on->slope_variance / knowledge->rows_behind);

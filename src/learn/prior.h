@@ -21,8 +21,8 @@ typedef struct {
     bool has_guide, is_trusted;
     bool is_calibrated; /* the guide has the sources' own scale, and not one that was fitted to the rows */
     bool needs_guide;   /* for classes that have no rows here */
-    bool is_same_place; /* the rows show no drift from those of the leading source */
-    double rows_behind; /* that source, if its training can go on; else 0 */
+    double sameness;    /* from 0 to 1: how far the guide is one skilful source, from whose rows these show no drift */
+    double rows_behind; /* the leading source, if its training can go on; else 0 */
     double variance;    /* of its prior */
     double doubt;       /* the variance that its rows have left of that */
 } Knowledge;

@@ -12,6 +12,8 @@
 static const double MOST_UNGUIDED = 0.9;
 /* For a source that does not say: its prior's variance, and what a single row would leave of it. */
 static const double USUAL_VARIANCE = 2, DOUBT_OF_ONE_ROW = 20;
+/* A source without skill may have had too few rows, or wrong labels. */
+static const double SAMENESS_WITHOUT_SKILL = 0.3;
 /* While the relevances are learnt. */
 static const Hypothesis WITHOUT_GUIDE = {0, 0, false, 1}, WITH_GUIDE = {0.8, 0.09, false, OPEN_OFFSET_VARIANCE};
 
@@ -99,8 +101,9 @@ static void note_leading_source(const Mix *mix, double variance, Knowledge *know
         rescaled += part->support->calibration.is_rescaled * part->support->share;
     }
     knowledge->is_calibrated = rescaled < 0.25;
-    knowledge->is_same_place = lead->support->is_same_place;
-    knowledge->rows_behind = lead->entry == ENTRY_BASIS || knowledge->is_same_place ? rows : 0;
+    knowledge->sameness = lead->support->is_same_place * lead->support->share *
+                          (source_lacks_skill(lead->map.source) ? SAMENESS_WITHOUT_SKILL : 1);
+    knowledge->rows_behind = lead->entry == ENTRY_BASIS || lead->support->is_same_place ? rows : 0;
     knowledge->variance = lead->entry == ENTRY_BASIS ? variance : USUAL_VARIANCE;
     knowledge->doubt = DOUBT_OF_ONE_ROW / rows;
 }
