@@ -161,8 +161,9 @@ def _estimator_steps(model: Model, labels: Array, width: int, order: Array) -> l
         if len(vectors)
     ] or [_function(np.dot, np.zeros((1, width)), b=np.zeros((width, count - 1)))]
     # A linear SVC then adds up each pair's parts.
+    sizes: Array
     if has_class_functions:  # a class has one vector, which picks its function
-        picks, sizes = -np.eye(count)[:, 1:], np.ones(count)
+        picks, sizes = -np.eye(count)[:, 1:], np.ones(count, np.intp)
         duals = np.where(np.arange(count - 1) < np.arange(count)[:, None], -1.0, 1.0)
     else:
         first, second = np.triu_indices(count, 1)

@@ -149,7 +149,7 @@ static bool open_fit(Run *run, Arena *arena, const Process *process, Fit *fit) {
                  .curvatures = arena_buffer(arena, count, sizeof(double)),
                  .spreads = arena_buffer(arena, count, sizeof(double))};
     Lines *all[] = {&fit->mean, &fit->guide, &fit->values, &fit->slopes, &fit->solved_guide};
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+    for (size_t i = 0; i < sizeof all / sizeof(Lines *); i++)
         if (!lines_new(run, arena, outputs, count, all[i]))
             return false;
     for (size_t r = 0; r < count; r++)

@@ -121,9 +121,9 @@ static bool place_means(Run *run, Arena *arena, const BasisRequest *request, con
 static bool add_linear_part(Arena *arena, const Coding *coding, const Relevances *relevances, Term *term) {
     double total = relevances->linear[CODING_STRAIGHT] + relevances->linear[CODING_RAMPS];
     *term = (Term){{KERNEL_LINEAR}, .variance = total};
-    for (size_t i = 0; i < coding->count; i++)
-        if (!coding_add(arena, coding, i == CODING_RAMPS ? CODING_FINE : CODING_STRAIGHT, relevances->linear[i] / total,
-                        relevances->columns, &term->scaling))
+    for (size_t i = 0; i < N_CODINGS; i++)
+        if (i < coding->count && !coding_add(arena, coding, i == CODING_RAMPS ? CODING_FINE : CODING_STRAIGHT,
+                                             relevances->linear[i] / total, relevances->columns, &term->scaling))
             return false;
     return true;
 }

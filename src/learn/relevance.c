@@ -67,7 +67,7 @@ static bool start_usually(Run *run, Arena *arena, const Coding *coding, const Ex
     variance = variance > 1e-280 ? variance : 1;
     for (size_t c = 0; usual->columns && c < coding->n_columns; c++)
         usual->columns[c] = 1 / (double)coding->n_columns;
-    for (size_t i = 0; i < coding->count; i++) {
+    for (size_t i = 0; i < N_CODINGS && i < coding->count; i++) {
         usual->linear[i] = unit * USUAL_LINEAR[i] / variance * pow(LINEAR_BESIDE_SVM, outlook.narrowness);
         usual->radial[i] = unit * USUAL_RADIAL / (double)coding->count * outlook.means / (outlook.means + FEW_MEANS);
         usual->gammas[i] = USUAL_GAMMA / variance * pow(GAMMA_BESIDE_SVM, outlook.narrowness);

@@ -89,7 +89,7 @@ bool minimise(Run *run, const Objective *objective, const Lines *point, Minimum 
     Solver solver = {.scale = 1};
     Lines *all[] = {&solver.gradient, &solver.preconditioned, &solver.direction, &solver.trial, &solver.room};
     bool ok = true;
-    for (size_t i = 0; ok && i < sizeof all / sizeof *all; i++)
+    for (size_t i = 0; ok && i < sizeof all / sizeof(Lines *); i++)
         ok = lines_new(run, &arena, point->count, point->width, all[i]);
     *minimum = (Minimum){ok ? objective->evaluate(objective->context, point, &solver.gradient) : 0};
     if (ok && run_ok(run))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import accgen as command
+from helpers import blobs
 
 import accgen
 from accgen import _cells
@@ -94,3 +95,10 @@ def test_a_frame_gives_the_same_model_in_any_number_of_parts(monkeypatch):
     assert np.array_equal(accgen.SVC(method="auto").fit(frame, frame.u > 0).decision_function(frame), whole)
     with pytest.raises(ValueError, match="NUL"):
         accgen.SVC(method="auto").fit(frame.replace("b", "b\0c"), frame.u > 0)
+
+
+def test_an_update_from_rows_without_gaps_predicts_rows_with_gaps():
+    x, y = blobs(0, rows=150, features=3)
+    frame = pd.DataFrame(x, columns=list("abc"))
+    model = accgen.SVC(sources=accgen.SVC(method="auto").fit(frame[:90], y[:90])).fit(frame[90:], y[90:])
+    assert model.score(frame.assign(c=np.nan), y) > 0.5

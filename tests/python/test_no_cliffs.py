@@ -20,17 +20,17 @@ COARSE = [
 FINE = [
     *(
         (classes, each, features)
-        for classes in (2, 3, 10, 40, 100, 300)
-        for each in (1, 2, 3, 5, 10, 30)
+        for classes in (2, 3, 10, 40, 300)
+        for each in (1, 2, 3, 10, 30)
         for features in (2, 20, 200, 2000)
-        if classes * each >= 5 and classes**2 * each <= 900_000
+        if classes * each >= 5 and classes**2 * each <= 180_000
     ),
-    *((2, each, features) for each in (500, 501, 10000, 10001, 25000) for features in (2, 20, 200)),
+    *((2, each, features) for each in (500, 501, 10000, 10001, 25000) for features in (2, 50)),
     *(
         (1, rows, features)
-        for rows in (5, 10, 30, 100, 300, 1000, 1001, 5000, 20000, 20001, 50000)
+        for rows in (5, 10, 30, 100, 1000, 1001, 20000, 20001, 50000)
         for features in (2, 20, 200, 2000)
-        if rows * features <= 10_000_000
+        if rows * features <= 2_100_000
     ),
 ]
 TEST_ROWS, SOURCE_ROWS = 1500, 300

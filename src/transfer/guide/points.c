@@ -123,7 +123,7 @@ static bool find_middle(Arena *arena, const Examples *sample, Middle *middle) {
     const Moment *moments = moments_of_rows(arena, &features, sample->rows, sample->count);
     RowWriter writer = row_writer(arena, moments ? features.count : 0);
     double variance = 0;
-    for (size_t slot = 0; !arena->failed && slot < features.count; slot++) {
+    for (size_t slot = 0; moments && !arena->failed && slot < features.count; slot++) {
         row_put(&writer, features.indices[slot], moments[slot].mean);
         variance += moments[slot].squares / (double)sample->count;
     }
@@ -143,6 +143,8 @@ static bool stand_in(Arena *arena, const MixPart *part, size_t c, size_t most, R
     if (middle->part != part && !class_map_model(arena, &part->map, &middle->functions))
         return false;
     middle->part = part;
+    if (middle->functions.n_terms == 0)
+        return true;
     const Term *term = &middle->functions.terms[middle->functions.n_terms - 1];
     return !term->holds_weights || term->scaling.kind != SCALING_NONE || part->map.source->is_scores ||
            row_from_weights(arena, term, c, part->map.n_outputs, &middle->centre, middle->distance,

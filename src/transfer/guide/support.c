@@ -105,6 +105,17 @@ static bool leave_out_confused(const Work *work, size_t s) {
     return any;
 }
 
+/* One with more further classes than the data has new ones is being extended, and not spelt another way. */
+static bool is_extended(const Work *work, const Source *source, size_t n_known) {
+    return !work->plan->targets && keeps_classes(work->request->settings, true) &&
+           source->n_classes - smaller_size(source->n_classes, n_known) > work->training->n_outputs - n_known;
+}
+
+static bool is_opposed(const Work *work, const Calibration *calibration) {
+    double errors = atanh(calibration->correlation) * sqrt(fmax(0, (double)work->training->n_sampled - 3));
+    return work->plan->targets && errors < -ERRORS_OF_OPPOSITION;
+}
+
 static Outcome weigh_source(const Work *work, Arena *arena, size_t s, SourceRecord *record) {
     const Source *source = &work->request->sources[s];
     Support *support = &work->support[s];
@@ -112,10 +123,7 @@ static Outcome weigh_source(const Work *work, Arena *arena, size_t s, SourceReco
     for (size_t c = 0; c < n_outputs; c++)
         n_known += support->fits[c] = work->plan->targets || match_joined(&work->matches[s], c) > 0;
     support->is_trusted = work->evidence ? work->evidence[s].is_trusted : source->trusted;
-    /* One with more further classes than the data has new ones is being extended, and not spelt another way. */
-    bool is_extended = n_known < 2 && !work->plan->targets && keeps_classes(work->request->settings, true) &&
-                       source->n_classes - smaller_size(source->n_classes, n_known) > n_outputs - n_known;
-    if (n_known < smaller_size(2, n_outputs) && !support->is_trusted && !is_extended)
+    if (n_known < smaller_size(2, n_outputs) && !support->is_trusted && !is_extended(work, source, n_known))
         return SOURCE_FEW_CLASSES;
     if (!calibrate_source(work, arena, s) || (leave_out_confused(work, s) && !calibrate_source(work, arena, s)))
         return record->outcome;
@@ -129,17 +137,16 @@ static Outcome weigh_source(const Work *work, Arena *arena, size_t s, SourceReco
                              shows_no_drift(work->run, work->request, source);
     if (source_lacks_skill(source) && !support->is_trusted && !support->is_same_place && factor < CONTRADICTION)
         return SOURCE_NO_SKILL;
-    double errors = atanh(support->calibration.correlation) * sqrt(fmax(0, (double)work->training->n_sampled - 3));
-    if (work->plan->targets && errors < -ERRORS_OF_OPPOSITION)
+    if (is_opposed(work, &support->calibration))
         return SOURCE_CONTRADICTED;
     if (factor <= least_factor(work, s, record->outcome) || n_fitting < smaller_size(2, n_known))
         return factor > 0 && record->outcome != SOURCE_CONTRADICTED ? SOURCE_UNDECIDED : SOURCE_CONTRADICTED;
     support->share = 1;
     support->gives_rows = work->evidence && outcome_is_use(record->outcome);
     support->rank_weight = support->gives_rows ? record->weight : 0;
-    return n_known < smaller_size(2, n_outputs) ? SOURCE_KEPT
-           : record->outcome == SOURCE_TRUSTED  ? SOURCE_TRUSTED
-                                                : SOURCE_USED;
+    if (n_known < smaller_size(2, n_outputs))
+        return SOURCE_KEPT;
+    return record->outcome == SOURCE_TRUSTED ? SOURCE_TRUSTED : SOURCE_USED;
 }
 
 static void weigh_if_usable(void *context, size_t s) {
