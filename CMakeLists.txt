@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(accgen VERSION 0.3.0 LANGUAGES C)
+project(accgen VERSION 0.4.0 LANGUAGES C)
 
 option(ACCGEN_TESTS "Build the tests and examples" OFF)
 option(ACCGEN_STRICT "Make warnings errors" OFF)

@@ -39,7 +39,7 @@ typedef struct {
     char message[512];
 } accgen_error;
 
-/** The library's version, such as "0.3.0". */
+/** The library's version, such as "0.4.0". */
 ACCGEN_API const char *accgen_version(void);
 
 /** The vector code in use: "avx512", "avx512bw", "avxvnni", "avx2", "neon" or "portable". Later versions may add names.
