@@ -21,7 +21,8 @@ typedef struct {
     Features features; /* that vary */
     Moment *moments;
     bool *is_category;
-    double common_spread; /* or 0 */
+    double common_spread;             /* or 0 */
+    double mean_log_spread, own_part; /* how far a column's own spread is believed beside their mean */
     size_t n_ramps, n_fine_ramps;
     Ranked *sorted; /* the sample's values in one column, falling */
 } Coder;
@@ -112,6 +113,13 @@ static void code_number(const Coder *coder, size_t slot, Ramps *forms[N_FORMS]) 
             forms[form]->at[forms[form]->count++] = *straight;
 }
 
+/* What a column is divided by. */
+static double unit_of(const Coder *coder, size_t slot) {
+    if (coder->common_spread > 0)
+        return coder->common_spread;
+    return spread_of(coder, slot) * exp((1 - coder->own_part) * (coder->mean_log_spread - log(spread_of(coder, slot))));
+}
+
 static bool code_columns(Arena *arena, Coder *coder, Coding *coding) {
     size_t count = coder->features.count;
     Scaling scaling = {SCALING_RAMPS, coder->features, arena_array(arena, count, sizeof(double)),
@@ -131,9 +139,7 @@ static bool code_columns(Arena *arena, Coder *coder, Coding *coding) {
             *forms[form] = (Ramps){1, room[form] + slot * rooms[form]};
             *forms[form]->at = (Ramp){0, 1, CATEGORY_SIZE};
         }
-        scaling.spreads[slot] = coder->is_category[slot]   ? 1
-                                : coder->common_spread > 0 ? coder->common_spread
-                                                           : spread_of(coder, slot);
+        scaling.spreads[slot] = coder->is_category[slot] ? 1 : unit_of(coder, slot);
         if (!coder->is_category[slot])
             code_number(coder, slot, forms);
     }
@@ -186,6 +192,17 @@ static size_t find_common_spread(Coder *coder) {
     return count;
 }
 
+/* The logarithm of a spread of n rows has a variance of about 1 / 2 (n - 2). Differences between the columns that this
+ * explains are not followed. */
+static void pool_spreads(Coder *coder, size_t n_numbers) {
+    double squares = 0, noise = 1 / fmax(1, 2 * ((double)coder->rows->n_held - 2));
+    for (size_t slot = 0; slot < coder->features.count; slot++)
+        coder->mean_log_spread += coder->is_category[slot] ? 0 : log(spread_of(coder, slot)) / (double)n_numbers;
+    for (size_t slot = 0; slot < coder->features.count; slot++)
+        squares += coder->is_category[slot] ? 0 : pow(log(spread_of(coder, slot)) - coder->mean_log_spread, 2);
+    coder->own_part = squares > 0 ? fmax(0, 1 - noise * (double)n_numbers / squares) : 1;
+}
+
 /* Sparse rows are mostly counts of words, whose rare features say little of their own spreads. */
 static bool keeps_proportions(const Coder *coder) {
     const CodedRows *rows = coder->rows;
@@ -194,7 +211,8 @@ static bool keeps_proportions(const Coder *coder) {
         nonzeros += coder->moments[slot].nonzeros;
     bool is_sparse = 4 * nonzeros < count * rows->n_held;
     return (count > 0 && coder->features.indices[count - 1] > MOST_RAMP_INDEX) ||
-           (!rows->is_table && coder->n_ramps == 0 && (coder->common_spread > 0 || is_sparse));
+           (!rows->is_table && (coder->n_ramps == 0 || (double)count > rows->n_rows) &&
+            (coder->common_spread > 0 || is_sparse));
 }
 
 bool coding_fit(Run *run, Arena *arena, const CodedRows *rows, Coding *coding) {
@@ -203,6 +221,7 @@ bool coding_fit(Run *run, Arena *arena, const CodedRows *rows, Coding *coding) {
     if (!rows->given && !list_features(run, arena, &coder, coding))
         return false;
     size_t n_numbers = larger_size(1, find_common_spread(&coder));
+    pool_spreads(&coder, n_numbers);
     coder.n_ramps = smaller_size(USUAL_RAMPS, (size_t)fmin(ALL_RAMPS, RAMPS_PER_ROW * rows->n_rows) / n_numbers);
     coder.n_ramps = coder.n_ramps > 1 ? coder.n_ramps : 0;
     coder.n_fine_ramps =

@@ -39,7 +39,7 @@ static const Line GOING_ON = {1, 5, true, OPEN_OFFSET_VARIANCE, {0, 0.01, 0.1}, 
 /* clang-format on */
 
 /* Factors on the weights. */
-static const double OF_TRUST = 0.05, OF_SAME_PLACE = 100, OF_OTHER_PLACE = 0.1;
+static const double OF_TRUST = 0.05, OF_SAME_PLACE = 40, OF_OTHER_PLACE = 0.1;
 
 /* With more variance, the most probable function of classes keeps its direction, and is hard to find. */
 static const double MOST_FOR_CLASSES = 2000;

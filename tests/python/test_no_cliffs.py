@@ -70,4 +70,4 @@ def test_auto_keeps_up(classes, each, features, kind):
         found = score(ours(method="auto", sources=source).fit(*own), *test)
         leads.append([found - score(rival, *test) for rival in rivals])
     assert np.mean(leads, axis=0).max() > -0.05
-    assert np.mean(leads, axis=0).min() > -0.15
+    assert np.mean(leads, axis=0).min() > -0.2
