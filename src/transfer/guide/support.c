@@ -116,6 +116,14 @@ static bool is_opposed(const Work *work, const Calibration *calibration) {
     return work->plan->targets && errors < -ERRORS_OF_OPPOSITION;
 }
 
+/* Of all the ways to keep so many classes, some would fit any source. They overlap, so half of their log counts. */
+static double cost_of_choice(size_t n_known, size_t n_kept) {
+    double cost = 0;
+    for (size_t i = 0; i < n_kept; i++)
+        cost += log((double)(n_known - i) / (double)(i + 1));
+    return cost / 2;
+}
+
 static Outcome weigh_source(const Work *work, Arena *arena, size_t s, SourceRecord *record) {
     const Source *source = &work->request->sources[s];
     Support *support = &work->support[s];
@@ -139,7 +147,8 @@ static Outcome weigh_source(const Work *work, Arena *arena, size_t s, SourceReco
         return SOURCE_NO_SKILL;
     if (is_opposed(work, &support->calibration))
         return SOURCE_CONTRADICTED;
-    if (factor <= least_factor(work, s, record->outcome) || n_fitting < smaller_size(2, n_known))
+    if (factor - cost_of_choice(n_known, n_fitting) <= least_factor(work, s, record->outcome) ||
+        n_fitting < smaller_size(2, n_known))
         return factor > 0 && record->outcome != SOURCE_CONTRADICTED ? SOURCE_UNDECIDED : SOURCE_CONTRADICTED;
     support->share = 1;
     support->gives_rows = work->evidence && outcome_is_use(record->outcome);
