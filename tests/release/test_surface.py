@@ -82,5 +82,6 @@ def test_a_pickled_estimator_predicts_and_fits_again(path):
     model, x, labels, probabilities = pickle.loads(path.read_bytes())
     assert model.predict(x).tolist() == labels
     assert model.predict_proba(x).ravel().tolist() == pytest.approx(probabilities, abs=1e-4)
-    assert model.method == "auto" or model.dual_coef_.shape == (2, len(model.support_vectors_))
+    if path.stem != "73c52ee":  # that release's auto was a sum of terms already
+        assert model.dual_coef_.shape == (2, len(model.support_vectors_))
     assert model.fit(x, labels).predict(x).tolist() == labels
