@@ -3,7 +3,7 @@
 #include "base/dense.h"
 #include "data/classes.h"
 #include "io/data_file.h"
-#include "table/keys.h"
+#include "table/rows/keys.h"
 #include "table/table_parser.h"
 
 #include <math.h>

@@ -7,7 +7,7 @@
 
 #include "blend/blend.h"
 #include "learn/sums.h"
-#include "table/table_parser.h"
+#include "table/rows/read_again.h"
 #include "train/gathered.h"
 #include "train/train.h"
 

@@ -1,7 +1,7 @@
 /* The public calls on NumPy's files. */
 #include "api/options.h"
 #include "io/npy.h"
-#include "table/labels_file.h"
+#include "table/rows/labels_file.h"
 
 #include <math.h>
 

@@ -1,6 +1,8 @@
 /* The public calls that turn a table's cells into datasets. */
 #include "api/options.h"
-#include "table/table_parser.h"
+#include "table/columns/columns.h"
+#include "table/rows/convert.h"
+#include "table/shape/shape.h"
 #include "transfer/align.h"
 #include "transfer/methods/registry.h"
 

@@ -4,7 +4,7 @@
 #include "base/ranking.h"
 #include "export/dense_model.h"
 #include "export/onnx_graph.h"
-#include "table/cells.h"
+#include "table/cells/cells.h"
 
 #include <ctype.h>
 #include <math.h>

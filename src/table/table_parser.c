@@ -1,6 +1,6 @@
 #include "table/table_parser.h"
 
-#include "table/cells.h"
+#include "table/cells/cells.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -215,4 +215,31 @@ bool check_widths(Run *run, TableParser *parser) {
     }
     parser->n_rows = kept;
     return true;
+}
+
+const TableParser *parser_keep(Arena *arena, const TableParser *parser) {
+    TableParser kept = *parser;
+    const Schema *schema = schema_copy(arena, &parser->schema);
+    kept.file = arena_text(arena, parser->file);
+    kept.text = arena_copy(arena, parser->text, parser->n_bytes, 1);
+    kept.cells = arena_copy(arena, parser->cells, parser->n_cells, sizeof(TableCell));
+    kept.rows = arena_copy(arena, parser->rows, parser->n_rows, sizeof(TableRow));
+    kept.columns = arena_copy(arena, parser->columns, parser->schema.count, sizeof(TableColumn));
+    kept.declared.list = arena_copy(arena, parser->declared.list, parser->declared.count, sizeof(Attribute));
+    for (size_t i = 0; !arena->failed && i < kept.declared.count; i++) {
+        Attribute *attribute = &kept.declared.list[i];
+        attribute->omitted = arena_text(arena, attribute->omitted);
+        attribute->listed.categories =
+            arena_copy(arena, attribute->listed.categories, attribute->listed.n_categories, sizeof(Category));
+        for (size_t j = 0; !arena->failed && j < attribute->listed.n_categories; j++)
+            attribute->listed.categories[j].text = arena_text(arena, attribute->listed.categories[j].text);
+    }
+    if (!schema || arena->failed)
+        return NULL;
+    kept.schema = *schema;
+    kept.headings = NULL;
+    for (size_t c = 0; c < schema->count; c++)
+        kept.columns[c].n_codes = 0;
+    kept.names = kept.spellings = (Names){0};
+    return arena_copy(arena, &kept, 1, sizeof kept);
 }

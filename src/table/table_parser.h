@@ -125,8 +125,6 @@ typedef accgen_sheet TableParser;
 
 bool parser_add(Run *run, TableParser *parser, const char *const *cells, size_t count, size_t line);
 
-/* Or takes the next whole lines of Weka's ARFF: a header, and then rows, which may be sparse and weighted. */
-bool arff_add_lines(Run *run, TableParser *parser, const char *text, size_t size);
 /* Or a cell at a time. The row counts once the caller has set its count, and raised n_rows. */
 bool parser_begin_row(Run *run, TableParser *parser, size_t line);
 bool parser_add_cell(Run *run, TableParser *parser, const char *cell, size_t place);
@@ -158,43 +156,10 @@ Spelling column_title(const TableParser *parser, size_t column);
 /* Records a failure that names the file and the row's line. Returns false. */
 PRINTF_LIKE(4) bool parser_reject(Run *run, const TableParser *parser, size_t row, const char *format, ...);
 
-/* The steps from cells to a dataset, in order. Those that settle come once. */
-
-/* Finds the width, the titles, the header and the decimal mark, and names the fields. */
-bool settle_shape(Run *run, TableParser *parser, const Settings *settings);
-/* The same from an ARFF header. */
-bool arff_settle_shape(Run *run, TableParser *parser);
 /* Refuses rows of another width, and drops comments and repeats of the header. */
 bool check_widths(Run *run, TableParser *parser);
-/* Finds the label, the ignored columns and the rules, from the settings and from earlier models. */
-bool settle_roles(Run *run, TableParser *parser, const Settings *settings);
-/* The same again for other layouts. The label stays. */
-bool settle_roles_again(Run *run, TableParser *parser);
-/* Decides what each other field is, and finds its means. */
-bool settle_features(Run *run, TableParser *parser);
-/* Its part for the label: which spellings are one class, and for one class which is the normal one. */
-bool settle_labels(Run *run, TableParser *parser);
-void say_findings(Run *run, const TableParser *parser);
-/* The row's label, or NaN where there is none. */
-bool read_label(Run *run, TableParser *parser, size_t row, double *label);
-/* Turns the rows that wait into a dataset. NULL on failure. */
-Dataset *convert_rows(Run *run, TableParser *parser);
-/* Warns of what was missing or odd in all the rows. */
-void parser_warn(Run *run, const TableParser *parser);
 
 /* A copy of a settled parser and the rows that wait, which lives in `arena`. NULL if memory fails. */
 const TableParser *parser_keep(Arena *arena, const TableParser *parser);
-typedef struct {
-    const Schema **layouts; /* all that are followed */
-    size_t n_layouts;
-    size_t least_values; /* a column of numbers with fewer, among more rows, is left empty */
-} Reading;
-
-/* Whether the cells that `data` has kept would give something else in this way, or without its rows of weight 0. */
-bool reading_differs(const Dataset *data, const Reading *reading);
-/* Reads them so. The result takes the data's place, and lives in `arena`. */
-bool read_again(Run *run, Arena *arena, const Reading *reading, Dataset *data);
-/* For a caller that needs the same rows as before. Returns false. */
-bool reject_changed_rows(Run *run, const Dataset *data);
 
 #endif

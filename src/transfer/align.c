@@ -1,7 +1,7 @@
 #include "transfer/align.h"
 
 #include "data/translation.h"
-#include "table/table_parser.h"
+#include "table/rows/read_again.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What a file leaves unsaid: where the table starts, whether it has a header, and how it writes decimals. */
-#include "table/cells.h"
-#include "table/table_parser.h"
+#include "table/shape/shape.h"
+#include "table/cells/cells.h"
 
 #include <ctype.h>
 #include <stdio.h>

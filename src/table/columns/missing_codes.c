@@ -1,4 +1,4 @@
-#include "table/missing_codes.h"
+#include "table/columns/missing_codes.h"
 
 #include <math.h>
 #include <stdio.h>

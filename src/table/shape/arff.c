@@ -1,7 +1,7 @@
-#include "table/table_parser.h"
+#include "table/shape/shape.h"
 
-#include "table/arff_tokens.h"
-#include "table/cells.h"
+#include "table/cells/cells.h"
+#include "table/shape/arff_tokens.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "table/survey.h"
+#include "table/columns/survey.h"
 
 #include "base/random.h"
-#include "table/cells.h"
+#include "table/cells/cells.h"
 
 #include <math.h>
 #include <stdlib.h>

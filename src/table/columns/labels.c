@@ -1,9 +1,9 @@
 /* The label column: what its cells settle, and the way from a cell to a label. */
 #include "data/classes.h"
-#include "table/cells.h"
-#include "table/letter_case.h"
-#include "table/survey.h"
-#include "table/table_parser.h"
+#include "table/cells/cells.h"
+#include "table/columns/columns.h"
+#include "table/columns/letter_case.h"
+#include "table/columns/survey.h"
 
 #include <ctype.h>
 #include <math.h>

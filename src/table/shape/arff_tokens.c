@@ -1,4 +1,4 @@
-#include "table/arff_tokens.h"
+#include "table/shape/arff_tokens.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "table/labels_file.h"
+#include "table/rows/labels_file.h"
 
 #include "data/classes.h"
 #include "io/input.h"
 #include "io/npy.h"
-#include "table/cells.h"
+#include "table/cells/cells.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "table/letter_case.h"
+#include "table/columns/letter_case.h"
 
 #include <stdlib.h>
 #include <string.h>

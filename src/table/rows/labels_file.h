@@ -1,6 +1,6 @@
 /* Labels that lie apart from their rows: one on each line of a text file, or in a .npy file. */
-#ifndef ACCGEN_TABLE_LABELS_FILE_H
-#define ACCGEN_TABLE_LABELS_FILE_H
+#ifndef ACCGEN_TABLE_ROWS_LABELS_FILE_H
+#define ACCGEN_TABLE_ROWS_LABELS_FILE_H
 
 #include "base/settings.h"
 #include "data/dataset.h"

@@ -1,6 +1,6 @@
-#include "table/keys.h"
+#include "table/rows/keys.h"
 
-#include "table/cells.h"
+#include "table/cells/cells.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
-#include "table/column_kind.h"
+#include "table/columns/column_kind.h"
 
-#include "table/cells.h"
+#include "table/cells/cells.h"
 
 #include <ctype.h>
 #include <string.h>

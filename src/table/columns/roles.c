@@ -1,7 +1,7 @@
 /* Which column is the label, which are ignored, and what marks a missing value: as the settings say, or else as an
  * earlier model has it. */
-#include "table/cells.h"
-#include "table/table_parser.h"
+#include "table/cells/cells.h"
+#include "table/columns/columns.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,35 +1,9 @@
-/* A table is first read whole, with the help of all its sources. Sources that are then skipped, rows of weight 0 and
- * values that could not be hidden must leave no trace in it. */
-#include "table/table_parser.h"
+#include "table/rows/read_again.h"
+
+#include "table/columns/columns.h"
+#include "table/rows/convert.h"
 
 #include <string.h>
-
-const TableParser *parser_keep(Arena *arena, const TableParser *parser) {
-    TableParser kept = *parser;
-    const Schema *schema = schema_copy(arena, &parser->schema);
-    kept.file = arena_text(arena, parser->file);
-    kept.text = arena_copy(arena, parser->text, parser->n_bytes, 1);
-    kept.cells = arena_copy(arena, parser->cells, parser->n_cells, sizeof(TableCell));
-    kept.rows = arena_copy(arena, parser->rows, parser->n_rows, sizeof(TableRow));
-    kept.columns = arena_copy(arena, parser->columns, parser->schema.count, sizeof(TableColumn));
-    kept.declared.list = arena_copy(arena, parser->declared.list, parser->declared.count, sizeof(Attribute));
-    for (size_t i = 0; !arena->failed && i < kept.declared.count; i++) {
-        Attribute *attribute = &kept.declared.list[i];
-        attribute->omitted = arena_text(arena, attribute->omitted);
-        attribute->listed.categories =
-            arena_copy(arena, attribute->listed.categories, attribute->listed.n_categories, sizeof(Category));
-        for (size_t j = 0; !arena->failed && j < attribute->listed.n_categories; j++)
-            attribute->listed.categories[j].text = arena_text(arena, attribute->listed.categories[j].text);
-    }
-    if (!schema || arena->failed)
-        return NULL;
-    kept.schema = *schema;
-    kept.headings = NULL;
-    for (size_t c = 0; c < schema->count; c++)
-        kept.columns[c].n_codes = 0;
-    kept.names = kept.spellings = (Names){0};
-    return arena_copy(arena, &kept, 1, sizeof kept);
-}
 
 /* The parser as it was before it followed any layout. With `needs_help` it keeps what they said of codes for missing
  * values, and of numbers that are categories. */

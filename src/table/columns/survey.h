@@ -1,6 +1,6 @@
 /* What one pass over the training cells of a column shows. */
-#ifndef ACCGEN_TABLE_SURVEY_H
-#define ACCGEN_TABLE_SURVEY_H
+#ifndef ACCGEN_TABLE_COLUMNS_SURVEY_H
+#define ACCGEN_TABLE_COLUMNS_SURVEY_H
 
 #include "table/table_parser.h"
 

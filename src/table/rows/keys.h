@@ -1,6 +1,6 @@
 /* From a text for each row to groups, or to an order in time. */
-#ifndef ACCGEN_TABLE_KEYS_H
-#define ACCGEN_TABLE_KEYS_H
+#ifndef ACCGEN_TABLE_ROWS_KEYS_H
+#define ACCGEN_TABLE_ROWS_KEYS_H
 
 #include "data/dataset.h"
 

@@ -1,4 +1,4 @@
-#include "table/cells.h"
+#include "table/cells/cells.h"
 
 #include "data/names.h"
 

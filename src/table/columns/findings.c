@@ -1,5 +1,5 @@
 /* The log's lines on what was decided for the user, each with the flag that overrules it. */
-#include "table/table_parser.h"
+#include "table/columns/columns.h"
 
 #include <stdio.h>
 #include <string.h>

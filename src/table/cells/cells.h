@@ -1,6 +1,6 @@
 /* What the text of one cell means. */
-#ifndef ACCGEN_TABLE_CELLS_H
-#define ACCGEN_TABLE_CELLS_H
+#ifndef ACCGEN_TABLE_CELLS_CELLS_H
+#define ACCGEN_TABLE_CELLS_CELLS_H
 
 #include "base/settings.h"
 

@@ -1,6 +1,6 @@
 /* Yes and yes are one label or category, unless a column uses letter case as a code. */
-#ifndef ACCGEN_TABLE_LETTER_CASE_H
-#define ACCGEN_TABLE_LETTER_CASE_H
+#ifndef ACCGEN_TABLE_COLUMNS_LETTER_CASE_H
+#define ACCGEN_TABLE_COLUMNS_LETTER_CASE_H
 
 #include "table/table_parser.h"
 

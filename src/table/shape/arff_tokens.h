@@ -1,6 +1,6 @@
 /* The words of one line of ARFF. Commas and blanks separate them, and a '%' outside quotes ends the line. */
-#ifndef ACCGEN_TABLE_ARFF_TOKENS_H
-#define ACCGEN_TABLE_ARFF_TOKENS_H
+#ifndef ACCGEN_TABLE_SHAPE_ARFF_TOKENS_H
+#define ACCGEN_TABLE_SHAPE_ARFF_TOKENS_H
 
 #include <stdbool.h>
 #include <stddef.h>

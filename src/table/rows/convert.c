@@ -1,9 +1,10 @@
 /* From cells to rows and labels, with a count of what was missing or odd. */
 
-#include "table/cells.h"
-#include "table/keys.h"
-#include "table/letter_case.h"
-#include "table/table_parser.h"
+#include "table/rows/convert.h"
+#include "table/cells/cells.h"
+#include "table/columns/columns.h"
+#include "table/columns/letter_case.h"
+#include "table/rows/keys.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,9 @@
 /* Each column's features, and what stands in for its missing values. */
-#include "table/cells.h"
-#include "table/column_kind.h"
-#include "table/letter_case.h"
-#include "table/missing_codes.h"
+#include "table/cells/cells.h"
+#include "table/columns/column_kind.h"
+#include "table/columns/columns.h"
+#include "table/columns/letter_case.h"
+#include "table/columns/missing_codes.h"
 
 #include <math.h>
 #include <stdlib.h>
