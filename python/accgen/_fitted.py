@@ -45,7 +45,7 @@ class FittedModel:
 
     def _features(self) -> int:
         given = 0 if self._reads_table else getattr(self, "n_features_in_", 0)
-        return max(given, feature_count(self._model, "the model"))
+        return max(given, feature_count(self._model, "the model")) + len(self._model.gap_features())
 
     def _one_term(self) -> Model:
         check_is_fitted(self)

@@ -20,6 +20,7 @@ KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
 SCALINGS = ("none", "range", "standard", "log", "unit", "log_probability", "logit", "ramps")
 LEAST_SCORE = 0.001  # a probability is taken to be this far from 0 and 1
 NUMBER, CATEGORY, LABEL = range(3)
+_TRUTHS = {"true", "false"}
 NINES = ("-9", "-99", "-999", "-9999")  # gaps, in a column that is never negative
 
 
@@ -51,6 +52,7 @@ class Column(NamedTuple):
     fills: Array  # per feature, for a missing cell
     codes: tuple[str, ...]  # that mark one
     ignores_case: bool
+    gaps: dict[int, float]  # per feature of its gaps: the code at which that is 1, or NaN for any gap
 
 
 def existing(path: PathLike) -> bytes:
@@ -59,7 +61,7 @@ def existing(path: PathLike) -> bytes:
 
 
 def feature_count(model: object, name: str) -> int:
-    """As far as the model shows it."""
+    """As far as the model shows it. An array has no column for a table's gaps, so those do not count."""
     indices = np.empty(2)
     lib.accgen_model_term_part(model, 0, b"index_range", indices, 2)
     if indices[0] == 0:
@@ -67,7 +69,7 @@ def feature_count(model: object, name: str) -> int:
             f"{name} uses the feature index 0, which no column has: column c is index c + 1. "
             "Train it on a file whose indices start at 1 (dump_svmlight_file needs zero_based=False)"
         )
-    return int(indices[1])
+    return int(indices[1] - lib.accgen_model_term_part(model, 0, b"gap_features", None, 0) // 3)
 
 
 class ModelView:
@@ -100,8 +102,15 @@ class ModelView:
         """False for `auto`'s model."""
         return bool(self.part("is_svm")[0])
 
+    def gap_features(self) -> Array:
+        """For each: its column, its code and its mean."""
+        return self.part("gap_features").reshape(-1, 3)
+
     def columns(self) -> list[Column]:
         fills, columns, first = self.part("fills"), [], 0
+        gaps: dict[int, dict[int, float]] = {}
+        for feature, (c, code, _) in enumerate(self.gap_features(), len(fills)):
+            gaps.setdefault(int(c), {})[feature] = code
         never_negative, any_case = self.part("never_negative"), self.part("any_case")
         codes = [(c, decoded(lib.accgen_model_missing_code(self, i))) for i, c in enumerate(self.part("missing_codes"))]
         for c, role in enumerate(np.append(self.part("column_roles"), self.part("optional_roles")).astype(int)):
@@ -112,7 +121,9 @@ class ModelView:
             own = tuple(text for column, text in codes if column in (0, c + 1))
             own += NINES * int(never_negative[c])
             name = decoded(lib.accgen_model_column_name(self, c))
-            columns.append(Column(name, role, categories, first, fills[first:end], own, bool(any_case[c])))
+            columns.append(
+                Column(name, role, categories, first, fills[first:end], own, bool(any_case[c]), gaps.get(c, {}))
+            )
             first = end
         return columns
 
@@ -161,6 +172,9 @@ class Model(Handle, ModelView):
         texts = [
             str(int(code)) if name is None else decoded(name) for name, code in zip(names, self.codes(), strict=True)
         ]
+        if not any(isinstance(label, str) for label in objects.values()) and {*map(str.lower, texts)} <= _TRUTHS:
+            truths = [text.lower() == "true" for text in texts]
+            return np.array([objects.get(str(int(truth)), truth) for truth in truths])
         others = [text for text in texts if text not in objects]
         has_text = any(isinstance(label, str) for label in objects.values())
         are_numbers = all(re.fullmatch(r"[+-]?(0|[1-9][0-9]*)", text) for text in others)

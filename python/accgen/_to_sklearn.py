@@ -1,5 +1,7 @@
 """A model as scikit-learn's own objects, which predict and pickle without accgen."""
 
+import re
+from functools import partial
 from operator import methodcaller
 from typing import Any
 
@@ -8,7 +10,7 @@ from scipy import sparse
 from sklearn import svm
 from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
-from sklearn.impute import SimpleImputer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.kernel_approximation import Nystroem
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder, StandardScaler
@@ -172,24 +174,43 @@ def _estimator_steps(model: Model, labels: Array, width: int, order: Array) -> l
     return [make_union(*terms), _machine(model, labels, {"kernel": "linear"}, sums, sizes, duals)]
 
 
+def _gap_reader(columns: list[Column], codes: list[float]) -> Any:
+    """Finds NaN, and each code in turn. A matrix picks and adds what they find."""
+    row, marks = np.zeros((1, len(columns))), [np.nan, *codes]
+    finders = [MissingIndicator(missing_values=np.nan, features="all", sparse=False).fit(row)]
+    finders += [_function(partial(np.equal, code), row) for code in codes]
+    picks = [
+        np.outer([np.isnan(code) or code == mark for mark in marks], np.arange(len(columns)) == place).ravel()
+        for place, column in enumerate(columns)
+        for code in column.gaps.values()
+    ]
+    matrix = np.array(picks, np.float64).T
+    return make_pipeline(make_union(*finders), _function(np.dot, matrix.T, b=matrix))
+
+
 def _number_reader(columns: list[Column]) -> Any:
-    codes = [float(code) for code in columns[0].codes if code.lstrip("+-").replace(".", "", 1).isdigit()]
+    codes = sorted({float(code) for code in columns[0].codes if re.fullmatch(r"[+-]?[0-9.]+(e[+-]?[0-9]+)?", code)})
     fills = np.array([[column.fills[0] for column in columns]])
-    steps = [SimpleImputer(missing_values=code, keep_empty_features=True).fit(fills) for code in (np.nan, *codes)]
-    for step in steps:
-        step.statistics_ = fills[0]
+    imputers = [SimpleImputer(missing_values=code, keep_empty_features=True).fit(fills) for code in (np.nan, *codes)]
+    for imputer in imputers:
+        imputer.statistics_ = fills[0]
+    reader = make_pipeline(*imputers)
+    if any(column.gaps for column in columns):
+        reader = make_union(reader, _gap_reader(columns, codes))
     if not columns[0].name:
-        return make_pipeline(_function(np.asarray, fills, dtype=np.float64), *steps)
+        return make_pipeline(_function(np.asarray, fills, dtype=np.float64), reader)
     import pandas as pd
 
     to_floats = methodcaller("to_numpy", dtype=np.float64, na_value=np.nan)  # NumPy alone fails on pd.NA
-    return make_pipeline(_function(pd.DataFrame, fills), _function(to_floats, fills), *steps)
+    return make_pipeline(_function(pd.DataFrame, fills), _function(to_floats, fills), reader)
 
 
 def _category_reader(column: Column) -> Any:
     """Cells become trimmed text, as which a whole number may have gained ".0"."""
-    rows = dict.fromkeys(["", "?", "NA", "nan", "None", "<NA>", *column.codes], column.fills)
-    for text, row in zip(column.categories, np.eye(len(column.categories)), strict=True):
+    rows = dict.fromkeys(
+        ["", "?", "NA", "nan", "None", "<NA>", *column.codes], np.append(column.fills, [1] * len(column.gaps))
+    )
+    for text, row in zip(column.categories, np.eye(len(column.categories), len(rows[""])), strict=True):
         rows |= {text + ".0": row} if text.lstrip("-").isdigit() else {}
         rows[text] = row
     folds = [np.char.lower] * column.ignores_case
@@ -216,7 +237,11 @@ def _table_reader(columns: list[Column]) -> tuple[Any, Array]:
         else _category_reader(columns[group[0]])
         for group in groups
     ]
-    order = np.array([columns[p].first + i for group in groups for p in group for i in range(len(columns[p].fills))])
+    features: list[int] = []
+    for group in groups:
+        features += [columns[p].first + i for p in group for i in range(len(columns[p].fills))]
+        features += [feature for p in group for feature in columns[p].gaps]
+    order = np.array(features)
     if len(groups) == 1 and len(groups[0]) == len(columns) and not columns[0].name:
         return readers[0], order
     example: Any = np.zeros((1, len(columns)), object)
@@ -238,8 +263,9 @@ def to_sklearn(model: Model, labels: Array, width: int, *, reads_table: bool, is
         given = model.columns()[: len(model.part("column_roles"))]
         reader, order = _table_reader([column for column in given if column.role != LABEL])
         steps.append(reader)
-        if len(fills := model.part("fills")[len(order) :]):  # of the columns that only sources had
-            example, order = np.zeros((1, len(order))), np.append(order, len(order) + np.arange(len(fills)))
+        fills = np.append(model.part("fills"), model.gap_features()[:, 2])
+        if len(lacking := np.setdiff1d(np.arange(len(fills)), order)):  # of the columns that only sources had
+            example, order, fills = np.zeros((1, len(order))), np.append(order, lacking), fills[lacking]
             steps.append(_function(np.dot, example, b=np.eye(example.size, len(order))))
             steps.append(_standardiser(np.append(example, -fills), np.ones(len(order))))
     steps += _estimator_steps(model, labels, width, order)

@@ -66,13 +66,18 @@ static void put_layout(Part *part, const Schema *schema, const char *name) {
         put(part, schema->fields[c].is_never_negative);
     for (size_t c = 0; strcmp(name, "any_case") == 0 && c < schema->count; c++)
         put(part, schema->fields[c].ignores_case);
+    for (size_t c = 0; strcmp(name, "has_affix") == 0 && c < schema->count; c++)
+        put(part, schema->fields[c].affix && *schema->fields[c].affix);
     for (size_t i = 0; strcmp(name, "missing_codes") == 0 && i < schema->n_rules; i++)
         if (!schema->rules[i].becomes)
             put(part, (double)schema->rules[i].column);
-    for (const Field *field = schema->fields; strcmp(name, "fills") == 0 && field < schema->fields + schema->count;
-         field++)
-        for (size_t i = 0; i < field_width(field); i++)
-            put(part, field->role == ROLE_NUMBER ? field->mean : field->categories[i].share);
+    for (size_t feature = 0; strcmp(name, "fills") == 0 && feature < schema->n_value_features; feature++)
+        put(part, feature_fill(schema_feature(schema, (int32_t)feature + 1)));
+    for (size_t feature = schema->n_value_features; strcmp(name, "gap_features") == 0 && feature < schema->n_features;
+         feature++) {
+        TableFeature each = schema_feature(schema, (int32_t)feature + 1);
+        put_all(part, (double[]){(double)(each.field - schema->fields), gap_number(each.gap), each.gap->share}, 3);
+    }
 }
 
 size_t accgen_model_part(const accgen_model *model, const char *name, double *numbers, size_t room) {
@@ -142,16 +147,8 @@ const char *accgen_model_missing_code(const accgen_model *model, size_t index) {
 }
 
 const char *accgen_model_feature_name(const accgen_model *model, size_t feature) {
-    const Schema *schema = model->schema;
-    if (!schema || !schema->has_names)
-        return NULL;
-    size_t low = 0; /* the last column that starts at or before the feature gives it */
-    for (size_t high = schema->count; high - low > 1;) {
-        size_t middle = (low + high) / 2;
-        *(schema->fields[middle].first <= feature ? &low : &high) = middle;
-    }
-    const Field *field = &schema->fields[low];
-    return field->first == feature && field->role == ROLE_NUMBER ? field->name : NULL;
+    TableFeature found = schema_feature(model->schema, feature < INT32_MAX ? (int32_t)feature + 1 : 0);
+    return found.field && model->schema->has_names && !feature_is_indicator(found) ? found.field->name : NULL;
 }
 
 static bool all_finite(const double *numbers, size_t count, double above) {

@@ -7,6 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+int text_prefix(const char *text, int most) {
+    int length = (int)strnlen(text, (size_t)most);
+    while (length > 0 && ((unsigned char)text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
 
 bool text_is_number(const char *text, double *value) {
     if (text[strspn(text, "0123456789+-.eE")] != '\0')
@@ -14,6 +22,11 @@ bool text_is_number(const char *text, double *value) {
     char *end;
     *value = strtod(text, &end);
     return end > text && *end == '\0' && isfinite(*value);
+}
+
+bool text_is_truth(const char *text, double *value) {
+    *value = strcasecmp(text, "true") == 0;
+    return *value != 0 || strcasecmp(text, "false") == 0;
 }
 
 static bool is_whole(const char *text) {
@@ -51,6 +64,9 @@ static bool long_number(const char *text, Spelling *plain) {
 
 int32_t label_of_text(const char *text) {
     Spelling plain;
+    double truth;
+    if (text_is_truth(text, &truth))
+        return (int32_t)truth;
     return long_number(text, &plain) ? label_of_spelling(plain.text) : label_of_rounded_text(text);
 }
 
@@ -101,7 +117,8 @@ bool names_have_text(const Names *names) {
 bool spellings_agree(const char *a, const char *b, int32_t label) {
     double left = label, right = label;
     return (a && b && strcmp(a, b) == 0) ||
-           ((!a || text_is_number(a, &left)) && (!b || text_is_number(b, &right)) && left == right);
+           ((!a || text_is_number(a, &left) || text_is_truth(a, &left)) &&
+            (!b || text_is_number(b, &right) || text_is_truth(b, &right)) && left == right);
 }
 
 Spelling spell(const Names *names, int32_t label) {

@@ -9,10 +9,16 @@
 
 enum { MAX_NAME_BYTES = 1000 };
 
+/* The most bytes, up to `most`, that end between two characters of UTF-8. */
+int text_prefix(const char *text, int most);
+
 /* Whether the whole text is a finite decimal number. */
 bool text_is_number(const char *text, double *value);
 
-/* Spellings of one number, such as 01 and 1, give one label. */
+/* Whether it is true or false, in any letter case, which are 1 and 0. */
+bool text_is_truth(const char *text, double *value);
+
+/* Spellings of one number, such as 01, 1 and True, give one label. */
 int32_t label_of_text(const char *text);
 /* The hash of just this spelling. */
 int32_t label_of_spelling(const char *text);

@@ -75,13 +75,9 @@ static bool keep_varying(Run *run, Arena *arena, const Features *features, Scali
 
 /* Over its own spread, a rare category would be far larger than any number. */
 static void keep_unit_of_categories(const Schema *schema, const Features *features, Scaling *scaling) {
-    for (const Field *field = schema->fields; field < schema->fields + schema->count; field++) {
-        for (size_t i = 0; field->role == ROLE_CATEGORY && i < field->n_categories; i++) {
-            int32_t slot = features_slot(features, (int32_t)(field->first + i) + 1);
-            if (slot >= 0 && scaling->spreads[slot] > 0)
-                scaling->spreads[slot] = scaling->kind == SCALING_LOG ? signed_log(1) : 1;
-        }
-    }
+    for (size_t slot = 0; slot < features->count; slot++)
+        if (feature_is_indicator(schema_feature(schema, features->indices[slot])) && scaling->spreads[slot] > 0)
+            scaling->spreads[slot] = scaling->kind == SCALING_LOG ? signed_log(1) : 1;
 }
 
 bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Schema *schema, const Row *rows, size_t count,
@@ -102,30 +98,35 @@ bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Schema *schema,
     return measured ? keep_varying(run, arena, &features, scaling) : run_out_of_memory(run);
 }
 
+bool scaling_drop(Arena *arena, const bool *is_dropped, size_t n_features, Scaling *scaling) {
+    bool is_none = scaling->kind == SCALING_NONE;
+    Scaling kept = {is_none ? SCALING_STANDARD : scaling->kind,
+                    {0},
+                    arena_buffer(arena, n_features, sizeof(double)),
+                    arena_buffer(arena, n_features, sizeof(double))};
+    int32_t *indices = arena_buffer(arena, n_features, sizeof *indices);
+    size_t count = 0;
+    for (size_t feature = 0; !arena->failed && feature < n_features; feature++) {
+        int32_t slot = is_none ? 0 : features_slot(&scaling->features, (int32_t)feature + 1);
+        indices[count] = (int32_t)feature + 1;
+        kept.centres[count] = is_none || slot < 0 ? 0 : scaling->centres[slot];
+        kept.spreads[count] = is_none || slot < 0 ? 1 : scaling->spreads[slot];
+        count += slot >= 0 && !is_dropped[feature];
+    }
+    *scaling = kept;
+    return !arena->failed && features_of_indices(&scaling->features, arena, indices, count);
+}
+
 bool scaling_drop_scores(Run *run, Arena *arena, const Schema *schema, Scaling *scaling) {
     if (!schema_has_scores(schema) || scaling->ramps) /* no ramp is ever given to a score */
         return true;
     if (scaling->kind == SCALING_UNIT)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                         "the scaling 'unit' cannot leave out columns of scores; choose another");
-    bool is_none = scaling->kind == SCALING_NONE;
-    Scaling kept = {is_none ? SCALING_STANDARD : scaling->kind,
-                    {0},
-                    arena_buffer(arena, schema->n_features, sizeof(double)),
-                    arena_buffer(arena, schema->n_features, sizeof(double))};
-    int32_t *indices = arena_buffer(arena, schema->n_features, sizeof *indices);
-    size_t count = 0;
-    for (const Field *field = schema->fields; !arena->failed && field < schema->fields + schema->count; field++) {
-        for (size_t i = 0; field->score == SCORE_NONE && i < field_width(field); i++) {
-            int32_t slot = is_none ? 0 : features_slot(&scaling->features, (int32_t)(field->first + i) + 1);
-            indices[count] = (int32_t)(field->first + i) + 1;
-            kept.centres[count] = is_none || slot < 0 ? 0 : scaling->centres[slot];
-            kept.spreads[count] = is_none || slot < 0 ? 1 : scaling->spreads[slot];
-            count += slot >= 0;
-        }
-    }
-    *scaling = kept;
-    return (!arena->failed && features_of_indices(&scaling->features, arena, indices, count)) || run_out_of_memory(run);
+    bool *is_score = arena_buffer(arena, schema->n_features, sizeof *is_score);
+    for (size_t feature = 0; is_score && feature < schema->n_features; feature++)
+        is_score[feature] = schema_feature(schema, (int32_t)feature + 1).field->score != SCORE_NONE;
+    return (is_score && scaling_drop(arena, is_score, schema->n_features, scaling)) || run_out_of_memory(run);
 }
 
 bool scaling_copy(Arena *arena, const Scaling *scaling, Scaling *copy) {

@@ -48,14 +48,16 @@ typedef struct {
     Ramps *ramps;              /* per slot, for that kind alone */
 } Scaling;
 
-/* `schema` may be NULL. Its categories are 1 apart already, and standard and log leave them so. */
+/* `schema` may be NULL. Its categories and gaps are 1 apart already, and standard and log leave them so. */
 bool scaling_fit(Run *run, Arena *arena, ScalingKind kind, const Schema *schema, const Row *rows, size_t count,
                  Scaling *scaling);
 double signed_log(double value);
 /* What the scaling makes of a value before it centres it. */
 double scaling_transform(ScalingKind kind, double value);
 
-/* Makes the scaling drop the schema's scores. One of the kind none then lists all other features. */
+/* Makes the scaling drop some of the first features. One of the kind none then lists all the others. */
+bool scaling_drop(Arena *arena, const bool *is_dropped, size_t n_features, Scaling *scaling);
+/* The same for the schema's scores. */
 bool scaling_drop_scores(Run *run, Arena *arena, const Schema *schema, Scaling *scaling);
 
 static inline bool scaling_is_affine(const Scaling *scaling) {

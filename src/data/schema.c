@@ -1,5 +1,7 @@
 #include "data/schema.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -26,8 +28,65 @@ bool schema_finish(Schema *schema, Arena *arena) {
         schema->has_names |= schema->fields[c].name[0] != '\0';
         schema->by_name[c] = &schema->fields[c];
     }
+    schema->n_value_features = schema->n_features;
+    for (Field *field = schema->fields; field < schema->fields + schema->count; field++) {
+        field->first_gap = schema->n_features;
+        field->n_gaps = field_width(field) > 0 ? field->n_gaps : 0;
+        schema->n_features += field->n_gaps;
+    }
     qsort((void *)schema->by_name, schema->count, sizeof(const Field *), compare_names);
     return true;
+}
+
+TableFeature schema_feature(const Schema *schema, int32_t index) {
+    size_t feature = (size_t)index - 1, low = 0;
+    if (!schema || feature >= schema->n_features)
+        return (TableFeature){0};
+    bool is_gap = feature >= schema->n_value_features;
+    for (size_t high = schema->count; high - low > 1;) { /* the last column that starts at or before it */
+        size_t middle = (low + high) / 2;
+        *((is_gap ? schema->fields[middle].first_gap : schema->fields[middle].first) <= feature ? &low : &high) =
+            middle;
+    }
+    const Field *field = &schema->fields[low];
+    if (is_gap)
+        return (TableFeature){field, .gap = &field->gaps[feature - field->first_gap]};
+    return (TableFeature){field, field->role == ROLE_CATEGORY ? &field->categories[feature - field->first] : NULL};
+}
+
+double gap_number(const Category *gap) {
+    double code;
+    return !*gap->text ? (double)NAN : text_is_number(gap->text, &code) ? code : (double)INFINITY;
+}
+
+Spelling field_title(const Schema *schema, const Field *field) {
+    Spelling title;
+    if (*field->name)
+        snprintf(title.text, sizeof title.text, "%.*s", text_prefix(field->name, 200), field->name);
+    else
+        snprintf(title.text, sizeof title.text, "column %td", field - schema->fields + 1);
+    return title;
+}
+
+Spelling feature_title(const Schema *schema, int32_t index) {
+    TableFeature feature = schema_feature(schema, index);
+    Spelling title = feature.field ? field_title(schema, feature.field) : (Spelling){""};
+    size_t length = strlen(title.text);
+    const Category *which = feature.gap ? feature.gap : feature.category;
+    if (!feature.field)
+        snprintf(title.text, sizeof title.text, "feature %d", index);
+    else if (which && *which->text)
+        snprintf(title.text + length, sizeof title.text - length, "=%.*s", text_prefix(which->text, 200), which->text);
+    else if (which)
+        snprintf(title.text + length, sizeof title.text - length, " (gaps)");
+    return title;
+}
+
+Category *categories_copy(Arena *arena, const Category *categories, size_t count) {
+    Category *copies = count ? arena_copy(arena, categories, count, sizeof *copies) : NULL;
+    for (size_t i = 0; copies && i < count; i++)
+        copies[i].text = arena_text(arena, copies[i].text);
+    return copies;
 }
 
 Schema *schema_copy(Arena *arena, const Schema *schema) {
@@ -39,10 +98,9 @@ Schema *schema_copy(Arena *arena, const Schema *schema) {
     for (size_t c = 0; c < copy->count && !arena->failed; c++) {
         Field *field = &copy->fields[c];
         field->name = arena_text(arena, field->name);
-        if (field->n_categories)
-            field->categories = arena_copy(arena, field->categories, field->n_categories, sizeof(Category));
-        for (size_t i = 0; i < field->n_categories && !arena->failed; i++)
-            field->categories[i].text = arena_text(arena, field->categories[i].text);
+        field->affix = field->affix ? arena_text(arena, field->affix) : NULL;
+        field->categories = categories_copy(arena, field->categories, field->n_categories);
+        field->gaps = categories_copy(arena, field->gaps, field->n_gaps);
     }
     for (size_t i = 0; i < copy->n_rules && !arena->failed; i++) {
         Rule *rule = &copy->rules[i];
@@ -110,4 +168,8 @@ const Category *field_category(const Field *field, const char *text) {
     return field->n_categories ? bsearch(&(Category){text, 0}, field->categories, field->n_categories, sizeof(Category),
                                          compare_categories)
                                : NULL;
+}
+
+const Category *field_gap(const Field *field, const char *text) {
+    return field_category(&(Field){.categories = field->gaps, .n_categories = field->n_gaps}, text);
 }

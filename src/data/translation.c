@@ -16,6 +16,17 @@ static void find_origins(const Field *field, const Field *origin, Translation *t
     }
 }
 
+/* A column that lists no gaps has next to none. */
+static void find_gap_origins(const Field *field, const Field *origin, Translation *translation) {
+    for (size_t i = 0; i < field->n_gaps; i++) {
+        size_t feature = field->first_gap + i;
+        const Category *gap = origin ? field_gap(origin, field->gaps[i].text) : NULL;
+        translation->fills[feature] = origin ? 0 : field->gaps[i].share;
+        translation->origins[feature] = gap ? (int32_t)(origin->first_gap + (size_t)(gap - origin->gaps)) + 1 : 0;
+        translation->is_identity &= (size_t)translation->origins[feature] == feature + 1;
+    }
+}
+
 bool translation_find(Arena *arena, const Schema *from, const Schema *to, Translation *translation) {
     *translation = (Translation){from->n_features,
                                  to->n_features,
@@ -29,6 +40,7 @@ bool translation_find(Arena *arena, const Schema *from, const Schema *to, Transl
         if (!origin && field_width(field) > 0 && !translation->lacking)
             translation->lacking = field;
         find_origins(field, origin, translation);
+        find_gap_origins(field, origin, translation);
     }
     return !arena->failed;
 }
@@ -114,7 +126,7 @@ bool arrange_columns(Run *run, Arena *arena, const Schema *schema, Dataset *data
     if (!schema || !data->schema || !translation_find(arena, data->schema, schema, &translation) ||
         translation.is_identity)
         return run_granted(run, arena);
-    if (!schema->has_names && translation.lacking && data->schema->n_features == schema->n_features)
+    if (!schema->has_names && translation.lacking && data->schema->n_features == schema->n_value_features)
         return true; /* an array with names, for a model without */
     if (translation.lacking && translation.lacking < schema->fields + schema->n_given)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s lacks the model's %s column %zu, '%s'%s",

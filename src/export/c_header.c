@@ -131,21 +131,42 @@ static void emit_code(const Writer *writer, const MissingCode *code) {
         if (end > first)
             emit_format(writer, "\n        || (j >= %zu && j < %zu)", first, end);
     }
-    emit(writer, "))\n        return $_read($_fills + j);\n");
+    emit(writer, "))\n        return 1;\n");
+}
+
+/* Under -Ofast a compiler takes x != x to be false, so the bits are tested. An AVR's double has only 32. */
+static const char IS_NAN[] =
+    "\nstatic inline int $_is_nan(const @ *at) {\n"
+    "    uint32_t narrow;\n    uint64_t wide = 0;\n"
+    "    memcpy(&narrow, at, sizeof narrow);\n    memcpy(&wide, at, sizeof *at);\n"
+    "    return sizeof *at == 4 ? narrow << 1 > 0xff000000UL : wide << 1 > 0xffe0000000000000ULL;\n}\n";
+
+static void emit_gaps(const Writer *writer) {
+    const DenseModel *dense = writer->dense;
+    emit_numbers(writer, "fills", dense->fills, dense->n_features);
+    emit(writer, IS_NAN);
+    emit(writer, "\nstatic inline int $_is_gap(const @ *x, long j) {\n    if ($_is_nan(x + j))\n        return 1;\n");
+    for (const MissingCode *code = dense->codes; code < dense->codes + dense->n_codes; code++)
+        emit_code(writer, code);
+    emit(writer, "    return 0;\n}\n");
 }
 
 static void emit_feature_reader(const Writer *writer) {
     const DenseModel *dense = writer->dense;
-    const Schema *schema = dense->model->schema;
-    if (schema)
-        emit_numbers(writer, "fills", dense->fills, dense->n_features);
+    if (dense->model->schema)
+        emit_gaps(writer);
     emit(writer, "\nstatic inline @ $_feature(const @ *x, long j) {\n");
-    if (schema) {
-        emit(writer, "    if (j >= $_FEATURES || x[j] != x[j])\n        return $_read($_fills + j);\n");
-        for (const MissingCode *code = dense->codes; code < dense->codes + dense->n_codes; code++)
-            emit_code(writer, code);
+    if (dense->model->schema)
+        emit(writer, "    if (j < $_FEATURES && !$_is_gap(x, j))\n        return x[j];\n");
+    for (const GapFeature *gap = dense->gaps; gap < dense->gaps + dense->n_gaps; gap++) {
+        emit_format(writer, "    if (j == %zu)\n        return (@)", gap->feature);
+        if (isnan(gap->code))
+            emit_format(writer, "$_is_gap(x, %zu);\n", gap->input);
+        else
+            emit_format(writer, "(!$_is_nan(x + %zu) && x[%zu] == %s);\n", gap->input, gap->input,
+                        literal(writer, gap->code).text);
     }
-    emit(writer, "    return x[j];\n}\n");
+    emit(writer, dense->model->schema ? "    return $_read($_fills + j);\n}\n" : "    return x[j];\n}\n");
 }
 
 static void emit_scaling(const Writer *writer, const DenseTerm *dense) {
@@ -426,11 +447,12 @@ static void emit_decision(Writer *writer) {
 static void emit_header(Writer *writer) {
     const Model *model = writer->dense->model;
     size_t outputs = model_outputs(model);
-    emit_format(writer,
-                "/* A model, exported by accgen. A row x has $_FEATURES numbers. Link with -lm. */\n"
-                "#ifndef $_ACCGEN_H\n#define $_ACCGEN_H\n\n#include <math.h>\n\n"
-                "#define $_FEATURES %zu\n#define $_CLASSES %zu\n#define $_PAIRS %zu\n#define $_WIDTH %zu\n\n",
-                writer->dense->n_inputs, model->n_classes, pair_count(model->n_classes), greatest_width(writer->dense));
+    emit_format(
+        writer,
+        "/* A model, exported by accgen. A row x has $_FEATURES numbers. Link with -lm. */\n"
+        "#ifndef $_ACCGEN_H\n#define $_ACCGEN_H\n\n#include <math.h>\n#include <stdint.h>\n#include <string.h>\n\n"
+        "#define $_FEATURES %zu\n#define $_CLASSES %zu\n#define $_PAIRS %zu\n#define $_WIDTH %zu\n\n",
+        writer->dense->n_inputs, model->n_classes, pair_count(model->n_classes), greatest_width(writer->dense));
     if (measure_memory(writer->dense, sizeof(float)).flash > AVR_FLASH_BYTES)
         emit(writer,
              "#ifdef __AVR__\n#error \"The arrays of an AVR must fit in 64 KB. Train with --max-vectors.\"\n#endif\n");

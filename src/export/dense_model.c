@@ -160,9 +160,8 @@ static void add_code(Arena *arena, DenseModel *dense, const Field *field, double
 static void list_missing(Arena *arena, const Schema *schema, DenseModel *dense) {
     dense->fills = arena_array(arena, dense->n_features, sizeof(double));
     dense->codes = arena_buffer(arena, schema->n_rules + N_NINES, sizeof(MissingCode));
-    for (const Field *field = schema->fields; !arena->failed && field < schema->fields + schema->count; field++)
-        for (size_t i = 0; i < field_width(field); i++)
-            dense->fills[field->first + i] = field->role == ROLE_NUMBER ? field->mean : field->categories[i].share;
+    for (size_t feature = 0; !arena->failed && feature < schema->n_features; feature++)
+        dense->fills[feature] = feature_fill(schema_feature(schema, (int32_t)feature + 1));
     for (size_t i = 0; !arena->failed && i < schema->n_rules; i++) {
         const Rule *rule = &schema->rules[i];
         double value;
@@ -174,6 +173,19 @@ static void list_missing(Arena *arena, const Schema *schema, DenseModel *dense) 
     for (size_t c = 0; !arena->failed && c < schema->count; c++)
         for (size_t i = 0; schema->fields[c].is_never_negative && i < N_NINES; i++)
             add_code(arena, dense, &schema->fields[c], NINES[i]);
+}
+
+/* No input can hold a word, so the feature of such a code is 0. */
+static void list_gaps(Arena *arena, const Schema *schema, DenseModel *dense) {
+    dense->gaps = arena_buffer(arena, schema->n_features - schema->n_value_features, sizeof(GapFeature));
+    for (const Field *field = schema->fields; !arena->failed && field < schema->fields + schema->n_given; field++) {
+        for (size_t i = 0; i < field->n_gaps; i++) {
+            GapFeature gap = {field->first_gap + i, field->first, gap_number(&field->gaps[i])};
+            dense->fills[gap.feature] = 0;
+            if (!isinf(gap.code))
+                dense->gaps[dense->n_gaps++] = gap;
+        }
+    }
 }
 
 static bool all_within(const double *numbers, size_t count, double limit) {
@@ -210,14 +222,18 @@ bool dense_model_make(Run *run, Arena *arena, const Model *model, bool is_float3
     int32_t first_index = model->schema || !model_counts_from_zero(model);
     const Schema *schema = model->schema;
     size_t width = count_features(model, first_index);
-    size_t n_inputs = schema && schema->n_given < schema->count ? schema->fields[schema->n_given].first : width;
+    size_t n_inputs = !schema                           ? width
+                      : schema->n_given < schema->count ? schema->fields[schema->n_given].first
+                                                        : schema->n_value_features;
     *dense = (DenseModel){model, is_float32, width, n_inputs, arena_array(arena, model->n_terms, sizeof(DenseTerm))};
     for (size_t t = 0; run_granted(run, arena) && run_ok(run) && t < model->n_terms; t++) {
         dense->terms[t].term = model->terms[t];
         make_term(run, arena, dense, first_index, centres_radial, &dense->terms[t]);
     }
-    if (run_ok(run) && model->schema)
-        list_missing(arena, model->schema, dense);
+    if (run_ok(run) && schema) {
+        list_missing(arena, schema, dense);
+        list_gaps(arena, schema, dense);
+    }
     return run_granted(run, arena) && run_ok(run) &&
            (all_fit(dense, is_float32 ? FLT_MAX : DBL_MAX) ||
             RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "can't export the model: its numbers are too large for %s",

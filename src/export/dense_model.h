@@ -22,15 +22,23 @@ typedef struct {
     bool *holds; /* per feature */
 } MissingCode;
 
+/* A feature that is 1 where an input has this code, or for NaN where it is missing at all. */
+typedef struct {
+    size_t feature, input;
+    double code;
+} GapFeature;
+
 typedef struct {
     const Model *model;
     bool is_float32;
     size_t n_features;
-    size_t n_inputs; /* the others came from sources' columns, and always have their fills */
+    size_t n_inputs; /* the others are among the gaps, or else always have their fills */
     DenseTerm *terms;
     double *fills; /* per feature, for a missing value; NULL without a table */
     size_t n_codes;
     MissingCode *codes;
+    size_t n_gaps;
+    GapFeature *gaps;
 } DenseModel;
 
 /* Refuses a model that the exports cannot express. With `centres_radial`, a radial kernel's vectors get the mean 0, so

@@ -41,7 +41,37 @@ static Value after_zero(OnnxGraph *graph, Value table) {
 
 /* ---- Features ---- */
 
-static Value number_columns(OnnxGraph *graph, const DenseModel *dense, const size_t *features, size_t count) {
+/* The features come in parts, each of which is a table with a row for each example. */
+typedef struct {
+    Value *values;
+    size_t count, width;
+    int64_t *places; /* per feature: its column in the parts side by side, or -1 */
+} Parts;
+
+static void add_part(Parts *parts, Value value, const size_t *features, size_t count) {
+    parts->values[parts->count++] = value;
+    for (size_t i = 0; i < count; i++)
+        parts->places[features[i]] = (int64_t)parts->width++;
+}
+
+static Value as_reals(OnnxGraph *graph, Value truths) {
+    return graph_with(graph, NODE(graph, "Cast", truths), "to", graph->real);
+}
+
+/* `x` and `is_missing` have the columns of numbers, which are the first part. */
+static void add_gaps_of_numbers(OnnxGraph *graph, const DenseModel *dense, Value x, Value is_missing, Parts *parts) {
+    for (const GapFeature *gap = dense->gaps; gap < dense->gaps + dense->n_gaps; gap++) {
+        const int64_t *place = &parts->places[gap->input];
+        if (*place < 0)
+            continue;
+        Value column = gathered(graph, isnan(gap->code) ? is_missing : x, place, 1, 0, 1);
+        add_part(parts, as_reals(graph, isnan(gap->code) ? column : with_number(graph, "Equal", column, gap->code)),
+                 &gap->feature, 1);
+    }
+}
+
+static void add_number_columns(OnnxGraph *graph, const DenseModel *dense, const size_t *features, size_t count,
+                               Parts *parts) {
     Value x = graph_input(graph, "X", graph->real, count), is_missing = NODE(graph, "IsNaN", x);
     for (const MissingCode *code = dense->codes; code < dense->codes + dense->n_codes; code++) {
         double *values = arena_buffer(graph->arena, count, sizeof *values);
@@ -50,7 +80,8 @@ static Value number_columns(OnnxGraph *graph, const DenseModel *dense, const siz
         is_missing = NODE(graph, "Or", is_missing, NODE(graph, "Equal", x, graph_reals(graph, values, count, 0)));
     }
     Value fills = graph_reals(graph, arena_pick(graph->arena, dense->fills, features, count, sizeof(double)), count, 0);
-    return NODE(graph, "Where", is_missing, fills, x);
+    add_part(parts, NODE(graph, "Where", is_missing, fills, x), features, count);
+    add_gaps_of_numbers(graph, dense, x, is_missing, parts);
 }
 
 /* The column's own name, unless the graph has a use for that. */
@@ -130,56 +161,65 @@ static Value encoded(OnnxGraph *graph, const Schema *schema, size_t column, Valu
     return graph_encode(graph, input, texts, codes, kept, -2);
 }
 
-static Value category_column(OnnxGraph *graph, const DenseModel *dense, size_t column) {
+static void add_category_column(OnnxGraph *graph, const DenseModel *dense, size_t column, Parts *parts) {
     const Schema *schema = dense->model->schema;
     const Field *field = &schema->fields[column];
-    size_t width = field->n_categories;
+    size_t width = field->n_categories, *features = arena_buffer(graph->arena, width, sizeof *features);
     int64_t *codes = arena_buffer(graph->arena, width, sizeof *codes);
-    for (size_t i = 0; codes && i < width; i++)
+    if (graph->arena->failed)
+        return;
+    for (size_t i = 0; i < width; i++) {
         codes[i] = (int64_t)i;
+        features[i] = field->first + i;
+    }
     Value code =
         encoded(graph, schema, column, graph_input(graph, input_name(graph->arena, schema, column), ELEMENT_TEXT, 0));
     code = NODE(graph, "Unsqueeze", code, graph_integer(graph, 1));
-    Value is_category = NODE(graph, "Equal", code, graph_integers(graph, codes, width, 0));
-    Value one_hot = graph_with(graph, NODE(graph, "Cast", is_category), "to", graph->real);
+    Value one_hot = as_reals(graph, NODE(graph, "Equal", code, graph_integers(graph, codes, width, 0)));
     Value is_missing = NODE(graph, "Equal", code, graph_integer(graph, -1));
-    return NODE(graph, "Where", is_missing, graph_reals(graph, dense->fills + field->first, width, 0), one_hot);
+    Value fills = graph_reals(graph, dense->fills + field->first, width, 0);
+    add_part(parts, NODE(graph, "Where", is_missing, fills, one_hot), features, width);
+    if (field->n_gaps > 0)
+        add_part(parts, as_reals(graph, is_missing), &field->first_gap, 1);
+}
+
+/* For the features that no input gives. A column of zeros gives the fills their rows. */
+static void add_fills(OnnxGraph *graph, const DenseModel *dense, size_t *features, Parts *parts) {
+    static const int64_t FIRST = 0;
+    size_t count = 0;
+    for (size_t feature = 0; feature < dense->n_features; feature++)
+        if (parts->places[feature] < 0)
+            features[count++] = feature;
+    if (count == 0)
+        return;
+    Value zeros = with_number(graph, "Mul", gathered(graph, parts->values[0], &FIRST, 1, 0, 1), 0);
+    Value fills = graph_reals(graph, arena_pick(graph->arena, dense->fills, features, count, sizeof(double)), count, 0);
+    add_part(parts, NODE(graph, "Add", zeros, fills), features, count);
 }
 
 static Value features_of(OnnxGraph *graph, const DenseModel *dense) {
     const Schema *schema = dense->model->schema;
     if (!schema)
         return graph_input(graph, "X", graph->real, dense->n_features);
-    size_t *numbers = arena_buffer(graph->arena, schema->count, sizeof *numbers), n_parts = 0, width = 0;
-    int64_t *places = arena_array(graph->arena, dense->n_features, sizeof *places); /* of each feature in the parts */
-    Value *parts = arena_buffer(graph->arena, schema->count + 1, sizeof(Value));
+    size_t *features = arena_buffer(graph->arena, dense->n_features, sizeof *features), count = 0;
+    Parts parts = {arena_array(graph->arena, schema->count + dense->n_gaps + 1, sizeof(Value)),
+                   .places = arena_buffer(graph->arena, dense->n_features, sizeof(int64_t))};
     if (graph->arena->failed)
         return NULL;
-    for (size_t c = 0; c < schema->n_given; c++) {
-        if (schema->fields[c].role == ROLE_NUMBER) {
-            places[schema->fields[c].first] = (int64_t)width;
-            numbers[width++] = schema->fields[c].first;
-        }
-    }
-    if (width > 0)
-        parts[n_parts++] = number_columns(graph, dense, numbers, width);
-    if (width == dense->n_features)
-        return parts[0];
-    for (size_t c = 0; c < schema->n_given; c++) {
-        for (size_t i = 0; i < schema->fields[c].n_categories; i++)
-            places[schema->fields[c].first + i] = (int64_t)width++;
+    for (size_t feature = 0; feature < dense->n_features; feature++)
+        parts.places[feature] = -1;
+    for (size_t c = 0; c < schema->n_given; c++)
+        if (schema->fields[c].role == ROLE_NUMBER)
+            features[count++] = schema->fields[c].first;
+    if (count > 0)
+        add_number_columns(graph, dense, features, count, &parts);
+    if (count == dense->n_features)
+        return parts.values[0];
+    for (size_t c = 0; c < schema->n_given; c++)
         if (schema->fields[c].role == ROLE_CATEGORY)
-            parts[n_parts++] = category_column(graph, dense, c);
-    }
-    if (width < dense->n_features) { /* a column of zeros gives the fills their rows */
-        Value zeros = with_number(graph, "Mul",
-                                  gathered(graph, parts[0], arena_array(graph->arena, 1, sizeof(int64_t)), 1, 0, 1), 0);
-        parts[n_parts++] =
-            NODE(graph, "Add", zeros, graph_reals(graph, dense->fills + width, dense->n_features - width, 0));
-    }
-    for (; width < dense->n_features; width++)
-        places[width] = (int64_t)width;
-    return gathered(graph, concatenated(graph, parts, n_parts, 1), places, dense->n_features, 0, 1);
+            add_category_column(graph, dense, c, &parts);
+    add_fills(graph, dense, features, &parts);
+    return gathered(graph, concatenated(graph, parts.values, parts.count, 1), parts.places, dense->n_features, 0, 1);
 }
 
 /* ---- Decision values ---- */
@@ -379,7 +419,7 @@ static Value share_table(OnnxGraph *graph, Value shares, size_t n_classes, bool 
 static Value class_scores(OnnxGraph *graph, const Model *model, Value decisions, Value probabilities) {
     if (model->class_factors)
         return NODE(graph, "Mul", probabilities, graph_reals(graph, model->class_factors, model->n_classes, 0));
-    Value wins = graph_with(graph, NODE(graph, "Cast", with_number(graph, "Greater", decisions, 0)), "to", graph->real);
+    Value wins = as_reals(graph, with_number(graph, "Greater", decisions, 0));
     return summed(graph, share_table(graph, wins, model->n_classes, false), false);
 }
 
@@ -438,7 +478,7 @@ static Value probabilities_of(OnnxGraph *graph, const Model *model, Value decisi
 static void add_densities(OnnxGraph *graph, const Model *model, Value decisions) {
     Value is_passed =
         NODE(graph, "GreaterOrEqual", decisions, graph_reals(graph, model->density_marks, N_DENSITY_MARKS, 0));
-    Value passed = summed(graph, graph_with(graph, NODE(graph, "Cast", is_passed), "to", graph->real), true);
+    Value passed = summed(graph, as_reals(graph, is_passed), true);
     Value normal = with_number(graph, "Div", passed, N_DENSITY_MARKS);
     normal = with_number(graph, "Min", with_number(graph, "Max", normal, 0.001), 0.999);
     Value outlying = NODE(graph, "Sub", graph_real(graph, 1), normal);

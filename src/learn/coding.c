@@ -153,22 +153,21 @@ static bool list_features(Run *run, Arena *arena, Coder *coder, Coding *coding) 
     coder->moments = moments_of_rows(arena, features, coder->rows->held, coder->rows->n_held);
     coder->is_category = arena_array(arena, features->count, sizeof(bool));
     coding->column_of = arena_buffer(arena, features->count, sizeof(size_t));
-    const Field *field = schema ? schema->fields : NULL, *last = NULL;
+    TableFeature last = {0};
     size_t kept = 0;
     for (size_t slot = 0; !arena->failed && slot < features->count; slot++) {
         int32_t index = features->indices[slot];
-        while (field && field + 1 < schema->fields + schema->count && (size_t)index > field->first + field_width(field))
-            field++;
+        TableFeature feature = schema_feature(schema, index);
         if (!isfinite(coder->moments[slot].squares))
             return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "feature %d is too large to standardise; try the scaling 'log'",
                             index);
         if (!isnormal(coder->moments[slot].squares / (double)coder->rows->n_held) ||
-            (field && field->score != SCORE_NONE))
+            (feature.field && feature.field->score != SCORE_NONE))
             continue;
-        coding->n_columns += !field || field != last;
-        last = field;
+        coding->n_columns += !feature.category || feature.field != last.field;
+        last = feature;
         coding->column_of[kept] = coding->n_columns - 1;
-        coder->is_category[kept] = field && field->role == ROLE_CATEGORY;
+        coder->is_category[kept] = feature_is_indicator(feature);
         coder->moments[kept] = coder->moments[slot];
         features->indices[kept++] = index;
     }

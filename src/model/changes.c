@@ -73,15 +73,8 @@ Sentences describe_reduction(const Model *model) {
     return sentences;
 }
 
-static const Field *field_of_feature(const Schema *schema, int32_t index) {
-    for (size_t c = 0; c < schema->count; c++)
-        if ((size_t)index - 1 - schema->fields[c].first < field_width(&schema->fields[c]))
-            return &schema->fields[c];
-    return NULL;
-}
-
 static void append_column(Sentences *sentences, const Schema *schema, int32_t index) {
-    const Field *field = schema ? field_of_feature(schema, index) : NULL;
+    const Field *field = schema_feature(schema, index).field;
     if (field && *field->name)
         append(sentences, "'%.24s'", field->name);
     else
@@ -99,7 +92,7 @@ Sentences describe_grids(const Model *model) {
         int32_t first = features->indices[0], last = features->indices[features->count - 1];
         append(&sentences, count > 1 ? ", " : "The model has a value for each cell of ");
         append_column(&sentences, model->schema, first);
-        if (model->schema ? field_of_feature(model->schema, first) != field_of_feature(model->schema, last)
+        if (model->schema ? schema_feature(model->schema, first).field != schema_feature(model->schema, last).field
                           : first != last) {
             append(&sentences, " by ");
             append_column(&sentences, model->schema, last);

@@ -71,7 +71,7 @@ static void add_changes(const Model *model, const Term *term, const double *loga
     }
 }
 
-bool swaps_predict(Run *run, const Swaps *swaps, int32_t first, int32_t end, const size_t *donors, double *labels) {
+bool swaps_predict(Run *run, const Swaps *swaps, const IndexSpans *column, const size_t *donors, double *labels) {
     const Model *model = swaps->model;
     size_t n_rows = swaps->data->count, pairs = pair_count(model->n_classes);
     Arena arena = {0};
@@ -81,8 +81,9 @@ bool swaps_predict(Run *run, const Swaps *swaps, int32_t first, int32_t end, con
         const SwapTerm *swap = &swaps->terms[t];
         double *changes = arena_array(&arena, n_rows + 1, term->count * sizeof *changes);
         int32_t each = term->scaling.ramps ? MOST_RAMPS : 1; /* scaled features for one of the data's */
-        for (int32_t index = each * first; !arena.failed && index < each * end; index++)
-            add_feature(term, swap, n_rows, index, donors, changes + n_rows * term->count, changes);
+        for (size_t span = 0; span < 2; span++)
+            for (int32_t index = each * column->first[span]; !arena.failed && index < each * column->end[span]; index++)
+                add_feature(term, swap, n_rows, index, donors, changes + n_rows * term->count, changes);
         for (size_t r = 0; !arena.failed && r < n_rows; r++)
             add_changes(model, term, term->kernel.kind == KERNEL_RBF ? swap->values + r * term->count : NULL,
                         changes + r * term->count, decisions + r * pairs);

@@ -23,7 +23,7 @@ bool swaps_suit(const Model *model, size_t n_rows);
 /* The rows must be in the model's columns. */
 bool swaps_open(Run *run, Arena *arena, const Model *model, const Dataset *data, Swaps *swaps);
 
-/* Row r takes the features from `first` to `end` - 1 from the row donors[r]. */
-bool swaps_predict(Run *run, const Swaps *swaps, int32_t first, int32_t end, const size_t *donors, double *labels);
+/* Row r takes the column's features from the row donors[r]. */
+bool swaps_predict(Run *run, const Swaps *swaps, const IndexSpans *column, const size_t *donors, double *labels);
 
 #endif

@@ -8,27 +8,10 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { LEAST_ROWS = 10, MOST_ROWS = 10000, MOST_LISTED = 20 };
 static const double SIGNIFICANCE = 0.005, LEAST_FURTHER_SHIFT = 0.1;
-
-/* A table's name for a feature, with its category; or else its index. */
-static Spelling feature_title(const Schema *schema, int32_t index) {
-    Spelling title;
-    snprintf(title.text, sizeof title.text, "feature %d", index);
-    for (size_t c = 0; schema && c < schema->count; c++) {
-        const Field *field = &schema->fields[c];
-        size_t within = (size_t)index - 1 - field->first;
-        if (within >= field_width(field))
-            continue;
-        int length = *field->name ? snprintf(title.text, sizeof title.text, "%.200s", field->name)
-                                  : snprintf(title.text, sizeof title.text, "column %zu", c + 1);
-        if (field->role == ROLE_CATEGORY)
-            snprintf(title.text + length, sizeof title.text - (size_t)length, "=%.200s",
-                     field->categories[within].text);
-    }
-    return title;
-}
 
 static void put_column(Report *report, size_t row, const Schema *schema, const ColumnDrift *column) {
     report_put_text(report, row, "column", "%s", feature_title(schema, column->index).text);
@@ -41,19 +24,17 @@ static void put_column(Report *report, size_t row, const Schema *schema, const C
 }
 
 static Spelling change_title(const Schema *schema, const CellChange *change) {
-    Spelling title;
-    const Field *field = change->field;
-    int length = *field->name ? snprintf(title.text, sizeof title.text, "%.200s", field->name)
-                              : snprintf(title.text, sizeof title.text, "column %td", field - schema->fields + 1);
-    snprintf(title.text + length, sizeof title.text - (size_t)length, change->is_of_gaps ? " (gaps)" : " (unseen)");
+    Spelling title = field_title(schema, change->field);
+    size_t length = strlen(title.text);
+    snprintf(title.text + length, sizeof title.text - length, change->is_of_gaps ? " (gaps)" : " (unseen)");
     return title;
 }
 
 /* Gaps and unseen categories move a column's features, which are then not to blame. */
-static bool is_explained(const Outside *outside, const ColumnDrift *column) {
+static bool is_explained(const Schema *schema, const Outside *outside, const ColumnDrift *column) {
+    const Field *field = schema_feature(schema, column->index).field;
     for (const CellChange *change = outside->changes; change < outside->changes + outside->n_changes; change++)
-        if ((size_t)column->index - 1 - change->field->first < field_width(change->field) &&
-            column->shift < fabs(change->now - change->before) + LEAST_FURTHER_SHIFT)
+        if (change->field == field && column->shift < fabs(change->now - change->before) + LEAST_FURTHER_SHIFT)
             return true;
     return false;
 }
@@ -62,7 +43,7 @@ static Report *list_columns(Run *run, const Schema *schema, const Outside *outsi
     size_t kept = 0;
     drift->n_moved = 0;
     for (size_t c = 0; c < drift->n_columns; c++) {
-        if (!is_explained(outside, &drift->columns[c])) {
+        if (!is_explained(schema, outside, &drift->columns[c])) {
             drift->n_moved += drift->columns[c].has_moved;
             drift->columns[kept++] = drift->columns[c];
         }

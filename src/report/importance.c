@@ -16,7 +16,7 @@ enum { LEAST_ROWS = 2, MOST_ROWS = 1000, MOST_COLUMNS = 1000, ENOUGH_PREDICTIONS
 
 /* A table's column, with all of its categories, or else one feature. */
 typedef struct {
-    int32_t first, end; /* its indices */
+    IndexSpans indices;
     const Field *field; /* or NULL */
     double changed, loss;
 } Candidate;
@@ -38,8 +38,7 @@ static void list_fields(Arena *arena, const Schema *schema, Trial *trial) {
     trial->columns = arena_buffer(arena, schema->count, sizeof(Candidate));
     for (const Field *field = schema->fields; trial->columns && field < schema->fields + schema->count; field++)
         if (field_width(field) > 0)
-            trial->columns[trial->count++] =
-                (Candidate){(int32_t)field->first + 1, (int32_t)(field->first + field_width(field)) + 1, field};
+            trial->columns[trial->count++] = (Candidate){field_indices(field), field};
 }
 
 /* Of many features, those that the most rows have. */
@@ -59,7 +58,7 @@ static void list_features(Arena *arena, Trial *trial) {
     for (size_t i = 0; i < smaller_size(features.count, MOST_COLUMNS); i++)
         if (features.indices[order[i].index] < INT32_MAX)
             trial->columns[trial->count++] =
-                (Candidate){features.indices[order[i].index], features.indices[order[i].index] + 1};
+                (Candidate){{{features.indices[order[i].index]}, {features.indices[order[i].index] + 1}}};
 }
 
 static Row *shuffled_rows(Arena *arena, const Dataset *data, const Candidate *column, const size_t *donors) {
@@ -68,15 +67,8 @@ static Row *shuffled_rows(Arena *arena, const Dataset *data, const Candidate *co
     if (arena->failed)
         return NULL;
     for (size_t r = 0; r < data->count; r++) {
-        const Row *own = &data->rows[r];
-        size_t entry = 0;
-        for (; entry < own->count && row_index(own, entry) < column->first; entry++)
-            row_put(&writer, row_index(own, entry), row_value(own, entry));
-        for (int32_t index = column->first; index < column->end; index++)
-            row_put(&writer, index, row_lookup(&data->rows[donors[r]], index));
-        for (; entry < own->count; entry++)
-            if (row_index(own, entry) >= column->end)
-                row_put(&writer, row_index(own, entry), row_value(own, entry));
+        for (RowPair pair = {&data->rows[r], &data->rows[donors[r]]}; row_pair_next(&pair);)
+            row_put(&writer, pair.index, spans_hold(&column->indices, pair.index) ? pair.in_b : pair.in_a);
         rows[r] = row_finish(&writer);
     }
     return rows;
@@ -106,7 +98,7 @@ static bool predict_shuffled(Arena *arena, Trial *trial, const Candidate *column
         donors[r] = r;
     random_shuffle(&trial->random, donors, shuffled.count);
     if (trial->swaps.model)
-        return swaps_predict(trial->run, &trial->swaps, column->first, column->end, donors, predicted);
+        return swaps_predict(trial->run, &trial->swaps, &column->indices, donors, predicted);
     shuffled.rows = shuffled_rows(arena, &trial->data, column, donors);
     return run_granted(trial->run, arena) &&
            model_predict(trial->run, trial->model, &shuffled, (Predictions){predicted}, 0);
@@ -124,12 +116,8 @@ static void shuffle_once(Trial *trial, Candidate *column) {
 }
 
 static void put_column(Report *report, size_t row, const Schema *schema, const Candidate *column) {
-    if (column->field && *column->field->name)
-        report_put_text(report, row, "column", "%.200s", column->field->name);
-    else if (column->field)
-        report_put_text(report, row, "column", "column %zu", (size_t)(column->field - schema->fields) + 1);
-    else
-        report_put_text(report, row, "column", "feature %d", column->first);
+    Spelling title = column->field ? field_title(schema, column->field) : feature_title(NULL, *column->indices.first);
+    report_put_text(report, row, "column", "%s", title.text);
     report_put_number(report, row, "loss", column->loss);
     report_put_number(report, row, "changed", column->changed);
 }

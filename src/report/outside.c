@@ -64,14 +64,12 @@ static Extent *known_ranges(Arena *arena, const Model *model) {
             .least = column->mean,
             .greatest = is_mostly_zero ? 1.5 * (column->mean + pow(column->spread, 2) / column->mean) : column->mean};
     }
-    for (size_t c = 0; ranges && model->schema && c < model->schema->count; c++) {
-        const Field *field = &model->schema->fields[c];
-        for (size_t i = 0; i < field_width(field); i++) {
-            int32_t slot = features_slot(&profile->features, (int32_t)(field->first + i) + 1);
-            if (slot >= 0)
-                ranges[slot] = field->role == ROLE_NUMBER ? (Extent){.least = field->least, .greatest = field->greatest}
-                                                          : (Extent){.least = 0, .greatest = 1};
-        }
+    for (size_t slot = 0; ranges && slot < profile->features.count; slot++) {
+        TableFeature feature = schema_feature(model->schema, profile->features.indices[slot]);
+        if (feature_is_indicator(feature))
+            ranges[slot] = (Extent){.least = 0, .greatest = 1};
+        else if (feature.field)
+            ranges[slot] = (Extent){.least = feature.field->least, .greatest = feature.field->greatest};
     }
     return ranges;
 }

@@ -114,8 +114,10 @@ static const Features *shared_features(Arena *arena, const Schema *joint, const 
 }
 
 static void align_source(Arena *arena, const Schema *joint, Source *source) {
-    source->shared = shared_features(arena, joint, source->schema);
-    source_translate(arena, joint, source);
+    const Schema *own = source->schema;
+    source->shared = shared_features(arena, joint, own);
+    if (source_translate(arena, joint, source))
+        source_ignore_gaps(arena, joint, own, source);
 }
 
 static void align_data(Arena *arena, const Schema *joint, Request *request) {
@@ -158,11 +160,12 @@ static bool hide_scores(Run *run, Arena *arena, const Schema *joint, Source *sou
 
 static bool align_sources(Run *run, Arena *arena, const Dataset *data, const Schema *joint, Source *sources,
                           size_t count) {
-    for (size_t s = 0; !arena->failed && s < count; s++)
+    for (size_t s = 0; !arena->failed && s < count; s++) {
         if (is_table(&sources[s], data))
             align_source(arena, joint, &sources[s]);
-        else if (!sources[s].schema && sources[s].counts_from_zero)
-            source_count_from_one(arena, &sources[s]);
+        else if (!sources[s].schema && (!sources[s].counts_from_zero || source_count_from_one(arena, &sources[s])))
+            source_ignore_gaps(arena, joint, NULL, &sources[s]);
+    }
     for (size_t s = 0; !arena->failed && schema_has_scores(joint) && s < count; s++)
         if (sources[s].flaw == SOURCE_USED && !hide_scores(run, arena, joint, &sources[s]))
             return false;

@@ -123,7 +123,8 @@ static void check_hashes(Run *run, const Request *request, const Classes *classe
                 run_record(run, ACCGEN_ERR_ARGUMENT,
                            "the label '%s' cannot be told from a source's '%s'; rename it (--relabel)", ours.text,
                            theirs.text);
-            else if (strcmp(ours.text + (*ours.text == '+'), theirs.text + (*theirs.text == '+')) != 0)
+            else if (strcmp(ours.text + (*ours.text == '+'), theirs.text + (*theirs.text == '+')) != 0 &&
+                     !text_is_truth(ours.text, &(double){0}) && !text_is_truth(theirs.text, &(double){0}))
                 run_say(run, ACCGEN_EVENT_WARNING,
                         "the label '%s' and a source's '%s' are one number, and so one class", ours.text, theirs.text);
         }

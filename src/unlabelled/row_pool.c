@@ -24,7 +24,7 @@ static bool has_further_column(const Row *rows, size_t count, size_t width, size
 
 static bool check_widths(Run *run, const Dataset *data, const char *other, const Row *rows, size_t count,
                          size_t width) {
-    size_t own = (size_t)data->largest_index;
+    size_t own = data->schema ? data->schema->n_value_features : (size_t)data->largest_index;
     return !(has_further_column(data->rows, data->count, own, width) || has_further_column(rows, count, width, own)) ||
            RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has %zu features, and %s has %zu; they must have the same columns",
                     dataset_name(data), own, other, width);

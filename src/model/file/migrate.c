@@ -3,11 +3,13 @@
 
 #include <string.h>
 
-/* Format 1 rounds a long number before it hashes it. */
+/* Format 1 rounds a long number before it hashes it. Up to format 3, true and false have hashes too. */
 void migrate_label(const ModelReader *reader, const char *text) {
     Model *model = reader->model;
     size_t c = class_with_label(model->labels, model->n_classes, label_of_rounded_text(text));
-    if (reader->version == 1 && c != NO_CLASS && !names_find(&model->names, model->labels[c]) &&
+    double truth;
+    if (reader->version <= (text_is_truth(text, &truth) ? 3 : 1) && c != NO_CLASS &&
+        !names_find(&model->names, model->labels[c]) &&
         class_with_label(model->labels, model->n_classes, label_of_text(text)) == NO_CLASS)
         model->labels[c] = label_of_text(text);
 }

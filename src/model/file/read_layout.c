@@ -89,13 +89,23 @@ static bool read_score(ModelReader *reader) {
     return true;
 }
 
-static bool read_marked_columns(ModelReader *reader, bool ignores_case) {
+static bool read_affix(ModelReader *reader) {
+    size_t column;
+    return reader_count(reader, "column", 1, (long long)reader->schema.count, &column) &&
+           reader_text(reader, false, &reader->schema.fields[column - 1].affix);
+}
+
+typedef enum { MARK_NEVER_NEGATIVE, MARK_ANY_CASE, MARK_NO_AFFIX } ColumnMark;
+
+static bool read_marked_columns(ModelReader *reader, ColumnMark mark) {
     do {
         size_t column;
         if (!reader_count(reader, "column", 1, (long long)reader->schema.count, &column))
             return false;
         Field *field = &reader->schema.fields[column - 1];
-        *(ignores_case ? &field->ignores_case : &field->is_never_negative) = true;
+        field->is_never_negative |= mark == MARK_NEVER_NEGATIVE;
+        field->ignores_case |= mark == MARK_ANY_CASE;
+        field->affix = mark == MARK_NO_AFFIX ? "" : field->affix;
     } while (words_peek(&reader->words) > 0);
     return true;
 }
@@ -105,6 +115,24 @@ static bool read_gaps(ModelReader *reader) {
     for (size_t c = 0; ok && c < reader->schema.n_given; c++)
         ok = parsed(reader, words_real(&reader->words, "share of gaps", &reader->schema.fields[c].gap_share));
     return ok;
+}
+
+static bool read_gap_feature(ModelReader *reader) {
+    Schema *schema = &reader->schema;
+    size_t column;
+    Category gap;
+    if (!reader_count(reader, "column", 1, (long long)schema->count, &column) ||
+        !parsed(reader, words_real(&reader->words, "share", &gap.share)) || !reader_text(reader, true, &gap.text))
+        return false;
+    Field *field = &schema->fields[column - 1];
+    bool is_next = field->n_gaps ? compare_categories(&field->gaps[field->n_gaps - 1], &gap) < 0 : !*gap.text;
+    if (!is_next || field_width(field) == 0 || field->n_gaps == MAX_GAP_FEATURES ||
+        ++schema->n_features > MAX_TABLE_FEATURES)
+        return input_reject(reader->run, &reader->input, "this column can have no such feature");
+    if (field->n_gaps == 0 && !(field->gaps = arena_buffer(&reader->model->arena, MAX_GAP_FEATURES, sizeof gap)))
+        return run_out_of_memory(reader->run);
+    field->gaps[field->n_gaps++] = gap;
+    return true;
 }
 
 bool read_layout_entry(ModelReader *reader) {
@@ -119,10 +147,16 @@ bool read_layout_entry(ModelReader *reader) {
         return read_score(reader);
     if (words_take(words, "gaps"))
         return read_gaps(reader);
+    if (words_take(words, "gap_feature"))
+        return read_gap_feature(reader);
     if (words_take(words, "any_case"))
-        return read_marked_columns(reader, true);
+        return read_marked_columns(reader, MARK_ANY_CASE);
+    if (words_take(words, "affix"))
+        return read_affix(reader);
+    if (words_take(words, "no_affix"))
+        return read_marked_columns(reader, MARK_NO_AFFIX);
     if (words_take(words, "never_negative"))
-        return read_marked_columns(reader, false);
+        return read_marked_columns(reader, MARK_NEVER_NEGATIVE);
     if (words_take(words, "missing"))
         return read_rule(reader, false);
     if (words_take(words, "relabel"))

@@ -172,11 +172,14 @@ static void write_field(Run *run, Output *output, const Field *field) {
 }
 
 static void write_marked_columns(Run *run, Output *output, const Schema *schema) {
-    for (size_t kind = 0; schema && kind < 2; kind++) {
+    static const char *const KEYS[] = {"never_negative", "any_case", "no_affix"};
+    for (size_t kind = 0; schema && kind < sizeof KEYS / sizeof *KEYS; kind++) {
         size_t count = 0;
-        for (size_t c = 0; c < schema->count; c++)
-            if (kind ? schema->fields[c].ignores_case : schema->fields[c].is_never_negative)
-                output_print(run, output, "%s %zu", count++ ? "" : kind ? "any_case" : "never_negative", c + 1);
+        for (size_t c = 0; c < schema->count; c++) {
+            const Field *field = &schema->fields[c];
+            if ((bool[]){field->is_never_negative, field->ignores_case, field->affix && !*field->affix}[kind])
+                output_print(run, output, "%s %zu", count++ ? "" : KEYS[kind], c + 1);
+        }
         output_print(run, output, "%s", count ? "\n" : "");
     }
 }
@@ -186,6 +189,24 @@ static void write_gaps(Run *run, Output *output, const Schema *schema) {
     for (const Field *field = schema->fields; field < schema->fields + schema->n_given; field++)
         output_print(run, output, " %.2g", field_width(field) ? field->gap_share : 0);
     output_print(run, output, "\n");
+}
+
+static void write_affixes(Run *run, Output *output, const Schema *schema) {
+    for (size_t c = 0; c < schema->count; c++) {
+        if (schema->fields[c].affix && *schema->fields[c].affix) {
+            output_print(run, output, "affix %zu", c + 1);
+            write_text(run, output, schema->fields[c].affix);
+            output_print(run, output, "\n");
+        }
+    }
+}
+
+static void write_gap_features(Run *run, Output *output, size_t column, const Field *field) {
+    for (size_t i = 0; i < field->n_gaps; i++) {
+        output_print(run, output, "gap_feature %zu %.17g", column + 1, field->gaps[i].share);
+        write_text(run, output, field->gaps[i].text);
+        output_print(run, output, "\n");
+    }
 }
 
 static void write_layout(Run *run, Output *output, const Model *model) {
@@ -205,8 +226,12 @@ static void write_layout(Run *run, Output *output, const Model *model) {
             output_print(run, output, "score %zu %s\n", c + 1,
                          schema->fields[c].score == SCORE_ANY ? "any" : "probability");
     write_marked_columns(run, output, schema);
+    if (schema)
+        write_affixes(run, output, schema);
     if (schema && schema->knows_gaps)
         write_gaps(run, output, schema);
+    for (size_t c = 0; schema && c < schema->count; c++)
+        write_gap_features(run, output, c, &schema->fields[c]);
     for (size_t i = 0; schema && i < schema->n_rules; i++) {
         const Rule *rule = &schema->rules[i];
         output_print(run, output, rule->becomes ? "relabel" : "missing %zu", rule->column);

@@ -43,7 +43,7 @@ static void check_source(Run *run, const Request *request, const FeatureStats *o
     size_t n_odd = 0;
     for (size_t slot = 0; slot < ours->features.count; slot++) {
         int32_t index = ours->features.indices[slot], their_slot = features_slot(&theirs->features, index);
-        double ratio = their_slot < 0
+        double ratio = their_slot < 0 || schema_feature(request->data->schema, index).gap
                            ? 1
                            : unit_ratio(&ours->moments[slot], ours->count, &theirs->moments[their_slot], theirs->count);
         if (ratio != 1 && n_odd++ < MOST_NAMED)

@@ -14,18 +14,17 @@ static bool scale_constant_columns(Arena *arena, const Schema *schema, Term *ter
     scaling->centres = arena_buffer(arena, schema->n_features, sizeof(double));
     scaling->spreads = arena_buffer(arena, schema->n_features, sizeof(double));
     size_t count = 0;
-    for (const Field *field = schema->fields; !arena->failed && field < schema->fields + schema->count; field++) {
-        for (size_t i = 0; i < field_width(field); i++) {
-            int32_t index = indices[count] = (int32_t)(field->first + i) + 1,
-                    slot = features_slot(&old.features, index);
-            double value = row_lookup(term->vectors, index), centre = scaling_transform(old.kind, value);
-            bool is_constant = slot < 0 && field->role == ROLE_NUMBER && field->score == SCORE_NONE &&
-                               field < schema->fields + schema->n_given &&
-                               fabs(value - field->mean) <= 1e-9 * fabs(value);
-            scaling->centres[count] = slot >= 0 ? old.centres[slot] : centre;
-            scaling->spreads[count] = slot >= 0 ? old.spreads[slot] : SPREAD_OF_CONSTANT * fmax(1, fabs(centre));
-            count += slot >= 0 || is_constant;
-        }
+    for (int32_t index = 1; !arena->failed && (size_t)index <= schema->n_features; index++) {
+        TableFeature feature = schema_feature(schema, index);
+        int32_t slot = features_slot(&old.features, index);
+        double value = row_lookup(term->vectors, index), centre = scaling_transform(old.kind, value);
+        bool is_constant = slot < 0 && !feature_is_indicator(feature) && feature.field->score == SCORE_NONE &&
+                           feature.field < schema->fields + schema->n_given &&
+                           fabs(value - feature.field->mean) <= 1e-9 * fabs(value);
+        indices[count] = index;
+        scaling->centres[count] = slot >= 0 ? old.centres[slot] : centre;
+        scaling->spreads[count] = slot >= 0 ? old.spreads[slot] : SPREAD_OF_CONSTANT * fmax(1, fabs(centre));
+        count += slot >= 0 || is_constant;
     }
     return !arena->failed && features_of_indices(&scaling->features, arena, indices, count);
 }

@@ -117,7 +117,7 @@ Source source_of_model(Arena *arena, const Model *model, const char *name) {
                           (strcmp(provenance->method, "auto") == 0 || strcmp(provenance->method, "carried") == 0),
                       .cost = model_cost(model),
                       .largest_coefficient = model_largest_coefficient(model)},
-        .n_features = model->schema ? model->schema->n_features : model_features(model),
+        .n_features = model->schema ? model->schema->n_value_features : model_features(model),
         .n_terms = model->n_terms,
         .n_vectors = model_vectors(model),
         .blend = provenance->blend};
@@ -209,6 +209,21 @@ bool source_ignore_scores(Run *run, Arena *arena, const Schema *schema, Source *
     if (model)
         offer_features(arena, model, source);
     return run_granted(run, arena) && run_ok(run);
+}
+
+bool source_ignore_gaps(Arena *arena, const Schema *schema, const Schema *own, Source *source) {
+    bool *is_new = arena_array(arena, schema->n_features, sizeof *is_new), has_new = false;
+    for (size_t feature = schema->n_value_features; is_new && feature < schema->n_features; feature++) {
+        TableFeature each = schema_feature(schema, (int32_t)feature + 1);
+        const Field *like = own ? schema_counterpart(schema, (size_t)(each.field - schema->fields), own) : NULL;
+        has_new |= is_new[feature] = !like || !field_gap(like, each.gap->text);
+    }
+    Model *model = has_new ? model_view(arena, source->model) : NULL;
+    for (size_t t = 0; model && t < model->n_terms; t++)
+        if (model->terms[t].scaling.kind == SCALING_NONE && kernel_is_radial(model->terms[t].kernel.kind))
+            scaling_drop(arena, is_new, schema->n_features, &model->terms[t].scaling);
+    source->model = model ? model : source->model;
+    return !arena->failed;
 }
 
 static void raise_indices(Arena *arena, Features *features) {

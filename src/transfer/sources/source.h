@@ -110,6 +110,8 @@ size_t source_list_rows(const Source *source, Row *rows);
  * have scores too; a table's features where it counted from index 0; and rows that were scaled as it suggests. */
 bool source_translate(Arena *arena, const Schema *schema, Source *source);
 bool source_ignore_scores(Run *run, Arena *arena, const Schema *schema, Source *source);
+/* The same for the features of gaps that its `own` table, which may be NULL, did not have. */
+bool source_ignore_gaps(Arena *arena, const Schema *schema, const Schema *own, Source *source);
 bool source_count_from_one(Arena *arena, Source *source);
 bool source_take_scaled_rows(Run *run, Arena *arena, Source *source);
 
