@@ -312,15 +312,23 @@ ACCGEN_API accgen_status accgen_sheet_add(accgen_sheet *sheet, const char *const
 /** Instead of cells: takes the next whole lines of an ARFF file, from its first on. */
 ACCGEN_API accgen_status accgen_sheet_add_arff(accgen_sheet *sheet, const char *lines, size_t size,
                                                accgen_error *error);
+/** Or copies a data frame's next column. NaN is a gap. All the columns must have the same number of rows. */
+ACCGEN_API accgen_status accgen_sheet_add_numbers(accgen_sheet *sheet, const char *name, const double *numbers,
+                                                  size_t rows, accgen_error *error);
+/** The same for text: row r has texts[codes[r]], or a gap if that code is negative. Unless the column is categorical,
+ * it is read as a file's would be, so that "72.5 kg" is a number. */
+ACCGEN_API accgen_status accgen_sheet_add_texts(accgen_sheet *sheet, const char *name, const char *const *texts,
+                                                size_t count, const int32_t *codes, size_t rows, int is_categorical,
+                                                accgen_error *error);
 /** How many rows wait to be taken. */
 ACCGEN_API size_t accgen_sheet_rows(const accgen_sheet *sheet);
 /** Gives the rows that were added since the last call. The first call settles the columns, so for training it must
  *  have all the rows. The last one warns of missing and odd values. */
 ACCGEN_API accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options,
                                            accgen_dataset **out, accgen_error *error);
-/** After rows were taken from a sheet for unlabelled rows, and until more are added: a column's name or "", and a cell
- *  of the dataset's row, which is "" if it is missing. The label has a column even if the file has none. Both count
- *  from 0, and give NULL past the last. */
+/** After rows of a file were taken from a sheet for unlabelled rows, and until more are added: a column's name or "",
+ * and a cell of the dataset's row, which is "" if it is missing. The label has a column even if the file has none. Both
+ * count from 0, and give NULL past the last. */
 ACCGEN_API const char *accgen_sheet_heading(const accgen_sheet *sheet, size_t column);
 ACCGEN_API const char *accgen_sheet_cell(const accgen_sheet *sheet, size_t row, size_t column);
 ACCGEN_API void accgen_sheet_free(accgen_sheet *sheet);

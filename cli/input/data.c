@@ -42,6 +42,8 @@ const Flag DATA_FLAGS[] = {
      .help = "One character, or tab, or space for any run of blanks. Default: as the lines show.", take_delimiter,
      true},
     {"--decimal", "MARK", "decimal", .needs_table = true},
+    {"--dates", "ORDER", "dates", .needs_table = true},
+    {"--skip", "LINES", "skip", .needs_table = true},
     {"--encoding", "NAME", "encoding"},
     {"--format", "KIND", .help = "libsvm, table, arff or npy. Default: as the first line shows.", take_format},
     {"--labels", "FILE", .help = "A .npy file's labels: one on each line, or another .npy file."},
@@ -114,15 +116,20 @@ bool data_read(DataFile *file, bool to_the_end, accgen_dataset **out) {
                                                                                          out, &console->error));
     if (file->is_finished)
         return true;
-    do {
+    /* The last rows must come with the file's end, since they may be a footer. */
+    for (bool has_enough = false; !file->is_finished;) {
         const char *text;
         size_t size;
-        if (!succeeded(console, accgen_reader_peek(file->reader, &text, &size, &console->error)) ||
-            !feed_sheet(file, text, size))
+        if (!succeeded(console, accgen_reader_peek(file->reader, &text, &size, &console->error)))
+            return false;
+        if (has_enough && size > 0)
+            break;
+        if (!feed_sheet(file, text, size))
             return false;
         accgen_reader_skip(file->reader);
         file->is_finished = size == 0;
-    } while (!file->is_finished && (to_the_end || accgen_sheet_rows(file->sheet) < LEAST_ROWS));
+        has_enough = !to_the_end && accgen_sheet_rows(file->sheet) >= LEAST_ROWS;
+    }
     return succeeded(console,
                      accgen_sheet_take(file->sheet, file->is_finished, console->options, out, &console->error));
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SAMPLED_LINES = 50 };
+enum { SAMPLED_LINES = 200 };
 
 static const char *end_of(const char *line) {
     return line + strcspn(line, "\n");

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse, special
 
+from ._cells import frame_names
 from ._data import Array, Dataset, dense, label_text
 
 # A bare label is taken to be right this often, beyond chance.
@@ -23,7 +24,9 @@ def as_fitted(estimator: Any, X: Any) -> Any:
         return X
     if known is None:
         return np.asarray(X) if hasattr(estimator, "n_features_in_") else X
-    return X[list(known)] if set(known) <= set(X.columns) else X
+    if not set(known) <= set(frame_names(X)):
+        return X
+    return X.select(list(known)) if hasattr(type(X), "select") else X[list(known)]
 
 
 class CalledSource(NamedTuple):

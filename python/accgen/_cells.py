@@ -1,18 +1,17 @@
-"""A table's values as the text that the library reads."""
+"""A frame's columns, of any library, as the numbers and texts that a sheet takes."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import Handle, call, lib
+from ._library import Handle, call, lib, strings
 
-_CELLS_AT_ONCE = 1 << 21
+_CATEGORICAL = ("categor", "enum", "dictionary")  # as pandas, polars and Arrow start the names of such types
 
 
 def cell_text(value: object) -> str:
-    """A missing one is "?", since a row of empty cells would be passed over."""
+    """A missing one is "?"."""
     if isinstance(value, str | bytes):
         text = value.decode() if isinstance(value, bytes) else str(value)
         return text if text.strip() else "?"
@@ -21,42 +20,36 @@ def cell_text(value: object) -> str:
     return "?" if str(value) in ("nan", "None", "<NA>", "NaT") else str(value)
 
 
-def _distinct_texts(column: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
-    """The texts of a column's values, and each row's place among them. Few values are spelt twice."""
-    if column.dtype.kind not in "biufU":
+def frame_names(frame: Any) -> list[Any]:
+    return list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
+
+
+def frame_columns(frame: Any) -> list[Any]:
+    names = frame_names(frame)
+    return [frame.iloc[:, c] if hasattr(frame, "iloc") else frame[name] for c, name in enumerate(names)]
+
+
+def _distinct_texts(values: NDArray[Any]) -> tuple[list[str], NDArray[np.int32]]:
+    """With each row's place among them."""
+    if values.dtype.kind == "O":
         known: dict[str, int] = {}
-        texts = (value if type(value) is str else cell_text(value) for value in column)
-        places = np.array([known.setdefault(text, len(known)) for text in texts], np.intp)
-        return [text if text.strip() else "?" for text in known], places
-    values, places = np.unique(column, return_inverse=True)
-    if column.dtype != np.float64:
-        return list(map(cell_text, values)), places
-    spelt = list(map(repr, values.tolist()))
-    for place in np.flatnonzero((values == np.trunc(values)) | np.isnan(values)):
-        spelt[place] = cell_text(values[place])
-    return spelt, places
+        texts = (value if type(value) is str else cell_text(value) for value in values)
+        places = np.array([known.setdefault(text, len(known)) for text in texts], np.int32)
+        return list(known), places
+    distinct, inverse = np.unique(values, return_inverse=True)
+    if values.dtype.kind == "m":
+        seconds = (distinct / np.timedelta64(1, "s")).tolist()
+        return [f"{each!r} s" if each == each else "" for each in seconds], inverse.astype(np.int32)
+    return list(map(cell_text, distinct)), inverse.astype(np.int32)
 
 
-def _spell(column: NDArray[Any], addresses: NDArray[np.uintp]) -> NDArray[np.uint8]:
-    """Sets each row's address to a C string in the result."""
-    texts, places = _distinct_texts(column)
-    spelt = np.frombuffer("\0".join(["", *texts, ""]).encode(), np.uint8)
-    starts = np.flatnonzero(spelt == 0)[:-1] + 1
-    if len(starts) != len(texts):
-        raise ValueError("a cell holds a NUL character")
-    addresses[:] = (starts + spelt.ctypes.data)[places]
-    return spelt
-
-
-def add_columns(sheet: Handle, columns: Iterable[Any]) -> None:
-    """Adds their rows to a sheet, as the lines from 1 on."""
-    arrays = list(map(np.asarray, columns))
-    lengths = {len(array) for array in arrays}
-    if len(lengths) > 1:
-        raise ValueError(f"the columns differ in length, from {min(lengths)} rows to {max(lengths)}")
-    rows, step = max(lengths, default=0), _CELLS_AT_ONCE // (len(arrays) + 1) + 1
-    for first in range(0, rows, step):
-        cells = np.empty((min(step, rows - first), len(arrays)), np.uintp)
-        texts = [_spell(array[first : first + step], cells[:, c]) for c, array in enumerate(arrays)]
-        for line, address in enumerate(range(cells.ctypes.data, cells.ctypes.data + cells.nbytes, cells.strides[0])):
-            call(lib.accgen_sheet_add, sheet, address, len(texts), first + line + 1)
+def add_column(sheet: Handle, name: str, column: Any) -> None:
+    kind = getattr(column, "dtype", getattr(column, "type", ""))
+    is_categorical, heading = str(kind).lower().startswith(_CATEGORICAL), strings([name])[0]
+    values = np.asarray(column.to_pylist(), object) if str(kind).startswith("dictionary") else np.asarray(column)
+    is_exact = values.dtype.kind in "bf" or (values.dtype.kind in "iu" and not (abs(values) >= 2**53).any())
+    if is_exact and not is_categorical:
+        call(lib.accgen_sheet_add_numbers, sheet, heading, values, len(values))
+        return
+    texts, places = _distinct_texts(values)
+    call(lib.accgen_sheet_add_texts, sheet, heading, strings(texts), len(texts), places, len(places), is_categorical)

@@ -149,9 +149,10 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
 
     def _rows(self, X: Any) -> tuple[Rows, int, int]:
         scores = scores_of(self._called, X)
+        settings = {name: value for name, value in (self.method_params or {}).items() if name in ("numeric", "decimal")}
         if self._reads_table:
-            return read_table(X, None, lib.accgen_sheet_for_model, self._model, scores), len(X), _BRIEF
-        if hasattr(self, "_layout") and (rows := self._layout.rows(X)):
+            return read_table(X, None, lib.accgen_sheet_for_model, self._model, scores, **settings), len(X), _BRIEF
+        if hasattr(self, "_layout") and (rows := self._layout.rows(X, **settings)):
             return rows, len(X), _BRIEF
         if callable(self.kernel):
             X = dense(self.kernel(X, self._training_rows))

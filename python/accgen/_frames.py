@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ._cells import add_columns
+from ._cells import add_column, frame_columns, frame_names
 from ._data import Rows, usual_names
-from ._library import Handle, Options, call, decoded, lib, strings
+from ._library import Handle, Options, call, decoded, lib
 from ._model import CATEGORY, LABEL, NINES, NUMBER, Model, ModelView
 
 _SOME_LABEL = 0.123456789  # which no source has as a code
@@ -21,17 +21,13 @@ class _Sheet(Handle):
 def _read_cells(
     follow: Callable[[Handle, Any], None], guide: Any, header: Iterable[str], columns: list[Any], **settings: Any
 ) -> Rows:
-    sheet, rows, options = _Sheet(), Rows(), Options({"header": "yes", **settings})
+    sheet, rows, options = _Sheet(), Rows(), Options(settings)
     call(lib.accgen_sheet_new, b"X", b",", sheet.out)
     follow(sheet, guide)
-    call(lib.accgen_sheet_add, sheet, strings(header), len(columns), 0)
-    add_columns(sheet, columns)
+    for name, column in zip(header, columns, strict=True):
+        add_column(sheet, name, column)
     options.run(lib.accgen_sheet_take, sheet, 1, options, rows.out)
     return rows
-
-
-def _read(model: Model, header: Iterable[str], columns: list[Any]) -> Rows:
-    return _read_cells(lib.accgen_sheet_for_model, model, header, columns)
 
 
 def _columns_of(X: Any) -> tuple[list[Any], list[Any]]:
@@ -41,8 +37,7 @@ def _columns_of(X: Any) -> tuple[list[Any], list[Any]]:
         if x.ndim != 2:
             raise ValueError(f"Expected 2D array, got {x.ndim}D array instead")
         return list(range(x.shape[1])), list(x.T)
-    names = list(X.columns)
-    return names, [np.asarray(X.iloc[:, c] if hasattr(X, "iloc") else X[name]) for c, name in enumerate(names)]
+    return frame_names(X), frame_columns(X)
 
 
 def _named_columns(X: Any) -> tuple[list[str], list[Any]]:
@@ -70,7 +65,8 @@ def needs_reading(X: Any, sources: list[ModelView]) -> bool:
 
 def has_text_or_gaps(X: Any) -> bool:
     try:
-        return any(column.dtype.kind in "US" or np.isnan(column.astype(float)).any() for column in _columns_of(X)[1])
+        columns = map(np.asarray, _columns_of(X)[1])
+        return any(column.dtype.kind in "USmM" or np.isnan(column.astype(float)).any() for column in columns)
     except (TypeError, ValueError):
         return True
 
@@ -118,15 +114,16 @@ class Layout:
         self.model, self.roles = model, model.part("column_roles")
         self.names = [decoded(lib.accgen_model_column_name(model, c)) for c in range(len(self.roles))]
         self.has_codes, self.has_categories = len(model.part("missing_codes")) > 0, CATEGORY in self.roles
-        self.features = int(model.part("index_range")[1])
+        self.has_affixes = model.part("has_affix").any()
+        self.features = len(model.part("fills"))
 
     def named(self, role: int) -> list[str]:
         return [name for name, own in zip(self.names, self.roles, strict=True) if own == role]
 
-    def rows(self, X: Any) -> Rows | None:
+    def rows(self, X: Any, **settings: Any) -> Rows | None:
         """None if X needs no reading: it has a number for each feature, and a column for each category."""
         if hasattr(X, "columns"):
-            return self._of_frame(X)
+            return self._of_frame(X, settings)
         if self.has_categories or sparse.issparse(X):
             return None
         x = np.asarray(X)
@@ -139,10 +136,12 @@ class Layout:
         return bool(self.has_codes or has_nines or np.isnan(x).any())
 
     def _of_numbers(self, columns: list[Any]) -> Rows:
-        numbers, gaps = iter(columns), [None] * len(columns[0])
-        return self._in_order([next(numbers) if role == NUMBER else gaps for role in self.roles])
+        numbers, gaps = iter(columns), np.full(len(columns[0]), np.nan)
+        named = [name or f"column {c + 1}" for c, name in enumerate(self.names)]
+        as_they_stand = {"numeric": [named[c] for c in np.flatnonzero(self.model.part("has_affix")[: len(named)])]}
+        return self._in_order([next(numbers) if role == NUMBER else gaps for role in self.roles], as_they_stand)
 
-    def _in_order(self, columns: list[Any]) -> Rows:
+    def _in_order(self, columns: list[Any], settings: dict[str, Any]) -> Rows:
         names = self.names
         if not any(names):
             names = [f"column {c + 1}" for c in range(len(columns))]
@@ -150,9 +149,9 @@ class Layout:
             names = [name for name, role in zip(names, self.roles, strict=True) if role != LABEL]
         if len(names) != len(columns):
             raise ValueError(f"X has {len(columns)} columns with no names, and the model's table has {len(self.names)}")
-        return _read(self.model, names, columns)
+        return _read_cells(lib.accgen_sheet_for_model, self.model, names, columns, **settings)
 
-    def _of_frame(self, frame: Any) -> Rows | None:
+    def _of_frame(self, frame: Any, settings: dict[str, Any]) -> Rows | None:
         names, columns = _columns_of(frame)
         by_name = any(self.names) and all(isinstance(name, str) for name in names)
         given = {str(name).lower() for name in names}
@@ -160,7 +159,10 @@ class Layout:
             is_encoded = not (by_name and all(name.lower() in given for name in self.named(CATEGORY)))
         else:
             is_encoded = not by_name or names == self.named(NUMBER)
-        if is_encoded and len(names) == self.features and all(column.dtype.kind in "biuf" for column in columns):
-            has_gaps = any(map(self._may_have_gaps, columns))
+        arrays = list(map(np.asarray, columns)) if is_encoded and len(names) == self.features else []
+        if arrays and all(array.dtype.kind in "biuf" for array in arrays) and not (by_name and self.has_affixes):
+            has_gaps = any(map(self._may_have_gaps, arrays))
             return self._of_numbers(columns) if has_gaps and not self.has_categories else None
-        return _read(self.model, names, columns) if by_name else self._in_order(columns)
+        if by_name:
+            return _read_cells(lib.accgen_sheet_for_model, self.model, names, columns, **settings)
+        return self._in_order(columns, settings)

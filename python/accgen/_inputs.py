@@ -17,7 +17,7 @@ from ._frames import has_text_or_gaps, needs_reading, read_labelled_table, read_
 from ._library import lib
 from ._sources import Sources
 
-_TABLE_OPTIONS = ("ignore", "categorical", "numeric", "missing", "case")
+_TABLE_OPTIONS = ("ignore", "categorical", "numeric", "missing", "case", "decimal")
 _HARD_TUBE = 1e12  # the C that stands for a regression's inf
 ARRAYS: dict[str, Any] = {"accept_sparse": "csr", "dtype": (np.float64, np.float32)}
 

@@ -68,7 +68,8 @@ _SIGNATURES = """
     sheet_with_sources:-pp sheet_for_unlabelled:-pp sheet_like_dataset:-pp
     sources_add_scores:ippnsip
     sources_new:ipp sources_add:ippsip sources_load:ippnipp sources_model:ppn sources_free:-p
-    sheet_new:iscpp sheet_for_model:-pp sheet_add:ippnnp sheet_take:ipippp sheet_free:-p
+    sheet_new:iscpp sheet_for_model:-pp sheet_add_numbers:ipsDnp sheet_add_texts:ipspnInip
+    sheet_take:ipippp sheet_free:-p
     train:ippppp model_to_bytes:ipppp model_from_bytes:isnppp output_bytes:ppN output_free:-p
     train_round:ipnppppp predict:ipppRRRp explain:ippp compare:ipppnppp check:ippppp adapt:ipppppp suggest:ipppnpNp
     table_rows:np table_column:spn table_text:spns table_number:dpns table_summary:pp table_free:-p
@@ -96,7 +97,7 @@ def call(function: Callable[..., int], *arguments: object) -> None:
 def strings(texts: Iterable[str | bytes]) -> "ctypes.Array[c_char_p]":
     encoded = [text.encode() if isinstance(text, str) else text for text in texts]
     if any(b"\0" in text for text in encoded):
-        raise ValueError("a label, name or path holds a NUL character")
+        raise ValueError("a cell, label, name or path holds a NUL character")
     return (c_char_p * len(encoded))(*encoded)
 
 

@@ -122,7 +122,7 @@ accgen_status accgen_dataset_set_key(accgen_dataset *data, const char *key, cons
          (kind < N_KEYS || RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "the key must be group, time or by, not '%.60s'", key));
     for (size_t r = 0; ok && r < data->count; r++)
         ok = call_has(&run, texts[r], "a text");
-    if (ok && key_of_texts(&run, &arena, (KeyKind)kind, texts, data))
+    if (ok && key_of_texts(&run, &arena, (KeyKind)kind, texts, &(KeyRules){0}, data))
         arena_adopt(&data->arena, &arena);
     arena_free(&arena);
     return run_end(&run);

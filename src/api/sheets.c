@@ -2,6 +2,9 @@
 #include "api/options.h"
 #include "table/columns/columns.h"
 #include "table/rows/convert.h"
+#include "table/shape/arff.h"
+#include "table/shape/frame.h"
+#include "table/shape/other_lines.h"
 #include "table/shape/shape.h"
 #include "transfer/align.h"
 #include "transfer/methods/registry.h"
@@ -81,11 +84,19 @@ const char *accgen_sheet_heading(const accgen_sheet *sheet, size_t column) {
 }
 
 const char *accgen_sheet_cell(const accgen_sheet *sheet, size_t row, size_t column) {
-    if (!sheet->awaits_labels || sheet->n_rows > 0 || row >= sheet->n_taken || column >= sheet->schema.count)
+    if (!sheet->awaits_labels || sheet->form == FORM_FRAME || sheet->n_rows > 0 || row >= sheet->n_taken ||
+        column >= sheet->schema.count)
         return NULL;
     row += sheet->first_taken;
-    if (sheet->schema.fields[column].role >= ROLE_IGNORED)
-        return parser_cell(sheet, row, sheet->columns[column].given.place);
+    const Field *field = &sheet->schema.fields[column];
+    const char *text = parser_cell(sheet, row, sheet->columns[column].given.place);
+    if (field->role >= ROLE_IGNORED)
+        return text;
+    if (field->role == ROLE_NUMBER || (field->role == ROLE_LABEL && sheet->label_is_number)) {
+        NumberCell cell;
+        parser_number(sheet, row, column, &cell);
+        return cell.kind != CELL_GAP || (cell.code && field_gap(field, cell.code->text)) ? text : "";
+    }
     const char *value = parser_value(sheet, row, column);
     return value ? value : "";
 }
@@ -95,14 +106,16 @@ static bool is_usable(Run *run, const TableParser *sheet) {
            (!sheet->is_broken || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "an earlier call on %s failed", sheet->file));
 }
 
-static bool is_unmixed(Run *run, bool unmixed) {
-    return unmixed || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a sheet takes either cells or ARFF, not both");
+static bool may_take(Run *run, const TableParser *sheet, TableForm form) {
+    bool is_taken_frame = form == FORM_FRAME && sheet->schema.count > 0;
+    return (!is_taken_frame && (sheet->form == form || (sheet->form == FORM_CELLS && !sheet->rows))) ||
+           RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "a sheet takes either rows of cells, or ARFF, or one set of columns");
 }
 
 accgen_status accgen_sheet_add_arff(accgen_sheet *sheet, const char *lines, size_t size, accgen_error *error) {
     Run run;
     if (call_begin(&run, NULL, error) && is_usable(&run, sheet) && call_has(&run, lines, "lines") &&
-        is_unmixed(&run, sheet->is_arff || !sheet->rows))
+        may_take(&run, sheet, FORM_ARFF))
         sheet->is_broken = !arff_add_lines(&run, sheet, lines, size);
     return run_end(&run);
 }
@@ -111,8 +124,28 @@ accgen_status accgen_sheet_add(accgen_sheet *sheet, const char *const *cells, si
                                accgen_error *error) {
     Run run;
     if (call_begin(&run, NULL, error) && is_usable(&run, sheet) && call_has(&run, (const void *)cells, "cells") &&
-        is_unmixed(&run, !sheet->is_arff))
+        may_take(&run, sheet, FORM_CELLS))
         sheet->is_broken = !parser_add(&run, sheet, cells, count, line);
+    return run_end(&run);
+}
+
+accgen_status accgen_sheet_add_numbers(accgen_sheet *sheet, const char *name, const double *numbers, size_t rows,
+                                       accgen_error *error) {
+    Run run;
+    if (call_begin(&run, NULL, error) && is_usable(&run, sheet) && call_has(&run, name, "name") &&
+        call_has(&run, numbers, "numbers") && may_take(&run, sheet, FORM_FRAME))
+        sheet->is_broken = !frame_add_numbers(&run, sheet, name, numbers, rows);
+    return run_end(&run);
+}
+
+accgen_status accgen_sheet_add_texts(accgen_sheet *sheet, const char *name, const char *const *texts, size_t count,
+                                     const int32_t *codes, size_t rows, int is_categorical, accgen_error *error) {
+    Run run;
+    if (call_begin(&run, NULL, error) && is_usable(&run, sheet) && call_has(&run, name, "name") &&
+        (count == 0 || call_has(&run, (const void *)texts, "texts")) && call_has(&run, codes, "codes") &&
+        may_take(&run, sheet, FORM_FRAME))
+        sheet->is_broken =
+            !frame_add_texts(&run, sheet, name, &(TextColumn){texts, count, codes, is_categorical}, rows);
     return run_end(&run);
 }
 
@@ -120,7 +153,7 @@ size_t accgen_sheet_rows(const accgen_sheet *sheet) {
     return sheet->n_rows;
 }
 
-static bool settle_columns(Run *run, TableParser *sheet, const Settings *settings) {
+static bool settle_columns(Run *run, TableParser *sheet, const Settings *settings, bool is_last) {
     const Sources *sources = sheet->purpose == FOR_TRAINING ? sheet->sources : NULL;
     int type =
         sources && sheet->awaits_labels ? type_of_unlabelled(settings, sources->list, sources->count) : settings->type;
@@ -136,8 +169,11 @@ static bool settle_columns(Run *run, TableParser *sheet, const Settings *setting
     sheet->keeps_cells |= sheet->purpose == FOR_TRAINING;
     sheet->layouts_may_differ = ignores_layouts;
     return run_granted(run, &sheet->arena) &&
-           (sheet->is_arff ? arff_settle_shape(run, sheet) : settle_shape(run, sheet, settings)) &&
-           check_widths(run, sheet) && settle_roles(run, sheet, settings) && settle_features(run, sheet);
+           (sheet->form == FORM_ARFF ? arff_settle_shape(run, sheet)
+            : sheet->form == FORM_FRAME
+                ? frame_settle_shape(run, sheet, settings)
+                : settle_shape(run, sheet, settings) && drop_other_lines(run, sheet, is_last)) &&
+           settle_roles(run, sheet, settings) && settle_features(run, sheet);
 }
 
 accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options, accgen_dataset **out,
@@ -146,11 +182,14 @@ accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_o
     Settings settings = settings_of(options);
     *out = NULL;
     if (call_begin(&run, options, error) && is_usable(&run, sheet)) {
-        bool ready = sheet->schema.count > 0 ? check_widths(&run, sheet) : settle_columns(&run, sheet, &settings);
+        bool ready = sheet->schema.count == 0 ? settle_columns(&run, sheet, &settings, is_last)
+                                              : sheet->form != FORM_CELLS || drop_other_lines(&run, sheet, is_last);
         sheet->keeps_cells &= is_last != 0; /* only a whole table can be read again */
         *out = ready ? convert_rows(&run, sheet) : NULL;
-        if (*out && is_last)
+        if (*out && is_last) {
+            say_other_lines(&run, sheet);
             parser_warn(&run, sheet);
+        }
         if ((sheet->is_broken = !run_ok(&run))) {
             dataset_free(*out);
             *out = NULL;

@@ -56,6 +56,8 @@ typedef enum {
     OPTION_TIME,
     OPTION_BY,
     OPTION_POSITIVE,
+    OPTION_DATES,
+    OPTION_SKIP,
     OPTION_COUNT
 } Option;
 
@@ -96,6 +98,7 @@ typedef struct {
 
 typedef enum { HEADER_AUTO, HEADER_YES, HEADER_NO } HeaderChoice;
 typedef enum { CASE_AUTO, CASE_KEEP, CASE_MERGE } CaseChoice;
+typedef enum { DATES_AUTO, DATES_DMY, DATES_MDY, DATES_YMD } DateOrder;
 typedef enum { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA } Decimal;
 
 typedef struct {
@@ -131,7 +134,8 @@ typedef struct {
     double own[MOST_METHODS][OWN_OPTIONS];         /* the options that methods declare; NaN unless given */
     const char *encoding, *label, *id, *threshold; /* or NULL */
     const char *group, *time, *by, *positive;      /* or NULL */
-    int header, decimal, letter_case;
+    const char *skipped_lines;                     /* or NULL */
+    int header, decimal, letter_case, date_order;
     TextList ignored, numeric, categorical, missing, relabelled;
     size_t repeats, threads, seed;
 } Settings;

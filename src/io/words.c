@@ -77,8 +77,7 @@ static double rounded_quotient(uint64_t digits, double power) {
 #endif
 }
 
-/* Reading is most of a command's time on wide data, and this covers most numbers. NULL for the others. */
-static const char *short_decimal(const char *text, double *value) {
+const char *short_decimal(const char *text, double *value) {
     static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
                                     1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
     bool negative = *text == '-';

@@ -30,6 +30,10 @@ size_t words_peek(Words *words);
 bool words_features(Words *words, RowWriter *writer, int32_t *first, int32_t *last);
 size_t count_colons(const char *text, size_t size);
 
+/* Reading is most of a command's time on wide data, and this covers most numbers. Returns the end of the word, or NULL
+ * for another number. */
+const char *short_decimal(const char *text, double *value);
+
 /* Finite numbers with commas between. Reading fails unless there are just `count`. */
 size_t count_listed(const char *text);
 bool read_listed(const char *text, double *numbers, size_t count);

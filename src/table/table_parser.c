@@ -2,6 +2,7 @@
 
 #include "table/cells/cells.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,6 +65,10 @@ const char *parser_cell(const TableParser *parser, size_t row, size_t place) {
     const TableRow *span = &parser->rows[row];
     if (place >= span->count)
         return "";
+    if (parser->form == FORM_FRAME) {
+        const FrameColumn *own = &parser->declared.list[place].own;
+        return own->starts ? own->texts + own->starts[row] : isnan(own->numbers[row]) ? "" : "0";
+    }
     const TableCell *cell = NULL;
     if (span->n_stored == span->count)
         cell = &parser->cells[span->first + place];
@@ -116,6 +121,13 @@ bool parser_add_rule(Run *run, TableParser *parser, size_t column, const char *t
     return true;
 }
 
+static GapCode code_of_text(const char *text, Decimal mark) {
+    GapCode code = {text};
+    if (!text_is_number(text, &code.value) && !cell_number(text, mark, &code.value))
+        code.value = NAN;
+    return code;
+}
+
 bool parser_index_codes(Run *run, TableParser *parser) {
     const Schema *schema = &parser->schema;
     for (size_t c = 0; c < schema->count; c++)
@@ -123,37 +135,90 @@ bool parser_index_codes(Run *run, TableParser *parser) {
     size_t room = 0;
     for (const Rule *rule = schema->rules; rule < schema->rules + schema->n_rules; rule++)
         room += rule->becomes ? 0 : rule->column ? 1 : schema->count;
-    const char **codes = room ? arena_buffer(&parser->arena, room, sizeof(const char *)) : NULL;
+    GapCode *codes = room ? arena_buffer(&parser->arena, room, sizeof *codes) : NULL;
     for (size_t c = 0; codes && c < schema->count; c++) {
         TableColumn *column = &parser->columns[c];
         for (const Rule *rule = schema->rules; rule < schema->rules + schema->n_rules; rule++)
             if (!rule->becomes && (rule->column == 0 || rule->column == c + 1))
-                codes[column->n_codes++] = rule->text;
+                codes[column->n_codes++] = code_of_text(rule->text, parser->mark);
         column->codes = codes;
         codes += column->n_codes;
     }
     return run_granted(run, &parser->arena);
 }
 
-static bool is_nines(const char *text, Decimal mark) {
-    double value;
-    bool is_number = text[0] == '-' && text[1] == '9' && cell_amount(text, mark, &value), found = false;
-    for (size_t i = 0; is_number && i < N_NINES; i++)
-        found |= value == NINES[i];
-    return found;
+static const double *numbers_at(const TableParser *parser, size_t place) {
+    return parser->form == FORM_FRAME && place < parser->width ? parser->declared.list[place].own.numbers : NULL;
+}
+
+void parser_number(const TableParser *parser, size_t row, size_t column, NumberCell *cell) {
+    const TableColumn *known = &parser->columns[column];
+    const double *numbers = numbers_at(parser, known->given.place);
+    const char *text = numbers ? "" : parser_cell(parser, row, known->given.place);
+    *cell = (NumberCell){CELL_GAP, .amount.value = numbers ? numbers[row] : (double)NAN};
+    if (known->is_withheld || (!*text && isnan(cell->amount.value)))
+        return;
+    bool is_amount = numbers || cell_amount(text, parser->mark, &cell->amount);
+    double value = is_amount && !cell->amount.has_limit ? cell->amount.value : (double)NAN;
+    for (const GapCode *code = known->codes; known->n_codes > 0 && code < known->codes + known->n_codes; code++) {
+        if (value == code->value || (isnan(code->value) && strcmp(text, code->text) == 0)) {
+            cell->code = code;
+            return;
+        }
+    }
+    bool is_gap = is_amount ? parser->schema.fields[column].is_never_negative && is_nines(value)
+                            : parser->form != FORM_ARFF && cell_is_blank_number(text);
+    if (!is_gap)
+        cell->kind = is_amount ? CELL_AMOUNT : CELL_WORD;
+}
+
+bool parser_in_unit(Run *run, const TableParser *parser, size_t row, size_t column, const NumberCell *cell,
+                    double *value) {
+    const char *unit = parser->schema.fields[column].affix, *affix = cell->amount.affix;
+    *value = amount_in_unit(&cell->amount, unit);
+    return isfinite(*value) ||
+           parser_reject(run, parser, row,
+                         "column %s has %g with %s%s, where the model has %s%s; convert it, or give --numeric to take "
+                         "the numbers as they stand",
+                         column_title(parser, column).text, cell->amount.value, *affix ? "the unit " : "no unit", affix,
+                         unit && *unit ? "the unit " : "none", unit ? unit : "");
+}
+
+bool parser_spell_numbers(Run *run, TableParser *parser, size_t column) {
+    enum { LONGEST_TEXT = 32 };
+    size_t place = parser->columns[column].given.place;
+    if (!numbers_at(parser, place) || parser->declared.list[place].own.starts)
+        return true;
+    FrameColumn *own = &parser->declared.list[place].own;
+    char *texts = arena_buffer(&parser->arena, parser->n_rows, LONGEST_TEXT);
+    size_t *starts = arena_buffer(&parser->arena, parser->n_rows, sizeof *starts), n_bytes = 0;
+    if (!run_granted(run, &parser->arena))
+        return false;
+    for (size_t row = 0; row < parser->n_rows; row++) {
+        char *text = texts + (starts[row] = n_bytes);
+        double value = own->numbers[row] + 0.0, back = NAN;
+        *text = '\0';
+        for (int digits = 15; !isnan(value) && back != value; digits++, back = strtod(text, NULL))
+            snprintf(text, LONGEST_TEXT, "%.*g", digits, value);
+        n_bytes += strlen(text) + 1;
+    }
+    *own = (FrameColumn){own->numbers, texts, starts, n_bytes};
+    return true;
+}
+
+bool parser_declares(const TableParser *parser, size_t column, AttributeType type) {
+    size_t place = parser->columns[column].given.place;
+    return place < parser->declared.count && parser->declared.list[place].type == type;
 }
 
 static bool is_missing(const TableParser *parser, size_t column, const char *text) {
-    const Field *field = &parser->schema.fields[column];
     const TableColumn *known = &parser->columns[column];
-    if (known->is_withheld || (field->is_never_negative && is_nines(text, parser->mark)))
-        return true;
     for (size_t i = 0; i < known->n_codes; i++)
-        if (cells_agree(text, known->codes[i], parser->mark))
+        if (cells_agree(text, known->codes[i].text, parser->mark))
             return true;
-    if (parser->is_arff)
+    if (parser->form == FORM_ARFF)
         return !*text;
-    return field->role == ROLE_NUMBER ? cell_is_blank_number(text) : cell_is_blank(text);
+    return cell_is_blank(text) && !(*text == 'N' && known->keeps_na);
 }
 
 /* The command writes an apostrophe before text that a spreadsheet would run as a formula. */
@@ -193,28 +258,14 @@ bool parser_row_fits(const TableParser *parser, size_t row, size_t width) {
     return count == width;
 }
 
-static bool repeats_header(const TableParser *parser, size_t row) {
-    bool repeats = parser->headings && parser->width > 1, has_word = false;
-    for (size_t place = 0; repeats && place < parser->width; place++) {
-        repeats = strcmp(parser_cell(parser, row, place), parser->headings[place]) == 0;
-        has_word |= repeats && !cell_is_any_number(parser->headings[place]);
-    }
-    return repeats && has_word;
-}
-
-bool check_widths(Run *run, TableParser *parser) {
-    size_t kept = parser->first_row;
-    for (size_t row = parser->first_row; row < parser->n_rows; row++) {
-        if (repeats_header(parser, row))
-            parser->n_repeated_headers++;
-        else if (parser_row_fits(parser, row, parser->width))
-            parser->rows[kept++] = parser->rows[row];
-        else if (*parser_cell(parser, row, 0) != '#')
-            return parser_reject(run, parser, row, "%zu cells, where the table has %zu columns",
-                                 parser->rows[row].count, parser->width);
-    }
-    parser->n_rows = kept;
-    return true;
+static void keep_attribute(Arena *arena, size_t n_rows, Attribute *attribute) {
+    Field *listed = &attribute->listed;
+    FrameColumn *own = &attribute->own;
+    attribute->omitted = attribute->omitted ? arena_text(arena, attribute->omitted) : NULL;
+    listed->categories = categories_copy(arena, listed->categories, listed->n_categories);
+    own->numbers = own->numbers ? arena_copy(arena, own->numbers, n_rows, sizeof(double)) : NULL;
+    own->texts = own->starts ? arena_copy(arena, own->texts, own->n_bytes, 1) : NULL;
+    own->starts = own->starts ? arena_copy(arena, own->starts, n_rows, sizeof(size_t)) : NULL;
 }
 
 const TableParser *parser_keep(Arena *arena, const TableParser *parser) {
@@ -226,18 +277,13 @@ const TableParser *parser_keep(Arena *arena, const TableParser *parser) {
     kept.rows = arena_copy(arena, parser->rows, parser->n_rows, sizeof(TableRow));
     kept.columns = arena_copy(arena, parser->columns, parser->schema.count, sizeof(TableColumn));
     kept.declared.list = arena_copy(arena, parser->declared.list, parser->declared.count, sizeof(Attribute));
-    for (size_t i = 0; !arena->failed && i < kept.declared.count; i++) {
-        Attribute *attribute = &kept.declared.list[i];
-        attribute->omitted = arena_text(arena, attribute->omitted);
-        attribute->listed.categories =
-            arena_copy(arena, attribute->listed.categories, attribute->listed.n_categories, sizeof(Category));
-        for (size_t j = 0; !arena->failed && j < attribute->listed.n_categories; j++)
-            attribute->listed.categories[j].text = arena_text(arena, attribute->listed.categories[j].text);
-    }
+    for (size_t i = 0; !arena->failed && i < kept.declared.count; i++)
+        keep_attribute(arena, parser->n_rows, &kept.declared.list[i]);
     if (!schema || arena->failed)
         return NULL;
     kept.schema = *schema;
     kept.headings = NULL;
+    kept.other_lines = NULL;
     for (size_t c = 0; c < schema->count; c++)
         kept.columns[c].n_codes = 0;
     kept.names = kept.spellings = (Names){0};

@@ -4,6 +4,7 @@
 
 #include "base/settings.h"
 #include "data/dataset.h"
+#include "table/cells/amounts.h"
 
 #include <iconv.h>
 
@@ -25,15 +26,27 @@ typedef struct {
     bool is_taken, is_trained_on; /* from settle_features: it joins the dataset, and has a weight too */
 } TableRow;
 
-typedef enum { ATTRIBUTE_NUMERIC, ATTRIBUTE_NOMINAL, ATTRIBUTE_STRING, ATTRIBUTE_DATE } AttributeType;
+/* The last is a frame's text, which may turn out to be anything, as a file's may. */
+typedef enum { ATTRIBUTE_NUMERIC, ATTRIBUTE_NOMINAL, ATTRIBUTE_STRING, ATTRIBUTE_DATE, ATTRIBUTE_CELLS } AttributeType;
 
-/* A column as an ARFF header declares it. */
+/* A frame's column holds its own cells. One of numbers gets texts only if something needs them. */
+typedef struct {
+    const double *numbers; /* or NULL; NaN for a gap */
+    const char *texts;     /* one after another, each with its NUL */
+    const size_t *starts;  /* per row, in those; NULL until there are any */
+    size_t n_bytes;
+} FrameColumn;
+
+/* A column as an ARFF header or a frame declares it. */
 typedef struct {
     AttributeType type;
-    Field listed;        /* its name and categories */
+    Field listed;        /* its name, and in ARFF its categories */
     const char *omitted; /* what a sparse row means by leaving it out */
     size_t line;
+    FrameColumn own;
 } Attribute;
+
+typedef enum { FORM_CELLS, FORM_ARFF, FORM_FRAME } TableForm;
 
 typedef struct {
     Attribute *list;
@@ -48,7 +61,7 @@ typedef enum {
     FOUND_DATES,
     FOUND_IGNORED,
     FOUND_CODES,
-    FOUND_SIGNS,
+    FOUND_AFFIXES,
     FOUND_GRADES,
     FOUND_CASE,
     FOUND_CASE_CODE,
@@ -59,17 +72,25 @@ typedef enum {
 typedef struct {
     size_t place; /* in a row of the file, or NO_COLUMN */
     bool is_categorical, is_numeric;
-    bool holds_text;  /* as the file declares */
+    bool holds_text;  /* as the file declares, or as lists such as 1,3 show */
+    bool keeps_na;    /* as a category */
     bool is_left_out; /* whatever earlier models say */
 } ColumnFacts;
+
+/* For a gap. */
+typedef struct {
+    const char *text;
+    double value; /* or NaN */
+} GapCode;
 
 /* What is known of a field beyond the schema, and what has been seen in it. */
 typedef struct {
     ColumnFacts given;
     const Field *earlier; /* an earlier model's like of it, or NULL */
-    const char **codes;   /* for gaps: those of the rules that hold here */
+    const GapCode *codes; /* those of the rules that hold here */
     size_t n_codes;
     const char *examples[N_FINDINGS]; /* a cell for each finding that was made */
+    bool keeps_na;                    /* as it is given, or as its cells or an earlier model show */
     bool is_withheld;                 /* its values are too few to hide, and count as gaps */
     size_t n_values;                  /* in the training rows */
     size_t n_missing, n_unseen;
@@ -82,7 +103,8 @@ struct accgen_sheet {
     const char *file;
     char delimiter;
     iconv_t checker; /* of UTF-8 */
-    bool has_checker, is_broken, is_arff;
+    TableForm form;
+    bool has_checker, is_broken;
     Declarations declared;
 
     char *text; /* the cells that wait, each with its NUL */
@@ -110,14 +132,16 @@ struct accgen_sheet {
     bool has_header;
     Decimal mark;
     CaseChoice letter_case;
-    bool checks_classes; /* the user has not said that the label holds classes */
+    DateOrder date_order;
+    struct OtherLines *other_lines; /* of a file, once its shape is settled */
+    bool checks_classes;            /* the user has not said that the label holds classes */
     bool is_one_class;
     bool labels_were_replaced; /* by the caller, in the dataset that keeps these cells */
     Schema schema;             /* no fields until it is settled */
     TableColumn *columns;
     size_t n_own_rules;         /* the settings' come before the layouts' */
     size_t key_columns[N_KEYS]; /* or NO_COLUMN */
-    size_t rule_room, label_column, id_column, n_unlabelled, first_unlabelled, n_repeated_headers;
+    size_t rule_room, label_column, id_column, n_unlabelled, first_unlabelled;
     Names names;
     Names spellings; /* each label's first cell as it was written, or "" once another has had a warning */
 };
@@ -140,6 +164,24 @@ bool parser_index_names(Run *run, TableParser *parser, size_t *twin);
 /* A field's cell, or NULL if it is missing. */
 const char *parser_value(const TableParser *parser, size_t row, size_t column);
 
+/* The same, read as a number. */
+typedef struct {
+    enum { CELL_AMOUNT, CELL_GAP, CELL_WORD } kind;
+    const GapCode *code; /* that made it a gap, or NULL */
+    Amount amount;
+} NumberCell;
+void parser_number(const TableParser *parser, size_t row, size_t column, NumberCell *cell);
+
+/* The value of such an amount in the column's unit. It refuses one that may mean something else. */
+bool parser_in_unit(Run *run, const TableParser *parser, size_t row, size_t column, const NumberCell *cell,
+                    double *value);
+
+/* Gives a frame's column of numbers its texts. Until then, each of its numbers has the text "0". */
+bool parser_spell_numbers(Run *run, TableParser *parser, size_t column);
+
+/* Whether the file or the frame declares the column to be of this type. */
+bool parser_declares(const TableParser *parser, size_t column, AttributeType type);
+
 /* Whether the row has `width` cells, and any further ones are empty. */
 bool parser_row_fits(const TableParser *parser, size_t row, size_t width);
 
@@ -155,9 +197,6 @@ Spelling column_title(const TableParser *parser, size_t column);
 
 /* Records a failure that names the file and the row's line. Returns false. */
 PRINTF_LIKE(4) bool parser_reject(Run *run, const TableParser *parser, size_t row, const char *format, ...);
-
-/* Refuses rows of another width, and drops comments and repeats of the header. */
-bool check_widths(Run *run, TableParser *parser);
 
 /* A copy of a settled parser and the rows that wait, which lives in `arena`. NULL if memory fails. */
 const TableParser *parser_keep(Arena *arena, const TableParser *parser);

@@ -38,7 +38,7 @@ int main(void) {
 """
 
 
-def by_header(x, *flags):
+def by_header(x, *flags, optimised=()):
     """The labels, and the numbers: probabilities if there are any, and then decision values."""
     accgen("export", "--to", "c", "--name", "m", *flags, "model", "model.h")
     text = Path("model").read_text()
@@ -47,7 +47,7 @@ def by_header(x, *flags):
         *["-DPROBABILITIES"] * ("\nprob" in text),
         *["-DVALUES"] * ("_svr" in text),
     ]
-    run("cc", "-std=c99", *STRICT, *defines, write("main.c", MAIN), "-lm", "-o", "main")
+    run("cc", "-std=c99", *STRICT, *optimised, *defines, write("main.c", MAIN), "-lm", "-o", "main")
     lines = [
         line.split("\t") for line in run("./main", input=" ".join(map(repr, x.ravel().tolist()))).stdout.splitlines()
     ]
@@ -131,6 +131,22 @@ def test_refusals_leave_the_old_file(form):
         assert Path("out").read_text() == "precious\n"
     assert "is an input" in refusal("export", "--to", form, "model", "model")
     assert "name" in refusal("export", "--to", form, "--name", "a;b", "model", "out")
+
+
+@pytest.mark.parametrize("optimised", [(), ("-Ofast",)])
+def test_gaps_keep_their_meaning(optimised):
+    kinds = np.arange(240) % 8
+    level = np.select([kinds == 0, kinds == 1], [np.nan, -999], 5 + blobs(0, 240)[0][:, 0] / 2)
+    frame = pd.DataFrame({"level": level, "ticked": np.where(kinds == 2, None, "x")})
+    frame.assign(label=np.minimum(kinds, 3)).to_csv("data", index=False)
+    accgen("train", "data", "model")
+    expected = predicted("data", "model", "--decision", delimiter=",")
+    assert expected[:, 0].tolist() == np.minimum(kinds, 3).tolist()
+    for _, values in (
+        by_onnx({"X": level[:, None], "ticked": frame.ticked.fillna("").to_numpy(object)}),
+        by_header(np.c_[level, np.where(kinds == 2, np.nan, 1)], optimised=optimised),
+    ):
+        assert values[:, -6:] == pytest.approx(expected[:, 1:], abs=1e-9)
 
 
 def test_columns_that_only_a_source_had_are_not_asked_for():

@@ -5,12 +5,14 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars
+import pyarrow
+import pyarrow.csv
 import pytest
 from helpers import accgen as command
 from helpers import blobs
 
 import accgen
-from accgen import _cells
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -72,29 +74,92 @@ def test_arrays_of_numbers_get_the_codes_and_means_too():
     )
 
 
-def test_whole_columns_are_spelt_as_their_single_values_are():
-    columns = [
-        np.array([0.1, -0.0, 3.0, np.nan, 1e15, 1e-7, np.inf, 0.1]),
-        np.float32([0.1, 2, np.nan, 1e20]),
-        np.array([True, False, True]),
-        np.array([2**62, -1]),
-        np.array(["a", " ", "é", "a"]),
-        np.array([1, True, 1.0, None, "", "x", b"y", pd.NA, np.nan, "nan"], object),
-        np.array(["2024-01-02", "NaT"], "datetime64[D]"),
-    ]
-    for column in columns:
-        texts, places = _cells._distinct_texts(column)
-        assert [texts[place] for place in places] == list(map(_cells.cell_text, column))
-
-
-def test_a_frame_gives_the_same_model_in_any_number_of_parts(monkeypatch):
+def typed_frame(count=300):
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"u": rng.normal(size=60), "kind": rng.choice(["é", "b", None], 60)})
-    whole = accgen.SVC(method="auto").fit(frame, frame.u > 0).decision_function(frame)
-    monkeypatch.setattr(_cells, "_CELLS_AT_ONCE", 25)
-    assert np.array_equal(accgen.SVC(method="auto").fit(frame, frame.u > 0).decision_function(frame), whole)
+    frame = pd.DataFrame(
+        {
+            "size": rng.normal(size=count),
+            "rooms": pd.array(rng.choice([1, 2, 3, None], count), "Int64"),
+            "region": rng.choice(["NA", "EU", "é", None], count),
+            "is_new": rng.random(count) < 0.5,
+            "weight": [f"{value:.1f} kg" for value in rng.uniform(40, 90, count)],
+            "seen": pd.date_range("2024-01-01", periods=count),
+        }
+    )
+    return frame, (frame["size"] + frame.is_new + (frame.region == "NA") + frame.rooms.isna() > 1).to_numpy()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_all_frames_agree_with_each_other_and_with_their_files():
+    frame, y = typed_frame()
+    expected = accgen.SVC(method="auto").fit(frame, y).predict_proba(frame)
+    table = pyarrow.Table.from_pandas(frame)
+    for other in (table, polars.from_arrow(table)):
+        assert np.array_equal(accgen.SVC(method="auto").fit(other, y).predict_proba(other), expected)
+    frame.assign(label=y).to_csv("pandas.csv", index=False)
+    polars.from_pandas(frame.assign(label=y)).write_csv("polars.csv")
+    pyarrow.csv.write_csv(pyarrow.Table.from_pandas(frame.assign(label=y)), "arrow.csv")
+    for name in ("pandas.csv", "polars.csv", "arrow.csv"):
+        command("train", name, "model")
+        assert accgen.load("model").predict_proba(table) == pytest.approx(expected, abs=1e-4)
+        assert accgen.load("model").score(frame, y) == np.mean(expected.argmax(axis=1) == y)
+
+
+@pytest.mark.parametrize("convert", [lambda frame: frame, pyarrow.Table.from_pandas, polars.from_pandas])
+def test_a_frames_types_decide(convert):
+    rng = np.random.default_rng(0)
+    shop, days = rng.integers(0, 30, 900), rng.uniform(0, 20, 900)
+    frame = pd.DataFrame({"shop": pd.Categorical(shop.astype(str)), "stay": pd.to_timedelta(days, unit="D")})
+    for y in (shop % 2, days > 10):
+        model = accgen.SVC(method="auto").fit(convert(frame[:600]), y[:600])
+        assert model.score(convert(frame[600:]), y[600:]) > 0.97
+
+
+def test_a_duration_is_the_same_in_a_frame_and_in_its_file():
+    stay = pd.to_timedelta(np.random.default_rng(0).integers(1, 20, 200), unit="D")
+    frame = pd.DataFrame({"stay": stay, "label": stay.days > 9})
+    frame.to_csv("data.csv", index=False)
+    command("train", "data.csv", "model")
+    assert accgen.load("model").score(frame[["stay"]], frame.label) == 1
+
+
+def test_no_row_of_a_frame_is_skipped_and_odd_cells_are_named():
+    frame = pd.DataFrame({"kind": ["p", "q"] * 15 + ["Total"], "a": [*range(30), 435]})
+    model = accgen.SVC(method="auto").fit(frame[:30], frame.a[:30] > 14)
+    with pytest.warns(UserWarning, match="has not seen"):
+        assert len(model.predict(frame)) == 31
     with pytest.raises(ValueError, match="NUL"):
-        accgen.SVC(method="auto").fit(frame.replace("b", "b\0c"), frame.u > 0)
+        model.predict(frame.replace("q", "q\0"))
+    with pytest.raises(ValueError, match=r"line 2: column 2 \(a\) is not a finite number"):
+        model.predict(frame.assign(a=frame.a.replace(1, np.inf)))
+
+
+def test_what_is_left_out_gets_a_warning():
+    frame, y = typed_frame(60)
+    with pytest.warns(UserWarning, match=r"left out as dates: .* \(seen\)"):
+        accgen.SVC(method="auto").fit(frame[["size", "seen"]], y)
+
+
+def test_truth_has_one_spelling():
+    flag = np.arange(120) % 3 == 0
+    frames = [pd.DataFrame({"flag": cells, "a": np.arange(120) % 7}) for cells in (flag, flag * 1, flag.astype(str))]
+    source = accgen.SVC(method="auto").fit(frames[0].astype({"flag": "category"}), flag)
+    source.save("model")
+    for frame in frames:
+        assert accgen.SVC(method="auto").fit(frame, flag).score(frames[0], flag) == source.score(frame, flag) == 1
+        assert accgen.SVC(sources=source).fit(frame[:20], flag[:20] * 1).explain().summary["sources_used"] == 1
+        frame.assign(label=np.where(flag, "TRUE", "FALSE")).to_csv("data.csv", index=False)
+        assert "Accuracy = 100%" in command("predict", "data.csv", "model").stderr
+
+
+def test_a_per_cent_needs_its_sign_in_a_frame_but_not_in_an_array():
+    rate = np.arange(1, 100.0)
+    pd.DataFrame({"rate": [f"{value}%" for value in rate], "label": rate > 50}).to_csv("data.csv", index=False)
+    command("train", "data.csv", "model")
+    model = accgen.load("model")
+    with pytest.raises(ValueError, match="the model has the unit %"):
+        model.predict(pd.DataFrame({"rate": rate / 100}))
+    assert model.set_params(method_params={"numeric": "rate"}).score(pd.DataFrame({"rate": rate}), rate > 50) > 0.95
 
 
 def test_an_update_from_rows_without_gaps_predicts_rows_with_gaps():

@@ -69,6 +69,19 @@ def test_to_sklearn_reads_a_table():
     assert theirs.decision_function(frame) == pytest.approx(ours.decision_function(frame), abs=1e-9)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_to_sklearn_keeps_the_meaning_of_gaps():
+    kinds = np.arange(len(X)) % 8
+    level = np.select([kinds == 0, kinds == 1], [np.nan, -999], 5 + X[:, 0] / 9)
+    frame = pd.DataFrame({"level": level, "ticked": np.where(kinds == 2, None, "x"), "b": X[:, 1]})
+    source = accgen.SVC(method="auto").fit(frame, np.minimum(kinds, 3))
+    update = accgen.SVC(sources=source).fit(frame[["level", "b"]], np.minimum(kinds, 3))
+    assert source.score(frame, np.minimum(kinds, 3)) == 1
+    for model, rows in ((source, frame), (update, frame[["level", "b"]])):
+        theirs = without_accgen(model.set_params(decision_function_shape="ovo").to_sklearn())
+        assert theirs.decision_function(rows) == pytest.approx(model.decision_function(rows), abs=1e-9)
+
+
 def as_file(source):
     """The model that a source becomes."""
     sources = Sources(source)

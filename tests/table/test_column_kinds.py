@@ -22,12 +22,16 @@ def sheet(cells, heading="odd", labels=Y, name="data"):
 
 def trained(cells, *flags, **more):
     """The model, and the log."""
-    log = accgen("train", *flags, sheet(cells, **more), "model").stdout
-    return Path("model").read_text(), log
+    done = accgen("train", *flags, sheet(cells, **more), "model")
+    return Path("model").read_text(), done.stdout + done.stderr
 
 
 def role(model):
     return re.search(r"^column (\w+)", model, re.M)[1]
+
+
+def without_affixes(model):
+    return re.sub(r"^(no_affix|affix|crc32) .*\n", "", model, flags=re.M)
 
 
 def answers(data):
@@ -63,7 +67,7 @@ def with_cells(cells, *others):
     ],
 )
 def test_identifiers_and_dates_are_left_out(heading, cells, kind):
-    model, log = trained(cells, heading=heading)
+    model, log = trained(cells, "-q", heading=heading)
     assert f"left out as {kind}" in log
     ignored = trained(cells, "--ignore", 1, heading=heading)[0].replace("column ignored", "column empty")
     assert model.splitlines()[:-1] == ignored.splitlines()[:-1]
@@ -98,20 +102,21 @@ def test_categories_that_resemble_dates_or_gaps_stay(cells):
     assert "column category odd 2" in trained(cells * (COUNT // 2))[0]
 
 
-@pytest.mark.parametrize("form", ["{}%", "{} %", "${:,}", "{}\u00a0\u20ac", "\u00a3 {}", "USD {}"])
+@pytest.mark.parametrize("form", ["{}%", "{} %", "${:,}", "{}\u00a0\u20ac", "\u00a3 {}", "USD {}", "{} kg", "CHF{}"])
 def test_a_number_may_have_a_sign(form):
     numbers = [1000.5 * age for age in AGES]
-    plain = trained(numbers)[0], answers("data")
-    assert (trained([form.format(number) for number in numbers])[0], answers("data")) == plain
+    plain = without_affixes(trained(numbers)[0]), answers("data")
+    assert (without_affixes(trained([form.format(number) for number in numbers])[0]), answers("data")) == plain
 
 
 def test_odd_amounts():
-    assert trained(with_cells(AGES, "-$5.5", "($7)", "12,34,567"))[0] == trained(with_cells(AGES, -5.5, -7, 1234567))[0]
+    odd, plain = with_cells(AGES, "-$5.5", "($7)", "12,34,567", "$ -"), with_cells(AGES, -5.5, -7, 1234567, 0)
+    assert without_affixes(trained(odd)[0]) == without_affixes(trained(plain)[0])
     assert "mixes units" in refusal("train", sheet(with_cells(AGES, "$5", "\u20ac5")), "model")
 
 
 @pytest.mark.parametrize(
-    "codes", [["-"], ["."], ["***"], ["#DIV/0!"], [-9], [-999.0], [-200], [999], [998, 999], [9.97e36]]
+    "codes", [["-"], ["."], ["***"], ["#DIV/0!"], [-9], [-999.0], [-200], [999], [9.97e36], ["ND"], ["$999"]]
 )
 def test_marks_and_codes_are_gaps(codes):
     trained(with_cells(AGES, *[""] * len(codes)))
@@ -206,7 +211,7 @@ def test_a_gap_among_many_categories_stays_sparse():
     cells = ["" if n % 7 == 0 else "common" if n % 2 else f"z{n % 400}" for n in range(2000)]
     write("data", "area,label / " + " / ".join(f"{cell},{n % 3 // 2}" for n, cell in enumerate(cells)))
     model = accgen("train", "--method", "none", "data", "-").stdout
-    assert max(line.count(":") for line in model.splitlines()) == 1
+    assert max(line.count(":") for line in model.splitlines()) == 2  # the common one's share, and the gap
 
 
 def test_arff_follows_weka():
@@ -227,7 +232,7 @@ def test_a_column_that_a_source_left_out_counts_unless_its_user_named_it():
         write("few", " / ".join(["town,x,label", *rows[:30]])),
         write("many", " / ".join(["town,x,label", *rows])),
     )
-    assert "left out as identifiers" in accgen("train", few, "guessed").stdout
+    assert "left out as identifiers" in accgen("train", few, "guessed").stderr
     accgen("train", "--ignore", "town", few, "named")
     assert "column category town" in accgen("train", "--trust", "guessed", many, "-").stdout
     done = accgen("train", "--trust", "named", many, "-")

@@ -53,7 +53,7 @@ def test_a_table_starts_at_index_zero_if_the_model_does(scale):
 @pytest.mark.parametrize(("header", "column"), [("kids,ok / ", "kids"), ("", 1)])
 def test_numbers_may_be_categories(header, column):
     data = write("data", header + "3+,no / 0,yes / 1,no / 2,yes / 0,yes / 1,no / 2,yes")
-    assert "--categorical" in refusal("train", data, "model")
+    assert "read as categories" in accgen("train", data, "model").stderr
     accgen("train", "-c", 100, "--blend", 0, "--categorical", column, data, "model")
     assert answers(data, "model")[1:] == ["no", "yes", "no", "yes", "yes", "no", "yes"]
     assert answers(write("test", header + "1.0,no / 2.0,yes"), "model")[1:] == ["no", "yes"]

@@ -1,68 +1,12 @@
 /* Each column's features, and what stands in for its missing values. */
-#include "table/cells/cells.h"
+#include "table/columns/categories.h"
 #include "table/columns/column_kind.h"
 #include "table/columns/columns.h"
-#include "table/columns/letter_case.h"
+#include "table/columns/gap_features.h"
 #include "table/columns/missing_codes.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-enum { MOST_COMPARED = 300 };
-/* A gap gets each category's share. Among more categories than this, it gets only the shares above one in as many. */
-enum { MOST_FILLED_IN = 64 };
-
-static void check_spellings(Run *run, const TableParser *parser, size_t column, const Category *all, size_t count) {
-    for (size_t i = 0; i < count && count <= MOST_COMPARED && parser->schema.fields[column].ignores_case; i++)
-        for (size_t j = 0; j < i; j++)
-            if (cells_look_alike(all[j].text, all[i].text))
-                run_say(run, ACCGEN_EVENT_WARNING,
-                        "%s: column %s: '%.60s' and '%.60s' differ only in spelling, and stay distinct", parser->file,
-                        column_title(parser, column).text, all[j].text, all[i].text);
-}
-
-/* A gap gets the earlier model's shares, and so needs that one's categories too. NULL if memory fails. */
-static Category *add_filling_categories(Arena *arena, const Field *earlier, const Category *own, size_t *count) {
-    const Field seen = {.categories = (Category *)own, .n_categories = *count};
-    Category *all = arena_buffer(arena, *count + earlier->n_categories, sizeof *all);
-    if (!all)
-        return NULL;
-    memcpy(all, own, *count * sizeof *all);
-    for (size_t i = 0; i < earlier->n_categories; i++)
-        if (earlier->categories[i].share != 0 && !field_category(&seen, earlier->categories[i].text))
-            all[(*count)++] = earlier->categories[i];
-    qsort(all, *count, sizeof *all, compare_categories);
-    return all;
-}
-
-static bool list_categories(Run *run, TableParser *parser, Arena *scratch, size_t column) {
-    Field *field = &parser->schema.fields[column];
-    size_t count;
-    Category *all = survey_texts(scratch, parser, column, &count);
-    if (!all)
-        return run_out_of_memory(run);
-    if (count > MAX_CATEGORIES)
-        return RUN_FAIL(run, ACCGEN_ERR_FORMAT, "%s: column %s has more than %d categories; leave it out with --ignore",
-                        parser->file, column_title(parser, column).text, MAX_CATEGORIES);
-    count = merge_by_case(parser, column, all, count);
-    check_spellings(run, parser, column, all, count);
-    double filled = 0;
-    for (size_t i = 0; i < count; i++)
-        filled += all[i].share;
-    const Field *earlier = parser->columns[column].earlier;
-    if (earlier && !(all = add_filling_categories(scratch, earlier, all, &count)))
-        return run_out_of_memory(run);
-    for (size_t i = 0; i < count; i++) {
-        const Category *known = earlier ? field_category(earlier, all[i].text) : NULL;
-        double share = known ? known->share : earlier ? 0 : all[i].share / filled;
-        all[i] = (Category){arena_text(&parser->arena, all[i].text),
-                            count <= MOST_FILLED_IN || share * MOST_FILLED_IN >= 1 ? share : 0};
-    }
-    field->n_categories = count;
-    field->categories = arena_copy(&parser->arena, all, count, sizeof *all);
-    return run_granted(run, &parser->arena);
-}
 
 static void copy_earlier(Field *field, const Field *earlier) {
     const char *name = field->name;
@@ -70,47 +14,75 @@ static void copy_earlier(Field *field, const Field *earlier) {
     field->name = name;
 }
 
+static const char *cell_of_group(const TableParser *parser, size_t column, const AffixGroup *group) {
+    return parser_cell(parser, group->row, parser->columns[column].given.place);
+}
+
+/* The column has an earlier model's affix, or else its own. A model that saw none cannot say what 5% is. */
+static bool settle_affix(Run *run, TableParser *parser, size_t column, const Survey *survey) {
+    TableColumn *known = &parser->columns[column];
+    const char *own = survey->affixes->first.affix, *theirs = known->earlier ? known->earlier->affix : NULL;
+    bool follows = theirs && (*theirs || strcmp(own, "%") == 0);
+    parser->schema.fields[column].affix = known->given.is_numeric && survey->n_affixes > 1 ? NULL
+                                          : follows && !known->given.is_numeric            ? theirs
+                                                                                : arena_text(&parser->arena, own);
+    if (*own)
+        known->examples[FOUND_AFFIXES] = cell_of_group(parser, column, survey->affixes);
+    return survey->n_affixes < 2 || known->given.is_numeric ||
+           parser_reject(
+               run, parser, survey->affixes[1].row,
+               "column %s mixes units, as in '%.40s' and '%.40s'; convert them, or give --numeric to take the "
+               "numbers as they stand, or --categorical",
+               column_title(parser, column).text, cell_of_group(parser, column, survey->affixes),
+               cell_of_group(parser, column, &survey->affixes[1]));
+}
+
 static bool measure_numbers(Run *run, TableParser *parser, size_t column, const Survey *survey) {
     Field *field = &parser->schema.fields[column];
     const Field *earlier = field->score == SCORE_NONE ? parser->columns[column].earlier : NULL;
-    field->mean = earlier ? earlier->mean : survey->mean;
-    field->least = fmin(survey->low.values[0], earlier ? earlier->least : (double)INFINITY);
-    field->greatest = fmax(-survey->high.values[0], earlier ? earlier->greatest : -(double)INFINITY);
-    parser->columns[column].examples[FOUND_SIGNS] = survey->signed_cell ? survey->signed_cell : survey->mark;
-    return !survey->other_signed_cell || parser->columns[column].given.is_numeric ||
-           RUN_FAIL(run, ACCGEN_ERR_FORMAT,
-                    "%s: column %s mixes units, as in '%.40s' and '%.40s'; convert them, or give --numeric to take the "
-                    "numbers as they stand",
-                    parser->file, column_title(parser, column).text, survey->signed_cell, survey->other_signed_cell);
+    if (!settle_affix(run, parser, column, survey))
+        return false;
+    double factor = field->affix ? affix_factor(survey->affixes->first.affix, field->affix) : 1;
+    factor = isnan(factor) ? 1 : factor;
+    field->mean = earlier ? earlier->mean : factor * survey->mean;
+    field->least = fmin(factor * survey->low.values[0], earlier ? earlier->least : (double)INFINITY);
+    field->greatest = fmax(-factor * survey->high.values[0], earlier ? earlier->greatest : -(double)INFINITY);
+    return run_granted(run, &parser->arena);
 }
 
-static bool learn_field(Run *run, TableParser *parser, size_t column, const Survey *survey, bool is_only) {
+static bool learn_field(Run *run, TableParser *parser, size_t column, Survey *survey, bool is_only) {
     Field *field = &parser->schema.fields[column];
-    parser->columns[column].n_values = survey->numbers + survey->words;
+    TableColumn *known = &parser->columns[column];
+    size_t n_rows = survey->numbers + survey->words + survey->gaps, n_filled = 0;
+    known->n_values = n_rows - survey->gaps;
     if (!decide_kind(run, parser, column, survey, is_only))
         return false;
     field->is_never_negative &= field->role == ROLE_NUMBER;
-    Arena scratch = {0};
     if (field->role == ROLE_NUMBER)
         measure_numbers(run, parser, column, survey);
-    else if (field->role == ROLE_CATEGORY)
-        list_categories(run, parser, &scratch, column);
-    else if (field->role == ROLE_EMPTY && parser->columns[column].earlier)
-        copy_earlier(field, parser->columns[column].earlier);
-    else if (field->role == ROLE_EMPTY && parser->columns[column].n_values == 0)
+    else if (field->role == ROLE_CATEGORY && list_categories(run, parser, column, &n_filled))
+        survey->gaps = n_rows - n_filled;
+    else if (field->role == ROLE_EMPTY && known->earlier)
+        copy_earlier(field, known->earlier);
+    else if (field->role == ROLE_EMPTY && known->n_values == 0)
         run_say(run, ACCGEN_EVENT_WARNING, "%s: column %s has no values, and is dropped", parser->file,
                 column_title(parser, column).text);
-    arena_free(&scratch);
-    return run_ok(run);
+    return run_ok(run) && (field_width(field) == 0 || list_gap_features(run, parser, column, survey, n_rows));
+}
+
+static bool has_label(const TableParser *parser, size_t row) {
+    NumberCell cell = {CELL_AMOUNT};
+    if (parser->label_is_number)
+        parser_number(parser, row, parser->label_column, &cell);
+    return parser->label_is_number ? cell.kind != CELL_GAP : parser_value(parser, row, parser->label_column) != NULL;
 }
 
 /* Returns how many are trained on. */
 static size_t mark_training_rows(TableParser *parser) {
     size_t count = 0;
     for (size_t row = parser->first_row; row < parser->n_rows; row++) {
-        const char *label = parser->needs_no_label ? "0" : parser_value(parser, row, parser->label_column);
         TableRow *marked = &parser->rows[row];
-        marked->is_taken = label && !(parser->label_is_number && cell_is_blank_number(label));
+        marked->is_taken = parser->needs_no_label || has_label(parser, row);
         marked->is_trained_on = marked->is_taken && marked->weight > 0;
         count += marked->is_trained_on;
     }
@@ -123,51 +95,73 @@ typedef struct {
     bool only_changed; /* by codes for gaps */
 } Surveying;
 
+static bool is_surveyed(const TableParser *parser, size_t column) {
+    Role role = parser->schema.fields[column].role;
+    return role == ROLE_NUMBER || (role == ROLE_LABEL && parser->label_is_number);
+}
+
 static void survey_task(void *context, size_t column) {
     const Surveying *work = context;
-    const TableParser *parser = work->parser;
-    Role role = parser->schema.fields[column].role;
-    if ((role == ROLE_NUMBER || (role == ROLE_LABEL && parser->label_is_number)) &&
-        (!work->only_changed || parser->columns[column].examples[FOUND_CODES]))
-        work->surveys[column] = survey_column(parser, column);
+    if (is_surveyed(work->parser, column) &&
+        (!work->only_changed || work->parser->columns[column].examples[FOUND_CODES]))
+        survey_column(work->parser, column, &work->surveys[column]);
+}
+
+static bool survey_columns(Run *run, TableParser *parser, Survey *surveys) {
+    Surveying work = {parser, surveys};
+    size_t n_rows = mark_training_rows(parser), count = parser->schema.count;
+    if (!run_tasks(run, count, survey_task, &work))
+        return false;
+    for (size_t c = 0; c < count && run_ok(run); c++)
+        if (is_surveyed(parser, c))
+            find_missing_codes(run, parser, c, &surveys[c]);
+    if (!run_ok(run) || !parser_index_codes(run, parser))
+        return false;
+    work.only_changed = mark_training_rows(parser) == n_rows;
+    return run_tasks(run, count, survey_task, &work);
 }
 
 static bool learn_fields(Run *run, Arena *arena, TableParser *parser) {
     Schema *schema = &parser->schema;
-    Surveying work = {parser, arena_array(arena, schema->count, sizeof(Survey))};
-    size_t n_rows = mark_training_rows(parser), n_left = 0;
-    if (!run_granted(run, arena) || !run_tasks(run, schema->count, survey_task, &work) ||
-        !find_missing_codes(run, parser, work.surveys))
+    Survey *surveys = arena_array(arena, schema->count, sizeof *surveys);
+    if (!run_granted(run, arena) || !survey_columns(run, parser, surveys))
         return false;
-    work.only_changed = mark_training_rows(parser) == n_rows;
-    if (!run_tasks(run, schema->count, survey_task, &work))
-        return false;
+    size_t n_left = 0, label = parser->label_column;
     for (size_t c = 0; c < schema->count; c++)
         n_left += schema->fields[c].role == ROLE_NUMBER;
     for (size_t c = 0; c < schema->count && run_continues(run); c++)
-        if (schema->fields[c].role == ROLE_NUMBER && learn_field(run, parser, c, &work.surveys[c], n_left == 1))
+        if (schema->fields[c].role == ROLE_NUMBER && learn_field(run, parser, c, &surveys[c], n_left == 1))
             n_left -= field_width(&schema->fields[c]) == 0;
+    if (run_ok(run) && label != NO_COLUMN && parser->label_is_number)
+        return settle_affix(run, parser, label, &surveys[label]) && run_granted(run, &parser->arena);
     return run_ok(run) && settle_labels(run, parser);
 }
 
 /* The model has decided. */
-static void follow_earlier(TableParser *parser) {
-    for (size_t c = 0; c < parser->schema.count; c++) {
+static bool follow_earlier(Run *run, TableParser *parser) {
+    for (size_t c = 0; c < parser->schema.count && run_ok(run); c++) {
         Field *field = &parser->schema.fields[c];
-        const Field *earlier = parser->columns[c].earlier;
+        TableColumn *known = &parser->columns[c];
+        const Field *earlier = known->earlier;
         if (earlier && (field->role == ROLE_NUMBER || (field->role == ROLE_LABEL && earlier->role == ROLE_LABEL)))
             copy_earlier(field, earlier);
         else if (field->role == ROLE_NUMBER && parser->n_layouts > 0)
             field->role = ROLE_IGNORED;
         else if (field->role == ROLE_NUMBER)
             field->mean = NAN;
-        field->is_never_negative &= !parser->columns[c].given.is_numeric;
+        field->is_never_negative &= !known->given.is_numeric;
+        field->affix = known->given.is_numeric ? NULL : field->affix;
+        if (field->role == ROLE_CATEGORY) {
+            known->keeps_na = field_category(field, "NA") != NULL;
+            parser_spell_numbers(run, parser, c);
+        }
     }
+    return run_ok(run);
 }
 
 static bool has_labelled_row(const TableParser *parser) {
     size_t row = parser->first_row;
-    while (row < parser->n_rows && !parser_value(parser, row, parser->label_column))
+    while (row < parser->n_rows && !has_label(parser, row))
         row++;
     return row < parser->n_rows;
 }
@@ -181,7 +175,7 @@ bool settle_features(Run *run, TableParser *parser) {
     if (parser->purpose == FOR_TRAINING)
         learn_fields(run, &arena, parser);
     else
-        follow_earlier(parser);
+        follow_earlier(run, parser);
     arena_free(&arena);
     if (!run_ok(run) || !schema_finish(schema, &parser->arena))
         return run_granted(run, &parser->arena) && run_ok(run);

@@ -11,9 +11,9 @@ static void say_finding(Run *run, const TableParser *parser, Finding finding) {
         [FOUND_IDENTIFIERS] = {"left out as identifiers", "--numeric or --categorical keeps a column"},
         [FOUND_DATES] = {"left out as dates", "--categorical keeps a column"},
         [FOUND_IGNORED] = {"left out, as in a source", "--numeric or --categorical keeps a column"},
-        [FOUND_CODES] = {"taken for a gap", "--numeric keeps such values"},
-        [FOUND_SIGNS] = {"read as numbers with signs or gaps", "--categorical reads them as text"},
-        [FOUND_GRADES] = {"read as categories, though some are numbers", "--numeric with --missing reads numbers"},
+        [FOUND_CODES] = {"taken for a gap", "--numeric or --categorical keeps such values"},
+        [FOUND_AFFIXES] = {"read as numbers with an affix", "--categorical reads them as text"},
+        [FOUND_GRADES] = {"read as categories, though some are numbers", "--numeric reads numbers"},
         [FOUND_CASE] = {"merged with the commoner letter case", "--case keep tells them apart"},
         [FOUND_CASE_CODE] = {"told apart by letter case", "--case merge merges them"}};
     char list[700] = "";
@@ -26,8 +26,10 @@ static void say_finding(Run *run, const TableParser *parser, Finding finding) {
     }
     if (count > MOST_NAMED)
         snprintf(list + strlen(list), sizeof list - strlen(list), ", and %zu more columns", count - MOST_NAMED);
+    bool loses_nothing = finding == FOUND_AFFIXES || finding == FOUND_CASE_CODE;
     if (count > 0)
-        run_say(run, ACCGEN_EVENT_NOTE, "%s: %s: %s; %s", parser->file, TEXTS[finding][0], list, TEXTS[finding][1]);
+        run_say(run, loses_nothing ? ACCGEN_EVENT_NOTE : ACCGEN_EVENT_WARNING, "%s: %s: %s; %s", parser->file,
+                TEXTS[finding][0], list, TEXTS[finding][1]);
 }
 
 void say_findings(Run *run, const TableParser *parser) {

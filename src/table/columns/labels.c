@@ -43,7 +43,7 @@ static bool check_classes(Run *run, const TableParser *parser, const Category *t
     double least = INFINITY, greatest = -INFINITY;
     for (size_t i = 0; i < count; i++) {
         double value;
-        if (cell_amount(texts[i].text, parser->mark, &value) && !rule_for(parser, texts[i].text)) {
+        if (cell_signed_number(texts[i].text, parser->mark, &value) && !rule_for(parser, texts[i].text)) {
             numbers++;
             single += texts[i].share == 1;
             least = fmin(least, value);
@@ -100,7 +100,7 @@ bool settle_labels(Run *run, TableParser *parser) {
 /* An ARFF header's list has distinct classes, even 1 and 1.0. */
 static bool is_second_spelling(const TableParser *parser, const char *text) {
     size_t place = parser->columns[parser->label_column].given.place;
-    const Field *listed = parser->is_arff ? &parser->declared.list[place].listed : NULL;
+    const Field *listed = parser->form == FORM_ARFF ? &parser->declared.list[place].listed : NULL;
     bool may_be = listed && text[strspn(text, "0123456789")] != '\0' && cell_is_any_number(text);
     for (size_t i = 0; may_be && i < listed->n_categories; i++)
         if (strcmp(listed->categories[i].text, text) != 0 &&
@@ -124,7 +124,8 @@ static void check_spelling(Run *run, TableParser *parser, size_t row, int32_t la
     Name *first = parser->spellings.items;
     while (first->label != label)
         first++;
-    if (*first->text && strcmp(first->text, cell) != 0) {
+    if (*first->text && strcmp(first->text, cell) != 0 && !text_is_truth(cell, &(double){0}) &&
+        !text_is_truth(first->text, &(double){0})) {
         run_say(run, ACCGEN_EVENT_WARNING,
                 "%s: line %zu: the labels '%.60s' and '%.60s' are one number, and so one class", parser->file,
                 parser->rows[row].line, first->text, cell);
@@ -149,15 +150,24 @@ static bool learn_name(Run *run, TableParser *parser, size_t row, int32_t label,
            run_out_of_memory(run);
 }
 
+static bool read_value(Run *run, const TableParser *parser, size_t row, double *value) {
+    size_t column = parser->label_column;
+    NumberCell cell;
+    parser_number(parser, row, column, &cell);
+    if (cell.kind != CELL_WORD)
+        return cell.kind == CELL_GAP || parser_in_unit(run, parser, row, column, &cell, value);
+    return parser_reject(run, parser, row, "column %s: '%.40s' is not a number, which a regression needs",
+                         column_title(parser, column).text,
+                         parser_cell(parser, row, parser->columns[column].given.place));
+}
+
 bool read_label(Run *run, TableParser *parser, size_t row, double *label) {
-    const char *cell = parser->label_column == NO_COLUMN ? NULL : parser_value(parser, row, parser->label_column);
     *label = NAN;
+    if (parser->label_column != NO_COLUMN && parser->label_is_number)
+        return read_value(run, parser, row, label);
+    const char *cell = parser->label_column == NO_COLUMN ? NULL : parser_value(parser, row, parser->label_column);
     if (!cell)
         return true;
-    if (parser->label_is_number)
-        return cell_is_blank_number(cell) || cell_amount(cell, parser->mark, label) ||
-               parser_reject(run, parser, row, "column %s: '%.40s' is not a number, which a regression needs",
-                             column_title(parser, parser->label_column).text, cell);
     char digits[32];
     cell = relabelled(parser, cell);
     bool keeps_spelling = is_second_spelling(parser, cell);

@@ -1,11 +1,10 @@
 #include "table/columns/letter_case.h"
 
+#include "table/cells/cells.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-/* Of a spelling's rows beside the commonest one's. Fewer are slips. */
-static const double LEAST_SHARE_OF_CODE = 0.2;
 
 /* Spellings of one word lie together, the commonest first. */
 static int compare_words(const void *a, const void *b) {
@@ -13,15 +12,6 @@ static int compare_words(const void *a, const void *b) {
     int order = strcasecmp(left->text, right->text);
     order = order ? order : (left->share < right->share) - (left->share > right->share);
     return order ? order : strcmp(left->text, right->text);
-}
-
-/* Such as a and A, or Aa and AA. */
-static bool is_code(const Category *commonest, const Category *other) {
-    static const char *const WORDS[] = {"y", "n", "t", "f", "m", "no", "ok", "na", "on", "up"};
-    bool is_word = strlen(other->text) > 2 || other->share < LEAST_SHARE_OF_CODE * commonest->share;
-    for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++)
-        is_word |= strcasecmp(other->text, WORDS[i]) == 0;
-    return !is_word;
 }
 
 const Category *category_in_any_case(const Field *field, const char *text, bool ignores_case) {
@@ -46,12 +36,14 @@ static bool earlier_keeps_case(const Field *earlier, const Category *texts, size
 
 size_t merge_by_case(TableParser *parser, size_t column, Category *texts, size_t count) {
     TableColumn *known = &parser->columns[column];
+    bool is_declared = parser->form == FORM_ARFF || parser_declares(parser, column, ATTRIBUTE_NOMINAL);
     const char *variant = NULL, *code = NULL;
     qsort(texts, count, sizeof *texts, compare_words);
     for (size_t i = 1, first = 0; i < count; i++) {
         first = strcasecmp(texts[first].text, texts[i].text) == 0 ? first : i;
         variant = first < i ? texts[i].text : variant;
-        code = first < i && (parser->is_arff || is_code(&texts[first], &texts[i])) ? texts[i].text : code;
+        code =
+            first < i && (is_declared || letter_case_is_code(texts[first].text, texts[i].text)) ? texts[i].text : code;
     }
     bool merges = parser->letter_case == CASE_AUTO ? !code && !earlier_keeps_case(known->earlier, texts, count)
                                                    : parser->letter_case == CASE_MERGE;

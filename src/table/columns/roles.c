@@ -29,10 +29,19 @@ static void leave_room_for_label(TableParser *parser, const Schema *layout) {
                      parser->awaits_labels && schema->has_names && !schema_find(schema, "label") ? "label" : "");
 }
 
+static bool has_label_na(const Schema *layout) {
+    for (const Rule *rule = layout->rules; rule < layout->rules + layout->n_rules; rule++)
+        if (rule->becomes && strcmp(rule->text, "NA") == 0)
+            return true;
+    return false;
+}
+
 static void follow_layout(Run *run, TableParser *parser, const Schema *layout) {
     Schema *schema = &parser->schema;
     for (size_t c = 0; c < schema->count; c++) {
         const Field *like = schema_counterpart(schema, c, layout);
+        parser->columns[c].keeps_na |=
+            like && (field_category(like, "NA") || (like->role == ROLE_LABEL && has_label_na(layout)));
         if (like && (!parser->columns[c].earlier || like->score != SCORE_NONE) &&
             (like->role != ROLE_EMPTY || parser->purpose != FOR_TRAINING))
             parser->columns[c].earlier = like;
@@ -178,7 +187,7 @@ static bool is_mostly_distinct(const TableParser *parser, size_t column) {
         double number;
         filled += !cell_is_blank(text);
         distinct += !cell_is_blank(text) && earlier == row;
-        fractions += cell_amount(text, parser->mark, &number) && number != floor(number);
+        fractions += cell_signed_number(text, parser->mark, &number) && number != floor(number);
     }
     return 2 * distinct > filled && (filled >= FEW_ROWS || fractions > 1);
 }
@@ -189,7 +198,7 @@ static bool holds_measurements(const TableParser *parser, size_t column) {
         const char *text = parser_value(parser, row, column);
         double number;
         filled += text != NULL;
-        if (text && cell_amount(text, parser->mark, &number)) {
+        if (text && cell_signed_number(text, parser->mark, &number)) {
             numbers++;
             fractions += number != floor(number);
         }
@@ -315,6 +324,7 @@ static bool follow_layouts(Run *run, TableParser *parser) {
         const Field *earlier = parser->columns[c].earlier;
         Field *field = &parser->schema.fields[c];
         const ColumnFacts *given = &parser->columns[c].given;
+        parser->columns[c].keeps_na |= given->keeps_na || given->is_categorical;
         field->score = earlier && earlier->score != SCORE_NONE ? earlier->score : field->score;
         if (parser->label_column == NO_COLUMN && earlier && earlier->role == ROLE_LABEL && field->role != ROLE_IGNORED)
             parser->label_column = c;
@@ -324,7 +334,8 @@ static bool follow_layouts(Run *run, TableParser *parser) {
         else if (earlier ? earlier->role == ROLE_IGNORED || earlier->role == ROLE_LABEL : c == parser->id_column)
             field->role = ROLE_IGNORED;
         if (earlier && earlier->role == ROLE_IGNORED && field->role == ROLE_IGNORED && !given->is_left_out &&
-            parser->first_row < parser->n_rows)
+            parser->first_row < parser->n_rows && parser->purpose == FOR_TRAINING &&
+            parser_spell_numbers(run, parser, c))
             parser->columns[c].examples[FOUND_IGNORED] = parser_cell(parser, parser->first_row, given->place);
     }
     return run_ok(run) && parser_index_codes(run, parser);
@@ -343,17 +354,31 @@ static bool choose_label(Run *run, TableParser *parser) {
     if (parser->label_column == NO_COLUMN)
         return !is_needed ||
                RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s has no label column; name one with --label", parser->file);
-    const char *doubt = is_needed && !parser->label_is_number ? doubt_of_label(parser, parser->label_column) : NULL;
-    return !doubt || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
-                              "%s: column %s does not look like the label, as %s; name the label with --label, or give "
-                              "-s 3 for a regression",
-                              parser->file, column_title(parser, parser->label_column).text, doubt);
+    const char *doubt = is_needed && !parser->label_is_number && parser_spell_numbers(run, parser, parser->label_column)
+                            ? doubt_of_label(parser, parser->label_column)
+                            : NULL;
+    return !doubt ? run_ok(run)
+                  : RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                             "%s: column %s does not look like the label, as %s; name the label with --label, or give "
+                             "-s 3 for a regression",
+                             parser->file, column_title(parser, parser->label_column).text, doubt);
+}
+
+/* Classes, keys and ids are texts, even where a frame has numbers. */
+static bool spell_texts(Run *run, TableParser *parser) {
+    size_t columns[N_KEYS + 2] = {parser->id_column, parser->label_is_number ? NO_COLUMN : parser->label_column};
+    memcpy(columns + 2, parser->key_columns, sizeof parser->key_columns);
+    for (size_t i = 0; i < sizeof columns / sizeof *columns && run_ok(run); i++)
+        if (columns[i] != NO_COLUMN)
+            parser_spell_numbers(run, parser, columns[i]);
+    return run_ok(run);
 }
 
 bool settle_roles(Run *run, TableParser *parser, const Settings *settings) {
     Schema *schema = &parser->schema;
     parser->label_column = parser->id_column = NO_COLUMN;
     parser->letter_case = (CaseChoice)settings->letter_case;
+    parser->date_order = (DateOrder)settings->date_order;
     parser->checks_classes = !settings->given[OPTION_TYPE];
     /* Programs write their row numbers under an empty heading. */
     for (size_t c = 0; schema->has_names && c < schema->count; c++)
@@ -370,8 +395,9 @@ bool settle_roles(Run *run, TableParser *parser, const Settings *settings) {
         return false;
     if (parser->label_column != NO_COLUMN)
         schema->fields[parser->label_column].role = ROLE_LABEL;
-    return parser->needs_no_label || parser->columns[parser->label_column].given.place != NO_COLUMN ||
-           parser_reject(run, parser, parser->first_row, "the rows are one column short, so they have no label");
+    if (!parser->needs_no_label && parser->columns[parser->label_column].given.place == NO_COLUMN)
+        return parser_reject(run, parser, parser->first_row, "the rows are one column short, so they have no label");
+    return spell_texts(run, parser);
 }
 
 bool settle_roles_again(Run *run, TableParser *parser) {

@@ -1,40 +1,68 @@
 /* From cells to rows and labels, with a count of what was missing or odd. */
 
 #include "table/rows/convert.h"
-#include "table/cells/cells.h"
+#include "table/columns/categories.h"
 #include "table/columns/columns.h"
-#include "table/columns/letter_case.h"
 #include "table/rows/keys.h"
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
-/* A value is far outside a range if it is beyond it by this part of its length. */
-static const double FAR = 0.25;
+/* A value is far outside a range if it is beyond it by this part of its length, by half of the nearer end, and by more
+ * than a few counts. */
+static const double FAR = 0.25, FEW_COUNTS = 3;
 
 /* Boyer and Moore's vote finds a value that most outliers share. */
 static void note_outlier(TableColumn *column, double value) {
     const Field *earlier = column->earlier;
-    double slack = earlier ? FAR * (earlier->greatest - earlier->least) : 0;
-    if (!earlier || (value >= earlier->least - slack && value <= earlier->greatest + slack))
+    if (!earlier || (value >= earlier->least && value <= earlier->greatest))
+        return;
+    double end = value < earlier->least ? earlier->least : earlier->greatest;
+    if (fabs(value - end) <= fmax(FAR * (earlier->greatest - earlier->least), fmax(fabs(end) / 2, FEW_COUNTS)))
         return;
     if (column->outlier_lead == 0)
         column->outlier = value;
     column->outlier_lead += column->outlier == value ? 1 : SIZE_MAX;
 }
 
-static bool put_number(Run *run, const TableParser *parser, size_t row, size_t c, RowWriter *writer) {
+/* Writes one row. The gaps' features come after all the values. */
+typedef struct {
+    RowWriter writer;
+    int32_t *gaps; /* the indices of those that are 1 */
+    size_t n_gaps;
+    double *n_missing; /* per column, in the rows of positive weight */
+} Converter;
+
+static void note_gap(const TableParser *parser, size_t row, size_t c, const GapCode *code, Converter *converter) {
     const Field *field = &parser->schema.fields[c];
-    const char *text = parser_value(parser, row, c);
+    const Category *own = code ? field_gap(field, code->text) : NULL;
+    parser->columns[c].n_missing++;
+    converter->n_missing[c] += parser->rows[row].weight > 0;
+    if (field->n_gaps > 0)
+        converter->gaps[converter->n_gaps++] = (int32_t)field->first_gap + 1;
+    if (own)
+        converter->gaps[converter->n_gaps++] = (int32_t)(field->first_gap + (size_t)(own - field->gaps)) + 1;
+}
+
+static bool reject_word(Run *run, const TableParser *parser, size_t row, size_t c) {
+    const char *text = parser_cell(parser, row, parser->columns[c].given.place);
+    return parser_reject(run, parser, row, "column %s: '%.40s' %s", column_title(parser, c).text, text,
+                         cell_is_any_number(text)
+                             ? "has another decimal mark than the rest of the file"
+                             : "is not a finite number; if it marks a missing value, give --missing, and if the "
+                               "column holds categories, train with --categorical");
+}
+
+static bool put_number(Run *run, const TableParser *parser, size_t row, size_t c, Converter *converter) {
+    const Field *field = &parser->schema.fields[c];
+    NumberCell cell;
+    parser_number(parser, row, c, &cell);
     double value = field->mean;
-    if (text && !cell_amount(text, parser->mark, &value))
-        return parser_reject(run, parser, row, "column %s: '%.40s' %s", column_title(parser, c).text, text,
-                             cell_is_any_number(text)
-                                 ? "has another decimal mark than the rest of the file"
-                                 : "is not a finite number; if it marks a missing value, give --missing, and if the "
-                                   "column holds categories, train with --categorical");
-    if (field->score != SCORE_NONE && !text)
+    if (cell.kind == CELL_WORD || (cell.amount.may_be_code && !field->affix && !parser->columns[c].given.is_numeric))
+        return reject_word(run, parser, row, c);
+    if (cell.kind == CELL_AMOUNT && !parser_in_unit(run, parser, row, c, &cell, &value))
+        return false;
+    if (field->score != SCORE_NONE && cell.kind == CELL_GAP)
         return parser_reject(run, parser, row, "column %s is missing, and every row needs the earlier model's score",
                              column_title(parser, c).text);
     if (field->score == SCORE_PROBABILITY && !(value >= 0 && value <= 1))
@@ -43,57 +71,39 @@ static bool put_number(Run *run, const TableParser *parser, size_t row, size_t c
     if (isnan(value))
         return parser_reject(run, parser, row, "column %s is missing, and the model stores no mean for it",
                              column_title(parser, c).text);
-    if (text && field->score == SCORE_NONE)
+    if (cell.kind == CELL_GAP)
+        note_gap(parser, row, c, cell.code, converter);
+    else if (field->score == SCORE_NONE)
         note_outlier(&parser->columns[c], value);
-    parser->columns[c].n_missing += !text;
-    row_put(writer, (int32_t)field->first + parser->first_index, value);
+    row_put(&converter->writer, (int32_t)field->first + parser->first_index, value);
     return true;
 }
 
-/* A program that has read a table may write 1 back as 1.0, and TRUE as True. */
-static const Category *find_category(const Field *field, const char *text) {
-    const Category *category = category_in_any_case(field, text, field->ignores_case);
-    double value, other;
-    bool is_whole = !category && text_is_number(text, &value) && value == floor(value);
-    bool is_truth = !category && (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0);
-    for (size_t i = 0; !category && (is_whole || is_truth) && i < field->n_categories; i++) {
-        const char *known = field->categories[i].text;
-        if (is_truth ? strcasecmp(text, known) == 0
-                     : !strchr(text, '.') != !strchr(known, '.') && text_is_number(known, &other) && other == value &&
-                           !long_numbers_differ(text, known))
-            category = &field->categories[i];
-    }
-    return category;
-}
-
-static void put_category(const TableParser *parser, size_t row, size_t c, RowWriter *writer) {
+static void put_category(const TableParser *parser, size_t row, size_t c, Converter *converter) {
     const Field *field = &parser->schema.fields[c];
     const char *text = parser_value(parser, row, c);
     const Category *category = text ? find_category(field, text) : NULL;
     if (category)
-        row_put(writer, (int32_t)(field->first + (size_t)(category - field->categories)) + 1, 1);
+        row_put(&converter->writer, (int32_t)(field->first + (size_t)(category - field->categories)) + 1, 1);
     for (size_t i = 0; !text && i < field->n_categories; i++)
-        row_put(writer, (int32_t)(field->first + i) + 1, field->categories[i].share);
-    parser->columns[c].n_missing += !text;
+        row_put(&converter->writer, (int32_t)(field->first + i) + 1, field->categories[i].share);
+    if (!text)
+        note_gap(parser, row, c, NULL, converter);
     parser->columns[c].n_unseen += text && !category;
 }
 
-static size_t count_entries(Arena *arena, const TableParser *parser) {
-    size_t entries = 0, *n_fills = arena_array(arena, parser->schema.count, sizeof *n_fills);
-    if (!n_fills)
-        return 0;
-    for (size_t c = 0; c < parser->schema.count; c++) {
-        const Field *field = &parser->schema.fields[c];
-        for (size_t i = 0; i < field_width(field); i++)
-            n_fills[c] += field->role == ROLE_NUMBER || field->categories[i].share != 0;
-    }
-    for (size_t row = parser->first_row; row < parser->n_rows; row++) {
-        for (size_t c = 0; c < parser->schema.count; c++) {
-            const Field *field = &parser->schema.fields[c];
-            const char *text = parser_value(parser, row, c);
-            if (field_width(field) > 0)
-                entries += !text ? n_fills[c] : field->role == ROLE_CATEGORY || strcmp(text, "0") != 0;
-        }
+/* At most. A sparse table's zeros take no room. */
+static size_t count_entries(const TableParser *parser, size_t c) {
+    const Field *field = &parser->schema.fields[c];
+    size_t n_rows = parser->n_rows - parser->first_row, n_fills = field->n_gaps, entries = 0;
+    if (field->role == ROLE_NUMBER &&
+        (parser->form != FORM_ARFF || field->n_gaps + parser->columns[c].n_codes > 0 || parser->columns[c].is_withheld))
+        return n_rows * (1 + smaller_size(2, field->n_gaps));
+    for (size_t i = 0; i < field->n_categories; i++)
+        n_fills += field->categories[i].share != 0;
+    for (size_t row = parser->first_row; field_width(field) > 0 && row < parser->n_rows; row++) {
+        const char *text = parser_value(parser, row, c);
+        entries += field->role == ROLE_NUMBER ? !text || strcmp(text, "0") != 0 : text ? 1 : n_fills;
     }
     return entries;
 }
@@ -105,7 +115,7 @@ static bool has_weights(const TableParser *parser) {
     return false;
 }
 
-static bool convert_row(Run *run, TableParser *parser, size_t row, RowWriter *writer, Dataset *data) {
+static bool convert_row(Run *run, TableParser *parser, size_t row, Converter *converter, Dataset *data) {
     if (!read_label(run, parser, row, &data->labels[data->count]))
         return false;
     if (isnan(data->labels[data->count]) && !parser->needs_no_label) {
@@ -115,17 +125,20 @@ static bool convert_row(Run *run, TableParser *parser, size_t row, RowWriter *wr
     }
     for (size_t c = 0; c < parser->schema.count; c++) {
         if (parser->schema.fields[c].role == ROLE_CATEGORY)
-            put_category(parser, row, c, writer);
-        else if (parser->schema.fields[c].role == ROLE_NUMBER && !put_number(run, parser, row, c, writer))
+            put_category(parser, row, c, converter);
+        else if (parser->schema.fields[c].role == ROLE_NUMBER && !put_number(run, parser, row, c, converter))
             return false;
     }
+    for (size_t i = 0; i < converter->n_gaps; i++)
+        row_put(&converter->writer, converter->gaps[i], 1);
+    converter->n_gaps = 0;
     if (data->weights)
         data->weights[data->count] = parser->rows[row].weight;
     if (data->ids)
         data->ids[data->count] =
             arena_text(&data->arena, parser_cell(parser, row, parser->columns[parser->id_column].given.place));
     data->places[data->count] = parser->rows[row].line;
-    data->rows[data->count++] = row_finish(writer);
+    data->rows[data->count++] = row_finish(&converter->writer);
     return true;
 }
 
@@ -150,37 +163,39 @@ static void read_keys(Run *run, const TableParser *parser, const size_t *taken, 
         for (size_t r = 0; texts && r < data->count; r++)
             texts[r] = parser_cell(parser, taken[r], parser->columns[parser->key_columns[kind]].given.place);
         if (run_granted(run, &arena))
-            key_of_texts(run, &data->arena, (KeyKind)kind, texts, data);
+            key_of_texts(run, &data->arena, (KeyKind)kind, texts, &(KeyRules){parser->date_order, parser->letter_case},
+                         data);
         arena_free(&arena);
     }
 }
 
 /* Over the rows of positive weight. */
-static void measure_gaps(const TableParser *parser, const size_t *taken, const Dataset *data) {
+static void measure_gaps(const double *n_missing, const Dataset *data) {
     Schema *schema = (Schema *)data->schema;
+    double n_rows = 0;
+    for (size_t r = 0; r < data->count; r++)
+        n_rows += dataset_weight(data, r) > 0;
     schema->knows_gaps = true;
-    for (size_t c = 0; c < schema->count; c++) {
-        double gaps = 0, rows = 0;
-        for (size_t r = 0; parser->columns[c].n_missing > 0 && r < data->count; r++) {
-            rows += parser->rows[taken[r]].weight > 0;
-            gaps += parser->rows[taken[r]].weight > 0 && !parser_value(parser, taken[r], c);
-        }
-        schema->fields[c].gap_share = gaps > 0 ? gaps / rows : 0;
-    }
+    for (size_t c = 0; c < schema->count; c++)
+        schema->fields[c].gap_share = n_missing[c] > 0 ? n_missing[c] / n_rows : 0;
 }
 
 static void convert_all(Run *run, TableParser *parser, Dataset *data) {
     Arena arena = {0};
     size_t *taken = arena_buffer(&arena, parser->n_rows, sizeof *taken); /* per row of the data: the parser's */
-    RowWriter writer = row_writer(&data->arena, count_entries(&arena, parser));
+    size_t entries = 0, n_columns = parser->schema.count;
+    for (size_t c = 0; c < n_columns; c++)
+        entries += count_entries(parser, c);
+    Converter converter = {row_writer(&data->arena, entries), arena_buffer(&arena, 2 * n_columns, sizeof(int32_t)),
+                           .n_missing = arena_array(&arena, n_columns, sizeof(double))};
     for (size_t row = parser->first_row;
          row < parser->n_rows && run_granted(run, &data->arena) && run_granted(run, &arena) && run_continues(run);
          row++) {
         taken[data->count] = row;
-        convert_row(run, parser, row, &writer, data);
+        convert_row(run, parser, row, &converter, data);
     }
     if (run_granted(run, &data->arena) && run_granted(run, &arena) && run_ok(run)) {
-        measure_gaps(parser, taken, data);
+        measure_gaps(converter.n_missing, data);
         read_keys(run, parser, taken, data);
     }
     arena_free(&arena);
@@ -241,9 +256,6 @@ void parser_warn(Run *run, const TableParser *parser) {
         run_say(run, ACCGEN_EVENT_WARNING,
                 "%s: %zu missing values in %zu columns get their column's mean; column %s has %zu", parser->file,
                 missing, gappy, column_title(parser, worst).text, parser->columns[worst].n_missing);
-    if (parser->n_repeated_headers)
-        run_say(run, ACCGEN_EVENT_NOTE, "%s: %zu lines that repeat the header are skipped", parser->file,
-                parser->n_repeated_headers);
     if (parser->n_unlabelled)
         run_say(run, ACCGEN_EVENT_WARNING, "%s: %zu rows have no label and are skipped, the first on line %zu",
                 parser->file, parser->n_unlabelled, parser->first_unlabelled);

@@ -1,6 +1,7 @@
 #include "table/rows/keys.h"
 
 #include "table/cells/cells.h"
+#include "table/cells/dates.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,112 +14,152 @@ const char *const KEY_NAMES[N_KEYS] = {"group", "time", "by"};
 enum { MOST_REPORTED = 1000, MOST_REPORTED_DATES = 31 };
 
 typedef struct {
-    const char *text;
-    double order; /* the same for all, where the texts decide */
+    const char *text; /* "" for a gap */
+    double order;     /* the same for all, where the texts decide */
+    long month;       /* of a date */
     size_t row;
 } Entry;
 
+/* Texts that differ only in letter case lie together. */
 static int compare_entries(const void *a, const void *b) {
     const Entry *left = a, *right = b;
     if (left->order != right->order)
         return left->order < right->order ? -1 : 1;
-    return strcasecmp(left->text, right->text);
+    int order = strcasecmp(left->text, right->text);
+    return order ? order : strcmp(left->text, right->text);
 }
 
-static bool order_as_numbers(Entry *entries, size_t count) {
-    size_t r = 0;
-    while (r < count && (!*entries[r].text || text_is_number(entries[r].text, &entries[r].order)))
-        r++;
-    return r == count;
+typedef struct {
+    Run *run;
+    const Dataset *data;
+    KeyKind kind;
+    const KeyRules *rules;
+    Entry *entries;
+    size_t count;
+    bool keeps_case;
+} Keying;
+
+static bool are_same(const Keying *keying, const Entry *a, const Entry *b) {
+    return a->order == b->order &&
+           (keying->kind == KEY_TIME || (keying->keeps_case ? strcmp : strcasecmp)(a->text, b->text) == 0);
 }
 
-static bool order_as_dates(Entry *entries, size_t count, size_t format) {
-    for (Entry *entry = entries; entry < entries + count; entry++) {
-        struct tm date;
-        if (!*entry->text)
-            continue;
-        if (!cell_date(entry->text, format, &date))
-            return false;
-        entry->order = ((date.tm_year * 12.0 + date.tm_mon) * 31 + date.tm_mday - 1) * 86400 + date.tm_hour * 3600 +
-                       date.tm_min * 60 + date.tm_sec;
-    }
-    return true;
-}
-
-/* Two formats that both fit may still give one order, as when every date is the first of a month. */
-static size_t find_doubtful(Arena *arena, const Entry *sorted, size_t count, size_t format) {
-    Entry *other = format + 1 < N_DATE_FORMATS ? arena_copy(arena, sorted, count, sizeof *other) : NULL;
-    for (size_t r = 1, end = other && order_as_dates(other, count, format + 1) ? count : 0; r < end; r++)
-        if (other[r].order < other[r - 1].order)
-            return r;
-    return count;
-}
-
-static size_t count_values(const Entry *sorted, size_t count) {
-    size_t distinct = count > 0;
-    for (size_t r = 1; r < count; r++)
-        distinct += compare_entries(&sorted[r - 1], &sorted[r]) != 0;
+static size_t count_values(const Keying *keying) {
+    size_t distinct = keying->count > 0;
+    for (size_t r = 1; r < keying->count; r++)
+        distinct += !are_same(keying, &keying->entries[r - 1], &keying->entries[r]);
     return distinct;
 }
 
-static void take_months(Arena *arena, Entry *sorted, size_t count) {
-    for (size_t r = 0; r < count; r++) {
-        if (!*sorted[r].text)
-            continue;
-        long month = (long)floor(sorted[r].order / (31 * 86400.0)) + 1900L * 12;
-        char name[48];
-        snprintf(name, sizeof name, "%ld-%02ld", month / 12, month % 12 + 1);
-        sorted[r].order = (double)month;
-        sorted[r].text = r > 0 && sorted[r - 1].order == sorted[r].order ? sorted[r - 1].text : arena_text(arena, name);
-        if (arena->failed)
-            return;
-    }
+/* Among numbers and dates, NA is a gap. */
+static bool is_gap(const Entry *entry) {
+    return cell_is_blank(entry->text);
 }
 
-static bool sort_entries(Run *run, Arena *arena, KeyKind kind, const Dataset *data, Entry *entries) {
-    size_t count = data->count, format = 0;
-    while (kind != KEY_GROUP && format < N_DATE_FORMATS && !order_as_dates(entries, count, format))
-        format++;
-    bool are_dates = kind != KEY_GROUP && format < N_DATE_FORMATS,
-         is_ordered = are_dates || order_as_numbers(entries, count);
+/* These return how many of the first entries fit. */
+
+static size_t order_as_numbers(Entry *entries, size_t count) {
+    size_t r = 0;
+    while (r < count && (is_gap(&entries[r]) || text_is_number(entries[r].text, &entries[r].order)))
+        r++;
+    return r;
+}
+
+static size_t order_as_dates(Entry *entries, size_t count, DateReader reader) {
+    size_t r = 0;
+    for (Date date = {0}; r < count && (is_gap(&entries[r]) || cell_date(&reader, entries[r].text, &date)); r++) {
+        entries[r].order = is_gap(&entries[r]) ? (double)INFINITY : date.seconds;
+        entries[r].month = date.month;
+    }
+    return r;
+}
+
+/* Two orders that both fit may still give one result, as when every date is the first of a month. */
+static bool check_other_order(const Keying *keying, const Entry *other, bool takes_months) {
+    const Entry *sorted = keying->entries;
+    for (size_t r = 1; r < keying->count; r++)
+        if (other[r].order < other[r - 1].order ||
+            (takes_months && !is_gap(&sorted[r]) && other[r].month != sorted[r].month))
+            return dataset_reject(keying->run, keying->data, sorted[r].row,
+                                  "in '%.40s' the day, the month and the year have no certain order; give --dates dmy, "
+                                  "mdy or ymd, or write the dates as 2024-03-01",
+                                  sorted[r].text);
+    return true;
+}
+
+static void take_months(Arena *arena, Entry *sorted, size_t count) {
+    for (size_t r = 0; r < count && !is_gap(&sorted[r]); r++) {
+        char name[48];
+        snprintf(name, sizeof name, "%ld-%02ld", sorted[r].month / 12, sorted[r].month % 12 + 1);
+        const char *text =
+            r > 0 && sorted[r - 1].month == sorted[r].month ? sorted[r - 1].text : arena_text(arena, name);
+        sorted[r] = (Entry){text ? text : "", (double)sorted[r].month, sorted[r].month, sorted[r].row};
+    }
+    qsort(sorted, count, sizeof *sorted, compare_entries);
+}
+
+/* Sorts the entries if all are dates in one order. Returns the most that fit any. */
+static size_t sort_dates(Arena *arena, const Keying *keying) {
+    DateOrder given = keying->rules->date_order, order = given ? given : DATES_DMY, last = given ? given : DATES_YMD;
+    size_t count = keying->count, most = 0;
+    for (; order <= last && most < count; order++)
+        most = larger_size(most, order_as_dates(keying->entries, count, (DateReader){order, given != DATES_AUTO}));
+    if (most < count)
+        return most;
+    qsort(keying->entries, count, sizeof(Entry), compare_entries);
+    bool takes_months = keying->kind == KEY_BY && count_values(keying) > MOST_REPORTED_DATES;
+    Entry *other = arena_copy(arena, keying->entries, count, sizeof *other);
+    for (; other && order <= last && run_ok(keying->run); order++)
+        if (order_as_dates(other, count, (DateReader){order}) == count)
+            check_other_order(keying, other, takes_months);
+    if (takes_months)
+        take_months(arena, keying->entries, count);
+    return count;
+}
+
+static bool sort_entries(Arena *arena, Keying *keying) {
+    Entry *entries = keying->entries;
+    size_t count = keying->count, n_dates = keying->kind == KEY_GROUP ? 0 : sort_dates(arena, keying);
+    size_t n_fitting = n_dates == count ? count : larger_size(n_dates, order_as_numbers(entries, count));
+    if (n_fitting < count && keying->kind == KEY_TIME)
+        return dataset_reject(
+            keying->run, keying->data, n_fitting,
+            "the time '%.40s' is no number or date, or has another order than those before it; --dates "
+            "names the order",
+            entries[n_fitting].text);
     for (size_t r = 0; r < count; r++) {
-        double number;
-        if (!is_ordered && kind == KEY_TIME &&
-            (r + 1 == count || !(text_is_number(entries[r].text, &number) || cell_is_date(entries[r].text))))
-            return dataset_reject(run, data, r, "the time '%.40s' is no number or date, or not spelt as the others are",
-                                  entries[r].text);
-        entries[r].order = !*entries[r].text ? (double)INFINITY : is_ordered ? entries[r].order : 0;
+        entries[r].text = n_fitting == count && keying->kind == KEY_BY && is_gap(&entries[r]) ? "" : entries[r].text;
+        entries[r].order = !*entries[r].text ? (double)INFINITY : n_fitting == count ? entries[r].order : 0;
     }
     qsort(entries, count, sizeof *entries, compare_entries);
-    size_t doubtful = are_dates ? find_doubtful(arena, entries, count, format) : count;
-    if (doubtful < count)
-        return dataset_reject(run, data, entries[doubtful].row,
-                              "in '%.40s' the day or the month may come first; write the dates as 2024-03-01",
-                              entries[doubtful].text);
-    if (are_dates && kind == KEY_BY && count_values(entries, count) > MOST_REPORTED_DATES)
-        take_months(arena, entries, count);
-    return run_granted(run, arena);
+    keying->keeps_case = keying->rules->letter_case == CASE_KEEP;
+    for (size_t r = 1; keying->rules->letter_case == CASE_AUTO && r < count; r++) {
+        const char *a = entries[r - 1].text, *b = entries[r].text;
+        keying->keeps_case |= strcasecmp(a, b) == 0 && strcmp(a, b) != 0 && letter_case_is_code(a, b);
+    }
+    return run_granted(keying->run, arena) && run_ok(keying->run);
 }
 
-bool key_of_texts(Run *run, Arena *arena, KeyKind kind, const char *const *texts, Dataset *data) {
+bool key_of_texts(Run *run, Arena *arena, KeyKind kind, const char *const *texts, const KeyRules *rules,
+                  Dataset *data) {
     Arena scratch = {0};
     Entry *entries = arena_buffer(&scratch, data->count, sizeof *entries);
     for (size_t r = 0; run_granted(run, &scratch) && run_ok(run) && r < data->count; r++) {
-        entries[r] = (Entry){cell_is_blank(texts[r]) && (kind != KEY_GROUP || *texts[r] != 'N') ? "" : texts[r], 0, r};
+        entries[r] =
+            (Entry){cell_is_blank(texts[r]) && (kind == KEY_TIME || *texts[r] != 'N') ? "" : texts[r], .row = r};
         if (!*entries[r].text && kind != KEY_BY)
             dataset_reject(run, data, r, "the row has no %s", KEY_NAMES[kind]);
     }
-    bool ok = entries && run_ok(run) && sort_entries(run, &scratch, kind, data, entries);
+    Keying keying = {run, data, kind, rules, entries, data->count};
+    bool ok = entries && run_ok(run) && sort_entries(&scratch, &keying);
     size_t *of_row = arena_buffer(arena, data->count, sizeof *of_row), count = 0,
-           n_values = ok ? count_values(entries, data->count) : 0;
+           n_values = ok ? count_values(&keying) : 0;
     const char **names = arena_buffer(arena, n_values, sizeof(const char *));
     if (kind == KEY_BY && n_values > MOST_REPORTED)
         run_record(run, ACCGEN_ERR_ARGUMENT, "%s: the column for --by has %zu values, and may have %d",
                    dataset_name(data), n_values, MOST_REPORTED);
     for (size_t r = 0; ok && run_ok(run) && !arena->failed && r < data->count; r++) {
-        bool is_same = r > 0 && (kind == KEY_TIME ? entries[r - 1].order == entries[r].order
-                                                  : compare_entries(&entries[r - 1], &entries[r]) == 0);
-        if (!is_same)
+        if (r == 0 || !are_same(&keying, &entries[r - 1], &entries[r]))
             names[count++] = kind != KEY_BY ? "" : arena_text(arena, *entries[r].text ? entries[r].text : "(missing)");
         of_row[entries[r].row] = count - 1;
     }

@@ -3,6 +3,7 @@
 #include "data/classes.h"
 #include "io/input.h"
 #include "io/npy.h"
+#include "table/cells/amounts.h"
 #include "table/cells/cells.h"
 
 #include <math.h>

@@ -16,7 +16,7 @@ static void forget_layouts(const TableParser *kept, bool needs_help, TableParser
     for (size_t c = 0; c < schema->count; c++) {
         const Field *field = &kept->schema.fields[c];
         const TableColumn *column = &kept->columns[c];
-        schema->fields[c] = (Field){kept->has_header || kept->is_arff ? field->name : "",
+        schema->fields[c] = (Field){kept->has_header ? field->name : "",
                                     column->given.is_left_out ? ROLE_IGNORED : ROLE_NUMBER, .score = field->score};
         parser->columns[c] = (TableColumn){column->given};
         parser->columns[c].given.is_categorical |= needs_help && field->role == ROLE_CATEGORY;
@@ -61,6 +61,7 @@ static Dataset *read_kept(Run *run, const Dataset *first, const Reading *reading
     parser.layouts = reading->layouts;
     parser.n_layouts = reading->n_layouts;
     parser.rows = arena_copy(&parser.arena, kept->rows, kept->n_rows, sizeof(TableRow));
+    parser.declared.list = arena_copy(&parser.arena, kept->declared.list, kept->declared.count, sizeof(Attribute));
     parser.layouts_may_differ = true;
     parser.keeps_cells = false;
     parser.rule_room = kept->schema.n_rules;

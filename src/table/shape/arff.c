@@ -1,4 +1,4 @@
-#include "table/shape/shape.h"
+#include "table/shape/arff.h"
 
 #include "table/cells/cells.h"
 #include "table/shape/arff_tokens.h"
@@ -199,7 +199,7 @@ bool arff_add_lines(Run *run, TableParser *parser, const char *text, size_t size
                  parser,
                  &parser->declared,
                  {.text = arena_buffer(&arena, MAX_CELL_BYTES + 1, 1), .room = MAX_CELL_BYTES + 1}};
-    parser->is_arff = true;
+    parser->form = FORM_ARFF;
     bool ok = run_granted(run, &arena);
     for (const char *start = text, *end; ok && start < text + size; start = end + 1) {
         end = memchr(start, '\n', size - (size_t)(start - text));
