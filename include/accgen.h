@@ -389,6 +389,37 @@ ACCGEN_API accgen_status accgen_predict(const accgen_model *model, const accgen_
                                         const accgen_options *options, double *labels, double *decisions,
                                         double *probabilities, accgen_error *error);
 
+/* ---- How sure an answer is, and why ----
+ * docs/answers.md describes these. A model that cannot give one of them, such as an SVM, fails with the cause. */
+
+/** For a regression: two numbers for each row, between which the truth lies as often as the option "confidence" says.
+ */
+ACCGEN_API accgen_status accgen_predict_interval(const accgen_model *model, const accgen_dataset *data,
+                                                 const accgen_options *options, double *ranges, accgen_error *error);
+/** The same for k classes: k flags for each row, which are 1 for the labels that are possible. */
+ACCGEN_API accgen_status accgen_predict_set(const accgen_model *model, const accgen_dataset *data,
+                                            const accgen_options *options, unsigned char *possible,
+                                            accgen_error *error);
+
+/** For each row, the percentage of training rows that lie nearer to what the model knows. */
+ACCGEN_API accgen_status accgen_novelty(const accgen_model *model, const accgen_dataset *data,
+                                        const accgen_options *options, double *percentages, accgen_error *error);
+
+/** How many columns the model's table has, or else how many features the model has. */
+ACCGEN_API size_t accgen_model_columns(const accgen_model *model);
+
+/** For each row, each of those columns and each class, what the column adds to the class's log odds; or for a
+ * regression, to the one value. `baselines` gets what they are added to, for each class or that value. */
+ACCGEN_API accgen_status accgen_contributions(const accgen_model *model, const accgen_dataset *data,
+                                              const accgen_options *options, double *amounts, double *baselines,
+                                              accgen_error *error);
+
+/** The same for one label of each row, and only the `count` columns that add or take most. Each row gets their numbers
+ *  from 0, or SIZE_MAX past its last; their amounts; and one baseline. */
+ACCGEN_API accgen_status accgen_reasons(const accgen_model *model, const accgen_dataset *data, const double *labels,
+                                        size_t count, const accgen_options *options, size_t *columns, double *amounts,
+                                        double *baselines, accgen_error *error);
+
 /* ---- Unlabelled rows ----
  * The labels of `data` are ignored, unless it comes from a sheet: then the rows that have one count as labelled. So do
  * the rows of `labelled`, which may be NULL, and their copies in `data`. Weights are ignored. */
@@ -412,6 +443,11 @@ typedef struct accgen_table accgen_table;
 
 /** One row for each source that the model was given: whether it was used, why, and what it gave. */
 ACCGEN_API accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accgen_error *error);
+
+/** The same, with the parts "effects" and "curves", on what the model has learnt of each column. A model that cannot
+ *  show them has the cause in the summary's "no_effects". */
+ACCGEN_API accgen_status accgen_effects(const accgen_model *model, const accgen_options *options, accgen_table **out,
+                                        accgen_error *error);
 
 /** One row for the majority class, the tuned target alone, each method and each source alone. They are measured on
  *  `test`, or if that is NULL by repeated cross-validation with `folds` folds; 0 is the usual number. */

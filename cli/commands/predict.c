@@ -1,5 +1,6 @@
 /* Reads, predicts and writes a few megabytes at a time, so memory does not grow with the rows. */
 #include "commands/commands.h"
+#include "commands/further_answers.h"
 #include "commands/report.h"
 #include "input/data.h"
 
@@ -13,6 +14,9 @@ static const Flag FLAGS[] = {
     {"-b", "0|1", .help = "With 1, adds each class's probability, and takes the most probable class."},
     {"--threshold", "P", "threshold"},
     {"--decision", .help = "Adds the decision value of each pair of classes."},
+    {"--confidence", "P", "confidence"},
+    {"--novelty", .help = "Adds the percentage of training rows that lie nearer to what the model knows."},
+    {"--reasons", "N", .help = "Adds the N columns that moved the answer most, with their amounts."},
     {"--id", "COLUMN", "id", .needs_table = true},
     {"-q", .help = "Prints no accuracy.", take_quiet},
     {"--threads", "N", "threads"},
@@ -28,6 +32,7 @@ typedef struct {
     accgen_output *output;
     bool has_begun;
     accgen_scores *scores;
+    FurtherAnswers further;
 } Prediction;
 
 /* A piece of the data's results: per row a label, and `widths` probabilities and decision values. */
@@ -38,22 +43,13 @@ typedef struct {
     double *labels, *columns[2];
 } Results;
 
-typedef struct {
-    char text[1024];
-} LabelText;
-
-static LabelText label_text(const accgen_model *model, double label) {
-    LabelText spelt;
-    const char *name = accgen_model_label_name(model, label);
-    if (name)
-        snprintf(spelt.text, sizeof spelt.text, "%s", name);
-    else
-        snprintf(spelt.text, sizeof spelt.text, "%ld", (long)label);
-    return spelt;
-}
-
 static bool is_classifier(const accgen_model *model) {
     return strstr(accgen_model_type(model), "_svc") != NULL;
+}
+
+/* LIBSVM's output has no room for further answers. */
+static bool writes_csv(const Prediction *prediction) {
+    return prediction->file.sheet || has_further_answers(&prediction->further);
 }
 
 static void print_id(const char *id, FILE *text) {
@@ -69,6 +65,7 @@ static void print_table_headings(const Prediction *prediction, const char *id_na
     char heading[2080];
     print_id(id_name && !*id_name ? "id" : id_name, text);
     fputs("predicted", text);
+    print_confidence_headings(&prediction->further, text);
     for (size_t c = 0; prediction->probabilities && c < classes; c++) {
         snprintf(heading, sizeof heading, "P(%s)", label_text(model, accgen_model_label(model, c)).text);
         fputc(',', text);
@@ -84,6 +81,7 @@ static void print_table_headings(const Prediction *prediction, const char *id_na
             print_cell(text, heading, ',');
         }
     }
+    print_reason_headings(&prediction->further, text);
     fputc('\n', text);
 }
 
@@ -92,7 +90,7 @@ static void print_label(const Prediction *prediction, double label, FILE *text) 
     char room[1024];
     if (!name)
         fprintf(text, "%.17g", label);
-    else if (prediction->file.sheet)
+    else if (writes_csv(prediction))
         print_cell(text, name, ',');
     else
         fputs(printable(name, room, sizeof room), text);
@@ -101,7 +99,7 @@ static void print_label(const Prediction *prediction, double label, FILE *text) 
 static void print_results(const void *context, FILE *text) {
     const Results *results = context;
     const Prediction *prediction = results->prediction;
-    if (!prediction->has_begun && prediction->file.sheet) {
+    if (!prediction->has_begun && writes_csv(prediction)) {
         print_table_headings(prediction, accgen_dataset_id_name(results->data), text);
     } else if (!prediction->has_begun && prediction->probabilities && !is_classifier(prediction->model)) {
         fputs("label normal outlier\n", text);
@@ -116,10 +114,12 @@ static void print_results(const void *context, FILE *text) {
     for (size_t row = 0; row < results->rows; row++) {
         print_id(accgen_dataset_id(results->data, row), text);
         print_label(prediction, results->labels[row], text);
+        print_confidence(&prediction->further, row, text);
         for (size_t part = 0; part < 2; part++)
             for (size_t i = 0; i < results->widths[part]; i++)
-                fprintf(text, part ? "%c%.17g" : "%c%g", prediction->file.sheet ? ',' : ' ',
+                fprintf(text, part ? "%c%.17g" : "%c%g", writes_csv(prediction) ? ',' : ' ',
                         results->columns[part][row * results->widths[part] + i]);
+        print_reasons(&prediction->further, row, text);
         fputc('\n', text);
     }
 }
@@ -140,11 +140,13 @@ static bool predict_piece(Prediction *prediction, const accgen_dataset *data) {
     bool ok =
         succeeded(console, accgen_predict(prediction->model, data, console->options, results.labels,
                                           results.widths[1] ? results.columns[1] : NULL, results.columns[0], error)) &&
+        further_answers_find(console, data, results.labels, &prediction->further) &&
         write_printed(console, prediction->output, print_results, &results) &&
         succeeded(console, accgen_scores_add(prediction->scores, data, results.labels, error)) &&
         (!has_probabilities || succeeded(console, accgen_scores_add_probabilities(prediction->scores, prediction->model,
                                                                                   data, results.columns[0], error)));
     prediction->has_begun = true;
+    further_answers_free(&prediction->further);
     free(results.labels);
     return ok;
 }
@@ -192,6 +194,13 @@ static bool open_files(Prediction *prediction, const char *data_path, const char
         !data_open_for(&prediction->file, console, data_path, model_path, &prediction->model))
         return false;
     bool has_probabilities = accgen_model_has_probabilities(prediction->model);
+    if (!further_answers_open(console, prediction->model, &prediction->further))
+        return false;
+    if (prediction->probabilities && !has_probabilities && is_regression(accgen_model_type(prediction->model)) &&
+        is_by_auto(console, prediction->model)) {
+        console_log(console, "A regression has no probabilities. --confidence 0.9 gives each answer a range.");
+        prediction->probabilities = 0;
+    }
     if (prediction->probabilities && !has_probabilities) /* svm-predict's words, as it spells them */
         return complain("Model does not support probabiliy estimates: train %s with -b 1", model_path);
     if (prediction->has_threshold && !has_probabilities)

@@ -107,6 +107,7 @@ size_t accgen_model_term_part(const accgen_model *model, size_t index, const cha
          model->type == SVM_EPSILON_SVR && model->provenance.method && model_is_svm(model)},
         {"noise", model->noise, 1},
         {"density_marks", model->density_marks, N_DENSITY_MARKS},
+        {"is_never_negative", (double[]){model->is_never_negative}, 1},
         {"terms", (double[]){(double)model->n_terms}, 1}};
     Part part = {.room = room};
     part.numbers = numbers;

@@ -16,6 +16,7 @@ typedef enum {
     TYPE_BOUND, /* positive, or inf */
     TYPE_LIMIT, /* not negative, or inf */
     TYPE_SHARE,
+    TYPE_INNER_SHARE,
     TYPE_GAMMA,
     TYPE_COUNT,
     TYPE_CHOICE,
@@ -123,6 +124,8 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
     [OPTION_SKIP] = {"skip", TYPE_TEXT, AT(skipped_lines),
                      "The lines of a table's file that are no part of it, such as 1-3,5,402- or none",
                      .usual_text = "titles, units, totals and footers"},
+    [OPTION_CONFIDENCE] = {"confidence", TYPE_INNER_SHARE, AT(confidence),
+                           "How often a range of values, or a set of possible labels, is to hold the truth", 0.9},
     [OPTION_LABEL] = {"label", TYPE_TEXT, AT(label), "A table's label column, by name or by its number from 1",
                       .usual_text = "the model's, or one named label, class, target or y, else the last"},
     [OPTION_IGNORE] = {"ignore", TYPE_TEXTS, AT(ignored), "Columns to leave out, with commas between; may be repeated",
@@ -221,6 +224,7 @@ static void describe_values(const OptionSpec *spec, char *text, size_t size) {
                                         [TYPE_BOUND] = "a number above 0, or inf",
                                         [TYPE_LIMIT] = "a number from 0, or inf",
                                         [TYPE_SHARE] = "a number from 0 to 1",
+                                        [TYPE_INNER_SHARE] = "a number above 0 and under 1",
                                         [TYPE_GAMMA] = "a number from 0, auto or scale",
                                         [TYPE_WEIGHT] = "LABEL=FACTOR, with a factor from 0",
                                         [TYPE_MAP] = "SOURCE=TARGET, two labels",
@@ -280,6 +284,8 @@ static bool parse_value(const OptionSpec *spec, const char *text, double *value)
         return false;
     else if (spec->type == TYPE_SHARE)
         return *value >= 0 && *value <= 1;
+    else if (spec->type == TYPE_INNER_SHARE)
+        return *value > 0 && *value < 1;
     else if (spec->type == TYPE_COUNT)
         return *value == floor(*value) && *value >= (double)spec->least && *value <= (double)spec->most;
     else

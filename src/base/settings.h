@@ -58,6 +58,7 @@ typedef enum {
     OPTION_POSITIVE,
     OPTION_DATES,
     OPTION_SKIP,
+    OPTION_CONFIDENCE,
     OPTION_COUNT
 } Option;
 
@@ -121,7 +122,7 @@ typedef struct {
     double tolerance;
     int shrinking;
     size_t max_iterations;
-    double cache;
+    double cache, confidence;
     int tune, metric, method;
     bool searches_briefly; /* no option: for compare, which repeats the search in every fold and for every method */
     const char *cost_grid, *gamma_grid; /* or NULL */

@@ -71,7 +71,7 @@ bool measure_reduction(Run *run, const Dataset *data, const Model *original, Mod
     return ok;
 }
 
-static bool profile_own_rows(Run *run, Arena *arena, const Blending *blending, Model *model) {
+bool blend_profile(Run *run, Arena *arena, const Blending *blending, Model *model) {
     const Plan *plan = blending->plan;
     Row *rows = arena_buffer(arena, plan->count, sizeof *rows);
     if (!run_granted(run, arena))
@@ -86,11 +86,6 @@ static bool profile_own_rows(Run *run, Arena *arena, const Blending *blending, M
     return plan->kernel.kind == KERNEL_PRECOMPUTED ||
            (blending->least > 1 && count < larger_size(3, blending->least)) ||
            reference_measure(run, &model->arena, model, rows, count, &model->profile);
-}
-
-bool blend_describe(Run *run, Arena *arena, const Blending *blending, const Rarities *rare, Model *model) {
-    return profile_own_rows(run, arena, blending, model) &&
-           (blending->least < 2 || !model->schema || blend_layout(run, arena, blending, rare, model));
 }
 
 bool check_size(Run *run, const Blending *blending, const Model *model) {
@@ -128,7 +123,7 @@ bool blend_finish(Run *run, const Blending *blending, bool is_kept, Model *model
               change_function(run, &arena, &hidden, original, model);
     if (ok && is_kept)
         ok = (model_vectors(original) <= blending->most_vectors || measure_reduction(run, &fitted, original, model)) &&
-             blend_describe(run, &arena, &hidden, &rare, model);
+             blend_profile(run, &arena, &hidden, model) && blend_layout(run, &arena, &hidden, &rare, model);
     arena_free(&arena);
     return ok;
 }
@@ -159,6 +154,8 @@ static bool take_pairs(Run *run, Model *model) {
     if (!pairs)
         return run_out_of_memory(run);
     model->has_class_functions = false;
+    model->uncertainty = NULL; /* it rests on the profile, which is made anew */
+    model->provenance.earlier_effects = NULL;
     model->terms = pairs->terms;
     model->rho = pairs->rho;
     model->sigmoid_a = pairs->sigmoid_a;

@@ -9,9 +9,9 @@
 bool blend_finish(Run *run, const Blending *blending, bool is_kept, Model *model);
 
 /* For a model that is made of means from the start, the steps before and after its fit. The first gives the blending
- * `plan`, as a copy of its own that shows no rare value. */
+ * `plan`, as a copy of its own that shows no rare value. blend_layout follows the second. */
 bool blend_hide_rarities(Run *run, Arena *arena, Blending *blending, Plan *plan, Rarities *rare, Model *model);
-bool blend_describe(Run *run, Arena *arena, const Blending *blending, const Rarities *rare, Model *model);
+bool blend_profile(Run *run, Arena *arena, const Blending *blending, Model *model);
 
 /* Refuses a model with more vectors than it may have. */
 bool check_size(Run *run, const Blending *blending, const Model *model);

@@ -236,6 +236,8 @@ static size_t blend_categories(const ColumnBlend *columns, Field *field) {
 }
 
 bool blend_layout(Run *run, Arena *arena, const Blending *blending, const Rarities *rare, Model *model) {
+    if (blending->least < 2 || !model->schema)
+        return true;
     const Plan *plan = blending->plan;
     ColumnBlend columns = {rare, .is_tiny = plan->count < 3};
     bool all_blended = true;

@@ -31,7 +31,7 @@ typedef struct {
     double guide_curvature, slope_curvature;
     Factored curvature;
     Lines last, sums; /* the latest point, and the loss's gradient there */
-    double loss;
+    double loss, determined;
 } Fit;
 
 static Lines weights_in(const Fit *fit, const Lines *point) {
@@ -237,26 +237,29 @@ static double follow_evidence(const Fit *fit, double norm, double determined, do
 }
 
 /* Returns the greatest factor by which a variance has changed. */
-static double update_variances(const Fit *fit, Arena *arena, const Lines *point) {
+static double update_variances(Fit *fit, Arena *arena, const Lines *point) {
     Basis *basis = fit->basis;
     Lines inverse;
     if (!lines_new(fit->run, arena, basis->dense_width, basis->dense_width, &inverse) ||
         !lines_invert(fit->run, &fit->curvature.factor, &inverse))
         return 1;
     double noise = fit->outputs == 1 ? 2 * fit->loss / fit->rows->training->n_rows + 1e-12 : 1, greatest = 1, left = 0;
+    fit->determined = 0;
     for (size_t p = 0; p < basis->n_radial; p++) {
         RadialPart *part = &basis->radial[p];
         double trace = 0;
         for (size_t a = 0; a < part->term.count; a++)
             trace += lines_dot(&fit->kernels[p], a, inverse.at[part->first + a] + part->first);
-        greatest = fmax(greatest, follow_evidence(fit, radial_norm(fit, p, point, 0, NULL),
-                                                  (double)part->term.count - trace / part->term.variance, noise,
+        double determined = (double)part->term.count - trace / part->term.variance;
+        fit->determined += determined;
+        greatest = fmax(greatest, follow_evidence(fit, radial_norm(fit, p, point, 0, NULL), determined, noise,
                                                   &part->term.variance));
     }
     for (size_t i = basis->first_linear; i < basis->width; i++)
         left += linear_precision(basis) * (i < basis->dense_width
                                                ? inverse.at[i][i]
                                                : 1 / (fit->diagonal[i - basis->dense_width] + linear_precision(basis)));
+    fit->determined += (double)basis->features.count - left;
     if (basis->features.count > 0)
         greatest = fmax(greatest, follow_evidence(fit, linear_norm(fit, point), (double)basis->features.count - left,
                                                   noise, &basis->linear.variance));
@@ -328,6 +331,7 @@ bool fit_all_rows(Run *run, const AllRows *rows, Basis *basis, Posterior *poster
         run_rounds(&fit, &point);
         lines_mix(weights, 0, 1, &moved);
         posterior->slope = *slope_in(&point);
+        posterior->determined = fmax(0, fit.determined);
     }
     arena_free(&arena);
     return run_ok(run);

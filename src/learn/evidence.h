@@ -27,6 +27,7 @@ typedef struct {
     double unguided;      /* the weight of doing without the guide */
     double retained;      /* the part of the source's rows that still stand behind the result */
     double skill, noise;  /* on held-out rows: see Provenance; and a value's mean absolute error */
+    double determined;    /* once all the rows are fitted: how many weights of a function they have set */
     Hypothesis mean;      /* one prior that is like them all */
     double *offset_means; /* under that */
 } Posterior;

@@ -173,6 +173,16 @@ bool model_translate(Arena *arena, const Schema *schema, Model *model) {
         translate_scaling(arena, &translation, &term->scaling);
     }
     model->provenance.features = translation.n_to;
+    Uncertainty *uncertainty =
+        model->uncertainty ? arena_copy(arena, model->uncertainty, 1, sizeof *uncertainty) : NULL;
+    const Row *rows = uncertainty
+                          ? translate_rows(arena, &of_weights, (Row[]){uncertainty->slopes, uncertainty->inflations}, 2)
+                          : NULL;
+    if (rows) {
+        uncertainty->slopes = rows[0];
+        uncertainty->inflations = rows[1];
+        model->uncertainty = uncertainty;
+    }
     return translate_profile(arena, &translation, &model->profile) && !arena->failed;
 }
 

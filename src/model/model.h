@@ -15,6 +15,7 @@
 #include "data/profile.h"
 #include "data/scaling.h"
 #include "kernel/kernel.h"
+#include "model/uncertainty.h"
 
 #include <math.h>
 
@@ -97,6 +98,8 @@ typedef struct {
     const Changes *changes;   /* or NULL */
     size_t blend;             /* 0, or no vector or figure in the model rests on fewer rows */
     Reduction reduction;
+    const double *earlier_effects; /* or NULL: those of the sources, where reasons/curves.h has the model's own */
+    size_t n_earlier_effects;
 } Provenance;
 
 /* Of decision values: enough to settle most rows' votes, or their signs, or all that doubles give. */
@@ -121,9 +124,11 @@ struct accgen_model {
     size_t n_terms;
     Term *terms;
     double *rho, *sigmoid_a, *sigmoid_b; /* per output; the last two are NULL without probabilities */
-    double *class_factors; /* or NULL for votes: the label is the class whose probability times this is greatest */
-    double *noise;         /* of a regression, or NULL: the scale of its errors' Laplace distribution */
-    double *density_marks; /* of a one-class model, or NULL; rising */
+    double *class_factors;  /* or NULL for votes: the label is the class whose probability times this is greatest */
+    double *noise;          /* of a regression, or NULL: the scale of its errors' Laplace distribution */
+    double *density_marks;  /* of a one-class model, or NULL; rising */
+    bool is_never_negative; /* so a regression predicts no value under 0 */
+    const Uncertainty *uncertainty; /* or NULL */
     Provenance provenance;
     Profile profile;    /* of its training rows */
     size_t *iterations; /* per pair; NULL for a model from a file */
@@ -134,6 +139,11 @@ typedef accgen_model Model;
 
 static inline bool model_is_svm(const Model *model) {
     return !model->provenance.method || !isnan(model->provenance.cost);
+}
+
+/* From a regression's function. */
+static inline double predicted_value(const Model *model, double value) {
+    return model->is_never_negative && value < 0 ? 0 : value;
 }
 
 static inline size_t model_outputs(const Model *model) {

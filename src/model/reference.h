@@ -5,13 +5,16 @@
 
 #include "model/model.h"
 
-/* Whether its vectors are rows that distances can be taken to. */
+/* Whether it has points that distances can be taken to. */
 bool reference_has_anchors(const Model *model);
 
 bool reference_distances(Run *run, const Model *model, const Row *rows, size_t count, double *distances);
 
 /* Profiles a sample of the rows that the model was trained on. In a blended model the distances are means too. */
 bool reference_measure(Run *run, Arena *arena, const Model *model, const Row *rows, size_t count, Profile *profile);
+
+/* The percentage of training rows that lie nearer to the anchors. The profile must have distances. */
+double reference_percentile(const Profile *profile, double distance);
 
 /* The distance past which a row is unlike those of the profile, which must have distances. */
 static inline double reference_far(const Profile *profile) {

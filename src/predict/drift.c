@@ -1,6 +1,8 @@
 #include "predict/drift.h"
 
+#include "base/distributions.h"
 #include "base/ranking.h"
+#include "data/translation.h"
 #include "model/reference.h"
 #include "predict/predictor.h"
 
@@ -10,10 +12,6 @@
 static const double LEAST_AUC = 0.6, LEAST_SHIFT = 0.1, NEXT_TO_NONE = 0.02;
 /* Vectors are only roughly like the rows near the boundary. */
 static const double LEAST_AUC_OF_VECTORS = 0.75, LEAST_SHIFT_OF_VECTORS = 0.35, PLAINLY_FAR = 3;
-
-static double normal_tail(double z) {
-    return erfc(z * M_SQRT1_2) / 2;
-}
 
 /* Mann and Whitney's test, one-sided. Distances that differ only by rounding are ties. */
 static void test_distances(const Profile *profile, const double *distances, size_t count, Drift *drift) {
@@ -153,7 +151,7 @@ static double share_beyond(const double *distances, size_t count, double limit) 
 bool drift_measure(Run *run, Arena *arena, const Model *model, const Row *rows, size_t count, double significance,
                    Drift *drift) {
     Profile profile = model->profile;
-    *drift = (Drift){profile.n_rows == 0, NAN, NAN, NAN, NAN};
+    *drift = (Drift){profile.n_rows == 0, NAN, NAN, NAN, NAN, NAN};
     double *distances = arena_array(arena, count, sizeof *distances);
     if (!run_granted(run, arena) || (drift->from_vectors && !reference_measure(run, arena, model, model->terms->vectors,
                                                                                model->terms->count, &profile)))
@@ -162,6 +160,7 @@ bool drift_measure(Run *run, Arena *arena, const Model *model, const Row *rows, 
         if (!reference_distances(run, model, rows, count, distances))
             return false;
         drift->far_share = share_beyond(distances, count, reference_far(&profile));
+        drift->novel_share = share_beyond(distances, count, profile.distances[profile.n_distances * 9 / 10]);
         drift->remote_share = share_beyond(distances, count, PLAINLY_FAR * reference_far(&profile));
     }
     if (drift->from_vectors) {
@@ -178,4 +177,19 @@ bool drift_measure(Run *run, Arena *arena, const Model *model, const Row *rows, 
         return run_out_of_memory(run);
     drift->has_drifted = drift->is_farther || drift->n_moved > 0;
     return true;
+}
+
+bool predict_novelty(Run *run, const Model *model, const Dataset *data, double *percentages) {
+    if (model->profile.n_distances == 0)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                        "the model cannot say how novel a row is: it keeps no distances of its training rows, since it "
+                        "had too few, is only weights, or comes from another program");
+    Arena arena = {0};
+    Dataset arranged = *data;
+    bool ok = arrange_columns(run, &arena, model->schema, &arranged) &&
+              reference_distances(run, model, arranged.rows, data->count, percentages);
+    for (size_t r = 0; ok && r < data->count; r++)
+        percentages[r] = reference_percentile(&model->profile, percentages[r]);
+    arena_free(&arena);
+    return ok;
 }

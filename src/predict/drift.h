@@ -2,6 +2,7 @@
 #ifndef ACCGEN_PREDICT_DRIFT_H
 #define ACCGEN_PREDICT_DRIFT_H
 
+#include "data/dataset.h"
 #include "model/model.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     double p_value;      /* of that */
     double far_share;    /* of rows farther than any in the profile; or NaN */
     double remote_share; /* of rows several times as far as any; or NaN */
+    double novel_share;  /* of rows farther than nine in ten of those; or NaN */
     size_t n_columns, n_moved;
     ColumnDrift *columns; /* those that moved most come first */
     bool is_farther, has_drifted;
@@ -27,5 +29,8 @@ typedef struct {
 /* Each of the two tests errs about as often as `significance`. The rows must be in the model's columns. */
 bool drift_measure(Run *run, Arena *arena, const Model *model, const Row *rows, size_t count, double significance,
                    Drift *drift);
+
+/* For each row, the percentage of training rows that lie nearer to what the model knows. */
+bool predict_novelty(Run *run, const Model *model, const Dataset *data, double *percentages);
 
 #endif

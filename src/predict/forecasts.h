@@ -23,6 +23,11 @@ typedef struct {
 /* Half of the squared errors over all classes, which for two is the squared error of either. */
 double brier_of_row(const double *probabilities, const int32_t *labels, size_t n_classes, double truth);
 
+/* A mean of those as it is reported. By custom only that of two classes is halved. */
+static inline double usual_brier(double mean, size_t n_classes) {
+    return n_classes > 2 ? 2 * mean : mean;
+}
+
 bool forecasts_put(Run *run, Forecasts *forecasts, Forecast forecast);
 
 /* `probabilities` are the model's for the data. Rows whose label it does not know are passed over. */

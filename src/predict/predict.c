@@ -82,7 +82,9 @@ static void predict_without_classes(void *context, const RowDecisions *row) {
     if (work->out.decisions)
         work->out.decisions[row->number] = value;
     if (work->out.labels)
-        work->out.labels[row->number] = work->model->type != SVM_ONE_CLASS ? value : value > 0 ? 1 : -1;
+        work->out.labels[row->number] = work->model->type != SVM_ONE_CLASS ? predicted_value(work->model, value)
+                                        : value > 0                        ? 1
+                                                                           : -1;
     if (work->out.probabilities) {
         double *probabilities = work->out.probabilities + 2 * row->number;
         probabilities[0] = probability_of_normal(work->model->density_marks, value);

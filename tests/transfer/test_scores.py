@@ -66,8 +66,8 @@ def test_a_regression_is_corrected_from_its_scores():
     def values(name, seed, rows):
         x = np.random.default_rng(seed).normal(size=(rows, 8))
         truth = np.sin(2 * x).sum(axis=1)
-        table(name, {**{f"x{c}": column for c, column in enumerate(x.T)}, "old": 10 * truth, "label": truth + 5})
-        return truth + 5
+        table(name, {**{f"x{c}": column for c, column in enumerate(x.T)}, "old": 10 * truth, "label": truth + 10})
+        return truth + 10
 
     values("own", 0, 20)
     truth = values("test", 1, 200)

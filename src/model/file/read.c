@@ -83,8 +83,7 @@ static bool read_profile(ModelReader *reader) {
     *profile = (Profile){0};
     if (!reader_count(reader, "number of rows", 1, INT32_MAX, &profile->n_rows) ||
         !reader_count(reader, "number of features", 0, INT32_MAX, &count) ||
-        !reader_count(reader, "number of distances", 0, reference_has_anchors(reader->model) ? MOST_DISTANCES : 0,
-                      &profile->n_distances))
+        !reader_count(reader, "number of distances", 0, MOST_DISTANCES, &profile->n_distances))
         return false;
     profile->distances = arena_buffer(arena, profile->n_distances, sizeof(double));
     bool ok = run_granted(reader->run, arena);
@@ -193,27 +192,51 @@ static bool read_basis(ModelReader *reader) {
                         input_reject(reader->run, &reader->input, "a basis has only weights and radial functions"));
 }
 
-static bool read_trailer_entry(ModelReader *reader) {
+static bool read_row(ModelReader *reader, Row *row) {
+    size_t count, index = 0;
+    if (!reader_count(reader, "number of features", 0, (long long)reader->model->profile.features.count, &count))
+        return false;
+    RowWriter writer = row_writer(&reader->model->arena, count);
+    for (size_t i = 0; i < count; i++) {
+        double value;
+        if (!run_granted(reader->run, &reader->model->arena) ||
+            !reader_count(reader, "index", i ? (long long)index + 1 : 0, INT32_MAX, &index) ||
+            !parsed(reader, words_real(&reader->words, "value", &value)))
+            return false;
+        row_put(&writer, (int32_t)index, value);
+    }
+    *row = row_finish(&writer);
+    return run_granted(reader->run, &reader->model->arena);
+}
+
+/* It takes two lines. */
+static bool read_uncertainty(ModelReader *reader) {
+    const double *quantiles = read_numbers(reader, "quantile", N_LEVELS, -INFINITY), *numbers = NULL;
+    if (quantiles && parsed(reader, words_end(&reader->words)) && reader_advance(reader) &&
+        (words_take(&reader->words, "error_scale") ||
+         input_reject(reader->run, &reader->input, "the errors have no scale")))
+        numbers = read_numbers(reader, "number", 5, -INFINITY);
+    if (!numbers)
+        return false;
+    Uncertainty found = {.size = numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]};
+    memcpy(found.quantiles, quantiles, sizeof found.quantiles);
+    if (!(found.size > 0 && found.spread > 0 && found.leverage >= 0))
+        return input_reject(reader->run, &reader->input, "the errors' scale is not above 0");
+    return read_row(reader, &found.slopes) && read_row(reader, &found.inflations) &&
+           ((reader->model->uncertainty = arena_copy(&reader->model->arena, &found, 1, sizeof found)) ||
+            run_out_of_memory(reader->run));
+}
+
+static bool read_earlier_effects(ModelReader *reader) {
+    enum { MOST_EFFECTS = 100000 };
+    Provenance *provenance = &reader->model->provenance;
+    return reader_count(reader, "number of effects", 1, MOST_EFFECTS, &provenance->n_earlier_effects) &&
+           (provenance->earlier_effects = read_numbers(reader, "effect", provenance->n_earlier_effects, -INFINITY));
+}
+
+static bool read_provenance_entry(ModelReader *reader) {
     Words *words = &reader->words;
     Provenance *provenance = &reader->model->provenance;
-    if (words_take(words, "term"))
-        return parsed(reader, words_end(words)) && read_term(reader);
-    if (words_take(words, "scaling"))
-        return read_scaling(reader);
-    if (words_take(words, "weights"))
-        return reader->model->terms[reader->model->n_terms - 1].holds_weights = true;
-    if (words_take(words, "grid"))
-        return reader->model->terms[reader->model->n_terms - 1].is_grid = true;
-    if (words_take(words, "scaled"))
-        return read_scaled(reader);
-    if (words_take(words, "basis"))
-        return read_basis(reader);
-    if (words_take(words, "guesses"))
-        return read_guesses(reader);
-    if (words_take(words, "members"))
-        return read_members(reader);
-    if (words_take(words, "profile"))
-        return read_profile(reader);
     if (words_take(words, "method"))
         return read_method(reader);
     if (words_take(words, "cost"))
@@ -242,6 +265,35 @@ static bool read_trailer_entry(ModelReader *reader) {
     return read_layout_entry(reader);
 }
 
+static bool read_trailer_entry(ModelReader *reader) {
+    Words *words = &reader->words;
+    if (words_take(words, "term"))
+        return parsed(reader, words_end(words)) && read_term(reader);
+    if (words_take(words, "scaling"))
+        return read_scaling(reader);
+    if (words_take(words, "weights"))
+        return reader->model->terms[reader->model->n_terms - 1].holds_weights = true;
+    if (words_take(words, "grid"))
+        return reader->model->terms[reader->model->n_terms - 1].is_grid = true;
+    if (words_take(words, "scaled"))
+        return read_scaled(reader);
+    if (words_take(words, "basis"))
+        return read_basis(reader);
+    if (words_take(words, "guesses"))
+        return read_guesses(reader);
+    if (words_take(words, "members"))
+        return read_members(reader);
+    if (words_take(words, "profile"))
+        return read_profile(reader);
+    if (words_take(words, "error_quantiles"))
+        return read_uncertainty(reader);
+    if (words_take(words, "no_negative_values"))
+        return reader->model->is_never_negative = true;
+    if (words_take(words, "earlier_effects"))
+        return read_earlier_effects(reader);
+    return read_provenance_entry(reader);
+}
+
 static bool read_trailer(ModelReader *reader) {
     while (reader_advance(reader) && !words_take(&reader->words, "crc32"))
         if (!read_trailer_entry(reader) || !parsed(reader, words_end(&reader->words)))
@@ -260,6 +312,8 @@ static bool read_trailer(ModelReader *reader) {
 static bool read_whole(ModelReader *reader) {
     if (!read_term(reader) || (reader->version > 0 && !read_trailer(reader)))
         return false;
+    if (reader->model->profile.n_distances > 0 && !reference_has_anchors(reader->model))
+        return input_reject(reader->run, &reader->input, "the profile has distances, and nothing to take them to");
     migrate_model(reader);
     while (input_line(reader->run, &reader->input, &reader->words)) /* LIBSVM allows any text here */
         continue;

@@ -270,6 +270,28 @@ static void write_profile(Run *run, Output *output, const Profile *profile) {
     output_print(run, output, "\n");
 }
 
+static void write_row(Run *run, Output *output, const Row *row) {
+    output_print(run, output, " %u", row->count);
+    for (size_t entry = 0; entry < row->count; entry++)
+        output_print(run, output, " %d %.17g", row_index(row, entry), row_value(row, entry));
+}
+
+static void write_uncertainty(Run *run, Output *output, const Uncertainty *uncertainty) {
+    write_numbers(run, output, "error_quantiles", uncertainty->quantiles, N_LEVELS);
+    output_print(run, output, "error_scale %.17g %.17g %.17g %.17g %.17g", uncertainty->size, uncertainty->centre,
+                 uncertainty->spread, uncertainty->slope, uncertainty->leverage);
+    write_row(run, output, &uncertainty->slopes);
+    write_row(run, output, &uncertainty->inflations);
+    output_print(run, output, "\n");
+}
+
+static void write_earlier_effects(Run *run, Output *output, const Provenance *provenance) {
+    output_print(run, output, "earlier_effects %zu", provenance->n_earlier_effects);
+    for (size_t i = 0; i < provenance->n_earlier_effects; i++)
+        output_print(run, output, " %.6g", provenance->earlier_effects[i] + 0.0);
+    output_print(run, output, "\n");
+}
+
 static bool write_trailer(Run *run, Output *output, const Model *model) {
     write_term_notes(run, output, model->terms);
     for (const Term *term = model->terms + 1; term < model->terms + model->n_terms; term++) {
@@ -281,6 +303,12 @@ static bool write_trailer(Run *run, Output *output, const Model *model) {
     write_layout(run, output, model);
     write_profile(run, output, &model->profile);
     const Provenance *provenance = &model->provenance;
+    if (model->uncertainty)
+        write_uncertainty(run, output, model->uncertainty);
+    if (model->is_never_negative)
+        output_print(run, output, "no_negative_values\n");
+    if (provenance->earlier_effects)
+        write_earlier_effects(run, output, provenance);
     if (provenance->method)
         output_print(run, output, "method %s\n", provenance->method);
     if (provenance->method && model_is_svm(model))

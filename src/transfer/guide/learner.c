@@ -3,8 +3,10 @@
 #include "base/dense.h"
 #include "blend/blend.h"
 #include "fit/fit.h"
+#include "learn/errors.h"
 #include "learn/functions.h"
 #include "learn/new_basis.h"
+#include "reasons/curves.h"
 #include "transfer/guide/guide.h"
 #include "transfer/guide/points_fit.h"
 
@@ -255,6 +257,17 @@ static bool describe_classes(const Learner *learner) {
     return !model->arena.failed;
 }
 
+static bool has_negative_values(const Learner *learner) {
+    const LargeTable *table = learner->request->table;
+    const Dataset *data = table && table->data ? table->data : learner->request->data;
+    bool found = false;
+    for (size_t r = 0; r < data->count; r++)
+        found |= data->labels[r] < 0 && dataset_weight(data, r) > 0;
+    for (size_t p = 0; p < learner->mix.count; p++)
+        found |= learner->mix.parts[p].map.source->has_negative_values;
+    return found;
+}
+
 static bool assemble(Learner *learner) {
     Model *model = learner->model;
     const Units *units = &learner->training.units;
@@ -278,7 +291,42 @@ static bool assemble(Learner *learner) {
             arena_copy(&model->arena, &(double){learner->posterior.noise * units->spread}, 1, sizeof(double));
     if (model->has_class_functions)
         describe_classes(learner);
+    else
+        model->is_never_negative = !has_negative_values(learner);
     return run_granted(learner->run, &model->arena) && check_size(learner->run, &learner->blending, model);
+}
+
+/* The guide is the sources' function times a factor. Scores do not show what an earlier model made of the columns. */
+static bool record_earlier_effects(const Learner *learner, const Schema *schema) {
+    Model *model = learner->model;
+    double factor = 0;
+    for (const MixPart *part = learner->mix.parts; part < learner->mix.parts + learner->mix.count; part++)
+        factor += part->support->share * part->support->calibration.slope;
+    if (!(fabs(factor) > 1e-12) || schema_has_scores(schema) || !curves_are_few(model))
+        return true;
+    Model earlier = functions_new(learner->arena, model, learner->guide.model.n_terms + MOST_RADIAL_PARTS + 1);
+    earlier.schema = schema;
+    if (learner->arena->failed ||
+        !functions_add_weights(learner->arena, &learner->basis, &learner->guide.weights, learner->training.units.spread,
+                               &earlier) ||
+        !functions_add_model(learner->arena, &learner->guide.model, 1, &earlier) ||
+        (schema && !model_translate(learner->arena, model->schema, &earlier)))
+        return run_out_of_memory(learner->run);
+    return curves_record_earlier(learner->run, &earlier, 1 / factor, model);
+}
+
+/* What a model needs only if it is kept. */
+static bool describe(const Learner *learner) {
+    Run *run = learner->run;
+    Model *model = learner->model;
+    const Schema *schema = model->schema;
+    Fitted fitted = {&learner->training, &learner->posterior,
+                     learner->mix.count > 0 ? learner->mix.parts->map.source->uncertainty : NULL};
+    bool has_errors = model->n_classes > 1 && !learner->are_guesses;
+    return blend_profile(run, learner->arena, &learner->blending, model) &&
+           (!has_errors || uncertainty_fit(run, &fitted, model)) &&
+           blend_layout(run, learner->arena, &learner->blending, &learner->rare, model) &&
+           record_earlier_effects(learner, schema);
 }
 
 static bool learn(Learner *learner, const Plan *plan, const Support *support) {
@@ -299,7 +347,7 @@ static bool learn(Learner *learner, const Plan *plan, const Support *support) {
         if (!ok || record_sources(learner) || !fit_rest(learner) || !assemble(learner))
             return run_ok(run);
     }
-    return learner->request->in_fold || blend_describe(run, learner->arena, &learner->blending, &learner->rare, model);
+    return learner->request->in_fold || describe(learner);
 }
 
 Model *learn_model(Run *run, const Request *request, const Blending *blending, const Support *support,

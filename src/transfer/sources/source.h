@@ -39,10 +39,12 @@ typedef struct {
     size_t n_classes;
     const int32_t *labels;
     Names names;
-    bool has_log_odds;        /* true ones, and not just its values */
-    double n_rows;            /* that stand behind it; a guess for a model that does not say */
-    const double *class_rows; /* or NULL: the same per class */
-    double skill;             /* on its own held-out rows, or NaN */
+    bool has_log_odds;              /* true ones, and not just its values */
+    double n_rows;                  /* that stand behind it; a guess for a model that does not say */
+    const double *class_rows;       /* or NULL: the same per class */
+    double skill;                   /* on its own held-out rows, or NaN */
+    const Uncertainty *uncertainty; /* of a regression that has one, or NULL */
+    bool has_negative_values;       /* as far as it is known */
     bool can_test_drift;
     bool is_scores; /* its values stand in columns of the data */
     bool has_points;

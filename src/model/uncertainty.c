@@ -1,0 +1,23 @@
+#include "model/uncertainty.h"
+
+#include "base/distributions.h"
+
+double error_scale(const Uncertainty *uncertainty, const Profile *profile, const Row *row, double value) {
+    static const double ONE = 1;
+    const Row listed = {&ONE, profile->features.indices, 0, (uint32_t)profile->features.count};
+    double exponent = uncertainty->slope * clip_score((value - uncertainty->centre) / uncertainty->spread), growth = 1;
+    size_t slot = 0;
+    for (RowPair pair = {row, &listed}; row_pair_next(&pair); slot += pair.in_b != 0) {
+        double z = pair.in_b != 0 ? standard_score(&profile->columns[slot], pair.in_a) : 0;
+        exponent += row_lookup(&uncertainty->slopes, pair.index) * clip_score(z);
+        growth += uncertainty->leverage * z * z + FAR_GROWTH * pow(z - clip_score(z), 2);
+    }
+    return exp(exponent) * sqrt(growth);
+}
+
+double uncertainty_quantile(const Uncertainty *uncertainty, double share) {
+    double place = (-normal_reach(share) - level_score(0)) / (level_score(1) - level_score(0));
+    size_t below = (size_t)fmax(0, fmin(place, N_LEVELS - 2));
+    const double *quantiles = uncertainty->quantiles + below;
+    return quantiles[0] + (place - (double)below) * (quantiles[1] - quantiles[0]);
+}
