@@ -56,6 +56,7 @@ static bool run(Console *console) {
 static const Flag FLAGS[] = {{"--to", "FORM", .help = "onnx, or c for one C99 header that needs only libm."},
                              {"--name", "NAME", .help = "What the header's names start with. Default: model."},
                              {"--float32", .help = "Stores and computes in floats, and takes them as input."},
+                             {"--confidence", "P", "confidence"},
                              {"-q", .help = "Prints no size.", take_quiet},
                              {"--threads", "N", "threads"},
                              {0}};

@@ -16,12 +16,17 @@ static Output *begin(Run *run, const accgen_model *model, const char *path, cons
                : NULL;
 }
 
+static double confidence_asked(const accgen_options *options) {
+    Settings settings = settings_of(options);
+    return settings.given[OPTION_CONFIDENCE] ? settings.confidence : 0;
+}
+
 accgen_status accgen_export_onnx(const accgen_model *model, const char *path, accgen_type type,
                                  const accgen_options *options, size_t *size, accgen_error *error) {
     Run run;
     Output *output = begin(&run, model, path, options, error);
     if (output)
-        export_onnx(&run, model, type == ACCGEN_FLOAT32, output);
+        export_onnx(&run, model, type == ACCGEN_FLOAT32, confidence_asked(options), output);
     return finish(&run, output, size);
 }
 
@@ -30,7 +35,7 @@ accgen_status accgen_export_c(const accgen_model *model, const char *path, const
     Run run;
     Output *output = begin(&run, model, path, options, error);
     if (output)
-        export_c(&run, model, name ? name : "model", type == ACCGEN_FLOAT32, output);
+        export_c(&run, model, name ? name : "model", type == ACCGEN_FLOAT32, confidence_asked(options), output);
     return finish(&run, output, size);
 }
 

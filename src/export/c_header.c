@@ -317,6 +317,11 @@ static const char PREDICT_VALUE[] = "\nstatic inline @ $_predict(const @ *x) {\n
                                     "    $_decision(x, &f);\n"
                                     "    return f;\n}\n";
 
+static const char PREDICT_AT_LEAST_ZERO[] = "\nstatic inline @ $_predict(const @ *x) {\n"
+                                            "    @ f;\n"
+                                            "    $_decision(x, &f);\n"
+                                            "    return fmax~(f, 0);\n}\n";
+
 static const char DENSITIES[] = "\n/* Fills p[2]: that the row is normal, and that it is an outlier. */\n"
                                 "static inline void $_probabilities(const @ *x, @ *p) {\n"
                                 "    int passed = 0;\n"
@@ -444,6 +449,45 @@ static void emit_decision(Writer *writer) {
     }
 }
 
+static void emit_possible(const Writer *writer) {
+    emit(writer, "\n/* Fills possible[$_CLASSES] with 1 for each of $_labels that is possible, and else with 0. */\n"
+                 "static inline void $_possible(const @ *x, int *possible) {\n"
+                 "    @ p[$_CLASSES], top = 0;\n    int a;\n    $_probabilities(x, p);\n"
+                 "    for (a = 0; a < $_CLASSES; a++)\n        top = fmax~(top, p[a]);\n");
+    emit_format(writer, "    for (a = 0; a < $_CLASSES; a++)\n        possible[a] = p[a] >= fmin~(top, %s);\n}\n",
+                literal(writer, writer->dense->confidence->limits.low).text);
+}
+
+static void emit_interval(const Writer *writer) {
+    const DenseModel *dense = writer->dense;
+    const DenseConfidence *own = dense->confidence;
+    const Uncertainty *uncertainty = dense->model->uncertainty;
+    Literal clip = literal(writer, CLIPPED_SCORE);
+    emit(writer, "\n");
+    emit_numbers(writer, "error_means", own->means, dense->n_features);
+    emit_numbers(writer, "error_factors", own->factors, dense->n_features);
+    emit_numbers(writer, "error_slopes", own->slopes, dense->n_features);
+    emit_format(writer, "\nstatic inline @ $_clip(@ z) {\n    return fmax~(-%s, fmin~(z, %s));\n}\n", clip.text,
+                clip.text);
+    emit(writer, "\n/* Fills range[2] with the low and the high end. */\n"
+                 "static inline void $_interval(const @ *x, @ *range) {\n    @ f, scale, growth = 1;\n    long j;\n    "
+                 "$_decision(x, &f);\n");
+    emit_format(writer, "    scale = %s * $_clip((f - %s) / %s);\n", literal(writer, uncertainty->slope).text,
+                literal(writer, uncertainty->centre).text, literal(writer, uncertainty->spread).text);
+    emit_format(writer,
+                "    for (j = 0; j < %zu; j++) {\n"
+                "        @ z = ($_feature(x, j) - $_read($_error_means + j)) * $_read($_error_factors + j);\n"
+                "        scale += $_read($_error_slopes + j) * $_clip(z);\n"
+                "        growth += %s * z * z + %s * $_square(z - $_clip(z));\n    }\n"
+                "    scale = exp~(scale) * sqrt~(growth);\n",
+                dense->n_features, literal(writer, uncertainty->leverage).text, literal(writer, FAR_GROWTH).text);
+    emit_format(writer,
+                dense->model->is_never_negative
+                    ? "    range[0] = fmax~(f + %s * scale, 0);\n    range[1] = fmax~(f, 0) + %s * scale;\n}\n"
+                    : "    range[0] = f + %s * scale;\n    range[1] = f + %s * scale;\n}\n",
+                literal(writer, own->limits.low).text, literal(writer, own->limits.high).text);
+}
+
 static void emit_header(Writer *writer) {
     const Model *model = writer->dense->model;
     size_t outputs = model_outputs(model);
@@ -476,10 +520,13 @@ static void emit_header(Writer *writer) {
     }
     if (model->class_factors)
         emit_numbers(writer, "class_factors", model->class_factors, model->n_classes);
-    emit(writer, type_is_regression((int)model->type) ? PREDICT_VALUE
-                 : model->has_class_functions         ? PREDICT_BY_LEADS
-                 : model->class_factors               ? PREDICT_LIKELIEST
-                                                      : PREDICT);
+    emit(writer, model->is_never_negative               ? PREDICT_AT_LEAST_ZERO
+                 : type_is_regression((int)model->type) ? PREDICT_VALUE
+                 : model->has_class_functions           ? PREDICT_BY_LEADS
+                 : model->class_factors                 ? PREDICT_LIKELIEST
+                                                        : PREDICT);
+    if (writer->dense->confidence)
+        (model->has_class_functions ? emit_possible : emit_interval)(writer);
     emit(writer, "\n#endif\n");
 }
 
@@ -490,14 +537,15 @@ static bool is_identifier(const char *name) {
     return isalpha((unsigned char)*name) && !name[length] && length <= MOST_NAME_BYTES;
 }
 
-bool export_c(Run *run, const Model *model, const char *name, bool is_float32, Output *output) {
+bool export_c(Run *run, const Model *model, const char *name, bool is_float32, double confidence, Output *output) {
     if (!is_identifier(name))
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                         "the name must be a letter and then up to %d letters, digits or _, not '%.60s'",
                         MOST_NAME_BYTES - 1, name);
     Arena arena = {0};
     DenseModel dense;
-    if (dense_model_make(run, &arena, model, is_float32, false, &dense))
+    if (dense_model_make(run, &arena, model, is_float32, false, &dense) &&
+        dense_model_add_confidence(run, &arena, confidence, &dense))
         emit_header(&(Writer){run, output, &dense, name});
     arena_free(&arena);
     return run_ok(run);

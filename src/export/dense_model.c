@@ -239,3 +239,25 @@ bool dense_model_make(Run *run, Arena *arena, const Model *model, bool is_float3
             RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "can't export the model: its numbers are too large for %s",
                      is_float32 ? "float32" : "doubles"));
 }
+
+bool dense_model_add_confidence(Run *run, Arena *arena, double confidence, DenseModel *dense) {
+    const Model *model = dense->model;
+    const Profile *profile = &model->profile;
+    size_t width = dense->n_features;
+    double *numbers = arena_array(arena, 3 * width, sizeof *numbers);
+    DenseConfidence *own = arena_array(arena, 1, sizeof *own);
+    if (confidence == 0 || !run_granted(run, arena) || !confidence_limits(run, model, confidence, &own->limits))
+        return run_ok(run);
+    *own = (DenseConfidence){own->limits, numbers, numbers + width, numbers + 2 * width};
+    for (size_t slot = 0, first_index = model->schema || !model_counts_from_zero(model); slot < profile->features.count;
+         slot++) {
+        size_t feature = (size_t)profile->features.indices[slot] - first_index;
+        if (feature >= width || !(profile->columns[slot].spread > 0))
+            continue;
+        own->means[feature] = profile->columns[slot].mean;
+        own->factors[feature] = 1 / profile->columns[slot].spread;
+        own->slopes[feature] = row_lookup(&model->uncertainty->slopes, profile->features.indices[slot]);
+    }
+    dense->confidence = own;
+    return true;
+}

@@ -2,7 +2,7 @@
 #ifndef ACCGEN_EXPORT_DENSE_MODEL_H
 #define ACCGEN_EXPORT_DENSE_MODEL_H
 
-#include "model/model.h"
+#include "predict/confidence.h"
 
 /* The kernel sees z = (g(x) - centres) factors, where g is the scaling's logarithm, unit length or clipping, if it has
  * one. */
@@ -28,6 +28,12 @@ typedef struct {
     double code;
 } GapFeature;
 
+/* For a regression, the arrays have an entry for each feature: z = (x - means) factors, as in Uncertainty. */
+typedef struct {
+    Limits limits;
+    double *means, *factors, *slopes;
+} DenseConfidence;
+
 typedef struct {
     const Model *model;
     bool is_float32;
@@ -39,11 +45,15 @@ typedef struct {
     MissingCode *codes;
     size_t n_gaps;
     GapFeature *gaps;
+    const DenseConfidence *confidence; /* or NULL */
 } DenseModel;
 
 /* Refuses a model that the exports cannot express. With `centres_radial`, a radial kernel's vectors get the mean 0, so
  * that distances can be taken through products. */
 bool dense_model_make(Run *run, Arena *arena, const Model *model, bool is_float32, bool centres_radial,
                       DenseModel *dense);
+
+/* Does nothing for a confidence of 0. */
+bool dense_model_add_confidence(Run *run, Arena *arena, double confidence, DenseModel *dense);
 
 #endif

@@ -5,8 +5,8 @@
 #include "io/output.h"
 #include "model/model.h"
 
-/* Every name in the header starts with `name`. */
-bool export_c(Run *run, const Model *model, const char *name, bool is_float32, Output *output);
+/* Every name in the header starts with `name`. With a confidence of 0, it gives no ranges or possible labels. */
+bool export_c(Run *run, const Model *model, const char *name, bool is_float32, double confidence, Output *output);
 
 /* In bytes: the header's arrays; and a row with what a prediction puts beside it. */
 typedef struct {
@@ -15,6 +15,6 @@ typedef struct {
 
 bool export_c_memory(Run *run, const Model *model, bool is_float32, Memory *memory);
 
-bool export_onnx(Run *run, const Model *model, bool is_float32, Output *output);
+bool export_onnx(Run *run, const Model *model, bool is_float32, double confidence, Output *output);
 
 #endif

@@ -495,7 +495,51 @@ static void add_class_functions(OnnxGraph *graph, const DenseModel *dense, Value
         return;
     Value shifts = after_zero(graph, graph_reals(graph, model->sigmoid_b, 1, model_outputs(model)));
     Value log_odds = NODE(graph, "Add", with_number(graph, "Mul", leads, *model->sigmoid_a), shifts);
-    graph_output(graph, "probabilities", NODE(graph, "Softmax", log_odds), graph->real, model->n_classes);
+    Value probabilities = NODE(graph, "Softmax", log_odds);
+    graph_output(graph, "probabilities", probabilities, graph->real, model->n_classes);
+    if (!dense->confidence)
+        return;
+    Value best = graph_with(graph, NODE(graph, "ArgMax", probabilities), "axis", 1);
+    Value top = graph_with(graph, NODE(graph, "GatherElements", probabilities, best), "axis", 1);
+    Value is_possible =
+        NODE(graph, "GreaterOrEqual", probabilities, with_number(graph, "Min", top, dense->confidence->limits.low));
+    graph_output(graph, "possible", graph_with(graph, NODE(graph, "Cast", is_possible), "to", ELEMENT_INTEGER),
+                 ELEMENT_INTEGER, model->n_classes);
+}
+
+static Value clipped_scores(OnnxGraph *graph, Value z) {
+    return with_number(graph, "Min", with_number(graph, "Max", z, -CLIPPED_SCORE), CLIPPED_SCORE);
+}
+
+static Value error_scales(OnnxGraph *graph, const DenseModel *dense, Value x, Value values) {
+    const Uncertainty *uncertainty = dense->model->uncertainty;
+    const DenseConfidence *own = dense->confidence;
+    Value centred = NODE(graph, "Sub", x, graph_reals(graph, own->means, dense->n_features, 0));
+    Value z = NODE(graph, "Mul", centred, graph_reals(graph, own->factors, dense->n_features, 0));
+    Value clipped = clipped_scores(graph, z), beyond = NODE(graph, "Sub", z, clipped);
+    Value growth = with_number(graph, "Mul", NODE(graph, "Mul", z, z), uncertainty->leverage);
+    growth = NODE(graph, "Add", growth, with_number(graph, "Mul", NODE(graph, "Mul", beyond, beyond), FAR_GROWTH));
+    growth = NODE(graph, "Sqrt", with_number(graph, "Add", summed(graph, growth, false), 1));
+    Value score =
+        with_number(graph, "Div", with_number(graph, "Sub", values, uncertainty->centre), uncertainty->spread);
+    Value exponent =
+        summed(graph, NODE(graph, "Mul", clipped, graph_reals(graph, own->slopes, dense->n_features, 0)), false);
+    exponent =
+        NODE(graph, "Add", exponent, with_number(graph, "Mul", clipped_scores(graph, score), uncertainty->slope));
+    return NODE(graph, "Mul", growth, NODE(graph, "Exp", exponent));
+}
+
+static Value as_answers(OnnxGraph *graph, const Model *model, Value values) {
+    return model->is_never_negative ? with_number(graph, "Max", values, 0) : values;
+}
+
+static void add_ranges(OnnxGraph *graph, const DenseModel *dense, Value x, Value values) {
+    Value scales = error_scales(graph, dense, x, values), answers = as_answers(graph, dense->model, values);
+    Value low = NODE(graph, "Add", values, with_number(graph, "Mul", scales, dense->confidence->limits.low));
+    graph_output(graph, "low", as_answers(graph, dense->model, low), graph->real, 0);
+    graph_output(graph, "high",
+                 NODE(graph, "Add", answers, with_number(graph, "Mul", scales, dense->confidence->limits.high)),
+                 graph->real, 0);
 }
 
 static void add_pairs(OnnxGraph *graph, const DenseModel *dense, Value x) {
@@ -503,7 +547,7 @@ static void add_pairs(OnnxGraph *graph, const DenseModel *dense, Value x) {
     Value decisions = decisions_of(graph, dense, x);
     Value probabilities = model->sigmoid_a ? probabilities_of(graph, model, decisions) : NULL;
     if (type_is_regression((int)model->type))
-        graph_output(graph, "label", summed(graph, decisions, false), graph->real, 0);
+        graph_output(graph, "label", as_answers(graph, model, summed(graph, decisions, false)), graph->real, 0);
     else
         add_labels(graph, model, class_scores(graph, model, decisions, probabilities));
     graph_output(graph, "decision", decisions, graph->real, pair_count(model->n_classes));
@@ -511,12 +555,15 @@ static void add_pairs(OnnxGraph *graph, const DenseModel *dense, Value x) {
         graph_output(graph, "probabilities", probabilities, graph->real, model->n_classes);
     if (model->density_marks)
         add_densities(graph, model, decisions);
+    if (dense->confidence)
+        add_ranges(graph, dense, x, summed(graph, decisions, false));
 }
 
-bool export_onnx(Run *run, const Model *model, bool is_float32, Output *output) {
+bool export_onnx(Run *run, const Model *model, bool is_float32, double confidence, Output *output) {
     Arena arena = {0};
     DenseModel dense;
-    if (dense_model_make(run, &arena, model, is_float32, true, &dense)) {
+    if (dense_model_make(run, &arena, model, is_float32, true, &dense) &&
+        dense_model_add_confidence(run, &arena, confidence, &dense)) {
         OnnxGraph graph = graph_new(&arena, is_float32);
         (model->has_class_functions ? add_class_functions : add_pairs)(&graph, &dense, features_of(&graph, &dense));
         graph_write(run, &graph, output);

@@ -83,6 +83,50 @@ def test_scores_are_inputs_like_other_columns(columns):
         assert np.c_[np.array(labels, float), numbers] == pytest.approx(expected, abs=1e-4)
 
 
+CONFIDENCE_MAIN = """
+#include <stdio.h>
+#include "model.h"
+int main(void) {
+    for (double x[m_FEATURES]; ; puts("")) {
+        for (int j = 0; j < m_FEATURES; j++)
+            if (scanf("%lf", x + j) != 1) return 0;
+#if m_CLASSES == 2
+        double range[2];
+        m_interval(x, range);
+        printf("%.17g %.17g %.17g", m_predict(x), range[0], range[1]);
+#else
+        int possible[m_CLASSES];
+        m_possible(x, possible);
+        for (int c = 0; c < m_CLASSES; c++) printf("%d ", possible[c]);
+#endif
+    }
+}
+"""
+
+
+@pytest.mark.parametrize("kind", ["counts", "values", "classes"])
+def test_both_give_predicts_ranges_and_possible_labels(kind):
+    x, y = blobs(0, 400, spread=2)
+    values = x[:, 0] + np.exp(x[:, 1] / 3) * np.random.default_rng(0).normal(size=400)
+    x[::7, 2] = np.nan
+    frame = pd.DataFrame(x, columns=list("abcdef"))
+    frame.assign(label={"counts": values.clip(0), "values": values, "classes": y}[kind]).to_csv("rows.csv", index=False)
+    accgen("train", "-s", 0 if kind == "classes" else 3, "rows.csv", "model")
+    (2 * frame).to_csv("test.csv", index=False)
+    accgen("predict", "--confidence", 0.95, "test.csv", "model", "out.csv")
+    expected = pd.read_csv("out.csv")
+    expected = expected.possible.str.get_dummies()[["3", "1", "2"]] if kind == "classes" else expected
+    accgen("export", "--to", "c", "--name", "m", "--confidence", 0.95, "model", "model.h")
+    run("cc", "-std=c99", *STRICT, write("main.c", CONFIDENCE_MAIN), "-lm", "-o", "main")
+    printed = run("./main", input=" ".join(map(repr, (2 * x).ravel().tolist()))).stdout
+    assert np.loadtxt(printed.splitlines()) == pytest.approx(expected.to_numpy(), abs=1e-8)
+    accgen("export", "--to", "onnx", "--confidence", 0.95, "model", "model.onnx")
+    onnx.checker.check_model("model.onnx", full_check=True)
+    outputs = ["possible"] if kind == "classes" else ["label", "low", "high"]
+    found = onnxruntime.InferenceSession("model.onnx").run(outputs, {"X": 2 * x})
+    assert np.column_stack(found) == pytest.approx(expected.to_numpy(), abs=1e-8)
+
+
 def test_a_table_brings_its_categories_codes_and_text():
     frame = table_model()
     lines = list(csv.reader(accgen("predict", "--decision", "test", "model").stdout.splitlines()))[1:]
