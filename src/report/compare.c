@@ -67,7 +67,8 @@ static void put_scores(const Comparison *comparison, size_t row, const Answers *
         Gain skill = contest_gain(contest, BY_SKILL, answers, NULL);
         report_put_number(report, row, "skill", skill.mean);
         put_interval(report, row, "skill_low", "skill_high", skill);
-        report_put_number(report, row, "brier", contest->blind_loss * (1 - skill.mean / 100));
+        report_put_number(report, row, "brier",
+                          usual_brier(contest->blind_loss * (1 - skill.mean / 100), contest->classes.count));
     }
     Gain gain = contest_gain(contest, contest->measure, answers, &comparison->alone);
     report_put_number(report, row, "gain", gain.mean);
@@ -90,9 +91,9 @@ static Phrase describe_gain(Gain gain, Measure measure, const char *rival, const
     static const char *const MEASURES[] = {"accuracy", "balanced accuracy", "R^2, in percent,", "skill"};
     Phrase phrase;
     double p = gain_p_value(gain);
-    snprintf(phrase.text, sizeof phrase.text, "%s %.1f points of %s against %.200s%s (one-sided p %s %.3f)",
-             gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean), MEASURES[measure], rival, ending,
-             p < 0.001 ? "<" : "=", fmax(p, 0.001));
+    snprintf(phrase.text, sizeof phrase.text, "%s %.1f points of %s against %.*s%s (one-sided p %s %.3f)",
+             gain.mean < -0.05 ? "loses" : "gains", fabs(gain.mean), MEASURES[measure], text_prefix(rival, 200), rival,
+             ending, p < 0.001 ? "<" : "=", fmax(p, 0.001));
     return phrase;
 }
 
@@ -127,11 +128,15 @@ static void put_verdict(const Comparison *comparison) {
                         "no source has seen (--test).",
                         suspect->name);
     else
-        report_put_text(
-            summary, 0, "verdict", "%s: auto %s%s%s.", opening,
-            describe_gain(gain, comparison->contest.measure, "the tuned target alone", "").text,
-            rival->source ? ", and " : "",
-            rival->source ? describe_gain(rival->gain, rival->measure, rival->source->name, " unchanged").text : "");
+        report_put_text(summary, 0, "verdict", "%s: auto %s%s%s.", opening,
+                        describe_gain(gain, comparison->contest.measure, "the tuned target alone", "").text,
+                        rival->source ? ", and " : "",
+                        rival->source ? describe_gain(rival->gain, rival->measure, rival->source->name,
+                                                      rival->measure == comparison->contest.measure
+                                                          ? " unchanged"
+                                                          : " unchanged, which has no probabilities to judge")
+                                            .text
+                                      : "");
 }
 
 /* ---- Contenders ---- */

@@ -20,19 +20,53 @@ static bool weigh_rows(Arena *arena, bool has_folds, Contest *contest) {
     for (size_t i = 0; i < count; i++)
         contest->shares[i] = dataset_weight(judged, contest->counted[i]);
     weights_to_shares(&contest->classes, contest->measure == BY_BALANCED, contest->shares);
+    return !has_folds || count > contest->classes.count ||
+           RUN_FAIL(contest->run, ACCGEN_ERR_ARGUMENT,
+                    "with one row per class there is nothing to cross-validate; give test rows (--test)");
+}
+
+static bool is_held_out(const Contest *contest, size_t round, size_t row) {
+    return !contest->folds || contest->folds[round].fold_of[row] < contest->folds[round].count;
+}
+
+/* On the rows that are judged. Under folds in time, the first never are. */
+static bool measure_blind_loss(Arena *arena, Contest *contest) {
+    const Dataset *judged = contest->judged;
+    double *truths = arena_buffer(arena, judged->count, sizeof *truths);
     Scores scores = {.is_weighted = true};
-    scores_add(contest->run, &scores, judged, judged->labels);
+    for (size_t round = 0; run_granted(contest->run, arena) && round < contest->n_rounds; round++) {
+        for (size_t row = 0; row < judged->count; row++)
+            truths[row] = is_held_out(contest, round, row) ? judged->labels[row] : (double)NAN;
+        scores_add(contest->run, &scores, judged, truths);
+    }
     contest->blind_loss = contest->measure == BY_R2 ? scores.errors.yy / scores.all.rows : 0.5;
     for (size_t c = 0; contest->measure != BY_R2 && c < scores.classes.count; c++)
         contest->blind_loss -= pow(scores.by_class[c].rows / scores.all.rows, 2) / 2;
     scores_free(&scores);
-    if (contest->measure == BY_SKILL && !(contest->blind_loss > 0)) /* one class leaves no skill to show */
+    if (contest->measure == BY_SKILL && !(contest->blind_loss > 1e-12)) /* one class leaves no skill to show */
         contest->measure = BY_ACCURACY;
     if (contest->measure == BY_R2 && !(contest->blind_loss > 0))
         return RUN_FAIL(contest->run, ACCGEN_ERR_ARGUMENT, "the values do not vary, so there is nothing to compare");
-    return !has_folds || count > contest->classes.count ||
-           RUN_FAIL(contest->run, ACCGEN_ERR_ARGUMENT,
-                    "with one row per class there is nothing to cross-validate; give test rows (--test)");
+    return run_ok(contest->run);
+}
+
+/* One split is a test set: the rows that it does not hold out no longer count. */
+static void count_only_held_out(Contest *contest) {
+    double total = 0;
+    for (size_t i = 0; i < count_counted(contest); i++) {
+        if (is_held_out(contest, 0, contest->counted[i])) {
+            if (contest->groups)
+                contest->groups[contest->n_counted] = contest->groups[i];
+            total += contest->shares[contest->n_counted] = contest->shares[i];
+            contest->counted[contest->n_counted++] = contest->counted[i];
+        }
+    }
+    for (size_t i = 0; i < contest->n_counted; i++)
+        contest->shares[i] /= total;
+}
+
+static bool has_several_folds(const Contest *contest) {
+    return contest->folds && (contest->n_rounds > 1 || contest->folds->count > 1);
 }
 
 static double measure_test_over_train(const Contest *contest) {
@@ -71,8 +105,13 @@ bool contest_open(Arena *arena, const Settings *settings, size_t n_folds, Contes
     contest->n_rounds = 1;
     if (n_folds == 1)
         return RUN_FAIL(contest->run, ACCGEN_ERR_ARGUMENT, "cross-validation needs at least 2 folds");
-    if (!weigh_rows(arena, n_folds > 0, contest) || (n_folds > 0 && !deal(arena, settings, n_folds, contest)))
+    if (!weigh_rows(arena, n_folds > 0, contest) || (n_folds > 0 && !deal(arena, settings, n_folds, contest)) ||
+        !measure_blind_loss(arena, contest))
         return false;
+    if (has_several_folds(contest))
+        contest->n_counted = count_counted(contest);
+    else
+        count_only_held_out(contest);
     contest->differences = arena_buffer(arena, contest->n_rounds, contest->judged->count * sizeof(double));
     return run_granted(contest->run, arena);
 }
@@ -83,10 +122,6 @@ Answers contest_answers(Arena *arena, const Contest *contest) {
     for (size_t i = 0; room && i < 2 * count; i++)
         room[i] = NAN;
     return (Answers){room, room ? room + count : NULL};
-}
-
-static bool is_held_out(const Contest *contest, size_t round, size_t row) {
-    return !contest->folds || contest->folds[round].fold_of[row] < contest->folds[round].count;
 }
 
 void contest_repeat(const Contest *contest, Answers answers) {
@@ -131,11 +166,12 @@ static void add_round(const Contest *contest, Measure measure, const Answers *an
 Gain contest_gain(const Contest *contest, Measure measure, const Answers *answers, const Answers *rival) {
     double *differences = contest->differences;
     size_t count = 0;
-    for (size_t round = 0; contest->folds && round < contest->n_rounds; count += contest->folds[round++].count)
+    for (size_t round = 0; has_several_folds(contest) && round < contest->n_rounds;
+         count += contest->folds[round++].count)
         add_round(contest, measure, answers, rival, round, differences + count);
-    if (contest->folds)
+    if (has_several_folds(contest))
         return gain_over_folds(differences, count, contest->test_over_train);
-    for (; count < count_counted(contest); count++)
+    for (; count < contest->n_counted; count++)
         differences[count] = points_for(contest, measure, answers, 0, contest->counted[count]) -
                              points_for(contest, measure, rival, 0, contest->counted[count]);
     return gain_over_rows(differences, contest->shares, contest->groups, contest->group_sums, count);

@@ -20,6 +20,7 @@ typedef struct {
     double test_over_train; /* of a fold's rows */
     double blind_loss;      /* of knowing only the mean value, or the classes' shares */
     Classes classes;
+    size_t n_counted;
     size_t *counted;                  /* the judged rows of positive weight, by class */
     double *shares;                   /* per counted row: its part in the measure */
     size_t *groups;                   /* per counted row, or NULL */
