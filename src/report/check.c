@@ -18,7 +18,9 @@ static void put_column(Report *report, size_t row, const Schema *schema, const C
     report_put_number(report, row, "moved", column->has_moved);
     report_put_number(report, row, "shift", 100 * column->shift);
     report_put_number(report, row, "p_value", column->p_value);
-    report_put_number(report, row, "mean_before", column->mean_before);
+    TableFeature feature = schema_feature(schema, column->index); /* the profile leaves rare features out */
+    report_put_number(report, row, "mean_before",
+                      feature.category && column->mean_before == 0 ? feature.category->share : column->mean_before);
     report_put_number(report, row, "spread_before", column->spread_before);
     report_put_number(report, row, "mean", column->mean);
 }
@@ -64,21 +66,27 @@ static Report *list_columns(Run *run, const Schema *schema, const Outside *outsi
     return report;
 }
 
-static Spelling describe_cause(const Schema *schema, const Outside *outside) {
+static Spelling describe_cause(const Schema *schema, const Drift *drift, const Outside *outside) {
     Spelling cause = {"its rows lie farther from what the model has seen than the training rows did"};
     const CellChange *change = outside->changes;
     while (outside->has_new_cells && !change->is_outside)
         change++;
+    Spelling title = outside->has_new_cells
+                         ? field_title(schema, change->field)
+                         : feature_title(schema, outside->is_beyond ? outside->beyond_index : outside->extreme_index);
+    title.text[text_prefix(title.text, 200)] = '\0';
     if (outside->has_new_cells)
         snprintf(cause.text, sizeof cause.text, "%.0f%% of its rows have %s in %.200s, against %.0f%% in training",
-                 100 * change->now, change->is_of_gaps ? "a gap" : "a category that the model has not seen",
-                 *change->field->name ? change->field->name : "a column", 100 * change->before);
+                 100 * change->now, change->is_of_gaps ? "a gap" : "a category that the model has not seen", title.text,
+                 100 * change->before);
     else if (outside->has_extremes || outside->is_beyond)
         snprintf(cause.text, sizeof cause.text,
                  "in %.0f%% of its rows, %.200s is %s the values that the model has seen",
-                 100 * (outside->is_beyond ? outside->beyond_share : outside->extreme_share),
-                 feature_title(schema, outside->is_beyond ? outside->beyond_index : outside->extreme_index).text,
+                 100 * (outside->is_beyond ? outside->beyond_share : outside->extreme_share), title.text,
                  outside->is_beyond ? "outside" : "far outside");
+    else if (outside->has_novel_rows && !outside->is_far)
+        snprintf(cause.text, sizeof cause.text, "%.0f%% of its rows have a novelty over 90, against 10%% in training",
+                 100 * drift->novel_share);
     else if (!outside->is_far)
         snprintf(cause.text, sizeof cause.text, "its rows are not just a part of those that the model has seen");
     return cause;
@@ -90,17 +98,18 @@ static void put_verdict(const Report *report, const Schema *schema, const Drift 
     while (first + 1 < report->n_rows && report_cell(report, first, "moved").number != 1)
         first++;
     char columns[300] = "";
+    const char *name = report_cell(report, first, "column").text;
     if (n_moved > 0)
-        snprintf(columns, sizeof columns, n_moved > 1 ? "%.200s and %zu more have moved" : "%.200s has moved",
-                 report_cell(report, first, "column").text, n_moved - 1);
+        snprintf(columns, sizeof columns, n_moved > 1 ? "%.*s and %zu more have moved" : "%.*s has moved",
+                 text_prefix(name, 200), name, n_moved - 1);
     const char *caveat =
         drift->from_vectors ? " The model has only its vectors to go by, so this test is weaker than usual." : "";
     report_put_number(summary, 0, "drifted", is_outside(outside));
     report_put_number(summary, 0, "differs", is_outside(outside) || drift->is_farther || n_moved > 0);
     report_put_number(summary, 0, "columns_moved", (double)n_moved);
     if (is_outside(outside))
-        report_put_text(summary, 0, "verdict", "The data has drifted: %s%s%s.%s", describe_cause(schema, outside).text,
-                        n_moved ? ", and " : "", columns, caveat);
+        report_put_text(summary, 0, "verdict", "The data has drifted: %s%s%s.%s",
+                        describe_cause(schema, drift, outside).text, n_moved ? ", and " : "", columns, caveat);
     else if (drift->is_farther || n_moved > 0)
         report_put_text(summary, 0, "verdict",
                         "These rows show no drift. They differ from the training rows as a whole%s%s, but are a part "
@@ -164,6 +173,7 @@ static Report *report_drift(Run *run, Arena *arena, const Model *model, const Da
     put_verdict(report, schema, &drift, &outside);
     report_put_number(summary, 0, "judged_rows", (double)data->count);
     report_put_number(summary, 0, "far", 100 * drift.far_share);
+    report_put_number(summary, 0, "novel", 100 * drift.novel_share);
     report_put_number(summary, 0, "beyond", 100 * outside.beyond_share);
     report_put_number(summary, 0, "distance_auc", drift.auc);
     report_put_number(summary, 0, "distance_p_value", drift.p_value);
@@ -180,7 +190,7 @@ Report *check_drift(Run *run, const Model *model, const Dataset *data, uint64_t 
         run_record(run, ACCGEN_ERR_ARGUMENT, "%s has %zu rows, and a check needs %d", dataset_name(data), data->count,
                    LEAST_ROWS);
     if (model->terms->kernel.kind == KERNEL_PRECOMPUTED ||
-        (model->profile.n_rows == 0 && !reference_has_anchors(model)))
+        (model->profile.n_rows == 0 && (model->terms->holds_weights || !reference_has_anchors(model))))
         run_record(run, ACCGEN_ERR_ARGUMENT,
                    "the model keeps nothing to compare rows with: its kernel is precomputed, or it has no rows");
     Arena arena = {0};

@@ -130,6 +130,15 @@ static bool is_displaced(const Drift *drift) {
     return widths > NARROWER * weights && vacated < LEAST_VACATED;
 }
 
+/* A part of the training rows may hold many of their novel ones, but then a column shows which part it is. The limit
+ * of novel rows comes from a sample too. */
+static bool has_novel_rows(const Profile *profile, const Drift *drift, size_t count) {
+    static const double NOVEL = 0.1, LEAST_EXCESS = 0.03;
+    double error = sqrt(NOVEL * (1 - NOVEL) / (double)profile->n_distances +
+                        drift->novel_share * (1 - drift->novel_share) / (double)count);
+    return !drift->from_vectors && drift->n_moved == 0 && drift->novel_share > NOVEL + LEAST_EXCESS + SURE * error;
+}
+
 bool outside_measure(Run *run, Arena *arena, const Model *model, const Dataset *rows, const Schema *read,
                      const Drift *drift, Outside *outside) {
     *outside =
@@ -138,6 +147,7 @@ bool outside_measure(Run *run, Arena *arena, const Model *model, const Dataset *
         compare_cells(model->schema, rows, read, outside);
     compare_values(arena, model, rows, outside);
     outside->is_displaced = drift->from_vectors ? drift->n_moved > 0 : is_displaced(drift);
+    outside->has_novel_rows = has_novel_rows(&model->profile, drift, rows->count);
     outside->is_far = drift->is_farther;
     outside->is_far |= is_surely_above(drift->remote_share, rows->count, 2 * MOST_EXTREME);
     return run_granted(run, arena);

@@ -19,7 +19,7 @@ typedef struct {
     double extreme_share; /* of rows with a value that is many times too large */
     double beyond_share;  /* of rows beyond the range of one feature: the one with most */
     int32_t extreme_index, beyond_index;
-    bool has_extremes, is_beyond, is_far, is_displaced, has_new_cells;
+    bool has_extremes, is_beyond, is_far, is_displaced, has_new_cells, has_novel_rows;
 } Outside;
 
 /* `rows` are in the model's columns. `read` is the table that they came from, or NULL. */
@@ -28,7 +28,7 @@ bool outside_measure(Run *run, Arena *arena, const Model *model, const Dataset *
 
 static inline bool is_outside(const Outside *outside) {
     return outside->has_extremes || outside->is_beyond || outside->is_far || outside->is_displaced ||
-           outside->has_new_cells;
+           outside->has_new_cells || outside->has_novel_rows;
 }
 
 #endif
