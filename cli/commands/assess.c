@@ -7,14 +7,6 @@
 
 enum { MOST_SHOWN_CLASSES = 8, CLASS_WIDTH = 8 };
 
-static const accgen_table *part_named(const accgen_table *table, const char *wanted) {
-    const accgen_table *part;
-    const char *name;
-    for (size_t i = 0; (part = accgen_table_part(table, i, &name)) && strcmp(name, wanted) != 0;)
-        i++;
-    return part;
-}
-
 static void print_figures(const accgen_table *table) {
     static const Figure FIGURES[] = {
         {"value", "value", 9, 3, false}, {"low", "from", 9, 3, false}, {"high", "to", 9, 3, false}, {0}};
@@ -96,6 +88,9 @@ static const Flag FLAGS[] = {JSON_FLAG,
                              HTML_FLAG,
                              {"--by", "COLUMN", "by", .needs_table = true},
                              {"--group", "COLUMN", "group", .needs_table = true},
+                             {"--confidence", "P",
+                              .help = "Also says how often the ranges, or the possible labels, hold the truth.",
+                              .option = "confidence"},
                              {"--positive", "LABEL", "positive"},
                              {"--threshold", "P", "threshold"},
                              {"-q", .help = "Prints no progress.", take_quiet},

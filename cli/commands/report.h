@@ -14,6 +14,15 @@ static inline const char *summary_text(const accgen_table *table, const char *co
     return accgen_table_text(accgen_table_summary(table), 0, column);
 }
 
+/* NULL if the table has no such part. */
+static inline const accgen_table *part_named(const accgen_table *table, const char *wanted) {
+    const accgen_table *part;
+    const char *name;
+    for (size_t i = 0; (part = accgen_table_part(table, i, &name)) && strcmp(name, wanted) != 0;)
+        i++;
+    return part;
+}
+
 /* The summary's metric, for a sentence. */
 static inline const char *metric_words(const accgen_table *table) {
     const char *metric = summary_text(table, "metric");

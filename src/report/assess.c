@@ -8,28 +8,43 @@
 enum { ACCURACY, BALANCED, AUC, BRIER, SLOPE, OBSERVED_OVER_EXPECTED, N_CLASS_FIGURES };
 enum { RMSE, MAE, R2, N_VALUE_FIGURES };
 
+enum { MOST_FIGURES = N_CLASS_FIGURES + 2 };
+
 typedef struct {
     size_t count;
-    const char *const *names;
-    Estimate of[N_CLASS_FIGURES];
+    const char *names[MOST_FIGURES];
+    Estimate of[MOST_FIGURES];
 } Figures;
 
-static Figures measure(Run *run, const Cases *cases, bool has_event) {
-    static const char *const OF_CLASSES[] = {"accuracy", "balanced",          "auc",
-                                             "brier",    "calibration_slope", "observed_over_expected"};
-    static const char *const OF_VALUES[] = {"rmse", "mae", "r2"};
-    if (cases->n_classes == 0)
-        return (Figures){N_VALUE_FIGURES, OF_VALUES, {estimate_rmse(cases), estimate_mae(cases), estimate_r2(cases)}};
-    Figures figures = {N_CLASS_FIGURES, OF_CLASSES};
+static Figures measure_values(Run *run, const Cases *cases) {
+    ErrorEstimates errors = estimate_errors(run, cases);
+    return (Figures){N_VALUE_FIGURES, {"rmse", "mae", "r2"}, {errors.rmse, errors.mae, errors.r2}};
+}
+
+static Figures measure_classes(Run *run, const Cases *cases, bool has_event) {
+    Figures figures = {N_CLASS_FIGURES,
+                       {"accuracy", "balanced", "auc", "brier", "calibration_slope", "observed_over_expected"}};
     for (size_t i = 0; i < N_CLASS_FIGURES; i++)
         figures.of[i] = (Estimate){NAN, NAN, NAN};
     figures.of[ACCURACY] = estimate_accuracy(cases);
     figures.of[BALANCED] = estimate_balanced(run, cases);
     figures.of[BRIER] = estimate_brier(run, cases);
-    if (has_event) {
+    if (has_event || cases->cases->probabilities) {
         figures.of[AUC] = estimate_auc(run, cases);
         figures.of[SLOPE] = estimate_calibration_slope(cases);
         figures.of[OBSERVED_OVER_EXPECTED] = estimate_observed_over_expected(cases);
+    }
+    return figures;
+}
+
+/* `cases` are some of those that were answered. */
+static Figures measure(Run *run, const Cases *cases, const Answered *answered) {
+    Figures figures = cases->n_classes ? measure_classes(run, cases, answered->has_event) : measure_values(run, cases);
+    if (answered->confidence > 0) {
+        figures.names[figures.count] = "coverage";
+        figures.of[figures.count++] = estimate_coverage(cases);
+        figures.names[figures.count] = cases->n_classes ? "possible_labels" : "width";
+        figures.of[figures.count++] = estimate_extent(cases);
     }
     return figures;
 }
@@ -66,13 +81,28 @@ static void add_by_key(Run *run, Arena *arena, const Answered *answered, const K
             report_put_text(part, row + i, "by", "%s", key->names[value]);
             report_put_number(part, row + i, "rows", (double)cases.count);
         }
-        Figures figures = measure(run, &cases, answered->has_event);
+        Figures figures = measure(run, &cases, answered);
         put_figures(part, row, &figures);
         row += n_figures;
     }
 }
 
 /* ---- The verdict ---- */
+
+/* Of many classes, the probability that is judged is the answer's. */
+static const char *judge_top_class(const Figures *figures) {
+    Estimate level = figures->of[OBSERVED_OVER_EXPECTED];
+    bool is_near = fabs(level.value - 1) < 0.05;
+    if (isnan(level.low))
+        return "";
+    if (level.high < 1)
+        return is_near ? " It is a little too sure of its answers."
+                       : " It is too sure of its answers: they were right less often than it expected.";
+    if (level.low > 1)
+        return is_near ? " It is a little more cautious than it need be."
+                       : " It is more cautious than it need be: its answers were right more often than it expected.";
+    return " Its answers were right as often as it expected.";
+}
 
 static const char *judge_probabilities(const Figures *figures) {
     Estimate level = figures->of[OBSERVED_OVER_EXPECTED], slope = figures->of[SLOPE];
@@ -117,14 +147,15 @@ static void judge_classes(Arena *arena, const Answered *answered, const Figures 
     }
     double majority = 100 * sizes[commonest] / (double)answered->cases.count;
     report_put_number(summary, 0, "majority_share", majority);
+    const char *rare = answered->classes.items[rarest].text, *common = answered->classes.items[commonest].text;
     char finding[500], shortage[300];
     snprintf(shortage, sizeof shortage,
-             sizes[rarest] < LEAST_EVENTS ? "only %.0f are '%.100s'" : "they come from too few groups", sizes[rarest],
-             answered->classes.items[rarest].text);
+             sizes[rarest] < LEAST_EVENTS ? "only %.0f are '%.*s'" : "those of a class come from too few groups",
+             sizes[rarest], text_prefix(rare, 100), rare);
     Estimate right = figures->of[ACCURACY], auc = figures->of[AUC];
     int length = snprintf(finding, sizeof finding,
-                          "it is right on %.1f%% of the rows (%.1f to %.1f), where always saying '%.100s' gives %.1f%%",
-                          right.value, right.low, right.high, answered->classes.items[commonest].text, majority);
+                          "it is right on %.1f%% of the rows (%.1f to %.1f), where always saying '%.*s' gives %.1f%%",
+                          right.value, right.low, right.high, text_prefix(common, 100), common, majority);
     if (answered->has_event)
         snprintf(finding + length, sizeof finding - (size_t)length, ", and its AUC is %.3f (%.3f to %.3f)", auc.value,
                  auc.low, auc.high);
@@ -134,7 +165,7 @@ static void judge_classes(Arena *arena, const Answered *answered, const Figures 
                 answered->has_event ? 0.5
                 : has_rare_class    ? majority
                                     : 100 / present,
-                finding, shortage, judge_probabilities(figures));
+                finding, shortage, (answered->has_event ? judge_probabilities : judge_top_class)(figures));
 }
 
 static void judge_values(const Cases *cases, const Figures *figures, Report *summary) {
@@ -146,9 +177,22 @@ static void judge_values(const Cases *cases, const Figures *figures, Report *sum
                 cases->count < LEAST_EVENTS ? "that takes ten" : "they come from too few groups", "");
 }
 
+static void judge_coverage(const Answered *answered, Estimate held, Report *summary) {
+    double asked = 100 * answered->confidence;
+    const char *verdict = report_cell(summary, 0, "verdict").text;
+    report_put_number(summary, 0, "confidence", answered->confidence);
+    report_put_text(summary, 0, "verdict",
+                    "%s Its %s held the truth in %.1f%% of the rows, %s the %g%% that was asked for.",
+                    verdict ? verdict : "", answered->cases.n_classes ? "possible labels" : "ranges", held.value,
+                    held.high < asked  ? "clearly short of"
+                    : held.low > asked ? "which is more than"
+                                       : "beside",
+                    asked);
+}
+
 static Report *report_cases(Run *run, Arena *arena, const Dataset *data, const Answered *answered) {
     const Cases *cases = &answered->cases;
-    Figures figures = measure(run, cases, answered->has_event);
+    Figures figures = measure(run, cases, answered);
     Report *report = report_new(run, figures.count);
     if (!report)
         return NULL;
@@ -165,6 +209,8 @@ static Report *report_cases(Run *run, Arena *arena, const Dataset *data, const A
         judge_classes(arena, answered, &figures, summary);
     else
         judge_values(cases, &figures, summary);
+    if (answered->confidence > 0)
+        judge_coverage(answered, figures.of[figures.count - 2], summary);
     add_assessment_parts(run, arena, answered, report);
     if (data->keys[KEY_BY].of_row)
         add_by_key(run, arena, answered, &data->keys[KEY_BY], figures.count, report);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_CONFUSED = 100, MOST_BINS = 10, ROWS_PER_BIN = 20, MOST_ROC_POINTS = 100 };
+enum { MOST_CONFUSED = 100, MOST_BINS = 10, ROWS_PER_BIN = 20, MOST_ROC_POINTS = 100, BENEFIT_STEPS = 50 };
 
 static void add_confusion(Run *run, Arena *arena, const Answered *answered, Report *report) {
     size_t count = answered->classes.count;
@@ -73,45 +73,90 @@ static void add_roc(Run *run, const Cases *cases, const Ranked *falling, Report 
     }
 }
 
-/* In bins of equally many rows, from the lowest: of the event's probability, or of a regression's answer. */
-static void add_calibration(Run *run, const Cases *cases, const Ranked *falling, Report *report) {
-    size_t n_bins = smaller_size(MOST_BINS, larger_size(2, cases->count / ROWS_PER_BIN));
-    Report *part = report_add_part(run, report, "calibration", n_bins);
-    for (size_t bin = 0; part && bin < n_bins; bin++) {
-        size_t first = (n_bins - 1 - bin) * cases->count / n_bins, end = (n_bins - bin) * cases->count / n_bins;
-        double rows = (double)(end - first), expected = 0, observed = 0, squares = 0;
-        for (size_t i = first; i < end; i++) {
-            expected += falling[i].key / rows;
-            observed += cases->cases[falling[i].index].truth / rows;
-        }
-        for (size_t i = first; i < end; i++)
-            squares += pow(cases->cases[falling[i].index].truth - observed, 2) / (rows - 1) / rows;
-        double reach = interval_reach(end - first - 1) * sqrt(squares);
-        Estimate mean = cases->n_classes ? estimate_share(fmin(1, observed), rows, interval_reach(SIZE_MAX))
-                                         : (Estimate){observed, observed - reach, observed + reach};
-        report_put_number(part, bin, "rows", rows);
-        report_put_number(part, bin, "expected", expected);
-        report_put_number(part, bin, "observed", mean.value);
-        report_put_number(part, bin, "low", cases->has_groups ? (double)NAN : mean.low);
-        report_put_number(part, bin, "high", cases->has_groups ? (double)NAN : mean.high);
+/* A false alarm costs the threshold's odds, in events found (Vickers and Elkin 2006). The thresholds reach as far as
+ * the probabilities of nearly all rows. */
+static void add_net_benefit(Run *run, const Cases *cases, const Ranked *falling, Report *report) {
+    static const double REACHES[] = {0.05, 0.1, 0.2, 0.5, 1};
+    const double *reach = REACHES;
+    while (*reach < fmin(1, falling[cases->count / 100].key))
+        reach++;
+    Report *part = report_add_part(run, report, "net_benefit", BENEFIT_STEPS - 1);
+    for (size_t i = 0; part && i < part->n_rows; i++) {
+        double threshold = *reach * (double)(i + 1) / BENEFIT_STEPS, odds = threshold / (1 - threshold);
+        Flagging at = flag_from(cases, threshold);
+        report_put_number(part, i, "threshold", threshold);
+        report_put_number(part, i, "model", (at.flagged[1] - odds * at.flagged[0]) / (double)cases->count);
+        report_put_number(part, i, "all", (at.all[1] - odds * at.all[0]) / (double)cases->count);
     }
+}
+
+static double outcome_of(const Cases *cases, const Ranked *row) {
+    return cases->n_classes ? cases->cases[row->index].came_true : cases->cases[row->index].truth;
+}
+
+static void put_bin(Report *part, size_t bin, const Cases *cases, const Ranked *members, size_t count) {
+    double rows = (double)count, expected = 0, observed = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        expected += members[i].key / rows;
+        observed += outcome_of(cases, &members[i]) / rows;
+    }
+    for (size_t i = 0; i < count; i++)
+        squares += pow(outcome_of(cases, &members[i]) - observed, 2) / (rows - 1) / rows;
+    double reach = interval_reach(count - 1) * sqrt(squares);
+    Estimate mean = cases->n_classes ? estimate_share(fmin(1, observed), rows, interval_reach(SIZE_MAX))
+                                     : (Estimate){observed, observed - reach, observed + reach};
+    report_put_number(part, bin, "rows", rows);
+    report_put_number(part, bin, "expected", expected);
+    report_put_number(part, bin, "observed", mean.value);
+    report_put_number(part, bin, "low", cases->has_groups ? (double)NAN : mean.low);
+    report_put_number(part, bin, "high", cases->has_groups ? (double)NAN : mean.high);
+}
+
+/* The nearest place at which the keys change, or an end. */
+static size_t between_ties(const Ranked *falling, size_t count, size_t place) {
+    size_t before = place, after = place;
+    while (before > 0 && before < count && falling[before - 1].key == falling[before].key)
+        before--;
+    while (after > 0 && after < count && falling[after - 1].key == falling[after].key)
+        after++;
+    return place - before < after - place ? before : after;
+}
+
+/* In bins of about equally many rows, from the lowest: of a probability, or of a regression's answer. */
+static void add_calibration(Run *run, const Cases *cases, const Ranked *falling, Report *report) {
+    size_t most = smaller_size(MOST_BINS, larger_size(2, cases->count / ROWS_PER_BIN)), starts[MOST_BINS + 1] = {0},
+           n_bins = 0;
+    for (size_t bin = 1; bin <= most; bin++) {
+        size_t end = between_ties(falling, cases->count, bin * cases->count / most);
+        if (end > starts[n_bins])
+            starts[++n_bins] = end;
+    }
+    Report *part = report_add_part(run, report, "calibration", n_bins);
+    for (size_t bin = 0; part && bin < n_bins; bin++)
+        put_bin(part, n_bins - 1 - bin, cases, falling + starts[bin], starts[bin + 1] - starts[bin]);
 }
 
 void add_assessment_parts(Run *run, Arena *arena, const Answered *answered, Report *report) {
     const Cases *cases = &answered->cases;
     if (cases->n_classes > 0 && cases->n_classes <= MOST_CONFUSED)
         add_confusion(run, arena, answered, report);
-    Ranked *falling =
-        answered->has_event || cases->n_classes == 0 ? arena_buffer(arena, cases->count, sizeof *falling) : NULL;
-    if (!run_granted(run, arena) || !falling)
+    Ranked *falling = arena_buffer(arena, cases->count, sizeof *falling);
+    if (!run_granted(run, arena) || (cases->n_classes > 0 && !answered->has_event && !has_forecasts(answered)))
         return;
-    for (size_t i = 0; i < cases->count; i++)
-        falling[i] = (Ranked){cases->n_classes ? cases->cases[i].score : cases->cases[i].answer, i};
+    for (size_t i = 0; i < cases->count; i++) {
+        const Case *each = &cases->cases[i];
+        falling[i] = (Ranked){answered->has_event ? each->score
+                              : cases->n_classes  ? each->probability
+                                                  : each->answer,
+                              i};
+    }
     ranking_sort(falling, cases->count);
     if (answered->has_event) {
         add_thresholds(run, cases, report);
         add_roc(run, cases, falling, report);
     }
-    if (!isnan(cases->cases->probability))
+    if (cases->n_classes == 0 || has_forecasts(answered))
         add_calibration(run, cases, falling, report);
+    if (answered->has_event && has_forecasts(answered))
+        add_net_benefit(run, cases, falling, report);
 }

@@ -5,7 +5,7 @@
 #include "report/cases.h"
 #include "report/report.h"
 
-/* "confusion", "thresholds", "calibration" and "roc". */
+/* "confusion", "thresholds", "roc", "calibration" and "net_benefit". */
 void add_assessment_parts(Run *run, Arena *arena, const Answered *answered, Report *report);
 
 #endif

@@ -1,5 +1,6 @@
 #include "report/cases.h"
 
+#include "predict/confidence.h"
 #include "predict/forecasts.h"
 #include "predict/threshold.h"
 
@@ -62,7 +63,12 @@ static Case case_of(const Model *model, const Names *classes, double truth, Pred
         return (Case){truth, *row.labels};
     Case result = {(double)class_number(classes, truth), (double)class_number(classes, *row.labels), NAN, NAN, NAN};
     size_t event = model->n_classes == 2 && model->labels[1] == classes->items[1].label;
-    if (row.probabilities) {
+    result.came_true = classes->count == 2 ? result.truth == 1 : result.truth == result.answer;
+    if (row.probabilities && classes->count > 2 && model->n_classes > 2) {
+        result.probabilities = row.probabilities;
+        result.probability = row.probabilities[(size_t)result.answer];
+        result.brier = brier_of_row(row.probabilities, model->labels, model->n_classes, truth);
+    } else if (row.probabilities) {
         result.score = result.probability = row.probabilities[event];
         result.brier = brier_of_row(row.probabilities, model->labels, model->n_classes, truth);
     } else if (row.decisions) {
@@ -88,6 +94,31 @@ static bool predict_all(Run *run, Arena *arena, const Model *model, const Datase
            (!votes || model_predict(run, model, data, (Predictions){out->labels}, 0.5));
 }
 
+static bool cover_values(Run *run, Arena *arena, const Model *model, const Dataset *data, const Answered *answered,
+                         Case *cases) {
+    double *ranges = arena_buffer(arena, data->count, 2 * sizeof *ranges);
+    bool ok = run_granted(run, arena) && predict_ranges(run, model, data, answered->confidence, ranges);
+    for (size_t i = 0; ok && i < answered->cases.count; i++) {
+        const double *range = ranges + 2 * answered->rows[i];
+        cases[i].is_covered = cases[i].truth >= range[0] && cases[i].truth <= range[1];
+        cases[i].extent = range[1] - range[0];
+    }
+    return ok;
+}
+
+static bool cover_classes(Run *run, Arena *arena, const Model *model, const Dataset *data, const Answered *answered,
+                          Case *cases) {
+    unsigned char *possible = arena_buffer(arena, data->count, model->n_classes);
+    bool ok = run_granted(run, arena) && predict_sets(run, model, data, answered->confidence, possible);
+    for (size_t i = 0; ok && i < answered->cases.count; i++) {
+        for (size_t r = answered->rows[i], c = 0; c < model->n_classes; c++) {
+            cases[i].is_covered |= possible[r * model->n_classes + c] && model->labels[c] == data->labels[r];
+            cases[i].extent += possible[r * model->n_classes + c];
+        }
+    }
+    return ok;
+}
+
 bool answer_cases(Run *run, Arena *arena, const Model *model, const Dataset *data, const Settings *settings,
                   Answered *answered) {
     *answered = (Answered){0};
@@ -103,6 +134,7 @@ bool answer_cases(Run *run, Arena *arena, const Model *model, const Dataset *dat
     answered->cases = (Cases){cases,
                               count,
                               answered->classes.count,
+                              model->n_classes,
                               groups->of_row != NULL,
                               arena_array(arena, groups->count, sizeof(double)),
                               arena_buffer(arena, count, sizeof(double))};
@@ -114,5 +146,7 @@ bool answer_cases(Run *run, Arena *arena, const Model *model, const Dataset *dat
         cases[i] = case_of(model, &answered->classes, data->labels[r], row);
         cases[i].group = groups->of_row ? groups->of_row[r] : 0;
     }
-    return run_granted(run, arena);
+    answered->confidence = settings->given[OPTION_CONFIDENCE] ? settings->confidence : 0;
+    return run_granted(run, arena) && (answered->confidence == 0 || (has_classes ? cover_classes : cover_values)(
+                                                                        run, arena, model, data, answered, cases));
 }

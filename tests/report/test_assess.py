@@ -1,6 +1,7 @@
 """accgen assess, against scikit-learn's figures."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -79,6 +80,53 @@ def test_many_classes_and_regressions_have_scikit_learns_figures(density):
     oracles = {"rmse": metrics.root_mean_squared_error, "mae": metrics.mean_absolute_error, "r2": metrics.r2_score}
     for name, oracle in oracles.items():
         assert rows[name]["low"] < rows[name]["value"] == pytest.approx(oracle(v, answers), rel=1e-5)
+
+
+def test_many_classes_are_judged_by_the_probability_of_the_answer():
+    accgen("train", "--method", "auto", save("old", *blobs(0, spread=2)), "model")
+    x, y = blobs(1, 900, spread=3.5)
+    p = predicted(save("new", x, y), "model", "-b", 1)[:, 1:][:, [1, 2, 0]]
+    report, rows = assessed("new", "model")
+    assert rows["auc"]["value"] == pytest.approx(
+        metrics.roc_auc_score(y, p / p.sum(1)[:, None], multi_class="ovr"), abs=1e-4
+    )
+    assert rows["brier"]["value"] == pytest.approx(np.mean(np.sum((p - np.eye(3)[y - 1]) ** 2, 1)), rel=1e-4)
+    bins = pd.DataFrame(report["calibration"])
+    assert (bins.expected.mean(), bins.observed.mean()) == pytest.approx(
+        (p.max(1).mean(), np.mean(p.argmax(1) + 1 == y)), rel=1e-4
+    )
+    assert "too sure of its answers" in report["verdict"]
+    assert "as often as it expected" in assessed(save("like", *blobs(2, 150, spread=2)), "model")[0]["verdict"]
+
+
+def test_net_benefit_counts_a_false_alarm_at_the_thresholds_odds(model):
+    y, p = patients("new.csv", 1), event_probabilities("new.csv")
+    curve = assessed("new.csv", "model")[0]["net_benefit"]
+    assert curve[0]["threshold"] < 0.05 < 0.9 < curve[-1]["threshold"]
+    for row in curve:
+        worth = np.where(y, 1, -row["threshold"] / (1 - row["threshold"]))
+        assert (row["model"], row["all"]) == pytest.approx((np.mean(worth * (p >= row["threshold"])), worth.mean()))
+
+
+def test_bins_keep_ties_together_in_any_order_of_rows():
+    ward = np.arange(900) % 3
+    frame = pd.DataFrame(
+        {"ward": np.array(list("abc"))[ward], "label": np.random.default_rng(0).random(900) < 0.2 + 0.3 * ward}
+    )
+    frame.sort_values("label").to_csv("rows.csv", index=False)
+    accgen("train", "rows.csv", "model")
+    bins = assessed("rows.csv", "model")[0]["calibration"]
+    assert [row["observed"] for row in bins] == pytest.approx(frame.groupby("ward").label.mean().tolist())
+
+
+def test_a_long_name_is_cut_between_characters():
+    x, y = blobs(0, labels=(0, 1))
+    pd.DataFrame(x, columns=list("abcdef")).assign(label=np.where(y, "x" + "é" * 150, "y" + "ü" * 150)).to_csv(
+        "rows.csv", index=False
+    )
+    accgen("train", "rows.csv", "model")
+    accgen("assess", "--html", "page.html", "rows.csv", "model")
+    assert "always saying" in Path("page.html").read_text("utf-8")
 
 
 def test_by_gives_each_part_what_it_gets_alone(model):
