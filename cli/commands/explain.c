@@ -55,6 +55,42 @@ static void print_gifts(const accgen_table *table, size_t row) {
     print_by_class(table, row, "gave:", column);
 }
 
+static void print_slope(const accgen_table *effects, size_t row, bool has_odds) {
+    double slope = accgen_table_number(effects, row, has_odds ? "odds_ratio" : "slope"),
+           low = accgen_table_number(effects, row, "low"),
+           old = accgen_table_number(effects, row, has_odds ? "old_odds_ratio" : "old_slope");
+    const char *label = accgen_table_text(effects, row, "class"), *contrast = accgen_table_text(effects, row, "per");
+    char range[64] = "", step[64], before[64] = "", line[2400];
+    if (isnan(slope))
+        return;
+    if (!isnan(low))
+        snprintf(range, sizeof range, " (%.3g to %.3g)", low, accgen_table_number(effects, row, "high"));
+    if (!isnan(old))
+        snprintf(before, sizeof before, "; the old model had %.3g", old);
+    snprintf(step, sizeof step, "per %g", accgen_table_number(effects, row, "per"));
+    snprintf(line, sizeof line, "%s%s%s %.3g%s %s%s%s",
+             has_odds ? "odds ratio"
+             : label  ? "log odds"
+                      : "slope",
+             label ? " of " : "", label ? label : "", slope, range, contrast ? "for " : "", contrast ? contrast : step,
+             before);
+    print_wrapped(printf("%*s", DETAIL_INDENT - 1, ""), DETAIL_INDENT + 2, line);
+}
+
+static void print_effects(const accgen_table *table, const accgen_table *effects) {
+    enum { MOST_SHOWN = 10 };
+    static const Figure FIGURES[] = {{"share", "share %", 8, 1, false}, {0}};
+    const Layout layout = {"column", FIGURES};
+    putchar('\n');
+    print_headings(effects, &layout);
+    for (size_t row = 0; row < accgen_table_rows(effects) && row < MOST_SHOWN; row++) {
+        print_row(effects, row, &layout);
+        print_slope(effects, row, summary_number(table, "classes") == 2);
+    }
+    if (accgen_table_rows(effects) > MOST_SHOWN)
+        printf("It has %.0f columns. --html and --json show more of them.\n", summary_number(table, "columns"));
+}
+
 static void print_explanation(const accgen_table *table) {
     static const Figure FIGURES[] = {{"divergence", "divergence", 11, 2, false},
                                      {"evidence", "evidence", 9, 2, false},
@@ -75,6 +111,8 @@ static void print_explanation(const accgen_table *table) {
         if (used && summary_number(table, "classes") > 1)
             print_gifts(table, row);
     }
+    if (part_named(table, "effects"))
+        print_effects(table, part_named(table, "effects"));
     printf("\nThe model holds %.0f %s: %.0f of its own, %.0f from its sources.\n", summary_number(table, "vectors"),
            summary_number(table, "raw_rows") == summary_number(table, "vectors") ? "training rows" : "vectors",
            summary_number(table, "own_vectors"), summary_number(table, "carried_vectors"));
@@ -119,14 +157,20 @@ static bool explain_columns(Console *console, const char *path) {
 }
 
 static bool run(Console *console) {
+    bool wants_page = flag_given(console, "--html");
+    if (flag_given(console, "--data") && wants_page)
+        return complain("--html shows what the model alone holds, and takes no --data");
     if (flag_given(console, "--data"))
         return explain_columns(console, flag_value(console, "--data"));
     accgen_model *model = NULL;
     accgen_table *table = NULL;
-    bool ok = spares_input(NULL, console->files[0]) &&
-              succeeded(console, accgen_model_load(console->files[0], console->options, &model, &console->error)) &&
-              succeeded(console, accgen_explain(model, &table, &console->error)) &&
-              print_report(console, table, print_explanation);
+    console->result_on_stdout = true;
+    bool ok =
+        spares_input(NULL, console->files[0]) && check_page(console) &&
+        succeeded(console, accgen_model_load(console->files[0], console->options, &model, &console->error)) &&
+        succeeded(console, accgen_effects(model, console->options, &table, &console->error)) &&
+        (!wants_page || !summary_text(table, "no_effects") || complain("%s", summary_text(table, "no_effects"))) &&
+        print_report(console, table, print_explanation);
     accgen_table_free(table);
     accgen_model_free(model);
     return ok;
@@ -134,11 +178,12 @@ static bool run(Console *console) {
 
 static const Flag FLAGS[] = {
     JSON_FLAG,
+    HTML_FLAG,
     {"--data", "FILE", .help = "Shows instead which columns matter on these rows, by shuffling each."},
     {"--threads", "N", "threads"},
     {"--seed", "N", "seed"},
     {0}};
 static const FlagGroup GROUPS[] = {{"The report", FLAGS}, {DATA_HEADING, DATA_FLAGS}, {0}};
-static const char USAGE[] =
-    "MODEL\n\nShows what MODEL took from each of its sources and why, and what sharing it\nreveals.";
+static const char USAGE[] = "MODEL\n\nShows what MODEL took from each of its sources and why, what it has learnt "
+                            "of\neach column, and what sharing it reveals.";
 const Command EXPLAIN = {"explain", "show what a model took from which source, and why", USAGE, GROUPS, 1, 1, run};

@@ -159,7 +159,8 @@ bool check_page(const Console *console) {
 
 static bool save_page(Console *console, const accgen_table *table, const char *path) {
     char subject[1024];
-    snprintf(subject, sizeof subject, console->files[1] ? "The rows of %s, and the model %s" : "The rows of %s%s",
+    const char *alone = strcmp(summary_text(table, "report"), "explain") == 0 ? "The model %s%s" : "The rows of %s%s";
+    snprintf(subject, sizeof subject, console->files[1] ? "The rows of %s, and the model %s" : alone,
              base_name(console->files[0]), console->files[1] ? base_name(console->files[1]) : "");
     accgen_output *page = NULL, *file = NULL;
     accgen_error *error = &console->error;

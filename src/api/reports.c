@@ -10,6 +10,13 @@ accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accg
     return run_end(&run);
 }
 
+accgen_status accgen_effects(const accgen_model *model, const accgen_options *options, accgen_table **out,
+                             accgen_error *error) {
+    Run run;
+    *out = call_begin(&run, options, error) && call_has(&run, model, "model") ? explain_effects(&run, model) : NULL;
+    return run_end(&run);
+}
+
 accgen_status accgen_compare(const accgen_dataset *data, const accgen_sources *sources, const accgen_dataset *test,
                              size_t folds, const accgen_options *options, accgen_table **out, accgen_error *error) {
     Run run;

@@ -19,6 +19,9 @@ static const char HEAD[] =
     "svg { max-width: 100%; height: auto; font-size: 12px; } svg text { fill: #333; }\n"
     ".grid { stroke: #e4e4e4; } .guide { stroke: #777; stroke-dasharray: 5 4; }\n"
     ".line { fill: none; stroke: #1f6fb2; stroke-width: 2; } .dot { fill: #1f6fb2; } .faint { fill: #b5b5b5; }\n"
+    ".other { fill: none; stroke: #d9822b; stroke-width: 2; }\n"
+    "figure { display: inline-block; vertical-align: top; width: 21.5em; margin: 0.5em 1em 0.5em 0; "
+    "break-inside: avoid; overflow-wrap: anywhere; }\n"
     "@media print { body { margin: 0; max-width: none; font-size: 11pt; } }\n</style>\n";
 
 void html_put(const Page *page, const char *markup) {

@@ -1,5 +1,6 @@
 #include "page/pages.h"
 
+#include "page/effects_page.h"
 #include "page/plots.h"
 
 #include <math.h>
@@ -17,11 +18,14 @@ static const Figure *figure_in(const Report *table, size_t row) {
     static const Figure FIGURES[] = {
         {"accuracy", "Accuracy, %", 1, "The rows that it got right."},
         {"balanced", "Balanced accuracy, %", 1, "The same, if every class were equally common."},
-        {"auc", "AUC", 3, "The chance that a row with the event scores above one without. 0.5 is a guess."},
+        {"auc", "AUC", 3, "The chance that a row of a class scores higher for it than another row. 0.5 is a guess."},
         {"brier", "Brier score", 3, "The mean squared error of its probabilities. Lower is better."},
         {"calibration_slope", "Calibration slope", 2, "1 is right. Under 1 it is too sure, and over 1 too cautious."},
         {"observed_over_expected", "Observed / expected", 2,
-         "1 is right. Over 1, the event came more often than it said."},
+         "1 is right. Over 1, what it expected came true more often than it said."},
+        {"coverage", "Truth held, %", 1, "The rows whose range or possible labels held the truth."},
+        {"possible_labels", "Possible labels", 2, "How many a row has on average."},
+        {"width", "Width", -3, "Of a row's range, on average."},
         {"rmse", "RMSE", -3, "Its usual error, where large errors count for more."},
         {"mae", "Mean error", -3, "How far its answers are off on average."},
         {"r2", "R&sup2;", 3, "The part of the variation that it explains. 0 is always answering the mean."}};
@@ -102,6 +106,29 @@ static void put_confusion(const Page *page, const Report *confusion) {
     arena_free(&arena);
 }
 
+static void put_calibration(const Page *page, const Report *report, const Report *bins) {
+    bool has_event = report_cell(report->summary, 0, "positive").text,
+         has_classes = !isnan(cell_at(report->summary, 0, "majority_share"));
+    html_section(page, has_classes ? "Can its probabilities be believed?" : "Are its answers too high or too low?",
+                 "The rows are sorted by what the model said, and cut into about equal parts. Dots on the dashed line "
+                 "mean that it came true.");
+    plot_curve(page, bins,
+               has_event
+                   ? (Curve){"expected", "observed", "The probability that it gave", "How often the event came", true}
+               : has_classes
+                   ? (Curve){"expected", "observed", "The probability of its answer", "How often that was right", true}
+                   : (Curve){"expected", "observed", "Its mean answer", "The true mean", true});
+}
+
+static void put_net_benefit(const Page *page, const Report *benefits) {
+    html_section(page, "Is it worth acting on?",
+                 "Net benefit is the events found per row, less the false alarms at the cost that a threshold implies. "
+                 "Acting on the model is blue, on all rows orange, and on none dashed. The highest line is best.");
+    plot_lines(page, benefits,
+               (Series){"threshold", "model", "all", "Threshold", "Net benefit", 0, benefits->n_rows,
+                        -fabs(cell_at(benefits, 0, "all")) / 5});
+}
+
 static void put_assessment(const Page *page, const Report *report) {
     static const PageColumn THRESHOLDS[] = {{"threshold", "Threshold", 2},        {"sensitivity", "Sensitivity, %", 1},
                                             {"specificity", "Specificity, %", 1}, {"precision", "Precision, %", 1},
@@ -115,14 +142,8 @@ static void put_assessment(const Page *page, const Report *report) {
     html_text(page, event, SIZE_MAX);
     html_put(page, event ? "&rsquo;.</p>\n" : ".</p>\n");
     put_figures(page, report);
-    if ((part = report_part(report, "calibration"))) {
-        html_section(page, event ? "Can its probabilities be believed?" : "Are its answers too high or too low?",
-                     "The rows are sorted by the model's answer, and cut into equal parts. Dots on the dashed line "
-                     "mean that what it said came true.");
-        plot_curve(page, part,
-                   (Curve){"expected", "observed", event ? "The probability that it gave" : "Its mean answer",
-                           event ? "How often the event came" : "The true mean", true});
-    }
+    if ((part = report_part(report, "calibration")))
+        put_calibration(page, report, part);
     if ((part = report_part(report, "roc"))) {
         html_section(page, "Events found against false alarms",
                      "A lower threshold finds more events, and raises more false alarms. The nearer this ROC curve is "
@@ -130,6 +151,8 @@ static void put_assessment(const Page *page, const Report *report) {
         plot_curve(page, part,
                    (Curve){"false_alarms", "sensitivity", "False alarms, % of the other rows", "Events found, %"});
     }
+    if ((part = report_part(report, "net_benefit")))
+        put_net_benefit(page, part);
     if ((part = report_part(report, "by")))
         put_by_group(page, report, part);
     if ((part = report_part(report, "thresholds"))) {
@@ -201,7 +224,8 @@ bool write_page(Run *run, const Report *report, const char *subject, Output *out
         void (*put)(const Page *page, const Report *report);
     } KINDS[] = {{"assess", "How good is this model?", put_assessment},
                  {"compare", "Did the update help?", put_comparison},
-                 {"check", "Does the model still fit the data?", put_check}};
+                 {"check", "Does the model still fit the data?", put_check},
+                 {"explain", "What has the model learnt?", put_effects}};
     const char *kind = report->summary ? report_cell(report->summary, 0, "report").text : NULL;
     Page page = {run, output};
     for (size_t i = 0; kind && i < sizeof KINDS / sizeof *KINDS; i++) {
@@ -212,5 +236,5 @@ bool write_page(Run *run, const Report *report, const char *subject, Output *out
             return run_ok(run);
         }
     }
-    return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "only what assess, compare and check give can become a page");
+    return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "only what assess, compare, check and effects give can become a page");
 }

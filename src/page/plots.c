@@ -21,7 +21,9 @@ static void settle(Axis *axis) {
         axis->least = isfinite(axis->least) ? axis->least - fmax(1, fabs(axis->least) / 10) : 0;
         axis->greatest = axis->least + 2 * fmax(1, fabs(axis->least) / 10);
     }
-    double rough = (axis->greatest - axis->least) / 6, unit = pow(10, floor(log10(rough)));
+    double rough = (axis->greatest - axis->least) /
+                   fmin(6, fabs(axis->last - axis->first) / (axis->last > axis->first ? 45 : 35)),
+           unit = pow(10, floor(log10(rough)));
     axis->step = unit * (rough > 5 * unit ? 10 : rough > 2 * unit ? 5 : rough > unit ? 2 : 1);
     axis->least = floor(axis->least / axis->step + 1e-9) * axis->step;
     axis->greatest = ceil(axis->greatest / axis->step - 1e-9) * axis->step;
@@ -64,6 +66,15 @@ static void begin_plot(const Page *page, double width, double height, const char
         kind, width, height, width, height, title);
 }
 
+static void begin_frame(const Page *page, const Axis *x, const Axis *y, const char *x_title, const char *y_title) {
+    begin_plot(page, x->last + 24, y->first + (*x_title ? 44 : 24), *x_title ? "curve" : "effect", y_title);
+    put_ticks(page, x, false, y->last, y->first);
+    put_ticks(page, y, true, x->last, x->first);
+    put_label(page, (x->first + x->last) / 2, y->first + 36, "middle", x_title, SIZE_MAX);
+    HTML_PRINT(page, "<text transform=\"translate(14 %.0f) rotate(-90)\" text-anchor=\"middle\">%s</text>\n",
+               (y->first + y->last) / 2, y_title);
+}
+
 void plot_curve(const Page *page, const Report *table, Curve curve) {
     Axis x = {INFINITY, -INFINITY, .first = MARGIN + 14, .last = MARGIN + 14 + SIDE};
     for (size_t row = 0; row < table->n_rows; row++)
@@ -71,13 +82,8 @@ void plot_curve(const Page *page, const Report *table, Curve curve) {
             take_in(&x, cell_at(table, row, *column));
     settle(&x);
     Axis y = {x.least, x.greatest, x.step, TOP + SIDE, TOP};
-    begin_plot(page, x.last + 24, y.first + 44, "curve", curve.y_title);
-    put_ticks(page, &x, false, y.last, y.first);
-    put_ticks(page, &y, true, x.last, x.first);
+    begin_frame(page, &x, &y, curve.x_title, curve.y_title);
     put_line(page, "guide", x.first, y.first, x.last, y.last);
-    put_label(page, (x.first + x.last) / 2, y.first + 36, "middle", curve.x_title, SIZE_MAX);
-    HTML_PRINT(page, "<text transform=\"translate(14 %.0f) rotate(-90)\" text-anchor=\"middle\">%s</text>\n",
-               (y.first + y.last) / 2, curve.y_title);
     for (size_t row = 0; row < table->n_rows; row++) {
         double across = pixel(&x, cell_at(table, row, curve.x)), up = pixel(&y, cell_at(table, row, curve.y));
         if (curve.has_dots) {
@@ -88,6 +94,52 @@ void plot_curve(const Page *page, const Report *table, Curve curve) {
             put_line(page, "line", pixel(&x, cell_at(table, row - 1, curve.x)),
                      pixel(&y, cell_at(table, row - 1, curve.y)), across, up);
         }
+    }
+    html_put(page, "</svg>\n");
+}
+
+static Axis axis_of_series(const Report *table, const Series *series, double first, double last) {
+    Axis axis = {0, 0, .first = first, .last = last};
+    for (size_t row = series->first; row < series->first + series->count; row++) {
+        take_in(&axis, cell_at(table, row, series->y));
+        take_in(&axis, cell_at(table, row, series->other));
+    }
+    axis.least = fmax(axis.least, series->floor);
+    settle(&axis);
+    return axis;
+}
+
+void plot_lines(const Page *page, const Report *table, Series series) {
+    Axis x = {INFINITY, -INFINITY, .first = MARGIN + 14, .last = MARGIN + 14 + (series.is_low ? 0.85 : 1) * SIDE};
+    for (size_t row = series.first; row < series.first + series.count; row++)
+        take_in(&x, cell_at(table, row, series.x));
+    settle(&x);
+    Axis y = axis_of_series(table, &series, TOP + (series.is_low ? 0.6 : 1) * SIDE, TOP);
+    begin_frame(page, &x, &y, series.x_title, series.y_title);
+    put_line(page, "guide", x.first, pixel(&y, 0), x.last, pixel(&y, 0));
+    for (const char *const *column = (const char *[]){series.other, series.y, NULL}; *column; column++)
+        for (size_t row = series.first + 1; row < series.first + series.count; row++)
+            if (fmin(cell_at(table, row - 1, *column), cell_at(table, row, *column)) >= y.least)
+                put_line(page, *column == series.y ? "line" : "other", pixel(&x, cell_at(table, row - 1, series.x)),
+                         pixel(&y, cell_at(table, row - 1, *column)), pixel(&x, cell_at(table, row, series.x)),
+                         pixel(&y, cell_at(table, row, *column)));
+    html_put(page, "</svg>\n");
+}
+
+void plot_categories(const Page *page, const Report *table, Series series) {
+    Axis x = axis_of_series(table, &series, 2 * MARGIN, MARGIN + 14 + 0.85 * SIDE);
+    double bottom = TOP + LINE_HEIGHT * (double)series.count;
+    begin_plot(page, x.last + 24, bottom + 44, "effect", series.y_title);
+    put_ticks(page, &x, false, TOP, bottom);
+    put_line(page, "guide", pixel(&x, 0), TOP, pixel(&x, 0), bottom);
+    put_label(page, (x.first + x.last) / 2, bottom + 36, "middle", series.y_title, SIZE_MAX);
+    for (size_t row = series.first; row < series.first + series.count; row++) {
+        double y = TOP + LINE_HEIGHT * ((double)(row - series.first) + 0.5),
+               other = pixel(&x, cell_at(table, row, series.other));
+        put_label(page, x.first - 10, y + 4, "end", report_cell(table, row, series.x).text, LONGEST_NAME / 2);
+        if (!isnan(other))
+            HTML_PRINT(page, "<circle class=\"other\" cx=\"%.1f\" cy=\"%.1f\" r=\"5\"/>\n", other, y);
+        put_dot(page, pixel(&x, cell_at(table, row, series.y)), y);
     }
     html_put(page, "</svg>\n");
 }
@@ -119,7 +171,7 @@ void plot_ranges(const Page *page, const Report *table, Ranges ranges) {
             put_dot(page, at, y);
         } else {
             HTML_PRINT(page, "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"14\"/>\n",
-                       cell_at(table, row, ranges.marked) == 1 ? "dot" : "faint", x.first, y - 7, at - x.first);
+                       cell_at(table, row, ranges.marked) == 0 ? "faint" : "dot", x.first, y - 7, at - x.first);
         }
     }
     html_put(page, "</svg>\n");

@@ -13,8 +13,20 @@ typedef struct {
 
 void plot_curve(const Page *page, const Report *table, Curve curve);
 
+/* Of some rows: the column `y` against `x`, and beside it `other`, where that has values. The level 0 is dashed. */
+typedef struct {
+    const char *x, *y, *other, *x_title, *y_title;
+    size_t first, count;
+    double floor; /* under which the lines are cut off, or NaN */
+    bool is_low;
+} Series;
+
+void plot_lines(const Page *page, const Report *table, Series series);
+/* For an `x` of texts. */
+void plot_categories(const Page *page, const Report *table, Series series);
+
 /* A line for each row, from `first` in steps, that has a value. With `low` and `high` it has a dot and whiskers, and
- * else a bar, which is faint unless the column `marked` is 1. */
+ * else a bar, which is faint if the column `marked` is 0. */
 typedef struct {
     const char *name, *value, *low, *high, *marked, *title;
     double guide; /* where a dashed line goes, or NaN */

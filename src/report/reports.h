@@ -8,6 +8,9 @@
 /* What a model records of its making. */
 Report *explain_model(Run *run, const Model *model);
 
+/* The same, with its columns' effects or the reason that it has none. */
+Report *explain_effects(Run *run, const Model *model);
+
 /* Measures every method, the target alone and each source alone on the same held-out rows: on `given_test`, or if that
  * is NULL by repeated cross-validation. 0 folds is the usual number. */
 Report *compare_methods(Run *run, const Request *given, const Dataset *given_test, size_t n_folds);

@@ -175,6 +175,40 @@ static Story tell_of_values(const char *method) {
     return end(&story);
 }
 
+/* How sure an update's answers are, and why. */
+static Story tell_of_answers(const char *type) {
+    enum { ROWS = 12 };
+    double x[2 * ROWS], y[ROWS], numbers[4 * ROWS], baselines[ROWS];
+    for (size_t r = 0; r < ROWS; r++) {
+        x[2 * r] = (double)r;
+        x[2 * r + 1] = (double)(r * 7 % 5);
+        y[r] = 2 * r >= ROWS;
+    }
+    Story story = begin();
+    accgen_output *page = NULL;
+    set(&story, "type", type);
+    set(&story, "method", "auto");
+    set(&story, "confidence", "0.8");
+    STEP(&story, accgen_dataset_dense, x, ACCGEN_FLOAT64, ROWS, 2, 2, 1, y, &story.data[0]);
+    STEP(&story, accgen_train, story.data[0], NULL, story.options, &story.models[0]);
+    STEP(&story, accgen_sources_new, &story.sources);
+    STEP(&story, accgen_sources_add, story.sources, story.models[0], "old", ACCGEN_TRUSTED);
+    STEP(&story, accgen_train, story.data[0], story.sources, story.options, &story.models[1]);
+    STEP(&story, accgen_novelty, story.models[1], story.data[0], story.options, numbers);
+    STEP(&story, accgen_contributions, story.models[1], story.data[0], story.options, numbers, baselines);
+    STEP(&story, accgen_reasons, story.models[1], story.data[0], y, 1, story.options, (size_t[ROWS]){0}, numbers,
+         baselines);
+    STEP(&story, accgen_export_onnx, story.models[1], "memory.onnx", ACCGEN_FLOAT64, story.options, NULL);
+    STEP(&story, accgen_assess, story.models[1], story.data[0], story.options, &story.table);
+    accgen_table_free(story.table);
+    story.table = NULL;
+    STEP(&story, accgen_effects, story.models[1], story.options, &story.table);
+    STEP(&story, accgen_table_to_html, story.table, NULL, &page);
+    accgen_output_free(page);
+    memcpy(story.decisions, numbers, story.status ? 0 : sizeof story.decisions);
+    return end(&story);
+}
+
 /* An update from a column of scores, and from the source's file if there is one. */
 static Story update_from_scores(const char *method, const char *source, const char *path) {
     static const double X[] = {1, 0.9, 2, 0.7, 3, 0.8, 4, 0.6, 5, 0.3, 6, 0.4, 7, 0.1, 8, 0.2};
@@ -206,12 +240,13 @@ static Story tell_of_too_many_vectors(const char *method) {
 }
 
 /* The time is the square of a story's allocations, so each story is short, and takes its source from an earlier one. */
-static void fail_each_allocation(Story (*story_of)(const char *method), const char *method) {
+static void fail_allocations(Story (*story_of)(const char *method), const char *method, long stride) {
+    enum { LAST = 100 };
     asked = doomed = live = 0; /* a static cmocka's allocations come here too */
     Story whole = story_of(method);
     assert_string_equal(whole.error.message, "");
-    long total = asked, errors = 0;
-    for (long turn = 1; turn <= total; turn++) {
+    long total = asked, turns = 0, errors = 0;
+    for (long turn = 1; turn <= total; turn += turn + stride + LAST < total ? stride : 1, turns++) {
         asked = 0;
         doomed = turn;
         Story story = story_of(method);
@@ -221,7 +256,11 @@ static void fail_each_allocation(Story (*story_of)(const char *method), const ch
             assert_memory_equal(story.decisions, whole.decisions, sizeof whole.decisions);
         errors += story.status != ACCGEN_OK;
     }
-    assert_true(errors > total * 9 / 10);
+    assert_true(errors > turns * 9 / 10);
+}
+
+static void fail_each_allocation(Story (*story_of)(const char *method), const char *method) {
+    fail_allocations(story_of, method, 1);
 }
 
 TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
@@ -232,6 +271,8 @@ TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
     fail_each_allocation(tell_of_an_update, "accgen");
     fail_each_allocation(tell_of_an_update, "auto");
     fail_each_allocation(tell_of_values, "auto");
+    fail_allocations(tell_of_answers, "c_svc", 37); /* it repeats the same few for hundreds of rows */
+    fail_allocations(tell_of_answers, "epsilon_svr", 41);
     fail_each_allocation(tell_of_scores, "auto");
     fail_each_allocation(tell_of_too_many_vectors, "auto");
 }

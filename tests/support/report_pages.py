@@ -1,4 +1,4 @@
-"""The three kinds of page, from a table whose every text is markup."""
+"""The four kinds of page, from a table whose every text is markup."""
 
 from html.parser import HTMLParser
 from pathlib import Path
@@ -21,7 +21,8 @@ def write_pages():
     accgen("assess", "--by", "site", "--html", "assess.html", "old.csv", MARKUP)
     accgen("check", "--html", "check.html", "new.csv", MARKUP)
     accgen("compare", "--method", "auto", "--set", "repeats=1", "--html", "compare.html", "--from", MARKUP, "new.csv")
-    return [Path(f"{name}.html") for name in ("assess", "check", "compare")]
+    accgen("explain", "--html", "explain.html", MARKUP)
+    return [Path(f"{name}.html") for name in ("assess", "check", "compare", "explain")]
 
 
 class Page(HTMLParser):
