@@ -2,7 +2,14 @@
 
 from ._functions import assess, compare, load
 from ._library import lib
-from ._plots import AssessmentDisplay, ComparisonDisplay, DriftDisplay, ExplanationDisplay, TransferCurveDisplay
+from ._plots import (
+    AssessmentDisplay,
+    ComparisonDisplay,
+    DriftDisplay,
+    EffectsDisplay,
+    ExplanationDisplay,
+    TransferCurveDisplay,
+)
 from ._svc import SVC, NuSVC
 from ._table import Table
 from ._unlabelled import adapt, check, suggest
@@ -15,6 +22,7 @@ __all__ = [
     "AssessmentDisplay",
     "ComparisonDisplay",
     "DriftDisplay",
+    "EffectsDisplay",
     "ExplanationDisplay",
     "NuSVC",
     "NuSVR",

@@ -20,6 +20,13 @@ def cell_text(value: object) -> str:
     return "?" if str(value) in ("nan", "None", "<NA>", "NaT") else str(value)
 
 
+def are_missing(values: NDArray[Any]) -> NDArray[np.bool_]:
+    """None, NaN and their like in pandas."""
+    if values.dtype.kind != "O":
+        return np.asarray(values != values)
+    return np.array([not isinstance(value, str | bytes) and cell_text(value) == "?" for value in values], bool)
+
+
 def frame_names(frame: Any) -> list[Any]:
     return list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
 

@@ -11,12 +11,14 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from ._called import scores_of, with_scores
-from ._data import Array, Rows, dense
+from ._cells import are_missing, frame_names
+from ._contributions import Contributions
+from ._data import Array, Rows, dense, usual_names
 from ._fitted import FittedModel
 from ._frames import Layout, read_table
 from ._inputs import ARRAYS, Inputs, prepare
-from ._library import Options, call, lib
-from ._model import Model
+from ._library import Options, call, decoded, lib
+from ._model import LABEL, Model
 from ._sources import without_rows
 from ._table import Report, Table
 
@@ -29,6 +31,9 @@ _USUAL_BLEND = 3
 
 class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
     _type: ClassVar[str]  # as the library names it
+
+    # Unless they are asked for, these are a splitter's.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False, "times": False}
 
     # For the types that lack these parameters.
     trust = tune = probability = False
@@ -178,8 +183,56 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
         run(lib.accgen_predict, self._model, data, options, *outputs)
         return result
 
+    def _answer(
+        self, function: Any, X: Any, shape: tuple[int, ...], dtype: type = np.float64, **settings: Any
+    ) -> Array:
+        """From one of the library's calls that fill an array, which has this shape for each row."""
+        check_is_fitted(self)
+        data, rows, _ = self._rows(X)
+        result: Array = np.empty((rows, *shape), dtype)
+        options = Options({"threads": self._threads(), **settings})
+        options.run(function, self._model, data, options, result)
+        return result
+
+    def novelty(self, X: Any) -> Array:
+        """For each row, the percentage of training rows that lie nearer to what the model knows."""
+        return self._answer(lib.accgen_novelty, X, ())
+
+    def _places_of_columns(self, X: Any) -> dict[str, int]:
+        """For each of X's columns and each called source's: its place among the model's, or -1."""
+        count, roles = lib.accgen_model_columns(self._model), self._model.part("column_roles")
+        own = [decoded(lib.accgen_model_column_name(self._model, c)) for c in range(len(roles))]
+        given = list(map(str, frame_names(X))) if hasattr(X, "columns") else usual_names(np.shape(X)[1])
+        given += [heading for source in self._called for heading in source.headings()]
+        places = {name.lower(): place for place, name in enumerate(own) if name}
+        if (
+            all(name.lower() in map(str.lower, given) for name, role in zip(own, roles, strict=True) if role < LABEL)
+            and own
+        ):
+            return {name: places.get(name.lower(), -1) for name in given}
+        used = [place for place, role in enumerate(roles) if role < LABEL] if own else range(max(count, len(given)))
+        names = given if len(given) == len(used) else [own[place] or f"x{place}" for place in used]
+        return {name: place if place < count else -1 for name, place in zip(names, used, strict=True)}
+
+    def contributions(self, X: Any) -> Contributions:
+        """What each column adds to each row's value or log odds, beyond `base_values`: its Shapley value.
+
+        Of two classes, the log odds are the second's. Of more, each class has its own, against the mean of all.
+        """
+        check_is_fitted(self)
+        classes = self._order.classes if hasattr(self, "classes_") else np.zeros(1, int)
+        baselines = np.empty(len(classes))
+
+        def share(model: Any, data: Any, options: Any, amounts: Array, error: Any) -> int:
+            return int(lib.accgen_contributions(model, data, options, amounts, baselines, error))
+
+        amounts = self._answer(share, X, (lib.accgen_model_columns(self._model), len(classes)))
+        places, outputs = self._places_of_columns(X), classes if len(classes) > 2 else classes[-1]
+        amounts = np.pad(amounts, [(0, 0), (0, 1), (0, 0)])[:, list(places.values())]
+        return Contributions.of(amounts[..., outputs], baselines[outputs], list(places))
+
     def _set_labels(self, data: Rows, y: Array) -> None:
-        call(lib.accgen_dataset_set_labels, data, y.astype(np.float64))
+        call(lib.accgen_dataset_set_labels, data, np.where(are_missing(y), np.nan, y).astype(np.float64))
 
     def _labelled_rows(self, X: Any, y: Any) -> Rows:
         """y may be None."""
@@ -188,7 +241,7 @@ class Estimator(FittedModel, BaseEstimator):  # type: ignore[misc]
         if y is not None:
             if len(y) != rows:
                 raise ValueError(f"X has {rows} rows, and y has {len(y)}")
-            self._set_labels(data, column_or_1d(y))
+            self._set_labels(data, column_or_1d(np.asarray(y)))
         return data
 
     def importance(self, X: Any, y: Any = None) -> Table:

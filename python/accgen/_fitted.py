@@ -13,7 +13,7 @@ from ._called import CalledSource
 from ._data import Array, dense
 from ._library import Options, call, lib, strings
 from ._model import KERNELS, Model, Order, PathLike, Scaling, feature_count
-from ._table import Table, explanation
+from ._table import Report, Table, explanation
 
 
 class FittedModel:
@@ -50,7 +50,9 @@ class FittedModel:
     def _one_term(self) -> Model:
         check_is_fitted(self)
         if not self._model.is_svm():
-            raise AttributeError("the model of auto is no SVM, and has no support vectors; method='carried' gives one")
+            raise AttributeError(
+                "the model of auto is no SVM, and has no support vectors or coefficients: effects() and contributions(X) show what it has learnt, and method='carried' gives an SVM"
+            )
         if self._model.part("terms")[0] > 1:
             raise AttributeError("this model is a sum over several kernels, and has no one set of support vectors")
         return self._model
@@ -104,18 +106,34 @@ class FittedModel:
             )
         return table
 
+    def effects(self) -> Table:
+        """Each column's share in the answers, and its slope or odds ratio. `parts["curves"]` has each one's effect."""
+        check_is_fitted(self)
+        options, report = Options({}), Report()
+        options.run(lib.accgen_effects, self._model, options, report.out)
+        table = report.table()
+        if "no_effects" in table.summary:
+            raise ValueError(table.summary["no_effects"])
+        table[:] = table.parts.pop("effects")
+        return table
+
     def save(self, path: PathLike, *, weights: bool = False) -> None:
         """Writes the command's model file. With `weights`, a linear model is saved as its weights, and no row."""
         check_is_fitted(self)
         self._model.save(path, weights=weights)
 
-    def export(self, path: PathLike, to: str, *, name: str = "model", float32: bool = False) -> int:
-        """Writes the model as "onnx", or as a "c" header whose names start with `name`. Returns the size in bytes."""
+    def export(
+        self, path: PathLike, to: str, *, name: str = "model", float32: bool = False, confidence: float | None = None
+    ) -> int:
+        """Writes the model as "onnx", or as a "c" header whose names start with `name`. Returns the size in bytes.
+
+        With `confidence`, it also gives a range of values, or the possible labels.
+        """
         check_is_fitted(self)
         if to not in ("onnx", "c"):
             raise ValueError(f"to must be 'onnx' or 'c', not {to!r}")
         texts = strings([os.fsencode(Path(path).absolute()), name])[: 2 if to == "c" else 1]
-        options, size = Options({}), np.zeros(1, np.uintp)
+        options, size = Options({} if confidence is None else {"confidence": confidence}), np.zeros(1, np.uintp)
         function = lib.accgen_export_c if to == "c" else lib.accgen_export_onnx
         options.run(function, self._model, *texts, int(float32), options, size)
         return int(size[0])

@@ -70,12 +70,21 @@ def _set_splits(data: Rows, splits: Any) -> None:
 
 
 def assess(
-    model: Any, X: Any, y: Any, *, by: Any = None, groups: Any = None, positive: Any = None, threshold: Any = None
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    by: Any = None,
+    groups: Any = None,
+    positive: Any = None,
+    threshold: Any = None,
+    confidence: float | None = None,
 ) -> Table:
     """How good one of accgen's estimators, or a model file, is on these rows. Each figure has its 95% interval.
 
     `by` has a value for each row, such as its site or date, and gives the figures for each in `parts["by"]`. Intervals
-    allow for `groups`. Of two classes, `positive` is the event, which `threshold` is the least probability of.
+    allow for `groups`. Of two classes, `positive` is the event, which `threshold` is the least probability of. With
+    `confidence`, it says how often the ranges or the possible labels held the truth.
     """
     estimator = load(model) if isinstance(model, str | os.PathLike) else model
     if not isinstance(estimator, Estimator):
@@ -85,6 +94,7 @@ def assess(
     event = None if positive is None else label_text(positive)
     given = {
         "positive": event,
+        "confidence": confidence,
         "threshold": threshold if event is None or threshold is None else f"{event}={threshold}",
     }
     options, report = Options({name: value for name, value in given.items() if value is not None}), Report()

@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from ._called import scores_of, with_scores
+from ._cells import are_missing
 from ._convert import kernel_options
 from ._data import Array, Dataset, Rows, dense, label_text
 from ._frames import has_text_or_gaps, needs_reading, read_labelled_table, read_table
@@ -193,6 +194,8 @@ def _array_rows(estimator: Any, X: Any, y: Any, sources: Sources) -> tuple[Rows,
 
 
 def prepare(estimator: Any, X: Any, y: Any, sample_weight: Any, privileged: Any = None) -> Inputs:
+    if hasattr(y, "dtype") and np.ndim(y) == 1 and np.asarray(y).dtype == object and are_missing(np.asarray(y)).any():
+        raise ValueError(f"y has no label in row {are_missing(np.asarray(y)).argmax()}; leave such rows out")
     sources = open_sources(estimator, X)
     if estimator._reads_table:
         data, (positions, classes) = _table_rows(

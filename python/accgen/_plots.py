@@ -25,7 +25,7 @@ def _axes(ax: Any, height: float) -> Any:
 
 
 class AssessmentDisplay:
-    """Each figure that an assessment can plot, side by side: calibration, the ROC curve and the confusion matrix."""
+    """Each figure that an assessment can plot, side by side: calibration, ROC, net benefit and the confusion matrix."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -38,7 +38,12 @@ class AssessmentDisplay:
     def plot(self) -> "AssessmentDisplay":
         import matplotlib.pyplot as plt
 
-        painters = {"calibration": _paint_calibration, "roc": _paint_roc, "confusion": _paint_confusion}
+        painters = {
+            "calibration": _paint_calibration,
+            "roc": _paint_roc,
+            "net_benefit": _paint_net_benefit,
+            "confusion": _paint_confusion,
+        }
         names = [name for name in painters if name in self.table.parts]
         self.figure_, axes = plt.subplots(
             1, len(names), figsize=(3.4 * len(names), 3.4), layout="constrained", squeeze=False
@@ -68,12 +73,58 @@ def _paint_roc(ax: Any, part: dict[str, Array]) -> None:
     ax.set(xlabel="False alarms, %", ylabel="Events found, %")
 
 
+def _paint_net_benefit(ax: Any, part: dict[str, Array]) -> None:
+    ax.axhline(0, color="0.6", linestyle="--", label="None")
+    ax.plot(part["threshold"], part["model"], label="The model")
+    ax.plot(part["threshold"], part["all"], label="All rows")
+    height = max(part["model"].max(), abs(part["all"][0]))
+    ax.set(xlabel="Threshold", ylabel="Net benefit", ylim=(-height / 5, 1.1 * height))
+    ax.legend()
+
+
 def _paint_confusion(ax: Any, part: dict[str, Array]) -> None:
     counts = np.column_stack([part[f"predicted:{name}"] for name in part["class"]])
     ax.figure.colorbar(ax.imshow(counts, cmap="Blues", vmin=0), ax=ax, label="Rows", shrink=0.7)
     ax.set_xticks(range(len(counts)), part["class"], parse_math=False)
     ax.set_yticks(range(len(counts)), part["class"], parse_math=False)
     ax.set(xlabel="Predicted", ylabel="True")
+
+
+class EffectsDisplay:
+    """The effect of each of the columns that matter most. For an update, the old model's is beside it."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    @classmethod
+    def from_estimator(cls, estimator: Any, *, columns: int = 6) -> "EffectsDisplay":
+        return cls(estimator.effects()).plot(columns)
+
+    def plot(self, columns: int = 6) -> "EffectsDisplay":
+        import matplotlib.pyplot as plt
+
+        shown, points = self.table[:columns], iter(self.table.parts["curves"])
+        across, down = min(3, len(shown)), math.ceil(len(shown) / 3)
+        self.figure_ = plt.figure(figsize=(3.4 * across, 2.6 * down), layout="constrained")
+        self.axes_ = {}
+        for number, row in enumerate(shown, 1):
+            ax = self.axes_[row["column"]] = self.figure_.add_subplot(down, across, number)
+            _paint_effect(ax, [next(points) for _ in range(row["points"])])
+            ax.set_title(f"{row['column']}: {row['share']:.0f}%", parse_math=False)
+            ax.set_ylabel(f"Log odds of {row['class']}" if "class" in row else "Added to the answer", parse_math=False)
+        return self
+
+
+def _paint_effect(ax: Any, points: list[dict[str, Any]]) -> None:
+    has_categories = all(isinstance(point["category"], str) for point in points)
+    places = range(len(points)) if has_categories else [point["value"] for point in points]
+    ax.axhline(0, color="0.6", linestyle="--")
+    ax.plot(places, [point["effect"] for point in points], "o" if has_categories else "-", label="This model")
+    if not all(math.isnan(point["old_effect"]) for point in points):
+        ax.plot(places, [point["old_effect"] for point in points], "x" if has_categories else "-", label="The old one")
+        ax.legend()
+    if has_categories:
+        ax.set_xticks(places, [point["category"] for point in points], rotation=45, ha="right", parse_math=False)
 
 
 class ComparisonDisplay:

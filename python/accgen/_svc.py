@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from ._cells import are_missing
 from ._data import Array, Rows, label_text
 from ._estimator import Estimator
 from ._inputs import Inputs
@@ -65,7 +66,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _set_labels(self, data: Rows, y: Array) -> None:
         """A class that the model lacks counts too. None and NaN are no label."""
-        is_labelled = np.array([label is not None and label == label for label in y.tolist()], bool)
+        is_labelled = ~are_missing(y)
         labels, positions = np.unique(y[is_labelled], return_inverse=True)
         known = dict(zip(map(label_text, self.classes_), self._order.codes, strict=True))
         call(lib.accgen_dataset_set_labels, data, np.resize(positions, len(y)))
@@ -127,6 +128,12 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             raise NotFittedError("predict_proba is not available when fitted with probability=False")
         probabilities = self._predict(X, 2)
         return probabilities[:, self._order.classes]
+
+    def predict_set(self, X: Any, confidence: float = 0.9) -> Array:
+        """For each of `classes_`, whether it is possible. The possible ones hold the truth as often as `confidence`."""
+        check_is_fitted(self)
+        possible = self._answer(lib.accgen_predict_set, X, (len(self.classes_),), np.uint8, confidence=confidence)
+        return possible[:, self._order.classes].astype(bool)
 
     @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_log_proba(self, X: Any) -> Array:

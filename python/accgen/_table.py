@@ -32,9 +32,9 @@ class Table(list[Row]):
         self._page = b""
 
     def save_html(self, path: str | os.PathLike[str]) -> None:
-        """Writes what `assess`, `compare` or `check` gave as one web page, with plots."""
+        """Writes what `assess`, `compare`, `check` or `effects` gave as one web page, with plots."""
         if not self._page:
-            raise ValueError("only what assess, compare and check give can become a page")
+            raise ValueError("only what assess, compare, check and effects give can become a page")
         Path(path).write_bytes(self._page)
 
     def _cells(self) -> list[list[str]]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn import svm
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.kernel_approximation import Nystroem
@@ -255,6 +255,13 @@ def _table_reader(columns: list[Column]) -> tuple[Any, Array]:
     return ColumnTransformer(frozen).fit(example), order
 
 
+def _at_least_zero(machine: Any) -> Any:
+    clip = FunctionTransformer(inverse_func=partial(np.maximum, 0.0), check_inverse=False)
+    result = TransformedTargetRegressor(svm.SVR(), transformer=clip).fit(np.zeros((1, 1)), [0.0])
+    result.regressor_ = machine
+    return result
+
+
 def to_sklearn(model: Model, labels: Array, width: int, *, reads_table: bool, is_sparse: bool, **params: Any) -> Any:
     if KERNELS[int(model.part("kernel")[0])] == "precomputed" or len(labels) < 2:
         raise ValueError("a model with a precomputed kernel, or of one class, cannot be converted")
@@ -270,6 +277,8 @@ def to_sklearn(model: Model, labels: Array, width: int, *, reads_table: bool, is
             steps.append(_standardiser(np.append(example, -fills), np.ones(len(order))))
     steps += _estimator_steps(model, labels, width, order)
     steps[-1].set_params(**params)
+    if model.part("is_never_negative")[0]:
+        steps[-1] = _at_least_zero(steps[-1])
     if not reads_table and (is_sparse or len(steps) > 1):  # the other steps take only dense rows
         steps.insert(
             0, _function(safe_sparse_dot, np.zeros((1, width)), b=sparse.eye(width, format="csr"), dense_output=True)

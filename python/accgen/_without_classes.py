@@ -8,6 +8,7 @@ from sklearn.base import OutlierMixin, RegressorMixin
 
 from ._data import Array
 from ._estimator import Estimator
+from ._library import lib
 from ._model import Model
 
 AnyRegressor = TypeVar("AnyRegressor", bound="Regressor")
@@ -29,6 +30,10 @@ class Regressor(RegressorMixin, OneFunction):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         return self._predict(X, 0)[:, 0]
+
+    def predict_interval(self, X: Any, confidence: float = 0.9) -> Array:
+        """A low and a high value for each row, between which the truth lies as often as `confidence`."""
+        return self._answer(lib.accgen_predict_interval, X, (2,), confidence=confidence)
 
 
 class SVR(Regressor):

@@ -1,7 +1,10 @@
 """assess, its intervals, and compare's splitters."""
 
 import numpy as np
+import pandas as pd
 import pytest
+import sklearn
+from helpers import blobs
 from sklearn import linear_model, metrics, model_selection
 
 import accgen
@@ -57,7 +60,7 @@ def test_text_labels_parts_page_and_display():
     table.save_html("page.html")
     with open("page.html") as page:
         assert "better than a guess" in page.read()
-    assert list(accgen.AssessmentDisplay(table).plot().axes_) == ["calibration", "roc", "confusion"]
+    assert list(accgen.AssessmentDisplay(table).plot().axes_) == ["calibration", "roc", "net_benefit", "confusion"]
     with pytest.raises(ValueError, match="200 rows"):
         accgen.assess(model, u, names[v], groups=[1, 2])
 
@@ -94,3 +97,55 @@ def test_no_help_is_claimed_where_the_source_is_as_good_as_can_be():
     summaries = [accgen.compare(*draw(rng, 40, 0), source, **params).summary for _ in range(40)]
     assert sum(summary["helps"] for summary in summaries) <= 2
     assert sum(summary["beats_alone"] for summary in summaries) > 2
+
+
+def test_skill_in_time_is_measured_on_the_rows_that_are_judged():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(400, 2)), rng.random(400) < np.where(np.arange(400) < 100, 0.5, 0.1)
+    source = accgen.SVC(method="auto").fit(rng.normal(size=(2000, 2)), rng.random(2000) < 0.1)
+    assert abs(accgen.compare(x, y, source, times=np.arange(400), cv=3, method="auto")[-1]["skill"]) < 3
+
+
+def test_one_split_is_a_test_set():
+    (x, y), source = blobs(0, 330, spread=2), accgen.SVC(method="auto").fit(*blobs(1, 600, spread=2))
+    split = accgen.compare(x, y, source, cv=[(np.arange(30), np.arange(30, 330))], method="auto")
+    given = accgen.compare(x[:30], y[:30], source, X_test=x[30:], y_test=y[30:], method="auto")
+    for name in ("skill", "skill_low", "skill_high"):
+        assert split[-1][name] == pytest.approx(given[-1][name])
+    assert split.summary["beats_alone"] == given.summary["beats_alone"] == 1
+
+
+def test_labels_may_be_lacking_as_pandas_has_it():
+    x, y = blobs(0)
+    model, labels = accgen.SVC(method="auto").fit(x, y.astype(str)), pd.Series(y.astype(str), dtype="string")
+    labels[:20] = pd.NA
+    assert accgen.assess(model, x, labels).summary["judged_rows"] == 100
+
+
+def test_groups_are_routed_to_a_splitter():
+    x, y = blobs(0)
+    with sklearn.config_context(enable_metadata_routing=True):
+        scores = model_selection.cross_val_score(
+            accgen.SVC(), x, y, cv=model_selection.GroupKFold(3), params={"groups": np.arange(120) // 10}
+        )
+    assert scores.min() > 0.7
+
+
+def test_ranges_and_sets_are_those_that_assess_counts():
+    x, y = blobs(0, 300, spread=2)
+    classifier, regression = accgen.SVC(method="auto").fit(x, y), accgen.SVR(method="auto").fit(x, y)
+    held = classifier.predict_set(x, 0.95)[np.arange(300), np.searchsorted(classifier.classes_, y)]
+    assert accgen.assess(classifier, x, y, confidence=0.95)[-2]["value"] == pytest.approx(100 * held.mean())
+    low, high = regression.predict_interval(x, 0.8).T
+    assert accgen.assess(regression, x, y, confidence=0.8)[-2]["value"] == pytest.approx(
+        100 * np.mean((low <= y) & (y <= high))
+    )
+    with pytest.raises(ValueError, match="confidence"):
+        regression.predict_interval(x, 90)
+
+
+def test_a_converted_regression_is_never_negative_either():
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    model = accgen.SVR(method="auto").fit(x, np.maximum(0, 3 * x[:, 0] + 3))
+    assert model.predict(3 * x).min() == 0
+    assert model.to_sklearn().predict(3 * x) == pytest.approx(model.predict(3 * x), abs=1e-6)
