@@ -6,12 +6,16 @@
 /* The least noise in a source's values. */
 static const double NOISE_OF_VALUES = 0.003;
 
+static bool is_imitated(const MixPart *part) {
+    return part->entry == ENTRY_IMITATED || part->entry == ENTRY_RENEWED;
+}
+
 /* The basis does not see scores, so a source's terms on them stay even where its others are imitated. */
-static void keep_terms_of_scores(const Source *source, Model *functions) {
+static void keep_staying_terms(const MixPart *part, Model *functions) {
     size_t kept = 0;
-    for (const Term *term = functions->terms;
-         schema_has_scores(source->schema) && term < functions->terms + functions->n_terms; term++)
-        if (term->holds_weights && term->variance == 0)
+    for (const Term *term = functions->terms; term < functions->terms + functions->n_terms; term++)
+        if (term->variance == 0 &&
+            (part->entry == ENTRY_RENEWED || (term->holds_weights && schema_has_scores(part->map.source->schema))))
             functions->terms[kept++] = *term;
     functions->n_terms = kept;
     memset(functions->rho, 0, model_outputs(functions) * sizeof(double));
@@ -23,8 +27,8 @@ static bool add_part(Run *run, Arena *arena, const MixPart *part, const Sites *s
     Model own, *functions = part->entry == ENTRY_BASIS ? continued : &own;
     if (functions == &own && !class_map_model(arena, &part->map, &own))
         return run_out_of_memory(run);
-    if (part->entry == ENTRY_IMITATED) {
-        keep_terms_of_scores(part->map.source, functions);
+    if (is_imitated(part)) {
+        keep_staying_terms(part, functions);
         Lines staying;
         if (!lines_new(run, arena, targets->count, targets->width, &staying) ||
             !functions_add_values(run, functions, 1, sites->rows, &staying) ||
@@ -55,8 +59,8 @@ static bool add_sources(Run *run, Arena *arena, Arena *scratch, const Mix *mix, 
         const MixPart *part = &mix->parts[p];
         if (!add_part(run, arena, part, sites, continued, &records[part->number], guide, &targets))
             return false;
-        imitates |= part->entry == ENTRY_IMITATED;
-        for (size_t r = sites->points->starts[p]; part->entry != ENTRY_IMITATED && r < sites->points->starts[p + 1];
+        imitates |= is_imitated(part);
+        for (size_t r = sites->points->starts[p]; !is_imitated(part) && r < sites->points->starts[p + 1];
              r++)
             noises[n_sampled + r] = INFINITY;
     }

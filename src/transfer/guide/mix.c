@@ -22,9 +22,21 @@ static void weigh_classes(const Plan *plan, const Training *training, double *fa
     }
 }
 
-/* Values say so much that even a few from another place make a better basis than the source's. Classes do not. */
+/* A few rows lie beyond the range of any sample. */
+static bool has_left_basis(const Source *source, const Training *training) {
+    static const double MOST_BEYOND = 0.05, ROWS_BEYOND = 6;
+    double count = (double)training->n_sampled;
+    return source_share_beyond(source, training->sample.rows, training->n_sampled) >
+           MOST_BEYOND + ROWS_BEYOND / fmin(count, source->n_rows);
+}
+
+/* Values say so much that even a few from another place make a better basis than the source's, unless that was made
+ * for an update already. Classes do not. */
 static bool suits_rows(const MixPart *part, const Training *training) {
-    return training->n_rows <= part->map.source->n_rows && (part->support->is_same_place || training->n_outputs > 1);
+    const Source *source = part->map.source;
+    return training->n_rows <= source->n_rows &&
+           (part->support->is_same_place || training->n_outputs > 1 || source->has_earlier_basis) &&
+           !has_left_basis(source, training);
 }
 
 static void choose_entries(const Request *request, const Training *training, Mix *mix) {
@@ -44,7 +56,9 @@ static void choose_entries(const Request *request, const Training *training, Mix
         else
             part->entry = (may_stay && mix->n_copied + source->n_vectors <= room) || source->is_scores ? ENTRY_COPIED
                                                                                                        : ENTRY_IMITATED;
-        mix->n_copied += part->entry == ENTRY_COPIED ? source->n_vectors : 0;
+        if (part->entry == ENTRY_COPIED && part == mix->parts && source->has_basis && source->has_earlier_basis)
+            part->entry = ENTRY_RENEWED;
+        mix->n_copied += part->entry == ENTRY_COPIED || part->entry == ENTRY_RENEWED ? source->n_vectors : 0;
     }
 }
 

@@ -8,6 +8,7 @@
 typedef enum {
     ENTRY_BASIS,    /* its basis becomes the model's */
     ENTRY_COPIED,   /* its terms stand beside the basis */
+    ENTRY_RENEWED,  /* the terms that it has carried do, and its basis is imitated. So a chain does not grow. */
     ENTRY_IMITATED, /* by weights on the basis, since it holds rows, is too large, or is no sum of its terms */
 } Entry;
 

@@ -91,7 +91,8 @@ static double scale_ratio(const Sample *sample, Arena *arena, const Match *match
                    (spread < 1 / MOST_SCALE_RATIO && size < 1 / MOST_SCALE_RATIO);
     double usual = median_length(sample->run, arena, scaling, match->rows, match->starts[sample->n_classes]) /
                    median_length(sample->run, arena, scaling, sample->rows, sample->count);
-    bool usually_differs = isfinite(usual) && usual > 0 && fabs(log(usual)) > log(MOST_MEDIAN_RATIO);
+    /* The means of auto's basis are not spread as its rows were. */
+    bool usually_differs = !match->source->has_basis && isfinite(usual) && usual > 0 && fabs(log(usual)) > log(MOST_MEDIAN_RATIO);
     return differs ? size : usually_differs ? usual : 1;
 }
 

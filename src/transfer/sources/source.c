@@ -128,8 +128,10 @@ Source source_of_model(Arena *arena, const Model *model, const char *name) {
     source.least_members = model_raw_rows(model) > 0    ? 1
                            : model_least_members(model) ? model_least_members(model)
                                                         : SIZE_MAX;
-    for (; term < model->terms + model->n_terms; term++)
+    for (; term < model->terms + model->n_terms; term++) {
         source.has_basis |= term->variance > 0;
+        source.has_earlier_basis |= term->variance == 0 && term->scaling.ramps;
+    }
     offer_features(arena, model, &source);
     source.holders = holders_of_model(arena, model, source.n_rows);
     return source;
@@ -179,6 +181,27 @@ bool source_probabilities(Run *run, const Source *source, const Dataset *data, d
 bool source_drift(Run *run, Arena *arena, const Source *source, const Dataset *data, double significance,
                   Drift *drift) {
     return drift_measure(run, arena, source->model, data->rows, data->count, significance, drift);
+}
+
+double source_share_beyond(const Source *source, const Row *rows, size_t count) {
+    const Term *term = source->model->terms, *end = term + source->model->n_terms;
+    while (term < end && !(term->variance > 0 && term_has_points(term) && term->scaling.ramps))
+        term++;
+    double greatest = 0;
+    for (size_t slot = 0; term < end && slot < term->scaling.features.count; slot++) {
+        const Ramps *ramps = &term->scaling.ramps[slot];
+        double low = INFINITY, high = -INFINITY, beyond = 0;
+        for (size_t i = 0; i < ramps->count; i++) {
+            low = fmin(low, ramps->at[i].low);
+            high = fmax(high, ramps->at[i].high);
+        }
+        for (size_t r = 0; isfinite(high - low) && r < count; r++) {
+            double value = row_lookup(&rows[r], term->scaling.features.indices[slot]);
+            beyond += value < low || value > high;
+        }
+        greatest = fmax(greatest, beyond / (double)count);
+    }
+    return greatest;
 }
 
 size_t source_list_rows(const Source *source, Row *rows) {

@@ -59,6 +59,7 @@ typedef struct {
     size_t n_terms, n_vectors; /* that its function would bring into a model */
     size_t least_members;      /* the fewest rows in any of its points; SIZE_MAX without points */
     bool has_basis;            /* of auto's */
+    bool has_earlier_basis;    /* among the terms that it has carried */
     bool has_carried;          /* vectors from sources of its own */
     const Model *model;        /* for this folder alone; NULL for columns of scores, until source_read_scores */
 } Source;
@@ -104,6 +105,9 @@ bool source_predict(Run *run, const Source *source, const Dataset *data, Predict
 bool source_probabilities(Run *run, const Source *source, const Dataset *data, double *probabilities);
 
 bool source_drift(Run *run, Arena *arena, const Source *source, const Dataset *data, double significance, Drift *drift);
+
+/* The greatest share of the rows that lies beyond the values that its basis was made for, in any one feature. */
+double source_share_beyond(const Source *source, const Row *rows, size_t count);
 
 /* Appends the vectors of all parts of its function, less weights, and returns their number. It is at most n_vectors. */
 size_t source_list_rows(const Source *source, Row *rows);
