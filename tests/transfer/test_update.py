@@ -137,3 +137,14 @@ def test_gaps_do_not_hide_that_a_source_is_in_other_units():
     accgen("train", table("old", 0, 1000, False), "source")
     accgen("train", "--from", "source", table("new", 1, 1, True), "model")
     assert explained("model")["rows"][0]["outcome"] == "other_scale"
+
+
+def test_one_far_value_does_not_put_a_source_on_another_scale():
+    def rows(name, seed, count, far):
+        x = np.random.default_rng(seed).lognormal(size=(count, 2)).round(3)
+        x[0, 1] *= far
+        return write(name, " / ".join(["a,b,label", *(f"{a},{b},{int(a > 1)}" for a, b in x)]))
+
+    accgen("train", rows("old.csv", 0, 500, 1), "old")
+    accgen("train", "--from", "old", rows("few.csv", 1, 30, 1000), "new")
+    assert explained("new")["sources_used"] == 1

@@ -91,8 +91,7 @@ static double scale_ratio(const Sample *sample, Arena *arena, const Match *match
                    (spread < 1 / MOST_SCALE_RATIO && size < 1 / MOST_SCALE_RATIO);
     double usual = median_length(sample->run, arena, scaling, match->rows, match->starts[sample->n_classes]) /
                    median_length(sample->run, arena, scaling, sample->rows, sample->count);
-    /* The means of auto's basis are not spread as its rows were. */
-    bool usually_differs = !match->source->has_basis && isfinite(usual) && usual > 0 && fabs(log(usual)) > log(MOST_MEDIAN_RATIO);
+    bool usually_differs = isfinite(usual) && usual > 0 && fabs(log(usual)) > log(MOST_MEDIAN_RATIO);
     return differs ? size : usually_differs ? usual : 1;
 }
 
@@ -188,12 +187,14 @@ static void score_and_rank(const Sample *sample, Arena *arena, const Match *matc
         scores.class_of[scores.count] = sample->class_of[row];
         scores.count += match_knows(match, sample->class_of[row]);
     }
-    if (match->source->has_points)
-        evidence->scale = scale_ratio(sample, arena, match);
     if (!source_decide(sample->run, match->source, (Visit){scores.rows, scores.count, score_row, &scores}))
         return;
     measure_aucs(&scores, rank_sums, aucs);
     summarise_aucs(&scores, aucs, evidence);
+    /* In a table, one far value or picked row changes the sizes. auto's ramps bear that, unless its ranks fail too. */
+    const Source *source = match->source;
+    if (source->has_points && (!source->has_basis || !source->schema || evidence->auc < USEFUL_AUC))
+        evidence->scale = scale_ratio(sample, arena, match);
 }
 
 /* Decision values are all that it takes. */
