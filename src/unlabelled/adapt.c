@@ -5,7 +5,7 @@
 #include "base/dense.h"
 #include "train/train.h"
 #include "transfer/labels.h"
-#include "unlabelled/beliefs.h"
+#include "unlabelled/class_means.h"
 
 #include <math.h>
 
@@ -14,8 +14,10 @@ enum { LEAST_ROWS = 4, MOST_UNLABELLED = 1500, MOST_LABELLED = 500, ROUNDS = 3, 
 /* From this many labels per class, they judge the guesses instead of joining them. */
 enum { LABELS_TO_JUDGE = 2 };
 
+enum { MANY_CLASSES = 8, ROWS_FOR_MEAN = 6 };
+
 /* The ridge's gamma is in units of 1 / the total variance. */
-static const double RIDGE = 1, RIDGE_GAMMA = 0.5, RIDGE_SHARPNESS = 5, RIDGE_PART = 0.5;
+static const double RIDGE = 1, RIDGE_GAMMA = 0.5, RIDGE_SHARPNESS = 5, RIDGE_PART = 0.5, MEANS_PART = 0.6;
 
 /* Of the progress. */
 static const double STEP_PROGRESS = 0.2;
@@ -47,8 +49,12 @@ static bool ridge_open(Run *run, Arena *arena, const PoolSample *sample, size_t 
                      arena_buffer(arena, count, sizeof(double)),
                      arena_buffer(arena, count, sizeof(size_t)),
                      beliefs_new(arena, count, n_classes)};
-    if (!run_granted(run, arena))
-        return false;
+    return run_granted(run, arena);
+}
+
+static bool ridge_factor(const PoolSample *sample, Ridge *ridge) {
+    Run *run = ridge->run;
+    size_t count = sample->count;
     for (size_t row = 0; row < count; row++) {
         for (size_t other = 0; other <= row; other++)
             ridge->factor[row][other] =
@@ -69,22 +75,37 @@ static void answer_for_class(void *context, size_t c) {
         beliefs_of(&ridge->answers, row)[c] = (ridge->guesses[row] == c) - solved[row] / ridge->diagonal[row];
 }
 
-static bool revise(Ridge *ridge, const Beliefs *opinions, Beliefs *beliefs) {
-    for (size_t row = 0; row < ridge->count; row++)
+static bool revise(const PoolSample *sample, bool by_means, Ridge *ridge, const Beliefs *opinions, Beliefs *beliefs) {
+    for (size_t row = 0; row < sample->count; row++)
         ridge->guesses[row] = beliefs_best(beliefs, row, &(double){0});
-    if (!run_tasks(ridge->run, beliefs->n_classes, answer_for_class, ridge))
+    if (!(by_means ? answer_by_means(ridge->run, sample, ridge->guesses, &ridge->answers)
+                   : run_tasks(ridge->run, beliefs->n_classes, answer_for_class, ridge)))
         return false;
-    for (size_t row = 0; row < ridge->count; row++)
+    for (size_t row = 0; !by_means && row < sample->count; row++)
         dense_softmax(beliefs_of(&ridge->answers, row), beliefs->n_classes, RIDGE_SHARPNESS);
-    for (size_t i = 0; i < ridge->count * beliefs->n_classes; i++)
-        beliefs->shares[i] = RIDGE_PART * ridge->answers.shares[i] + (1 - RIDGE_PART) * opinions->shares[i];
+    double part = by_means ? MEANS_PART : RIDGE_PART;
+    for (size_t i = 0; i < sample->count * beliefs->n_classes; i++)
+        beliefs->shares[i] = part * ridge->answers.shares[i] + (1 - part) * opinions->shares[i];
     return true;
+}
+
+/* A source that is only a direction for each of many classes, as their names give, takes each class for one cloud. With
+ * enough rows, the clouds' means are better directions. */
+static bool follows_means(const RowPool *pool, size_t n_rows) {
+    bool follows = pool->classes.count >= MANY_CLASSES && n_rows >= ROWS_FOR_MEAN * pool->classes.count &&
+                   !dataset_is_table(&pool->unlabelled);
+    for (const Source *source = pool->request.sources; source < pool->request.sources + pool->request.n_sources;
+         source++)
+        follows &=
+            source->flaw != SOURCE_USED || (!source->has_points && source->suggested.is_linear && !source->is_scores);
+    return follows;
 }
 
 static bool guess_classes(Run *run, Arena *arena, const RowPool *pool, const PoolSample *sample, Beliefs *beliefs) {
     Beliefs opinions;
     Graph graph;
     Ridge ridge;
+    bool by_means = follows_means(pool, sample->count);
     if (!beliefs_of_models(run, arena, pool, sample, &opinions))
         return false;
     run_advance(run, STEP_PROGRESS);
@@ -92,10 +113,12 @@ static bool guess_classes(Run *run, Arena *arena, const RowPool *pool, const Poo
     beliefs->shares = arena_copy(arena, opinions.shares, opinions.n_rows, opinions.n_classes * sizeof(double));
     bool ok = graph_of_sample(run, arena, sample, opinions.n_classes, &graph) &&
               ridge_open(run, arena, sample, opinions.n_classes, &ridge) &&
+              (by_means || ridge_factor(sample, &ridge)) &&
               beliefs_smooth(run, &graph, sample, BALANCING_ROUNDS, beliefs);
     run_advance(run, STEP_PROGRESS);
     for (int round = 0; ok && round < ROUNDS; round++)
-        ok = revise(&ridge, &opinions, beliefs) && beliefs_smooth(run, &graph, sample, BALANCING_ROUNDS, beliefs);
+        ok = revise(sample, by_means, &ridge, &opinions, beliefs) &&
+             beliefs_smooth(run, &graph, sample, BALANCING_ROUNDS, beliefs);
     run_advance(run, STEP_PROGRESS);
     return ok;
 }
@@ -155,7 +178,7 @@ static Model *fit_to_pool(Run *run, Arena *arena, const RowPool *pool) {
     Request request = pool->request;
     request.data = &data;
     request.settings = &settings;
-    request.method = &METHOD_GUESSED;
+    request.method = follows_means(pool, sample.count) ? &METHOD_GUESSED_ALONE : &METHOD_GUESSED;
     request.progress = STEP_PROGRESS;
     Model *model = label_rows(run, arena, pool, &beliefs, &data) ? train_model(run, &request) : NULL;
     for (size_t v = 0; model && model->terms->origins && v < model->terms->count; v++) {

@@ -72,3 +72,15 @@ static Model *learn_guesses(Run *run, const Request *request, const Blending *bl
 }
 
 const Method METHOD_GUESSED = {.name = "adapt", .select = take_all_sources, .learn = learn_guesses, .blends = true};
+
+/* The guesses came from the sources, so those fit them better than they fit the truth. Here they guide only if a class
+ * has no guess. */
+static bool take_sources_for_classes(Run *run, Arena *arena, const Request *request, Plan *plan) {
+    bool ok = take_all_sources(run, arena, request, plan);
+    for (size_t s = 0; ok && plan->classes.count == plan->n_own_classes && s < request->n_sources; s++)
+        ((Support *)plan->context)[s].share = 0;
+    return ok;
+}
+
+const Method METHOD_GUESSED_ALONE = {
+    .name = "adapt", .select = take_sources_for_classes, .learn = learn_guesses, .blends = true};

@@ -36,7 +36,7 @@ static bool asks_for_svm(const Settings *settings) {
 const Method *method_of(const Request *request) {
     const Method *method = method_named(request);
     const Settings *settings = request->settings;
-    if (method == &METHOD_GUESSED && asks_for_svm(settings))
+    if ((method == &METHOD_GUESSED || method == &METHOD_GUESSED_ALONE) && asks_for_svm(settings))
         return &METHOD_CARRIED_GUESSES;
     if (method != &METHOD_AUTO && method != &METHOD_CARRIED)
         return method;

@@ -9,7 +9,8 @@ extern const Method METHOD_NONE, METHOD_ACCGEN, METHOD_AUTO, METHOD_ASVM, METHOD
 
 /* These are not in the list: two train on guesses, and the others stand for listed ones where there are no classes.
  * Their number is the count of the listed ones. */
-extern const Method METHOD_GUESSED, METHOD_CARRIED_GUESSES, METHOD_CARRIED_REGRESSION, METHOD_AUTO_ONE_CLASS;
+extern const Method METHOD_GUESSED, METHOD_GUESSED_ALONE, METHOD_CARRIED_GUESSES, METHOD_CARRIED_REGRESSION,
+    METHOD_AUTO_ONE_CLASS;
 
 /* The methods in a fixed order; NULL past the last. */
 const Method *method_at(size_t index);
