@@ -170,6 +170,9 @@ ACCGEN_API accgen_status accgen_dataset_declare_columns(accgen_dataset *data, si
                                                         const double *fills, accgen_error *error);
 
 ACCGEN_API size_t accgen_dataset_rows(const accgen_dataset *data);
+/** The features as columns, counted from 0. A value is NaN past the last row or column. */
+ACCGEN_API size_t accgen_dataset_columns(const accgen_dataset *data);
+ACCGEN_API double accgen_dataset_value(const accgen_dataset *data, size_t row, size_t column);
 /** One label per row, owned by the dataset, or NULL if it has none. A sheet for a model gives NaN where one is missing.
  */
 ACCGEN_API const double *accgen_dataset_labels(const accgen_dataset *data);
@@ -289,6 +292,10 @@ ACCGEN_API accgen_status accgen_sources_load(accgen_sources *sources, const char
                                              accgen_trust trust, const accgen_options *options, accgen_error *error);
 /** A source, counted from 0, or NULL past the last and for scores. It lasts as long as `sources`. */
 ACCGEN_API const accgen_model *accgen_sources_model(const accgen_sources *sources, size_t index);
+/** Makes a source that is columns of scores a model of its own, to assess or check. The option "type" says whether they
+ * are a regression's, and `data` settles their classes. */
+ACCGEN_API accgen_status accgen_model_of_scores(const accgen_sources *sources, size_t index, const accgen_dataset *data,
+                                                const accgen_options *options, accgen_model **out, accgen_error *error);
 ACCGEN_API void accgen_sources_free(accgen_sources *sources);
 
 /* ---- Tables ---- */
@@ -326,6 +333,12 @@ ACCGEN_API size_t accgen_sheet_rows(const accgen_sheet *sheet);
  *  have all the rows. The last one warns of missing and odd values. */
 ACCGEN_API accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options,
                                            accgen_dataset **out, accgen_error *error);
+/** Instead takes the cells for a table of terms and coefficients, as docs/published.md describes. One column of them is
+ * logistic, unless the option "type" is a regression. */
+ACCGEN_API accgen_status accgen_sheet_take_model(accgen_sheet *sheet, const accgen_options *options, accgen_model **out,
+                                                 accgen_error *error);
+/** Whether a model's path is to be read that way: its name has .csv, .tsv or .txt, and it is no model's file. */
+ACCGEN_API int accgen_is_table_of_terms(const char *path);
 /** After rows of a file were taken from a sheet for unlabelled rows, and until more are added: a column's name or "",
  * and a cell of the dataset's row, which is "" if it is missing. The label has a column even if the file has none. Both
  * count from 0, and give NULL past the last. */
@@ -459,11 +472,21 @@ ACCGEN_API accgen_status accgen_compare(const accgen_dataset *data, const accgen
  *  Labels are ignored. */
 ACCGEN_API accgen_status accgen_check(const accgen_model *model, const accgen_dataset *data,
                                       const accgen_options *options, accgen_table **out, accgen_error *error);
+/** The same against earlier rows, for a model that keeps nothing of its own. Either `model` or `reference` may be NULL.
+ */
+ACCGEN_API accgen_status accgen_check_against(const accgen_model *model, const accgen_dataset *reference,
+                                              const accgen_dataset *data, const accgen_options *options,
+                                              accgen_table **out, accgen_error *error);
 
 /** How good the model is on the labelled rows: one row for each figure, with its 95% interval. It follows the options
  *  "threshold" and "positive", and the data's keys "group" and "by". */
 ACCGEN_API accgen_status accgen_assess(const accgen_model *model, const accgen_dataset *data,
                                        const accgen_options *options, accgen_table **out, accgen_error *error);
+/** The same for several models side by side, with each one's differences from the first. data[i] has the rows as model
+ * i reads them. */
+ACCGEN_API accgen_status accgen_assess_together(const accgen_model *const *models, const accgen_dataset *const *data,
+                                                const char *const *names, size_t count, const accgen_options *options,
+                                                accgen_table **out, accgen_error *error);
 
 /** One row for each column, the most important first: what the model loses on `data` when that one is shuffled. */
 ACCGEN_API accgen_status accgen_importance(const accgen_model *model, const accgen_dataset *data,

@@ -327,3 +327,12 @@ const char *accgen_dataset_id_name(const accgen_dataset *data) {
 void accgen_dataset_free(accgen_dataset *data) {
     dataset_free(data);
 }
+
+size_t accgen_dataset_columns(const accgen_dataset *data) {
+    return (size_t)data->largest_index;
+}
+
+double accgen_dataset_value(const accgen_dataset *data, size_t row, size_t column) {
+    return row < data->count && column < (size_t)data->largest_index ? row_lookup(&data->rows[row], (int32_t)column + 1)
+                                                                     : (double)NAN;
+}

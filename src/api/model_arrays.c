@@ -64,6 +64,9 @@ static void put_layout(Part *part, const Schema *schema, const char *name) {
         put(part, schema->fields[c].role);
     for (size_t c = 0; strcmp(name, "never_negative") == 0 && c < schema->count; c++)
         put(part, schema->fields[c].is_never_negative);
+    for (size_t c = 0; strcmp(name, "score_columns") == 0 && c < schema->count; c++)
+        if (schema->fields[c].score != SCORE_NONE && field_width(&schema->fields[c]) > 0)
+            put(part, (double)c);
     for (size_t c = 0; strcmp(name, "any_case") == 0 && c < schema->count; c++)
         put(part, schema->fields[c].ignores_case);
     for (size_t c = 0; strcmp(name, "has_affix") == 0 && c < schema->count; c++)

@@ -246,3 +246,17 @@ accgen_status accgen_predict(const accgen_model *model, const accgen_dataset *da
         warn_if_far(&run, model, data);
     return run_end(&run);
 }
+
+accgen_status accgen_model_of_scores(const accgen_sources *sources, size_t index, const accgen_dataset *data,
+                                     const accgen_options *options, accgen_model **out, accgen_error *error) {
+    Run run;
+    bool ok = call_begin(&run, options, error) && call_has(&run, sources, "sources") && call_has(&run, data, "data") &&
+              ((index < sources->count && source_awaits_data(&sources->list[index])) ||
+               RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "source %zu is no columns of scores", index));
+    *out = ok ? model_of_scores(&run, &sources->list[index], settings_of(options).type, data) : NULL;
+    return run_end(&run);
+}
+
+int accgen_is_table_of_terms(const char *path) {
+    return path && strcmp(path, "-") != 0 && file_status(path).kind == FILE_REGULAR && is_table_file(path);
+}

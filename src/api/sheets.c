@@ -1,5 +1,6 @@
 /* The public calls that turn a table's cells into datasets. */
 #include "api/options.h"
+#include "published/terms.h"
 #include "table/columns/columns.h"
 #include "table/rows/convert.h"
 #include "table/shape/arff.h"
@@ -173,7 +174,7 @@ static bool settle_columns(Run *run, TableParser *sheet, const Settings *setting
             : sheet->form == FORM_FRAME
                 ? frame_settle_shape(run, sheet, settings)
                 : settle_shape(run, sheet, settings) && drop_other_lines(run, sheet, is_last)) &&
-           settle_roles(run, sheet, settings) && settle_features(run, sheet);
+           settle_roles(run, sheet, settings) && settle_features(run, sheet) && check_published_categories(run, sheet);
 }
 
 accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options, accgen_dataset **out,
@@ -195,5 +196,13 @@ accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_o
             *out = NULL;
         }
     }
+    return run_end(&run);
+}
+
+accgen_status accgen_sheet_take_model(accgen_sheet *sheet, const accgen_options *options, accgen_model **out,
+                                      accgen_error *error) {
+    Run run;
+    bool ok = call_begin(&run, options, error) && is_usable(&run, sheet) && may_take(&run, sheet, FORM_CELLS);
+    *out = ok ? model_of_terms(&run, sheet, settings_of(options).type) : NULL;
     return run_end(&run);
 }

@@ -16,6 +16,12 @@ int text_prefix(const char *text, int most) {
     return length;
 }
 
+bool text_has(const char *text, const char *part) {
+    while (*text && strncasecmp(text, part, strlen(part)) != 0)
+        text++;
+    return *text != '\0';
+}
+
 bool text_is_number(const char *text, double *value) {
     if (text[strspn(text, "0123456789+-.eE")] != '\0')
         return false;
@@ -129,4 +135,14 @@ Spelling spell(const Names *names, int32_t label) {
     else
         snprintf(spelling.text, sizeof spelling.text, "%d", label);
     return spelling;
+}
+
+Spelling label_in_heading(const char *heading) {
+    Spelling label = {""};
+    const char *colon = strstr(heading, ":P(");
+    heading = colon && strncmp(heading, "P(", 2) != 0 ? colon + 1 : heading;
+    size_t length = strlen(heading);
+    if (length > 3 && strncmp(heading, "P(", 2) == 0 && heading[length - 1] == ')')
+        snprintf(label.text, sizeof label.text, "%.*s", (int)(length - 3), heading + 2);
+    return label;
 }

@@ -12,6 +12,9 @@ enum { MAX_NAME_BYTES = 1000 };
 /* The most bytes, up to `most`, that end between two characters of UTF-8. */
 int text_prefix(const char *text, int most);
 
+/* In any letter case. */
+bool text_has(const char *text, const char *part);
+
 /* Whether the whole text is a finite decimal number. */
 bool text_is_number(const char *text, double *value);
 
@@ -59,5 +62,8 @@ typedef struct {
 
 /* The label's name, or else its digits. */
 Spelling spell(const Names *names, int32_t label);
+
+/* The LABEL of a heading P(LABEL) or NAME:P(LABEL), or "". */
+Spelling label_in_heading(const char *heading);
 
 #endif

@@ -34,8 +34,8 @@ typedef struct {
 typedef struct {
     const char *name; /* or "" */
     Role role;
-    double mean, least, greatest;
-    Category *categories; /* rising, by strcmp */
+    double mean, least, greatest; /* a mean of NaN, also for categories, leaves no fill for a gap */
+    Category *categories;         /* rising, by strcmp */
     size_t n_categories;
     ScoreKind score;
     double gap_share;       /* of its rows, if the schema knows that */

@@ -217,6 +217,10 @@ bool dense_model_make(Run *run, Arena *arena, const Model *model, bool is_float3
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "can't export a precomputed kernel: the model lacks its vectors");
     if (model->n_classes < 2)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "can't export a model of one class: it decides nothing");
+    if (model_is_published(model))
+        return RUN_FAIL(
+            run, ACCGEN_ERR_ARGUMENT,
+            "can't export a table of coefficients, which has nothing to fill a gap with; export an update of it");
     if (schema_has_scores(model->schema))
         run_say(run, ACCGEN_EVENT_WARNING, "%s So does its export.", describe_scores(model).text);
     int32_t first_index = model->schema || !model_counts_from_zero(model);

@@ -78,7 +78,7 @@ static void append_column(Sentences *sentences, const Schema *schema, int32_t in
     if (field && *field->name)
         append(sentences, "'%.24s'", field->name);
     else
-        append(sentences, "column %td", field ? field - schema->fields + 1 : index);
+        append(sentences, "column %td", field && schema ? field - schema->fields + 1 : index);
 }
 
 Sentences describe_grids(const Model *model) {

@@ -18,6 +18,7 @@
 #include "model/uncertainty.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     Kernel kernel;
@@ -139,6 +140,18 @@ typedef accgen_model Model;
 
 static inline bool model_is_svm(const Model *model) {
     return !model->provenance.method || !isnan(model->provenance.cost);
+}
+
+/* The methods of a table of coefficients, and of columns of scores. */
+#define PUBLISHED_METHOD "coefficients"
+#define SCORES_METHOD "scores"
+
+static inline bool model_has_method(const Model *model, const char *method) {
+    return model->provenance.method && strcmp(model->provenance.method, method) == 0;
+}
+
+static inline bool model_is_published(const Model *model) {
+    return model_has_method(model, PUBLISHED_METHOD);
 }
 
 /* From a regression's function. */

@@ -199,3 +199,22 @@ double reference_percentile(const Profile *profile, double distance) {
     double reach = (below - distances[count / 2]) / 2 + 1e-3 * below;
     return 100 - 100 * (1 - share_below) * reach / (reach + distance - below);
 }
+
+const Model *model_of_reference(Run *run, Arena *arena, const Dataset *rows) {
+    Term *term = arena_array(arena, 1, sizeof *term);
+    Model *model = arena_copy(arena,
+                              &(Model){.type = SVM_EPSILON_SVR,
+                                       .n_classes = 2,
+                                       .schema = rows->schema,
+                                       .n_terms = 1,
+                                       .terms = term,
+                                       .provenance = {"reference", NAN}},
+                              1, sizeof *model);
+    if (!run_granted(run, arena))
+        return NULL;
+    *term = (Term){{KERNEL_RBF}, .count = rows->count, .vectors = rows->rows};
+    return scaling_fit(run, arena, SCALING_STANDARD, rows->schema, rows->rows, rows->count, &term->scaling) &&
+                   reference_measure(run, arena, model, rows->rows, rows->count, &model->profile)
+               ? model
+               : NULL;
+}

@@ -3,6 +3,7 @@
 #ifndef ACCGEN_MODEL_REFERENCE_H
 #define ACCGEN_MODEL_REFERENCE_H
 
+#include "data/dataset.h"
 #include "model/model.h"
 
 /* Whether it has points that distances can be taken to. */
@@ -15,6 +16,10 @@ bool reference_measure(Run *run, Arena *arena, const Model *model, const Row *ro
 
 /* The percentage of training rows that lie nearer to the anchors. The profile must have distances. */
 double reference_percentile(const Profile *profile, double distance);
+
+/* A model that decides nothing, and knows these rows as one that was trained on them would. It lives in `arena`, and
+ * borrows them. NULL on failure. */
+const Model *model_of_reference(Run *run, Arena *arena, const Dataset *rows);
 
 /* The distance past which a row is unlike those of the profile, which must have distances. */
 static inline double reference_far(const Profile *profile) {

@@ -124,7 +124,8 @@ static bool pack_term(Run *run, Arena *arena, const Term *stored, const Model *m
     double gain = model->has_class_functions ? measure_output_gains(term, model_outputs(model), packed->error_gain)
                                              : measure_pair_gains(term, n_classes, packed->error_gain);
     double rounding = gain * point_format_rounding(&format, points->longest, points->longest);
-    if (points->format.is_double || (precision != PRECISION_FULL && rounding <= MOST_ROUNDING))
+    if (points->format.is_double ||
+        (precision != PRECISION_FULL && rounding <= MOST_ROUNDING && !model_is_published(model)))
         return true;
     format = point_format_widened(&format);
     return points_pack(run, arena, &format, term->vectors, term->count, points);

@@ -196,10 +196,13 @@ bool parser_spell_numbers(Run *run, TableParser *parser, size_t column) {
         return false;
     for (size_t row = 0; row < parser->n_rows; row++) {
         char *text = texts + (starts[row] = n_bytes);
-        double value = own->numbers[row] + 0.0, back = NAN;
+        double value = own->numbers[row] + 0.0;
         *text = '\0';
-        for (int digits = 15; !isnan(value) && back != value; digits++, back = strtod(text, NULL))
+        for (int digits = 15; !isnan(value) && digits <= 17; digits++) {
             snprintf(text, LONGEST_TEXT, "%.*g", digits, value);
+            if (strtod(text, NULL) == value)
+                break;
+        }
         n_bytes += strlen(text) + 1;
     }
     *own = (FrameColumn){own->numbers, texts, starts, n_bytes};

@@ -3,6 +3,7 @@
 #include "data/translation.h"
 #include "table/rows/read_again.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,7 +94,7 @@ static void report_columns(Run *run, const Source *source, const Schema *own) {
     for (size_t c = 0; c < own->count; c++)
         n_own += field_width(&own->fields[c]) > 0 &&
                  (own->fields[c].score == SCORE_NONE || schema_find(theirs, own->fields[c].name));
-    if (shared < n_theirs || (shared < n_own && !source->is_scores))
+    if (shared < n_theirs || (shared < n_own && !source->is_scores && !isnan(theirs->fields->mean)))
         run_say(run, ACCGEN_EVENT_WARNING,
                 "source %s shares %zu of its %zu columns with the data's %zu; a column that one side lacks takes the "
                 "other's mean",
@@ -138,13 +139,16 @@ static bool is_table(const Source *source, const Dataset *data) {
     return schema && source->flaw == SOURCE_USED && (data->file || schema->has_names);
 }
 
-/* A model needs no column of scores but those of its sources. */
+/* A model needs no column of scores but those of its sources. An array's names do not say which those are. */
 static void ignore_unused_scores(const Source *sources, size_t n_sources, Schema *joint) {
     for (Field *field = joint->fields; field < joint->fields + joint->count; field++) {
-        bool is_used = field->score == SCORE_NONE;
-        for (const Source *source = sources; !is_used && source < sources + n_sources; source++)
-            is_used = source->flaw == SOURCE_USED && source->schema && schema_find(source->schema, field->name);
-        field->role = is_used ? field->role : ROLE_IGNORED;
+        bool is_used = false;
+        for (const Source *source = sources; source < sources + n_sources; source++) {
+            const Field *theirs = source->schema ? schema_find(source->schema, field->name) : NULL;
+            is_used |= theirs && source->flaw == SOURCE_USED;
+            field->score = theirs && field->score == SCORE_NONE ? theirs->score : field->score;
+        }
+        field->role = is_used || field->score == SCORE_NONE ? field->role : ROLE_IGNORED;
     }
 }
 
@@ -172,6 +176,20 @@ static bool align_sources(Run *run, Arena *arena, const Dataset *data, const Sch
     return true;
 }
 
+/* A column that has no fill cannot be done without. */
+static bool check_needed_columns(Run *run, const Dataset *data, const Source *source) {
+    const Schema *theirs = source->schema;
+    for (size_t c = 0; c < theirs->count; c++) {
+        const Field *field = &theirs->fields[c], *ours = schema_counterpart(theirs, c, data->schema);
+        if (isnan(field->mean) && field_width(field) > 0 && (!ours || ours->role != field->role))
+            return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                            "%s has no column of %s for the term '%.60s' of %s; add one, or take the term out",
+                            dataset_name(data), field->role == ROLE_NUMBER ? "numbers" : "categories", field->name,
+                            source->name);
+    }
+    return true;
+}
+
 bool align_columns(Run *run, Arena *arena, Request *request) {
     const Dataset *data = request->data;
     if (!data->schema || request->n_sources == 0)
@@ -181,6 +199,8 @@ bool align_columns(Run *run, Arena *arena, Request *request) {
         return run_out_of_memory(run);
     size_t room = data->schema->count;
     for (size_t s = 0; s < request->n_sources; s++) {
+        if (is_table(&sources[s], data) && !check_needed_columns(run, data, &sources[s]))
+            return false;
         if (is_table(&sources[s], data) && !schema_covers_half(data->schema, sources[s].schema))
             sources[s].flaw = SOURCE_FEW_COLUMNS;
         room += is_table(&sources[s], data) ? sources[s].schema->count : 0;

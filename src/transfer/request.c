@@ -11,6 +11,9 @@ bool request_suit_type(Run *run, Arena *arena, Request *request) {
     for (Source *source = sources; source < sources + request->n_sources; source++) {
         if (source_awaits_data(source) && !source_read_scores(run, arena, type, data, source))
             return false;
+        if (!data->has_no_classes && request->settings->maps.count == 0 &&
+            !source_name_classes(run, arena, data, source))
+            return false;
         source->flaw = types_agree(type, (int)source->type) ? source->flaw : SOURCE_OTHER_TYPE;
     }
     request->data = data;

@@ -20,4 +20,7 @@ Model *model_read_memory(Run *run, const char *bytes, size_t size);
 /* By the first words of a regular file. One that cannot be read counts as a model, so that model_read says why. */
 bool is_model_file(const char *path);
 
+/* By its name, and by not starting as a model does. */
+bool is_table_file(const char *path);
+
 #endif

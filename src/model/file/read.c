@@ -345,3 +345,9 @@ bool is_model_file(const char *path) {
     char start[64] = "";
     return bytes_peek(path, start, sizeof start - 1) < 0 || strstr(start, "svm_type");
 }
+
+bool is_table_file(const char *path) {
+    const char *name = path_name(path);
+    return (text_has(name, ".csv") || text_has(name, ".tsv") || text_has(name, ".txt")) && !text_has(name, ".model") &&
+           !is_model_file(path);
+}

@@ -95,7 +95,7 @@ static bool read_affix(ModelReader *reader) {
            reader_text(reader, false, &reader->schema.fields[column - 1].affix);
 }
 
-typedef enum { MARK_NEVER_NEGATIVE, MARK_ANY_CASE, MARK_NO_AFFIX } ColumnMark;
+typedef enum { MARK_NEVER_NEGATIVE, MARK_ANY_CASE, MARK_NO_AFFIX, MARK_NO_FILL } ColumnMark;
 
 static bool read_marked_columns(ModelReader *reader, ColumnMark mark) {
     do {
@@ -106,6 +106,7 @@ static bool read_marked_columns(ModelReader *reader, ColumnMark mark) {
         field->is_never_negative |= mark == MARK_NEVER_NEGATIVE;
         field->ignores_case |= mark == MARK_ANY_CASE;
         field->affix = mark == MARK_NO_AFFIX ? "" : field->affix;
+        field->mean = mark == MARK_NO_FILL ? (double)NAN : field->mean;
     } while (words_peek(&reader->words) > 0);
     return true;
 }
@@ -155,6 +156,8 @@ bool read_layout_entry(ModelReader *reader) {
         return read_affix(reader);
     if (words_take(words, "no_affix"))
         return read_marked_columns(reader, MARK_NO_AFFIX);
+    if (words_take(words, "no_fill"))
+        return read_marked_columns(reader, MARK_NO_FILL);
     if (words_take(words, "never_negative"))
         return read_marked_columns(reader, MARK_NEVER_NEGATIVE);
     if (words_take(words, "missing"))

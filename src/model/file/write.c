@@ -160,8 +160,8 @@ static void write_field(Run *run, Output *output, const Field *field) {
     output_print(run, output, "column %s", ROLE_NAMES[field->role]);
     write_text(run, output, field->name);
     if (field->role == ROLE_NUMBER)
-        output_print(run, output, " %.17g %.*g %.*g", field->mean, exact_digits(field->least), field->least,
-                     exact_digits(field->greatest), field->greatest);
+        output_print(run, output, " %.17g %.*g %.*g", isnan(field->mean) ? 0 : field->mean, exact_digits(field->least),
+                     field->least, exact_digits(field->greatest), field->greatest);
     if (field->role == ROLE_CATEGORY)
         output_print(run, output, " %zu", field->n_categories);
     for (size_t i = 0; field->role == ROLE_CATEGORY && i < field->n_categories; i++) {
@@ -172,12 +172,13 @@ static void write_field(Run *run, Output *output, const Field *field) {
 }
 
 static void write_marked_columns(Run *run, Output *output, const Schema *schema) {
-    static const char *const KEYS[] = {"never_negative", "any_case", "no_affix"};
+    static const char *const KEYS[] = {"never_negative", "any_case", "no_affix", "no_fill"};
     for (size_t kind = 0; schema && kind < sizeof KEYS / sizeof *KEYS; kind++) {
         size_t count = 0;
         for (size_t c = 0; c < schema->count; c++) {
             const Field *field = &schema->fields[c];
-            if ((bool[]){field->is_never_negative, field->ignores_case, field->affix && !*field->affix}[kind])
+            if ((bool[]){field->is_never_negative, field->ignores_case, field->affix && !*field->affix,
+                         isnan(field->mean)}[kind])
                 output_print(run, output, "%s %zu", count++ ? "" : KEYS[kind], c + 1);
         }
         output_print(run, output, "%s", count ? "\n" : "");

@@ -104,7 +104,7 @@ static bool take_categories(Run *run, TableParser *parser, Arena *scratch, size_
     check_spellings(run, parser, column, all, count);
     for (size_t i = 0; i < count; i++) {
         const Category *known = earlier ? field_category(earlier, all[i].text) : NULL;
-        double share = known ? known->share : earlier ? 0 : all[i].share / filled;
+        double share = !earlier || isnan(earlier->mean) ? all[i].share / filled : known ? known->share : 0;
         all[i] = (Category){arena_text(&parser->arena, all[i].text),
                             count <= MOST_FILLED_IN || share * MOST_FILLED_IN >= 1 ? share : 0};
     }

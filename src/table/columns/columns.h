@@ -17,4 +17,7 @@ void say_findings(Run *run, const TableParser *parser);
 /* The row's label, or NaN where there is none. */
 bool read_label(Run *run, TableParser *parser, size_t row, double *label);
 
+/* Once the features are settled. */
+bool check_published_categories(Run *run, const TableParser *parser);
+
 #endif

@@ -44,7 +44,7 @@ static bool measure_numbers(Run *run, TableParser *parser, size_t column, const 
         return false;
     double factor = field->affix ? affix_factor(survey->affixes->first.affix, field->affix) : 1;
     factor = isnan(factor) ? 1 : factor;
-    field->mean = earlier ? earlier->mean : factor * survey->mean;
+    field->mean = earlier && !isnan(earlier->mean) ? earlier->mean : factor * survey->mean;
     field->least = fmin(factor * survey->low.values[0], earlier ? earlier->least : (double)INFINITY);
     field->greatest = fmax(-factor * survey->high.values[0], earlier ? earlier->greatest : -(double)INFINITY);
     return run_granted(run, &parser->arena);

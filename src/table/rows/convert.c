@@ -18,7 +18,9 @@ static void note_outlier(TableColumn *column, double value) {
     if (!earlier || (value >= earlier->least && value <= earlier->greatest))
         return;
     double end = value < earlier->least ? earlier->least : earlier->greatest;
-    if (fabs(value - end) <= fmax(FAR * (earlier->greatest - earlier->least), fmax(fabs(end) / 2, FEW_COUNTS)))
+    /* Few rows seldom show a column's greatest values, and a code that is so near them is made of nines. */
+    double far = value > end && fmod(value, 100) != 99 ? 1 : FAR;
+    if (fabs(value - end) <= fmax(far * (earlier->greatest - earlier->least), fmax(fabs(end) / 2, FEW_COUNTS)))
         return;
     if (column->outlier_lead == 0)
         column->outlier = value;
@@ -53,6 +55,11 @@ static bool reject_word(Run *run, const TableParser *parser, size_t row, size_t 
                                "column holds categories, train with --categorical");
 }
 
+static bool reject_gap(Run *run, const TableParser *parser, size_t row, size_t c) {
+    return parser_reject(run, parser, row, "column %s is missing, and the model stores no mean for it",
+                         column_title(parser, c).text);
+}
+
 static bool put_number(Run *run, const TableParser *parser, size_t row, size_t c, Converter *converter) {
     const Field *field = &parser->schema.fields[c];
     NumberCell cell;
@@ -69,8 +76,7 @@ static bool put_number(Run *run, const TableParser *parser, size_t row, size_t c
         return parser_reject(run, parser, row, "column %s is %g, and a probability must be from 0 to 1",
                              column_title(parser, c).text, value);
     if (isnan(value))
-        return parser_reject(run, parser, row, "column %s is missing, and the model stores no mean for it",
-                             column_title(parser, c).text);
+        return reject_gap(run, parser, row, c);
     if (cell.kind == CELL_GAP)
         note_gap(parser, row, c, cell.code, converter);
     else if (field->score == SCORE_NONE)
@@ -79,17 +85,21 @@ static bool put_number(Run *run, const TableParser *parser, size_t row, size_t c
     return true;
 }
 
-static void put_category(const TableParser *parser, size_t row, size_t c, Converter *converter) {
+/* A published model lists no baseline, so there any other category is that. */
+static bool put_category(Run *run, const TableParser *parser, size_t row, size_t c, Converter *converter) {
     const Field *field = &parser->schema.fields[c];
     const char *text = parser_value(parser, row, c);
     const Category *category = text ? find_category(field, text) : NULL;
+    if (!text && isnan(field->mean))
+        return reject_gap(run, parser, row, c);
     if (category)
         row_put(&converter->writer, (int32_t)(field->first + (size_t)(category - field->categories)) + 1, 1);
     for (size_t i = 0; !text && i < field->n_categories; i++)
         row_put(&converter->writer, (int32_t)(field->first + i) + 1, field->categories[i].share);
     if (!text)
         note_gap(parser, row, c, NULL, converter);
-    parser->columns[c].n_unseen += text && !category;
+    parser->columns[c].n_unseen += text && !category && !isnan(field->mean);
+    return true;
 }
 
 /* At most. A sparse table's zeros take no room. */
@@ -125,7 +135,7 @@ static bool convert_row(Run *run, TableParser *parser, size_t row, Converter *co
     }
     for (size_t c = 0; c < parser->schema.count; c++) {
         if (parser->schema.fields[c].role == ROLE_CATEGORY)
-            put_category(parser, row, c, converter);
+            put_category(run, parser, row, c, converter);
         else if (parser->schema.fields[c].role == ROLE_NUMBER && !put_number(run, parser, row, c, converter))
             return false;
     }

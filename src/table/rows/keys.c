@@ -140,6 +140,10 @@ static bool sort_entries(Arena *arena, Keying *keying) {
     return run_granted(keying->run, arena) && run_ok(keying->run);
 }
 
+static const char *name_of_value(Arena *arena, KeyKind kind, const char *text) {
+    return kind != KEY_BY ? "" : arena_text(arena, *text ? text : "(missing)");
+}
+
 bool key_of_texts(Run *run, Arena *arena, KeyKind kind, const char *const *texts, const KeyRules *rules,
                   Dataset *data) {
     Arena scratch = {0};
@@ -160,7 +164,7 @@ bool key_of_texts(Run *run, Arena *arena, KeyKind kind, const char *const *texts
                    dataset_name(data), n_values, MOST_REPORTED);
     for (size_t r = 0; ok && run_ok(run) && !arena->failed && r < data->count; r++) {
         if (r == 0 || !are_same(&keying, &entries[r - 1], &entries[r]))
-            names[count++] = kind != KEY_BY ? "" : arena_text(arena, *entries[r].text ? entries[r].text : "(missing)");
+            names[count++] = name_of_value(arena, kind, entries[r].text);
         of_row[entries[r].row] = count - 1;
     }
     if (run_granted(run, arena) && run_ok(run))

@@ -82,7 +82,7 @@ bool other_lines_open(Run *run, TableParser *parser, const Settings *settings) {
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "skip must be none, or lines such as 1-3,5,402-, not '%.60s'",
                         listed);
     size_t kept = 0;
-    for (size_t row = 0; row < parser->n_rows; row++)
+    for (size_t row = 0; others && row < parser->n_rows; row++)
         if (!is_listed(others->listed, parser->rows[row].line))
             parser->rows[kept++] = parser->rows[row];
     parser->n_rows = kept;

@@ -60,8 +60,7 @@ static bool add_sources(Run *run, Arena *arena, Arena *scratch, const Mix *mix, 
         if (!add_part(run, arena, part, sites, continued, &records[part->number], guide, &targets))
             return false;
         imitates |= is_imitated(part);
-        for (size_t r = sites->points->starts[p]; !is_imitated(part) && r < sites->points->starts[p + 1];
-             r++)
+        for (size_t r = sites->points->starts[p]; !is_imitated(part) && r < sites->points->starts[p + 1]; r++)
             noises[n_sampled + r] = INFINITY;
     }
     for (size_t c = 0; c < targets.count; c++)

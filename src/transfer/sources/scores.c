@@ -7,17 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The LABEL of a heading P(LABEL) or NAME:P(LABEL), or "". */
-static Spelling label_in_heading(const char *heading) {
-    Spelling label = {""};
-    const char *colon = strstr(heading, ":P(");
-    heading = colon && strncmp(heading, "P(", 2) != 0 ? colon + 1 : heading;
-    size_t length = strlen(heading);
-    if (length > 3 && strncmp(heading, "P(", 2) == 0 && heading[length - 1] == ')')
-        snprintf(label.text, sizeof label.text, "%.*s", (int)(length - 3), heading + 2);
-    return label;
-}
-
 bool source_of_scores(Run *run, Arena *arena, const char *const *columns, size_t count, Source *source) {
     Schema schema = {arena_array(arena, count, sizeof(Field)), count, count};
     *source = (Source){.skill = NAN};
@@ -70,7 +59,7 @@ static bool take_class_and_other(Run *run, Arena *arena, const Dataset *data, in
     if (present == model->labels[0]) {
         snprintf(other.text, sizeof other.text, "not %.60s", named);
         model->labels[1] = label_of_text(other.text);
-        run_say(run, ACCGEN_EVENT_WARNING, "%s has only the class %.60s, so the other is called '%s'; --map renames it",
+        run_say(run, ACCGEN_EVENT_WARNING, "%s has no class but %.60s, so the other is called '%s'; --map renames it",
                 dataset_name(data), named, other.text);
     }
     names_add(&model->names, arena, model->labels[0], named);
@@ -78,12 +67,38 @@ static bool take_class_and_other(Run *run, Arena *arena, const Dataset *data, in
     return run_granted(run, arena);
 }
 
+/* Without labels, a column speaks for the class that it names, or else for 1 against 0. */
+static bool take_unseen_classes(Run *run, Arena *arena, const Dataset *data, const char *named, Model *model) {
+    double number = 1;
+    bool is_digit =
+        !*named || ((text_is_number(named, &number) || text_is_truth(named, &number)) && (number == 0 || number == 1));
+    model->labels[0] = (int32_t)number;
+    model->labels[1] = 1 - (int32_t)number;
+    return is_digit || take_class_and_other(run, arena, data, label_of_text(named), named, model);
+}
+
+static bool take_labelled(Run *run, Arena *arena, const Dataset *data, Dataset *labelled) {
+    size_t *picks = arena_buffer(arena, data->count, sizeof *picks), count = 0;
+    for (size_t r = 0; picks && data->labels && r < data->count; r++)
+        if (!isnan(data->labels[r]))
+            picks[count++] = r;
+    *labelled = *data;
+    return run_granted(run, arena) &&
+           (count == data->count || dataset_subset(run, arena, data, picks, count, labelled));
+}
+
 /* With one column, the first class is the one that it speaks for: by its heading, or else by its higher mean. */
-static bool take_two_classes(Run *run, Arena *arena, const Dataset *data, Model *model) {
+static bool take_two_classes(Run *run, Arena *arena, const Dataset *all, Model *model) {
+    Dataset labelled;
+    const Dataset *data = &labelled;
     Classes classes;
     size_t *order;
     const Field *field = model->schema->fields;
     Spelling named = label_in_heading(field->name);
+    if (!take_labelled(run, arena, all, &labelled))
+        return false;
+    if (data->count == 0)
+        return take_unseen_classes(run, arena, data, named.text, model);
     if (!classes_group(run, arena, data, &classes, &order))
         return false;
     if (classes.count == 1 && *named.text)
@@ -169,7 +184,7 @@ static void standardise(const Dataset *data, Model *model) {
 
 static bool lacks_class(const Dataset *data, const Model *model) {
     size_t row = 0;
-    while (row < data->count && data->labels[row] != model->labels[1])
+    while (row < data->count && (!data->labels || data->labels[row] != model->labels[1]))
         row++;
     return row == data->count;
 }
@@ -209,4 +224,20 @@ bool source_read_scores(Run *run, Arena *arena, int type, Dataset *data, Source 
     *source = read;
     data->schema = ours;
     return run_granted(run, arena);
+}
+
+Model *model_of_scores(Run *run, const Source *source, int type, const Dataset *data) {
+    Source read = *source;
+    Dataset marked = *data;
+    Model *model = model_new(run);
+    if (model && source_read_scores(run, &model->arena, type, &marked, &read)) {
+        Model own = *read.model;
+        own.arena = model->arena;
+        own.predictor = model->predictor;
+        own.provenance = (Provenance){SCORES_METHOD, NAN};
+        *model = own;
+        names_copy(&model->arena, &own.names, &model->names);
+        run_granted(run, &model->arena);
+    }
+    return model_unless_failed(run, model);
 }

@@ -6,6 +6,7 @@
 #include "model/model_holders.h"
 #include "model/reference.h"
 #include "model/weights.h"
+#include "predict/open_classes.h"
 
 #include <string.h>
 
@@ -105,7 +106,6 @@ Source source_of_model(Arena *arena, const Model *model, const char *name) {
                                                   : fmax(USUAL_SOURCE_ROWS, (double)model_vectors(model))),
         .can_test_drift = model->profile.n_rows > 0 || (!term->holds_weights && reference_has_anchors(model)),
         .uncertainty = type_is_regression((int)model->type) ? model->uncertainty : NULL,
-        .has_negative_values = !model_is_svm(model) && !model->is_never_negative,
         .class_rows = provenance->class_rows,
         .skill = provenance->skill ? *provenance->skill : (double)NAN,
         .suggested = {.kernel = term->kernel,
@@ -132,9 +132,17 @@ Source source_of_model(Arena *arena, const Model *model, const char *name) {
         source.has_basis |= term->variance > 0;
         source.has_earlier_basis |= term->variance == 0 && term->scaling.ramps;
     }
+    source.has_negative_values = source.has_basis && !model->is_never_negative;
     offer_features(arena, model, &source);
     source.holders = holders_of_model(arena, model, source.n_rows);
     return source;
+}
+
+bool source_name_classes(Run *run, Arena *arena, const Dataset *data, Source *source) {
+    source->model = model_in_classes_of(run, arena, source->model, data);
+    source->labels = source->model->labels;
+    source->names = source->model->names;
+    return run_ok(run);
 }
 
 double source_share(const Source *source, const Settings *settings, int32_t label) {

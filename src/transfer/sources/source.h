@@ -72,6 +72,12 @@ Source source_of_model(Arena *arena, const Model *model, const char *name);
 bool source_of_scores(Run *run, Arena *arena, const char *const *columns, size_t count, Source *source);
 bool source_read_scores(Run *run, Arena *arena, int type, Dataset *data, Source *source);
 
+/* The same as a model of its own, which reads just those columns. NULL on failure. */
+Model *model_of_scores(Run *run, const Source *source, int type, const Dataset *data);
+
+/* As model_in_classes_of does. */
+bool source_name_classes(Run *run, Arena *arena, const Dataset *data, Source *source);
+
 static inline bool source_awaits_data(const Source *source) {
     return !source->model;
 }
