@@ -29,9 +29,37 @@ accgen_status accgen_compare(const accgen_dataset *data, const accgen_sources *s
 
 accgen_status accgen_check(const accgen_model *model, const accgen_dataset *data, const accgen_options *options,
                            accgen_table **out, accgen_error *error) {
+    return accgen_check_against(model, NULL, data, options, out, error);
+}
+
+accgen_status accgen_check_against(const accgen_model *model, const accgen_dataset *reference,
+                                   const accgen_dataset *data, const accgen_options *options, accgen_table **out,
+                                   accgen_error *error) {
     Run run;
-    bool ok = call_begin(&run, options, error) && call_has(&run, model, "model") && call_has(&run, data, "data");
-    *out = ok ? check_drift(&run, model, data, settings_of(options).seed) : NULL;
+    bool ok = call_begin(&run, options, error) && (reference || call_has(&run, model, "model")) &&
+              call_has(&run, data, "data");
+    *out = ok ? check_drift(&run, model, reference, data, settings_of(options).seed) : NULL;
+    return run_end(&run);
+}
+
+accgen_status accgen_assess_together(const accgen_model *const *models, const accgen_dataset *const *data,
+                                     const char *const *names, size_t count, const accgen_options *options,
+                                     accgen_table **out, accgen_error *error) {
+    Run run;
+    Arena arena = {0};
+    Settings settings = settings_of(options);
+    Assessed *assessed = arena_buffer(&arena, count, sizeof *assessed);
+    bool ok = call_begin(&run, options, error) && run_granted(&run, &arena) &&
+              call_has(&run, (const void *)models, "models") && call_has(&run, (const void *)data, "data") &&
+              call_has(&run, (const void *)names, "names") &&
+              (count > 1 || RUN_FAIL(&run, ACCGEN_ERR_ARGUMENT, "this takes two models or more"));
+    for (size_t m = 0; ok && m < count; m++) {
+        assessed[m] = (Assessed){models[m], data[m], names[m]};
+        ok = call_has(&run, models[m], "a model") && call_has(&run, data[m], "a model's data") &&
+             call_has(&run, names[m], "a name");
+    }
+    *out = ok ? assess_side_by_side(&run, assessed, count, &settings) : NULL;
+    arena_free(&arena);
     return run_end(&run);
 }
 

@@ -85,7 +85,7 @@ static void put_cell(const Page *page, Cell cell, int decimals) {
     html_put(page, "</td>");
 }
 
-void html_table(const Page *page, const Report *table, const PageColumn *columns) {
+void html_rows(const Page *page, const Report *table, const PageColumn *columns, size_t first, size_t step) {
     html_put(page, "<table><thead><tr>");
     for (const PageColumn *column = columns; column->column; column++) {
         if (is_filled(table, column->column)) {
@@ -95,7 +95,7 @@ void html_table(const Page *page, const Report *table, const PageColumn *columns
         }
     }
     html_put(page, "</tr></thead>\n");
-    for (size_t row = 0; row < table->n_rows; row++) {
+    for (size_t row = first; row < table->n_rows; row += step) {
         if (report_cell(table, row, "skipped").text)
             continue;
         html_put(page, "<tr>");

@@ -29,7 +29,11 @@ typedef struct {
 } PageColumn;
 
 /* `columns` ends in one without a name. Those that are empty in every row are left out. */
-void html_table(const Page *page, const Report *table, const PageColumn *columns);
+void html_rows(const Page *page, const Report *table, const PageColumn *columns, size_t first, size_t step);
+
+static inline void html_table(const Page *page, const Report *table, const PageColumn *columns) {
+    html_rows(page, table, columns, 0, 1);
+}
 
 static inline double cell_at(const Report *table, size_t row, const char *column) {
     return report_cell(table, row, column).number;

@@ -165,6 +165,33 @@ static void put_assessment(const Page *page, const Report *report) {
         put_confusion(page, part);
 }
 
+/* It has the same figures for each model in turn. */
+static void put_side_by_side(const Page *page, const Report *report) {
+    size_t n_figures = report->n_rows / (size_t)cell_at(report->summary, 0, "models"), lead = 0;
+    while (strcmp(report_cell(report, lead, "name").text, report_cell(report->summary, 0, "metric").text) != 0)
+        lead++;
+    HTML_PRINT(page, "<p>Each model was judged on the same %.0f rows.</p>\n",
+               cell_at(report->summary, 0, "judged_rows"));
+    html_section(page, "Beside the first model",
+                 "The dashed line is the first model. Each bar holds the true difference 19 times in 20.");
+    plot_ranges(page, report,
+                (Ranges){"model", "difference", "difference_low", "difference_high", NULL,
+                         figure_in(report, lead)->title, 0, lead, n_figures});
+    for (size_t i = 0; i < n_figures; i++) {
+        const Figure *figure = figure_in(report, i);
+        const PageColumn columns[] = {{"model", "Model"},
+                                      {"value", "Value", figure->decimals},
+                                      {"low", "From", figure->decimals},
+                                      {"high", "To", figure->decimals},
+                                      {"difference", "Less the first", figure->decimals},
+                                      {"difference_low", "From", figure->decimals},
+                                      {"difference_high", "To", figure->decimals},
+                                      {0}};
+        html_section(page, figure->title, figure->meaning);
+        html_rows(page, report, columns, i, n_figures);
+    }
+}
+
 /* ---- compare and check ---- */
 
 static void put_comparison(const Page *page, const Report *report) {
@@ -202,8 +229,7 @@ static void put_check(const Page *page, const Report *report) {
                                          {"mean", "Mean now", -4},
                                          {0}};
     const Report *summary = report->summary;
-    HTML_PRINT(page,
-               "<p>%.0f rows were compared with those that the model learnt from. No true answers were needed.</p>\n",
+    HTML_PRINT(page, "<p>%.0f rows were judged. No true answers were needed.</p>\n",
                cell_at(summary, 0, "judged_rows"));
     if (report_cell(summary, 0, "expectation").text) {
         html_section(page, "What to expect", "");
@@ -211,6 +237,8 @@ static void put_check(const Page *page, const Report *report) {
         html_text(page, report_cell(summary, 0, "expectation").text, SIZE_MAX);
         html_put(page, "</p>\n");
     }
+    if (report->n_rows == 0)
+        return;
     html_section(page, "The columns that moved most",
                  "A bar is the share of rows that would have to change for the column to look as it did. A grey one "
                  "may be chance.");
@@ -223,6 +251,7 @@ bool write_page(Run *run, const Report *report, const char *subject, Output *out
         const char *report, *title;
         void (*put)(const Page *page, const Report *report);
     } KINDS[] = {{"assess", "How good is this model?", put_assessment},
+                 {"side_by_side", "Which model is better?", put_side_by_side},
                  {"compare", "Did the update help?", put_comparison},
                  {"check", "Does the model still fit the data?", put_check},
                  {"explain", "What has the model learnt?", put_effects}};

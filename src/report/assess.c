@@ -1,62 +1,10 @@
 /* How good a model is on labelled rows. */
 #include "report/assess_parts.h"
+#include "report/figures.h"
 #include "report/reports.h"
 
 #include <math.h>
 #include <stdio.h>
-
-enum { ACCURACY, BALANCED, AUC, BRIER, SLOPE, OBSERVED_OVER_EXPECTED, N_CLASS_FIGURES };
-enum { RMSE, MAE, R2, N_VALUE_FIGURES };
-
-enum { MOST_FIGURES = N_CLASS_FIGURES + 2 };
-
-typedef struct {
-    size_t count;
-    const char *names[MOST_FIGURES];
-    Estimate of[MOST_FIGURES];
-} Figures;
-
-static Figures measure_values(Run *run, const Cases *cases) {
-    ErrorEstimates errors = estimate_errors(run, cases);
-    return (Figures){N_VALUE_FIGURES, {"rmse", "mae", "r2"}, {errors.rmse, errors.mae, errors.r2}};
-}
-
-static Figures measure_classes(Run *run, const Cases *cases, bool has_event) {
-    Figures figures = {N_CLASS_FIGURES,
-                       {"accuracy", "balanced", "auc", "brier", "calibration_slope", "observed_over_expected"}};
-    for (size_t i = 0; i < N_CLASS_FIGURES; i++)
-        figures.of[i] = (Estimate){NAN, NAN, NAN};
-    figures.of[ACCURACY] = estimate_accuracy(cases);
-    figures.of[BALANCED] = estimate_balanced(run, cases);
-    figures.of[BRIER] = estimate_brier(run, cases);
-    if (has_event || cases->cases->probabilities) {
-        figures.of[AUC] = estimate_auc(run, cases);
-        figures.of[SLOPE] = estimate_calibration_slope(cases);
-        figures.of[OBSERVED_OVER_EXPECTED] = estimate_observed_over_expected(cases);
-    }
-    return figures;
-}
-
-/* `cases` are some of those that were answered. */
-static Figures measure(Run *run, const Cases *cases, const Answered *answered) {
-    Figures figures = cases->n_classes ? measure_classes(run, cases, answered->has_event) : measure_values(run, cases);
-    if (answered->confidence > 0) {
-        figures.names[figures.count] = "coverage";
-        figures.of[figures.count++] = estimate_coverage(cases);
-        figures.names[figures.count] = cases->n_classes ? "possible_labels" : "width";
-        figures.of[figures.count++] = estimate_extent(cases);
-    }
-    return figures;
-}
-
-static void put_figures(Report *table, size_t first_row, const Figures *figures) {
-    for (size_t i = 0; i < figures->count; i++) {
-        report_put_text(table, first_row + i, "name", "%s", figures->names[i]);
-        report_put_number(table, first_row + i, "value", figures->of[i].value);
-        report_put_number(table, first_row + i, "low", figures->of[i].low);
-        report_put_number(table, first_row + i, "high", figures->of[i].high);
-    }
-}
 
 /* A row for each value of the key and each figure. */
 static void add_by_key(Run *run, Arena *arena, const Answered *answered, const Key *key, size_t n_figures,
@@ -81,7 +29,7 @@ static void add_by_key(Run *run, Arena *arena, const Answered *answered, const K
             report_put_text(part, row + i, "by", "%s", key->names[value]);
             report_put_number(part, row + i, "rows", (double)cases.count);
         }
-        Figures figures = measure(run, &cases, answered);
+        Figures figures = figures_measure(run, &cases, answered);
         put_figures(part, row, &figures);
         row += n_figures;
     }
@@ -192,7 +140,7 @@ static void judge_coverage(const Answered *answered, Estimate held, Report *summ
 
 static Report *report_cases(Run *run, Arena *arena, const Dataset *data, const Answered *answered) {
     const Cases *cases = &answered->cases;
-    Figures figures = measure(run, cases, answered);
+    Figures figures = figures_measure(run, cases, answered);
     Report *report = report_new(run, figures.count);
     if (!report)
         return NULL;

@@ -1,7 +1,9 @@
 #include "report/cases.h"
 
+#include "data/translation.h"
 #include "predict/confidence.h"
 #include "predict/forecasts.h"
+#include "predict/open_classes.h"
 #include "predict/threshold.h"
 
 #include <math.h>
@@ -32,7 +34,8 @@ static bool list_classes(Run *run, Arena *arena, const Model *model, const char 
 
 static bool take_labelled(Run *run, Arena *arena, const Dataset *data, bool has_classes, Answered *answered) {
     Names *classes = &answered->classes;
-    bool varies = false;
+    size_t n_known = classes->count;
+    bool varies = false, knows_any = false;
     answered->rows = arena_buffer(arena, data->count, sizeof(size_t));
     for (size_t r = 0; answered->rows && data->labels && r < data->count; r++) {
         double label = data->labels[r];
@@ -40,6 +43,7 @@ static bool take_labelled(Run *run, Arena *arena, const Dataset *data, bool has_
             continue;
         answered->rows[answered->cases.count++] = r;
         varies |= label != data->labels[*answered->rows];
+        knows_any |= class_number(classes, label) < n_known;
         if (!has_classes || class_number(classes, label) < classes->count)
             continue;
         if (label != floor(label) || fabs(label) > INT32_MAX || classes->count == MAX_CLASSES)
@@ -53,6 +57,10 @@ static bool take_labelled(Run *run, Arena *arena, const Dataset *data, bool has_
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                         "%s has no labels, and a model is assessed against those; 'accgen check' needs none",
                         dataset_name(data));
+    if (has_classes && !knows_any)
+        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
+                        "%s has none of the model's classes, such as '%.60s'; --relabel renames its own",
+                        dataset_name(data), classes->items->text);
     return varies || RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
                               "%s has only one %s, which cannot show how well the model tells rows apart",
                               dataset_name(data), has_classes ? "class" : "value");
@@ -75,6 +83,18 @@ static Case case_of(const Model *model, const Names *classes, double truth, Pred
         result.score = event ? -*row.decisions : *row.decisions;
     }
     return result;
+}
+
+/* A model keeps its scores a little away from 0 and 1. They are judged as they are. */
+static bool restore_scores(Run *run, Arena *arena, const Model *model, Dataset data, double *probabilities) {
+    size_t count = model->schema->count, n_classes = model->n_classes;
+    bool ok = arrange_columns(run, arena, model->schema, &data);
+    for (size_t r = 0; ok && r < data.count; r++, probabilities += n_classes) {
+        for (size_t c = 0; c < count; c++)
+            probabilities[c] = row_lookup(&data.rows[r], (int32_t)c + 1);
+        probabilities[1] = count == 1 ? 1 - probabilities[0] : probabilities[1];
+    }
+    return ok;
 }
 
 /* The labels are those that predict gives. Asked for probabilities too, a model that votes would give others. */
@@ -122,11 +142,14 @@ static bool cover_classes(Run *run, Arena *arena, const Model *model, const Data
 bool answer_cases(Run *run, Arena *arena, const Model *model, const Dataset *data, const Settings *settings,
                   Answered *answered) {
     *answered = (Answered){0};
+    model = model_in_classes_of(run, arena, model, data);
     bool has_classes = !type_is_regression((int)model->type);
     Predictions out;
     if ((has_classes && !list_classes(run, arena, model, settings->positive, &answered->classes)) ||
         !take_labelled(run, arena, data, has_classes, answered) ||
-        !predict_all(run, arena, model, data, settings->threshold, &out))
+        !predict_all(run, arena, model, data, settings->threshold, &out) ||
+        (out.probabilities && model_has_method(model, SCORES_METHOD) &&
+         !restore_scores(run, arena, model, *data, out.probabilities)))
         return false;
     const Key *groups = &data->keys[KEY_GROUP];
     size_t count = answered->cases.count;

@@ -1,4 +1,5 @@
 /* Says whether data has drifted from what a model was trained on. */
+#include "base/dense.h"
 #include "data/translation.h"
 #include "model/reference.h"
 #include "predict/drift.h"
@@ -144,6 +145,10 @@ static void put_predictions(Run *run, Arena *arena, Report *summary, const Model
     double *labels = arena_buffer(arena, data->count, sizeof *labels);
     if (!run_granted(run, arena) || !model_predict(run, model, data, (Predictions){labels}, 0.4))
         return;
+    if (type_is_regression((int)model->type)) {
+        report_put_number(summary, 0, "mean_prediction", dense_sum(labels, data->count) / (double)data->count);
+        return;
+    }
     if (model->sigmoid_a)
         put_expectation(run, arena, summary, model, data, labels);
     report_put_number(summary, 0, "classes", (double)model->n_classes);
@@ -178,26 +183,57 @@ static Report *report_drift(Run *run, Arena *arena, const Model *model, const Da
     report_put_number(summary, 0, "distance_auc", drift.auc);
     report_put_number(summary, 0, "distance_p_value", drift.p_value);
     report_put_number(summary, 0, "from_vectors", drift.from_vectors);
-    report_put_number(summary, 0, "expected_accuracy", NAN);
-    report_put_number(summary, 0, "expectation", NAN);
-    if (!type_is_regression((int)model->type))
-        put_predictions(run, arena, summary, model, data);
     return report;
 }
 
-Report *check_drift(Run *run, const Model *model, const Dataset *data, uint64_t seed) {
-    if (data->count < LEAST_ROWS)
-        run_record(run, ACCGEN_ERR_ARGUMENT, "%s has %zu rows, and a check needs %d", dataset_name(data), data->count,
-                   LEAST_ROWS);
-    if (model->terms->kernel.kind == KERNEL_PRECOMPUTED ||
-        (model->profile.n_rows == 0 && (model->terms->holds_weights || !reference_has_anchors(model))))
-        run_record(run, ACCGEN_ERR_ARGUMENT,
-                   "the model keeps nothing to compare rows with: its kernel is precomputed, or it has no rows");
+static bool knows_rows(const Model *model) {
+    return model->profile.n_rows > 0 || (!model->terms->holds_weights && reference_has_anchors(model));
+}
+
+static Report *report_no_drift(Run *run, const Dataset *data) {
+    Report *report = report_new(run, 0);
+    if (!report)
+        return NULL;
+    put_column(report, 0, NULL, &(ColumnDrift){0});
+    report_put_text(report->summary, 0, "report", "check");
+    report_put_number(report->summary, 0, "drifted", NAN);
+    report_put_text(
+        report->summary, 0, "verdict",
+        "Only the model's answers could be judged, since it keeps nothing of its training rows. To test for drift, "
+        "give some earlier rows as a reference.");
+    report_put_number(report->summary, 0, "judged_rows", (double)data->count);
+    return report;
+}
+
+static Report *check_sample(Run *run, Arena *arena, const Model *model, const Model *known, const Dataset *sample) {
+    Dataset arranged = *sample;
+    if (!arrange_columns(run, arena, known->schema, &arranged))
+        return NULL;
+    Report *report =
+        knows_rows(known) ? report_drift(run, arena, known, &arranged, sample->schema) : report_no_drift(run, sample);
+    if (!report || !run_ok(run))
+        return report;
+    report_put_number(report->summary, 0, "expected_accuracy", NAN);
+    report_put_number(report->summary, 0, "expectation", NAN);
+    if (model)
+        put_predictions(run, arena, report->summary, model, model == known ? &arranged : sample);
+    return report;
+}
+
+Report *check_drift(Run *run, const Model *model, const Dataset *reference, const Dataset *data, uint64_t seed) {
+    const Dataset *smaller = reference && reference->count < data->count ? reference : data;
+    if (smaller->count < LEAST_ROWS)
+        run_record(run, ACCGEN_ERR_ARGUMENT, "%s has %zu rows, and a check needs %d", dataset_name(smaller),
+                   smaller->count, LEAST_ROWS);
+    if (model && model->terms->kernel.kind == KERNEL_PRECOMPUTED)
+        run_record(run, ACCGEN_ERR_ARGUMENT, "the model keeps nothing to compare rows with: its kernel is precomputed");
     Arena arena = {0};
-    Dataset sample;
-    bool ok = run_ok(run) && dataset_sample(run, &arena, data, MOST_ROWS, seed, &sample) &&
-              arrange_columns(run, &arena, model->schema, &sample);
-    Report *report = ok ? report_drift(run, &arena, model, &sample, data->schema) : NULL;
+    Dataset sample, earlier;
+    const Model *known = model;
+    if (run_ok(run) && reference && dataset_sample(run, &arena, reference, MOST_ROWS, seed, &earlier))
+        known = model_of_reference(run, &arena, &earlier);
+    bool ok = run_ok(run) && known && dataset_sample(run, &arena, data, MOST_ROWS, seed, &sample);
+    Report *report = ok ? check_sample(run, &arena, model, known, &sample) : NULL;
     arena_free(&arena);
     return report_finish(run, report);
 }

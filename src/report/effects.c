@@ -43,7 +43,7 @@ static Row draw_row(Arena *arena, Random *random, const Background *background) 
     Ranked *order = arena_buffer(arena, count, sizeof *order);
     double *values = arena_buffer(arena, count, sizeof *values);
     RowWriter writer = row_writer(arena, count);
-    if (arena->failed)
+    if (arena->failed || !parts)
         return (Row){0};
     for (size_t place = 0, next = 0; place < background->count; place++) {
         for (size_t entry = 0; entry < parts[place].count; entry++, next++) {
@@ -139,7 +139,7 @@ static bool measure_column(const Effects *effects, size_t place, ColumnEffect *e
     for (size_t i = 0; ok && i < each->curve.count; i++)
         ok = explainer_effect(effects->run, explainer, place, &each->curve.points[i], each->at_points.at[i]);
     each->output = ok ? choose_output(explainer->model, &each->at_points) : 0;
-    for (size_t i = 0; ok && each->earlier && i < each->curve.count; i++)
+    for (size_t i = 0; ok && effects->earlier_starts && i < each->curve.count; i++)
         each->earlier[i] =
             explainer->model->provenance
                 .earlier_effects[effects->earlier_starts[place] + i * explainer->n_outputs + each->output];

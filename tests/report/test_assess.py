@@ -161,5 +161,6 @@ def test_too_few_events_give_no_interval_and_say_so(model):
 def test_rows_that_cannot_be_judged_are_refused(model):
     assert "label" in refusal("assess", write("bare.csv", "a,b,c / 1,2,3 / 2,3,4"), "model")
     assert "one class" in refusal("assess", write("one.csv", "a,b,c,label / 1,2,3,1 / 2,3,4,1"), "model")
+    assert "none of the model's" in refusal("assess", write("other.csv", "a,b,c,label / 1,2,3,no / 2,3,4,yes"), "model")
     assert "'ward'" in refusal("assess", "--by", "ward", "old.csv", "model")
     assert "old.csv" in refusal("assess", "--html", "old.csv", "old.csv", "model")
