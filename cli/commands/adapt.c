@@ -14,8 +14,8 @@ static bool run(Console *console) {
     UnlabelledInputs inputs = {0};
     accgen_model *model = NULL;
     bool ok = unlabelled_inputs_load(console, &inputs) &&
-              succeeded(console, accgen_adapt(inputs.data, inputs.sources, inputs.labelled, console->options, &model,
-                                              &console->error)) &&
+              succeeded(console, accgen_adapt(inputs.data, inputs.sources.all, inputs.labelled, console->options,
+                                              &model, &console->error)) &&
               save_new_model(console, model, path.text);
     accgen_model_free(model);
     unlabelled_inputs_free(&inputs);

@@ -78,7 +78,7 @@ static bool run(Console *console) {
     bool ok = train_inputs_check(console, flag_value(console, "--html"), &inputs) && check_page(console) &&
               train_inputs_load(console, accgen_sheet_for_comparing, &inputs) &&
               (!test_path || data_read_like(console, "--test", "--test-labels", inputs.data, inputs.is_table, &test)) &&
-              succeeded(console, accgen_compare(inputs.data, inputs.sources, test, (size_t)inputs.folds,
+              succeeded(console, accgen_compare(inputs.data, inputs.sources.all, test, (size_t)inputs.folds,
                                                 console->options, &table, &console->error)) &&
               print_report(console, table, print_comparison);
     accgen_table_free(table);

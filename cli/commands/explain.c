@@ -2,7 +2,7 @@
 #include "base/outputs.h"
 #include "commands/commands.h"
 #include "commands/report.h"
-#include "input/data.h"
+#include "input/models.h"
 
 #include <math.h>
 #include <string.h>
@@ -167,7 +167,7 @@ static bool run(Console *console) {
     console->result_on_stdout = true;
     bool ok =
         spares_input(NULL, console->files[0]) && check_page(console) &&
-        succeeded(console, accgen_model_load(console->files[0], console->options, &model, &console->error)) &&
+        model_open(console, console->files[0], &model) &&
         succeeded(console, accgen_effects(model, console->options, &table, &console->error)) &&
         (!wants_page || !summary_text(table, "no_effects") || complain("%s", summary_text(table, "no_effects"))) &&
         print_report(console, table, print_explanation);

@@ -1,5 +1,6 @@
 #include "commands/commands.h"
 #include "commands/report.h"
+#include "input/models.h"
 
 #include "base/outputs.h"
 
@@ -46,8 +47,7 @@ static bool run(Console *console) {
     accgen_model *model = NULL;
 
     console->result_on_stdout = is_standard_output(path);
-    bool ok = spares_input(path, console->files[0]) &&
-              succeeded(console, accgen_model_load(console->files[0], console->options, &model, &console->error)) &&
+    bool ok = spares_input(path, console->files[0]) && model_open(console, console->files[0], &model) &&
               (is_c ? write_header : write_onnx)(console, model, type) && log_rows(console, model);
     accgen_model_free(model);
     return ok;

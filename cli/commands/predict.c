@@ -2,7 +2,9 @@
 #include "commands/commands.h"
 #include "commands/further_answers.h"
 #include "commands/report.h"
-#include "input/data.h"
+#include "commands/train_flags.h"
+#include "input/models.h"
+#include "input/scores.h"
 
 #include "base/cells.h"
 
@@ -17,6 +19,8 @@ static const Flag FLAGS[] = {
     {"--confidence", "P", "confidence"},
     {"--novelty", .help = "Adds the percentage of training rows that lie nearer to what the model knows."},
     {"--reasons", "N", .help = "Adds the N columns that moved the answer most, with their amounts."},
+    VALUES_FLAG,
+    SCORES_FILE_FLAG,
     {"--id", "COLUMN", "id", .needs_table = true},
     {"-q", .help = "Prints no accuracy.", take_quiet},
     {"--threads", "N", "threads"},
@@ -31,6 +35,7 @@ typedef struct {
     DataFile file;
     accgen_output *output;
     bool has_begun;
+    bool is_exact; /* in its probabilities, as a table of coefficients is */
     accgen_scores *scores;
     FurtherAnswers further;
 } Prediction;
@@ -117,7 +122,7 @@ static void print_results(const void *context, FILE *text) {
         print_confidence(&prediction->further, row, text);
         for (size_t part = 0; part < 2; part++)
             for (size_t i = 0; i < results->widths[part]; i++)
-                fprintf(text, part ? "%c%.17g" : "%c%g", writes_csv(prediction) ? ',' : ' ',
+                fprintf(text, part || prediction->is_exact ? "%c%.17g" : "%c%g", writes_csv(prediction) ? ',' : ' ',
                         results->columns[part][row * results->widths[part] + i]);
         print_reasons(&prediction->further, row, text);
         fputc('\n', text);
@@ -189,8 +194,7 @@ static bool open_files(Prediction *prediction, const char *data_path, const char
     Console *console = prediction->console;
     accgen_error *error = &console->error;
     console->result_on_stdout = is_standard_output(output_path);
-    if (!spares_input(output_path, data_path) || !spares_input(output_path, model_path) ||
-        !spares_input(output_path, flag_value(console, "--labels")) ||
+    if (!spares_input(output_path, model_path) || !spares_inputs(console, output_path) ||
         !data_open_for(&prediction->file, console, data_path, model_path, &prediction->model))
         return false;
     bool has_probabilities = accgen_model_has_probabilities(prediction->model);
@@ -218,7 +222,8 @@ static bool open_files(Prediction *prediction, const char *data_path, const char
 static bool run(Console *console) {
     const char **files = console->files;
     Prediction prediction = {console, .has_threshold = flag_given(console, "--threshold"),
-                             .decisions = flag_given(console, "--decision")};
+                             .decisions = flag_given(console, "--decision"),
+                             .is_exact = accgen_is_table_of_terms(files[1])};
     bool ok = parse_whole("-b", flag_value(console, "-b"), 0, 1, &prediction.probabilities) &&
               open_files(&prediction, files[0], files[1], files[2] ? files[2] : "-") &&
               succeeded(console, accgen_scores_new(&prediction.scores, &console->error)) && predict_all(&prediction);

@@ -159,9 +159,10 @@ bool check_page(const Console *console) {
 
 static bool save_page(Console *console, const accgen_table *table, const char *path) {
     char subject[1024];
+    bool has_model = console->files[1] && isnan(summary_number(table, "models"));
     const char *alone = strcmp(summary_text(table, "report"), "explain") == 0 ? "The model %s%s" : "The rows of %s%s";
-    snprintf(subject, sizeof subject, console->files[1] ? "The rows of %s, and the model %s" : alone,
-             base_name(console->files[0]), console->files[1] ? base_name(console->files[1]) : "");
+    snprintf(subject, sizeof subject, has_model ? "The rows of %s, and the model %s" : alone,
+             base_name(console->files[0]), has_model ? base_name(console->files[1]) : "");
     accgen_output *page = NULL, *file = NULL;
     accgen_error *error = &console->error;
     size_t size = 0;
@@ -194,25 +195,4 @@ bool print_report(Console *console, const accgen_table *table, void (*print)(con
     ok = ok && json_dumpf(whole, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) == 0 && putchar('\n') != EOF;
     json_decref(whole);
     return ok || complain("can't write the report");
-}
-
-bool report_on_model(Console *console, ModelReport make, void (*print)(const accgen_table *table),
-                     int (*exit_code)(const accgen_table *table)) {
-    const char **files = console->files;
-    DataFile file = {0};
-    accgen_model *model = NULL;
-    accgen_dataset *data = NULL;
-    accgen_table *table = NULL;
-    console->result_on_stdout = true;
-    bool ok = spares_input(NULL, files[0]) && spares_input(NULL, files[1]) && check_page(console) &&
-              data_open_for(&file, console, files[0], files[1], &model) && data_read(&file, true, &data);
-    console->shows_bar = true;
-    ok = ok && succeeded(console, make(model, data, console->options, &table, &console->error)) &&
-         print_report(console, table, print);
-    console->exit_code = ok && exit_code ? exit_code(table) : 0;
-    accgen_table_free(table);
-    accgen_dataset_free(data);
-    data_close(&file);
-    accgen_model_free(model);
-    return ok;
 }

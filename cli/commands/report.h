@@ -70,13 +70,6 @@ void log_recalls(Console *console, const accgen_table *scores);
  * writes a page too. */
 bool print_report(Console *console, const accgen_table *table, void (*print)(const accgen_table *table));
 
-typedef accgen_status (*ModelReport)(const accgen_model *, const accgen_dataset *, const accgen_options *,
-                                     accgen_table **, accgen_error *);
-
-/* All of a command that takes DATA and MODEL. `exit_code` may be NULL. */
-bool report_on_model(Console *console, ModelReport make, void (*print)(const accgen_table *table),
-                     int (*exit_code)(const accgen_table *table));
-
 /* Before the work: that the page of --html can be written, and is none of the files. */
 bool check_page(const Console *console);
 

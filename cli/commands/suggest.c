@@ -48,7 +48,7 @@ static bool suggest(Console *console, const UnlabelledInputs *inputs, size_t cou
     Suggestion suggestion = {&inputs->file, count, calloc((count < most ? count : most) + 1, sizeof(size_t))};
     bool writes_rows = inputs->file.sheet && console->files[1];
     bool ok = (suggestion.rows || complain("out of memory")) &&
-              succeeded(console, accgen_suggest(inputs->data, inputs->sources, inputs->labelled, count,
+              succeeded(console, accgen_suggest(inputs->data, inputs->sources.all, inputs->labelled, count,
                                                 console->options, suggestion.rows, &console->error)) &&
               write_printed(console, output, writes_rows ? print_rows : print_numbers, &suggestion) &&
               succeeded(console, accgen_output_commit(output, &console->error));

@@ -6,7 +6,7 @@
 static bool cross_validate(Console *console, const TrainInputs *inputs) {
     accgen_table *table = NULL;
     console->hides_notes = true;
-    bool ok = succeeded(console, accgen_cross_validate_scores(inputs->data, inputs->sources, (size_t)inputs->folds,
+    bool ok = succeeded(console, accgen_cross_validate_scores(inputs->data, inputs->sources.all, (size_t)inputs->folds,
                                                               console->options, &table, &console->error));
     console->quiet = false;
     if (ok && trains_regression(console)) {
@@ -26,7 +26,7 @@ static bool cross_validate(Console *console, const TrainInputs *inputs) {
 static bool train_and_save(Console *console, const TrainInputs *inputs, const char *path) {
     accgen_model *model = NULL;
     bool ok =
-        succeeded(console, accgen_train(inputs->data, inputs->sources, console->options, &model, &console->error));
+        succeeded(console, accgen_train(inputs->data, inputs->sources.all, console->options, &model, &console->error));
     if (ok)
         log_noise(console, model, " ");
     ok = ok && save_new_model(console, model, path);

@@ -1,6 +1,8 @@
 #include "commands/train_flags.h"
 
 #include "commands/report.h"
+#include "input/models.h"
+#include "input/scores.h"
 
 #include <limits.h>
 #include <math.h>
@@ -82,14 +84,12 @@ static bool take_drop(Console *console, const GivenFlag *given) {
 }
 
 static const Flag SOURCE_FLAGS[] = {
-    {"--from", "PATH", .help = "An earlier model, or a folder of them. May be repeated."},
+    FROM_FLAG,
     {"--trust", "PATH",
      .help =
          "The same for models that are known to be related: few rows cannot vote them out, though clear evidence can."},
-    {"--scores", "COLUMNS",
-     .help = "Columns that hold the output of an earlier model of any kind: P(LABEL) for each class, with commas "
-             "between, or one alone for two classes or a regression. May be repeated.",
-     .needs_table = true},
+    SCORES_FLAG,
+    SCORES_FILE_FLAG,
     {"--map", "SOURCE=TARGET", "map"},
     {"--drop",
      .help =
@@ -219,49 +219,53 @@ bool train_inputs_check(Console *console, const char *output, TrainInputs *input
            take_if_used(console, "-p", "3", "epsilon");
 }
 
-static bool load_flagged(Console *console, const char *flag, accgen_trust trust, accgen_sources *sources) {
+/* A table of coefficients is read here, and the library loads the others together. */
+static bool load_flagged(Console *console, const char *flag, accgen_trust trust, LoadedSources *loaded) {
     const char **paths = calloc(console->n_flags + 1, sizeof *paths);
     if (!paths)
         return complain("out of memory");
+    bool ok = true;
     size_t count = 0;
-    for (size_t i = 0; i < console->n_flags; i++)
-        if (strcmp(console->flags[i].flag->name, flag) == 0)
-            paths[count++] = console->flags[i].value;
-    bool ok = succeeded(console, accgen_sources_load(sources, paths, count, trust, console->options, &console->error));
+    for (const GivenFlag *given = console->flags; ok && given < console->flags + console->n_flags; given++) {
+        if (strcmp(given->flag->name, flag) != 0)
+            continue;
+        accgen_model **table = &loaded->tables[given - console->flags];
+        if (accgen_is_table_of_terms(given->value))
+            ok = model_open(console, given->value, table) &&
+                 succeeded(console,
+                           accgen_sources_add(loaded->all, *table, base_name(given->value), trust, &console->error));
+        else
+            paths[count++] = given->value;
+    }
+    ok = ok &&
+         succeeded(console, accgen_sources_load(loaded->all, paths, count, trust, console->options, &console->error));
     free((void *)paths);
     return ok;
 }
 
-/* A comma inside P(...) is a part of the label. */
-static bool add_scores(Console *console, const char *list, accgen_sources *sources) {
-    char *text = strdup(list);
-    const char **columns = calloc(strlen(list) + 1, sizeof *columns);
-    size_t count = 0;
-    for (char *at = columns ? text : NULL; at;) {
-        columns[count++] = at;
-        const char *opening = strstr(at, "P(");
-        char *end = opening && opening < at + strcspn(at, ",") ? strstr(at, "),") : at;
-        if ((at = end ? strchr(end, ',') : NULL))
-            *at++ = '\0';
-    }
-    bool ok = count ? succeeded(console, accgen_sources_add_scores(sources, columns, count, list, ACCGEN_UNPROVEN,
-                                                                   &console->error))
-                    : complain("out of memory");
-    free((void *)columns);
-    free(text);
-    return ok;
-}
-
-bool load_sources(Console *console, accgen_sources **sources) {
+bool load_sources(DataFile *file, LoadedSources *loaded) {
+    Console *console = file->console;
     if (flag_given(console, "--keep") && flag_given(console, "--drop"))
         return complain("give either --keep or --drop, not both");
-    bool ok = succeeded(console, accgen_sources_new(sources, &console->error)) &&
-              load_flagged(console, "--from", ACCGEN_UNPROVEN, *sources) &&
-              load_flagged(console, "--trust", ACCGEN_TRUSTED, *sources);
-    for (size_t i = 0; ok && i < console->n_flags; i++)
-        ok = strcmp(console->flags[i].flag->name, "--scores") != 0 ||
-             add_scores(console, console->flags[i].value, *sources);
-    return ok;
+    loaded->tables = calloc(console->n_flags + 1, sizeof(accgen_model *));
+    loaded->n_tables = loaded->tables ? console->n_flags : 0;
+    bool ok = (loaded->tables || complain("out of memory")) &&
+              succeeded(console, accgen_sources_new(&loaded->all, &console->error)) &&
+              load_flagged(console, "--from", ACCGEN_UNPROVEN, loaded) &&
+              load_flagged(console, "--trust", ACCGEN_TRUSTED, loaded) &&
+              scores_file_join(file, accgen_sources_model(loaded->all, 0));
+    for (size_t i = 0; ok && scores_flag(console, i); i++)
+        ok = add_scores(file, scores_flag(console, i), loaded->all);
+    bool is_for_model = ok && needs_scores(accgen_sources_model(loaded->all, 0));
+    return ok &&
+           (scores_flag(console, 0) || file->joined.count == 0 || is_for_model || add_scores(file, NULL, loaded->all));
+}
+
+void loaded_sources_free(LoadedSources *loaded) {
+    accgen_sources_free(loaded->all);
+    for (size_t i = 0; i < loaded->n_tables; i++)
+        accgen_model_free(loaded->tables[i]);
+    free((void *)loaded->tables);
 }
 
 /* The flags on DATA's columns do not hold for this file. */
@@ -283,11 +287,10 @@ bool train_inputs_load(Console *console, void (*follow)(accgen_sheet *, const ac
     const char *weights = flag_value(console, "-W"), *privileged = flag_value(console, "--privileged");
     DataFile file;
     bool ok = data_open(&file, console, console->files[0]) &&
-              data_take_labels(&file, "--labels", type_given(console) != '2') &&
-              load_sources(console, &inputs->sources);
+              data_take_labels(&file, "--labels", type_given(console) != '2') && load_sources(&file, &inputs->sources);
     inputs->is_table = file.sheet != NULL;
     if (ok && file.sheet)
-        follow(file.sheet, inputs->sources);
+        follow(file.sheet, inputs->sources.all);
     ok = ok && data_read(&file, true, &inputs->data) &&
          (!weights || succeeded(console, accgen_dataset_read_weights(inputs->data, weights, &console->error)));
     data_close(&file);
@@ -296,7 +299,7 @@ bool train_inputs_load(Console *console, void (*follow)(accgen_sheet *, const ac
 }
 
 void train_inputs_free(TrainInputs *inputs) {
-    accgen_sources_free(inputs->sources);
+    loaded_sources_free(&inputs->sources);
     accgen_dataset_free(inputs->data);
     accgen_dataset_free(inputs->privileged);
 }

@@ -2,14 +2,14 @@
 #ifndef ACCGEN_CLI_COMMANDS_UNLABELLED_H
 #define ACCGEN_CLI_COMMANDS_UNLABELLED_H
 
-#include "input/data.h"
+#include "commands/train_flags.h"
 
 extern const Flag UNLABELLED_FLAGS[], UNLABELLED_RUN_FLAGS[];
 
 typedef struct {
     DataFile file; /* it stays open, for a table's cells */
     accgen_dataset *data, *labelled;
-    accgen_sources *sources;
+    LoadedSources sources;
 } UnlabelledInputs;
 
 /* unlabelled_inputs_free must follow even if this fails. */

@@ -49,6 +49,24 @@ const Flag DATA_FLAGS[] = {
     {"--labels", "FILE", .help = "A .npy file's labels: one on each line, or another .npy file."},
     {0}};
 
+/* Lines of one cell in a wider table are titles or footers, and get no further columns. */
+static bool add_to_sheet(void *context, const char **cells, size_t count, size_t line) {
+    DataFile *file = context;
+    const CellRows *joined = &file->joined;
+    if (joined->width > 0 && (count > 1 || file->table.width <= 1)) {
+        size_t first = file->n_joined++ * joined->width;
+        if (first == joined->count)
+            return complain("%s: line %zu: the file of scores has only %zu rows", file->table.name, line,
+                            file->n_joined - 2);
+        if (count < file->table.width)
+            return complain("%s: line %zu: it has fewer cells than the others, so scores cannot be joined to it",
+                            file->table.name, line);
+        memcpy((void *)(cells + count), (const void *)(joined->cells + first), joined->width * sizeof *cells);
+        count += joined->width;
+    }
+    return succeeded(file->console, accgen_sheet_add(file->sheet, cells, count, line, &file->console->error));
+}
+
 bool data_open(DataFile *file, Console *console, const char *path) {
     *file = (DataFile){.console = console};
     const char *text, *name = strcmp(path, "-") == 0 ? "standard input" : path;
@@ -73,7 +91,7 @@ bool data_open(DataFile *file, Console *console, const char *path) {
         return !form->table_flag || complain("%s is for tables, and %s is in LIBSVM's format", form->table_flag, name);
     char delimiter = (char)(form->delimiter ? form->delimiter : likeliest_delimiter(text, size));
     return succeeded(console, accgen_sheet_new(name, delimiter, &file->sheet, &console->error)) &&
-           table_file_open(&file->table, console, name, delimiter, file->sheet);
+           table_file_open(&file->table, console, name, delimiter, add_to_sheet, file);
 }
 
 static bool feed_sheet(DataFile *file, const char *text, size_t size) {
@@ -90,20 +108,34 @@ bool data_take_labels(DataFile *file, const char *flag, bool are_needed) {
     return !file->labels || complain("%s is for a .npy file; a table's label column is named by --label", flag);
 }
 
-bool data_open_for(DataFile *file, Console *console, const char *path, const char *model_path, accgen_model **model) {
-    bool ok = data_open(file, console, path) && data_take_labels(file, "--labels", false) &&
-              succeeded(console, accgen_model_load(model_path, console->options, model, &console->error));
-    if (ok && file->sheet)
-        accgen_sheet_for_model(file->sheet, *model);
-    return ok && set_option(console, "type", accgen_model_type(*model));
-}
-
 static bool read_array(DataFile *file, accgen_dataset **out) {
     Console *console = file->console;
     file->is_finished = true;
     return succeeded(console, accgen_dataset_read_npy(file->array, console->options, out, &console->error)) &&
            (!file->labels ||
             succeeded(console, accgen_dataset_read_labels(*out, file->labels, console->options, &console->error)));
+}
+
+bool data_feed(DataFile *file, bool to_the_end) {
+    Console *console = file->console;
+    /* The last rows must come with the file's end, since they may be a footer. */
+    for (bool has_enough = false; !file->is_finished;) {
+        const char *text;
+        size_t size;
+        if (!succeeded(console, accgen_reader_peek(file->reader, &text, &size, &console->error)))
+            return false;
+        if (has_enough && size > 0)
+            return true;
+        if (!feed_sheet(file, text, size))
+            return false;
+        accgen_reader_skip(file->reader);
+        file->is_finished = size == 0;
+        has_enough = !to_the_end && accgen_sheet_rows(file->sheet) >= LEAST_ROWS;
+    }
+    const CellRows *joined = &file->joined;
+    return file->n_joined * joined->width == joined->count ||
+           complain("%s has %zu rows under its header, and the file of scores has %zu", file->table.name,
+                    file->n_joined - 1, joined->count / joined->width - 1);
 }
 
 bool data_read(DataFile *file, bool to_the_end, accgen_dataset **out) {
@@ -114,29 +146,15 @@ bool data_read(DataFile *file, bool to_the_end, accgen_dataset **out) {
     if (!file->sheet)
         return succeeded(console, (to_the_end ? accgen_reader_rest : accgen_reader_next)(file->reader, console->options,
                                                                                          out, &console->error));
-    if (file->is_finished)
-        return true;
-    /* The last rows must come with the file's end, since they may be a footer. */
-    for (bool has_enough = false; !file->is_finished;) {
-        const char *text;
-        size_t size;
-        if (!succeeded(console, accgen_reader_peek(file->reader, &text, &size, &console->error)))
-            return false;
-        if (has_enough && size > 0)
-            break;
-        if (!feed_sheet(file, text, size))
-            return false;
-        accgen_reader_skip(file->reader);
-        file->is_finished = size == 0;
-        has_enough = !to_the_end && accgen_sheet_rows(file->sheet) >= LEAST_ROWS;
-    }
-    return succeeded(console,
-                     accgen_sheet_take(file->sheet, file->is_finished, console->options, out, &console->error));
+    return file->is_finished || (data_feed(file, to_the_end) &&
+                                 succeeded(console, accgen_sheet_take(file->sheet, file->is_finished, console->options,
+                                                                      out, &console->error)));
 }
 
 void data_close(DataFile *file) {
     if (file->table.console)
         table_file_close(&file->table);
+    cell_rows_free(&file->joined);
     accgen_sheet_free(file->sheet);
     accgen_reader_free(file->reader);
 }

@@ -4,6 +4,7 @@
 
 #include "base/arguments.h"
 #include "base/outputs.h"
+#include "input/cell_rows.h"
 #include "input/table_file.h"
 
 /* For every command that reads data. */
@@ -17,20 +18,21 @@ typedef struct {
     TableFile table;            /* for a table with a delimiter */
     const char *array, *labels; /* a .npy file's path, and that of its labels; or NULL */
     bool is_arff, is_finished;
-
+    CellRows joined; /* further columns of a table, with their headings; or none */
+    size_t n_joined; /* of the table's rows, its header included */
 } DataFile;
 
-/* A table's sheet may then be told what to follow. data_close must follow even if this fails. */
+/* A table's sheet may then be told what to follow. The file must not move, and data_close must follow even if this
+ * fails. */
 bool data_open(DataFile *file, Console *console, const char *path);
 /* All the rows that are left, or only the next few megabytes. *out is NULL at the end. */
 bool data_read(DataFile *file, bool to_the_end, accgen_dataset **out);
+/* Only hands a table's cells on. */
+bool data_feed(DataFile *file, bool to_the_end);
 void data_close(DataFile *file);
 
 /* Gives a .npy file the labels that this flag names. It complains of the flag with other data. */
 bool data_take_labels(DataFile *file, const char *flag, bool are_needed);
-
-/* Opens a file whose rows are for a model, and may have --labels. */
-bool data_open_for(DataFile *file, Console *console, const char *path, const char *model_path, accgen_model **model);
 
 /* All of the file that a flag names, in the columns of DATA's rows. */
 bool data_read_like(Console *console, const char *flag, const char *labels_flag, const accgen_dataset *data,

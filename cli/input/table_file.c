@@ -16,9 +16,7 @@ static bool reject(TableFile *file, const char *cause) {
 static void take_row(int ending, void *context) {
     (void)ending;
     TableFile *file = context;
-    Console *console = file->console;
-    file->has_failed = file->has_failed || !succeeded(console, accgen_sheet_add(file->sheet, file->cells, file->n_cells,
-                                                                                file->row_line, &console->error));
+    file->has_failed = file->has_failed || !file->take(file->context, file->cells, file->n_cells, file->row_line);
     file->n_bytes = file->n_cells = 0;
 }
 
@@ -36,13 +34,14 @@ static void take_cell(void *text, size_t size, void *context) {
         take_row(0, file);
 }
 
-bool table_file_open(TableFile *file, Console *console, const char *name, char delimiter, accgen_sheet *sheet) {
-    *file = (TableFile){.console = console, .name = name, .sheet = sheet, .delimiter = delimiter};
+bool table_file_open(TableFile *file, Console *console, const char *name, char delimiter, TakeCells take,
+                     void *context) {
+    *file = (TableFile){.console = console, .name = name, .take = take, .context = context, .delimiter = delimiter};
     csv_init(&file->parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&file->parser, (unsigned char)delimiter);
     csv_set_blk_size(&file->parser, SLICE_BYTES);
     file->text = malloc(MOST_ROW_BYTES);
-    file->cells = malloc(MOST_CELLS * sizeof *file->cells);
+    file->cells = malloc((size_t)2 * MOST_CELLS * sizeof *file->cells);
     return (file->text && file->cells) || complain("out of memory");
 }
 

@@ -1,4 +1,4 @@
-/* Cuts a table's lines into cells, with libcsv, and hands them to a sheet. */
+/* Cuts a table's lines into cells, with libcsv, and hands on each row. */
 #ifndef ACCGEN_CLI_INPUT_TABLE_FILE_H
 #define ACCGEN_CLI_INPUT_TABLE_FILE_H
 
@@ -7,10 +7,14 @@
 
 #include <csv.h>
 
+/* It complains of failure. `cells` has room for as many again as a table may have. */
+typedef bool (*TakeCells)(void *context, const char **cells, size_t count, size_t line);
+
 typedef struct {
     Console *console;
     const char *name;
-    accgen_sheet *sheet;
+    TakeCells take;
+    void *context;
     struct csv_parser parser;
     char delimiter;
     size_t width; /* as the first lines show it */
@@ -23,7 +27,8 @@ typedef struct {
 } TableFile;
 
 /* table_file_close must follow even if this fails. */
-bool table_file_open(TableFile *file, Console *console, const char *name, char delimiter, accgen_sheet *sheet);
+bool table_file_open(TableFile *file, Console *console, const char *name, char delimiter, TakeCells take,
+                     void *context);
 /* Takes whole lines. A size of 0 is the end of the file. */
 bool table_file_feed(TableFile *file, const char *text, size_t size);
 void table_file_close(TableFile *file);
