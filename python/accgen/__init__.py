@@ -1,7 +1,9 @@
 """Support vector machines that learn from earlier models."""
 
-from ._functions import assess, compare, load
+from ._assess import assess, check
+from ._functions import compare, load
 from ._library import lib
+from ._linear_source import linear_source
 from ._plots import (
     AssessmentDisplay,
     ComparisonDisplay,
@@ -12,7 +14,7 @@ from ._plots import (
 )
 from ._svc import SVC, NuSVC
 from ._table import Table
-from ._unlabelled import adapt, check, suggest
+from ._unlabelled import adapt, suggest
 from ._without_classes import SVR, NuSVR, OneClassSVM
 
 __version__: str = lib.accgen_version().decode()
@@ -33,6 +35,7 @@ __all__ = [
     "assess",
     "check",
     "compare",
+    "linear_source",
     "load",
     "suggest",
 ]

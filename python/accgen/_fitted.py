@@ -51,7 +51,8 @@ class FittedModel:
         check_is_fitted(self)
         if not self._model.is_svm():
             raise AttributeError(
-                "the model of auto is no SVM, and has no support vectors or coefficients: effects() and contributions(X) show what it has learnt, and method='carried' gives an SVM"
+                "the model of auto is no SVM, and has no support vectors or coefficients: effects() and "
+                "contributions(X) show what it has learnt, and method='carried' gives an SVM"
             )
         if self._model.part("terms")[0] > 1:
             raise AttributeError("this model is a sum over several kernels, and has no one set of support vectors")

@@ -9,19 +9,15 @@ from scipy import sparse
 from ._cells import add_column, frame_columns, frame_names
 from ._data import Rows, usual_names
 from ._library import Handle, Options, call, decoded, lib
-from ._model import CATEGORY, LABEL, NINES, NUMBER, Model, ModelView
+from ._model import CATEGORY, LABEL, NINES, NUMBER, Model, ModelView, Sheet
 
 _SOME_LABEL = 0.123456789  # which no source has as a code
-
-
-class _Sheet(Handle):
-    free = lib.accgen_sheet_free
 
 
 def _read_cells(
     follow: Callable[[Handle, Any], None], guide: Any, header: Iterable[str], columns: list[Any], **settings: Any
 ) -> Rows:
-    sheet, rows, options = _Sheet(), Rows(), Options(settings)
+    sheet, rows, options = Sheet(), Rows(), Options(settings)
     call(lib.accgen_sheet_new, b"X", b",", sheet.out)
     follow(sheet, guide)
     for name, column in zip(header, columns, strict=True):

@@ -1,15 +1,13 @@
 """The package's functions."""
 
 import numbers
-import os
 import warnings
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from ._data import Rows, label_text
-from ._estimator import Estimator
+from ._data import Rows
 from ._frames import Layout
 from ._inputs import further_rows, prepare
 from ._library import Options, call, lib
@@ -27,7 +25,10 @@ def load(path: PathLike) -> Any:
 
     A model that was trained on a table reads a data frame as `accgen predict` reads the table.
     """
-    model = Model.load(path)
+    return estimator_of(Model.load(path), str(path))
+
+
+def estimator_of(model: Model, name: str) -> Any:
     kind, degree, gamma, coef0 = model.part("kernel").tolist()
     # A nu-SVC is an SVC too, as it is one in all but its training.
     estimator = _ESTIMATORS[model.type().replace("nu_svc", "c_svc")]()
@@ -40,7 +41,7 @@ def load(path: PathLike) -> Any:
     estimator._adopt(model, model.labels())
     estimator._is_sparse = False
     # A file does not say how many columns its data had after the last that it uses, unless it names them.
-    estimator._fewest_features = count = feature_count(model, str(path))
+    estimator._fewest_features = count = feature_count(model, name)
     if (names := model.feature_names(count)) is not None:
         estimator.n_features_in_, estimator.feature_names_in_ = count, names
     if len(model.part("column_roles")):
@@ -53,9 +54,14 @@ def estimator_for(sources: Any, params: dict[str, Any]) -> Any:
     with warnings.catch_warnings():  # the fit gives them
         warnings.simplefilter("ignore")
         loaded = Sources(sources)
-    predicts_values = loaded.called and not hasattr(loaded.called[0].estimator, "classes_")
+    predicts_values = loaded.scored and not hasattr(loaded.scored[0].estimator, "classes_")
     first = loaded.models[0].type() if loaded.models else "epsilon_svr" if predicts_values else "c_svc"
     kind = SVC if first.endswith("svc") else SVR if first.endswith("svr") else OneClassSVM
+    if kind is not SVC and "random_state" in params and "random_state" not in kind().get_params():
+        params = params | {
+            "method_params": {"seed": params["random_state"] or 0, **(params.get("method_params") or {})}
+        }
+        del params["random_state"]
     return kind(sources=sources, **params)
 
 
@@ -67,39 +73,6 @@ def _set_splits(data: Rows, splits: Any) -> None:
     if not pairs:
         raise ValueError("cv gives no split")
     call(lib.accgen_dataset_set_splits, data, len(roles), roles)
-
-
-def assess(
-    model: Any,
-    X: Any,
-    y: Any,
-    *,
-    by: Any = None,
-    groups: Any = None,
-    positive: Any = None,
-    threshold: Any = None,
-    confidence: float | None = None,
-) -> Table:
-    """How good one of accgen's estimators, or a model file, is on these rows. Each figure has its 95% interval.
-
-    `by` has a value for each row, such as its site or date, and gives the figures for each in `parts["by"]`. Intervals
-    allow for `groups`. Of two classes, `positive` is the event, which `threshold` is the least probability of. With
-    `confidence`, it says how often the ranges or the possible labels held the truth.
-    """
-    estimator = load(model) if isinstance(model, str | os.PathLike) else model
-    if not isinstance(estimator, Estimator):
-        raise TypeError(f"model must be a path or one of accgen's estimators, not a {type(estimator).__name__}")
-    data = estimator._labelled_rows(X, y)
-    data.set_keys(by=by, group=groups)
-    event = None if positive is None else label_text(positive)
-    given = {
-        "positive": event,
-        "confidence": confidence,
-        "threshold": threshold if event is None or threshold is None else f"{event}={threshold}",
-    }
-    options, report = Options({name: value for name, value in given.items() if value is not None}), Report()
-    options.run(lib.accgen_assess, estimator._model, data, options, report.out)
-    return report.table()
 
 
 def compare(

@@ -73,6 +73,8 @@ _SIGNATURES = """
     train:ippppp model_to_bytes:ipppp model_from_bytes:isnppp output_bytes:ppN output_free:-p
     train_round:ipnppppp predict:ipppRRRp explain:ippp compare:ipppnppp check:ippppp adapt:ipppppp suggest:ipppnpNp
     predict_interval:ipppRp predict_set:ipppTp novelty:ipppRp model_columns:np contributions:ipppRRp effects:ipppp
+    sheet_take_model:ipppp is_table_of_terms:is model_of_scores:ipnpppp check_against:ipppppp
+    assess_together:ipppnppp sheet_add:ippnnp sheet_without_label:-p
     table_rows:np table_column:spn table_text:spns table_number:dpns table_summary:pp table_free:-p
 """
 for _name, _letters in (word.split(":") for word in _SIGNATURES.split()):

@@ -1,5 +1,6 @@
 """The library's model, with its classes in sorted order."""
 
+import csv
 import os
 import re
 from collections.abc import Iterable
@@ -22,6 +23,10 @@ LEAST_SCORE = 0.001  # a probability is taken to be this far from 0 and 1
 NUMBER, CATEGORY, LABEL = range(3)
 _TRUTHS = {"true", "false"}
 NINES = ("-9", "-99", "-999", "-9999")  # gaps, in a column that is never negative
+
+
+class Sheet(Handle):
+    free = lib.accgen_sheet_free
 
 
 class Scaling(NamedTuple):
@@ -133,7 +138,7 @@ class Model(Handle, ModelView):
 
     free = lib.accgen_model_free
 
-    has_fills = False  # it is the copy of a pipeline that fills gaps or encodes categories
+    has_fills = False  # it must read a table, as the copy of a pipeline that fills gaps or encodes categories does
 
     def __init__(self, file: bytes | None = None) -> None:
         super().__init__()
@@ -141,7 +146,22 @@ class Model(Handle, ModelView):
             call(lib.accgen_model_from_bytes, file, len(file), None, self.out)
 
     @classmethod
-    def load(cls, path: PathLike) -> "Model":
+    def of_terms(cls, name: str, rows: Iterable[list[str]], kind: str) -> "Model":
+        """From the cells of a table of coefficients."""
+        model, sheet, options = cls(), Sheet(), Options({"type": kind})
+        call(lib.accgen_sheet_new, strings([name])[0], b",", sheet.out)
+        for line, cells in enumerate(rows, 1):
+            call(lib.accgen_sheet_add, sheet, strings([cell.strip() for cell in cells] or [""]), len(cells) or 1, line)
+        options.run(lib.accgen_sheet_take_model, sheet, options, model.out)
+        model.has_fills = True
+        return model
+
+    @classmethod
+    def load(cls, path: PathLike, kind: str = "c_svc") -> "Model":
+        if lib.accgen_is_table_of_terms(existing(path)):
+            lines = Path(path).read_text("utf-8-sig").splitlines()
+            delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+            return cls.of_terms(os.fspath(path), csv.reader(lines, delimiter=delimiter), kind)
         model = cls()
         call(lib.accgen_model_load, existing(path), None, model.out)
         feature_count(model, os.fspath(path))

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.base import clone, is_regressor
 from sklearn.model_selection import learning_curve
 
+from ._assess import assess, check
 from ._data import Array
-from ._functions import assess, compare
+from ._functions import compare
 from ._svc import SVC
 from ._table import Table
-from ._unlabelled import check
 
 _COLOURS = {"baseline": "0.6", "alone": "0.2", "method": "C0", "source": "C1"}
 

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,9 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from ._boosters import as_estimator
 from ._called import CalledSource, is_callable_source
+from ._cells import frame_names
 from ._convert import KERNEL_MODELS, LINEAR_MODELS, converted
 from ._copies import copy_differs
 from ._data import Array, dense, usual_names
@@ -29,7 +32,9 @@ class BlendedSource:
 
     def __init__(self, model: Model, like: Any) -> None:
         self.model = model
-        self.__dict__ |= {name: getattr(like, name) for name in ("classes_", "n_features_in_") if hasattr(like, name)}
+        self.__dict__ |= {
+            name: getattr(like, name) for name in ("classes_", "n_features_in_", "_called") if hasattr(like, name)
+        }
 
     def __repr__(self) -> str:
         return "BlendedSource()"
@@ -72,9 +77,9 @@ def _copied(name: str, source: Any) -> Model:
         return source.model
     *steps, estimator = _steps(source)
     is_ours = hasattr(type(estimator), "_is_one_expansion")
-    if estimator._called if is_ours else not isinstance(estimator, KERNEL_MODELS + LINEAR_MODELS):
+    if estimator._called and steps if is_ours else not isinstance(estimator, KERNEL_MODELS + LINEAR_MODELS):
         raise TypeError(
-            f"{name} is a {type(estimator).__name__} that can only be called, which takes labelled rows. Here it must "
+            f"{name} is a {type(estimator).__name__} that can only be called, which cannot be done here. It must "
             "be an SVM such as SVC or SVR, a linear model such as LogisticRegression, a pipeline over one, or a path"
         )
     model: Model = estimator._model if is_ours and not steps else converted(estimator, steps)
@@ -127,8 +132,10 @@ class Sources(Handle):
 
     free = lib.accgen_sources_free
 
-    def __init__(self, given: Any, *, trusted: bool = False, may_call: bool = True, rows: Any = None) -> None:
-        """Each copy of a pipeline is held against the pipeline on `rows`."""
+    def __init__(
+        self, given: Any, *, trusted: bool = False, may_call: bool = True, rows: Any = None, kind: str = "c_svc"
+    ) -> None:
+        """Each copy of a pipeline is held against the pipeline on `rows`. Coefficients get the type `kind`."""
         super().__init__()
         self.have_fills = False
         self._first_steps: list[Any] = []
@@ -136,6 +143,7 @@ class Sources(Handle):
         self.trust, self.labels = int(trusted), list[object]()
         self.models: list[ModelView] = []
         self.called: list[CalledSource] = []
+        self.scored: list[CalledSource] = []  # those that are sources themselves, and not a source's
         self._origins: list[tuple[str, Any]] = []  # per model: its name, and the estimator or None
         call(lib.accgen_sources_new, self.out)
         if not isinstance(given, dict):
@@ -143,12 +151,14 @@ class Sources(Handle):
             given = {f"source {number}": source for number, source in enumerate(listed)}
         for key, source in given.items():
             is_path = isinstance(source, str | os.PathLike)
-            if is_path:
+            if is_path and lib.accgen_is_table_of_terms(existing(source)):
+                self._add_model(Path(source).name, Model.load(source, kind))
+            elif is_path:
                 options = Options({})
                 options.run(lib.accgen_sources_load, self, strings([existing(source)]), 1, self.trust, options)
             else:
-                self._add(str(key), source, rows)
-            while address := lib.accgen_sources_model(self, len(self.models) + len(self.called)):
+                self._add(str(key), as_estimator(source), rows)
+            while address := lib.accgen_sources_model(self, len(self.models) + len(self.scored)):
                 self.models.append(ModelView(address))
                 self._origins.append((os.fspath(source), None) if is_path else (str(key), source))
 
@@ -158,18 +168,37 @@ class Sources(Handle):
         self._first_steps.append(_steps(source)[0])
         try:
             model = _copied(name, source)
-            if rows is not None and copy_differs(model, _steps(source), rows):
+            inner = self._further_called(name, _steps(source)[-1])
+            if rows is not None and not inner and copy_differs(model, _steps(source), rows):
                 raise TypeError(f"{name} reads these rows in a way that a model cannot. {WAY_OUT}")
         except TypeError:
             if not self._may_call or getattr(_steps(source)[-1], "kernel", None) == "precomputed":
                 raise
-            self.called.append(CalledSource(name, source))
-            headings = self.called[-1].headings()
-            call(lib.accgen_sources_add_scores, self, strings(headings), len(headings), strings([name])[0], self.trust)
+            self._add_called(name, source, frame_names(rows) if hasattr(rows, "columns") else None)
         else:
-            self.have_fills |= model.has_fills
-            self.borrowed.append(model)
-            call(lib.accgen_sources_add, self, model, strings([name])[0], self.trust)
+            self.called += [each for each in inner if all(each.name != other.name for other in self.called)]
+            self._add_model(name, model)
+
+    def _further_called(self, name: str, estimator: Any) -> list[CalledSource]:
+        """An update of a called source still needs that one's scores, and so a chain calls only the first."""
+        inner: list[CalledSource] = list(getattr(estimator, "_called", ()))
+        clashes = any(a.name == b.name and a.estimator is not b.estimator for a in inner for b in self.called)
+        if inner and (clashes or not self._may_call):
+            raise TypeError(f"{name} has a source that can only be called, which cannot be done here")
+        return inner
+
+    def _add_called(self, name: str, source: Any, order: Any) -> None:
+        while any(name == other.name for other in self.called):
+            name += "'"
+        self.scored.append(CalledSource(name, source, order))
+        self.called.append(self.scored[-1])
+        headings = self.called[-1].headings()
+        call(lib.accgen_sources_add_scores, self, strings(headings), len(headings), strings([name])[0], self.trust)
+
+    def _add_model(self, name: str, model: Model) -> None:
+        self.have_fills |= model.has_fills
+        self.borrowed.append(model)
+        call(lib.accgen_sources_add, self, model, strings([name])[0], self.trust)
 
     def dropped_columns(self, X: Any) -> list[str]:
         """Those of X that a pipeline drops, and no other source knows. That is how people exclude a leak."""
@@ -190,7 +219,8 @@ class Sources(Handle):
     def check_columns(self, x: Any, *, has_names: bool, any_columns: bool = False) -> None:
         for model, (name, source) in zip(self.models, self._origins, strict=True):
             *steps, estimator = _steps(source)
-            fewest = feature_count(model, name)  # a file does not say how many columns its data had
+            scored = sum(len(inner.headings()) for inner in getattr(estimator, "_called", ()))
+            fewest = feature_count(model, name) - scored  # a file does not say how many columns its data had
             columns = getattr(estimator, "n_features_in_", x.shape[1])
             by_name = has_names and lib.accgen_model_feature_name(model, 0)
             if (fewest > x.shape[1] or columns != x.shape[1]) and not any_columns and not by_name:

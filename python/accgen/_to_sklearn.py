@@ -1,6 +1,7 @@
 """A model as scikit-learn's own objects, which predict and pickle without accgen."""
 
 import re
+import string
 from functools import partial
 from operator import methodcaller
 from typing import Any
@@ -18,6 +19,8 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from ._data import Array, dense
 from ._model import CATEGORY, KERNELS, LABEL, LEAST_SCORE, NUMBER, Column, Model, Order
+
+_ASCII_FOLDS = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)  # the library folds no other letters
 
 
 def _function(function: Any, example: Any, **arguments: Any) -> Any:
@@ -213,8 +216,8 @@ def _category_reader(column: Column) -> Any:
     for text, row in zip(column.categories, np.eye(len(column.categories), len(rows[""])), strict=True):
         rows |= {text + ".0": row} if text.lstrip("-").isdigit() else {}
         rows[text] = row
-    folds = [np.char.lower] * column.ignores_case
-    rows = {text.lower() if folds else text: row for text, row in rows.items()}
+    folds = [partial(np.char.translate, table=_ASCII_FOLDS)] * column.ignores_case
+    rows = {text.translate(_ASCII_FOLDS) if folds else text: row for text, row in rows.items()}
     texts = np.array(sorted(rows))[:, None]
     encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False).fit(texts)
     values = np.array([rows[text] for text in texts[:, 0]])

@@ -1,65 +1,44 @@
 """What can be done with rows that have no labels."""
 
 import numbers
-import os
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
-from ._data import Array, Dataset, Rows
-from ._estimator import Estimator
-from ._frames import needs_reading, read_table
-from ._functions import estimator_for, load
+from ._called import scores_of, with_scores
+from ._data import Array, Rows
+from ._frames import read_table
+from ._functions import estimator_for
 from ._inputs import ARRAYS, further_rows, open_sources, options_of
-from ._library import Handle, Options, lib
-from ._model import Model, ModelView
+from ._library import Options, lib
+from ._model import Model
 from ._sources import Sources
 from ._svc import SVC
-from ._table import Report, Table
 from ._without_classes import SVR
 
 
 def _array_rows(estimator: SVC, X: Any, sources: Sources) -> Rows:
+    scores = scores_of(sources.called, X)
     X = validate_data(estimator, X, **ARRAYS)
     names = getattr(estimator, "feature_names_in_", None)
-    estimator._column_names = names
+    estimator._column_names = sources.column_names(X.shape[1]) if scores and names is None else names
     estimator._is_sparse, estimator.shape_fit_ = sparse.issparse(X), X.shape
     sources.check_columns(X, has_names=names is not None)
-    return Dataset(X, columns=names)
-
-
-def check(model: Any, X: Any, *, random_state: int = 0) -> Table:
-    """Tests whether X has drifted from the rows that the model was trained on. `summary["drifted"]` says so.
-
-    The rows are the columns that moved most. `model` is a path, or any source that need not be called.
-    """
-    if isinstance(model, str | os.PathLike):
-        model = load(model)
-    data: Handle
-    handle: ModelView
-    if isinstance(model, Estimator):
-        check_is_fitted(model)
-        handle, data = model._model, model._rows(X)[0]
-    else:
-        sources = Sources({"the model": model}, may_call=False)
-        handle = sources.models[0]
-        is_table = needs_reading(X, sources.models)
-        data = read_table(X, None, lib.accgen_sheet_for_model, handle) if is_table else _array_rows(SVC(), X, sources)
-    options, report = Options({"seed": random_state}), Report()
-    options.run(lib.accgen_check, handle, data, options, report.out)
-    return report.table()
+    return with_scores(X, scores, estimator._column_names)
 
 
 class _Inputs:
     def __init__(self, estimator: SVC, X: Any, X_labelled: Any, y_labelled: Any) -> None:
         if (X_labelled is None) != (y_labelled is None):
             raise ValueError("give both X_labelled and y_labelled, or neither")
-        self.sources = open_sources(estimator, X, may_call=False)
+        self.sources = open_sources(estimator, X)
         if estimator._reads_table:
-            self.data = read_table(X, None, lib.accgen_sheet_for_unlabelled, self.sources)
+            self.data = read_table(
+                X, None, lib.accgen_sheet_for_unlabelled, self.sources, scores_of(self.sources.called, X)
+            )
         else:
             self.data = _array_rows(estimator, X, self.sources)
         self.classes = np.unique([] if y_labelled is None else y_labelled)

@@ -153,10 +153,9 @@ def test_an_imputer_on_arrays_is_a_source():
         make_pipeline(make_column_transformer((StandardScaler(), [0]), (RobustScaler(), [0])), svm.SVC()),
     ],
 )
-def test_other_sources_are_called_unless_there_are_no_labels(source):
+def test_other_sources_are_called_with_labels_or_without(source):
     assert "source 0:P(1)" in accgen.SVC(sources=source.fit(X, Y), trust=True).fit(*OWN).explain().summary["needs"]
-    with pytest.raises(TypeError, match=r"pass|takes labelled rows"):
-        accgen.adapt(X, source)
+    assert accgen.adapt(X, source).score(X, Y) > source.score(X, Y) - 0.1
 
 
 def test_parameters_and_method_params_agree():
