@@ -68,6 +68,7 @@ docs: $(VENV)/ready
 test-slow: fuzz $(VENV)/ready all
 	@scripts/install-packages browser
 	@$(VENV)/bin/pytest -q tests/report/in_browser.py
+	@$(VENV)/bin/pip install -q "tokenizers<1" huggingface_hub && PYTHONPATH=build/python $(VENV)/bin/python examples/zero_shot.py
 	@ACCGEN_SWEEP=fine $(VENV)/bin/pytest -q -n $(JOBS) tests/python/test_no_cliffs.py
 	@$(MAKE) experiments EXPERIMENT_FLAGS=--quick
 

@@ -29,7 +29,9 @@ nav:
       - terms.md
   - Guides:
       - transfer.md
+      - published.md
       - labels.md
+      - answers.md
       - evidence.md
       - regression.md
       - sharing.md
