@@ -7,8 +7,8 @@
 
 /* A gram takes this many lines at once, and its own lines in strips. */
 enum { LINES_AT_ONCE = 192, STRIP = 2 * TILE_ROWS_MULTIPLE, LEAST_SHARED_WIDTH = 2 * STRIP };
-/* With fewer lines on one side, packing the other costs more than tiles gain. */
-enum { LEAST_TILED = 6 };
+/* A smaller matrix is factored faster than threads can share it out. */
+enum { LEAST_SHARED_FACTOR = 8 * STRIP };
 
 bool lines_new(Run *run, Arena *arena, size_t count, size_t width, Lines *lines) {
     const Simd *simd = simd_for(run);
@@ -197,36 +197,98 @@ void lines_forward(const Lines *factor, const double *vector, double *out) {
         out[r] = (vector[r] - factor->routines->dot(factor->at[r], out, r)) / factor->at[r][r];
 }
 
-/* Line r of the factor, in the columns from `first` to `end` - 1. `earlier` is what the columns before those explain.
- */
-static void factor_line(const Lines *matrix, const double *diagonal, const Lines *factor, size_t r, size_t first,
-                        size_t end, const double *earlier) {
-    double *line = factor->at[r];
-    for (size_t c = first; c < end && c <= r; c++) {
-        double left = matrix->at[r][c] - earlier[c - first];
-        for (size_t k = first; k < c; k++)
-            left -= line[k] * factor->at[c][k];
-        /* A pivot is no less than the diagonal, but for rounding. */
-        line[c] = c < r ? left / factor->at[c][c] : sqrt((left < 0 ? 0 : left) + diagonal[r]);
+/* In doubles: no path has more than four vectors of eight. */
+enum { MOST_PANEL_WIDTH = 32 };
+
+/* A strip of vectors, and some columns of a factor whose own square is complete. */
+typedef struct {
+    const Lines *factor;
+    size_t first, end;
+    double *const *given, *const *solved; /* per vector, from the factor's column 0; they may be the same */
+    size_t count;
+} Strip;
+
+/* Solves the strip in those columns. The products with the columns from `skipped` to those are taken off first, by
+ * their panel. It works across the vectors, since along one each entry waits for the last. */
+static void solve_strip(const Strip *strip, const double *panel, size_t skipped) {
+    const Routines *routines = strip->factor->routines;
+    size_t first = strip->first, width = strip->end - first;
+    double earlier[STRIP][MOST_PANEL_WIDTH], across[MOST_PANEL_WIDTH][STRIP], weights[MOST_PANEL_WIDTH];
+    double *rows[STRIP], *products[STRIP];
+    const void *columns[MOST_PANEL_WIDTH];
+    for (size_t i = 0; i < strip->count; i++) {
+        rows[i] = strip->solved[i] + skipped;
+        products[i] = memset(earlier[i], 0, width * sizeof(double));
     }
+    if (first > skipped)
+        multiply(routines, rows, strip->count, panel, width, first - skipped, products);
+    for (size_t c = 0; c < width; c++)
+        memset(across[c] + strip->count, 0, (STRIP - strip->count) * sizeof(double));
+    for (size_t i = 0; i < strip->count; i++)
+        for (size_t c = 0; c < width; c++)
+            across[c][i] = strip->given[i][first + c] - earlier[i][c];
+    for (size_t c = 0; c < width; c++) {
+        const double *line = strip->factor->at[first + c] + first;
+        for (size_t k = 0; k < c; k++)
+            weights[k] = -line[k];
+        columns[c] = across[c];
+        routines->accumulate(columns, weights, c, 0, STRIP, across[c]);
+        double reciprocal = 1 / line[c];
+        for (size_t i = 0; i < STRIP; i++)
+            across[c][i] *= reciprocal;
+    }
+    for (size_t i = 0; i < strip->count; i++)
+        for (size_t c = 0; c < width; c++)
+            strip->solved[i][first + c] = across[c][i];
+}
+
+typedef struct {
+    const Lines *matrix, *factor;
+    size_t first, end; /* the columns that are being factored */
+    double *panel;     /* of their own lines, before those */
+} CholeskyWork;
+
+static void factor_square(const CholeskyWork *work, const double *diagonal, const Lines *earlier) {
+    size_t first = work->first, width = work->end - first;
+    if (first > 0)
+        multiply(work->factor->routines, work->factor->at + first, width, work->panel, width, first, earlier->at);
+    for (size_t r = first; r < work->end; r++) {
+        double *line = work->factor->at[r];
+        for (size_t c = first; c <= r; c++) {
+            double left = work->matrix->at[r][c] - earlier->at[r - first][c - first];
+            for (size_t k = first; k < c; k++)
+                left -= line[k] * work->factor->at[c][k];
+            /* A pivot is no less than the diagonal, but for rounding. */
+            line[c] = c < r ? left / work->factor->at[c][c] : sqrt((left < 0 ? 0 : left) + diagonal[r]);
+        }
+    }
+}
+
+static void factor_strip(void *context, size_t number) {
+    const CholeskyWork *work = context;
+    size_t start = work->end + number * STRIP;
+    solve_strip(&(Strip){work->factor, work->first, work->end, work->matrix->at + start, work->factor->at + start,
+                         smaller_size(STRIP, work->matrix->count - start)},
+                work->panel, 0);
 }
 
 bool lines_cholesky(Run *run, const Lines *matrix, const double *diagonal, const Lines *factor) {
     Arena arena = {0};
     Lines earlier;
     size_t size = matrix->count, panel_width = matrix->routines->panel_width;
-    double *panel = arena_buffer(&arena, size + MAX_LANES, panel_width * sizeof *panel);
-    bool ok = lines_new(run, &arena, STRIP, panel_width, &earlier);
-    for (size_t first = 0; ok && first < size && run_continues(run); first += panel_width) {
-        size_t end = smaller_size(first + panel_width, size);
-        if (first > 0)
-            matrix->routines->pack((const void *const *)factor->at + first, end - first, first, panel);
-        for (size_t r = first; r < size; r++) {
-            if (first > 0 && (r - first) % STRIP == 0)
-                multiply(matrix->routines, factor->at + r, smaller_size(STRIP, size - r), panel, end - first, first,
-                         earlier.at);
-            factor_line(matrix, diagonal, factor, r, first, end, earlier.at[(r - first) % STRIP]);
-        }
+    CholeskyWork work = {matrix, factor, .panel = arena_buffer(&arena, size + MAX_LANES, panel_width * sizeof(double))};
+    bool ok = lines_new(run, &arena, panel_width, panel_width, &earlier);
+    for (; ok && work.first < size && run_continues(run); work.first = work.end) {
+        work.end = smaller_size(work.first + panel_width, size);
+        if (work.first > 0)
+            matrix->routines->pack((const void *const *)factor->at + work.first, work.end - work.first, work.first,
+                                   work.panel);
+        factor_square(&work, diagonal, &earlier);
+        size_t n_strips = divide_up(size - work.end, STRIP);
+        if (size >= LEAST_SHARED_FACTOR)
+            ok = run_tasks(run, n_strips, factor_strip, &work);
+        for (size_t number = 0; size < LEAST_SHARED_FACTOR && number < n_strips; number++)
+            factor_strip(&work, number);
     }
     arena_free(&arena);
     for (size_t r = 0; r < size && run_ok(run); r++)
@@ -257,27 +319,11 @@ static void forward_strip(void *context, size_t number) {
     size_t count = smaller_size(STRIP, work->vectors->count - start);
     size_t skipped = work->is_identity ? start / panel_width * panel_width : 0;
     double *vectors[STRIP];
-    Arena arena = {0};
-    Lines earlier;
     for (size_t i = 0; i < count; i++)
-        vectors[i] = work->vectors->at[start + i] + work->offset + skipped;
-    bool ok = run_continues(work->run) && lines_new(work->run, &arena, STRIP, panel_width, &earlier);
-    for (size_t first = skipped; ok && first < factor->count; first += panel_width) {
-        size_t end = smaller_size(first + panel_width, factor->count);
-        if (first > skipped)
-            multiply(factor->routines, vectors, count, work->panels + first * factor->count + skipped * panel_width,
-                     end - first, first - skipped, earlier.at);
-        for (size_t c = first; c < end; c++) {
-            const double *line = factor->at[c] + skipped;
-            for (size_t i = 0; i < count; i++) {
-                double left = vectors[i][c - skipped] - earlier.at[i][c - first];
-                for (size_t k = first - skipped; k < c - skipped; k++)
-                    left -= vectors[i][k] * line[k];
-                vectors[i][c - skipped] = left / line[c - skipped];
-            }
-        }
-    }
-    arena_free(&arena);
+        vectors[i] = work->vectors->at[start + i] + work->offset;
+    for (size_t first = skipped; first < factor->count && run_continues(work->run); first += panel_width)
+        solve_strip(&(Strip){factor, first, smaller_size(first + panel_width, factor->count), vectors, vectors, count},
+                    work->panels + first * factor->count + skipped * panel_width, skipped);
 }
 
 static bool forward_strips(Run *run, ForwardWork work) {

@@ -11,6 +11,10 @@ typedef struct {
     const Routines *routines;
 } Lines;
 
+/* With fewer lines on the left of a product, packing the right costs more than tiles gain. Such a product only reads
+ * the right side's lines through its routines, so those may be for floats. */
+enum { LEAST_TILED = 6 };
+
 /* Zeroed. */
 bool lines_new(Run *run, Arena *arena, size_t count, size_t width, Lines *lines);
 
