@@ -15,7 +15,7 @@ bool row_sums_open(Run *run, Arena *arena, const Frame *frame, const Examples *e
     bool is_dense = basis->dense_width == basis->width;
     *sums = (RowSums){frame, *examples,
                       .block_rows = is_dense ? BLOCK_ROWS * (1 + 3 * (frame->n_outputs > 8)) : SPARSE_BLOCK_ROWS};
-    size_t block_bytes = sums->block_rows * basis->dense_width * sizeof(float);
+    size_t block_bytes = sums->block_rows * round_up(basis->dense_width, MAX_LANES) * sizeof(float);
     sums->n_cached =
         (size_t)fmin((double)divide_up(examples->count, sums->block_rows), megabytes * (1 << 20) / (double)block_bytes);
     sums->cache = arena_buffer(arena, sums->n_cached, block_bytes);
@@ -25,23 +25,40 @@ bool row_sums_open(Run *run, Arena *arena, const Frame *frame, const Examples *e
              functions_add_values(run, frame->guide, frame->units.spread, examples->rows, &sums->guide)));
 }
 
+static bool view_floats(Run *run, Arena *arena, const float *kept, size_t stride, Lines *lines) {
+    lines->at = arena_buffer(arena, lines->count, sizeof(double *));
+    lines->routines = &simd_for(run)->floats;
+    for (size_t r = 0; lines->at && r < lines->count; r++)
+        lines->at[r] = (void *)(kept + r * stride);
+    return run_granted(run, arena);
+}
+
+static bool widen_floats(Run *run, Arena *arena, const float *kept, size_t stride, Lines *lines) {
+    if (!lines_new(run, arena, lines->count, lines->width, lines))
+        return false;
+    for (size_t r = 0; r < lines->count; r++)
+        for (size_t i = 0; i < lines->width; i++)
+            lines->at[r][i] = kept[r * stride + i];
+    return true;
+}
+
 static bool design_of_block(Run *run, Arena *arena, const RowSums *sums, size_t block, const Examples *rows,
                             Design *design) {
     const Basis *basis = sums->frame->basis;
-    size_t width = basis->dense_width;
-    float *kept = block < sums->n_cached ? sums->cache + block * sums->block_rows * width : NULL;
+    size_t width = basis->dense_width, stride = round_up(width, MAX_LANES);
+    float *kept = block < sums->n_cached ? sums->cache + block * sums->block_rows * stride : NULL;
     if (!kept || !sums->has_filled_cache) {
         bool ok = design_new(run, arena, basis, rows->rows, rows->count, design);
-        for (size_t r = 0; ok && kept && r < rows->count; r++)
+        for (size_t r = 0; ok && kept && r < rows->count; r++) {
             for (size_t i = 0; i < width; i++)
-                kept[r * width + i] = (float)design->dense.at[r][i];
+                kept[r * stride + i] = (float)design->dense.at[r][i];
+            memset(kept + r * stride + width, 0, (stride - width) * sizeof *kept);
+        }
         return ok;
     }
-    if (!lines_new(run, arena, rows->count, width, &design->dense))
+    design->dense = (Lines){rows->count, width};
+    if (!(sums->frame->n_outputs < LEAST_TILED ? view_floats : widen_floats)(run, arena, kept, stride, &design->dense))
         return false;
-    for (size_t r = 0; r < rows->count; r++)
-        for (size_t i = 0; i < width; i++)
-            design->dense.at[r][i] = kept[r * width + i];
     return width == basis->width ||
            (design->coded = scaling_apply(run, arena, &basis->linear.scaling, true, rows->rows, rows->count));
 }
