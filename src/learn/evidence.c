@@ -24,12 +24,13 @@ typedef struct {
     Lines held_out;
     double sharpness, held_out_score, score, weight;
     bool is_live;
+    size_t step; /* among those that differ only in their variance, which rises */
 } Candidate;
 
 typedef struct {
     Run *run;
     const Trial *trial;
-    size_t count, fold;
+    size_t count, fold, first_step, end_step; /* the steps are those that are being fitted */
     Candidate candidates[MOST_HYPOTHESES];
     double fold_part; /* of the say */
     bool is_weighed;
@@ -152,7 +153,8 @@ static void fit_whole(void *context, size_t number) {
     Arena arena = {0};
     Process process;
     Mode *mode = &candidate->mode;
-    bool ok = open_candidate(judge, &arena, candidate, &process);
+    bool ok = candidate->step >= judge->first_step && candidate->step < judge->end_step &&
+              open_candidate(judge, &arena, candidate, &process);
     process.wants_evidence = !judge->is_weighed;
     if (ok && laplace_fit(judge->run, &arena, &process, mode) &&
         lines_copy(judge->run, &candidate->arena, &mode->coefficients, &mode->coefficients))
@@ -170,6 +172,31 @@ static void drop_hopeless(Judge *judge) {
         best = fmax(best, each->weight = each->is_live ? score_of(judge, each) : -INFINITY);
     for (Candidate *each = judge->candidates; each < judge->candidates + judge->count; each++)
         each->is_live = each->weight >= best - HOPELESS;
+}
+
+/* The evidence has one peak along the variance. So once it falls and is hopeless, larger ones, which cost most, are
+ * left. */
+static bool fit_by_steps(Judge *judge, double evidence_part) {
+    double scores[MOST_HYPOTHESES], best = -INFINITY;
+    for (judge->first_step = 0; judge->first_step < MOST_CASES; judge->first_step = judge->end_step) {
+        judge->end_step = judge->first_step + (judge->first_step ? 2 : 4);
+        if (!run_tasks(judge->run, judge->count, fit_whole, judge))
+            return false;
+        for (size_t h = 0; h < judge->count; h++) {
+            const Candidate *each = &judge->candidates[h];
+            scores[h] = each->is_live && each->step < judge->end_step
+                            ? score_of(judge, each) + evidence_part * each->mode.log_evidence
+                            : (double)NAN;
+            best = fmax(best, scores[h]);
+        }
+        for (size_t h = 2; judge->fold_part == 0 && h < judge->count; h++) {
+            Candidate *each = &judge->candidates[h];
+            if (each->step >= judge->end_step)
+                each->is_live &= each[-1].is_live && !(scores[h - 1] < fmin(scores[h - 2], best - HOPELESS));
+        }
+    }
+    judge->first_step = 0;
+    return true;
 }
 
 static bool run_folds(Judge *judge) {
@@ -313,7 +340,7 @@ static bool average(Judge *judge, Arena *arena, Arena *scratch, Posterior *poste
         return false;
     double evidence_part = (1 - judge->fold_part) * allow_for_few_rows(judge, scratch, &room);
     if (!run_granted(run, scratch) || (judge->fold_part > 0 && !run_folds(judge)) ||
-        !run_tasks(run, judge->count, fit_whole, judge))
+        !fit_by_steps(judge, evidence_part))
         return false;
     Candidate *best = weigh_candidates(judge, evidence_part);
     if (!best)
@@ -339,9 +366,13 @@ bool evidence_average(Run *run, Arena *arena, const Trial *trial, Posterior *pos
     judge->trial = trial;
     judge->count = hypotheses_list(&trial->knowledge, hypotheses);
     judge->fold_part = training->has_keys ? 1 : fmax(0, 1 - 2 / (double)training->n_outputs);
-    for (size_t h = 0; h < judge->count; h++)
-        judge->candidates[h] =
-            (Candidate){hypotheses[h], .sharpness = 1, .score = hypotheses[h].log_weight, .is_live = true};
+    for (size_t h = 0; h < judge->count; h++) {
+        bool goes_on = h > 0 && hypotheses[h].variance > hypotheses[h - 1].variance &&
+                       hypotheses[h].slope == hypotheses[h - 1].slope &&
+                       hypotheses[h].offset_variance == hypotheses[h - 1].offset_variance;
+        judge->candidates[h] = (Candidate){hypotheses[h], .sharpness = 1, .score = hypotheses[h].log_weight,
+                                           .is_live = true, .step = goes_on ? judge->candidates[h - 1].step + 1 : 0};
+    }
     bool ok = average(judge, arena, &scratch, posterior);
     for (size_t h = 0; h < judge->count; h++)
         arena_free(&judge->candidates[h].arena);

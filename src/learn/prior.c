@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-enum { MOST_CASES = 8 };
-
 /* A line stands for one hypothesis for each of its variances. */
 typedef struct {
     double slope, slope_variance;

@@ -27,7 +27,8 @@ typedef struct {
     double doubt;       /* the variance that its rows have left of that */
 } Knowledge;
 
-enum { MOST_HYPOTHESES = 48 };
+/* In all, and that differ only in their variance. */
+enum { MOST_HYPOTHESES = 48, MOST_CASES = 8 };
 
 /* Of an offset about which nothing is known. */
 #define OPEN_OFFSET_VARIANCE 2.0
