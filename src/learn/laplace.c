@@ -96,8 +96,11 @@ static void fill_covariance(const Fit *fit, const Lines *matrix) {
             line[c] = process->offset_variance;
         for (size_t k = 0; k < N_KERNELS; k++) {
             const double *kernel = process->kernels[k] ? process->kernels[k]->at[fit->picks[r]] : NULL;
-            for (size_t c = 0; kernel && c <= r; c++)
-                line[c] += process->variances[k] * kernel[fit->picks[c]];
+            double variance = process->variances[k];
+            for (size_t c = 0; kernel && !process->picks && c <= r; c++)
+                line[c] += variance * kernel[c];
+            for (size_t c = 0; kernel && process->picks && c <= r; c++)
+                line[c] += variance * kernel[fit->picks[c]];
         }
     }
 }

@@ -10,72 +10,117 @@
 typedef struct {
     Scaling scaling;
     const Row *coded;
-    Lines squares, radial; /* the distances, and the radial part of the kernel */
+    Lines squares, radial; /* the distances, which have no padding; and the radial part of the kernel */
     double *half_lengths;  /* |z|^2 / 2 */
 } Part;
 
-static bool measure_part(Run *run, Arena *arena, const Examples *examples, double gamma, double variance, Part *part) {
+/* The matrices are larger than the caches, so each pass does all that it can with a line. */
+enum { LINES_PER_TASK = 32 };
+
+typedef struct Pass Pass;
+struct Pass {
+    void (*take_line)(const Pass *pass, size_t r);
+    const Lines *matrix; /* the kernel, and later O */
+    const double *ones;
+    const Part *part;
+    double linear, radial, gamma;
+    const Mode *mode;
+    double *means, mean; /* of O's lines, and of those */
+    Lines line_slopes;   /* per line: by the linear variance, the radial one, and gamma */
+};
+
+static void take_lines(void *context, size_t number) {
+    const Pass *pass = context;
+    for (size_t r = number * LINES_PER_TASK; r < smaller_size((number + 1) * LINES_PER_TASK, pass->matrix->count); r++)
+        pass->take_line(pass, r);
+}
+
+static bool run_pass(Run *run, Pass *pass, void (*take_line)(const Pass *pass, size_t r)) {
+    pass->take_line = take_line;
+    return run_tasks(run, divide_up(pass->matrix->count, LINES_PER_TASK), take_lines, pass);
+}
+
+static bool open_pass(Run *run, Arena *arena, const Lines *matrix, Pass *pass) {
+    Lines ones;
+    if (!lines_new(run, arena, 1, matrix->count, &ones))
+        return false;
+    for (size_t c = 0; c < matrix->count; c++)
+        ones.at[0][c] = 1;
+    *pass = (Pass){.matrix = matrix, *ones.at};
+    return true;
+}
+
+static void take_part(const Part *part, const Relevances *at, size_t coding, Pass *pass) {
+    pass->part = part;
+    pass->linear = at->linear[coding];
+    pass->radial = at->radial[coding];
+    pass->gamma = at->gammas[coding];
+}
+
+static void add_kernel_line(const Pass *pass, size_t r) {
+    const Part *part = pass->part;
+    const double *squares = part->squares.at[r], *halves = part->half_lengths;
+    double *restrict radial = part->radial.at[r], *restrict kernel = pass->matrix->at[r];
+    double gamma = pass->gamma, variance = pass->radial, linear = pass->linear;
+    size_t count = pass->matrix->count;
+    for (size_t c = 0; c < count; c++)
+        radial[c] = -gamma * squares[c];
+    lines_exponentiate(part->radial.routines, radial, count);
+    for (size_t c = 0; c < count; c++) {
+        radial[c] *= variance;
+        kernel[c] += radial[c] + linear * (halves[r] + halves[c] - squares[c] / 2);
+    }
+}
+
+static bool measure_distances(Run *run, Arena *arena, const Examples *examples, const double *ones, Part *part) {
     size_t count = examples->count;
-    double *squares = arena_buffer(arena, count, count * sizeof *squares), total = 0;
+    double *squares = arena_buffer(arena, count * count + MAX_LANES, sizeof *squares), total = 0;
     part->half_lengths = arena_buffer(arena, count, sizeof(double));
+    part->squares = (Lines){count, count, arena_buffer(arena, count, sizeof(double *))};
     if (!lines_new(run, arena, count, count, &part->radial) ||
         !(part->coded = scaling_apply(run, arena, &part->scaling, true, examples->rows, count)) ||
         !squared_distances(run, part->coded, count, part->coded, count, squares))
         return false;
-    part->squares = (Lines){count, count, arena_buffer(arena, count, sizeof(double *))};
-    for (size_t r = 0; !arena->failed && r < count; r++) {
-        double *line = part->squares.at[r] = squares + r * count;
-        total += part->half_lengths[r] = dense_sum(line, count) / (double)(2 * count);
-        for (size_t c = 0; c < count; c++)
-            part->radial.at[r][c] = -gamma * line[c];
-        lines_exponentiate(part->radial.routines, part->radial.at[r], count);
+    memset(squares + count * count, 0, MAX_LANES * sizeof *squares);
+    part->squares.routines = part->radial.routines;
+    for (size_t r = 0; r < count; r++) {
+        part->squares.at[r] = squares + r * count;
+        total += part->half_lengths[r] = lines_dot(&part->squares, r, ones) / (double)(2 * count);
     }
-    for (size_t r = 0; !arena->failed && r < count; r++)
+    for (size_t r = 0; r < count; r++)
         part->half_lengths[r] -= total / (double)(2 * count);
-    lines_mix(&part->radial, variance, 0, NULL);
-    return run_granted(run, arena);
-}
-
-static void add_part(const Part *part, double linear, const Lines *kernel) {
-    for (size_t r = 0; r < kernel->count; r++)
-        for (size_t c = 0; c < kernel->count; c++)
-            kernel->at[r][c] += part->radial.at[r][c] +
-                                linear * (part->half_lengths[r] + part->half_lengths[c] - part->squares.at[r][c] / 2);
-}
-
-static bool find_outer(Run *run, Arena *arena, const Mode *mode, const Lines *outer) {
-    size_t outputs = mode->coefficients.count;
-    double *weights = arena_buffer(arena, outputs, sizeof *weights);
-    if (!run_granted(run, arena) || !lines_invert(run, &mode->factor, outer))
-        return false;
-    lines_mix(outer, -(double)larger_size(1, outputs - 1) / 2, 0, NULL);
-    for (size_t c = 0; c < outputs; c++)
-        weights[c] = 1 / (2 * mode->noise);
-    if (!lines_add_gram(run, &mode->coefficients, weights, outer))
-        return false;
-    lines_mirror(outer);
     return true;
 }
 
-/* Sets the part's own slopes, and replaces its radial kernel by the M for which a coded feature's slope is z' M z. */
-static void differentiate_part(const Part *part, const Lines *outer, const double *outer_means, const Relevances *at,
-                               size_t coding, Relevances *slopes) {
-    size_t count = outer->count;
-    double linear = at->linear[coding], gamma = at->gammas[coding],
-           mean = dense_sum(outer_means, count) / (double)count;
-    for (size_t r = 0; r < count; r++) {
-        double *line = part->radial.at[r];
-        for (size_t c = 0; c < count; c++)
-            line[c] *= outer->at[r][c];
-        double sum = dense_sum(line, count);
-        slopes->radial[coding] += sum;
-        slopes->gammas[coding] -= gamma * dense_dot(line, part->squares.at[r], count);
-        slopes->linear[coding] += linear * (2 * part->half_lengths[r] * outer_means[r] * (double)count -
-                                            dense_dot(outer->at[r], part->squares.at[r], count) / 2);
-        for (size_t c = 0; c < count; c++)
-            line[c] = 2 * gamma * line[c] + linear * (outer->at[r][c] - outer_means[r] - outer_means[c] + mean);
-        line[r] -= 2 * gamma * sum;
+/* From the inverse. */
+static void find_outer_line(const Pass *pass, size_t r) {
+    const Lines *coefficients = &pass->mode->coefficients;
+    double *line = pass->matrix->at[r], factor = -(double)larger_size(1, coefficients->count - 1) / 2;
+    for (size_t c = 0; c < pass->matrix->count; c++)
+        line[c] *= factor;
+    for (size_t output = 0; output < coefficients->count; output++) {
+        Lines one = lines_part(coefficients, output, 1);
+        lines_combine(&one, &(double){one.at[0][r] / (2 * pass->mode->noise)}, line);
     }
+    pass->means[r] = lines_dot(pass->matrix, r, pass->ones) / (double)pass->matrix->count;
+}
+
+/* Gives the line's slopes, and replaces its radial kernel by the M for which a coded feature's slope is z' M z. */
+static void differentiate_line(const Pass *pass, size_t r) {
+    const Part *part = pass->part;
+    const double *outer = pass->matrix->at[r], *means = pass->means;
+    double *restrict line = part->radial.at[r], *slopes = pass->line_slopes.at[r];
+    double gamma = pass->gamma, linear = pass->linear, level = pass->mean - means[r];
+    size_t count = pass->matrix->count;
+    for (size_t c = 0; c < count; c++)
+        line[c] *= outer[c];
+    slopes[0] =
+        linear * (2 * part->half_lengths[r] * means[r] * (double)count - lines_dot(&part->squares, r, outer) / 2);
+    slopes[1] = lines_dot(&part->radial, r, pass->ones);
+    slopes[2] = -gamma * lines_dot(&part->squares, r, line);
+    for (size_t c = 0; c < count; c++)
+        line[c] = 2 * gamma * line[c] + linear * (outer[c] - means[c] + level);
+    line[r] -= 2 * gamma * slopes[1];
 }
 
 /* The coded rows, feature by feature. */
@@ -156,13 +201,13 @@ static bool add_columns(Run *run, Arena *arena, const Coding *coding, const Part
 
 static bool measure_parts(Run *run, Arena *arena, const Coding *coding, const Examples *examples,
                           const Relevances *relevances, Part *parts, Lines *kernel) {
-    bool ok = lines_new(run, arena, examples->count, examples->count, kernel);
+    Pass pass;
+    bool ok = lines_new(run, arena, examples->count, examples->count, kernel) && open_pass(run, arena, kernel, &pass);
     for (size_t i = 0; ok && i < coding->count; i++) {
         coding_add(arena, coding, (CodingForm)i, 1, relevances->columns, &parts[i].scaling);
-        ok = run_granted(run, arena) &&
-             measure_part(run, arena, examples, relevances->gammas[i], relevances->radial[i], &parts[i]);
-        if (ok)
-            add_part(&parts[i], relevances->linear[i], kernel);
+        take_part(&parts[i], relevances, i, &pass);
+        ok = run_granted(run, arena) && measure_distances(run, arena, examples, pass.ones, &parts[i]) &&
+             run_pass(run, &pass, add_kernel_line);
     }
     return ok;
 }
@@ -184,13 +229,23 @@ bool relevances_slopes(Run *run, Arena *arena, const Coding *coding, const Proce
     whole.kernels[0] = &kernel;
     whole.variances[0] = 1;
     whole.wants_evidence = true;
-    if (!ok || !laplace_fit(run, arena, &whole, mode) || !find_outer(run, arena, mode, &kernel))
+    Pass pass;
+    if (!ok || !laplace_fit(run, arena, &whole, mode) || !lines_invert(run, &mode->factor, &kernel) ||
+        !open_pass(run, arena, &kernel, &pass) || !lines_new(run, arena, count, 3, &pass.line_slopes))
         return false;
-    for (size_t r = 0; r < count; r++)
-        means[r] = dense_sum(kernel.at[r], count) / (double)count;
+    pass.mode = mode;
+    pass.means = means;
+    ok = run_pass(run, &pass, find_outer_line);
+    pass.mean = ok ? dense_sum(means, count) / (double)count : 0;
     for (size_t i = 0; ok && i < coding->count; i++) {
-        differentiate_part(&parts[i], &kernel, means, relevances, i, slopes);
-        ok = coding->n_columns < 2 || add_columns(run, arena, coding, &parts[i], slopes->columns);
+        take_part(&parts[i], relevances, i, &pass);
+        ok = run_pass(run, &pass, differentiate_line) &&
+             (coding->n_columns < 2 || add_columns(run, arena, coding, &parts[i], slopes->columns));
+        for (size_t r = 0; r < count; r++) {
+            slopes->linear[i] += pass.line_slopes.at[r][0];
+            slopes->radial[i] += pass.line_slopes.at[r][1];
+            slopes->gammas[i] += pass.line_slopes.at[r][2];
+        }
     }
     double total = dense_sum(slopes->columns, coding->n_columns); /* one column's gain is the others' loss */
     for (size_t c = 0; c < coding->n_columns; c++)
