@@ -51,7 +51,7 @@ bool further_answers_find(Console *console, const accgen_dataset *data, const do
     further->ranges = calloc(rows, (4 + count) * sizeof(double));
     further->possible = calloc(rows, further->has_confidence ? accgen_model_classes(model) : 1);
     further->columns = calloc(rows, (count + 1) * sizeof(size_t));
-    further->cell = malloc((further->has_confidence ? accgen_model_classes(model) : 1) * sizeof(LabelText));
+    further->cell = calloc(further->has_confidence ? accgen_model_classes(model) : 1, sizeof(LabelText){0}.text);
     if (!further->cell || !further->ranges || !further->possible || !further->columns)
         return complain("out of memory");
     further->novelties = further->ranges + 2 * rows;

@@ -271,8 +271,8 @@ TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
     fail_each_allocation(tell_of_an_update, "accgen");
     fail_each_allocation(tell_of_an_update, "auto");
     fail_each_allocation(tell_of_values, "auto");
-    fail_allocations(tell_of_answers, "c_svc", 37); /* it repeats the same few for hundreds of rows */
-    fail_allocations(tell_of_answers, "epsilon_svr", 41);
+    fail_allocations(tell_of_answers, "c_svc", 97); /* it repeats the same few for hundreds of rows */
+    fail_allocations(tell_of_answers, "epsilon_svr", 101);
     fail_each_allocation(tell_of_scores, "auto");
     fail_each_allocation(tell_of_too_many_vectors, "auto");
 }
