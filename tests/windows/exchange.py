@@ -56,7 +56,7 @@ def test_encodings_and_dates_are_read_as_on_linux(encoding):
     rows = (f"{day} Mar 2024 1:{day:02} PM;{day % 7},5 €;{'usé' if day % 2 else 'œuf'}\r\n" for day in range(1, 30))
     Path("rows.csv").write_bytes(("jour;prix;label\r\n" + "".join(rows)).encode(encoding))
     for each, model in ((ACCGEN, "windows"), (LINUX, "linux")):
-        assert "as dates" in run(each, "train", "--method", "none", "--encoding", encoding, "rows.csv", model).stdout
+        assert "as dates" in run(each, "train", "--method", "none", "--encoding", encoding, "rows.csv", model).stderr
     assert Path("windows").read_bytes() == Path("linux").read_bytes()
 
 
