@@ -109,10 +109,10 @@ def _is_table(estimator: Any, X: Any, sources: Sources) -> bool:
     return bool(sources.called) and has_text_or_gaps(X)
 
 
-def open_sources(estimator: Any, X: Any, *, may_call: bool = True) -> Sources:
+def open_sources(estimator: Any, X: Any) -> Sources:
     """Also settles whether X is read as a table, and if so records its columns."""
     trusted = bool((estimator.method_params or {}).get("trust", estimator.trust))
-    sources = Sources(estimator.sources, trusted=trusted, may_call=may_call, rows=X, kind=estimator._type)
+    sources = Sources(estimator.sources, trusted=trusted, rows=X, kind=estimator._type)
     estimator._called, estimator._reads_table = sources.called, _is_table(estimator, X, sources)
     if estimator._reads_table:
         validate_data(estimator, X, skip_check_array=True)

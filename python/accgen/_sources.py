@@ -132,14 +132,11 @@ class Sources(Handle):
 
     free = lib.accgen_sources_free
 
-    def __init__(
-        self, given: Any, *, trusted: bool = False, may_call: bool = True, rows: Any = None, kind: str = "c_svc"
-    ) -> None:
+    def __init__(self, given: Any, *, trusted: bool = False, rows: Any = None, kind: str = "c_svc") -> None:
         """Each copy of a pipeline is held against the pipeline on `rows`. Coefficients get the type `kind`."""
         super().__init__()
         self.have_fills = False
         self._first_steps: list[Any] = []
-        self._may_call = may_call
         self.trust, self.labels = int(trusted), list[object]()
         self.models: list[ModelView] = []
         self.called: list[CalledSource] = []
@@ -172,7 +169,7 @@ class Sources(Handle):
             if rows is not None and not inner and copy_differs(model, _steps(source), rows):
                 raise TypeError(f"{name} reads these rows in a way that a model cannot. {WAY_OUT}")
         except TypeError:
-            if not self._may_call or getattr(_steps(source)[-1], "kernel", None) == "precomputed":
+            if getattr(_steps(source)[-1], "kernel", None) == "precomputed":
                 raise
             self._add_called(name, source, frame_names(rows) if hasattr(rows, "columns") else None)
         else:
@@ -183,7 +180,7 @@ class Sources(Handle):
         """An update of a called source still needs that one's scores, and so a chain calls only the first."""
         inner: list[CalledSource] = list(getattr(estimator, "_called", ()))
         clashes = any(a.name == b.name and a.estimator is not b.estimator for a in inner for b in self.called)
-        if inner and (clashes or not self._may_call):
+        if clashes:
             raise TypeError(f"{name} has a source that can only be called, which cannot be done here")
         return inner
 
