@@ -21,6 +21,11 @@ double reference_percentile(const Profile *profile, double distance);
  * borrows them. NULL on failure. */
 const Model *model_of_reference(Run *run, Arena *arena, const Dataset *rows);
 
+/* Whether it keeps anything that new rows can be compared with. */
+static inline bool reference_knows_rows(const Model *model) {
+    return model->profile.n_rows > 0 || (!model->terms->holds_weights && reference_has_anchors(model));
+}
+
 /* The distance past which a row is unlike those of the profile, which must have distances. */
 static inline double reference_far(const Profile *profile) {
     return profile->distances[profile->n_distances - 1];

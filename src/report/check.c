@@ -186,10 +186,6 @@ static Report *report_drift(Run *run, Arena *arena, const Model *model, const Da
     return report;
 }
 
-static bool knows_rows(const Model *model) {
-    return model->profile.n_rows > 0 || (!model->terms->holds_weights && reference_has_anchors(model));
-}
-
 static Report *report_no_drift(Run *run, const Dataset *data) {
     Report *report = report_new(run, 0);
     if (!report)
@@ -209,8 +205,8 @@ static Report *check_sample(Run *run, Arena *arena, const Model *model, const Mo
     Dataset arranged = *sample;
     if (!arrange_columns(run, arena, known->schema, &arranged))
         return NULL;
-    Report *report =
-        knows_rows(known) ? report_drift(run, arena, known, &arranged, sample->schema) : report_no_drift(run, sample);
+    Report *report = reference_knows_rows(known) ? report_drift(run, arena, known, &arranged, sample->schema)
+                                                 : report_no_drift(run, sample);
     if (!report || !run_ok(run))
         return report;
     report_put_number(report->summary, 0, "expected_accuracy", NAN);

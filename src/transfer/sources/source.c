@@ -104,7 +104,7 @@ Source source_of_model(Arena *arena, const Model *model, const char *name) {
         .n_rows = fmax(1, provenance->class_rows  ? dense_sum(provenance->class_rows, model->n_classes)
                           : model->profile.n_rows ? fmax((double)model->profile.n_rows, (double)model_vectors(model))
                                                   : fmax(USUAL_SOURCE_ROWS, (double)model_vectors(model))),
-        .can_test_drift = model->profile.n_rows > 0 || (!term->holds_weights && reference_has_anchors(model)),
+        .can_test_drift = reference_knows_rows(model),
         .uncertainty = type_is_regression((int)model->type) ? model->uncertainty : NULL,
         .class_rows = provenance->class_rows,
         .skill = provenance->skill ? *provenance->skill : (double)NAN,
