@@ -35,7 +35,8 @@ typedef struct {
 } Ramps;
 
 static inline double ramp_clip(const Ramp *ramp, double value) {
-    return value < ramp->low ? ramp->low : value > ramp->high ? ramp->high : value;
+    double raised = value < ramp->low ? ramp->low : value; /* in two steps, which need no branch */
+    return raised > ramp->high ? ramp->high : raised;
 }
 
 /* range, standard: (x - centre) / spread. log: the same of sign(x) log(1 + |x|). unit: x / |x|.

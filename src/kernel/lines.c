@@ -6,18 +6,45 @@
 #include <string.h>
 
 /* A gram takes this many lines at once, and its own lines in strips. */
-enum { LINES_AT_ONCE = 192, STRIP = 2 * TILE_ROWS_MULTIPLE, LEAST_SHARED_WIDTH = 2 * STRIP };
+enum { LINES_AT_ONCE = 384, STRIP = 2 * TILE_ROWS_MULTIPLE, LEAST_SHARED_WIDTH = 2 * STRIP };
 /* A smaller matrix is factored faster than threads can share it out. */
 enum { LEAST_SHARED_FACTOR = 8 * STRIP };
+/* In doubles: no path has more than four vectors of eight. */
+enum { MOST_PANEL_WIDTH = 32 };
 
-bool lines_new(Run *run, Arena *arena, size_t count, size_t width, Lines *lines) {
+/* Packing reads past the last line. */
+static bool lines_take(Run *run, Arena *arena, size_t count, size_t width, bool is_zeroed, Lines *lines) {
     const Simd *simd = simd_for(run);
     size_t stride = round_up(width, MAX_LANES / 2);
-    double *room = arena_array(arena, count * stride + MAX_LANES, sizeof *room); /* packing reads past the last */
+    double *room = (is_zeroed ? arena_array : arena_buffer)(arena, count * stride + MAX_LANES, sizeof *room);
     *lines = (Lines){count, width, arena_buffer(arena, count + 1, sizeof(double *)), simd ? &simd->doubles : NULL};
-    for (size_t i = 0; !arena->failed && i <= count; i++)
+    if (!run_granted(run, arena) || !simd)
+        return false;
+    for (size_t i = 0; i <= count; i++)
         lines->at[i] = room + i * stride;
-    return run_granted(run, arena) && simd;
+    memset(lines->at[count], 0, MAX_LANES * sizeof *room);
+    return true;
+}
+
+bool lines_new(Run *run, Arena *arena, size_t count, size_t width, Lines *lines) {
+    return lines_take(run, arena, count, width, true, lines);
+}
+
+bool lines_buffer(Run *run, Arena *arena, size_t count, size_t width, Lines *lines) {
+    return lines_take(run, arena, count, width, false, lines);
+}
+
+bool lines_of_floats(Run *run, Arena *arena, const float *values, size_t stride, Lines *lines) {
+    size_t width = lines->width;
+    if (!lines_buffer(run, arena, lines->count, width, lines))
+        return false;
+    for (size_t r = 0; r < lines->count; r++) {
+        double *line = lines->at[r];
+        for (size_t i = 0; i < width; i++)
+            line[i] = values[r * stride + i];
+        memset(line + width, 0, (size_t)(lines->at[r + 1] - line - (ptrdiff_t)width) * sizeof *line);
+    }
+    return true;
 }
 
 static void combine(const Lines *lines, size_t first, size_t count, const double *weights, size_t width, double *sums) {
@@ -30,7 +57,7 @@ void lines_combine(const Lines *lines, const double *weights, double *sums) {
 
 bool lines_copy(Run *run, Arena *arena, const Lines *lines, Lines *copy) {
     const Lines from = *lines;
-    if (!lines_new(run, arena, from.count, from.width, copy))
+    if (!lines_buffer(run, arena, from.count, from.width, copy))
         return false;
     memcpy(*copy->at, *from.at, lines_size(&from) * sizeof(double));
     return true;
@@ -39,12 +66,12 @@ bool lines_copy(Run *run, Arena *arena, const Lines *lines, Lines *copy) {
 void lines_mix(const Lines *to, double keep, double factor, const Lines *from) {
     double *out = *to->at;
     size_t size = lines_size(to);
-    if (keep == 0)
+    if (keep == 0 && factor == 0)
         memset(out, 0, size * sizeof *out);
-    for (size_t i = 0; keep != 0 && keep != 1 && i < size; i++)
-        out[i] *= keep;
-    if (factor != 0)
-        combine(from, 0, 1, &factor, size, out);
+    else if (factor == 0)
+        to->routines->mix(out, 0, keep, out, size);
+    else
+        to->routines->mix(out, keep, factor, *from->at, size);
 }
 
 void lines_exponentiate(const Routines *routines, double *line, size_t count) {
@@ -69,21 +96,24 @@ typedef struct {
     const Lines *a, *out;
     const double *panels;
     size_t n_columns;
+    bool is_triangle; /* values to the right of the diagonal may be left out */
 } ProductWork;
 
 static void multiply_strip(void *context, size_t number) {
     const ProductWork *work = context;
-    size_t first = number * STRIP;
-    multiply(work->a->routines, work->a->at + first, smaller_size(STRIP, work->a->count - first), work->panels,
-             work->n_columns, work->a->width, work->out->at + first);
+    size_t first = (divide_up(work->a->count, STRIP) - 1 - number) * STRIP;
+    size_t count = smaller_size(STRIP, work->a->count - first);
+    multiply(work->a->routines, work->a->at + first, count, work->panels,
+             work->is_triangle ? first + count : work->n_columns, work->a->width, work->out->at + first);
 }
 
 static bool multiply_strips(Run *run, ProductWork work) {
     return run_tasks(run, divide_up(work.a->count, STRIP), multiply_strip, &work);
 }
 
+/* Not zeroed. */
 static double *new_panels(Arena *arena, const Routines *routines, size_t n_columns, size_t depth) {
-    return arena_array(arena, round_up(n_columns, routines->panel_width), (depth + MAX_LANES) * sizeof(double));
+    return arena_buffer(arena, round_up(n_columns, routines->panel_width), (depth + MAX_LANES) * sizeof(double));
 }
 
 bool lines_multiply_transposed(Run *run, const Lines *a, const Lines *b, const Lines *out) {
@@ -99,18 +129,44 @@ bool lines_multiply_transposed(Run *run, const Lines *a, const Lines *b, const L
     for (size_t first = 0; panels && first < b->count; first += panel_width)
         a->routines->pack((const void *const *)b->at + first, smaller_size(panel_width, b->count - first), b->width,
                           panels + first * b->width);
-    bool ok = run_granted(run, &arena) && multiply_strips(run, (ProductWork){a, out, panels, b->count});
+    bool ok = run_granted(run, &arena) && multiply_strips(run, (ProductWork){a, out, panels, b->count, a == b});
+    if (ok && a == b)
+        lines_mirror(out);
     arena_free(&arena);
     return ok;
 }
 
 /* Each line becomes a row of the panels. */
 static void fill_panels(const Lines *lines, double *panels) {
-    size_t panel_width = lines->routines->panel_width;
+    size_t panel_width = lines->routines->panel_width, whole = lines->width / panel_width * panel_width;
+    if (whole < lines->width)
+        memset(panels + whole * lines->count, 0, panel_width * lines->count * sizeof(double));
     for (size_t i = 0; i < lines->count; i++)
         for (size_t a = 0; a < lines->width; a += panel_width)
             memcpy(panels + a * lines->count + i * panel_width, lines->at[i] + a,
                    smaller_size(panel_width, lines->width - a) * sizeof(double));
+}
+
+bool lines_pack(Run *run, Arena *arena, const Lines *lines, Packed *packed) {
+    double *panels = new_panels(arena, lines->routines, lines->width, lines->count);
+    *packed = (Packed){lines->count, lines->width, panels};
+    if (panels)
+        fill_panels(lines, panels);
+    return run_granted(run, arena);
+}
+
+void lines_multiply_packed(const Lines *a, const Packed *b, const Lines *out) {
+    size_t panel_width = a->routines->panel_width;
+    double *places[STRIP];
+    for (size_t column = 0; column < b->width; column += panel_width) {
+        for (size_t first = 0; first < a->count; first += STRIP) {
+            size_t count = smaller_size(STRIP, a->count - first);
+            for (size_t i = 0; i < count; i++)
+                places[i] = out->at[first + i] + column;
+            multiply(a->routines, a->at + first, count, b->panels + column * b->count,
+                     smaller_size(panel_width, b->width - column), a->width, places);
+        }
+    }
 }
 
 bool lines_add_product(Run *run, const Lines *a, const Lines *b, const Lines *out) {
@@ -121,11 +177,9 @@ bool lines_add_product(Run *run, const Lines *a, const Lines *b, const Lines *ou
     }
     Arena arena = {0};
     Lines product;
-    double *panels = new_panels(&arena, a->routines, b->width, b->count);
-    if (lines_new(run, &arena, a->count, b->width, &product)) {
-        fill_panels(b, panels);
-        multiply_strips(run, (ProductWork){a, &product, panels, b->width});
-    }
+    Packed packed;
+    if (lines_pack(run, &arena, b, &packed) && lines_new(run, &arena, a->count, b->width, &product))
+        multiply_strips(run, (ProductWork){a, &product, packed.panels, b->width});
     for (size_t i = 0; run_ok(run) && i < a->count; i++)
         combine(&product, i, 1, &(double){1}, b->width, out->at[i]);
     arena_free(&arena);
@@ -140,42 +194,51 @@ void lines_mirror(const Lines *matrix) {
 }
 
 typedef struct {
+    Run *run;
     const Lines *lines, *gram;
     const double *weights;
     size_t first, depth; /* of the lines that are being added */
     double *panels;      /* of those */
-    Lines columns;       /* the same, weighted and transposed */
-    Lines products;      /* room, of the gram's size */
 } GramWork;
 
 /* The longest strips come first. */
 static void add_strip(void *context, size_t number) {
     const GramWork *work = context;
+    const Routines *routines = work->lines->routines;
     size_t width = work->lines->width, first = (divide_up(width, STRIP) - 1 - number) * STRIP;
-    size_t end = smaller_size(first + STRIP, width);
-    for (size_t i = 0; i < work->depth; i++)
-        for (size_t a = first; a < end; a++)
-            work->columns.at[a][i] = work->weights[work->first + i] * work->lines->at[work->first + i][a];
-    multiply(work->lines->routines, work->columns.at + first, end - first, work->panels, end, work->depth,
-             work->products.at + first);
-    for (size_t a = first; a < end; a++)
-        combine(&work->products, a, 1, &(double){1}, a + 1, work->gram->at[a]);
+    size_t count = smaller_size(STRIP, width - first);
+    double products[STRIP][MOST_PANEL_WIDTH], *out[STRIP];
+    Arena arena = {0};
+    Lines weighted; /* and transposed; with an odd number of cache lines each, so that they do not collide */
+    if (!lines_buffer(work->run, &arena, count, round_up(work->depth, MAX_LANES) + 1, &weighted))
+        count = first = 0;
+    for (size_t i = 0; i < work->depth; i++) {
+        const double *line = work->lines->at[work->first + i] + first, weight = work->weights[work->first + i];
+        for (size_t a = 0; a < count; a++)
+            weighted.at[a][i] = weight * line[a];
+    }
+    for (size_t a = 0; a < count; a++)
+        out[a] = products[a];
+    for (size_t column = 0; column < first + count; column += routines->panel_width) {
+        size_t n_columns = smaller_size(routines->panel_width, first + count - column);
+        multiply(routines, weighted.at, count, work->panels + column * work->depth, n_columns, work->depth, out);
+        for (size_t a = column > first ? column - first : 0; a < count; a++)
+            routines->mix(work->gram->at[first + a] + column, 1, 1, products[a], n_columns);
+    }
+    arena_free(&arena);
 }
 
 bool lines_gram(Run *run, const Lines *lines, const double *weights, const Lines *gram) {
     for (size_t a = 0; a < lines->width; a++)
-        memset(gram->at[a], 0, (a + 1) * sizeof(double));
+        memset(gram->at[a], 0, lines->width * sizeof(double));
     return lines_add_gram(run, lines, weights, gram);
 }
 
 bool lines_add_gram(Run *run, const Lines *lines, const double *weights, const Lines *gram) {
     Arena arena = {0};
     size_t width = lines->width, depth = smaller_size(LINES_AT_ONCE, lines->count), n_strips = divide_up(width, STRIP);
-    GramWork work = {lines, gram, weights,
-                     .panels =
-                         arena_array(&arena, round_up(width, lines->routines->panel_width), depth * sizeof(double))};
-    bool ok =
-        lines_new(run, &arena, width, depth, &work.columns) && lines_new(run, &arena, width, width, &work.products);
+    GramWork work = {run, lines, gram, weights, .panels = new_panels(&arena, lines->routines, width, depth)};
+    bool ok = run_granted(run, &arena);
 
     for (; ok && work.first < lines->count && run_continues(run); work.first += depth) {
         work.depth = smaller_size(depth, lines->count - work.first);
@@ -190,15 +253,18 @@ bool lines_add_gram(Run *run, const Lines *lines, const double *weights, const L
     return run_ok(run);
 }
 
-/* What is not solved yet is 0, and so pads the part that is. */
-void lines_forward(const Lines *factor, const double *vector, double *out) {
-    memset(out, 0, factor->width * sizeof *out);
+/* What is not solved yet is 0, and so pads the part that is. Each line of the factor is read once for all vectors. */
+static void solve_forward(const Lines *factor, const double *const *vectors, double *const *out, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        memset(out[i], 0, factor->width * sizeof(double));
     for (size_t r = 0; r < factor->width; r++)
-        out[r] = (vector[r] - factor->routines->dot(factor->at[r], out, r)) / factor->at[r][r];
+        for (size_t i = 0; i < count; i++)
+            out[i][r] = (vectors[i][r] - factor->routines->dot(factor->at[r], out[i], r)) / factor->at[r][r];
 }
 
-/* In doubles: no path has more than four vectors of eight. */
-enum { MOST_PANEL_WIDTH = 32 };
+void lines_forward(const Lines *factor, const double *vector, double *out) {
+    solve_forward(factor, &vector, &out, 1);
+}
 
 /* A strip of vectors, and some columns of a factor whose own square is complete. */
 typedef struct {
@@ -297,20 +363,48 @@ bool lines_cholesky(Run *run, const Lines *matrix, const double *diagonal, const
     return run_ok(run);
 }
 
-void lines_backward(const Lines *factor, double *vector) {
-    for (size_t r = factor->width; r-- > 0;) {
-        vector[r] /= factor->at[r][r];
-        combine(factor, r, 1, &(double){-vector[r]}, r, vector);
+/* Some lines at a time, which pass over the earlier entries together. */
+static void solve_backward(const Lines *factor, double *const *vectors, size_t count) {
+    enum { GROUP = MAX_LANES / 2 };
+    for (size_t end = factor->width, first; end > 0; end = first) {
+        first = (end - 1) / GROUP * GROUP;
+        for (double *const *vector = vectors; vector < vectors + count; vector++) {
+            double weights[GROUP];
+            for (size_t r = end; r-- > first;) {
+                weights[r - first] = -((*vector)[r] /= factor->at[r][r]);
+                for (size_t c = first; c < r; c++)
+                    (*vector)[c] += weights[r - first] * factor->at[r][c];
+            }
+            combine(factor, first, end - first, weights, first, *vector);
+        }
     }
+}
+
+void lines_backward(const Lines *factor, double *vector) {
+    solve_backward(factor, &vector, 1);
 }
 
 typedef struct {
     Run *run;
     const Lines *factor, *vectors;
     size_t offset;
-    const double *panels; /* for each run of the factor's lines, their entries before the first's diagonal */
-    bool is_identity;     /* so a vector's entries before its own number stay 0 */
+    double *panels;   /* for each run of the factor's lines, their entries before the first's diagonal */
+    bool is_identity; /* the vectors are set to that, so their entries before their own number stay 0 */
 } ForwardWork;
+
+static size_t panel_start(size_t first, size_t panel_width) {
+    return first * (first + panel_width) / 2;
+}
+
+static void pack_factor_panel(void *context, size_t number) {
+    const ForwardWork *work = context;
+    const Lines *factor = work->factor;
+    size_t panel_width = factor->routines->panel_width, first = number * panel_width;
+    if (first > 0)
+        factor->routines->pack((const void *const *)factor->at + first,
+                               smaller_size(panel_width, factor->count - first), first,
+                               work->panels + panel_start(first, panel_width));
+}
 
 static void forward_strip(void *context, size_t number) {
     const ForwardWork *work = context;
@@ -321,21 +415,21 @@ static void forward_strip(void *context, size_t number) {
     double *vectors[STRIP];
     for (size_t i = 0; i < count; i++)
         vectors[i] = work->vectors->at[start + i] + work->offset;
+    for (size_t i = 0; work->is_identity && i < count; i++) {
+        memset(vectors[i], 0, round_up(factor->count, MAX_LANES / 2) * sizeof(double));
+        vectors[i][start + i] = 1;
+    }
     for (size_t first = skipped; first < factor->count && run_continues(work->run); first += panel_width)
         solve_strip(&(Strip){factor, first, smaller_size(first + panel_width, factor->count), vectors, vectors, count},
-                    work->panels + first * factor->count + skipped * panel_width, skipped);
+                    work->panels + panel_start(first, panel_width) + skipped * panel_width, skipped);
 }
 
 static bool forward_strips(Run *run, ForwardWork work) {
     Arena arena = {0};
-    const Lines *factor = work.factor;
-    size_t panel_width = factor->routines->panel_width, size = factor->count;
-    double *panels = new_panels(&arena, factor->routines, size, size);
-    for (size_t first = panel_width; panels && first < size; first += panel_width)
-        factor->routines->pack((const void *const *)factor->at + first, smaller_size(panel_width, size - first), first,
-                               panels + first * size);
-    work.panels = panels;
-    bool ok = run_granted(run, &arena) && run_tasks(run, divide_up(work.vectors->count, STRIP), forward_strip, &work);
+    size_t panel_width = work.factor->routines->panel_width, n_panels = divide_up(work.factor->count, panel_width);
+    work.panels = arena_buffer(&arena, panel_start(n_panels * panel_width, panel_width), sizeof(double));
+    bool ok = run_granted(run, &arena) && run_tasks(run, n_panels, pack_factor_panel, &work) &&
+              run_tasks(run, divide_up(work.vectors->count, STRIP), forward_strip, &work);
     arena_free(&arena);
     return ok;
 }
@@ -345,41 +439,46 @@ bool lines_forward_all(Run *run, const Lines *factor, size_t offset, const Lines
 }
 
 typedef struct {
+    Run *run;
     const Lines *columns, *inverse; /* the first are those of L^-1, and are 0 before their diagonal */
-    const double *panels;
 } InverseWork;
 
-/* A strip of the lower triangle needs only the entries from its own first line on. */
-static void invert_strip(void *context, size_t number) {
+/* A panel's columns of the upper triangle need only the entries from the panel's first on. The mirror image goes to its
+ * lines while they are in the cache. */
+static void invert_panel(void *context, size_t number) {
     const InverseWork *work = context;
     const Routines *routines = work->columns->routines;
-    size_t size = work->columns->count, first = number * STRIP, count = smaller_size(STRIP, size - first);
-    double *rows[STRIP], *out[STRIP];
-    for (size_t column = 0; column < first + count; column += routines->panel_width) {
+    size_t size = work->columns->count, column = number * routines->panel_width;
+    size_t end = smaller_size(size, column + routines->panel_width);
+    Arena arena = {0};
+    double *panel = new_panels(&arena, routines, 1, size - column), *rows[STRIP], *out[STRIP];
+    if (!run_granted(work->run, &arena))
+        return;
+    for (size_t i = column; i < end; i++)
+        rows[i - column] = work->columns->at[i] + column;
+    routines->pack((const void *const *)rows, end - column, size - column, panel);
+    for (size_t first = 0; first < end; first += STRIP) {
+        size_t count = smaller_size(STRIP, end - first);
         for (size_t i = 0; i < count; i++) {
-            rows[i] = work->columns->at[first + i] + first;
+            rows[i] = work->columns->at[first + i] + column;
             out[i] = work->inverse->at[first + i] + column;
         }
-        multiply(routines, rows, count, work->panels + column * size + first * routines->panel_width,
-                 smaller_size(routines->panel_width, size - column), size - first, out);
+        multiply(routines, rows, count, panel, end - column, size - column, out);
+        for (size_t c = column; c < end; c++)
+            for (size_t r = first; r < smaller_size(first + count, column); r++)
+                work->inverse->at[c][r] = work->inverse->at[r][c];
     }
+    arena_free(&arena);
 }
 
 bool lines_invert(Run *run, const Lines *factor, const Lines *inverse) {
     Arena arena = {0};
     Lines columns;
-    size_t size = factor->count, panel_width = factor->routines->panel_width;
-    double *panels = new_panels(&arena, factor->routines, size, size);
-    bool ok = lines_new(run, &arena, size, size, &columns);
-    for (size_t i = 0; ok && i < size; i++)
-        columns.at[i][i] = 1;
-    ok = ok && forward_strips(run, (ForwardWork){run, factor, &columns, .is_identity = true});
-    for (size_t first = 0; ok && first < size; first += panel_width)
-        factor->routines->pack((const void *const *)columns.at + first, smaller_size(panel_width, size - first), size,
-                               panels + first * size);
-    ok = ok && run_tasks(run, divide_up(size, STRIP), invert_strip, &(InverseWork){&columns, inverse, panels});
-    if (ok)
-        lines_mirror(inverse);
+    size_t size = factor->count;
+    bool ok = lines_buffer(run, &arena, size, size, &columns) &&
+              forward_strips(run, (ForwardWork){run, factor, &columns, .is_identity = true}) &&
+              run_tasks(run, divide_up(size, factor->routines->panel_width), invert_panel,
+                        &(InverseWork){run, &columns, inverse});
     arena_free(&arena);
     return ok;
 }
@@ -391,10 +490,8 @@ bool factored_of(Run *run, Arena *arena, const Lines *matrix, const double *diag
         return run_ok(run);
     Arena scratch = {0};
     Lines inverse;
-    factored->inverse = new_panels(arena, matrix->routines, matrix->count, matrix->count);
-    if (run_granted(run, arena) && lines_new(run, &scratch, matrix->count, matrix->count, &inverse) &&
-        lines_invert(run, matrix, &inverse))
-        fill_panels(&inverse, factored->inverse);
+    if (lines_new(run, &scratch, matrix->count, matrix->count, &inverse) && lines_invert(run, matrix, &inverse))
+        lines_pack(run, arena, &inverse, &factored->inverse);
     arena_free(&scratch);
     return run_ok(run);
 }
@@ -402,12 +499,10 @@ bool factored_of(Run *run, Arena *arena, const Lines *matrix, const double *diag
 bool factored_solve(Run *run, const Factored *factored, const Lines *vectors, const Lines *out) {
     size_t size = factored->factor.count;
     Lines first_entries = {vectors->count, size, vectors->at, vectors->routines};
-    if (factored->inverse)
-        return multiply_strips(run, (ProductWork){&first_entries, out, factored->inverse, size});
-    for (size_t i = 0; i < vectors->count; i++) {
-        lines_forward(&factored->factor, vectors->at[i], out->at[i]);
-        lines_backward(&factored->factor, out->at[i]);
-    }
+    if (factored->inverse.panels)
+        return multiply_strips(run, (ProductWork){&first_entries, out, factored->inverse.panels, size});
+    solve_forward(&factored->factor, (const double *const *)vectors->at, out->at, vectors->count);
+    solve_backward(&factored->factor, out->at, vectors->count);
     return true;
 }
 

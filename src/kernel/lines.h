@@ -18,6 +18,12 @@ enum { LEAST_TILED = 6 };
 /* Zeroed. */
 bool lines_new(Run *run, Arena *arena, size_t count, size_t width, Lines *lines);
 
+/* Not zeroed, nor is the padding. */
+bool lines_buffer(Run *run, Arena *arena, size_t count, size_t width, Lines *lines);
+
+/* The lines come with their count and width. The floats' lines are `stride` apart. */
+bool lines_of_floats(Run *run, Arena *arena, const float *values, size_t stride, Lines *lines);
+
 /* Of consecutive lines. */
 bool lines_copy(Run *run, Arena *arena, const Lines *lines, Lines *copy);
 
@@ -61,10 +67,21 @@ void lines_combine(const Lines *lines, const double *weights, double *sums);
 bool lines_multiply_transposed(Run *run, const Lines *a, const Lines *b, const Lines *out);
 bool lines_add_product(Run *run, const Lines *a, const Lines *b, const Lines *out);
 
+/* The right side of many products. */
+typedef struct {
+    size_t count, width;
+    const double *panels;
+} Packed;
+
+bool lines_pack(Run *run, Arena *arena, const Lines *lines, Packed *packed);
+
+/* out = A B, on this thread. If A's lines are short, B's later lines are left out. */
+void lines_multiply_packed(const Lines *a, const Packed *b, const Lines *out);
+
 /* Completes a symmetric matrix from its lower triangle. */
 void lines_mirror(const Lines *matrix);
 
-/* The lower triangle of X' W X. */
+/* The lower triangle of X' W X. Entries to the right of it may change too. */
 bool lines_gram(Run *run, const Lines *lines, const double *weights, const Lines *gram);
 bool lines_add_gram(Run *run, const Lines *lines, const double *weights, const Lines *gram);
 
@@ -85,7 +102,7 @@ bool lines_invert(Run *run, const Lines *factor, const Lines *inverse);
 /* Solves with L L' again and again. For many vectors at a time, a product with the inverse is faster. */
 typedef struct {
     Lines factor;
-    double *inverse; /* packed, or NULL */
+    Packed inverse; /* or zeros */
 } Factored;
 
 /* Factors the matrix plus a diagonal, in its own place, for so many vectors at a time. */

@@ -88,12 +88,22 @@ static void precondition(void *context, const Lines *gradient, const Lines *step
     lines_mix(&rest, 1, -slope, &fit->guide);
 }
 
-static void fill_covariance(const Fit *fit, const Lines *matrix) {
+enum { LINES_PER_TASK = 64 };
+
+typedef struct {
+    const Fit *fit;
+    const Lines *matrix;
+} Covariance;
+
+static void fill_covariance(void *context, size_t number) {
+    const Fit *fit = ((const Covariance *)context)->fit;
+    const Lines *matrix = ((const Covariance *)context)->matrix;
     const Process *process = fit->process;
-    for (size_t r = 0; r < matrix->count; r++) {
-        double *line = matrix->at[r];
+    for (size_t r = number * LINES_PER_TASK; r < smaller_size((number + 1) * LINES_PER_TASK, matrix->count); r++) {
+        double *restrict line = matrix->at[r], offset_variance = process->offset_variance;
         for (size_t c = 0; c <= r; c++)
-            line[c] = process->offset_variance;
+            line[c] = offset_variance;
+        memset(line + r + 1, 0, (round_up(r + 1, MAX_LANES / 2) - r - 1) * sizeof *line);
         for (size_t k = 0; k < N_KERNELS; k++) {
             const double *kernel = process->kernels[k] ? process->kernels[k]->at[fit->picks[r]] : NULL;
             double variance = process->variances[k];
@@ -109,8 +119,8 @@ static bool factor_at(Fit *fit, Arena *arena, const Lines *point, const Lines *m
     loss_at(fit, point, fit->curvatures);
     for (size_t r = 0; r < fit->examples.count; r++)
         fit->spreads[r] = 1 / fmax(fit->curvatures[r], LEAST_CURVATURE * fit->examples.weights[r]);
-    fill_covariance(fit, matrix);
-    if (!factored_of(fit->run, arena, matrix, fit->spreads, n_vectors, &fit->covariance) ||
+    if (!run_tasks(fit->run, divide_up(matrix->count, LINES_PER_TASK), fill_covariance, &(Covariance){fit, matrix}) ||
+        !factored_of(fit->run, arena, matrix, fit->spreads, n_vectors, &fit->covariance) ||
         (fit->process->slope_variance > 0 &&
          !factored_solve(fit->run, &fit->covariance, &fit->guide, &fit->solved_guide)))
         return false;
@@ -211,7 +221,7 @@ static bool fit_in(Run *run, Arena *arena, Arena *scratch, const Process *proces
     size_t outputs = process->mean->count;
     if (!open_fit(run, scratch, process, &fit) ||
         !lines_new(run, scratch, 2 * outputs + 1, fit.examples.count, &point) ||
-        !lines_new(run, arena, fit.examples.count, fit.examples.count, &mode->factor) ||
+        !lines_buffer(run, arena, fit.examples.count, fit.examples.count, &mode->factor) ||
         !lines_new(run, arena, outputs, process->examples.count, &mode->coefficients) ||
         !lines_new(run, arena, outputs, process->examples.count, &mode->values) ||
         (process->start && !take_start(&fit, &mode->values, &point)) || !find_mode(&fit, &point, mode))

@@ -214,6 +214,14 @@ INLINE double weighted_sum(const void *reals, const double *weights, size_t coun
     return sum;
 }
 
+static inline void mix_doubles(double *to, double keep, double factor, const double *from, size_t count) {
+    Vector kept = splat(keep, true), added = splat(factor, true);
+    for (size_t j = 0, end = keep == 0 ? count : 0; j < end; j += lanes(true))
+        store(to, j, multiply(added, load(from, j, true), true), true);
+    for (size_t j = 0, end = keep == 0 ? 0 : count; j < end; j += lanes(true))
+        store(to, j, fused(added, load(from, j, true), multiply(kept, load(to, j, true), true), true), true);
+}
+
 INLINE Vector add_weighted(Vector sum, const void *const *rows, const Vector *weights, size_t group, size_t at,
                            bool is_double) {
 #pragma GCC unroll 8

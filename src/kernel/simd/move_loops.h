@@ -52,9 +52,10 @@ INLINE void pack_points(const void *const *points, size_t count, size_t depth, v
                     store(panel, (k + f) * width + lane, square[f], false);
         }
     }
-    for (size_t lane = in_squares; lane < count; lane++)
-        for (size_t k = 0; k < depth; k++)
-            copy_real(panel, k * width + lane, points[lane], k, is_double);
+    for (size_t first = 0; first < depth; first += MAX_LANES) /* so that what is written stays in the cache */
+        for (size_t lane = in_squares; lane < count; lane++)
+            for (size_t k = first; k < first + MAX_LANES && k < depth; k++)
+                copy_real(panel, k * width + lane, points[lane], k, is_double);
 }
 
 INLINE void mirror_rows(void *const *rows, size_t first, size_t end, size_t count, bool is_double) {

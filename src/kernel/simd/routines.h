@@ -70,8 +70,8 @@ DEFINE_ROUTINES(doubles, true)
 #define ROUTINES(name, size)                                                                                           \
     {                                                                                                                  \
         size, VECTOR_BYTES / (size), TILE_VECTORS *VECTOR_BYTES / (size), block_##name, finish_##name,                 \
-            accumulate_##name, dot_##name, descend_##name, partner_##name, gather_##name, pack_##name, mirror_##name,  \
-            common_##name, scatter_##name                                                                              \
+            accumulate_##name, dot_##name, mix_doubles, descend_##name, partner_##name, gather_##name, pack_##name,    \
+            mirror_##name, common_##name, scatter_##name                                                               \
     }
 #define SIMD_PATH(name)                                                                                                \
     { name, ROUTINES(floats, 4), ROUTINES(doubles, 8), scan_extremes, scan_violators }

@@ -82,6 +82,8 @@ typedef struct {
                        double *sums);
     /* The sum of weights[j] reals[j], in double. The weights are padded with zeros. */
     double (*dot)(const void *reals, const double *weights, size_t count);
+    /* to = keep to + factor from, in whole vectors of doubles. If `keep` is 0, `to` is not read. */
+    void (*mix)(double *to, double keep, double factor, const double *from, size_t count);
     /* gain -= step (rising - falling), fused with the search for the next extremes. Ties go to the last index. */
     Extremes (*descend)(const SmoLanes *lanes, const void *rising, const void *falling, double step);
     /* The index that can fall and promises most, (top - gain)^2 / curvature, beside `row`. */
