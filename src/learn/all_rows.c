@@ -8,10 +8,12 @@
 
 /* The curvature is measured on so many rows for each function of the basis, in blocks. */
 enum { ROWS_PER_FUNCTION = 5, BLOCK_ROWS = 768 };
-enum { MOST_ROUNDS = 4, STEPS_PER_ROUND = 25 };
+enum { MOST_ROUNDS = 3, STEPS_PER_ROUND = 25, N_PROBES = 16 };
 /* As parts of the objective. Between rounds it need only be near. */
 static const double TOLERANCE = 2e-4, ROUGH_TOLERANCE = 3e-3;
-/* In one round a variance changes by at most this factor. Less than the second ends the rounds. */
+/* Chance gives each weight that the rows determine half a nat of the fit. The search may leave so many. */
+static const double TOLERANCE_PER_WEIGHT = 0.02;
+/* In one update a variance changes by at most this factor. By less than the second it has settled. */
 static const double MOST_CHANGE = 5, SETTLED = 1.5;
 
 typedef struct {
@@ -228,6 +230,11 @@ static bool factor_curvature(Fit *fit, Arena *arena) {
     return run_ok(fit->run);
 }
 
+/* What a nat is in the units of the loss. */
+static double noise_of(const Fit *fit) {
+    return fit->outputs == 1 ? 2 * fit->loss / fit->rows->training->n_rows + 1e-12 : 1;
+}
+
 /* Returns the larger of the factor and its inverse. `determined` counts the weights that the rows have set. */
 static double follow_evidence(const Fit *fit, double norm, double determined, double noise, double *variance) {
     double factor = norm / (*variance * noise * fmax(determined, 1e-3) * (double)larger_size(1, fit->outputs - 1));
@@ -236,33 +243,56 @@ static double follow_evidence(const Fit *fit, double norm, double determined, do
     return fmax(factor, 1 / factor);
 }
 
+/* With P a part's prior precision and H the curvature, its rows leave the trace of P H^-1 undetermined. That is the
+ * mean of z' H^-1 z over probes z = P^1/2 u, where u has random signs (Hutchinson 1989). The linear part comes last. */
+static bool probe_undetermined(const Fit *fit, Arena *arena, double *undetermined) {
+    const Basis *basis = fit->basis;
+    Random random = random_stream(0, STREAM_SAMPLE, 3);
+    Lines probes, signs;
+    if (!lines_new(fit->run, arena, (basis->n_radial + 1) * N_PROBES, basis->dense_width, &probes) ||
+        !lines_new(fit->run, arena, N_PROBES, basis->dense_width, &signs))
+        return false;
+    for (size_t i = 0; i < N_PROBES; i++) {
+        for (size_t a = 0; a < signs.width; a++)
+            signs.at[i][a] = random_next(&random) % 2 ? 1 : -1;
+        for (size_t a = basis->first_linear; a < signs.width; a++)
+            probes.at[basis->n_radial * N_PROBES + i][a] = sqrt(linear_precision(basis)) * signs.at[i][a];
+    }
+    for (size_t p = 0; p < basis->n_radial; p++) {
+        const RadialPart *part = &basis->radial[p];
+        for (size_t a = 0; a < part->term.count; a++)
+            for (size_t i = 0; i < N_PROBES; i++)
+                probes.at[p * N_PROBES + i][part->first + a] =
+                    signs.routines->dot(part->factor.at[a], signs.at[i] + part->first, a + 1) /
+                    sqrt(part->term.variance);
+    }
+    if (!lines_forward_all(fit->run, &fit->curvature.factor, 0, &probes))
+        return false;
+    for (size_t i = 0; i < probes.count; i++)
+        undetermined[i / N_PROBES] += lines_dot(&probes, i, probes.at[i]) / N_PROBES;
+    for (size_t i = 0; i < basis->width - basis->dense_width; i++)
+        undetermined[basis->n_radial] += linear_precision(basis) / (fit->diagonal[i] + linear_precision(basis));
+    return true;
+}
+
 /* Returns the greatest factor by which a variance has changed. */
 static double update_variances(Fit *fit, Arena *arena, const Lines *point) {
     Basis *basis = fit->basis;
-    Lines inverse;
-    if (!lines_new(fit->run, arena, basis->dense_width, basis->dense_width, &inverse) ||
-        !lines_invert(fit->run, &fit->curvature.factor, &inverse))
+    double undetermined[MOST_RADIAL_PARTS + 1] = {0};
+    if (!probe_undetermined(fit, arena, undetermined))
         return 1;
-    double noise = fit->outputs == 1 ? 2 * fit->loss / fit->rows->training->n_rows + 1e-12 : 1, greatest = 1, left = 0;
-    fit->determined = 0;
+    double noise = noise_of(fit), greatest = 1;
+    double of_features = fit->determined = (double)basis->features.count - undetermined[basis->n_radial];
     for (size_t p = 0; p < basis->n_radial; p++) {
         RadialPart *part = &basis->radial[p];
-        double trace = 0;
-        for (size_t a = 0; a < part->term.count; a++)
-            trace += lines_dot(&fit->kernels[p], a, inverse.at[part->first + a] + part->first);
-        double determined = (double)part->term.count - trace / part->term.variance;
+        double determined = (double)part->term.count - undetermined[p];
         fit->determined += determined;
         greatest = fmax(greatest, follow_evidence(fit, radial_norm(fit, p, point, 0, NULL), determined, noise,
                                                   &part->term.variance));
     }
-    for (size_t i = basis->first_linear; i < basis->width; i++)
-        left += linear_precision(basis) * (i < basis->dense_width
-                                               ? inverse.at[i][i]
-                                               : 1 / (fit->diagonal[i - basis->dense_width] + linear_precision(basis)));
-    fit->determined += (double)basis->features.count - left;
     if (basis->features.count > 0)
-        greatest = fmax(greatest, follow_evidence(fit, linear_norm(fit, point), (double)basis->features.count - left,
-                                                  noise, &basis->linear.variance));
+        greatest =
+            fmax(greatest, follow_evidence(fit, linear_norm(fit, point), of_features, noise, &basis->linear.variance));
     return greatest;
 }
 
@@ -288,27 +318,47 @@ static bool open_problem(Fit *fit, Arena *arena) {
               lines_new(run, arena, fit->outputs, basis->width, &fit->cross) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->solved);
     for (size_t p = 0; ok && p < basis->n_radial; p++) {
-        const Lines *factor = &basis->radial[p].factor;
-        ok = lines_new(run, arena, factor->count, factor->count, &fit->kernels[p]) &&
-             lines_multiply_transposed(run, factor, factor, &fit->kernels[p]);
+        ok = radial_kernel(run, arena, &basis->radial[p], &fit->kernels[p]);
+        for (size_t v = 0; ok && v < fit->kernels[p].count; v++)
+            fit->kernels[p].at[v][v] += RADIAL_JITTER;
     }
     return ok;
 }
 
+/* The variances follow the point that Newton's step would reach, which costs no pass over the rows. Returns whether
+ * they had settled already. The curvature is left factored, under the variances or ones near them. */
+static bool settle_variances(Fit *fit, Arena *arena, const Lines *point, int most_updates) {
+    Lines gradient, ahead;
+    for (int updates = 0;; updates++) {
+        arena_free(arena);
+        if (!factor_curvature(fit, arena) || updates == most_updates ||
+            !lines_new(fit->run, arena, point->count, point->width, &gradient) ||
+            !lines_new(fit->run, arena, point->count, point->width, &ahead))
+            return false;
+        evaluate(fit, point, &gradient);
+        precondition(fit, &gradient, &ahead);
+        lines_mix(&ahead, -1, 1, point);
+        if (update_variances(fit, arena, &ahead) < SETTLED)
+            return updates == 0;
+    }
+}
+
 static bool run_rounds(Fit *fit, const Lines *point) {
-    Objective objective = {fit, evaluate, precondition, 0, ROUGH_TOLERANCE, STEPS_PER_ROUND};
+    Objective objective = {fit, evaluate, precondition};
     Minimum minimum = {0};
-    bool is_last = false, is_done = false;
-    for (int round = 0; !is_done && round < MOST_ROUNDS && run_ok(fit->run); round++) {
+    bool is_last = false;
+    for (int round = 0; !is_last && run_ok(fit->run); round++) {
         Arena arena = {0};
-        is_last |= round + 1 == MOST_ROUNDS;
-        objective.relative_tolerance = is_last ? TOLERANCE : ROUGH_TOLERANCE;
-        objective.most_steps = is_last ? 4 * (size_t)STEPS_PER_ROUND : STEPS_PER_ROUND;
         /* A search that took many steps has moved far, or was guided badly. */
-        bool ok = ((round > 0 && minimum.steps < STEPS_PER_ROUND / 3) || measure_curvature(fit, point)) &&
-                  factor_curvature(fit, &arena) && minimise(fit->run, &objective, point, &minimum);
-        is_done = is_last;
-        is_last = ok && !is_done && update_variances(fit, &arena, point) < SETTLED;
+        if (round == 0 || minimum.steps >= STEPS_PER_ROUND / 3)
+            measure_curvature(fit, point);
+        bool had_settled = run_ok(fit->run) && settle_variances(fit, &arena, point, round == 0 ? 2 : 1);
+        is_last = (had_settled && round > 0) || round + 1 == MOST_ROUNDS;
+        objective.relative_tolerance = is_last ? TOLERANCE : ROUGH_TOLERANCE;
+        objective.tolerance = TOLERANCE_PER_WEIGHT * fit->determined * noise_of(fit);
+        objective.most_steps = is_last ? 4 * (size_t)STEPS_PER_ROUND : STEPS_PER_ROUND;
+        if (run_ok(fit->run))
+            minimise(fit->run, &objective, point, &minimum);
         arena_free(&arena);
     }
     return run_ok(fit->run);

@@ -11,12 +11,15 @@
 
 enum { MOST_RADIAL_PARTS = 2 };
 
+/* Less would ask for coefficients so large that floats could not sum them. */
+#define RADIAL_JITTER 1e-4
+
 typedef struct {
     Term term;    /* without coefficients */
     size_t first; /* among the weights */
     Points points;
     Columns columns;
-    Lines factor; /* of K */
+    Lines factor; /* of K, with RADIAL_JITTER on its diagonal */
 } RadialPart;
 
 typedef struct {
@@ -38,27 +41,14 @@ bool basis_open(Run *run, Arena *arena, Basis *basis);
 /* Sets the features and centres from the rows. A feature of `further`, which may be NULL, is one too. */
 bool basis_find_features(Run *run, Arena *arena, const Row *rows, size_t count, const Term *further, Basis *basis);
 
-/* The functions' values on some rows. */
-typedef struct {
-    Lines dense;
-    const Row *coded; /* for the features that are not among those */
-} Design;
+/* Packs a part's vectors for the block kernel. basis_open does this. */
+bool radial_pack(Run *run, Arena *arena, RadialPart *part);
 
-bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, Design *design);
+/* A line of floats for each row, `stride` apart, which is padded with zeros to whole vectors. */
+bool radial_values(Run *run, const RadialPart *part, const Row *rows, size_t count, float *values, size_t stride);
 
-/* values = weights design', and sums += slopes design. */
-bool design_values(Run *run, const Basis *basis, const Design *design, const Lines *weights, const Lines *values);
-bool design_add_sums(Run *run, const Basis *basis, const Design *design, const Lines *slopes, const Lines *sums);
-
-/* The prior's covariance among the rows, without the constant. */
-bool design_kernel(Run *run, Arena *arena, const Basis *basis, const Design *design, Lines *kernel);
-
-/* The same if the radial parts had a function at every row, and not at the means. */
-bool design_exact_kernel(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, Lines *kernel);
-
-/* Adds the weights whose function is that kernel times the coefficients. */
-bool design_add_weights(Run *run, const Basis *basis, const Design *design, const Lines *coefficients,
-                        const Lines *weights);
+/* Among the part's own vectors. */
+bool radial_kernel(Run *run, Arena *arena, const RadialPart *part, Lines *kernel);
 
 /* Multiplies the prior's covariance. */
 void basis_scale_prior(Basis *basis, double factor);

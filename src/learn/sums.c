@@ -8,6 +8,8 @@
 /* Blocks are shared out in a fixed number of runs, each with sums of its own, so that their order never changes. Those
  * take at most so many numbers. */
 enum { BLOCK_ROWS = 96, SPARSE_BLOCK_ROWS = 768, MOST_RUNS = 16, MOST_NUMBERS = 1 << 21 };
+/* Fresh memory costs about as much as a pass, and few passes may be enough. */
+enum { UNCACHED_PASSES = 3 };
 
 bool row_sums_open(Run *run, Arena *arena, const Frame *frame, const Examples *examples, double megabytes,
                    RowSums *sums) {
@@ -15,7 +17,7 @@ bool row_sums_open(Run *run, Arena *arena, const Frame *frame, const Examples *e
     bool is_dense = basis->dense_width == basis->width;
     *sums = (RowSums){frame, *examples,
                       .block_rows = is_dense ? BLOCK_ROWS * (1 + 3 * (frame->n_outputs > 8)) : SPARSE_BLOCK_ROWS};
-    size_t block_bytes = sums->block_rows * round_up(basis->dense_width, MAX_LANES) * sizeof(float);
+    size_t block_bytes = sums->block_rows * design_stride(basis) * sizeof(float);
     sums->n_cached =
         (size_t)fmin((double)divide_up(examples->count, sums->block_rows), megabytes * (1 << 20) / (double)block_bytes);
     sums->cache = arena_buffer(arena, sums->n_cached, block_bytes);
@@ -25,73 +27,52 @@ bool row_sums_open(Run *run, Arena *arena, const Frame *frame, const Examples *e
              functions_add_values(run, frame->guide, frame->units.spread, examples->rows, &sums->guide)));
 }
 
-static bool view_floats(Run *run, Arena *arena, const float *kept, size_t stride, Lines *lines) {
-    lines->at = arena_buffer(arena, lines->count, sizeof(double *));
-    lines->routines = &simd_for(run)->floats;
-    for (size_t r = 0; lines->at && r < lines->count; r++)
-        lines->at[r] = (void *)(kept + r * stride);
-    return run_granted(run, arena);
-}
-
-static bool widen_floats(Run *run, Arena *arena, const float *kept, size_t stride, Lines *lines) {
-    if (!lines_new(run, arena, lines->count, lines->width, lines))
-        return false;
-    for (size_t r = 0; r < lines->count; r++)
-        for (size_t i = 0; i < lines->width; i++)
-            lines->at[r][i] = kept[r * stride + i];
-    return true;
-}
-
-static bool design_of_block(Run *run, Arena *arena, const RowSums *sums, size_t block, const Examples *rows,
-                            Design *design) {
-    const Basis *basis = sums->frame->basis;
-    size_t width = basis->dense_width, stride = round_up(width, MAX_LANES);
-    float *kept = block < sums->n_cached ? sums->cache + block * sums->block_rows * stride : NULL;
-    if (!kept || !sums->has_filled_cache) {
-        bool ok = design_new(run, arena, basis, rows->rows, rows->count, design);
-        for (size_t r = 0; ok && kept && r < rows->count; r++) {
-            for (size_t i = 0; i < width; i++)
-                kept[r * stride + i] = (float)design->dense.at[r][i];
-            memset(kept + r * stride + width, 0, (stride - width) * sizeof *kept);
-        }
-        return ok;
-    }
-    design->dense = (Lines){rows->count, width};
-    if (!(sums->frame->n_outputs < LEAST_TILED ? view_floats : widen_floats)(run, arena, kept, stride, &design->dense))
-        return false;
-    return width == basis->width ||
-           (design->coded = scaling_apply(run, arena, &basis->linear.scaling, true, rows->rows, rows->count));
-}
-
 typedef struct {
     Run *run;
     const RowSums *sums;
-    const Lines *point;
+    double slope;
+    /* Adding the same to all classes changes no loss. So these are the later classes' weights less the first's, or
+     * those of a value. */
+    Lines weights;
     size_t n_blocks, n_runs;
-    Lines gradients[MOST_RUNS];
+    Lines gradients[MOST_RUNS]; /* by those, and then by the slope */
     double losses[MOST_RUNS];
 } Pass;
+
+static bool design_of_block(const Pass *pass, Arena *arena, size_t block, const Examples *rows, Design *design) {
+    const RowSums *sums = pass->sums;
+    const Basis *basis = sums->frame->basis;
+    size_t size = sums->block_rows * design_stride(basis);
+    bool is_cached = block < sums->n_cached && sums->n_passes >= UNCACHED_PASSES;
+    float *values = is_cached ? sums->cache + block * size : arena_buffer(arena, size, sizeof *values);
+    return run_granted(pass->run, arena) &&
+           ((is_cached && sums->n_passes > UNCACHED_PASSES) ||
+            design_fill(pass->run, basis, rows->rows, rows->count, values)) &&
+           design_of_floats(pass->run, arena, basis, rows->rows, rows->count, values, pass->weights.count, design);
+}
 
 static bool add_block(Pass *pass, Arena *arena, size_t block, size_t number) {
     const RowSums *sums = pass->sums;
     const Basis *basis = sums->frame->basis;
-    size_t first = block * sums->block_rows, outputs = sums->frame->n_outputs;
+    size_t first = block * sums->block_rows, outputs = sums->frame->n_outputs, n_lines = pass->weights.count;
     Examples rows = examples_part(&sums->examples, first, smaller_size(sums->block_rows, sums->examples.count - first));
-    Lines weights = lines_part(pass->point, 0, outputs), gradient = lines_part(&pass->gradients[number], 0, outputs),
-          values, slopes;
+    Lines gradient = lines_part(&pass->gradients[number], 0, n_lines), values, slopes;
     Design design;
-    if (!design_of_block(pass->run, arena, sums, block, &rows, &design) ||
+    if (!design_of_block(pass, arena, block, &rows, &design) ||
         !lines_new(pass->run, arena, outputs, rows.count, &values) ||
-        !lines_new(pass->run, arena, outputs, rows.count, &slopes) ||
-        !design_values(pass->run, basis, &design, &weights, &values))
+        !lines_new(pass->run, arena, outputs, rows.count, &slopes))
+        return false;
+    Lines free_values = lines_part(&values, outputs - n_lines, n_lines);
+    Lines free_slopes = lines_part(&slopes, outputs - n_lines, n_lines);
+    if (!design_values(pass->run, basis, &design, &pass->weights, &free_values))
         return false;
     for (size_t c = 0; c < sums->guide.count; c++)
         for (size_t r = 0; r < rows.count; r++)
-            values.at[c][r] += *pass->point->at[outputs] * sums->guide.at[c][first + r];
+            values.at[c][r] += pass->slope * sums->guide.at[c][first + r];
     pass->losses[number] += likelihood_loss(&rows, &values, &slopes, NULL);
     for (size_t c = 0; c < sums->guide.count; c++)
-        *pass->gradients[number].at[outputs] += lines_dot(&slopes, c, sums->guide.at[c] + first);
-    return design_add_sums(pass->run, basis, &design, &slopes, &gradient);
+        *pass->gradients[number].at[n_lines] += lines_dot(&slopes, c, sums->guide.at[c] + first);
+    return design_add_sums(pass->run, basis, &design, &free_slopes, &gradient);
 }
 
 static void add_run(void *context, size_t number) {
@@ -105,17 +86,30 @@ static void add_run(void *context, size_t number) {
 
 double row_sums_add(Run *run, RowSums *sums, const Lines *point, const Lines *gradient) {
     Arena arena = {0};
-    Pass pass = {run, sums, point, divide_up(sums->examples.count, sums->block_rows)};
+    size_t outputs = sums->frame->n_outputs, n_fixed = outputs > 1, n_lines = outputs - n_fixed;
+    Pass pass = {run, sums, *point->at[outputs], lines_part(point, n_fixed, n_lines),
+                 divide_up(sums->examples.count, sums->block_rows)};
     pass.n_runs =
         smaller_size(smaller_size(pass.n_blocks, MOST_RUNS), larger_size(2, MOST_NUMBERS / lines_size(point)));
-    bool ok = true;
+    Lines first = lines_part(point, 0, n_fixed), total;
+    bool ok = lines_copy(run, &arena, &pass.weights, &pass.weights) &&
+              lines_new(run, &arena, n_lines + 1, point->width, &total);
+    for (size_t c = 0; ok && c < n_lines; c++)
+        lines_combine(&first, &(double){-1}, pass.weights.at[c]);
     for (size_t number = 0; ok && number < pass.n_runs; number++)
-        ok = lines_new(run, &arena, point->count, point->width, &pass.gradients[number]);
-    ok = sums->has_filled_cache = ok && run_tasks(run, pass.n_runs, add_run, &pass);
+        ok = lines_new(run, &arena, total.count, total.width, &pass.gradients[number]);
+    ok = ok && run_tasks(run, pass.n_runs, add_run, &pass);
+    sums->n_passes += ok;
     double loss = 0;
     for (size_t number = 0; ok && number < pass.n_runs; number++) {
-        lines_mix(gradient, 1, 1, &pass.gradients[number]);
+        lines_mix(&total, 1, 1, &pass.gradients[number]);
         loss += pass.losses[number];
+    }
+    for (size_t c = 0; ok && c <= n_lines; c++) {
+        Lines line = lines_part(&total, c, 1);
+        lines_combine(&line, &(double){1}, gradient->at[n_fixed + c]);
+        if (n_fixed && c < n_lines)
+            lines_combine(&line, &(double){-1}, gradient->at[0]);
     }
     arena_free(&arena);
     return loss;

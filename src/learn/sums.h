@@ -3,7 +3,7 @@
 #ifndef ACCGEN_LEARN_SUMS_H
 #define ACCGEN_LEARN_SUMS_H
 
-#include "learn/basis.h"
+#include "learn/design.h"
 #include "learn/training.h"
 
 /* f = slope guide + weights . basis */
@@ -20,7 +20,7 @@ typedef struct {
     Lines guide; /* its values, if it has terms */
     size_t block_rows, n_cached;
     float *cache; /* the first blocks' designs */
-    bool has_filled_cache;
+    size_t n_passes;
 } RowSums;
 
 /* Keeps designs in up to `megabytes`, which never changes a sum. */

@@ -2,7 +2,7 @@
 #ifndef ACCGEN_TRANSFER_GUIDE_SITES_H
 #define ACCGEN_TRANSFER_GUIDE_SITES_H
 
-#include "learn/basis.h"
+#include "learn/design.h"
 #include "transfer/guide/points.h"
 
 typedef struct {

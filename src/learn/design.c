@@ -1,0 +1,196 @@
+#include "learn/design.h"
+
+#include "base/dense.h"
+#include "kernel/distances.h"
+
+#include <math.h>
+
+static void put_features(const Basis *basis, const Row *coded, float *features) {
+    for (size_t slot = 0; slot < basis->features.count; slot++)
+        features[slot] = (float)-basis->centres[slot];
+    for (size_t entry = 0; entry < coded->count; entry++) {
+        int32_t slot = features_slot(&basis->features, row_index(coded, entry));
+        if (slot >= 0)
+            features[slot] = (float)(row_value(coded, entry) - basis->centres[slot]);
+    }
+}
+
+bool design_fill(Run *run, const Basis *basis, const Row *rows, size_t count, float *values) {
+    Arena arena = {0};
+    size_t stride = design_stride(basis);
+    bool is_dense = basis->dense_width == basis->width;
+    const Row *coded = is_dense ? scaling_apply(run, &arena, &basis->linear.scaling, true, rows, count) : NULL;
+    for (size_t r = 0; r < count; r++) {
+        float *line = values + r * stride;
+        memset(line + basis->constant, 0, (stride - basis->constant) * sizeof *line);
+        line[basis->constant] = 1;
+        if (coded)
+            put_features(basis, &coded[r], line + basis->first_linear);
+    }
+    arena_free(&arena);
+    for (const RadialPart *part = basis->radial; run_ok(run) && part < basis->radial + basis->n_radial; part++)
+        radial_values(run, part, rows, count, values + part->first, stride);
+    return run_ok(run);
+}
+
+bool design_of_floats(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, const float *values,
+                      size_t n_lines, Design *design) {
+    size_t stride = design_stride(basis);
+    *design = (Design){{count, basis->dense_width}};
+    if (n_lines >= LEAST_TILED) {
+        if (!lines_of_floats(run, arena, values, stride, &design->dense))
+            return false;
+    } else {
+        design->dense.at = arena_buffer(arena, count, sizeof(double *));
+        design->dense.routines = &simd_for(run)->floats;
+        for (size_t r = 0; design->dense.at && r < count; r++)
+            design->dense.at[r] = (void *)(values + r * stride);
+    }
+    return run_granted(run, arena) &&
+           (basis->dense_width == basis->width ||
+            (design->coded = scaling_apply(run, arena, &basis->linear.scaling, true, rows, count)));
+}
+
+enum { ROWS_PER_TASK = 4 * TILE_ROWS_MULTIPLE };
+
+typedef struct {
+    Run *run;
+    const Basis *basis;
+    const Row *rows;
+    size_t count;
+    float *values;
+} Filling;
+
+static void fill_some(void *context, size_t number) {
+    const Filling *filling = context;
+    size_t first = number * ROWS_PER_TASK;
+    design_fill(filling->run, filling->basis, filling->rows + first,
+                smaller_size(ROWS_PER_TASK, filling->count - first),
+                filling->values + first * design_stride(filling->basis));
+}
+
+bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, Design *design) {
+    Arena scratch = {0};
+    Filling filling = {run, basis, rows, count, arena_buffer(&scratch, count, design_stride(basis) * sizeof(float))};
+    bool ok = run_granted(run, &scratch) && run_tasks(run, divide_up(count, ROWS_PER_TASK), fill_some, &filling) &&
+              design_of_floats(run, arena, basis, rows, count, filling.values, SIZE_MAX, design);
+    arena_free(&scratch);
+    return ok;
+}
+
+static Lines dense_part(const Basis *basis, const Lines *weights) {
+    return (Lines){weights->count, basis->dense_width, weights->at, weights->routines};
+}
+
+bool design_values(Run *run, const Basis *basis, const Design *design, const Lines *weights, const Lines *values) {
+    Lines dense = dense_part(basis, weights);
+    if (!lines_multiply_transposed(run, &dense, &design->dense, values))
+        return false;
+    for (size_t c = 0; basis->dense_width < basis->width && c < weights->count; c++) {
+        const double *of_features = weights->at[c] + basis->first_linear;
+        double at_centre = dense_dot(basis->centres, of_features, basis->features.count);
+        for (size_t r = 0; r < values->width; r++)
+            values->at[c][r] += features_dot_row(&basis->features, &design->coded[r], of_features) - at_centre;
+    }
+    return true;
+}
+
+bool design_add_sums(Run *run, const Basis *basis, const Design *design, const Lines *slopes, const Lines *sums) {
+    for (size_t c = 0; basis->dense_width < basis->width && c < sums->count; c++) {
+        double *of_features = sums->at[c] + basis->first_linear, total = dense_sum(slopes->at[c], slopes->width);
+        for (size_t r = 0; r < slopes->width; r++)
+            features_add_row(&basis->features, &design->coded[r], slopes->at[c][r], of_features);
+        for (size_t slot = 0; slot < basis->features.count; slot++)
+            of_features[slot] -= total * basis->centres[slot];
+    }
+    return lines_add_product(run, slopes, &design->dense, sums);
+}
+
+static bool add_sparse_kernel(Run *run, Arena *arena, const Basis *basis, const Design *design, const Lines *kernel) {
+    size_t count = kernel->count;
+    const Row *rows = features_restrict(&basis->features, arena, design->coded, count);
+    double *squares = arena_buffer(arena, count, count * sizeof *squares),
+           *lengths = arena_buffer(arena, count, sizeof *lengths);
+    if (!run_granted(run, arena) || !squared_distances(run, rows, count, rows, count, squares))
+        return false;
+    double of_centre = dense_dot(basis->centres, basis->centres, basis->features.count);
+    for (size_t r = 0; r < count; r++)
+        lengths[r] =
+            row_dot(&rows[r], &rows[r]) - 2 * features_dot_row(&basis->features, &rows[r], basis->centres) + of_centre;
+    for (size_t r = 0; r < count; r++)
+        for (size_t c = 0; c < count; c++)
+            kernel->at[r][c] += basis->linear.variance * (lengths[r] + lengths[c] - squares[r * count + c]) / 2;
+    return true;
+}
+
+static void scale_entries(const Lines *lines, size_t first, size_t count, double factor) {
+    for (size_t r = 0; r < lines->count; r++)
+        for (size_t i = first; i < first + count; i++)
+            lines->at[r][i] *= factor;
+}
+
+bool design_kernel(Run *run, Arena *arena, const Basis *basis, const Design *design, Lines *kernel) {
+    Arena scratch = {0};
+    Lines white; /* functions whose weights are independent, and have the variance 1 */
+    bool ok = lines_new(run, arena, design->dense.count, design->dense.count, kernel) &&
+              lines_copy(run, &scratch, &design->dense, &white);
+    for (const RadialPart *part = basis->radial; ok && part < basis->radial + basis->n_radial; part++) {
+        scale_entries(&white, part->first, part->term.count, sqrt(part->term.variance));
+        ok = lines_forward_all(run, &part->factor, part->first, &white);
+    }
+    if (ok) {
+        scale_entries(&white, basis->constant, 1, 0);
+        scale_entries(&white, basis->first_linear, basis->dense_width - basis->first_linear,
+                      sqrt(basis->linear.variance));
+    }
+    ok = ok && lines_multiply_transposed(run, &white, &white, kernel) &&
+         (basis->dense_width == basis->width || add_sparse_kernel(run, &scratch, basis, design, kernel));
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool add_radial_kernel(Run *run, Arena *arena, const Term *term, const Row *rows, const Lines *kernel) {
+    RadialPart among = {*term};
+    Lines values;
+    among.term.vectors = (Row *)rows;
+    among.term.count = kernel->count;
+    if (!radial_pack(run, arena, &among) || !radial_kernel(run, arena, &among, &values))
+        return false;
+    lines_mix(kernel, 1, term->variance, &values);
+    return true;
+}
+
+bool design_exact_kernel(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, Lines *kernel) {
+    Arena scratch = {0};
+    Basis linear = *basis;
+    Design design;
+    linear.n_radial = 0;
+    bool ok = basis_open(run, &scratch, &linear) && design_new(run, &scratch, &linear, rows, count, &design) &&
+              design_kernel(run, arena, &linear, &design, kernel);
+    for (size_t p = 0; ok && p < basis->n_radial; p++)
+        ok = add_radial_kernel(run, &scratch, &basis->radial[p].term, rows, kernel);
+    arena_free(&scratch);
+    return ok;
+}
+
+bool design_add_weights(Run *run, const Basis *basis, const Design *design, const Lines *coefficients,
+                        const Lines *weights) {
+    Arena arena = {0};
+    Lines sums, solved;
+    bool ok = lines_new(run, &arena, weights->count, weights->width, &sums) &&
+              lines_new(run, &arena, 1, basis->constant, &solved) &&
+              design_add_sums(run, basis, design, coefficients, &sums);
+    for (size_t c = 0; ok && c < weights->count; c++) {
+        for (const RadialPart *part = basis->radial; part < basis->radial + basis->n_radial; part++) {
+            memset(*solved.at, 0, lines_size(&solved) * sizeof(double));
+            lines_forward(&part->factor, sums.at[c] + part->first, *solved.at);
+            lines_backward(&part->factor, *solved.at);
+            for (size_t v = 0; v < part->term.count; v++)
+                weights->at[c][part->first + v] += part->term.variance * solved.at[0][v];
+        }
+        for (size_t i = basis->first_linear; i < basis->width; i++)
+            weights->at[c][i] += basis->linear.variance * sums.at[c][i];
+    }
+    arena_free(&arena);
+    return ok;
+}
