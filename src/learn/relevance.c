@@ -5,8 +5,10 @@
 
 #include <math.h>
 
-/* A step takes a time that grows with the cube of the rows, so the first ones take fewer. */
-enum { N_STEPS = 8, ROUGH_STEPS = 4, ROUGH_ROWS = 600 };
+/* A step takes a time that grows with the cube of the rows. So the first ones take the sample in shares. */
+enum { STEPS_PER_STAGE = 4, ROUGH_ROWS = 520 };
+/* A stage ends with a step that promises fewer nats. */
+static const double LEAST_STEP_GAIN = 1;
 static const double USUAL_LINEAR[N_CODINGS] = {0.4, 0.3}, USUAL_RADIAL = 0.6, USUAL_GAMMA = 0.5;
 /* Factors on those, where the basis must imitate narrow SVMs. They are radial alone, and bring vectors enough for that.
  */
@@ -27,6 +29,7 @@ enum { MOST_NARROWINGS = 5 };
 typedef struct {
     double logarithm; /* of its ratio to the usual value */
     double length, last_slope;
+    double gain; /* that the last step promised, in nats */
 } Ascent;
 
 /* Returns the factor by which the value changes. */
@@ -37,21 +40,27 @@ static double ascend(Ascent *ascent, double slope, double spread) {
     double step = isnan(slope) ? 0 : ascent->length * tanh(2 * slope);
     ascent->last_slope = slope;
     ascent->logarithm += step;
+    ascent->gain = step * slope;
     return exp(step);
 }
 
-static void take_step(const Coding *coding, const Relevances *slopes, double say, Ascent *ascents,
-                      Relevances *relevances) {
+/* Returns the nats that it promises. */
+static double take_step(const Coding *coding, const Relevances *slopes, double say, Ascent *ascents,
+                        Relevances *relevances) {
+    Ascent *next = ascents;
     for (size_t i = 0; i < coding->count; i++) {
-        relevances->linear[i] *= ascend(ascents++, say * slopes->linear[i], SPREAD_OF_VARIANCES);
-        relevances->radial[i] *= ascend(ascents++, say * slopes->radial[i], SPREAD_OF_VARIANCES);
-        relevances->gammas[i] *= ascend(ascents++, say * slopes->gammas[i], SPREAD_OF_GAMMAS);
+        relevances->linear[i] *= ascend(next++, say * slopes->linear[i], SPREAD_OF_VARIANCES);
+        relevances->radial[i] *= ascend(next++, say * slopes->radial[i], SPREAD_OF_VARIANCES);
+        relevances->gammas[i] *= ascend(next++, say * slopes->gammas[i], SPREAD_OF_GAMMAS);
     }
     for (size_t c = 0; c < coding->n_columns; c++)
-        relevances->columns[c] *= ascend(ascents++, say * slopes->columns[c], SPREAD_OF_COLUMNS);
-    double total = dense_sum(relevances->columns, coding->n_columns);
+        relevances->columns[c] *= ascend(next++, say * slopes->columns[c], SPREAD_OF_COLUMNS);
+    double total = dense_sum(relevances->columns, coding->n_columns), gain = 0;
     for (size_t c = 0; c < coding->n_columns; c++)
         relevances->columns[c] /= total;
+    for (const Ascent *each = ascents; each < next; each++)
+        gain += each->gain;
+    return gain;
 }
 
 static bool start_usually(Run *run, Arena *arena, const Coding *coding, const Examples *examples, double unit,
@@ -75,42 +84,77 @@ static bool start_usually(Run *run, Arena *arena, const Coding *coding, const Ex
     return run_granted(run, arena) && run_ok(run);
 }
 
-static bool climb(Run *run, Arena *arena, const Coding *coding, Process process, int n_steps, Ascent *ascents,
-                  Relevances *relevances) {
-    Lines start;
-    if (!lines_new(run, arena, process.mean->count, process.examples.count, &start))
-        return false;
-    for (int step = 0; step < n_steps && run_continues(run); step++) {
-        Arena scratch = {0};
-        Mode mode;
-        Relevances slopes;
-        if (relevances_slopes(run, &scratch, coding, &process, relevances, &mode, &slopes)) {
-            take_step(coding, &slopes, 1 / variance_unit(process.mean->count), ascents, relevances);
-            lines_mix(&start, 0, 1, &mode.coefficients);
-            process.start = &start;
-        }
-        arena_free(&scratch);
-    }
-    return run_ok(run);
-}
+/* Some of the sample's rows, which are taken to have a function of their own. */
+typedef struct {
+    Process process;
+    Lines mean, guide, start;
+    Relevances slopes;
+} Share;
 
-/* `lines` gets the mean and the guide on those rows. */
-static bool take_rough_rows(Run *run, Arena *arena, const Process *process, Lines lines[2], Process *rough) {
-    size_t count = smaller_size(process->examples.count, ROUGH_ROWS),
-           *picks = arena_buffer(arena, count, sizeof *picks);
-    if (!lines_new(run, arena, process->mean->count, count, &lines[0]) || !lines_copy(run, arena, &lines[0], &lines[1]))
+typedef struct {
+    Run *run;
+    const Coding *coding;
+    const Relevances *relevances;
+    Share *shares;
+} Climb;
+
+static bool take_share(Run *run, Arena *arena, const Process *process, size_t number, size_t n_shares, Share *share) {
+    size_t count = divide_up(process->examples.count - number, n_shares);
+    size_t *picks = arena_buffer(arena, count, sizeof *picks);
+    if (!lines_new(run, arena, process->mean->count, count, &share->mean) ||
+        !lines_copy(run, arena, &share->mean, &share->guide) || !lines_copy(run, arena, &share->mean, &share->start))
         return false;
     for (size_t r = 0; r < count; r++) {
-        picks[r] = r * process->examples.count / count;
-        for (size_t c = 0; c < lines->count; c++) {
-            lines[0].at[c][r] = process->mean->at[c][picks[r]];
-            lines[1].at[c][r] = process->guide->at[c][picks[r]];
+        picks[r] = number + r * n_shares;
+        for (size_t c = 0; c < share->mean.count; c++) {
+            share->mean.at[c][r] = process->mean->at[c][picks[r]];
+            share->guide.at[c][r] = process->guide->at[c][picks[r]];
         }
     }
-    *rough = *process;
-    rough->mean = &lines[0];
-    rough->guide = &lines[1];
-    return examples_pick(arena, &process->examples, picks, count, &rough->examples) || run_out_of_memory(run);
+    share->process = *process;
+    share->process.mean = &share->mean;
+    share->process.guide = &share->guide;
+    return examples_pick(arena, &process->examples, picks, count, &share->process.examples) || run_out_of_memory(run);
+}
+
+static void measure_share(void *context, size_t number) {
+    const Climb *climb = context;
+    Share *share = &climb->shares[number];
+    Arena arena = {0};
+    Mode mode;
+    if (relevances_slopes(climb->run, &arena, climb->coding, &share->process, climb->relevances, &mode,
+                          &share->slopes)) {
+        lines_mix(&share->start, 0, 1, &mode.coefficients);
+        share->process.start = &share->start;
+    }
+    arena_free(&arena);
+}
+
+static void add_slopes(const Coding *coding, const Relevances *slopes, Relevances *sum) {
+    for (size_t i = 0; i < coding->count; i++) {
+        sum->linear[i] += slopes->linear[i];
+        sum->radial[i] += slopes->radial[i];
+        sum->gammas[i] += slopes->gammas[i];
+    }
+    for (size_t c = 0; c < coding->n_columns; c++)
+        sum->columns[c] += slopes->columns[c];
+}
+
+static bool climb_in_shares(Run *run, Arena *arena, const Coding *coding, const Process *process, size_t n_shares,
+                            Ascent *ascents, Relevances *relevances) {
+    Climb climb = {run, coding, relevances, arena_array(arena, n_shares, sizeof(Share))};
+    for (size_t i = 0; run_granted(run, arena) && i < n_shares; i++)
+        if (take_share(run, arena, process, i, n_shares, &climb.shares[i]))
+            climb.shares[i].slopes.columns = arena_buffer(arena, coding->n_columns, sizeof(double));
+    double gain = INFINITY;
+    for (int step = 0; step < STEPS_PER_STAGE && gain >= LEAST_STEP_GAIN; step++) {
+        if (!run_granted(run, arena) || !run_continues(run) || !run_tasks(run, n_shares, measure_share, &climb))
+            return false;
+        for (size_t i = 1; i < n_shares; i++)
+            add_slopes(coding, &climb.shares[i].slopes, &climb.shares->slopes);
+        gain = take_step(coding, &climb.shares->slopes, 1 / variance_unit(process->mean->count), ascents, relevances);
+    }
+    return true;
 }
 
 /* Of every third row, under a fit to the others. */
@@ -162,12 +206,10 @@ static bool narrow_by_held_out(Run *run, const Coding *coding, const Process *pr
 bool relevances_learn(Run *run, Arena *arena, const Coding *coding, const Process *process, Outlook outlook,
                       Relevances *relevances) {
     Ascent *ascents = arena_array(arena, 3 * (size_t)N_CODINGS + coding->n_columns, sizeof *ascents);
-    Lines lines[2];
-    Process rough;
+    size_t n_shares = divide_up(process->examples.count, ROUGH_ROWS);
     return start_usually(run, arena, coding, &process->examples, variance_unit(process->mean->count), outlook,
                          relevances) &&
-           take_rough_rows(run, arena, process, lines, &rough) &&
-           climb(run, arena, coding, rough, ROUGH_STEPS, ascents, relevances) &&
-           climb(run, arena, coding, *process, N_STEPS - ROUGH_STEPS, ascents, relevances) &&
+           climb_in_shares(run, arena, coding, process, n_shares, ascents, relevances) &&
+           climb_in_shares(run, arena, coding, process, 1, ascents, relevances) &&
            narrow_by_held_out(run, coding, process, relevances);
 }

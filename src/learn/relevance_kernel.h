@@ -15,7 +15,8 @@ typedef struct {
 bool relevances_kernel(Run *run, Arena *arena, const Coding *coding, const Examples *examples,
                        const Relevances *relevances, Lines *kernel);
 
-/* The log evidence, and its slope by the logarithm of each of the relevances. */
+/* The log evidence's slope by the logarithm of each of the relevances. `slopes` comes with room for its columns. The
+ * mode has the evidence itself unless the process has a start. */
 bool relevances_slopes(Run *run, Arena *arena, const Coding *coding, const Process *process,
                        const Relevances *relevances, Mode *mode, Relevances *slopes);
 

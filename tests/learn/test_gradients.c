@@ -159,6 +159,7 @@ static double log_evidence(void *context) {
         shares[c] = at.columns[c] / total;
     at.columns = shares;
     Mode mode;
+    evidenced->slopes.columns = arena_buffer(&evidenced->fixture->arena, N_FEATURES, sizeof(double));
     assert_true(relevances_slopes(&evidenced->fixture->run, &evidenced->fixture->arena, &evidenced->coding,
                                   &evidenced->process, &at, &mode, &evidenced->slopes));
     return mode.log_evidence;
