@@ -61,9 +61,13 @@ typedef struct {
 bool locale_use_c(LocaleSwitch *locale);
 void locale_restore(LocaleSwitch *locale);
 
-/* ---- Memory: advice on whole huge pages, which the system may ignore ---- */
+/* ---- Memory: advice, which the system may ignore ---- */
 
+/* Of whole huge pages. */
 void memory_prefer_huge_pages(void *first, size_t bytes);
 void memory_populate(void *first, size_t bytes);
+
+/* Says that matrices of some megabytes will be freed and taken again, so that their pages are worth keeping. */
+void memory_expect_reuse(void);
 
 #endif

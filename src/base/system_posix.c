@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -147,4 +148,11 @@ void memory_populate(void *first, size_t bytes) {
     madvise(first, bytes, MADV_POPULATE_WRITE);
 #endif
     (void)first, (void)bytes;
+}
+
+/* glibc keeps freed memory up to twice the largest block of under 32 MB that was ever freed: see M_MMAP_THRESHOLD in
+ * mallopt(3). Unlike that call, this overrides nothing that the host program has set. */
+void memory_expect_reuse(void) {
+    void *volatile block = malloc(31 << 20);
+    free(block);
 }

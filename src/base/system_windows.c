@@ -190,3 +190,5 @@ void memory_prefer_huge_pages(void *first, size_t bytes) {
 void memory_populate(void *first, size_t bytes) {
     (void)first, (void)bytes;
 }
+
+void memory_expect_reuse(void) {}

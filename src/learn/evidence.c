@@ -176,7 +176,7 @@ static void drop_hopeless(Judge *judge) {
 
 /* The evidence has one peak along the variance. So once it falls and is hopeless, larger ones, which cost most, are
  * left. */
-static bool fit_by_steps(Judge *judge, double evidence_part) {
+static bool fit_by_steps(Judge *judge, double say) {
     double scores[MOST_HYPOTHESES], best = -INFINITY;
     for (judge->first_step = 0; judge->first_step < MOST_CASES; judge->first_step = judge->end_step) {
         judge->end_step = judge->first_step + (judge->first_step ? 2 : 4);
@@ -185,7 +185,7 @@ static bool fit_by_steps(Judge *judge, double evidence_part) {
         for (size_t h = 0; h < judge->count; h++) {
             const Candidate *each = &judge->candidates[h];
             scores[h] = each->is_live && each->step < judge->end_step
-                            ? score_of(judge, each) + evidence_part * each->mode.log_evidence
+                            ? score_of(judge, each) + say * each->mode.log_evidence
                             : (double)NAN;
             best = fmax(best, scores[h]);
         }
@@ -247,11 +247,11 @@ static double allow_for_few_rows(Judge *judge, Arena *arena, const Lines *room) 
     return 1 - never / dense_sum(sample->weights, sample->count);
 }
 
-static Candidate *weigh_candidates(Judge *judge, double evidence_part) {
+static Candidate *weigh_candidates(Judge *judge, double say) {
     Candidate *best = NULL, *end = judge->candidates + judge->count;
     double total = 0;
     for (Candidate *each = judge->candidates; each < end; each++) {
-        each->score = each->is_live ? score_of(judge, each) + evidence_part * each->mode.log_evidence : (double)NAN;
+        each->score = each->is_live ? score_of(judge, each) + say * each->mode.log_evidence : (double)NAN;
         best = isfinite(each->score) && (!best || each->score > best->score) ? each : best;
     }
     for (Candidate *each = judge->candidates; best && each < end; each++) {
@@ -338,11 +338,10 @@ static bool average(Judge *judge, Arena *arena, Arena *scratch, Posterior *poste
         !lines_new(run, arena, outputs, count, &posterior->coefficients[0]) ||
         !lines_new(run, arena, outputs, count, &posterior->coefficients[1]))
         return false;
-    double evidence_part = (1 - judge->fold_part) * allow_for_few_rows(judge, scratch, &room);
-    if (!run_granted(run, scratch) || (judge->fold_part > 0 && !run_folds(judge)) ||
-        !fit_by_steps(judge, evidence_part))
+    double say = (1 - judge->fold_part) * allow_for_few_rows(judge, scratch, &room);
+    if (!run_granted(run, scratch) || (judge->fold_part > 0 && !run_folds(judge)) || !fit_by_steps(judge, say))
         return false;
-    Candidate *best = weigh_candidates(judge, evidence_part);
+    Candidate *best = weigh_candidates(judge, say);
     if (!best)
         return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the features or a source's values are too large; scale them");
     judge->is_weighed = true;
@@ -365,7 +364,7 @@ bool evidence_average(Run *run, Arena *arena, const Trial *trial, Posterior *pos
     judge->run = run;
     judge->trial = trial;
     judge->count = hypotheses_list(&trial->knowledge, hypotheses);
-    judge->fold_part = training->has_keys ? 1 : fmax(0, 1 - 2 / (double)training->n_outputs);
+    judge->fold_part = 1 - evidence_part(training);
     for (size_t h = 0; h < judge->count; h++) {
         bool goes_on = h > 0 && hypotheses[h].variance > hypotheses[h - 1].variance &&
                        hypotheses[h].slope == hypotheses[h - 1].slope &&

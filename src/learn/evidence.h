@@ -32,6 +32,11 @@ typedef struct {
     double *offset_means; /* under that */
 } Posterior;
 
+/* Of the say among hypotheses. Held-out rows have the rest. */
+static inline double evidence_part(const Training *training) {
+    return training->has_keys ? 0 : training->n_outputs > 2 ? 2 / (double)training->n_outputs : 1;
+}
+
 bool evidence_average(Run *run, Arena *arena, const Trial *trial, Posterior *posterior);
 
 /* The process of one hypothesis, less its kernels. Its mean and guide live in `arena`. */

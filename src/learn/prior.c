@@ -56,11 +56,23 @@ static size_t add_line(const Line *line, double factor, double unit, double most
     return count;
 }
 
+/* The two on either side of a variance. */
+static size_t keep_neighbours(double variance, size_t count, Hypothesis *hypotheses) {
+    size_t first = 0;
+    while (first + 2 < count && hypotheses[first + 1].variance < variance)
+        first++;
+    hypotheses[0] = hypotheses[first];
+    hypotheses[1] = hypotheses[first + 1];
+    return 2;
+}
+
 size_t hypotheses_list(const Knowledge *knowledge, Hypothesis *hypotheses) {
     double unit = variance_unit(knowledge->n_outputs),
            most = knowledge->n_outputs > 1 ? MOST_FOR_CLASSES : (double)INFINITY;
     size_t count =
         knowledge->needs_guide ? 0 : add_line(&OF_NO_USE, knowledge->is_trusted ? OF_TRUST : 1, unit, most, hypotheses);
+    if (knowledge->learnt > 0)
+        return keep_neighbours(knowledge->learnt, count, hypotheses);
     const Line *lines = knowledge->is_calibrated ? CALIBRATED : RESCALED;
     size_t n_lines = (knowledge->is_calibrated ? sizeof CALIBRATED : sizeof RESCALED) / sizeof *lines;
     for (size_t i = 0; knowledge->has_guide && i < n_lines; i++)

@@ -24,6 +24,7 @@ typedef struct {
     double sameness;    /* from 0 to 1: how far the guide is one skilful source, from whose rows these show no drift */
     double rows_behind; /* the leading source, if its training can go on; else 0 */
     double variance;    /* of its prior */
+    double learnt;      /* the variance that the relevances have found, if further rows will mend it; else 0 */
     double doubt;       /* the variance that its rows have left of that */
 } Knowledge;
 

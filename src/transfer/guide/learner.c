@@ -150,6 +150,8 @@ static bool fit_sample(Learner *learner, Arena *scratch) {
         return false;
     if (learner->mix.count > 0)
         note_leading_source(&learner->mix, variance, &trial->knowledge);
+    else if (has_further_rows(learner) && evidence_part(&learner->training) == 1)
+        trial->knowledge.learnt = variance;
     return (trial->knowledge.rows_behind == 0 || doubt_measure(run, scratch, &sites, trial, &stand_ins)) &&
            evidence_average(run, learner->arena, trial, &learner->posterior) &&
            posterior_weights(run, learner->arena, &sites, trial, &stand_ins, &learner->posterior, &learner->weights) &&
@@ -353,6 +355,7 @@ static bool learn(Learner *learner, const Plan *plan, const Support *support) {
 Model *learn_model(Run *run, const Request *request, const Blending *blending, const Support *support,
                    bool are_guesses) {
     Arena arena = {0};
+    memory_expect_reuse();
     Learner *learner = arena_array(&arena, 1, sizeof *learner);
     Model *model = run_granted(run, &arena) ? model_of_plan(run, blending->plan) : NULL;
     if (model) {
