@@ -26,6 +26,7 @@ struct Decisions {
     const Row **scaled; /* per term */
     double *rounding;   /* per term, then row: of one kernel value, or a quantised point's spread */
     double *values;     /* per output, then row */
+    double *room;       /* per output */
 };
 
 /* Returns the greatest gain. */
@@ -112,6 +113,11 @@ static bool pack_term(Run *run, Arena *arena, const Term *stored, const Model *m
     packed->error_gain = arena_buffer(arena, model_outputs(model), sizeof(double));
     if (term->vectors && term->kernel.kind == KERNEL_LINEAR && !model->has_class_functions)
         sum_vectors(arena, n_classes, term);
+    if (model->has_class_functions && model_outputs(model) >= MAX_LANES) {
+        size_t size = term->count * model_outputs(model);
+        double *copy = arena_array(arena, size + MAX_LANES, sizeof *copy);
+        packed->coefficients = copy && size > 0 ? memcpy(copy, term->coefficients, size * sizeof *copy) : NULL;
+    }
     if (!run_granted(run, arena) || !term->vectors ||
         !point_format_fit(run, arena, &term->kernel, term->vectors, term->count, &format))
         return false;
@@ -173,6 +179,24 @@ static void add_vectors(const Term *term, size_t own, Selection vectors, void *c
     }
 }
 
+/* The same sums, to the bit, for rows that are too few to fill the lanes. The outputs fill them instead. */
+static void add_vectors_by_row(const PackedTerm *packed, Selection vectors, void *const *lines, Decisions *decisions) {
+    size_t outputs = model_outputs(decisions->predictor->model);
+    const void *coefficients[VECTORS_AT_ONCE];
+    double values[VECTORS_AT_ONCE], *sums = decisions->room;
+    for (size_t row = 0; row < decisions->count; row++) {
+        for (size_t v = 0; v < vectors.count; v++) {
+            coefficients[v] = packed->coefficients + (vectors.first + v) * outputs;
+            values[v] = real_get(lines[v], row, vectors.points->format.is_double);
+        }
+        for (size_t output = 0; output < outputs; output++)
+            sums[output] = decisions->values[output * decisions->count + row];
+        vectors.points->format.simd->doubles.accumulate(coefficients, values, vectors.count, 0, outputs, sums);
+        for (size_t output = 0; output < outputs; output++)
+            decisions->values[output * decisions->count + row] = sums[output];
+    }
+}
+
 static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decisions *decisions) {
     const Model *model = decisions->predictor->model;
     const PackedTerm *packed = &decisions->predictor->terms[t];
@@ -200,7 +224,10 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
             Selection some = {vectors, NULL, first, smaller_size(VECTORS_AT_ONCE, end - first)};
             if (!run_continues(run) || !columns_compute(run, &columns, some, lines))
                 return false;
-            add_vectors(term, own, some, lines, decisions);
+            if (packed->coefficients && decisions->count < MAX_LANES / 2)
+                add_vectors_by_row(packed, some, lines, decisions);
+            else
+                add_vectors(term, own, some, lines, decisions);
         }
     }
     return true;
@@ -226,6 +253,7 @@ static bool decisions_compute(Run *run, Arena *arena, const Row *rows, Decisions
     decisions->scaled = arena_array(arena, model->n_terms, sizeof(const Row *));
     decisions->rounding = arena_array(arena, model->n_terms * count, sizeof(double));
     decisions->values = arena_array(arena, model_outputs(model) * count, sizeof(double));
+    decisions->room = arena_buffer(arena, model_outputs(model), sizeof(double));
     bool ok = run_granted(run, arena);
     for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
         ok = add_term(run, arena, t, rows, decisions);
