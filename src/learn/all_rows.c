@@ -185,7 +185,8 @@ static bool measure_curvature(Fit *fit, const Lines *point) {
     const Basis *basis = fit->basis;
     size_t count = smaller_size(held->count, ROWS_PER_FUNCTION * basis->width);
     Random random = random_stream(0, STREAM_SAMPLE, 1);
-    lines_mix(&fit->gram, 0, 0, NULL);
+    for (size_t i = 0; i < basis->dense_width; i++)
+        memset(fit->gram.at[i], 0, round_up(i + 1, MAX_LANES / 2) * sizeof(double));
     lines_mix(&fit->cross, 0, 0, NULL);
     memset(fit->diagonal, 0, (basis->width - basis->dense_width) * sizeof(double));
     fit->guide_curvature = 0;
@@ -207,10 +208,12 @@ static bool measure_curvature(Fit *fit, const Lines *point) {
 
 static bool factor_curvature(Fit *fit, Arena *arena) {
     const Basis *basis = fit->basis;
-    Lines matrix;
+    Lines matrix = fit->curvature.factor;
     double *diagonal = arena_buffer(arena, basis->dense_width, sizeof *diagonal);
-    if (!lines_copy(fit->run, arena, &fit->gram, &matrix))
+    if (!run_granted(fit->run, arena))
         return false;
+    for (size_t i = 0; i < basis->dense_width; i++)
+        memcpy(matrix.at[i], fit->gram.at[i], round_up(i + 1, MAX_LANES / 2) * sizeof(double));
     for (size_t i = 0; i < basis->dense_width; i++) /* where nothing stands, any number will do */
         diagonal[i] = i >= basis->first_linear ? linear_precision(basis)
                       : i == basis->constant   ? offset_precision(fit)
@@ -315,6 +318,7 @@ static bool open_problem(Fit *fit, Arena *arena) {
     bool ok = open_rows(fit, arena) && lines_new(run, arena, fit->outputs + 1, basis->width, &fit->whole) &&
               lines_copy(run, arena, &fit->whole, &fit->last) && lines_copy(run, arena, &fit->whole, &fit->sums) &&
               lines_new(run, arena, basis->dense_width, basis->dense_width, &fit->gram) &&
+              lines_buffer(run, arena, basis->dense_width, basis->dense_width, &fit->curvature.factor) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->cross) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->solved);
     for (size_t p = 0; ok && p < basis->n_radial; p++) {

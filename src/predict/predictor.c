@@ -197,6 +197,22 @@ static void add_vectors_by_row(const PackedTerm *packed, Selection vectors, void
     }
 }
 
+/* Ramps give long, sparse rows, and to pack them costs more than their product with one vector. */
+static bool is_one_product(const Model *model, const Term *term) {
+    return term->kernel.kind == KERNEL_LINEAR && term->scaling.ramps && term->count == 1 && model_outputs(model) == 1;
+}
+
+static bool add_one_product(Run *run, Arena *arena, const PackedTerm *packed, const Row *rows, Decisions *decisions) {
+    const Features *features = &packed->points.format.features;
+    double *weights = arena_array(arena, features->count, sizeof *weights);
+    if (!run_granted(run, arena))
+        return false;
+    features_add_row(features, packed->term.vectors, *packed->term.coefficients, weights);
+    for (size_t row = 0; row < decisions->count; row++)
+        decisions->values[row] += features_dot_row(features, &rows[row], weights);
+    return true;
+}
+
 static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decisions *decisions) {
     const Model *model = decisions->predictor->model;
     const PackedTerm *packed = &decisions->predictor->terms[t];
@@ -205,6 +221,8 @@ static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decision
     Points exact, quantised, *points = decisions->is_quantised ? &quantised : &exact;
     Columns columns;
     decisions->scaled[t] = scaled_for(run, arena, packed, rows, decisions->count);
+    if (decisions->scaled[t] && is_one_product(model, term))
+        return add_one_product(run, arena, packed, decisions->scaled[t], decisions);
     if (!decisions->scaled[t] ||
         !points_pack(run, arena, &packed->points.format, decisions->scaled[t], decisions->count, &exact) ||
         (decisions->is_quantised && !quantised_points_of(run, arena, &exact, (uint32_t)term->count, &quantised)) ||

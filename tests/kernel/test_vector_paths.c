@@ -9,14 +9,6 @@
 
 enum { MOST_ROWS = 29, MOST_COLUMNS = 211 };
 
-static void choose_path(const char *name) {
-#ifdef _WIN32
-    _putenv_s("ACCGEN_SIMD", name);
-#else
-    setenv("ACCGEN_SIMD", name, 1);
-#endif
-}
-
 static int checks, failures;
 
 static void expect(bool holds, const char *what, const char *path, size_t size) {

@@ -66,3 +66,11 @@ def test_a_model_with_rows_is_blended_in_the_pickle_of_its_update():
 def test_explain_says_that_a_pickle_holds_a_called_source():
     model = accgen.SVC(sources={"near": KNeighborsClassifier().fit(*embedded(3, 20, 1))}).fit(*embedded(3, 9, 2))
     assert "also holds near whole" in model.explain().summary["sharing"]
+
+
+@pytest.mark.parametrize("rows", [1, 7, 8])
+def test_a_few_rows_get_the_bits_that_they_get_among_many(rows):
+    rng, y = np.random.default_rng(0), np.arange(300) % 20
+    x = rng.normal(size=(20, 5))[y] + rng.normal(size=(300, 5)) / 2
+    model = accgen.SVC(method="auto").fit(x, y)
+    assert np.array_equal(model.predict_proba(x[:rows]), model.predict_proba(x)[:rows])

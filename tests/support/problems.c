@@ -1,6 +1,7 @@
 #include "problems.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 double uniform(Random *random, double least, double most) {
@@ -119,4 +120,12 @@ Verdict solve_and_check(const Recipe *recipe, uint64_t seed, size_t threads) {
     run_end(&run);
     arena_free(&arena);
     return verdict;
+}
+
+void choose_path(const char *name) {
+#ifdef _WIN32
+    _putenv_s("ACCGEN_SIMD", name);
+#else
+    setenv("ACCGEN_SIMD", name, 1);
+#endif
 }

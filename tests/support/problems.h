@@ -33,4 +33,7 @@ typedef struct {
 
 Verdict solve_and_check(const Recipe *recipe, uint64_t seed, size_t threads);
 
+/* Has the library use this vector path. */
+void choose_path(const char *name);
+
 #endif
