@@ -4,7 +4,7 @@ PYTHON ?= python3
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 10
 FUZZ_TARGETS ?= data table arff npy range model
-BENCH ?= speed
+BENCH ?= speed auto
 VENV := build/venv
 C_FILES = $(shell find include src cli tests examples packaging -name '*.[ch]')
 COMMAND_TESTS := tests --ignore tests/python --ignore tests/release --ignore tests/docs
@@ -116,7 +116,7 @@ format: $(VENV)/ready
 bench: all $(VENV)/ready
 	@scripts/install-packages bench
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check scikit-learn-intelex
-	@PYTHONPATH=$(CURDIR)/build/python $(VENV)/bin/python bench/$(BENCH).py $(BENCH_FLAGS)
+	@for name in $(BENCH); do PYTHONPATH=$(CURDIR)/build/python $(VENV)/bin/python bench/$$name.py $(BENCH_FLAGS) || exit; done
 
 experiments: all $(VENV)/ready
 	@scripts/install-packages experiments

@@ -14,23 +14,15 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from commands import ACCGEN
-from sklearn import datasets, ensemble, metrics, svm
-from threadpoolctl import threadpool_info, threadpool_limits
+from sklearn import datasets, svm
+from threadpoolctl import threadpool_limits
+from timing import best_time, megabytes, sgemm_name, sgemm_rate
 from workloads import WORKLOADS, balls, fashion, fashion_tops, noisy_words, records, save, words
 
 import accgen
 
 CACHE_MB = 1000
 ROUNDS = 7  # the two sides of a ratio take turns, so that a slow spell of the machine falls on both
-
-
-def best_time(work: Callable[..., object], *arguments: object, repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work(*arguments)
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def fit_and_predict(model: Any, train: Any, test: Any, dtype: Any, repeats: int) -> list[float]:
@@ -40,20 +32,6 @@ def fit_and_predict(model: Any, train: Any, test: Any, dtype: Any, repeats: int)
         for _ in range(repeats)
     ]
     return [*np.min(times, axis=0), 100 * model.score(test_x, test[1])]
-
-
-def sgemm_rate(rows: int, columns: int, depth: int) -> float:
-    """OpenBLAS's, in products a second."""
-    a, b, out = (np.ones(shape, np.float32) for shape in ((rows, depth), (depth, columns), (rows, columns)))
-    rate = rows * columns * depth / best_time(np.matmul, a, b, out, repeats=5)
-    time.sleep(0.5)  # its threads spin for a while
-    return rate
-
-
-def sgemm_name() -> str:
-    """OPENBLAS_CORETYPE can hold OpenBLAS to an older instruction set, which would flatter every ratio to it."""
-    kernels = {pool["architecture"] for pool in threadpool_info() if pool["internal_api"] == "openblas"}
-    return f"OpenBLAS's {', '.join(sorted(kernels))} sgemm"
 
 
 def needed_values(model: accgen.SVC, y: Any) -> float:
@@ -122,16 +100,6 @@ def linear(_: object) -> None:
         print()
 
 
-def table(_: object) -> None:
-    """Seconds and Brier skill of auto on large tables, beside scikit-learn's boosted forest."""
-    x, y = records(1020000)
-    for rows in (100000, 1000000):
-        for model in (accgen.SVC(method="auto"), ensemble.HistGradientBoostingClassifier()):
-            seconds = best_time(model.fit, x[:rows], y[:rows], repeats=1)
-            skill = 1 - metrics.brier_score_loss(y[-20000:], model.predict_proba(x[-20000:])[:, 1]) / y[-20000:].var()
-            print(f"{rows} rows, {type(model).__name__}: {seconds:.1f} s, skill {100 * skill:.1f}")
-
-
 def probabilities(_: object) -> None:
     """A fit with probabilities, in plain fits."""
     for name, work in WORKLOADS.items():
@@ -173,15 +141,6 @@ def types(options: argparse.Namespace) -> None:
     print()
 
 
-def search(_: object) -> None:
-    """auto, with its search, beside a plain fit: 20,000 rows of 20 features, and a source of 3,000."""
-    x, y = datasets.make_classification(23000, 20, n_informative=10, n_clusters_per_class=4, random_state=0)
-    x /= x.std(axis=0)
-    source = accgen.SVC().fit(x[20000:] + 0.2, y[20000:])
-    plain, auto = (best_time(model.fit, x[:20000], y[:20000]) for model in (accgen.SVC(), accgen.SVC(sources=source)))
-    print(f"plain {plain:.2f} s, auto {auto:.2f} s")
-
-
 def kernel(_: object) -> None:
     """The block kernel in floats, with its exp, timed as a whole prediction, as a part of sgemm's rate."""
     x = fashion(8000)[0]
@@ -208,10 +167,6 @@ def threads(_: object) -> None:
             [[best_time(model.fit, *train, repeats=1) for model in models] for _ in range(ROUNDS)], axis=0
         )
         print(f"{name}: {one / two:.2f}")
-
-
-def megabytes(name: str) -> float:
-    return int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
 LARGE: dict[str, tuple[Callable[[int], Any], int, float]] = {
@@ -324,7 +279,7 @@ def again(arguments: list[str], **environment: str) -> None:
 
 
 def main() -> None:
-    every = (peers, linear, table, probabilities, types, kernel, threads, large, small, reading, grid, transfer, search)
+    every = (peers, linear, probabilities, types, kernel, threads, large, small, reading, grid, transfer)
     trials = {trial.__name__: trial for trial in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help=f"some of: {', '.join(trials)}")

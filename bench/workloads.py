@@ -1,6 +1,7 @@
 """The speed workloads, from Debian's dataset-fashion-mnist and r-cran-mlbench."""
 
 import gzip
+import io
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
@@ -43,6 +45,15 @@ def mlbench(name: str, label_column: int, count: int) -> Rows:
     x = np.delete(table, label_column, axis=1)
     x -= x.min(axis=0)
     return (x / x.max(axis=0))[:count], table[:count, label_column].astype(np.int64)
+
+
+def frame_from_r(package: str, name: str, label: str) -> tuple[Any, Any]:
+    """A table of an R package, shuffled, with its texts as categories; and its label."""
+    program = f"data({name}, package = '{package}'); write.csv({name}, row.names = FALSE)"
+    table = pd.read_csv(io.BytesIO(subprocess.check_output(["Rscript", "-e", program])))
+    table = table.dropna(subset=label).sample(frac=1, random_state=0)
+    y = table.pop(label).to_numpy()
+    return table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category")), y
 
 
 def save(rows: Rows, path: Path) -> Path:
