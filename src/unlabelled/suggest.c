@@ -1,11 +1,12 @@
 /* Picks the typical row of each cluster that has no label yet. Rows are clustered on their features and on the beliefs
- * about their classes together. As labels gather, doubtful rows weigh more (Hacohen, Dekel and Weinshall 2022). */
+ * about their classes together, and doubtful rows weigh more. */
 #include "unlabelled/unlabelled.h"
 
 #include "base/dense.h"
 #include "unlabelled/beliefs.h"
 #include "unlabelled/clusters.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A large count is met in batches, each from its own rows. */
@@ -17,8 +18,31 @@ enum { BALANCING_ROUNDS = 3 };
 /* Of the beliefs' mean squared distance, over that of the features. */
 static const double BELIEF_WEIGHT = 0.4;
 
-/* With this many labels per class, doubt sets half of the weights. */
-static const double LABELS_FOR_DOUBT = 5;
+/* Of the rows' weights. The rest is equal, since the models may be sure and wrong. */
+static const double PART_OF_DOUBT = 0.8;
+
+/* Under plain distances each far row takes a cluster, and its label says little of the others. So they are measured
+ * as an RBF kernel sees them, whose width is the geometric mean of some. */
+static void bound_distances(Run *run, PoolSample *sample) {
+    enum { PAIRS_PER_ROW = 16 };
+    size_t count = sample->count;
+    double logarithms = 0, n_pairs = 0;
+    for (size_t a = 0; a < count; a++) {
+        for (size_t b = a - smaller_size(a, PAIRS_PER_ROW); b < a; b++) {
+            logarithms += sample->squares[a * count + b] > 0 ? log(sample->squares[a * count + b]) : 0;
+            n_pairs += sample->squares[a * count + b] > 0;
+        }
+    }
+    double width = n_pairs > 0 ? exp(logarithms / n_pairs) : sample->variance + 1e-300;
+    sample->variance = 0;
+    for (size_t a = 0; a < count && run_continues(run); a++) {
+        for (size_t b = 0; b < a; b++) {
+            double bounded = -expm1(-sample->squares[a * count + b] / width);
+            sample->squares[a * count + b] = sample->squares[b * count + a] = bounded;
+            sample->variance += bounded / (double)(count * count);
+        }
+    }
+}
 
 static double belief_distance(const Beliefs *beliefs, size_t a, size_t b) {
     double sum = 0;
@@ -44,16 +68,15 @@ static void add_belief_distances(Run *run, const Beliefs *beliefs, PoolSample *s
             sample->squares[b * count + a] = sample->squares[a * count + b] += factor * belief_distance(beliefs, a, b);
 }
 
-static void weigh_by_doubt(const RowPool *pool, const Beliefs *beliefs, size_t count, double *weights) {
-    double labels = (double)pool->labelled.count, mean = 0, lead;
-    double part = labels / (labels + LABELS_FOR_DOUBT * (double)beliefs->n_classes);
+static void weigh_by_doubt(const Beliefs *beliefs, size_t count, double *weights) {
+    double mean = 0, lead;
     for (size_t row = 0; row < count; row++) {
         beliefs_best(beliefs, row, &lead);
         weights[row] = 1 - lead + 1e-6;
         mean += weights[row] / (double)count;
     }
     for (size_t row = 0; row < count; row++)
-        weights[row] = 1 - part + part * weights[row] / mean;
+        weights[row] = 1 - PART_OF_DOUBT + PART_OF_DOUBT * weights[row] / mean;
 }
 
 static bool take_in_beliefs(Run *run, Arena *arena, const RowPool *pool, PoolSample *sample, double *weights) {
@@ -66,7 +89,7 @@ static bool take_in_beliefs(Run *run, Arena *arena, const RowPool *pool, PoolSam
         !beliefs_smooth(run, &graph, sample, BALANCING_ROUNDS, &beliefs))
         return false;
     add_belief_distances(run, &beliefs, sample);
-    weigh_by_doubt(pool, &beliefs, sample->n_unlabelled, weights);
+    weigh_by_doubt(&beliefs, sample->n_unlabelled, weights);
     return run_ok(run);
 }
 
@@ -85,6 +108,7 @@ static bool pick_batch(Run *run, Arena *arena, const RowPool *pool, const Batch 
     double *weights = arena_buffer(arena, sample.count, sizeof *weights);
     if (!weights)
         return run_out_of_memory(run);
+    bound_distances(run, &sample);
     /* A labelled row weighs as much as a cluster, so that its own stays near it. */
     double usual_mass = (double)candidates.count / (double)(batch->n_picks + sample.count - candidates.count);
     for (size_t row = 0; row < sample.count; row++)

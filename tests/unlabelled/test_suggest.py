@@ -102,3 +102,9 @@ def test_refusals():
     assert "same columns" in refusal("suggest", "--count", 2, "--labelled", save("odd", x[:, :3], y), "pool")
     assert "is an input" in refusal("suggest", "--count", 2, "pool", "pool")
     assert not Path("out").exists()
+
+
+def test_far_rows_get_no_more_than_a_few_of_the_picks():
+    x = np.random.default_rng(0).normal(size=(1000, 3))
+    x[:20] *= 30
+    assert np.sum(suggested(20, save("pool", x, np.zeros(1000))) < 20) <= 2
