@@ -333,6 +333,12 @@ ACCGEN_API size_t accgen_sheet_rows(const accgen_sheet *sheet);
  *  have all the rows. The last one warns of missing and odd values. */
 ACCGEN_API accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options,
                                            accgen_dataset **out, accgen_error *error);
+/** Instead takes all of a frame's columns, with labels that no rule for cells touches: values if `names` is NULL, and
+ * else numbers of classes as for accgen_dataset_name_labels. A model calls their column `name`. */
+ACCGEN_API accgen_status accgen_sheet_take_labelled(accgen_sheet *sheet, const char *name, const double *labels,
+                                                    size_t rows, const char *const *names, size_t count,
+                                                    const accgen_options *options, accgen_dataset **out,
+                                                    accgen_error *error);
 /** Instead takes the cells for a table of terms and coefficients, as docs/published.md describes. One column of them is
  * logistic, unless the option "type" is a regression. */
 ACCGEN_API accgen_status accgen_sheet_take_model(accgen_sheet *sheet, const accgen_options *options, accgen_model **out,

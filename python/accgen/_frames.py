@@ -7,22 +7,25 @@ import numpy as np
 from scipy import sparse
 
 from ._cells import add_column, frame_columns, frame_names
-from ._data import Rows, usual_names
-from ._library import Handle, Options, call, decoded, lib
+from ._data import Rows, label_text, usual_names
+from ._library import Handle, Options, call, decoded, lib, strings
 from ._model import CATEGORY, LABEL, NINES, NUMBER, Model, ModelView, Sheet
 
-_SOME_LABEL = 0.123456789  # which no source has as a code
+
+def _sheet_of(follow: Callable[[Handle, Any], None], guide: Any, header: Iterable[str], columns: list[Any]) -> Sheet:
+    sheet = Sheet()
+    call(lib.accgen_sheet_new, b"X", b",", sheet.out)
+    follow(sheet, guide)
+    for name, column in zip(header, columns, strict=True):
+        add_column(sheet, name, column)
+    return sheet
 
 
 def _read_cells(
     follow: Callable[[Handle, Any], None], guide: Any, header: Iterable[str], columns: list[Any], **settings: Any
 ) -> Rows:
-    sheet, rows, options = Sheet(), Rows(), Options(settings)
-    call(lib.accgen_sheet_new, b"X", b",", sheet.out)
-    follow(sheet, guide)
-    for name, column in zip(header, columns, strict=True):
-        add_column(sheet, name, column)
-    options.run(lib.accgen_sheet_take, sheet, 1, options, rows.out)
+    rows, options = Rows(), Options(settings)
+    options.run(lib.accgen_sheet_take, _sheet_of(follow, guide, header, columns), 1, options, rows.out)
     return rows
 
 
@@ -68,38 +71,22 @@ def has_text_or_gaps(X: Any) -> bool:
 
 
 def read_table(
-    X: Any, y: Any, follow: Callable[[Handle, Any], None], guide: Any, scores: Any = None, **settings: Any
+    X: Any,
+    y: Any,
+    follow: Callable[[Handle, Any], None],
+    guide: Any,
+    scores: Any = None,
+    classes: Any = None,
+    **settings: Any,
 ) -> Rows:
-    """`follow` is one of the library's calls that tell a sheet what to expect. y is None, or a regression's values."""
+    """`follow` is one of the library's calls that tell a sheet what to expect. y is None, or as for a Dataset."""
     names, columns = _named_columns(X)
     names, columns = [*names, *(scores or {})], [*columns, *(scores or {}).values()]
     if y is None:
         return _read_cells(follow, guide, names, columns, **settings)
-    if len(y) != len(columns[0]):
-        raise ValueError(f"X has {len(columns[0])} rows, and y has {len(y)}")
-    label = "label"
-    while label in map(str.lower, names):
-        label += "_"
-    settings["numeric"] = [label, *np.atleast_1d(settings.get("numeric", [])).tolist()]
-    rows = _read_cells(follow, guide, [*names, label], [*columns, y], label=label, **settings)
-    if lib.accgen_dataset_rows(rows) < len(y):
-        raise ValueError("y has a value that a source takes for a missing one")
-    return rows
-
-
-def read_labelled_table(
-    X: Any,
-    positions: Any,
-    classes: Any,
-    follow: Callable[[Handle, Any], None],
-    guide: Any,
-    scores: Any,
-    **settings: Any,
-) -> Rows:
-    """The labels are y's own values, so they pass by the reader of cells."""
-    rows = read_table(X, np.full(len(positions), _SOME_LABEL), follow, guide, scores, **settings)
-    call(lib.accgen_dataset_set_labels, rows, positions)
-    rows.name_labels(classes)
+    sheet, rows, options = _sheet_of(follow, guide, names, columns), Rows(), Options(settings)
+    named = (None, 0) if classes is None else (strings(map(label_text, classes)), len(classes))
+    options.run(lib.accgen_sheet_take_labelled, sheet, b"label", y, len(y), *named, options, rows.out)
     return rows
 
 

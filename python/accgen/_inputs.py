@@ -14,7 +14,7 @@ from ._called import scores_of, with_scores
 from ._cells import are_missing
 from ._convert import kernel_options
 from ._data import Array, Dataset, Rows, dense, label_text
-from ._frames import has_text_or_gaps, needs_reading, read_labelled_table, read_table
+from ._frames import has_text_or_gaps, needs_reading, read_table
 from ._library import lib
 from ._sources import Sources
 
@@ -156,9 +156,7 @@ def _table_rows(estimator: Any, X: Any, y: Any, follow: Any, guide: Any, **setti
     scores = scores_of(estimator._called, X)
     settings |= {name: value for name, value in (estimator.method_params or {}).items() if name in _TABLE_OPTIONS}
     settings["type"] = estimator._type
-    if labels.classes is None:
-        return read_table(X, labels.numbers, follow, guide, scores, **settings), labels
-    return read_labelled_table(X, labels.numbers, labels.classes, follow, guide, scores, **settings), labels
+    return read_table(X, labels.numbers, follow, guide, scores, labels.classes, **settings), labels
 
 
 def further_rows(estimator: Any, X: Any, y: Any, like: Rows) -> Rows:

@@ -69,7 +69,7 @@ _SIGNATURES = """
     sources_add_scores:ippnsip
     sources_new:ipp sources_add:ippsip sources_load:ippnipp sources_model:ppn sources_free:-p
     sheet_new:iscpp sheet_for_model:-pp sheet_add_numbers:ipsDnp sheet_add_texts:ipspnInip
-    sheet_take:ipippp sheet_free:-p
+    sheet_take:ipippp sheet_take_labelled:ipsDnpnppp sheet_free:-p
     train:ippppp model_to_bytes:ipppp model_from_bytes:isnppp output_bytes:ppN output_free:-p
     train_round:ipnppppp predict:ipppRRRp explain:ippp compare:ipppnppp check:ippppp adapt:ipppppp suggest:ipppnpNp
     predict_interval:ipppRp predict_set:ipppTp novelty:ipppRp model_columns:np contributions:ipppRRp effects:ipppp

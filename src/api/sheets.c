@@ -177,26 +177,49 @@ static bool settle_columns(Run *run, TableParser *sheet, const Settings *setting
            settle_roles(run, sheet, settings) && settle_features(run, sheet) && check_published_categories(run, sheet);
 }
 
+static Dataset *take_rows(Run *run, TableParser *sheet, const Settings *settings, bool is_last) {
+    bool ready = sheet->schema.count == 0 ? settle_columns(run, sheet, settings, is_last)
+                                          : sheet->form != FORM_CELLS || drop_other_lines(run, sheet, is_last);
+    sheet->keeps_cells &= is_last; /* only a whole table can be read again */
+    Dataset *data = ready ? convert_rows(run, sheet) : NULL;
+    if (data && is_last) {
+        say_other_lines(run, sheet);
+        parser_warn(run, sheet);
+    }
+    if ((sheet->is_broken = !run_ok(run)))
+        dataset_free(data);
+    return sheet->is_broken ? NULL : data;
+}
+
 accgen_status accgen_sheet_take(accgen_sheet *sheet, int is_last, const accgen_options *options, accgen_dataset **out,
                                 accgen_error *error) {
     Run run;
     Settings settings = settings_of(options);
-    *out = NULL;
-    if (call_begin(&run, options, error) && is_usable(&run, sheet)) {
-        bool ready = sheet->schema.count == 0 ? settle_columns(&run, sheet, &settings, is_last)
-                                              : sheet->form != FORM_CELLS || drop_other_lines(&run, sheet, is_last);
-        sheet->keeps_cells &= is_last != 0; /* only a whole table can be read again */
-        *out = ready ? convert_rows(&run, sheet) : NULL;
-        if (*out && is_last) {
-            say_other_lines(&run, sheet);
-            parser_warn(&run, sheet);
-        }
-        if ((sheet->is_broken = !run_ok(&run))) {
-            dataset_free(*out);
-            *out = NULL;
-        }
-    }
+    bool ok = call_begin(&run, options, error) && is_usable(&run, sheet);
+    *out = ok ? take_rows(&run, sheet, &settings, is_last != 0) : NULL;
     return run_end(&run);
+}
+
+accgen_status accgen_sheet_take_labelled(accgen_sheet *sheet, const char *name, const double *labels, size_t rows,
+                                         const char *const *names, size_t count, const accgen_options *options,
+                                         accgen_dataset **out, accgen_error *error) {
+    Run run;
+    Settings settings = settings_of(options);
+    bool ok = call_begin(&run, options, error) && is_usable(&run, sheet) && call_has(&run, name, "name") &&
+              call_has(&run, labels, "labels") && may_take(&run, sheet, FORM_FRAME) &&
+              (settings.label = frame_add_label(&run, sheet, name, names ? NULL : labels, rows));
+    *out = ok ? take_rows(&run, sheet, &settings, true) : NULL;
+    if (*out && (*out)->count < rows)
+        run_record(&run, ACCGEN_ERR_ARGUMENT,
+                   "y has a value that is missing, or that a source takes for a missing one");
+    accgen_status status = run_end(&run);
+    if (status == ACCGEN_OK && names && (status = accgen_dataset_set_labels(*out, labels, error)) == ACCGEN_OK)
+        status = accgen_dataset_name_labels(*out, names, count, error);
+    if (status != ACCGEN_OK) {
+        dataset_free(*out);
+        *out = NULL;
+    }
+    return status;
 }
 
 accgen_status accgen_sheet_take_model(accgen_sheet *sheet, const accgen_options *options, accgen_model **out,

@@ -44,6 +44,7 @@ typedef struct {
     const char *omitted; /* what a sparse row means by leaving it out */
     size_t line;
     FrameColumn own;
+    bool is_label; /* of a frame, whose numbers count as they stand */
 } Attribute;
 
 typedef enum { FORM_CELLS, FORM_ARFF, FORM_FRAME } TableForm;

@@ -97,7 +97,7 @@ bool read_again(Run *run, Arena *arena, const Reading *reading, Dataset *data) {
     bool keeps_labels = first.cells->labels_were_replaced;
     data->labels = keeps_labels ? first.labels : data->labels;
     data->names = first.has_no_classes ? (Names){0} : keeps_labels ? first.names : data->names;
-    data->names_give_order = first.names_give_order;
+    data->class_order = first.class_order;
     if (data->count == first.count) { /* the caller may have set them */
         memcpy(data->keys, first.keys, sizeof first.keys);
         data->splits = first.splits;

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 static bool reject(Run *run, const TableParser *parser, const char *name, const char *cause) {
     return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s: column %zu (%.60s) %s", parser->file, parser->declared.count + 1,
@@ -87,6 +88,40 @@ bool frame_add_texts(Run *run, TableParser *parser, const char *name, const Text
     return ok;
 }
 
+static bool has_column(const Declarations *declared, const char *name) {
+    size_t c = 0;
+    while (c < declared->count && strcasecmp(declared->list[c].listed.name, name) != 0)
+        c++;
+    return c < declared->count;
+}
+
+const char *frame_add_label(Run *run, TableParser *parser, const char *name, const double *values, size_t n_rows) {
+    static const double STAND_IN = 0.123456789;
+    if (n_rows != parser->n_rows) {
+        run_record(run, ACCGEN_ERR_ARGUMENT, "%s has %zu rows, and y has %zu", parser->file, parser->n_rows, n_rows);
+        return NULL;
+    }
+    Arena arena = {0};
+    size_t length;
+    name = trim_blanks(name, &length);
+    char *own = arena_array(&arena, length + parser->declared.count + 1, 1);
+    double *stand_ins = arena_buffer(&arena, n_rows, sizeof *stand_ins);
+    bool ok = run_granted(run, &arena);
+    if (ok) {
+        for (memcpy(own, name, length); has_column(&parser->declared, own); length++)
+            own[length] = '_';
+        for (size_t row = 0; row < n_rows; row++)
+            stand_ins[row] = STAND_IN;
+        ok = frame_add_numbers(run, parser, own, values ? values : stand_ins, n_rows);
+    }
+    arena_free(&arena);
+    if (!ok)
+        return NULL;
+    Attribute *label = &parser->declared.list[parser->declared.count - 1];
+    label->is_label = true;
+    return label->listed.name;
+}
+
 bool frame_settle_shape(Run *run, TableParser *parser, const Settings *settings) {
     parser->width = parser->declared.count;
     parser->has_header = true;
@@ -99,6 +134,7 @@ bool frame_settle_shape(Run *run, TableParser *parser, const Settings *settings)
         parser->schema.fields[c].name = attribute->listed.name;
         parser->columns[c].given.holds_text = attribute->type == ATTRIBUTE_NOMINAL;
         parser->columns[c].given.keeps_na = true;
+        parser->columns[c].given.is_numeric = attribute->is_label;
     }
     return number_twins(run, parser) && settle_decimal_mark(run, parser, settings);
 }

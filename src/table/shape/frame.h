@@ -16,6 +16,10 @@ typedef struct {
 
 bool frame_add_texts(Run *run, TableParser *parser, const char *name, const TextColumn *column, size_t n_rows);
 
+/* Adds the label's column, under a name that no other has. Returns that, or NULL on failure. Without `values` it has
+ * a number that is no code for a gap, and the dataset's labels must be replaced. */
+const char *frame_add_label(Run *run, TableParser *parser, const char *name, const double *values, size_t n_rows);
+
 bool frame_settle_shape(Run *run, TableParser *parser, const Settings *settings);
 
 #endif
