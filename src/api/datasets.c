@@ -215,7 +215,7 @@ accgen_status accgen_dataset_name_labels(accgen_dataset *data, const char *const
         data->labels[r] = known.items[(size_t)data->labels[r]].label;
     if (ok) {
         data->names = known;
-        data->names_give_order = true;
+        data->class_order = CLASSES_AS_NAMED;
         arena_adopt(&data->arena, &arena);
     }
     arena_free(&arena);

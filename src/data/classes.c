@@ -1,6 +1,8 @@
 #include "data/classes.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <strings.h>
 
 size_t class_with_label(const int32_t *labels, size_t count, int32_t label) {
     for (size_t c = 0; c < count; c++)
@@ -24,19 +26,42 @@ static bool list_labels(Run *run, const Dataset *data, Classes *classes) {
             return dataset_reject(run, data, row, "more than %d classes; are these labels?", MAX_CLASSES);
         classes->labels[classes->count++] = (int32_t)label;
     }
-    for (size_t i = 0, placed = 0; data->names_give_order && i < data->names.count; i++) {
+    for (size_t i = 0, placed = 0; data->class_order == CLASSES_AS_NAMED && i < data->names.count; i++) {
         size_t c = class_with_label(classes->labels, classes->count, data->names.items[i].label);
         if (c != NO_CLASS) {
             classes->labels[c] = classes->labels[placed];
             classes->labels[placed++] = data->names.items[i].label;
         }
     }
-    if (!data->names_give_order && classes->count == 2 && classes->labels[0] == -1 && classes->labels[1] == 1) {
+    if (data->class_order == CLASSES_AS_THEY_COME && classes->count == 2 && classes->labels[0] == -1 &&
+        classes->labels[1] == 1) {
         classes->labels[0] = 1;
         classes->labels[1] = -1;
     }
     return classes->count > 0 ||
            RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "%s", data->count ? "every row has weight 0" : "the data has no rows");
+}
+
+/* Numbers come before texts, whose letter case plays no part. */
+static int compare_classes(const void *a, const void *b) {
+    const Name *left = a, *right = b;
+    int order = strcasecmp(left->text, right->text);
+    return order ? order : (left->label > right->label) - (left->label < right->label);
+}
+
+static bool sort_labels(Run *run, Arena *arena, const Names *names, const Classes *classes) {
+    Name *named = arena_buffer(arena, classes->count, sizeof *named);
+    if (!run_granted(run, arena))
+        return false;
+    for (size_t c = 0; c < classes->count; c++) {
+        const char *text = names_find(names, classes->labels[c]);
+        double number;
+        named[c] = (Name){classes->labels[c], text && !text_is_number(text, &number) ? text : ""};
+    }
+    qsort(named, classes->count, sizeof *named, compare_classes);
+    for (size_t c = 0; c < classes->count; c++)
+        classes->labels[c] = named[c].label;
+    return true;
 }
 
 static bool group_as_one(Run *run, Arena *arena, const Dataset *data, Classes *classes, size_t **order) {
@@ -64,7 +89,8 @@ bool classes_group(Run *run, Arena *arena, const Dataset *data, Classes *classes
     classes->labels = arena_array(arena, most, sizeof(int32_t));
     classes->starts = arena_array(arena, most + 2, sizeof(size_t));
     *order = arena_buffer(arena, data->count, sizeof(size_t));
-    if (!run_granted(run, arena) || !list_labels(run, data, classes))
+    if (!run_granted(run, arena) || !list_labels(run, data, classes) ||
+        (data->class_order == CLASSES_SORTED && !sort_labels(run, arena, &data->names, classes)))
         return false;
     /* A counting sort. Class c's cursor is starts[c + 1], which ends at the next class's start. */
     for (size_t row = 0; row < data->count; row++)

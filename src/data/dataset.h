@@ -17,6 +17,8 @@ typedef struct {
     const char **names; /* per value */
 } Key;
 
+typedef enum { CLASSES_AS_THEY_COME, CLASSES_AS_NAMED, CLASSES_SORTED } ClassOrder;
+
 struct accgen_dataset {
     Arena arena;
     size_t count;
@@ -35,7 +37,7 @@ struct accgen_dataset {
     size_t n_splits;             /* that the caller has made */
     const unsigned char *splits; /* per split and row: an accgen_split_role */
     Names names;
-    bool names_give_order;     /* of the classes */
+    ClassOrder class_order;
     const Schema *schema;      /* or NULL */
     const accgen_sheet *cells; /* or NULL: its table, which can be read again without some sources or rows */
 };

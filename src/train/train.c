@@ -2,6 +2,7 @@
 
 #include "blend/blend.h"
 #include "model/changes.h"
+#include "model/class_order.h"
 #include "train/check.h"
 #include "train/head_start.h"
 #include "train/judging.h"
@@ -161,10 +162,22 @@ bool prepare_folds(Run *run, Arena *arena, Request *request) {
     return run_ok(run);
 }
 
+static void restore_class_order(Run *run, Arena *arena, Dataset data, ClassOrder order, Model *model) {
+    Classes classes;
+    data.class_order = order;
+    if (classes_group(run, arena, &data, &classes, &(size_t *){NULL}))
+        model_order_classes(run, classes.labels, classes.count, model);
+}
+
+/* auto draws its samples and folds class by class. So that it does not matter which class comes first in the data, they
+ * are learnt in sorted order. */
 Model *train_round(Run *run, const Request *given, Round round) {
     Settings settings = settings_in_effect(given);
     Request request = *given;
+    Dataset data = *given->data;
     request.settings = &settings;
+    request.data = &data;
+    data.class_order = method_of(&request)->learn ? CLASSES_SORTED : data.class_order;
     Arena arena = {0};
     Judging judging;
     Plan plan;
@@ -185,10 +198,12 @@ Model *train_round(Run *run, const Request *given, Round round) {
             model = NULL;
         }
     }
-    if (model && !request.in_fold)
+    if (model && model->has_class_functions)
+        restore_class_order(run, &arena, *judging.request.data, given->data->class_order, model);
+    if (model && run_ok(run) && !request.in_fold)
         report_changes(run, model);
     arena_free(&arena);
-    return model;
+    return model_unless_failed(run, model);
 }
 
 /* A limit on the vectors chooses the basis. Only a model without it can show what that costs. */

@@ -144,7 +144,7 @@ static bool label_rows(Run *run, Arena *arena, const RowPool *pool, const Belief
     data->weights = arena_buffer(arena, data->count, sizeof *data->weights);
     data->places = NULL;
     data->names = (Names){0};
-    data->names_give_order = true;
+    data->class_order = CLASSES_AS_NAMED;
     for (size_t c = 0; c < pool->classes.count; c++)
         names_add(&data->names, arena, pool->classes.labels[c],
                   spell_label(&pool->request, pool->classes.labels[c]).text);

@@ -1,9 +1,11 @@
 """auto learns which columns matter and how, and no single value leads it astray."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import accgen, explained, predicted
+from helpers import accgen, blobs, explained, predicted, save
 
 
 def saved(name, **columns):
@@ -90,3 +92,17 @@ def test_settings_that_only_an_svm_obeys_give_the_method_carried(flags):
     assert (explained("model")["method"], explained("model")["is_svm"]) == ("carried", 1)
     accgen("train", *flags.split()[:2] * flags.startswith("-s"), data, "model")
     assert (explained("model")["method"], explained("model")["is_svm"]) == ("auto", 0)
+
+
+@pytest.mark.parametrize("rows", [90, 1300])
+def test_the_model_does_not_depend_on_which_class_comes_first(rows):
+    x, y = blobs(0, rows=rows, labels=(3, 1, 2), spread=2.0)
+    accgen("train", "--method", "auto", save("old", *blobs(1, labels=(2, 4, 1, 3), spread=2.0)), "source")
+    answers = []
+    for name, order in ("mixed", np.arange(rows)), ("sorted", np.argsort(y, kind="stable")):
+        accgen("train", "--from", "source", save(name, x[order], y[order]), "model")
+        accgen("predict", "-b", 1, "mixed", "model", "out")
+        labels = Path("out").read_text().split("\n")[0].split()[1:]
+        assert list(map(int, labels[:3])) == list(dict.fromkeys(y[order]))
+        answers.append(np.loadtxt("out", skiprows=1)[:, 1:][:, np.argsort(labels)])
+    np.testing.assert_allclose(*answers, atol=1e-5)
