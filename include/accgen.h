@@ -464,7 +464,7 @@ typedef struct accgen_table accgen_table;
 ACCGEN_API accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accgen_error *error);
 
 /** The same, with the parts "effects" and "curves", on what the model has learnt of each column. A model that cannot
- *  show them has the cause in the summary's "no_effects". */
+ *  show them has the cause in the summary's "no_effects". It follows the option "positive". */
 ACCGEN_API accgen_status accgen_effects(const accgen_model *model, const accgen_options *options, accgen_table **out,
                                         accgen_error *error);
 

@@ -157,7 +157,7 @@ static const OptionSpec OPTIONS[OPTION_COUNT] = {
                    "A table's column, for each of whose values an assessment gives its figures. Dates count by month",
                    .usual_text = "none"},
     [OPTION_POSITIVE] = {"positive", TYPE_TEXT, AT(positive),
-                         "Of two classes, the one that an assessment takes for the event",
+                         "Of two classes, the one that assessments and effects take for the event",
                          .usual_text = "the one that sorts last"},
     [OPTION_ID] = {"id", TYPE_TEXT, AT(id), "A table's column that identifies its rows, and is copied to the output",
                    .usual_text = "none"},

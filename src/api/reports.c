@@ -13,7 +13,9 @@ accgen_status accgen_explain(const accgen_model *model, accgen_table **out, accg
 accgen_status accgen_effects(const accgen_model *model, const accgen_options *options, accgen_table **out,
                              accgen_error *error) {
     Run run;
-    *out = call_begin(&run, options, error) && call_has(&run, model, "model") ? explain_effects(&run, model) : NULL;
+    *out = call_begin(&run, options, error) && call_has(&run, model, "model")
+               ? explain_effects(&run, model, settings_of(options).positive)
+               : NULL;
     return run_end(&run);
 }
 

@@ -10,6 +10,15 @@ size_t class_that_sorts_last(const Model *model) {
                                                                              : strcmp(second.text, first.text) > 0;
 }
 
+size_t event_class(Run *run, const Model *model, const char *positive) {
+    if (!positive)
+        return model->n_classes != 2 || model->type == SVM_ONE_CLASS ? 1 : class_that_sorts_last(model);
+    size_t event = model->n_classes == 2 ? class_with_label(model->labels, 2, label_of_text(positive)) : NO_CLASS;
+    if (event == NO_CLASS)
+        run_record(run, ACCGEN_ERR_ARGUMENT, "positive must be one of a model's two classes, not '%.60s'", positive);
+    return event;
+}
+
 static bool read_rule(Run *run, const Model *model, const char *rule, size_t *positive, double *limit) {
     const char *equals = strrchr(rule, '=');
     if (!text_is_number(equals ? equals + 1 : rule, limit) || *limit < 0 || *limit > 1)

@@ -11,4 +11,7 @@ bool predict_by_threshold(Run *run, const Model *model, const Dataset *data, con
 /* Of two. */
 size_t class_that_sorts_last(const Model *model);
 
+/* The same, unless `positive` names one. NO_CLASS on failure. */
+size_t event_class(Run *run, const Model *model, const char *positive);
+
 #endif

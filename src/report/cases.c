@@ -17,11 +17,9 @@ static size_t class_number(const Names *classes, double label) {
 
 /* Of two classes, the event comes second. A one-class model's event is an outlier. */
 static bool list_classes(Run *run, Arena *arena, const Model *model, const char *positive, Names *classes) {
-    size_t event = model->n_classes != 2 || model->type == SVM_ONE_CLASS ? 1 : class_that_sorts_last(model);
-    if (positive &&
-        (model->n_classes != 2 || (event = class_with_label(model->labels, 2, label_of_text(positive))) == NO_CLASS))
-        return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "positive must be one of a model's two classes, not '%.60s'",
-                        positive);
+    size_t event = event_class(run, model, positive);
+    if (event == NO_CLASS)
+        return false;
     for (size_t c = 0; c < model->n_classes; c++) {
         int32_t label = model->labels[event == 0 ? 1 - c : c];
         names_add(classes, arena, label,

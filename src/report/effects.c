@@ -17,6 +17,7 @@ static const double BENDS = 3;
 typedef struct {
     Run *run;
     Arena *arena;
+    size_t event; /* of two classes */
     Explainer explainer;
     Lines sizes;     /* per drawn row and column: of its amount */
     double *answers; /* per drawn row */
@@ -114,7 +115,7 @@ typedef struct {
 } ColumnEffect;
 
 /* Of two classes the event, and of more the one that the column moves most. */
-static size_t choose_output(const Model *model, const Lines *at_points) {
+static size_t choose_output(size_t event, const Lines *at_points) {
     size_t best = 0;
     double most = 0;
     for (size_t output = 0; output < at_points->width; output++) {
@@ -124,7 +125,7 @@ static size_t choose_output(const Model *model, const Lines *at_points) {
         best = size > most ? output : best;
         most = fmax(most, size);
     }
-    return at_points->width == 2 ? class_that_sorts_last(model) : best;
+    return at_points->width == 2 ? event : best;
 }
 
 static bool measure_column(const Effects *effects, size_t place, ColumnEffect *each) {
@@ -138,7 +139,7 @@ static bool measure_column(const Effects *effects, size_t place, ColumnEffect *e
     bool ok = lines_new(effects->run, effects->arena, each->curve.count, explainer->n_outputs, &each->at_points);
     for (size_t i = 0; ok && i < each->curve.count; i++)
         ok = explainer_effect(effects->run, explainer, place, &each->curve.points[i], each->at_points.at[i]);
-    each->output = ok ? choose_output(explainer->model, &each->at_points) : 0;
+    each->output = ok ? choose_output(effects->event, &each->at_points) : 0;
     for (size_t i = 0; ok && effects->earlier_starts && i < each->curve.count; i++)
         each->earlier[i] =
             explainer->model->provenance
@@ -276,14 +277,14 @@ static void add_parts(Effects *effects, const Ranked *order, Report *report) {
         put_verdict(report->summary, part);
 }
 
-Report *explain_effects(Run *run, const Model *model) {
+Report *explain_effects(Run *run, const Model *model, const char *positive) {
     Report *report = explain_model(run, model);
     const char *objection = explainer_objection(model);
     if (report && objection)
         report_put_text(report->summary, 0, "no_effects", "the model cannot show its columns' effects: %s", objection);
     Arena arena = {0};
-    Effects effects = {run, &arena};
-    const Ranked *order = report && !objection && explainer_open(run, &arena, model, model, &effects.explainer)
+    Effects effects = {run, &arena, event_class(run, model, positive)};
+    const Ranked *order = run_ok(run) && !objection && explainer_open(run, &arena, model, model, &effects.explainer)
                               ? rank_columns(&effects)
                               : NULL;
     if (order) {

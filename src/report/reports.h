@@ -9,7 +9,7 @@
 Report *explain_model(Run *run, const Model *model);
 
 /* The same, with its columns' effects or the reason that it has none. */
-Report *explain_effects(Run *run, const Model *model);
+Report *explain_effects(Run *run, const Model *model, const char *positive);
 
 /* Measures every method, the target alone and each source alone on the same held-out rows: on `given_test`, or if that
  * is NULL by repeated cross-validation. 0 folds is the usual number. */
