@@ -1,0 +1,1 @@
+../../../../packaging/dependencies.cmake

@@ -1,0 +1,4 @@
+library(testthat)
+library(accgen)
+
+test_check("accgen")
