@@ -6,7 +6,7 @@ FUZZ_SECONDS ?= 10
 FUZZ_TARGETS ?= data table arff npy range model
 BENCH ?= speed auto
 VENV := build/venv
-C_FILES = $(shell find include src cli tests examples packaging -name '*.[ch]')
+C_FILES = $(shell find include src cli tests examples packaging -name '*.[ch]') $(wildcard r/src/*.[ch])
 COMMAND_TESTS := tests --ignore tests/python --ignore tests/release --ignore tests/docs
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 # Under random addresses, about one start of wine in 10,000 finds the address of its shared page taken.
@@ -19,7 +19,7 @@ define build
 @cmake --build $(1) $(3) --parallel $(JOBS) -- --silent
 endef
 
-.PHONY: all demo docs wheel test-slow test test-sanitized test-threads test-packages test-neon windows test-windows test-windows-wheel test-windows-quick fuzz lint format bench experiments clean
+.PHONY: all r test-r demo docs wheel test-slow test test-sanitized test-threads test-packages test-neon windows test-windows test-windows-wheel test-windows-quick fuzz lint format bench bench-r experiments clean
 
 all:
 	@scripts/install-packages build
@@ -62,6 +62,15 @@ wheel: $(VENV)/ready
 	@PATH="$(CURDIR)/$(VENV)/bin:$$PATH" auditwheel repair --wheel-dir build/dist build/dist/plain/*.whl 2>build/wheel.log || { cat build/wheel.log; exit 1; }
 	@ls build/dist/*.whl
 
+r:
+	@scripts/install-packages build r
+	@rm -rf build/r && mkdir -p build/r
+	@cd build/r && R CMD build $(CURDIR)/r >build.log 2>&1 || { cat build.log; exit 1; }
+	@ls build/r/*.tar.gz
+
+test-r: r all $(VENV)/ready
+	@tests/r/run $(VENV)
+
 docs: $(VENV)/ready
 	@$(VENV)/bin/mkdocs build --strict
 
@@ -69,6 +78,7 @@ test-slow: fuzz $(VENV)/ready all
 	@scripts/install-packages browser
 	@$(VENV)/bin/pytest -q tests/report/in_browser.py
 	@$(VENV)/bin/pip install -q "tokenizers<1" huggingface_hub && PYTHONPATH=build/python $(VENV)/bin/python examples/zero_shot.py
+	@scripts/install-packages r && tests/r/install-from-git
 	@ACCGEN_SWEEP=fine $(VENV)/bin/pytest -q -n $(JOBS) tests/python/test_no_cliffs.py
 	@$(MAKE) experiments EXPERIMENT_FLAGS=--quick
 
@@ -100,7 +110,7 @@ test-windows-quick: windows all
 	@$(FIXED_ADDRESSES) tests/windows/run $(VENV) 'api|example' tests/windows/exchange.py
 
 lint: $(VENV)/ready
-	@scripts/install-packages lint neon windows
+	@scripts/install-packages lint neon windows r
 	@cmake -S . -B build -DACCGEN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@scripts/check-includes
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -108,6 +118,7 @@ lint: $(VENV)/ready
 	@$(VENV)/bin/ruff check --quiet
 	@$(VENV)/bin/ruff format --check --quiet
 	@$(VENV)/bin/mypy
+	@Rscript -e 'found <- lintr::lint_package("r"); print(found); quit(status = length(found) > 0)'
 
 format: $(VENV)/ready
 	@clang-format -i $(C_FILES)
@@ -117,6 +128,11 @@ bench: all $(VENV)/ready
 	@scripts/install-packages bench
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check scikit-learn-intelex
 	@for name in $(BENCH); do PYTHONPATH=$(CURDIR)/build/python $(VENV)/bin/python bench/$$name.py $(BENCH_FLAGS) || exit; done
+
+bench-r: r
+	@scripts/install-packages bench
+	@R CMD INSTALL --library=build/r build/r/accgen_*.tar.gz >build/r/install.log 2>&1
+	@R_LIBS=build/r Rscript bench/e1071.R
 
 experiments: all $(VENV)/ready
 	@scripts/install-packages experiments

@@ -38,6 +38,7 @@ nav:
       - export.md
       - tables.md
       - python.md
+      - r.md
   - Reference:
       - command.md
       - reports.md

@@ -1,6 +1,6 @@
 """Runs a page's examples with the accgen on the PATH, and checks their output: pages.py [--update] PAGE...
 
-In a `console` block, a line that starts with `$ ` is a command, and the others are its output. A `python` block is a
+In a `console` block, a line that starts with `$ ` is a command, and the others are its output. A `python` or `r` block is a
 program, and a `text` block straight after it is its output. Numbers may differ, as they do between vector paths.
 """
 
@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 SENSORS = Path(__file__).resolve().parents[2] / "examples" / "sensors"
-BLOCK = re.compile(r"^```(console|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | re.S)
+BLOCK = re.compile(r"^```(console|python|r)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | re.S)
 
 
 def output_of(arguments, folder, errors):
@@ -23,9 +23,10 @@ def output_of(arguments, folder, errors):
 
 def rerun(block, folder):
     kind, code, _ = block.groups()
-    if kind == "python":
-        output = output_of([sys.executable, "-c", code], folder, subprocess.PIPE)
-        return f"```python\n{code}```\n" + (f"\n```text\n{output}```\n" if output else "")
+    if kind != "console":
+        program = [sys.executable, "-c"] if kind == "python" else ["Rscript", "-e"]
+        output = output_of([*program, code], folder, subprocess.PIPE)
+        return f"```{kind}\n{code}```\n" + (f"\n```text\n{output}```\n" if output else "")
     commands = [line for line in code.splitlines(keepends=True) if line.startswith("$ ")]
     outputs = (
         output_of(

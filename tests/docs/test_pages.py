@@ -5,6 +5,7 @@ from helpers import ACCGEN, ROOT
 from pages import BLOCK, run_page
 
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if BLOCK.search(page.read_text())]
+PAGES.remove(ROOT / "docs" / "r.md")  # which tests/r runs
 
 
 @pytest.fixture(autouse=True)
