@@ -53,10 +53,13 @@ package_of_predict <- function(model) {
   ""
 }
 
+is_binomial <- function(model) {
+  inherits(model, "lrm") || (inherits(model, "glm") && isTRUE(model$family$family %in% c("binomial", "quasibinomial")))
+}
+
 called_source <- function(model, name, x, y) {
-  is_binomial <- inherits(model, "glm") && isTRUE(model$family$family %in% c("binomial", "quasibinomial"))
   source <- list(name = name, model = model, package = package_of_predict(model),
-                 classes = if (is_binomial) binomial_classes(model, y))
+                 classes = if (is_binomial(model)) binomial_classes(model, y))
   if (!is.function(model) && !is.object(model)) fail(name, " is no model, function, path or vector of coefficients")
   for (type in if (is.function(model)) NA else prediction_types) {
     source$type <- type

@@ -48,10 +48,10 @@ two_classes <- function(y) {
   if (length(levels_of(y)) > 2) levels_of(droplevels(as.factor(y))) else levels_of(y)
 }
 
-# Those of its response if that was a factor, and else the data's.
+# Those of its response if that was a factor, unless the data has 0 and 1 for them. Else the data's.
 binomial_classes <- function(model, y) {
   own <- levels(model$model[[1]])
-  if (length(own) == 2) own else two_classes(y)
+  if (length(own) == 2 && !identical(levels(y), c("0", "1"))) own else two_classes(y)
 }
 
 has_plain_terms <- function(terms) {

@@ -47,6 +47,7 @@ formula_problem <- function(formula, data, subset, further, na_action, caller) {
 }
 
 xy_problem <- function(x, y, subset, further, na_action) {
+  if (is.null(y)) fail("give the response as y")
   problem <- list(x = x, y = y, further = further, reader = reader_of_rows(x))
   if (NROW(y) != nrow(x)) fail("x has ", nrow(x), " rows, and y has ", NROW(y))
   rows <- seq_len(nrow(x))[subset %||% TRUE]
@@ -81,6 +82,7 @@ levels_of <- function(y) if (is.numeric(y)) NULL else levels(as.factor(y))
 # The sources and the dataset, and the settings that they are for.
 open_problem <- function(problem, from, trust, settings, purpose) {
   problem <- labelled_rows(problem)
+  problem$y <- response_for(problem$y, from)
   problem$labels <- labels_of(problem$y, if (is.null(problem$response)) "label" else deparse1(problem$response))
   problem$sources <- open_sources(from, problem$x, problem$y, trust)
   problem$reader <- reader_with_sources(problem$reader, problem$sources, problem$x, all.vars(problem$response))

@@ -9,7 +9,7 @@ row_parts <- c("model", "data", "x", "y", "fitted", "fitted.values", "residuals"
 call_without_values <- function(call) {
   if (is.name(call) || is.null(call) || (is.atomic(call) && length(call) == 1)) return(call)
   if (!is.call(call)) return(as.name("<value>"))
-  if (identical(call[[1]], as.name("function"))) return(as.name("<function>"))
+  if (identical(call[[1]], as.name("function"))) return(as.name("<value>"))
   as.call(lapply(as.list(unclass(call)), call_without_values))
 }
 

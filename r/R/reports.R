@@ -56,12 +56,6 @@ response_in <- function(models, x) {
   eval(response, as_frame(x), globalenv())
 }
 
-predicts_classes <- function(model) {
-  if (is.character(model)) model <- accgen_load(model)
-  if (inherits(model, "accgen")) return(is_classifier(model$type))
-  inherits(model, "glm") && isTRUE(model$family$family == "binomial")
-}
-
 accgen_assess <- function(model, data, y = NULL, ..., by = NULL, group = NULL, positive = NULL, threshold = NULL,
                           level = NULL, page = NULL) {
   models <- listed_sources(model, substitute(model))
@@ -71,7 +65,7 @@ accgen_assess <- function(model, data, y = NULL, ..., by = NULL, group = NULL, p
   values <- lapply(written, value_per_row, if (is.data.frame(data)) data, parent.frame())
   y <- values$y %||% response_in(models, data)
   if (NROW(y) != nrow(data)) fail("the data has ", nrow(data), " rows, and y has ", NROW(y))
-  if (is.numeric(y) && all(y == round(y), na.rm = TRUE) && any(vapply(models, predicts_classes, NA))) y <- factor(y)
+  y <- response_for(y, models)
   models <- lapply(models, function(each) if (are_scores(each, data)) as.matrix(each)[!is.na(y), , drop = FALSE] else each)
   rows <- labelled_rows(list(x = data, y = y, further = values[c("by", "group")]))
   judged <- Map(judged_model, models, names(models), list(rows$x), list(rows$y), list(labels_of(rows$y, "label")))
@@ -125,8 +119,8 @@ compare <- function(problem, sources, trust, test, folds, settings, page) {
   problem <- open_problem(problem, sources, trust, settings, "comparing")
   if (!is.null(test)) {
     test <- labelled_rows(test)
-    test <- read_rows(problem$reader, test$x, "testing", problem$data, labels_of(test$y, problem$labels$name),
-                      problem$settings)
+    labels <- labels_of(if (is.numeric(problem$y)) test$y else factor(test$y), problem$labels$name)
+    test <- read_rows(problem$reader, test$x, "testing", problem$data, labels, problem$settings)
   }
   report_of(with_options(problem$settings, function(options) {
     .Call(C_compare, problem$data, problem$sources$handle, test, folds, options)

@@ -31,6 +31,22 @@ source_of <- function(model, name, x, y) {
   copy %||% list(called = list(called_source(model, name, x, y)), is_scored = TRUE)
 }
 
+# NA where it does not show that.
+predicts_classes <- function(model) {
+  if (is.character(model) && !dir.exists(model) && !.Call(C_is_table_of_terms, existing(model))) model <- accgen_load(model)
+  if (inherits(model, "accgen")) return(is_classifier(model$type))
+  if (inherits(model, c("accgen_svm", "svm"))) return(model$type < 2)
+  if (is_binomial(model)) TRUE else if (inherits(model, "lm")) FALSE else NA
+}
+
+# Whole numbers are classes for a classifier, and 0 and 1 for any source that is not plainly a regression.
+response_for <- function(y, sources) {
+  if (!is.numeric(y) || !length(sources) || any(y != round(y), na.rm = TRUE) || all(is.na(y))) return(y)
+  kinds <- vapply(sources, predicts_classes, NA)
+  is_binary <- all(y %in% c(0, 1, NA))
+  if (any(kinds, na.rm = TRUE) || (is_binary && all(is.na(kinds)))) factor(y, if (is_binary) 0:1 else sort(unique(y))) else y
+}
+
 existing <- function(path) {
   if (!is.character(path) || length(path) != 1) fail("a path must be one text")
   if (!file.exists(path)) fail("there is no file '", path, "'")

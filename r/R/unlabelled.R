@@ -9,7 +9,7 @@ unlabelled_problem <- function(data, sources, written_y, caller, settings) {
   is_column <- is_frame && !is.null(response) && all(all.vars(response) %in% names(data))
   y <- if (is_column || !is.null(written_y)) eval(response, if (is_frame) data, caller)
   if (!is.null(y) && NROW(y) != nrow(data)) fail("the data has ", nrow(data), " rows, and y has ", NROW(y))
-  if (is.numeric(y) && any(vapply(Filter(is.list, sources), predicts_classes, NA))) y <- factor(y)
+  y <- response_for(y, sources)
   if (all(is.na(y)) && !is.factor(y)) y <- NULL
   x <- if (is_column) data[setdiff(names(data), all.vars(response))] else data
   opened <- open_sources(sources, x, y, FALSE)

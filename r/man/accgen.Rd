@@ -25,7 +25,8 @@ accgen(x, ...)
   interactions by itself.}
 \item{data}{A data frame with numbers, factors, texts, logicals, dates or durations.}
 \item{x}{A data frame, a matrix or a sparse matrix.}
-\item{y}{The response. Numbers give a regression, and anything else gives classes.}
+\item{y}{The response. Numbers give a regression, and anything else gives classes. So do whole numbers if a source is
+  a classifier, and 0 and 1 beside any source that is not plainly a regression.}
 \item{from}{An earlier model, or a list of them. See the section on sources.}
 \item{\dots}{The library's options by name, such as \code{seed}, \code{threads}, \code{blend} or
   \code{class_weight = "balanced"}; and \code{verbose}. Without \code{from}, an argument such as \code{kernel} or

@@ -113,6 +113,19 @@ static Story tell_of_a_table(const char *method) {
     return end(&story);
 }
 
+/* Its classes do not come in sorted order. */
+static Story tell_of_a_frame(const char *method) {
+    Story story = begin();
+    set(&story, "method", method);
+    STEP(&story, accgen_sheet_new, "frame", ',', &story.sheet);
+    STEP(&story, accgen_sheet_add_numbers, story.sheet, "label", (double[]){1, 2, 7, 9}, 4);
+    STEP(&story, accgen_sheet_take_labelled, story.sheet, "label", (double[]){0, 0, 1, 1}, 4,
+         (const char *[]){"owl", "elk"}, 2, story.options, &story.data[0]);
+    STEP(&story, accgen_train, story.data[0], NULL, story.options, &story.models[0]);
+    STEP(&story, accgen_predict, story.models[0], story.data[0], story.options, NULL, story.decisions, NULL);
+    return end(&story);
+}
+
 static Story tell_of_no_labels(const char *method) {
     (void)method; /* adapt takes none */
     Story story = begin_with_table("memory.model.gz");
@@ -267,6 +280,7 @@ TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
     FILE *file = fopen("memory.svm", "we");
     assert_true(file && fputs("1 1:1\n1 1:2\n2 1:5\n2 2:6 3:1 4:1 5:1\n", file) >= 0 && fclose(file) == 0);
     fail_each_allocation(tell_of_a_table, "auto");
+    fail_each_allocation(tell_of_a_frame, "auto");
     fail_each_allocation(tell_of_no_labels, "adapt");
     fail_each_allocation(tell_of_an_update, "accgen");
     fail_each_allocation(tell_of_an_update, "auto");

@@ -91,3 +91,14 @@ test_that("a matrix takes a called source", {
     mean((predict(fit, design(later), type = "prob")[, "ill"] - (later$outcome == "ill"))^2)
   }), alone)
 })
+
+test_that("0 and 1 are a logistic source's classes", {
+  coded <- function(rows) transform(rows, outcome = as.integer(outcome == "ill"))
+  named <- glm(outcome ~ ., binomial, theirs)
+  expected <- predict(accgen(outcome ~ ., few, from = named), later, type = "prob")[, "ill"]
+  for (source in list(named, coef(named), glm(outcome ~ ., binomial, coded(theirs)))) {
+    expect_equal(predict(accgen(outcome ~ ., coded(few), from = source), later, type = "prob")[, "1"], expected,
+                 tolerance = 0.02)
+  }
+  expect_type(predict(accgen(outcome ~ ., coded(few), from = lm(outcome ~ ., coded(theirs))), later), "double")
+})
