@@ -42,8 +42,8 @@ sources <- function() {
        vector = c("(Intercept)" = -4, age = 0.06, dose = 0.8, wardeast = 1, smokesTRUE = 1),
        score = function(rows) 6 * rows$age + 100 * log(rows$dose) + 100 * rows$smokes,
        closure = function(rows) predict(product, rows, type = "response"),
-       svm = e1071::svm(outcome ~ age + dose + ward + smokes, theirs), ranger = ranger::ranger(outcome ~ ., theirs, num.trees = 50,
-       probability = TRUE, min.node.size = 40, num.threads = 1))
+       svm = e1071::svm(outcome ~ age + dose + ward + smokes, theirs),
+       ranger = ranger::ranger(outcome ~ ., theirs, num.trees = 50, probability = TRUE, min.node.size = 40, num.threads = 1))
 }
 
 test_that("every kind of source helps, lasts through saveRDS, and leaves no row there", {
