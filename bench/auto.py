@@ -61,7 +61,7 @@ def tables(_: object) -> None:
 
 
 def passes(_: object) -> None:
-    """A pass over the rows, timed as a prediction, as a part of sgemm's rate. It counts only the products with means."""
+    """A pass over the rows, timed as a prediction, as a part of sgemm's rate. Only the products with means count."""
     x, y = records(PREDICTED_ROWS)
     model = accgen.SVC(method="auto").fit(x, y)
     means = model.explain().summary["vectors"]

@@ -8,8 +8,10 @@ terms_model <- function(name, lines, is_value) {
 load_terms <- function(path, is_value) {
   file <- file(path, encoding = "UTF-8-BOM")
   on.exit(close(file))
-  separator <- if (grepl("\\.tsv$", path, ignore.case = TRUE)) "\t" else ","
-  lines <- lapply(readLines(file, warn = FALSE), function(line) {
+  lines <- readLines(file, warn = FALSE)
+  marks <- c("\t", ";", ",")
+  separator <- marks[which.max(vapply(marks, function(mark) sum(grepl(mark, lines, fixed = TRUE)), 0))]
+  lines <- lapply(lines, function(line) {
     scan(text = line, what = "", sep = separator, quote = "\"", na.strings = character(), strip.white = TRUE,
          quiet = TRUE)
   })

@@ -13,8 +13,7 @@ accgen_load(path, regression = FALSE)
 accgen_save(model, path)
 }
 \arguments{
-\item{path}{A model's file. To read, it may also be LIBSVM's, or a table of terms and coefficients with commas between
-  its cells, or with tabs if its name ends in \file{.tsv}.}
+\item{path}{A model's file. To read, it may also be LIBSVM's, or a table of terms and coefficients.}
 \item{regression}{Whether a table of coefficients is linear, and not logistic.}
 \item{model}{A model of this package, or an SVM of \pkg{e1071}'s.}
 }

@@ -178,9 +178,9 @@ bool lines_add_product(Run *run, const Lines *a, const Lines *b, const Lines *ou
     Arena arena = {0};
     Lines product;
     Packed packed;
-    if (lines_pack(run, &arena, b, &packed) && lines_new(run, &arena, a->count, b->width, &product))
-        multiply_strips(run, (ProductWork){a, &product, packed.panels, b->width});
-    for (size_t i = 0; run_ok(run) && i < a->count; i++)
+    bool ok = lines_pack(run, &arena, b, &packed) && lines_new(run, &arena, a->count, b->width, &product) &&
+              multiply_strips(run, (ProductWork){a, &product, packed.panels, b->width});
+    for (size_t i = 0; ok && i < a->count; i++)
         combine(&product, i, 1, &(double){1}, b->width, out->at[i]);
     arena_free(&arena);
     return run_ok(run);

@@ -98,26 +98,38 @@ bool basis_open(Run *run, Arena *arena, Basis *basis) {
     return true;
 }
 
-/* Every `step`th row, and then each that is the first with some feature. */
+/* Returns how many of the row's features are new. */
+static size_t mark_features(const Features *features, const Row *row, bool *is_seen) {
+    size_t count = 0;
+    for (size_t entry = 0; entry < row->count; entry++) {
+        int32_t slot = row_value(row, entry) != 0 ? features_slot(features, row_index(row, entry)) : -1;
+        if (slot >= 0 && !is_seen[slot]) {
+            is_seen[slot] = true;
+            count++;
+        }
+    }
+    return count;
+}
+
+/* Every `step`th row, and then each that is the first with some feature. NULL if memory fails. */
 static Row *pick_covering_rows(Arena *arena, const Row *rows, size_t count, size_t step, size_t *n_picked) {
     Features features;
     Row *picked = arena_buffer(arena, count, sizeof *picked);
     bool *is_seen = features_of_rows(&features, arena, rows, count) ? arena_array(arena, features.count, 1) : NULL;
-    size_t n_seen = 0;
-    for (size_t start = *n_picked = 0; !arena->failed && start < step; start++) {
-        for (size_t r = start; r < count && (start == 0 || n_seen < features.count); r += step) {
-            size_t before = n_seen;
-            for (size_t entry = 0; entry < rows[r].count; entry++) {
-                int32_t slot =
-                    row_value(&rows[r], entry) != 0 ? features_slot(&features, row_index(&rows[r], entry)) : -1;
-                if (slot >= 0 && !is_seen[slot])
-                    n_seen += is_seen[slot] = true;
-            }
-            if (start == 0 || n_seen > before)
-                picked[(*n_picked)++] = rows[r];
-        }
+    size_t n_seen = *n_picked = 0;
+    if (!picked || !is_seen)
+        return NULL;
+    for (size_t r = 0; r < count; r += step) {
+        n_seen += mark_features(&features, &rows[r], is_seen);
+        picked[(*n_picked)++] = rows[r];
     }
-    return arena->failed ? NULL : picked;
+    for (size_t r = 0; r < count && n_seen < features.count; r++) {
+        size_t n_new = mark_features(&features, &rows[r], is_seen);
+        if (n_new > 0)
+            picked[(*n_picked)++] = rows[r];
+        n_seen += n_new;
+    }
+    return picked;
 }
 
 bool basis_find_features(Run *run, Arena *arena, const Row *rows, size_t count, const Term *further, Basis *basis) {

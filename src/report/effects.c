@@ -284,9 +284,10 @@ Report *explain_effects(Run *run, const Model *model, const char *positive) {
         report_put_text(report->summary, 0, "no_effects", "the model cannot show its columns' effects: %s", objection);
     Arena arena = {0};
     Effects effects = {run, &arena, event_class(run, model, positive)};
-    const Ranked *order = run_ok(run) && !objection && explainer_open(run, &arena, model, model, &effects.explainer)
-                              ? rank_columns(&effects)
-                              : NULL;
+    const Ranked *order =
+        report && run_ok(run) && !objection && explainer_open(run, &arena, model, model, &effects.explainer)
+            ? rank_columns(&effects)
+            : NULL;
     if (order) {
         effects.noise = measure_noise(&effects);
         effects.earlier_starts = curves_find_earlier(&arena, &effects.explainer);

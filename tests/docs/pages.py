@@ -1,7 +1,8 @@
 """Runs a page's examples with the accgen on the PATH, and checks their output: pages.py [--update] PAGE...
 
-In a `console` block, a line that starts with `$ ` is a command, and the others are its output. A `python` or `r` block is a
-program, and a `text` block straight after it is its output. Numbers may differ, as they do between vector paths.
+In a `console` block, a line that starts with `$ ` is a command, and the others are its output. A `python` or `r`
+block is a program, and a `text` block straight after it is its output. Numbers may differ, as they do between
+vector paths.
 """
 
 import re

@@ -15,8 +15,9 @@ rows <- read.csv("rows.csv", stringsAsFactors = TRUE)
 old <- if (file.exists("old.model")) "old.model"
 model <- suppressWarnings(accgen(label ~ ., rows, from = old, seed = 3))
 accgen_save(model, "r.model")
-answers <- function(model) suppressWarnings(if (is.numeric(rows$label)) predict(model, rows) else predict(model, rows, "prob")[, "b"])
-write.csv(sapply(list(model, accgen_load("python.model"), accgen_load("command.model")), answers), "r.csv", row.names = FALSE)
+plain <- function(model) if (is.numeric(rows$label)) predict(model, rows) else predict(model, rows, "prob")[, "b"]
+models <- list(model, accgen_load("python.model"), accgen_load("command.model"))
+write.csv(suppressWarnings(sapply(models, plain)), "r.csv", row.names = FALSE)
 """
 
 

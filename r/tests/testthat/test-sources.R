@@ -33,7 +33,7 @@ test_that("the copy of an SVM of e1071's answers as it does", {
 
 sources <- function() {
   path <- tempfile(fileext = ".csv")
-  writeLines(c("term,P(ill)", "intercept,-4", "age,0.06", "dose,0.8", "ward=east,1", "smokes,1"), path)
+  writeLines(c("term;P(ill)", "intercept;-4", "age;0,06", "dose;0,8", "ward=east;1", "smokes;1"), path)
   own <- accgen(outcome ~ ., theirs[1:600, ])
   product <- glm(outcome ~ age * ward + log(dose) + smokes, binomial, theirs)
   list(own = own, file = accgen_save(own, tempfile()), table = path, product = product,
