@@ -10,6 +10,7 @@ enum { ALIGNMENT = 64 };
 
 struct ArenaBlock {
     ArenaBlock *next;
+    size_t bytes;
 };
 
 static void *items_of(ArenaBlock *block) {
@@ -23,12 +24,30 @@ HugePages huge_pages_of(void *items, size_t bytes) {
                                          : (HugePages){(char *)items + skipped, (bytes - skipped) / HUGE_PAGE};
 }
 
+/* The smallest that is large enough, or NULL. */
+static ArenaBlock *take_spare(Arena *arena, size_t bytes) {
+    ArenaBlock **best = NULL;
+    for (ArenaBlock **link = &arena->spares; *link; link = &(*link)->next)
+        if ((*link)->bytes >= bytes && (!best || (*link)->bytes < (*best)->bytes))
+            best = link;
+    ArenaBlock *block = best ? *best : NULL;
+    if (block)
+        *best = block->next;
+    return block;
+}
+
+static ArenaBlock *take_block(Arena *arena, size_t bytes, bool zeroed) {
+    ArenaBlock *block = take_spare(arena, bytes);
+    if (block && zeroed)
+        memset(items_of(block), 0, bytes);
+    size_t whole = sizeof *block + ALIGNMENT + bytes;
+    if (!block && (block = zeroed ? calloc(1, whole) : malloc(whole)))
+        block->bytes = bytes;
+    return block;
+}
+
 static void *take(Arena *arena, size_t count, size_t size, bool zeroed) {
-    ArenaBlock *block = NULL;
-    if (size == 0 || count <= PTRDIFF_MAX / 2 / size) {
-        size_t bytes = sizeof *block + ALIGNMENT + count * size;
-        block = zeroed ? calloc(1, bytes) : malloc(bytes);
-    }
+    ArenaBlock *block = size == 0 || count <= PTRDIFF_MAX / 2 / size ? take_block(arena, count * size, zeroed) : NULL;
     if (!block) {
         arena->failed = true;
         return NULL;
@@ -94,17 +113,27 @@ void *arena_grow(Arena *arena, void *items, size_t *capacity, size_t needed, siz
     return grown;
 }
 
-void arena_adopt(Arena *arena, Arena *other) {
-    while (other->blocks) {
-        ArenaBlock *block = other->blocks;
-        other->blocks = block->next;
-        block->next = arena->blocks;
-        arena->blocks = block;
+static void move_blocks(ArenaBlock **from, ArenaBlock **to) {
+    while (*from) {
+        ArenaBlock *block = *from;
+        *from = block->next;
+        block->next = *to;
+        *to = block;
     }
+}
+
+void arena_recycle(Arena *arena) {
+    move_blocks(&arena->blocks, &arena->spares);
+}
+
+void arena_adopt(Arena *arena, Arena *other) {
+    move_blocks(&other->blocks, &arena->blocks);
+    move_blocks(&other->spares, &arena->spares);
     arena->failed |= other->failed;
 }
 
 void arena_free(Arena *arena) {
+    move_blocks(&arena->spares, &arena->blocks);
     /* The arena may live in one of its own blocks. */
     ArenaBlock *block = arena->blocks;
     *arena = (Arena){0};

@@ -9,7 +9,7 @@ typedef struct ArenaBlock ArenaBlock;
 
 /* Starts as {0}. One thread at a time. */
 typedef struct {
-    ArenaBlock *blocks;
+    ArenaBlock *blocks, *spares;
     bool failed;
 } Arena;
 
@@ -29,6 +29,9 @@ void *arena_grow(Arena *arena, void *items, size_t *capacity, size_t needed, siz
 /* Moves all of `other`'s memory, and its failure, to `arena`. */
 void arena_adopt(Arena *arena, Arena *other);
 void arena_free(Arena *arena);
+/* Ends all its arrays, but keeps their memory for the next ones. Under some settings, such as those of Dask's workers,
+ * malloc would give it back to the system each time. */
+void arena_recycle(Arena *arena);
 
 enum { HUGE_PAGE = 2 << 20 };
 

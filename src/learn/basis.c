@@ -11,15 +11,15 @@ static size_t aligned(size_t place) {
     return round_up(place, MAX_LANES);
 }
 
-bool radial_values(Run *run, const RadialPart *part, const Row *rows, size_t count, float *values, size_t stride) {
-    Arena arena = {0};
+bool radial_values(Run *run, Arena *scratch, const RadialPart *part, const Row *rows, size_t count, float *values,
+                   size_t stride) {
     Points points;
     void *lines[ROWS_AT_ONCE];
     size_t width = part->term.count;
     bool is_double = part->points.format.is_double;
-    const Row *scaled = scaling_apply(run, &arena, &part->term.scaling, true, rows, count);
-    bool ok = scaled && points_pack(run, &arena, &part->points.format, scaled, count, &points) &&
-              (!is_double || columns_lines(&arena, &part->columns, ROWS_AT_ONCE, lines) || run_out_of_memory(run));
+    const Row *scaled = scaling_apply(run, scratch, &part->term.scaling, true, rows, count);
+    bool ok = scaled && points_pack(run, scratch, &part->points.format, scaled, count, &points) &&
+              (!is_double || columns_lines(scratch, &part->columns, ROWS_AT_ONCE, lines) || run_out_of_memory(run));
     for (size_t start = 0; ok && start < count; start += ROWS_AT_ONCE) {
         Selection some = {&points, NULL, start, smaller_size(ROWS_AT_ONCE, count - start)};
         for (size_t r = 0; !is_double && r < some.count; r++)
@@ -32,7 +32,6 @@ bool radial_values(Run *run, const RadialPart *part, const Row *rows, size_t cou
             memset(line + width, 0, (aligned(width) - width) * sizeof *line);
         }
     }
-    arena_free(&arena);
     return ok;
 }
 
@@ -42,7 +41,7 @@ bool radial_kernel(Run *run, Arena *arena, const RadialPart *part, Lines *kernel
     float *values = arena_buffer(&scratch, count, aligned(count) * sizeof *values);
     *kernel = (Lines){count, count};
     bool ok = run_granted(run, &scratch) &&
-              radial_values(run, part, part->term.vectors, count, values, aligned(count)) &&
+              radial_values(run, &scratch, part, part->term.vectors, count, values, aligned(count)) &&
               lines_of_floats(run, arena, values, aligned(count), kernel);
     arena_free(&scratch);
     return ok;

@@ -45,7 +45,8 @@ bool basis_find_features(Run *run, Arena *arena, const Row *rows, size_t count, 
 bool radial_pack(Run *run, Arena *arena, RadialPart *part);
 
 /* A line of floats for each row, `stride` apart, which is padded with zeros to whole vectors. */
-bool radial_values(Run *run, const RadialPart *part, const Row *rows, size_t count, float *values, size_t stride);
+bool radial_values(Run *run, Arena *scratch, const RadialPart *part, const Row *rows, size_t count, float *values,
+                   size_t stride);
 
 /* Among the part's own vectors. */
 bool radial_kernel(Run *run, Arena *arena, const RadialPart *part, Lines *kernel);

@@ -15,11 +15,10 @@ static void put_features(const Basis *basis, const Row *coded, float *features) 
     }
 }
 
-bool design_fill(Run *run, const Basis *basis, const Row *rows, size_t count, float *values) {
-    Arena arena = {0};
+bool design_fill(Run *run, Arena *scratch, const Basis *basis, const Row *rows, size_t count, float *values) {
     size_t stride = design_stride(basis);
     bool is_dense = basis->dense_width == basis->width;
-    const Row *coded = is_dense ? scaling_apply(run, &arena, &basis->linear.scaling, true, rows, count) : NULL;
+    const Row *coded = is_dense ? scaling_apply(run, scratch, &basis->linear.scaling, true, rows, count) : NULL;
     for (size_t r = 0; r < count; r++) {
         float *line = values + r * stride;
         memset(line + basis->constant, 0, (stride - basis->constant) * sizeof *line);
@@ -27,9 +26,8 @@ bool design_fill(Run *run, const Basis *basis, const Row *rows, size_t count, fl
         if (coded)
             put_features(basis, &coded[r], line + basis->first_linear);
     }
-    arena_free(&arena);
     for (const RadialPart *part = basis->radial; run_ok(run) && part < basis->radial + basis->n_radial; part++)
-        radial_values(run, part, rows, count, values + part->first, stride);
+        radial_values(run, scratch, part, rows, count, values + part->first, stride);
     return run_ok(run);
 }
 
@@ -64,9 +62,11 @@ typedef struct {
 static void fill_some(void *context, size_t number) {
     const Filling *filling = context;
     size_t first = number * ROWS_PER_TASK;
-    design_fill(filling->run, filling->basis, filling->rows + first,
+    Arena scratch = {0};
+    design_fill(filling->run, &scratch, filling->basis, filling->rows + first,
                 smaller_size(ROWS_PER_TASK, filling->count - first),
                 filling->values + first * design_stride(filling->basis));
+    arena_free(&scratch);
 }
 
 bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, Design *design) {

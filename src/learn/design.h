@@ -17,7 +17,7 @@ static inline size_t design_stride(const Basis *basis) {
     return round_up(basis->dense_width, MAX_LANES);
 }
 
-bool design_fill(Run *run, const Basis *basis, const Row *rows, size_t count, float *values);
+bool design_fill(Run *run, Arena *scratch, const Basis *basis, const Row *rows, size_t count, float *values);
 
 /* For the two products below alone, with so many lines of weights. It may borrow the values. */
 bool design_of_floats(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, const float *values,

@@ -47,7 +47,7 @@ static bool design_of_block(const Pass *pass, Arena *arena, size_t block, const 
     float *values = is_cached ? sums->cache + block * size : arena_buffer(arena, size, sizeof *values);
     return run_granted(pass->run, arena) &&
            ((is_cached && sums->n_passes > UNCACHED_PASSES) ||
-            design_fill(pass->run, basis, rows->rows, rows->count, values)) &&
+            design_fill(pass->run, arena, basis, rows->rows, rows->count, values)) &&
            design_of_floats(pass->run, arena, basis, rows->rows, rows->count, values, pass->weights.count, design);
 }
 
@@ -77,11 +77,12 @@ static bool add_block(Pass *pass, Arena *arena, size_t block, size_t number) {
 
 static void add_run(void *context, size_t number) {
     Pass *pass = context;
+    Arena arena = {0};
     for (size_t block = number; block < pass->n_blocks && run_continues(pass->run); block += pass->n_runs) {
-        Arena arena = {0};
         add_block(pass, &arena, block, number);
-        arena_free(&arena);
+        arena_recycle(&arena);
     }
+    arena_free(&arena);
 }
 
 double row_sums_add(Run *run, RowSums *sums, const Lines *point, const Lines *gradient) {
