@@ -67,7 +67,7 @@ accgen_load <- function(path, regression = FALSE) {
 }
 
 accgen_save <- function(model, path) {
-  if (!is.character(path) || length(path) != 1) fail("a path must be one text")
+  check_path(path)
   handle <- if (inherits(model, "accgen")) handle_of(model) else handle_of_svm(model)
   with_options(list(), function(options) .Call(C_model_save, handle, path.expand(path), options))
   invisible(path)
@@ -78,7 +78,7 @@ update.accgen <- function(object, formula., ..., newdata = NULL, evaluate = TRUE
   if (!missing(formula.) && is.data.frame(formula.)) written[c("newdata", "formula.")] <- list(written$formula., NULL)
   call <- if (is.null(written$newdata)) object$call else later_call(object, written$object, written$newdata)
   if (is.null(call)) fail("this model has no call to repeat; give its new rows as newdata")
-  if (!is.null(written$formula.)) call$formula <- stats::update.formula(stats::formula(call_terms(object)), formula.)
+  if (!is.null(written$formula.)) call$formula <- stats::update.formula(call_terms(object), formula.)
   call[names(written$...)] <- written$...
   if ("<value>" %in% all.names(call)) fail("the model's call had values in it, which were not kept; give them again")
   call[[1]] <- quote(accgen::accgen)

@@ -50,8 +50,9 @@ response_of <- function(model) {
   if (is.list(model) && isTRUE(attr(model[["terms"]], "response") == 1)) model[["terms"]][[2]]
 }
 
-response_in <- function(models, x) {
-  response <- Find(Negate(is.null), lapply(models, response_of))
+first_response <- function(models) Find(Negate(is.null), lapply(models, response_of))
+
+response_in <- function(response, x) {
   if (is.null(response) || !all(all.vars(response) %in% colnames(x))) fail("give the true labels as y")
   eval(response, as_frame(x), globalenv())
 }
@@ -63,7 +64,7 @@ accgen_assess <- function(model, data, y = NULL, ..., by = NULL, group = NULL, p
   check_rows(data, "data")
   written <- list(y = substitute(y), by = substitute(by), group = substitute(group))
   values <- lapply(written, value_per_row, if (is.data.frame(data)) data, parent.frame())
-  y <- values$y %||% response_in(models, data)
+  y <- values$y %||% response_in(first_response(models), data)
   if (NROW(y) != nrow(data)) fail("the data has ", nrow(data), " rows, and y has ", NROW(y))
   y <- response_for(y, models)
   models <- lapply(models, function(each) if (are_scores(each, data)) as.matrix(each)[!is.na(y), , drop = FALSE] else each)
@@ -104,7 +105,7 @@ accgen_compare.formula <- function(formula, data, from, ..., test = NULL, folds 
                                    na.action = stats::na.pass, group = NULL, time = NULL, trust = FALSE, page = NULL) {
   further <- list(weights = substitute(weights), group = substitute(group), time = substitute(time))
   problem <- formula_problem(formula, data, substitute(subset), further, na.action, parent.frame())
-  if (!is.null(test)) test <- list(x = test, y = response_in(list(list(terms = stats::terms(formula, data = data))), test))
+  if (!is.null(test)) test <- list(x = test, y = response_in(problem$response, test))
   compare(problem, listed_sources(from, substitute(from)), trust, test, folds, list(...), page)
 }
 

@@ -23,7 +23,7 @@ source_of <- function(model, name, x, y) {
     return(list(handle = handle_of(model), variables = model$reader$variables, called = model$reader$called))
   }
   if (is.numeric(model)) return(source_of_coefficients(model, name, x, y))
-  if (inherits(model, "accgen_svm") || inherits(model, "svm")) {
+  if (inherits(model, c("accgen_svm", "svm"))) {
     copy <- source_of_svm(model, x)
   } else {
     copy <- if (class(model)[1] %in% c("lm", "glm")) source_of_regression(model, name, y)
@@ -47,8 +47,12 @@ response_for <- function(y, sources) {
   if (any(kinds, na.rm = TRUE) || (is_binary && all(is.na(kinds)))) factor(y, if (is_binary) 0:1 else sort(unique(y))) else y
 }
 
-existing <- function(path) {
+check_path <- function(path) {
   if (!is.character(path) || length(path) != 1) fail("a path must be one text")
+}
+
+existing <- function(path) {
+  check_path(path)
   if (!file.exists(path)) fail("there is no file '", path, "'")
   normalizePath(path)
 }

@@ -4,7 +4,7 @@
 unlabelled_problem <- function(data, sources, written_y, caller, settings) {
   check_rows(data, "data")
   is_frame <- is.data.frame(data)
-  response <- if (is.null(written_y)) Find(Negate(is.null), lapply(Filter(is.list, sources), response_of)) else written_y
+  response <- if (is.null(written_y)) first_response(Filter(is.list, sources)) else written_y
   if (is.character(response)) response <- as.name(response)
   is_column <- is_frame && !is.null(response) && all(all.vars(response) %in% names(data))
   y <- if (is_column || !is.null(written_y)) eval(response, if (is_frame) data, caller)

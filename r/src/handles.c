@@ -107,6 +107,10 @@ const char *const *texts_of(SEXP texts) {
     return list;
 }
 
+const char *path_of(SEXP path) {
+    return Rf_translateChar(STRING_ELT(path, 0));
+}
+
 const double *numbers_of(SEXP numbers, size_t count) {
     if (numbers != R_NilValue && (TYPEOF(numbers) != REALSXP || (size_t)XLENGTH(numbers) != count))
         Rf_error("%.0f numbers are needed here, and there are %.0f", (double)count, (double)Rf_xlength(numbers));

@@ -32,6 +32,9 @@ const char *text_of(SEXP text);
 const char *const *texts_of(SEXP texts);
 const double *numbers_of(SEXP numbers, size_t count);
 
+/* In the system's own encoding. */
+const char *path_of(SEXP path);
+
 size_t size_of(SEXP number);
 SEXP text_or_na(const char *text);
 

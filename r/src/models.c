@@ -2,10 +2,6 @@
 
 #include <stdio.h>
 
-static const char *path_of(SEXP path) {
-    return Rf_translateChar(STRING_ELT(path, 0));
-}
-
 SEXP r_model_open(SEXP handle, SEXP bytes, SEXP options) {
     handle_prepare(handle, KIND_MODEL);
     if (TYPEOF(bytes) != RAWSXP)

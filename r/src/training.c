@@ -28,7 +28,7 @@ SEXP r_sources_add(SEXP sources, SEXP source, SEXP name, SEXP trust) {
 }
 
 SEXP r_sources_load(SEXP sources, SEXP path, SEXP trust, SEXP options) {
-    const char *native = Rf_translateChar(STRING_ELT(path, 0));
+    const char *native = path_of(path);
     accgen_error error;
     check_status(accgen_sources_load(handle_object(sources, KIND_SOURCES), &native, 1, trust_of(trust),
                                      handle_object(options, KIND_OPTIONS), &error),
