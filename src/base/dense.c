@@ -23,14 +23,14 @@ double dense_dot(const double *a, const double *b, size_t count) {
     return sum;
 }
 
-void cholesky_forward(double *const *factor, size_t size, size_t first, double *vector) {
+void dense_forward(double *const *factor, size_t size, size_t first, double *vector) {
     for (size_t r = first; r < size; r++)
         vector[r] = (vector[r] - dense_dot(factor[r] + first, vector + first, r - first)) / factor[r][r];
 }
 
-bool cholesky_factor(Run *run, double **matrix, size_t size, const char *what) {
+bool dense_factor(Run *run, double **matrix, size_t size, const char *what) {
     for (size_t r = 0; r < size && run_continues(run); r++) {
-        cholesky_forward(matrix, r, 0, matrix[r]);
+        dense_forward(matrix, r, 0, matrix[r]);
         double pivot = matrix[r][r] - dense_dot(matrix[r], matrix[r], r);
         if (!(pivot > 0))
             return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT,
@@ -41,8 +41,8 @@ bool cholesky_factor(Run *run, double **matrix, size_t size, const char *what) {
     return run_ok(run);
 }
 
-void cholesky_solve(double *const *factor, size_t size, double *vector) {
-    cholesky_forward(factor, size, 0, vector);
+void dense_solve(double *const *factor, size_t size, double *vector) {
+    dense_forward(factor, size, 0, vector);
     for (size_t r = size; r-- > 0;) {
         vector[r] /= factor[r][r];
         for (size_t c = 0; c < r; c++)

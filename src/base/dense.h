@@ -13,10 +13,10 @@ double dense_dot(const double *a, const double *b, size_t count);
 void dense_softmax(double *scores, size_t count, double sharpness);
 
 /* Replaces the lower triangle by L, where L L' is the matrix. Fails, naming `what`, unless it is positive definite. */
-bool cholesky_factor(Run *run, double **matrix, size_t size, const char *what);
+bool dense_factor(Run *run, double **matrix, size_t size, const char *what);
 /* Replaces `vector` by L^-1 times it. Its entries before `first` must be 0. */
-void cholesky_forward(double *const *factor, size_t size, size_t first, double *vector);
+void dense_forward(double *const *factor, size_t size, size_t first, double *vector);
 /* The same for the whole inverse. */
-void cholesky_solve(double *const *factor, size_t size, double *vector);
+void dense_solve(double *const *factor, size_t size, double *vector);
 
 #endif

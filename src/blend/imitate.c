@@ -1,6 +1,8 @@
 #include "blend/imitate.h"
 
 #include "base/dense.h"
+#include "kernel/algebra.h"
+#include "kernel/cholesky.h"
 #include "kernel/columns.h"
 #include "kernel/lines.h"
 
@@ -155,7 +157,7 @@ static void add_norm(const PairFit *pair, double shift, const Lines *gram, const
     double rounding =
         sqrt((double)pair->n_vectors) * point_format_rounding(&points->format, points->longest, points->longest);
     for (size_t v = 0; v < pair->n_vectors; v++) {
-        for (size_t u = 0; u <= v; u++)
+        for (size_t u = v; u < pair->n_vectors; u++)
             gram->at[v][u] += weight * (pair->design.at[v][u] + room->at[MEANS][u]);
         room->at[SUMS][v] += weight * (pair->targets[v] + shift);
         room->at[RIDGE][v] = LEAST_RIDGE * gram->at[v][v] + weight * rounding + 1e-300;
@@ -176,13 +178,13 @@ static void solve_pair(Arena *arena, PairFit *pair) {
     for (size_t i = 0; i < pair->count; i++)
         weighted[i] = pair->weights[i] * pair->targets[i];
     lines_combine(&pair->design, weighted, room.at[SUMS]);
-    if (!lines_gram(run, &pair->design, pair->weights, &gram))
+    if (!lines_add_gram(run, reals_of(&pair->design), pair->weights, &gram))
         return;
     add_norm(pair, mean - old_offset, &gram, &room);
-    if (!lines_cholesky(run, &gram, room.at[RIDGE], &gram))
+    Cholesky cholesky;
+    Lines sums = lines_part(&room, SUMS, 1), solved = lines_part(&room, SOLUTION, 1);
+    if (!cholesky_of(run, arena, &gram, room.at[RIDGE], &cholesky) || !cholesky_solve(run, &cholesky, &sums, &solved))
         return;
-    lines_forward(&gram, room.at[SUMS], solution);
-    lines_backward(&gram, solution);
     for (size_t v = 0; v < width; v++)
         fitter->term->coefficients[pair->entries[v]] = solution[v];
     fitter->rho[number] = lines_dot(&room, MEANS, solution) - mean;

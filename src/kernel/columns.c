@@ -8,7 +8,6 @@ enum {
     FINISH_WORK = 24,                    /* what finishing one value costs, in products */
     SPARSE_ROWS = 48,                    /* that pass over each tile while it is in the cache */
     STRIP_BYTES = 768,                   /* a multiple of every path's panel */
-    MIRRORED_ROWS = 8 * MAX_LANES,       /* in a task */
 };
 
 static const PointFormat *point_format_of(const Columns *columns) {
@@ -355,21 +354,27 @@ bool columns_compute(Run *run, const Columns *columns, Selection rows, void *con
     return compute(&(Work){.run = run, .columns = columns, .rows = rows, .out = out});
 }
 
-static void mirror_rows(void *context, size_t task) {
-    const Work *work = context;
-    size_t count = work->rows.count;
-    point_format_of(work->columns)
-        ->routines->mirror(work->out, task * work->span, smaller_size(count, (task + 1) * work->span), count);
-}
-
 bool columns_compute_square(Run *run, const Columns *columns, void *const *out) {
     /* A precomputed kernel is the user's, and need not be symmetric. */
     bool is_symmetric = point_format_of(columns)->kernel.kind != KERNEL_PRECOMPUTED;
     Work work = {.run = run, .columns = columns, .rows = columns->members, .is_triangle = is_symmetric, .out = out};
-    if (!compute(&work) || !is_symmetric)
-        return run_ok(run);
-    work.span = MIRRORED_ROWS;
-    return run_tasks(run, divide_up(work.rows.count, work.span), mirror_rows, &work);
+    Reals square = {work.rows.count, work.rows.count, (void **)out, point_format_of(columns)->routines};
+    return compute(&work) && (!is_symmetric || reals_mirror(run, &square));
+}
+
+bool columns_square_in_floats(Run *run, Arena *arena, const Columns *columns, double factor, Reals *square) {
+    size_t count = columns->members.count;
+    bool is_double = point_format_of(columns)->is_double;
+    if (!reals_buffer(run, arena, count, count, false, square))
+        return false;
+    Arena scratch = {0};
+    Reals values = *square;
+    bool ok = (!is_double || reals_buffer(run, &scratch, count, count, true, &values)) &&
+              columns_compute_square(run, columns, values.at);
+    for (size_t r = 0; ok && (is_double || factor != 1) && r < count; r++)
+        reals_set_line(square, r, factor, &values, r);
+    arena_free(&scratch);
+    return ok;
 }
 
 void columns_compute_row(const Columns *columns, size_t row, void *out) {

@@ -11,18 +11,49 @@ typedef struct {
     const Routines *routines;
 } Lines;
 
-/* With fewer lines on the left of a product, packing the right costs more than tiles gain. Such a product only reads
- * the right side's lines through its routines, so those may be for floats. */
-enum { LEAST_TILED = 6 };
+/* The same in floats or doubles, by its routines. */
+typedef struct {
+    size_t count, width;
+    void **at;
+    const Routines *routines;
+} Reals;
+
+static inline Reals reals_of(const Lines *lines) {
+    return (Reals){lines->count, lines->width, (void **)lines->at, lines->routines};
+}
+
+static inline bool routines_are_double(const Routines *routines) {
+    return routines->real_size == sizeof(double);
+}
+
+/* NULL on failure. */
+const Routines *routines_for(Run *run, bool is_double);
+
+/* Only the padding is zeroed. */
+bool reals_buffer(Run *run, Arena *arena, size_t count, size_t width, bool is_double, Reals *reals);
+
+/* Sets a line of `to` to a factor times one of `from`, in either's reals. */
+void reals_set_line(const Reals *to, size_t line, double factor, const Reals *from, size_t from_line);
+
+/* `copy` has the reals that are asked for. It is the same matrix if that has them already. */
+bool reals_convert(Run *run, Arena *arena, const Reals *reals, bool is_double, Reals *copy);
+
+static inline Reals reals_part(const Reals *reals, size_t first, size_t count) {
+    return (Reals){count, reals->width, reals->at + first, reals->routines};
+}
+
+static inline double reals_get(const Reals *reals, size_t line, size_t column) {
+    return real_get(reals->at[line], column, routines_are_double(reals->routines));
+}
+
+/* Completes a symmetric matrix from its lower triangle. */
+bool reals_mirror(Run *run, const Reals *matrix);
 
 /* Zeroed. */
 bool lines_new(Run *run, Arena *arena, size_t count, size_t width, Lines *lines);
 
 /* Not zeroed, nor is the padding. */
 bool lines_buffer(Run *run, Arena *arena, size_t count, size_t width, Lines *lines);
-
-/* The lines come with their count and width. The floats' lines are `stride` apart. */
-bool lines_of_floats(Run *run, Arena *arena, const float *values, size_t stride, Lines *lines);
 
 /* Of consecutive lines. */
 bool lines_copy(Run *run, Arena *arena, const Lines *lines, Lines *copy);
@@ -62,53 +93,5 @@ static inline double lines_dot(const Lines *lines, size_t line, const double *ve
 
 /* sums += the sum of weights[i] times line i. */
 void lines_combine(const Lines *lines, const double *weights, double *sums);
-
-/* out = A B', and out += A B. */
-bool lines_multiply_transposed(Run *run, const Lines *a, const Lines *b, const Lines *out);
-bool lines_add_product(Run *run, const Lines *a, const Lines *b, const Lines *out);
-
-/* The right side of many products. */
-typedef struct {
-    size_t count, width;
-    const double *panels;
-} Packed;
-
-bool lines_pack(Run *run, Arena *arena, const Lines *lines, Packed *packed);
-
-/* out = A B, on this thread. If A's lines are short, B's later lines are left out. */
-void lines_multiply_packed(const Lines *a, const Packed *b, const Lines *out);
-
-/* Completes a symmetric matrix from its lower triangle. */
-void lines_mirror(const Lines *matrix);
-
-/* The lower triangle of X' W X. Entries to the right of it may change too. */
-bool lines_gram(Run *run, const Lines *lines, const double *weights, const Lines *gram);
-bool lines_add_gram(Run *run, const Lines *lines, const double *weights, const Lines *gram);
-
-/* The lower triangle L, where L L' is the matrix plus a diagonal. The factor may take the matrix's place. */
-bool lines_cholesky(Run *run, const Lines *matrix, const double *diagonal, const Lines *factor);
-
-/* out = L^-1 vector. `out` is padded like a line, and is not `vector`. */
-void lines_forward(const Lines *factor, const double *vector, double *out);
-/* Replaces the vector by L'^-1 times it. */
-void lines_backward(const Lines *factor, double *vector);
-
-/* Replaces the entries of each line from `offset` on, which is a multiple of MAX_LANES, by L^-1 times them. */
-bool lines_forward_all(Run *run, const Lines *factor, size_t offset, const Lines *vectors);
-
-/* The whole inverse of L L'. */
-bool lines_invert(Run *run, const Lines *factor, const Lines *inverse);
-
-/* Solves with L L' again and again. For many vectors at a time, a product with the inverse is faster. */
-typedef struct {
-    Lines factor;
-    Packed inverse; /* or zeros */
-} Factored;
-
-/* Factors the matrix plus a diagonal, in its own place, for so many vectors at a time. */
-bool factored_of(Run *run, Arena *arena, const Lines *matrix, const double *diagonal, size_t n_vectors,
-                 Factored *factored);
-bool factored_solve(Run *run, const Factored *factored, const Lines *vectors, const Lines *out);
-double factored_log_determinant(const Factored *factored);
 
 #endif

@@ -64,14 +64,6 @@ PointFormat point_format_scattered(const PointFormat *format) {
     return sparse;
 }
 
-bool point_format_tile(Arena *arena, PointFormat *format) {
-    format->layout = LAYOUT_SPARSE;
-    format->common_places = arena_buffer(arena, format->features.count, sizeof(int32_t));
-    for (format->n_common = 0; format->common_places && format->n_common < format->features.count; format->n_common++)
-        format->common_places[format->n_common] = (int32_t)format->n_common;
-    return format->common_places != NULL;
-}
-
 PointFormat point_format_for_weights(const PointFormat *format) {
     PointFormat wide = point_format_widened(format);
     if (wide.layout == LAYOUT_DENSE && SPARSE_DOT_COST * wide.nonzeros < (double)wide.features.count) {

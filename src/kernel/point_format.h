@@ -43,8 +43,6 @@ bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *r
 PointFormat point_format_widened(const PointFormat *format);
 /* In the sparse layout, with no slot kept whole. */
 PointFormat point_format_scattered(const PointFormat *format);
-/* The same with every slot kept whole, for rows that have far fewer values than the columns. False if memory fails. */
-bool point_format_tile(Arena *arena, PointFormat *format);
 /* In double, and in the layout that suits products with one vector. */
 PointFormat point_format_for_weights(const PointFormat *format);
 

@@ -1,6 +1,7 @@
 #include "learn/all_rows.h"
 
 #include "base/dense.h"
+#include "kernel/algebra.h"
 #include "learn/functions.h"
 #include "learn/solver.h"
 
@@ -26,12 +27,12 @@ typedef struct {
     const Model *sent;
     size_t outputs;
     Lines whole; /* the point, with the guide's weights in it */
-    Lines kernels[MOST_RADIAL_PARTS];
+    Reals kernels[MOST_RADIAL_PARTS];
     Lines gram;          /* of the dense functions, under the rows' curvatures */
     double *diagonal;    /* the same for each of the other features alone */
     Lines cross, solved; /* between the guide and the functions; and that through the preconditioner */
     double guide_curvature, slope_curvature;
-    Factored curvature;
+    Cholesky curvature;
     Lines last, sums; /* the latest point, and the loss's gradient there */
     double loss, determined;
 } Fit;
@@ -61,7 +62,9 @@ static double radial_norm(const Fit *fit, size_t p, const Lines *point, double f
               lines_new(fit->run, &arena, fit->outputs, part->term.count, &product);
     for (size_t c = 0; ok && c < fit->outputs; c++)
         memcpy(own.at[c], point->at[c] + part->first, part->term.count * sizeof(double));
-    ok = ok && lines_add_product(fit->run, &own, &fit->kernels[p], &product);
+    if (ok)
+        lines_mix(&product, 0, RADIAL_JITTER, &own);
+    ok = ok && lines_add_product(fit->run, &own, fit->kernels[p], &product);
     for (size_t c = 0; ok && gradient && c < fit->outputs; c++)
         for (size_t v = 0; v < part->term.count; v++)
             gradient->at[c][part->first + v] += factor * product.at[c][v];
@@ -132,7 +135,7 @@ static double evaluate(void *context, const Lines *point, const Lines *gradient)
 
 static void solve_weights(const Fit *fit, const Lines *gradient, const Lines *step) {
     const Basis *basis = fit->basis;
-    factored_solve(fit->run, &fit->curvature, gradient, step);
+    cholesky_solve(fit->run, &fit->curvature, gradient, step);
     for (size_t c = 0; c < fit->outputs; c++)
         for (size_t i = basis->dense_width; i < basis->width; i++)
             step->at[c][i] = gradient->at[c][i] / (fit->diagonal[i - basis->dense_width] + linear_precision(basis));
@@ -155,7 +158,7 @@ static bool add_curvature(Fit *fit, Arena *arena, const Examples *rows, const Li
     Lines weights = weights_in(fit, point), guide, values, slopes;
     Design design;
     double *curvatures = arena_buffer(arena, rows->count, sizeof *curvatures);
-    if (!design_new(run, arena, basis, rows->rows, rows->count, &design) ||
+    if (!design_new(run, arena, basis, rows->rows, rows->count, true, &design) ||
         !lines_new(run, arena, fit->outputs, rows->count, &guide) || !lines_copy(run, arena, &guide, &values) ||
         !lines_copy(run, arena, &guide, &slopes) ||
         !design_values(run, basis, &design, &fit->rows->guide->weights, &guide) ||
@@ -177,7 +180,7 @@ static bool add_curvature(Fit *fit, Arena *arena, const Examples *rows, const Li
         }
     }
     return design_add_sums(run, basis, &design, &slopes, &fit->cross) &&
-           lines_add_gram(run, &design.dense, curvatures, &fit->gram);
+           lines_add_gram(run, design.dense, curvatures, &fit->gram);
 }
 
 static bool measure_curvature(Fit *fit, const Lines *point) {
@@ -185,8 +188,7 @@ static bool measure_curvature(Fit *fit, const Lines *point) {
     const Basis *basis = fit->basis;
     size_t count = smaller_size(held->count, ROWS_PER_FUNCTION * basis->width);
     Random random = random_stream(0, STREAM_SAMPLE, 1);
-    for (size_t i = 0; i < basis->dense_width; i++)
-        memset(fit->gram.at[i], 0, round_up(i + 1, MAX_LANES / 2) * sizeof(double));
+    lines_mix(&fit->gram, 0, 0, NULL);
     lines_mix(&fit->cross, 0, 0, NULL);
     memset(fit->diagonal, 0, (basis->width - basis->dense_width) * sizeof(double));
     fit->guide_curvature = 0;
@@ -206,27 +208,30 @@ static bool measure_curvature(Fit *fit, const Lines *point) {
     return run_ok(fit->run);
 }
 
+static void write_curvature(const void *context, size_t i, double *line) {
+    const Fit *fit = context;
+    write_kept_line(&fit->gram, i, line);
+    for (const RadialPart *part = fit->basis->radial; part < fit->basis->radial + fit->basis->n_radial; part++)
+        if (i >= part->first && i < part->first + part->term.count)
+            part->kernel.routines->accumulate((const void *const *)part->kernel.at + (i - part->first),
+                                              &(double){1 / part->term.variance}, 1, i - part->first,
+                                              part->first + part->term.count - i, line + i);
+}
+
 static bool factor_curvature(Fit *fit, Arena *arena) {
     const Basis *basis = fit->basis;
-    Lines matrix = fit->curvature.factor;
     double *diagonal = arena_buffer(arena, basis->dense_width, sizeof *diagonal);
     if (!run_granted(fit->run, arena))
         return false;
-    for (size_t i = 0; i < basis->dense_width; i++)
-        memcpy(matrix.at[i], fit->gram.at[i], round_up(i + 1, MAX_LANES / 2) * sizeof(double));
     for (size_t i = 0; i < basis->dense_width; i++) /* where nothing stands, any number will do */
         diagonal[i] = i >= basis->first_linear ? linear_precision(basis)
                       : i == basis->constant   ? offset_precision(fit)
                                                : 1;
-    for (size_t p = 0; p < basis->n_radial; p++) {
-        const RadialPart *part = &basis->radial[p];
-        for (size_t a = 0; a < part->term.count; a++) {
-            diagonal[part->first + a] = 1e-10 * fit->gram.at[part->first + a][part->first + a] + 1e-300;
-            for (size_t b = 0; b <= a; b++)
-                matrix.at[part->first + a][part->first + b] += fit->kernels[p].at[a][b] / part->term.variance;
-        }
-    }
-    if (!factored_of(fit->run, arena, &matrix, diagonal, fit->outputs, &fit->curvature))
+    for (const RadialPart *part = basis->radial; part < basis->radial + basis->n_radial; part++)
+        for (size_t i = part->first; i < part->first + part->term.count; i++)
+            diagonal[i] = RADIAL_JITTER / part->term.variance + 1e-10 * fit->gram.at[i][i];
+    if (!cholesky_fill(fit->run, write_curvature, fit, diagonal, &fit->curvature) ||
+        !cholesky_expect(fit->run, arena, fit->outputs, &fit->curvature))
         return false;
     solve_weights(fit, &fit->cross, &fit->solved);
     fit->slope_curvature = fmax(0, fit->guide_curvature - lines_inner(&fit->cross, &fit->solved));
@@ -263,16 +268,18 @@ static bool probe_undetermined(const Fit *fit, Arena *arena, double *undetermine
     }
     for (size_t p = 0; p < basis->n_radial; p++) {
         const RadialPart *part = &basis->radial[p];
-        for (size_t a = 0; a < part->term.count; a++)
-            for (size_t i = 0; i < N_PROBES; i++)
-                probes.at[p * N_PROBES + i][part->first + a] =
-                    signs.routines->dot(part->factor.at[a], signs.at[i] + part->first, a + 1) /
-                    sqrt(part->term.variance);
+        Lines of_part = lines_part(&probes, p * N_PROBES, N_PROBES);
+        for (size_t i = 0; i < N_PROBES; i++)
+            cholesky_colour(&part->cholesky, signs.at[i] + part->first, of_part.at[i] + part->first);
+        lines_mix(&of_part, 1 / sqrt(part->term.variance), 0, NULL);
     }
-    if (!lines_forward_all(fit->run, &fit->curvature.factor, 0, &probes))
+    Reals columns = reals_of(&probes);
+    Panels white;
+    if (!panels_of_columns(fit->run, arena, &columns, &white) || !cholesky_whiten(fit->run, &fit->curvature, 0, &white))
         return false;
-    for (size_t i = 0; i < probes.count; i++)
-        undetermined[i / N_PROBES] += lines_dot(&probes, i, probes.at[i]) / N_PROBES;
+    for (size_t i = 0; i < white.width; i++)
+        for (size_t a = 0; a < white.count; a++)
+            undetermined[i / N_PROBES] += pow(panels_get(&white, a, i), 2) / N_PROBES;
     for (size_t i = 0; i < basis->width - basis->dense_width; i++)
         undetermined[basis->n_radial] += linear_precision(basis) / (fit->diagonal[i] + linear_precision(basis));
     return true;
@@ -317,15 +324,12 @@ static bool open_problem(Fit *fit, Arena *arena) {
     fit->diagonal = arena_buffer(arena, basis->width - basis->dense_width, sizeof(double));
     bool ok = open_rows(fit, arena) && lines_new(run, arena, fit->outputs + 1, basis->width, &fit->whole) &&
               lines_copy(run, arena, &fit->whole, &fit->last) && lines_copy(run, arena, &fit->whole, &fit->sums) &&
-              lines_new(run, arena, basis->dense_width, basis->dense_width, &fit->gram) &&
-              lines_buffer(run, arena, basis->dense_width, basis->dense_width, &fit->curvature.factor) &&
+              lines_buffer(run, arena, basis->dense_width, basis->dense_width, &fit->gram) &&
+              panels_buffer(run, arena, basis->dense_width, basis->dense_width, true, &fit->curvature.upper) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->cross) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->solved);
-    for (size_t p = 0; ok && p < basis->n_radial; p++) {
-        ok = radial_kernel(run, arena, &basis->radial[p], &fit->kernels[p]);
-        for (size_t v = 0; ok && v < fit->kernels[p].count; v++)
-            fit->kernels[p].at[v][v] += RADIAL_JITTER;
-    }
+    for (size_t p = 0; ok && p < basis->n_radial; p++)
+        ok = reals_convert(run, arena, &basis->radial[p].kernel, fit->outputs > 2, &fit->kernels[p]);
     return ok;
 }
 

@@ -35,39 +35,31 @@ bool radial_values(Run *run, Arena *scratch, const RadialPart *part, const Row *
     return ok;
 }
 
-bool radial_kernel(Run *run, Arena *arena, const RadialPart *part, Lines *kernel) {
-    Arena scratch = {0};
-    size_t count = part->term.count;
-    float *values = arena_buffer(&scratch, count, aligned(count) * sizeof *values);
-    *kernel = (Lines){count, count};
-    bool ok = run_granted(run, &scratch) &&
-              radial_values(run, &scratch, part, part->term.vectors, count, values, aligned(count)) &&
-              lines_of_floats(run, arena, values, aligned(count), kernel);
-    arena_free(&scratch);
-    return ok;
-}
-
 bool radial_pack(Run *run, Arena *arena, RadialPart *part) {
     const Term *term = &part->term;
     PointFormat format;
     const Row *scaled = term_scaled_vectors(run, arena, term, true);
-    return scaled && point_format_fit(run, arena, &term->kernel, scaled, term->count, &format) &&
-           points_pack_safely(run, arena, &format, scaled, term->count, &part->points) &&
-           columns_pack(run, arena, (Selection){&part->points, NULL, 0, term->count}, &part->columns);
+    if (!scaled || !point_format_fit(run, arena, &term->kernel, scaled, term->count, &format) ||
+        !points_pack_safely(run, arena, &format, scaled, term->count, &part->points) ||
+        !columns_pack(run, arena, (Selection){&part->points, NULL, 0, term->count}, &part->columns))
+        return false;
+    return columns_square_in_floats(run, arena, &part->columns, 1, &part->kernel);
+}
+
+static void write_radial_line(const void *context, size_t r, double *line) {
+    const Reals *kernel = context;
+    for (size_t c = r; c < kernel->width; c++)
+        line[c] = (double)((const float *)kernel->at[r])[c];
 }
 
 static bool open_radial(Run *run, Arena *arena, RadialPart *part) {
-    const Term *term = &part->term;
-    double *jitters = arena_buffer(arena, term->count, sizeof *jitters);
-    if (!radial_pack(run, arena, part) || !radial_kernel(run, arena, part, &part->factor))
+    size_t count = part->term.count;
+    double *jitters = arena_buffer(arena, count, sizeof *jitters);
+    if (!radial_pack(run, arena, part) || !panels_buffer(run, arena, count, count, true, &part->cholesky.upper))
         return false;
-    for (size_t v = 0; v < term->count; v++)
+    for (size_t v = 0; v < count; v++)
         jitters[v] = RADIAL_JITTER;
-    if (!lines_cholesky(run, &part->factor, jitters, &part->factor))
-        return false;
-    for (size_t v = 0; v < term->count; v++)
-        memset(part->factor.at[v] + v + 1, 0, (term->count - v - 1) * sizeof(double));
-    return true;
+    return cholesky_fill(run, write_radial_line, &part->kernel, jitters, &part->cholesky);
 }
 
 const Term *basis_take_terms(const Model *model, Basis *basis) {

@@ -5,8 +5,8 @@
 #ifndef ACCGEN_LEARN_BASIS_H
 #define ACCGEN_LEARN_BASIS_H
 
+#include "kernel/cholesky.h"
 #include "kernel/columns.h"
-#include "kernel/lines.h"
 #include "model/model.h"
 
 enum { MOST_RADIAL_PARTS = 2 };
@@ -19,7 +19,8 @@ typedef struct {
     size_t first; /* among the weights */
     Points points;
     Columns columns;
-    Lines factor; /* of K, with RADIAL_JITTER on its diagonal */
+    Reals kernel;      /* K, in floats */
+    Cholesky cholesky; /* of that, with RADIAL_JITTER on its diagonal */
 } RadialPart;
 
 typedef struct {
@@ -41,15 +42,12 @@ bool basis_open(Run *run, Arena *arena, Basis *basis);
 /* Sets the features and centres from the rows. A feature of `further`, which may be NULL, is one too. */
 bool basis_find_features(Run *run, Arena *arena, const Row *rows, size_t count, const Term *further, Basis *basis);
 
-/* Packs a part's vectors for the block kernel. basis_open does this. */
+/* Packs a part's vectors for the block kernel, and finds the kernel among them. basis_open does this. */
 bool radial_pack(Run *run, Arena *arena, RadialPart *part);
 
 /* A line of floats for each row, `stride` apart, which is padded with zeros to whole vectors. */
 bool radial_values(Run *run, Arena *scratch, const RadialPart *part, const Row *rows, size_t count, float *values,
                    size_t stride);
-
-/* Among the part's own vectors. */
-bool radial_kernel(Run *run, Arena *arena, const RadialPart *part, Lines *kernel);
 
 /* Multiplies the prior's covariance. */
 void basis_scale_prior(Basis *basis, double factor);

@@ -1,6 +1,7 @@
 #include "learn/design.h"
 
 #include "base/dense.h"
+#include "kernel/algebra.h"
 #include "kernel/distances.h"
 
 #include <math.h>
@@ -32,18 +33,11 @@ bool design_fill(Run *run, Arena *scratch, const Basis *basis, const Row *rows, 
 }
 
 bool design_of_floats(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, const float *values,
-                      size_t n_lines, Design *design) {
-    size_t stride = design_stride(basis);
-    *design = (Design){{count, basis->dense_width}};
-    if (n_lines >= LEAST_TILED) {
-        if (!lines_of_floats(run, arena, values, stride, &design->dense))
-            return false;
-    } else {
-        design->dense.at = arena_buffer(arena, count, sizeof(double *));
-        design->dense.routines = &simd_for(run)->floats;
-        for (size_t r = 0; design->dense.at && r < count; r++)
-            design->dense.at[r] = (void *)(values + r * stride);
-    }
+                      Design *design) {
+    *design =
+        (Design){{count, basis->dense_width, arena_buffer(arena, count, sizeof(void *)), routines_for(run, false)}};
+    for (size_t r = 0; design->dense.at && r < count; r++)
+        design->dense.at[r] = (void *)(values + r * design_stride(basis));
     return run_granted(run, arena) &&
            (basis->dense_width == basis->width ||
             (design->coded = scaling_apply(run, arena, &basis->linear.scaling, true, rows, count)));
@@ -69,11 +63,15 @@ static void fill_some(void *context, size_t number) {
     arena_free(&scratch);
 }
 
-bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, Design *design) {
+bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, bool is_double,
+                Design *design) {
     Arena scratch = {0};
-    Filling filling = {run, basis, rows, count, arena_buffer(&scratch, count, design_stride(basis) * sizeof(float))};
-    bool ok = run_granted(run, &scratch) && run_tasks(run, divide_up(count, ROWS_PER_TASK), fill_some, &filling) &&
-              design_of_floats(run, arena, basis, rows, count, filling.values, SIZE_MAX, design);
+    Filling filling = {run, basis, rows, count,
+                       arena_buffer(is_double ? &scratch : arena, count, design_stride(basis) * sizeof(float))};
+    bool ok = (filling.values || run_out_of_memory(run)) &&
+              run_tasks(run, divide_up(count, ROWS_PER_TASK), fill_some, &filling) &&
+              design_of_floats(run, arena, basis, rows, count, filling.values, design) &&
+              reals_convert(run, arena, &design->dense, is_double, &design->dense);
     arena_free(&scratch);
     return ok;
 }
@@ -84,7 +82,7 @@ static Lines dense_part(const Basis *basis, const Lines *weights) {
 
 bool design_values(Run *run, const Basis *basis, const Design *design, const Lines *weights, const Lines *values) {
     Lines dense = dense_part(basis, weights);
-    if (!lines_multiply_transposed(run, &dense, &design->dense, values))
+    if (!lines_multiply_transposed(run, &dense, design->dense, values))
         return false;
     for (size_t c = 0; basis->dense_width < basis->width && c < weights->count; c++) {
         const double *of_features = weights->at[c] + basis->first_linear;
@@ -103,7 +101,7 @@ bool design_add_sums(Run *run, const Basis *basis, const Design *design, const L
         for (size_t slot = 0; slot < basis->features.count; slot++)
             of_features[slot] -= total * basis->centres[slot];
     }
-    return lines_add_product(run, slopes, &design->dense, sums);
+    return lines_add_product(run, slopes, design->dense, sums);
 }
 
 static bool add_sparse_kernel(Run *run, Arena *arena, const Basis *basis, const Design *design, const Lines *kernel) {
@@ -123,27 +121,30 @@ static bool add_sparse_kernel(Run *run, Arena *arena, const Basis *basis, const 
     return true;
 }
 
-static void scale_entries(const Lines *lines, size_t first, size_t count, double factor) {
-    for (size_t r = 0; r < lines->count; r++)
-        for (size_t i = first; i < first + count; i++)
-            lines->at[r][i] *= factor;
+static void scale_lines(const Panels *panels, size_t first, size_t count, double factor) {
+    size_t width = panels->routines->panel_width;
+    for (size_t column = 0; count > 0 && column < panels->width; column += width) {
+        void *entries = panels_entry(panels, first, column);
+        panels->routines->mix(entries, 0, factor, entries, count * width);
+    }
 }
 
 bool design_kernel(Run *run, Arena *arena, const Basis *basis, const Design *design, Lines *kernel) {
     Arena scratch = {0};
-    Lines white; /* functions whose weights are independent, and have the variance 1 */
-    bool ok = lines_new(run, arena, design->dense.count, design->dense.count, kernel) &&
-              lines_copy(run, &scratch, &design->dense, &white);
+    Panels white; /* a line for each of some functions whose weights are independent, and have the variance 1 */
+    bool ok = lines_buffer(run, arena, design->dense.count, design->dense.count, kernel) &&
+              panels_of_columns(run, &scratch, &design->dense, &white);
     for (const RadialPart *part = basis->radial; ok && part < basis->radial + basis->n_radial; part++) {
-        scale_entries(&white, part->first, part->term.count, sqrt(part->term.variance));
-        ok = lines_forward_all(run, &part->factor, part->first, &white);
+        scale_lines(&white, part->first, part->term.count, sqrt(part->term.variance));
+        ok = cholesky_whiten(run, &part->cholesky, part->first, &white);
     }
     if (ok) {
-        scale_entries(&white, basis->constant, 1, 0);
-        scale_entries(&white, basis->first_linear, basis->dense_width - basis->first_linear,
-                      sqrt(basis->linear.variance));
+        scale_lines(&white, basis->constant, 1, 0);
+        scale_lines(&white, basis->first_linear, basis->dense_width - basis->first_linear,
+                    sqrt(basis->linear.variance));
     }
-    ok = ok && lines_multiply_transposed(run, &white, &white, kernel) &&
+    Reals square = reals_of(kernel);
+    ok = ok && panels_square(run, &white, false, &square) &&
          (basis->dense_width == basis->width || add_sparse_kernel(run, &scratch, basis, design, kernel));
     arena_free(&scratch);
     return ok;
@@ -151,12 +152,13 @@ bool design_kernel(Run *run, Arena *arena, const Basis *basis, const Design *des
 
 static bool add_radial_kernel(Run *run, Arena *arena, const Term *term, const Row *rows, const Lines *kernel) {
     RadialPart among = {*term};
-    Lines values;
     among.term.vectors = (Row *)rows;
     among.term.count = kernel->count;
-    if (!radial_pack(run, arena, &among) || !radial_kernel(run, arena, &among, &values))
+    if (!radial_pack(run, arena, &among))
         return false;
-    lines_mix(kernel, 1, term->variance, &values);
+    for (size_t r = 0; r < kernel->count; r++)
+        among.kernel.routines->accumulate((const void *const *)among.kernel.at + r, &term->variance, 1, 0,
+                                          kernel->width, kernel->at[r]);
     return true;
 }
 
@@ -165,7 +167,7 @@ bool design_exact_kernel(Run *run, Arena *arena, const Basis *basis, const Row *
     Basis linear = *basis;
     Design design;
     linear.n_radial = 0;
-    bool ok = basis_open(run, &scratch, &linear) && design_new(run, &scratch, &linear, rows, count, &design) &&
+    bool ok = basis_open(run, &scratch, &linear) && design_new(run, &scratch, &linear, rows, count, true, &design) &&
               design_kernel(run, arena, &linear, &design, kernel);
     for (size_t p = 0; ok && p < basis->n_radial; p++)
         ok = add_radial_kernel(run, &scratch, &basis->radial[p].term, rows, kernel);
@@ -176,21 +178,22 @@ bool design_exact_kernel(Run *run, Arena *arena, const Basis *basis, const Row *
 bool design_add_weights(Run *run, const Basis *basis, const Design *design, const Lines *coefficients,
                         const Lines *weights) {
     Arena arena = {0};
-    Lines sums, solved;
+    Lines sums;
+    double **of_part = arena_buffer(&arena, weights->count, sizeof *of_part);
     bool ok = lines_new(run, &arena, weights->count, weights->width, &sums) &&
-              lines_new(run, &arena, 1, basis->constant, &solved) &&
               design_add_sums(run, basis, design, coefficients, &sums);
-    for (size_t c = 0; ok && c < weights->count; c++) {
-        for (const RadialPart *part = basis->radial; part < basis->radial + basis->n_radial; part++) {
-            memset(*solved.at, 0, lines_size(&solved) * sizeof(double));
-            lines_forward(&part->factor, sums.at[c] + part->first, *solved.at);
-            lines_backward(&part->factor, *solved.at);
+    for (const RadialPart *part = basis->radial; ok && part < basis->radial + basis->n_radial; part++) {
+        Lines solved = {sums.count, part->term.count, of_part, sums.routines};
+        for (size_t c = 0; c < sums.count; c++)
+            of_part[c] = sums.at[c] + part->first;
+        ok = cholesky_solve(run, &part->cholesky, &solved, &solved);
+        for (size_t c = 0; ok && c < sums.count; c++)
             for (size_t v = 0; v < part->term.count; v++)
-                weights->at[c][part->first + v] += part->term.variance * solved.at[0][v];
-        }
+                weights->at[c][part->first + v] += part->term.variance * solved.at[c][v];
+    }
+    for (size_t c = 0; ok && c < weights->count; c++)
         for (size_t i = basis->first_linear; i < basis->width; i++)
             weights->at[c][i] += basis->linear.variance * sums.at[c][i];
-    }
     arena_free(&arena);
     return ok;
 }

@@ -6,11 +6,12 @@
 #include "learn/basis.h"
 
 typedef struct {
-    Lines dense;
+    Reals dense;
     const Row *coded; /* for the features that are not among those */
 } Design;
 
-bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, Design *design);
+bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, bool is_double,
+                Design *design);
 
 /* The floats that a row's dense values take. */
 static inline size_t design_stride(const Basis *basis) {
@@ -19,9 +20,9 @@ static inline size_t design_stride(const Basis *basis) {
 
 bool design_fill(Run *run, Arena *scratch, const Basis *basis, const Row *rows, size_t count, float *values);
 
-/* For the two products below alone, with so many lines of weights. It may borrow the values. */
+/* Borrows the values. */
 bool design_of_floats(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, const float *values,
-                      size_t n_lines, Design *design);
+                      Design *design);
 
 /* values = weights design', and sums += slopes design. */
 bool design_values(Run *run, const Basis *basis, const Design *design, const Lines *weights, const Lines *values);

@@ -1,6 +1,8 @@
 #include "learn/errors.h"
 
 #include "base/dense.h"
+#include "kernel/algebra.h"
+#include "kernel/cholesky.h"
 #include "learn/functions.h"
 #include "learn/judged_rows.h"
 
@@ -65,12 +67,13 @@ static void take_probabilities(const Lines *values, double *room) {
 static bool measure_inflations(Run *run, Arena *arena, const Examples *rows, Model *model, Row *inflations) {
     const Profile *profile = &model->profile;
     size_t width = profile->features.count, count = smaller_size(rows->count, MOST_CORRELATED_ROWS);
-    Lines scores, gram, inverse;
+    Lines scores, gram;
+    Cholesky cholesky;
+    Reals inverse;
     if (width == 0 || width > MOST_CORRELATED || count < 2 * width)
         return true;
     double *weights = arena_buffer(arena, count, sizeof *weights), *ridge = arena_buffer(arena, width, sizeof *ridge);
-    if (!lines_new(run, arena, count, width, &scores) || !lines_new(run, arena, width, width, &gram) ||
-        !lines_new(run, arena, width, width, &inverse))
+    if (!lines_new(run, arena, count, width, &scores) || !lines_new(run, arena, width, width, &gram))
         return false;
     for (size_t r = 0; r < count; r++) {
         weights[r] = 1 / (double)count;
@@ -81,13 +84,14 @@ static bool measure_inflations(Run *run, Arena *arena, const Examples *rows, Mod
         }
     }
     RowWriter writer = row_writer(&model->arena, width);
-    if (!lines_gram(run, &scores, weights, &gram) || !lines_cholesky(run, &gram, ridge, &gram) ||
-        !lines_invert(run, &gram, &inverse) || !run_granted(run, &model->arena))
+    if (!lines_add_gram(run, reals_of(&scores), weights, &gram) || !cholesky_of(run, arena, &gram, ridge, &cholesky) ||
+        !cholesky_invert(run, arena, &cholesky, &inverse) || !run_granted(run, &model->arena))
         return false;
     for (size_t slot = 0; slot < width; slot++)
         if (!schema_feature(model->schema, profile->features.indices[slot]).category &&
             profile->columns[slot].spread > 0)
-            row_put(&writer, profile->features.indices[slot], fmax(0, round(10 * (inverse.at[slot][slot] - 1)) / 10));
+            row_put(&writer, profile->features.indices[slot],
+                    fmax(0, round(10 * (reals_get(&inverse, slot, slot) - 1)) / 10));
     *inflations = row_finish(&writer);
     return true;
 }

@@ -3,8 +3,10 @@
 #include "learn/laplace.h"
 
 #include "base/dense.h"
+#include "kernel/algebra.h"
 #include "learn/solver.h"
 
+#include <float.h>
 #include <math.h>
 
 /* The curvature is measured again after so many steps. */
@@ -13,6 +15,8 @@ enum { STEPS_PER_ROUND = 15, MOST_ROUNDS = 5 };
 static const double TOLERANCE = 0.003, RELATIVE_TOLERANCE = 1e-4;
 /* As a part of the row's weight. */
 static const double LEAST_CURVATURE = 1e-5;
+/* A factor in floats is exact for a slightly different kernel. Beside the noise, that may differ by so much. */
+static const double MOST_ROUNDING = 1e-3;
 /* Of standardised values. */
 static const double LEAST_NOISE = 1e-8;
 
@@ -24,7 +28,7 @@ typedef struct {
     Examples examples;
     Lines mean, guide, values, slopes;
     double *curvatures, *spreads; /* the second is 1 / the first */
-    Factored covariance;          /* K + spreads */
+    Cholesky *covariance;         /* K + spreads */
     Lines solved_guide;
     double slope_curvature; /* once the rest has followed b */
 } Fit;
@@ -78,7 +82,7 @@ static void precondition(void *context, const Lines *gradient, const Lines *step
     lines_mix(step, 0, 0, step);
     lines_mix(&rest, 1, 1, &by_values);
     spread_out(fit, &rest);
-    factored_solve(fit->run, &fit->covariance, &rest, &coefficients);
+    cholesky_solve(fit->run, fit->covariance, &rest, &coefficients);
     double pull = lines_inner(&fit->guide, &by_values) - lines_inner(&fit->guide, &coefficients);
     double slope = *slope_in(step) = (*slope_in(gradient) - pull) / (slope_precision(fit) + fit->slope_curvature);
     lines_mix(&coefficients, 1, -slope, &fit->solved_guide);
@@ -88,41 +92,49 @@ static void precondition(void *context, const Lines *gradient, const Lines *step
     lines_mix(&rest, 1, -slope, &fit->guide);
 }
 
-enum { LINES_PER_TASK = 64 };
-
-typedef struct {
-    const Fit *fit;
-    const Lines *matrix;
-} Covariance;
-
-static void fill_covariance(void *context, size_t number) {
-    const Fit *fit = ((const Covariance *)context)->fit;
-    const Lines *matrix = ((const Covariance *)context)->matrix;
+static void write_prior_line(const void *context, size_t r, double *line) {
+    const Fit *fit = context;
     const Process *process = fit->process;
-    for (size_t r = number * LINES_PER_TASK; r < smaller_size((number + 1) * LINES_PER_TASK, matrix->count); r++) {
-        double *restrict line = matrix->at[r], offset_variance = process->offset_variance;
-        for (size_t c = 0; c <= r; c++)
-            line[c] = offset_variance;
-        memset(line + r + 1, 0, (round_up(r + 1, MAX_LANES / 2) - r - 1) * sizeof *line);
-        for (size_t k = 0; k < N_KERNELS; k++) {
-            const double *kernel = process->kernels[k] ? process->kernels[k]->at[fit->picks[r]] : NULL;
-            double variance = process->variances[k];
-            for (size_t c = 0; kernel && !process->picks && c <= r; c++)
-                line[c] += variance * kernel[c];
-            for (size_t c = 0; kernel && process->picks && c <= r; c++)
-                line[c] += variance * kernel[fit->picks[c]];
-        }
+    size_t count = fit->examples.count, first = r - r % MAX_LANES;
+    double offset_variance = process->offset_variance;
+    for (size_t c = first; c < count; c++)
+        line[c] = offset_variance;
+    for (const Reals *kernel = process->kernels; kernel < process->kernels + N_KERNELS; kernel++) {
+        if (!kernel->at)
+            continue;
+        const void *from = kernel->at[fit->picks[r]];
+        double variance = process->variances[kernel - process->kernels];
+        bool is_double = routines_are_double(kernel->routines);
+        if (!process->picks)
+            kernel->routines->accumulate(&from, &variance, 1, first, count - first, line + first);
+        for (size_t c = r; process->picks && c < count; c++)
+            line[c] += variance * real_get(from, fit->picks[c], is_double);
     }
 }
 
-static bool factor_at(Fit *fit, Arena *arena, const Lines *point, const Lines *matrix, size_t n_vectors) {
+static bool needs_doubles(const Fit *fit) {
+    const Process *process = fit->process;
+    double trace = 0;
+    for (size_t r = 0; r < fit->examples.count; r++) {
+        double variance = process->offset_variance;
+        for (size_t k = 0; k < N_KERNELS; k++)
+            if (process->kernels[k].at)
+                variance += process->variances[k] * reals_get(&process->kernels[k], fit->picks[r], fit->picks[r]);
+        trace += fit->examples.weights[r] * variance;
+        if (!(variance + 1 / (LEAST_CURVATURE * fit->examples.weights[r]) < (double)FLT_MAX / 2))
+            return true;
+    }
+    return (double)FLT_EPSILON / 2 * trace > MOST_ROUNDING * sqrt((double)fit->examples.count);
+}
+
+static bool factor_at(Fit *fit, Arena *arena, const Lines *point, size_t n_vectors) {
     loss_at(fit, point, fit->curvatures);
     for (size_t r = 0; r < fit->examples.count; r++)
         fit->spreads[r] = 1 / fmax(fit->curvatures[r], LEAST_CURVATURE * fit->examples.weights[r]);
-    if (!run_tasks(fit->run, divide_up(matrix->count, LINES_PER_TASK), fill_covariance, &(Covariance){fit, matrix}) ||
-        !factored_of(fit->run, arena, matrix, fit->spreads, n_vectors, &fit->covariance) ||
+    if (!cholesky_fill(fit->run, write_prior_line, fit, fit->spreads, fit->covariance) ||
+        !cholesky_expect(fit->run, arena, n_vectors, fit->covariance) ||
         (fit->process->slope_variance > 0 &&
-         !factored_solve(fit->run, &fit->covariance, &fit->guide, &fit->solved_guide)))
+         !cholesky_solve(fit->run, fit->covariance, &fit->guide, &fit->solved_guide)))
         return false;
     fit->slope_curvature = lines_inner(&fit->guide, &fit->solved_guide);
     return true;
@@ -146,13 +158,13 @@ static bool apply_kernel(Run *run, const Process *process, const Lines *coeffici
     bool ok = lines_new(run, &arena, values->count, values->width, &scaled);
     for (size_t k = 0; ok && k < N_KERNELS; k++) {
         lines_mix(&scaled, 0, process->variances[k], coefficients);
-        ok = !process->kernels[k] || lines_add_product(run, &scaled, process->kernels[k], values);
+        ok = !process->kernels[k].at || lines_add_product(run, &scaled, process->kernels[k], values);
     }
     arena_free(&arena);
     return ok;
 }
 
-static bool open_fit(Run *run, Arena *arena, const Process *process, Fit *fit) {
+static bool open_fit(Run *run, Arena *arena, const Process *process, Cholesky *covariance, Fit *fit) {
     size_t count = process->picks ? process->n_picked : process->examples.count, outputs = process->mean->count;
     size_t *picks = arena_buffer(arena, count, sizeof *picks);
     *fit = (Fit){run,
@@ -160,7 +172,8 @@ static bool open_fit(Run *run, Arena *arena, const Process *process, Fit *fit) {
                  picks,
                  outputs,
                  .curvatures = arena_buffer(arena, count, sizeof(double)),
-                 .spreads = arena_buffer(arena, count, sizeof(double))};
+                 .spreads = arena_buffer(arena, count, sizeof(double)),
+                 .covariance = covariance};
     Lines *all[] = {&fit->mean, &fit->guide, &fit->values, &fit->slopes, &fit->solved_guide};
     for (size_t i = 0; i < sizeof all / sizeof(Lines *); i++)
         if (!lines_new(run, arena, outputs, count, all[i]))
@@ -187,7 +200,7 @@ static bool take_start(Fit *fit, const Lines *room, const Lines *point) {
 }
 
 static void weigh_evidence(const Fit *fit, double least, Mode *mode) {
-    double log_determinant = factored_log_determinant(&fit->covariance);
+    double log_determinant = cholesky_log_determinant(fit->covariance);
     for (size_t r = 0; r < fit->examples.count; r++)
         log_determinant -= log(fit->spreads[r]);
     log_determinant = log_determinant * (double)larger_size(1, fit->n_outputs - 1) +
@@ -204,13 +217,13 @@ static bool find_mode(Fit *fit, const Lines *point, Mode *mode) {
     Minimum minimum = {0};
     for (int round = 0; round < MOST_ROUNDS && !minimum.has_converged && run_ok(fit->run); round++) {
         Arena arena = {0};
-        if (factor_at(fit, &arena, point, &mode->factor, fit->n_outputs))
+        if (factor_at(fit, &arena, point, fit->n_outputs))
             minimise(fit->run, &objective, point, &minimum);
         arena_free(&arena);
     }
     if (!fit->process->wants_evidence || !run_ok(fit->run))
         return run_ok(fit->run);
-    if (is_quadratic || factor_at(fit, NULL, point, &mode->factor, 1))
+    if (is_quadratic || factor_at(fit, NULL, point, 1))
         weigh_evidence(fit, minimum.value, mode);
     return run_ok(fit->run);
 }
@@ -219,9 +232,10 @@ static bool fit_in(Run *run, Arena *arena, Arena *scratch, const Process *proces
     Fit fit;
     Lines point;
     size_t outputs = process->mean->count;
-    if (!open_fit(run, scratch, process, &fit) ||
+    if (!open_fit(run, scratch, process, &mode->covariance, &fit) ||
         !lines_new(run, scratch, 2 * outputs + 1, fit.examples.count, &point) ||
-        !lines_buffer(run, arena, fit.examples.count, fit.examples.count, &mode->factor) ||
+        !panels_buffer(run, arena, fit.examples.count, fit.examples.count, needs_doubles(&fit),
+                       &mode->covariance.upper) ||
         !lines_new(run, arena, outputs, process->examples.count, &mode->coefficients) ||
         !lines_new(run, arena, outputs, process->examples.count, &mode->values) ||
         (process->start && !take_start(&fit, &mode->values, &point)) || !find_mode(&fit, &point, mode))

@@ -8,6 +8,7 @@
 #ifndef ACCGEN_LEARN_LAPLACE_H
 #define ACCGEN_LEARN_LAPLACE_H
 
+#include "kernel/cholesky.h"
 #include "learn/likelihood.h"
 
 enum { N_KERNELS = 2 };
@@ -16,8 +17,8 @@ typedef struct {
     Examples examples;
     const Lines *mean, *guide; /* per output and example; the second may be NULL */
     double slope_variance, offset_variance, variances[N_KERNELS];
-    const Lines *kernels[N_KERNELS]; /* among the examples; NULL where the variance is 0 */
-    const size_t *picks;             /* the examples that are fitted; NULL for all */
+    Reals kernels[N_KERNELS]; /* among the examples; zeros where the variance is 0 */
+    const size_t *picks;      /* the examples that are fitted; rising, or NULL for all */
     size_t n_picked;
     const Lines *start; /* coefficients, or NULL */
     bool wants_evidence;
@@ -27,8 +28,8 @@ typedef struct {
     Lines coefficients, values; /* per output and example */
     double slope;
     double log_evidence;
-    double noise; /* its variance; 1 for classes */
-    Lines factor; /* with the evidence: of K + 1 / curvature */
+    double noise;        /* its variance; 1 for classes */
+    Cholesky covariance; /* K + 1 / curvature */
 } Mode;
 
 bool laplace_fit(Run *run, Arena *arena, const Process *process, Mode *mode);

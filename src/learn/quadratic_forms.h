@@ -4,7 +4,7 @@
 #define ACCGEN_LEARN_QUADRATIC_FORMS_H
 
 #include "data/features.h"
-#include "kernel/lines.h"
+#include "kernel/panels.h"
 
 /* Features that many rows have go through one product, and the others pair by pair. */
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
     size_t strip_rows;
     Features features;
     size_t *places; /* per slot: its number among the common ones, or SIZE_MAX */
-    Packed common;
+    Panels common;
     size_t *starts, *owners; /* a rare slot s has the entries from starts[s] up to starts[s + 1] */
     double *values;
     Lines sums; /* per strip and slot */
@@ -20,8 +20,8 @@ typedef struct {
 
 bool forms_open(Run *run, Arena *arena, const Row *rows, size_t count, size_t strip_rows, QuadraticForms *forms);
 
-/* Overwrites the strip. */
-bool forms_take_strip(Run *run, const QuadraticForms *forms, size_t number, const Lines *strip);
+/* The strip is in floats, and is overwritten. */
+bool forms_take_strip(Run *run, const QuadraticForms *forms, size_t number, const Reals *strip);
 
 double forms_value(const QuadraticForms *forms, size_t slot);
 

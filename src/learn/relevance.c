@@ -162,7 +162,8 @@ static double held_out_loss(Run *run, const Coding *coding, Process process, con
     Arena arena = {0};
     Examples judged = process.examples;
     size_t *picks = arena_buffer(&arena, judged.count, sizeof *picks);
-    Lines kernel, slopes;
+    Reals kernel;
+    Lines slopes;
     Mode mode;
     double loss = INFINITY;
     judged.weights = arena_array(&arena, judged.count, sizeof(double));
@@ -173,7 +174,7 @@ static double held_out_loss(Run *run, const Coding *coding, Process process, con
             process.n_picked += r % 3 != 2;
         }
         process.picks = picks;
-        process.kernels[0] = &kernel;
+        process.kernels[0] = kernel;
         process.variances[0] = HELD_OUT_VARIANCE;
         if (laplace_fit(run, &arena, &process, &mode) && lines_copy(run, &arena, &mode.values, &slopes))
             loss = likelihood_loss(&judged, &mode.values, &slopes, NULL);

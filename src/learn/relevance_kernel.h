@@ -13,7 +13,7 @@ typedef struct {
 } Relevances;
 
 bool relevances_kernel(Run *run, Arena *arena, const Coding *coding, const Examples *examples,
-                       const Relevances *relevances, Lines *kernel);
+                       const Relevances *relevances, Reals *kernel);
 
 /* The log evidence's slope by the logarithm of each of the relevances. `slopes` comes with room for its columns. The
  * mode has the evidence itself unless the process has a start. */

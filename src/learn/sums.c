@@ -48,7 +48,7 @@ static bool design_of_block(const Pass *pass, Arena *arena, size_t block, const 
     return run_granted(pass->run, arena) &&
            ((is_cached && sums->n_passes > UNCACHED_PASSES) ||
             design_fill(pass->run, arena, basis, rows->rows, rows->count, values)) &&
-           design_of_floats(pass->run, arena, basis, rows->rows, rows->count, values, pass->weights.count, design);
+           design_of_floats(pass->run, arena, basis, rows->rows, rows->count, values, design);
 }
 
 static bool add_block(Pass *pass, Arena *arena, size_t block, size_t number) {

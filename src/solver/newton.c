@@ -9,6 +9,8 @@
 #include "solver/newton.h"
 
 #include "base/dense.h"
+#include "kernel/algebra.h"
+#include "kernel/cholesky.h"
 #include "kernel/lines.h"
 
 #include <math.h>
@@ -31,7 +33,8 @@ typedef struct {
     double excess;                         /* of the betas' sum */
     /* Over the rows in the zone, with their bounds as weights: the sums of x x', of x and of 1. */
     bool *in_zone;
-    Lines gram, factor, vectors;
+    Lines gram, vectors;
+    Cholesky curvature;
     double *zone_sum, zone_weight;
 } Newton;
 
@@ -54,14 +57,14 @@ static bool add_dense_squares(Newton *newton, const double *factors, size_t coun
     const Primal *primal = newton->primal;
     Run *run = primal->solver->run;
     Arena arena = {0};
-    Lines rows = {0, primal->width, arena_buffer(&arena, count, sizeof(double *)), newton->gram.routines};
+    Reals rows = {0, primal->width, arena_buffer(&arena, count, sizeof(void *)), newton->gram.routines};
     double *weights = arena_buffer(&arena, count, sizeof *weights);
     for (size_t i = 0; !arena.failed && rows.count < count; i++) {
-        rows.at[rows.count] = (double *)primal_row(primal, i).values;
+        rows.at[rows.count] = (void *)primal_row(primal, i).values;
         weights[rows.count] = factors[i];
         rows.count += factors[i] != 0;
     }
-    bool ok = run_granted(run, &arena) && lines_add_gram(run, &rows, weights, &newton->gram);
+    bool ok = run_granted(run, &arena) && lines_add_gram(run, rows, weights, &newton->gram);
     arena_free(&arena);
     return ok;
 }
@@ -71,16 +74,15 @@ static void add_sparse_squares(Newton *newton, const double *factors) {
     for (size_t i = 0; i < primal->count; i++) {
         PrimalRow row = factors[i] != 0 ? primal_row(primal, i) : (PrimalRow){0};
         for (size_t entry = 0; entry < row.count; entry++)
-            primal_add(primal, (PrimalRow){row.values, row.slots, entry + 1}, factors[i] * row.values[entry],
-                       newton->gram.at[row.slots[entry]]);
+            primal_add(primal, (PrimalRow){row.values + entry, row.slots + entry, row.count - entry},
+                       factors[i] * row.values[entry], newton->gram.at[row.slots[entry]]);
     }
 }
 
 static void empty_zone(Newton *newton) {
     memset(newton->in_zone, 0, newton->primal->count * sizeof *newton->in_zone);
     memset(newton->zone_sum, 0, newton->gram.width * sizeof(double));
-    for (size_t a = 0; a < newton->gram.count; a++)
-        memset(newton->gram.at[a], 0, (a + 1) * sizeof(double));
+    lines_mix(&newton->gram, 0, 0, NULL);
     newton->zone_weight = 0;
 }
 
@@ -110,6 +112,12 @@ static bool follow_zone(Newton *newton) {
 
 /* ---- A step ---- */
 
+static void write_curvature(const void *context, size_t a, double *line) {
+    const Newton *newton = context;
+    for (size_t b = a; b < newton->gram.width; b++)
+        line[b] = (newton->gram.at[a][b] - newton->zone_sum[a] * newton->vectors.at[MEAN][b]) / newton->zone;
+}
+
 /* Eliminating the offset centres the zone's rows. With none there, it acts as the weight of a feature. Returns its
  * step, or NaN on failure. */
 static double find_direction(Newton *newton) {
@@ -119,15 +127,12 @@ static double find_direction(Newton *newton) {
     for (size_t a = 0; a < primal->width; a++) {
         vectors[MEAN][a] = newton->zone_sum[a] / total;
         vectors[GRADIENT][a] = newton->combined[a] - newton->weights[a] - newton->excess * vectors[MEAN][a];
-
-        for (size_t b = 0; b <= a; b++)
-            newton->factor.at[a][b] = (newton->gram.at[a][b] - newton->zone_sum[a] * vectors[MEAN][b]) / newton->zone;
         vectors[DIAGONAL][a] = 1 + 1e-13 * newton->gram.at[a][a] / newton->zone; /* more than the rounding of that */
     }
-    if (!lines_cholesky(primal->solver->run, &newton->factor, vectors[DIAGONAL], &newton->factor))
+    Lines gradient = lines_part(&newton->vectors, GRADIENT, 1), direction = lines_part(&newton->vectors, DIRECTION, 1);
+    if (!cholesky_fill(primal->solver->run, write_curvature, newton, vectors[DIAGONAL], &newton->curvature) ||
+        !cholesky_solve(primal->solver->run, &newton->curvature, &gradient, &direction))
         return NAN;
-    lines_forward(&newton->factor, vectors[GRADIENT], vectors[DIRECTION]);
-    lines_backward(&newton->factor, vectors[DIRECTION]);
     return newton->excess * newton->zone / total - dense_dot(vectors[MEAN], vectors[DIRECTION], primal->width);
 }
 
@@ -260,7 +265,7 @@ bool solve_by_newton(Primal *primal) {
                      .in_zone = arena_array(&arena, count, sizeof(bool)),
                      .zone_sum = primal_vector(primal, &arena)};
     bool ok = lines_new(solver->run, &arena, width, width, &newton.gram) &&
-              lines_new(solver->run, &arena, width, width, &newton.factor) &&
+              panels_buffer(solver->run, &arena, width, width, true, &newton.curvature.upper) &&
               lines_new(solver->run, &arena, N_VECTORS, width, &newton.vectors);
     if (ok)
         start(&newton);

@@ -37,7 +37,7 @@ static void measure_diagonal(void *context, size_t row) {
     double column[MOST_UNLABELLED + MOST_LABELLED] = {0};
     column[row] = 1;
     if (run_continues(ridge->run))
-        cholesky_forward(ridge->factor, ridge->count, row, column);
+        dense_forward(ridge->factor, ridge->count, row, column);
     ridge->diagonal[row] = dense_dot(column, column, ridge->count);
 }
 
@@ -61,7 +61,7 @@ static bool ridge_factor(const PoolSample *sample, Ridge *ridge) {
                 1 + exp(-RIDGE_GAMMA * sample->squares[row * count + other] / (sample->variance + 1e-300));
         ridge->factor[row][row] += RIDGE;
     }
-    return cholesky_factor(run, ridge->factor, count, "the kernel") && run_tasks(run, count, measure_diagonal, ridge);
+    return dense_factor(run, ridge->factor, count, "the kernel") && run_tasks(run, count, measure_diagonal, ridge);
 }
 
 static void answer_for_class(void *context, size_t c) {
@@ -70,7 +70,7 @@ static void answer_for_class(void *context, size_t c) {
     for (size_t row = 0; row < ridge->count; row++)
         solved[row] = ridge->guesses[row] == c;
     if (run_continues(ridge->run))
-        cholesky_solve(ridge->factor, ridge->count, solved);
+        dense_solve(ridge->factor, ridge->count, solved);
     for (size_t row = 0; row < ridge->count; row++)
         beliefs_of(&ridge->answers, row)[c] = (ridge->guesses[row] == c) - solved[row] / ridge->diagonal[row];
 }

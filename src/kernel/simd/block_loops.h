@@ -123,10 +123,9 @@ INLINE Vector broadcast(const void *row, size_t k, bool is_double);
 INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool is_double);
 INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool is_double);
 
-/* `height` rows by `vectors` vectors of one panel, held in registers. */
-INLINE void multiply_tile(const void *const *rows, size_t height, const void *panel, size_t depth, size_t vectors,
-                          void *const *out, size_t column, bool is_double) {
-    Sum sums[TILE_ROWS][TILE_VECTORS];
+/* `height` rows by `vectors` vectors of one panel, held in registers. A row's entries are `step` apart. */
+INLINE void sum_tile(const void *const *rows, size_t step, size_t height, const void *panel, size_t depth,
+                     size_t vectors, Sum sums[TILE_ROWS][TILE_VECTORS], bool is_double) {
 #pragma GCC unroll 8
     for (size_t r = 0; r < height; r++)
 #pragma GCC unroll 4
@@ -142,12 +141,18 @@ INLINE void multiply_tile(const void *const *rows, size_t height, const void *pa
         for (size_t r = 0; r < height; r++) {
             Vector value[WORDS_PER_STEP];
             for (size_t word = 0; word < WORDS_PER_STEP; word++)
-                value[word] = broadcast(rows[r], k + word, is_double);
+                value[word] = broadcast(rows[r], (k + word) * step, is_double);
 #pragma GCC unroll 4
             for (size_t v = 0; v < vectors; v++)
                 sums[r][v] = add_products(value, columns[v], sums[r][v], is_double);
         }
     }
+}
+
+INLINE void multiply_tile(const void *const *rows, size_t step, size_t height, const void *panel, size_t depth,
+                          size_t vectors, void *const *out, size_t column, bool is_double) {
+    Sum sums[TILE_ROWS][TILE_VECTORS];
+    sum_tile(rows, step, height, panel, depth, vectors, sums, is_double);
 #pragma GCC unroll 8
     for (size_t r = 0; r < height; r++)
 #pragma GCC unroll 4
@@ -157,7 +162,7 @@ INLINE void multiply_tile(const void *const *rows, size_t height, const void *pa
 }
 
 /* One tile's rows against columns `first` to `end` - 1. */
-INLINE void compute_strip(const Block *block, size_t first_row, size_t height, size_t first, size_t end,
+INLINE void compute_strip(const Block *block, size_t step, size_t first_row, size_t height, size_t first, size_t end,
                           bool is_double) {
     size_t width = TILE_VECTORS * lanes(is_double), size = real_size(is_double);
     size_t n_rows = block->n_rows - first_row < height ? block->n_rows - first_row : height;
@@ -171,10 +176,10 @@ INLINE void compute_strip(const Block *block, size_t first_row, size_t height, s
     for (size_t column = first; column < end; column += width) {
         const char *panel = (const char *)block->panels + column * block->depth * size;
         if (end - column > width - lanes(is_double))
-            multiply_tile(rows, height, panel, block->depth, TILE_VECTORS, out, column, is_double);
+            multiply_tile(rows, step, height, panel, block->depth, TILE_VECTORS, out, column, is_double);
         else
             for (size_t lane = 0; column + lane < end; lane += lanes(is_double))
-                multiply_tile(rows, height, panel + lane * size, block->depth, 1, out, column + lane, is_double);
+                multiply_tile(rows, step, height, panel + lane * size, block->depth, 1, out, column + lane, is_double);
     }
     for (size_t r = 0; r < n_rows; r++)
         finish_values(&block->finish, block->row_h[first_row + r], (const char *)block->column_h + first * size,
@@ -183,7 +188,7 @@ INLINE void compute_strip(const Block *block, size_t first_row, size_t height, s
 
 INLINE void compute_block(const Block *block, bool is_double) {
     if (block->n_rows == 1) {
-        compute_strip(block, 0, 1, 0, block->n_columns, is_double);
+        compute_strip(block, 1, 0, 1, 0, block->n_columns, is_double);
         return;
     }
     /* As many panels as stay in the first-level cache beside the tile's output, and at least one. */
@@ -192,75 +197,8 @@ INLINE void compute_block(const Block *block, bool is_double) {
     for (size_t first = 0; first < block->n_columns; first += span) {
         size_t end = block->n_columns - first < span ? block->n_columns : first + span;
         for (size_t row = 0; row < block->n_rows; row += TILE_ROWS)
-            compute_strip(block, row, TILE_ROWS, first, end, is_double);
+            compute_strip(block, 1, row, TILE_ROWS, first, end, is_double);
     }
-}
-
-INLINE Vector load_doubles(const void *reals, size_t index, bool is_double) {
-    return is_double ? load(reals, index, true) : widen((const float *)reals + index);
-}
-
-INLINE double weighted_sum(const void *reals, const double *weights, size_t count, bool is_double) {
-    Vector even = splat(0, true), odd = even;
-    for (size_t j = 0, next = lanes(true); j < count; j += 2 * next) {
-        even = fused(load(weights, j, true), load_doubles(reals, j, is_double), even, true);
-        if (j + next < count)
-            odd = fused(load(weights, j + next, true), load_doubles(reals, j + next, is_double), odd, true);
-    }
-    Doubles sums = (Doubles)add(even, odd, true);
-    double sum = 0;
-    for (size_t lane = 0; lane < lanes(true); lane++)
-        sum += sums[lane];
-    return sum;
-}
-
-static inline void mix_doubles(double *to, double keep, double factor, const double *from, size_t count) {
-    Vector kept = splat(keep, true), added = splat(factor, true);
-    for (size_t j = 0, end = keep == 0 ? count : 0; j < end; j += lanes(true))
-        store(to, j, multiply(added, load(from, j, true), true), true);
-    for (size_t j = 0, end = keep == 0 ? 0 : count; j < end; j += lanes(true))
-        store(to, j, fused(added, load(from, j, true), multiply(kept, load(to, j, true), true), true), true);
-}
-
-INLINE Vector add_weighted(Vector sum, const void *const *rows, const Vector *weights, size_t group, size_t at,
-                           bool is_double) {
-#pragma GCC unroll 8
-    for (size_t r = 0; r < group; r++)
-        sum = fused(weights[r], load_doubles(rows[r], at, is_double), sum, true);
-    return sum;
-}
-
-/* Adds `group` rows in one pass over the sums. The last, partial vector of sums is kept in *tail. */
-INLINE void accumulate_group(const void *const *all_rows, const double *all_weights, size_t group, size_t offset,
-                             size_t count, double *sums, Vector *tail, bool is_double) {
-    const void *rows[8];
-    Vector weights[8];
-#pragma GCC unroll 8
-    for (size_t r = 0; r < group; r++) {
-        rows[r] = all_rows[r];
-        weights[r] = splat(all_weights[r], true);
-    }
-    size_t j = 0;
-    for (; j + lanes(true) <= count; j += lanes(true))
-        store(sums, j, add_weighted(load(sums, j, true), rows, weights, group, offset + j, is_double), true);
-    if (j < count)
-        *tail = add_weighted(*tail, rows, weights, group, offset + j, is_double);
-}
-
-INLINE void accumulate_rows(const void *const *rows, const double *weights, size_t n_rows, size_t offset, size_t count,
-                            double *sums, bool is_double) {
-    size_t left_over = count % lanes(true), r = 0;
-    Vector tail = splat(0, true);
-    if (left_over)
-        memcpy(&tail, sums + count - left_over, left_over * sizeof *sums);
-    for (; r + 8 <= n_rows; r += 8)
-        accumulate_group(rows + r, weights + r, 8, offset, count, sums, &tail, is_double);
-    for (; r + 2 <= n_rows; r += 2)
-        accumulate_group(rows + r, weights + r, 2, offset, count, sums, &tail, is_double);
-    if (r < n_rows)
-        accumulate_group(rows + r, weights + r, 1, offset, count, sums, &tail, is_double);
-    if (left_over)
-        memcpy(sums + count - left_over, &tail, left_over * sizeof *sums);
 }
 
 #endif

@@ -58,24 +58,31 @@ INLINE void pack_points(const void *const *points, size_t count, size_t depth, v
                 copy_real(panel, k * width + lane, points[lane], k, is_double);
 }
 
-INLINE void mirror_rows(void *const *rows, size_t first, size_t end, size_t count, bool is_double) {
-    size_t in_squares = is_double ? 0 : count - count % FLOAT_LANES;
-    for (size_t column = first + FLOAT_LANES; column < in_squares; column += FLOAT_LANES) {
-        for (size_t row = first; row < end && row < column; row += FLOAT_LANES) {
-            Vector square[FLOAT_LANES];
-            load_transposed((const void *const *)rows + column, row, square);
+INLINE void mirror_square(void *const *rows, size_t row, size_t column, bool is_double) {
+    Vector square[FLOAT_LANES];
+    if (!is_double)
+        load_transposed((const void *const *)rows + column, row, square);
 #pragma GCC unroll 16
-            for (size_t r = 0; r < FLOAT_LANES; r++)
-                store(rows[row + r], column, square[r], false);
-        }
+    for (size_t r = 0; r < FLOAT_LANES; r++) {
+        if (!is_double)
+            store(rows[row + r], column, square[r], false);
+        for (size_t c = 0; is_double && c < FLOAT_LANES; c++)
+            copy_real(rows[row + r], column + c, rows[column + c], row + r, true);
     }
+}
+
+INLINE void mirror_rows(void *const *rows, size_t first, size_t end, size_t count, bool is_double) {
+    size_t in_squares = count - count % FLOAT_LANES;
+    for (size_t column = first + FLOAT_LANES; column < in_squares; column += FLOAT_LANES)
+        for (size_t row = first; row < end && row < column; row += FLOAT_LANES)
+            mirror_square(rows, row, column, is_double);
     for (size_t row = first; row < end; row++) {
         size_t column = row + 1;
         for (; column < in_squares && column % FLOAT_LANES; column++)
             copy_real(rows[row], column, rows[column], row, is_double);
         for (column = column > in_squares ? column : in_squares; column < count; column++)
             copy_real(rows[row], column, rows[column], row, is_double);
-        for (column = count; column % MAX_LANES; column++)
+        for (column = count; column % (is_double ? MAX_LANES / 2 : MAX_LANES); column++)
             real_set(rows[row], column, 0, is_double);
     }
 }

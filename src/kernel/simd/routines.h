@@ -6,7 +6,9 @@ typedef Vector Sum;
 enum { WORDS_PER_STEP = 1 };
 
 #include "kernel/simd/block_loops.h"
+#include "kernel/simd/line_loops.h"
 #include "kernel/simd/move_loops.h"
+#include "kernel/simd/panel_loops.h"
 #include "kernel/simd/scan_loops.h"
 #include "kernel/simd/smo_loops.h"
 
@@ -31,6 +33,21 @@ INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t d
     static void block_##name(const Block *block) {                                                                     \
         compute_block(block, is_double);                                                                               \
     }                                                                                                                  \
+    static void block_across_##name(const Block *block) {                                                              \
+        compute_block_across(block, is_double);                                                                        \
+    }                                                                                                                  \
+    static void eliminate_##name(const Elimination *elimination) {                                                     \
+        eliminate_lines(elimination, is_double);                                                                       \
+    }                                                                                                                  \
+    static void forward_##name(const Panels *upper, size_t column, double *vector) {                                   \
+        substitute_forward(upper, column, vector, is_double);                                                          \
+    }                                                                                                                  \
+    static void backward_##name(const Panels *upper, size_t column, double *vector) {                                  \
+        substitute_backward(upper, column, vector, is_double);                                                         \
+    }                                                                                                                  \
+    static void put_line_##name(const Panels *panels, size_t line, size_t column, const double *values) {              \
+        put_panel_line(panels, line, column, values, is_double);                                                       \
+    }                                                                                                                  \
     static void finish_##name(const Finish *finish, double row_h, const void *column_h, void *values, size_t count) {  \
         finish_values(finish, row_h, column_h, values, count, is_double);                                              \
     }                                                                                                                  \
@@ -40,6 +57,18 @@ INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t d
     }                                                                                                                  \
     static double dot_##name(const void *reals, const double *weights, size_t count) {                                 \
         return weighted_sum(reals, weights, count, is_double);                                                         \
+    }                                                                                                                  \
+    static void mix_##name(void *to, double keep, double factor, const void *from, size_t count) {                     \
+        mix_reals(to, keep, factor, from, count, is_double);                                                           \
+    }                                                                                                                  \
+    static void multiply_##name(void *to, const void *from, size_t count) {                                            \
+        multiply_reals(to, from, count, is_double);                                                                    \
+    }                                                                                                                  \
+    static double inner_##name(const void *a, const void *b, size_t count) {                                           \
+        return inner_product(a, b, count, is_double);                                                                  \
+    }                                                                                                                  \
+    static void narrow_##name(void *to, double factor, const double *from, size_t count) {                             \
+        narrow_to_reals(to, factor, from, count, is_double);                                                           \
     }                                                                                                                  \
     static Extremes descend_##name(const SmoLanes *smo, const void *rising, const void *falling, double step) {        \
         return descend(smo, rising, falling, step, is_double);                                                         \
@@ -69,9 +98,10 @@ DEFINE_ROUTINES(doubles, true)
 
 #define ROUTINES(name, size)                                                                                           \
     {                                                                                                                  \
-        size, VECTOR_BYTES / (size), TILE_VECTORS *VECTOR_BYTES / (size), block_##name, finish_##name,                 \
-            accumulate_##name, dot_##name, mix_doubles, descend_##name, partner_##name, gather_##name, pack_##name,    \
-            mirror_##name, common_##name, scatter_##name                                                               \
+        size, VECTOR_BYTES / (size), TILE_VECTORS *VECTOR_BYTES / (size), block_##name, block_across_##name,           \
+            eliminate_##name, forward_##name, backward_##name, put_line_##name, finish_##name, accumulate_##name,      \
+            dot_##name, mix_##name, multiply_##name, inner_##name, narrow_##name, descend_##name, partner_##name,      \
+            gather_##name, pack_##name, mirror_##name, common_##name, scatter_##name                                   \
     }
 #define SIMD_PATH(name)                                                                                                \
     { name, ROUTINES(floats, 4), ROUTINES(doubles, 8), scan_extremes, scan_violators }

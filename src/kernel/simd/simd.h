@@ -73,17 +73,48 @@ typedef struct {
     double bottom; /* the least that can fall */
 } Extremes;
 
+typedef struct Routines Routines;
+
+/* A matrix of reals whose columns are cut into panels. A panel has its part of each line in turn. */
 typedef struct {
+    size_t count, width;
+    void *values;
+    const Routines *routines;
+} Panels;
+
+/* Lines `first` to `end` - 1 of one panel of U'^-1 B, where U is upper triangular. They take the place of B's. */
+typedef struct {
+    const Panels *upper;
+    void *panel;
+    size_t skipped, first, end; /* B's lines before `skipped` are 0, and are not read */
+    /* NULL, unless these lines are U's own square on the diagonal, and U' U is to be B plus this diagonal. */
+    const double *diagonal;
+} Elimination;
+
+struct Routines {
     size_t real_size, lanes, panel_width;
     void (*block)(const Block *block);
+    /* The same where each row is a column of some panel. */
+    void (*block_across)(const Block *block);
+    void (*eliminate)(const Elimination *elimination);
+    /* One panel's entries of U'^-1 vector and of U^-1 vector, in double, from those that are solved already. */
+    void (*solve_forward)(const Panels *upper, size_t column, double *vector);
+    void (*solve_backward)(const Panels *upper, size_t column, double *vector);
+    /* Sets a line from the panel of `column` on, and pads it with zeros. `values` is the whole line. */
+    void (*put_line)(const Panels *panels, size_t line, size_t column, const double *values);
     void (*finish)(const Finish *finish, double row_h, const void *column_h, void *values, size_t count);
     /* sums[j] += weights[r] rows[r][offset + j], in double and in the order of r. `sums` needs no padding. */
     void (*accumulate)(const void *const *rows, const double *weights, size_t n_rows, size_t offset, size_t count,
                        double *sums);
     /* The sum of weights[j] reals[j], in double. The weights are padded with zeros. */
     double (*dot)(const void *reals, const double *weights, size_t count);
-    /* to = keep to + factor from, in whole vectors of doubles. If `keep` is 0, `to` is not read. */
-    void (*mix)(double *to, double keep, double factor, const double *from, size_t count);
+    /* These three take whole vectors. to = keep to + factor from, where `to` is not read if `keep` is 0; each entry of
+     * `to` times that of `from`; and the sum of such products, in reals. */
+    void (*mix)(void *to, double keep, double factor, const void *from, size_t count);
+    void (*multiply)(void *to, const void *from, size_t count);
+    double (*inner)(const void *a, const void *b, size_t count);
+    /* to = factor from, in whole vectors of doubles. */
+    void (*narrow)(void *to, double factor, const double *from, size_t count);
     /* gain -= step (rising - falling), fused with the search for the next extremes. Ties go to the last index. */
     Extremes (*descend)(const SmoLanes *lanes, const void *rising, const void *falling, double step);
     /* The index that can fall and promises most, (top - gain)^2 / curvature, beside `row`. */
@@ -100,7 +131,7 @@ typedef struct {
     /* Adds those in the rare slots, with the first columns, feature by feature and without fusing. */
     void (*scatter)(const SparseColumns *columns, const int32_t *slots, const void *values, size_t count,
                     size_t n_columns, void *out);
-} Routines;
+};
 
 /* Variables between bounds, with their gains. The arrays need no padding. */
 typedef struct {

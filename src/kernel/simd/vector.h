@@ -13,6 +13,7 @@
 
 typedef float Vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef double Doubles __attribute__((vector_size(VECTOR_BYTES)));
+typedef float HalfVector __attribute__((vector_size(VECTOR_BYTES / 2)));
 typedef int32_t Integers __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t Bits32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t Bits64 __attribute__((vector_size(VECTOR_BYTES)));
@@ -33,6 +34,22 @@ INLINE Vector load(const void *reals, size_t index, bool is_double) {
 
 INLINE void store(void *reals, size_t index, Vector vector, bool is_double) {
     memcpy((char *)reals + index * real_size(is_double), &vector, sizeof vector);
+}
+
+/* A vector of doubles, as so many reals. */
+INLINE void store_doubles(void *reals, size_t index, Vector doubles, bool is_double) {
+    HalfVector floats = __builtin_convertvector((Doubles)doubles, HalfVector);
+    if (is_double)
+        store(reals, index, doubles, true);
+    else
+        memcpy((float *)reals + index, &floats, sizeof floats);
+}
+
+INLINE double sum_of_lanes(Vector vector, bool is_double) {
+    double sum = 0;
+    for (size_t lane = 0; lane < lanes(is_double); lane++)
+        sum += is_double ? ((Doubles)vector)[lane] : (double)vector[lane];
+    return sum;
 }
 
 /* x - 0 is x for every x, -0 included, so no subtraction is emitted. */

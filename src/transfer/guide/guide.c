@@ -1,6 +1,7 @@
 #include "transfer/guide/guide.h"
 
 #include "base/dense.h"
+#include "kernel/algebra.h"
 #include "learn/functions.h"
 
 /* The least noise in a source's values. */
@@ -101,27 +102,27 @@ bool doubt_measure(Run *run, Arena *arena, const Sites *sites, Trial *trial, Sta
     size_t n_sampled = trial->training->sample.count, count = sites->points->starts[1];
     *stand_ins = count > 0 ? (StandIns){n_sampled, count} : (StandIns){0, count = n_sampled};
     double *noises = arena_buffer(arena, count, sizeof *noises), curvature = mean_curvature(run, arena, trial);
-    Lines matrix, between;
-    Factored factored;
-    if (!lines_new(run, arena, count, count, &matrix) || !lines_new(run, arena, n_sampled, count, &between) ||
-        !lines_copy(run, arena, &between, &stand_ins->explained) ||
+    Lines matrix;
+    Panels white;
+    if (!lines_new(run, arena, count, count, &matrix) ||
+        !lines_new(run, arena, count, n_sampled, &stand_ins->between) ||
         !lines_new(run, arena, n_sampled, n_sampled, &trial->doubt))
         return false;
     for (size_t a = 0; a < count; a++) {
         noises[a] = (double)count / (trial->knowledge.rows_behind * curvature);
-        for (size_t b = 0; b <= a; b++)
+        for (size_t b = a; b < count; b++)
             matrix.at[a][b] = prior_between(sites, trial, stand_ins->first + a, stand_ins->first + b);
         for (size_t r = 0; r < n_sampled; r++)
-            between.at[r][a] = prior_between(sites, trial, r, stand_ins->first + a);
+            stand_ins->between.at[a][r] = prior_between(sites, trial, r, stand_ins->first + a);
     }
-    if (!factored_of(run, arena, &matrix, noises, 1, &factored) ||
-        !factored_solve(run, &factored, &between, &stand_ins->explained) ||
-        !lines_multiply_transposed(run, &between, &stand_ins->explained, &trial->doubt))
+    Reals between = reals_of(&stand_ins->between), explained = reals_of(&trial->doubt);
+    if (!cholesky_of(run, arena, &matrix, noises, &stand_ins->covariance) ||
+        !panels_of_lines(run, arena, &between, &white) || !cholesky_whiten(run, &stand_ins->covariance, 0, &white) ||
+        !panels_square(run, &white, false, &explained))
         return false;
     for (size_t a = 0; a < n_sampled; a++)
-        for (size_t b = 0; b <= a; b++)
+        for (size_t b = 0; b < n_sampled; b++)
             trial->doubt.at[a][b] = prior_between(sites, trial, a, b) - trial->doubt.at[a][b];
-    lines_mirror(&trial->doubt);
     trial->knowledge.doubt = lines_mean_diagonal(&trial->doubt);
     return true;
 }
@@ -133,7 +134,9 @@ bool posterior_weights(Run *run, Arena *arena, const Sites *sites, const Trial *
     if (!lines_new(run, arena, fresh->count, sites->basis->width, weights) ||
         !lines_new(run, arena, fresh->count, sites->kernel.count, &coefficients) ||
         !lines_new(run, arena, fresh->count, stand_ins->count, &explained) ||
-        (stand_ins->count > 0 && !lines_add_product(run, in_doubt, &stand_ins->explained, &explained)))
+        (stand_ins->count > 0 &&
+         !(lines_multiply_transposed(run, in_doubt, reals_of(&stand_ins->between), &explained) &&
+           cholesky_solve(run, &stand_ins->covariance, &explained, &explained))))
         return false;
     for (size_t c = 0; c < fresh->count; c++) {
         for (size_t r = 0; r < fresh->width; r++)

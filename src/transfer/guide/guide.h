@@ -13,7 +13,8 @@ bool guide_form(Run *run, Arena *arena, const Mix *mix, const Sites *sites, Mode
 /* What is left of the prior, once the leading source's rows have been seen. Its points stand in for them. */
 typedef struct {
     size_t first, count; /* among the sites */
-    Lines explained; /* per row of the sample: the coefficients on the stand-ins that its prior's covariance needs */
+    Cholesky covariance; /* among them, with their noise */
+    Lines between;       /* the prior's, per stand-in and row of the sample */
 } StandIns;
 
 bool doubt_measure(Run *run, Arena *arena, const Sites *sites, Trial *trial, StandIns *stand_ins);

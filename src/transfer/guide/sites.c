@@ -1,6 +1,7 @@
 #include "transfer/guide/sites.h"
 
 #include "base/dense.h"
+#include "kernel/cholesky.h"
 
 #include <math.h>
 
@@ -18,7 +19,7 @@ double sites_open(Run *run, Arena *arena, const Training *training, const Carrie
     *sites = (Sites){training, points, basis, arena_buffer(arena, count, sizeof(Row))};
     for (size_t r = 0; sites->rows && r < count; r++)
         sites->rows[r] = r < n_sampled ? training->sample.rows[r] : points->examples.rows[r - n_sampled];
-    if (!run_granted(run, arena) || !design_new(run, arena, basis, sites->rows, count, &sites->design) ||
+    if (!run_granted(run, arena) || !design_new(run, arena, basis, sites->rows, count, true, &sites->design) ||
         !design_kernel(run, arena, basis, &sites->design, &sites->kernel))
         return NAN;
     Lines of_sample = lines_part(&sites->kernel, 0, n_sampled);
@@ -34,7 +35,7 @@ double sites_open(Run *run, Arena *arena, const Training *training, const Carrie
 }
 
 bool sites_values(Run *run, const Sites *sites, const Lines *weights, const Lines *values) {
-    Design of_sample = {lines_part(&sites->design.dense, 0, values->width), sites->design.coded};
+    Design of_sample = {reals_part(&sites->design.dense, 0, values->width), sites->design.coded};
     return design_values(run, sites->basis, &of_sample, weights, values);
 }
 
@@ -50,7 +51,7 @@ typedef struct {
     size_t *picks;
     double *noises;
     Lines kernel, targets, solved;
-    Lines factor; /* of the kernel with the noises */
+    Cholesky cholesky; /* of the kernel with the noises */
 } System;
 
 static double shared_part(const Regression *regression, size_t a, size_t b) {
@@ -64,12 +65,12 @@ static bool open_system(Run *run, Arena *arena, const Lines *kernel, const Regre
             picks[count++] = r;
     *system = (System){picks, picks ? arena_pick(arena, regression->noises, picks, count, sizeof(double)) : NULL};
     if (!lines_new(run, arena, count, count, &system->kernel) ||
-        !lines_new(run, arena, count, count, &system->factor) ||
+        !panels_buffer(run, arena, count, count, true, &system->cholesky.upper) ||
         !lines_new(run, arena, outputs, count, &system->targets) ||
         !lines_new(run, arena, outputs, count, &system->solved))
         return false;
     for (size_t a = 0; a < count; a++) {
-        for (size_t b = 0; b <= a; b++)
+        for (size_t b = a; b < count; b++)
             system->kernel.at[a][b] =
                 (OFFSET_VARIANCE + kernel->at[picks[a]][picks[b]]) * shared_part(regression, picks[a], picks[b]);
         for (size_t c = 0; c < outputs; c++)
@@ -79,24 +80,18 @@ static bool open_system(Run *run, Arena *arena, const Lines *kernel, const Regre
 }
 
 /* Multiplies the noises first. Returns the log evidence, with the targets' size integrated out. */
-static double solve_with_noise(Run *run, const System *system, double factor) {
-    Arena arena = {0};
-    Factored factored;
-    double evidence = -INFINITY, count = (double)system->kernel.count;
+static double solve_with_noise(Run *run, System *system, double factor) {
     for (size_t r = 0; r < system->kernel.count; r++)
         system->noises[r] *= factor;
-    lines_mix(&system->factor, 0, 1, &system->kernel);
-    if (factored_of(run, &arena, &system->factor, system->noises, 1, &factored) &&
-        factored_solve(run, &factored, &system->targets, &system->solved))
-        evidence = -(factored_log_determinant(&factored) +
-                     count * log(lines_inner(&system->targets, &system->solved) + 1e-300)) /
-                   2;
-    arena_free(&arena);
-    return evidence;
+    if (!cholesky_fill(run, write_kept_line, &system->kernel, system->noises, &system->cholesky) ||
+        !cholesky_solve(run, &system->cholesky, &system->targets, &system->solved))
+        return -INFINITY;
+    double misfit = lines_inner(&system->targets, &system->solved);
+    return -(cholesky_log_determinant(&system->cholesky) + (double)system->kernel.count * log(misfit + 1e-300)) / 2;
 }
 
 /* The noise is what the basis cannot follow. It rises from the least for as long as the evidence does. */
-static bool solve_system(Run *run, const System *system) {
+static bool solve_system(Run *run, System *system) {
     double best = solve_with_noise(run, system, 1);
     for (int step = 0; step < MOST_NOISE_STEPS && run_ok(run); step++) {
         double next = solve_with_noise(run, system, NOISE_STEP);
@@ -139,11 +134,13 @@ bool sites_add_fit(Run *run, const Sites *sites, const Regression *regression, c
 bool sites_leave_one_out(Run *run, const Sites *sites, const Regression *regression, const Lines *values) {
     Arena arena = {0};
     System system;
+    Reals inverse;
     bool ok = open_system(run, &arena, &sites->exact, regression, &system) && solve_system(run, &system) &&
-              lines_invert(run, &system.factor, &system.kernel);
+              cholesky_invert(run, &arena, &system.cholesky, &inverse);
     for (size_t c = 0; ok && c < values->count; c++)
         for (size_t a = 0; a < system.kernel.count && system.picks[a] < values->width; a++)
-            values->at[c][system.picks[a]] = system.targets.at[c][a] - system.solved.at[c][a] / system.kernel.at[a][a];
+            values->at[c][system.picks[a]] =
+                system.targets.at[c][a] - system.solved.at[c][a] / reals_get(&inverse, a, a);
     arena_free(&arena);
     return ok;
 }

@@ -141,9 +141,9 @@ static bool fit_ridge(Run *run, Arena *arena, const Design *design, double lambd
                            (a == b ? lambda : 0);
         weights[a] = dense_dot(column_at(design, picks[a]), y, design->count);
     }
-    if (!cholesky_factor(run, normal, count, "the chosen columns' product"))
+    if (!dense_factor(run, normal, count, "the chosen columns' product"))
         return false;
-    cholesky_solve(normal, count, weights);
+    dense_solve(normal, count, weights);
     solution->rho = -design->means[design->n_columns];
     solution->objective = dense_dot(y, y, design->count) / design->total;
     for (size_t a = 0; a < count; a++) {

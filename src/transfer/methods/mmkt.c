@@ -28,7 +28,7 @@ typedef struct {
 /* Replaces a right side by its coefficients, and puts its offset after them. */
 static void answer(const System *system, double *side) {
     double offset = dense_dot(system->ones, side, system->count) / system->total;
-    cholesky_solve(system->factor, system->count, side);
+    dense_solve(system->factor, system->count, side);
     for (size_t i = 0; i < system->count; i++)
         side[i] -= system->ones[i] * offset;
     side[system->count] = offset;
@@ -49,15 +49,15 @@ static bool factorise(Run *run, const Plan *plan, const Pair *pair, const double
         system->costs[i] = weight / pair->cost * pair->linear_term[variable];
         system->ones[i] = 1;
     }
-    if (!cholesky_factor(run, system->factor, count, "the kernel"))
+    if (!dense_factor(run, system->factor, count, "the kernel"))
         return false;
-    cholesky_solve(system->factor, count, system->ones);
+    dense_solve(system->factor, count, system->ones);
     for (size_t i = 0; i < count; i++)
         system->total += system->ones[i];
     for (size_t i = 0; i < count && run_continues(run); i++) {
         double *unit = memset(system->answers, 0, count * sizeof(double));
         unit[i] = 1;
-        cholesky_forward(system->factor, count, i, unit);
+        dense_forward(system->factor, count, i, unit);
         system->costs[i] /= dense_dot(unit, unit, count) - system->ones[i] * system->ones[i] / system->total;
     }
     return run_ok(run);
