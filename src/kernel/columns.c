@@ -7,6 +7,7 @@ enum {
     TASK_WORK = 1 << 22,                 /* in products: a task takes some tens of microseconds at least */
     FINISH_WORK = 24,                    /* what finishing one value costs, in products */
     SPARSE_ROWS = 48,                    /* that pass over each tile while it is in the cache */
+    LISTED_SPAN = 192, /* a multiple of the columns that every path takes at once for a row that lists its nonzeros */
     STRIP_BYTES = 768,                   /* a multiple of every path's panel */
 };
 
@@ -126,16 +127,20 @@ typedef struct {
 typedef struct {
     const void *points[BATCH_ROWS];
     double h[BATCH_ROWS];
+    Nonzeros nonzeros[BATCH_ROWS];
 } Batch;
 
 static Block start_block(const Work *work, size_t first_row, size_t most_rows, Batch *batch) {
     const PointFormat *format = point_format_of(work->columns);
     Block block = {.finish = format->finish, .depth = point_depth(format), .rows = batch->points, .row_h = batch->h};
+    block.nonzeros = work->rows.points->nonzeros ? batch->nonzeros : NULL;
     block.n_rows = smaller_size(most_rows, work->rows.count - first_row);
     for (size_t r = 0; r < block.n_rows; r++) {
         size_t point = selected(&work->rows, first_row + r);
         batch->points[r] = dense_point(work->rows.points, point);
         batch->h[r] = work->rows.points->h[point];
+        if (block.nonzeros)
+            batch->nonzeros[r] = work->rows.points->nonzeros[point];
     }
     return block;
 }
@@ -336,7 +341,7 @@ static void accumulate_columns(void *context, size_t task) {
 
 static bool split_by_columns(Work *work, size_t least, size_t work_per_value, Task task) {
     size_t span = larger_size(least, divide_up(TASK_WORK, work_per_value * work->rows.count + 1));
-    work->span = round_up(span, point_format_of(work->columns)->routines->panel_width);
+    work->span = round_up(span, work->rows.points && work->rows.points->nonzeros ? LISTED_SPAN : point_format_of(work->columns)->routines->panel_width);
     return run_tasks(work->run, divide_up(work->columns->members.count, work->span), task, work);
 }
 

@@ -7,6 +7,9 @@ enum { VALUES_PER_TASK = 1 << 17 };
 /* |x|^2 + |z|^2 - 2 x.z cancels even in doubles, for points that are long enough. */
 static const double MOST_WIDE_ROUNDING = 1e-7;
 
+/* With a larger share of nonzeros, whole tiles are faster. */
+static const double MOST_LISTED_SHARE = 0.5;
+
 typedef struct {
     Points *points;
     size_t per_task;
@@ -143,4 +146,40 @@ bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const
     else if (format->is_double || point_format_holds(format, points->longest))
         return true;
     return points_pack(run, arena, &is_double, rows, count, points);
+}
+
+bool points_pack_ramps(Run *run, Arena *arena, const PointFormat *format, const RampTable *table, const Row *rows,
+                       size_t count, Points *points) {
+    size_t depth = format->features.count;
+    float *values = arena_buffer(arena, count * depth, sizeof *values);
+    *points = (Points){.format = *format, .count = count, .values = values, .h = arena_buffer(arena, count, sizeof(double))};
+    for (size_t point = 0; !arena->failed && point < count; point++, values += depth) {
+        double outside = ramp_table_code(table, &rows[point], values);
+        points->h[point] = -(sum_of_squares(values, depth, false) + outside) / 2;
+    }
+    return run_granted(run, arena);
+}
+
+static size_t list_nonzeros(const Points *points, size_t point, uint32_t *slots) {
+    const void *values = dense_point(points, point);
+    size_t count = 0, depth = points->format.features.count;
+    bool is_double = points->format.is_double;
+    for (size_t slot = 0; slot < depth; slot++) {
+        slots[count] = (uint32_t)slot;
+        count += real_get(values, slot, is_double) != 0;
+    }
+    return count;
+}
+
+bool points_list_nonzeros(Arena *arena, Points *points) {
+    size_t depth = points->format.features.count;
+    if (points->format.layout != LAYOUT_DENSE || points->count == 0)
+        return true;
+    uint32_t *slots = arena_buffer(arena, points->count * depth, sizeof *slots);
+    if (!slots || (double)list_nonzeros(points, 0, slots) > MOST_LISTED_SHARE * (double)depth)
+        return slots != NULL;
+    points->nonzeros = arena_buffer(arena, points->count, sizeof(Nonzeros));
+    for (size_t point = 0; points->nonzeros && point < points->count; slots += points->nonzeros[point++].count)
+        points->nonzeros[point] = (Nonzeros){list_nonzeros(points, point, slots), slots};
+    return points->nonzeros != NULL;
 }

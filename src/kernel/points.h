@@ -2,6 +2,7 @@
 #ifndef ACCGEN_KERNEL_POINTS_H
 #define ACCGEN_KERNEL_POINTS_H
 
+#include "data/ramp_table.h"
 #include "kernel/point_format.h"
 
 #include <math.h>
@@ -22,6 +23,7 @@ typedef struct {
     double *h;       /* -|point|^2 / 2, including features that the format has no slot for */
     double *outside; /* the squared length of those features */
     double longest;
+    Nonzeros *nonzeros; /* per dense point, if they have been listed */
     Products products; /* of these points among themselves, if they are at hand */
 } Points;
 
@@ -30,6 +32,14 @@ bool points_pack(Run *run, Arena *arena, const PointFormat *format, const Row *r
 /* The same, in doubles if floats cannot hold them, and in the plain layout if even those would cancel. */
 bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const Row *rows, size_t count,
                         Points *points);
+
+/* The same as scaling_apply and points_pack, for dense floats, on this thread. The table has the format's features,
+ * centre and factor. */
+bool points_pack_ramps(Run *run, Arena *arena, const PointFormat *format, const RampTable *table, const Row *rows,
+                       size_t count, Points *points);
+
+/* Lists dense points' nonzeros, if those are so few that the block kernel gains by it. False if memory fails. */
+bool points_list_nonzeros(Arena *arena, Points *points);
 
 static inline double point_length(const Points *points, size_t point) {
     return sqrt(-2 * points->h[point]);

@@ -11,14 +11,21 @@ static size_t aligned(size_t place) {
     return round_up(place, MAX_LANES);
 }
 
+static bool pack_rows(Run *run, Arena *arena, const RadialPart *part, const Row *rows, size_t count, Points *points) {
+    const PointFormat *format = &part->points.format;
+    const Row *scaled = part->table.scaling ? NULL : scaling_apply(run, arena, &part->term.scaling, true, rows, count);
+    return (part->table.scaling ? points_pack_ramps(run, arena, format, &part->table, rows, count, points)
+                                : scaled && points_pack(run, arena, format, scaled, count, points)) &&
+           (points_list_nonzeros(arena, points) || run_out_of_memory(run));
+}
+
 bool radial_values(Run *run, Arena *scratch, const RadialPart *part, const Row *rows, size_t count, float *values,
                    size_t stride) {
     Points points;
     void *lines[ROWS_AT_ONCE];
     size_t width = part->term.count;
     bool is_double = part->points.format.is_double;
-    const Row *scaled = scaling_apply(run, scratch, &part->term.scaling, true, rows, count);
-    bool ok = scaled && points_pack(run, scratch, &part->points.format, scaled, count, &points) &&
+    bool ok = pack_rows(run, scratch, part, rows, count, &points) &&
               (!is_double || columns_lines(scratch, &part->columns, ROWS_AT_ONCE, lines) || run_out_of_memory(run));
     for (size_t start = 0; ok && start < count; start += ROWS_AT_ONCE) {
         Selection some = {&points, NULL, start, smaller_size(ROWS_AT_ONCE, count - start)};
@@ -41,6 +48,7 @@ bool radial_pack(Run *run, Arena *arena, RadialPart *part) {
     const Row *scaled = term_scaled_vectors(run, arena, term, true);
     if (!scaled || !point_format_fit(run, arena, &term->kernel, scaled, term->count, &format) ||
         !points_pack_safely(run, arena, &format, scaled, term->count, &part->points) ||
+        !(points_list_nonzeros(arena, &part->points) || run_out_of_memory(run)) ||
         !columns_pack(run, arena, (Selection){&part->points, NULL, 0, term->count}, &part->columns))
         return false;
     return columns_square_in_floats(run, arena, &part->columns, 1, &part->kernel);
@@ -59,7 +67,11 @@ static bool open_radial(Run *run, Arena *arena, RadialPart *part) {
         return false;
     for (size_t v = 0; v < count; v++)
         jitters[v] = RADIAL_JITTER;
-    return cholesky_fill(run, write_radial_line, &part->kernel, jitters, &part->cholesky);
+    const PointFormat *format = &part->points.format;
+    part->table = (RampTable){0};
+    if (part->term.scaling.ramps && format->layout == LAYOUT_DENSE && !format->is_double)
+        ramp_table_open(arena, &part->term.scaling, &format->features, format->centre, format->factor, &part->table);
+    return run_granted(run, arena) && cholesky_fill(run, write_radial_line, &part->kernel, jitters, &part->cholesky);
 }
 
 const Term *basis_take_terms(const Model *model, Basis *basis) {
@@ -86,7 +98,10 @@ bool basis_open(Run *run, Arena *arena, Basis *basis) {
     basis->first_linear = aligned(next + 1);
     basis->width = basis->first_linear + basis->features.count;
     basis->dense_width = basis->features.count > MOST_DENSE_FEATURES ? basis->first_linear : basis->width;
-    return true;
+    basis->table = (RampTable){0};
+    if (basis->linear.scaling.ramps && basis->dense_width == basis->width)
+        ramp_table_open(arena, &basis->linear.scaling, &basis->features, basis->centres, 1, &basis->table);
+    return run_granted(run, arena);
 }
 
 /* Returns how many of the row's features are new. */

@@ -19,12 +19,14 @@ static void put_features(const Basis *basis, const Row *coded, float *features) 
 bool design_fill(Run *run, Arena *scratch, const Basis *basis, const Row *rows, size_t count, float *values) {
     size_t stride = design_stride(basis);
     bool is_dense = basis->dense_width == basis->width;
-    const Row *coded = is_dense ? scaling_apply(run, scratch, &basis->linear.scaling, true, rows, count) : NULL;
+    const Row *coded = is_dense && !basis->table.scaling ? scaling_apply(run, scratch, &basis->linear.scaling, true, rows, count) : NULL;
     for (size_t r = 0; r < count; r++) {
         float *line = values + r * stride;
         memset(line + basis->constant, 0, (stride - basis->constant) * sizeof *line);
         line[basis->constant] = 1;
-        if (coded)
+        if (basis->table.scaling)
+            ramp_table_code(&basis->table, &rows[r], line + basis->first_linear);
+        else if (coded)
             put_features(basis, &coded[r], line + basis->first_linear);
     }
     for (const RadialPart *part = basis->radial; run_ok(run) && part < basis->radial + basis->n_radial; part++)

@@ -8,15 +8,24 @@
 /* Blocks are shared out in a fixed number of runs, each with sums of its own, so that their order never changes. Those
  * take at most so many numbers. */
 enum { BLOCK_ROWS = 96, SPARSE_BLOCK_ROWS = 768, MOST_RUNS = 16, MOST_NUMBERS = 1 << 21 };
-/* Fresh memory costs about as much as a pass, and few passes may be enough. */
-enum { UNCACHED_PASSES = 3 };
+/* In products: what a kernel value costs beside its dot product, and what fresh memory to keep it does. */
+enum { FINISH_WORK = 24, KEEPING_WORK = 500 };
+
+/* Few passes may be enough. So designs are only kept once they have cost as much as that would. */
+static size_t count_uncached_passes(const Basis *basis, const Examples *examples) {
+    size_t count = smaller_size(examples->count, BLOCK_ROWS), nonzeros = 0;
+    for (size_t r = 0; r < count; r++)
+        nonzeros += row_nonzeros(&examples->rows[r]);
+    return basis->n_radial == 0 ? SIZE_MAX : KEEPING_WORK / (FINISH_WORK + nonzeros / larger_size(1, count));
+}
 
 bool row_sums_open(Run *run, Arena *arena, const Frame *frame, const Examples *examples, double megabytes,
                    RowSums *sums) {
     const Basis *basis = frame->basis;
     bool is_dense = basis->dense_width == basis->width;
     *sums = (RowSums){frame, *examples,
-                      .block_rows = is_dense ? BLOCK_ROWS * (1 + 3 * (frame->n_outputs > 8)) : SPARSE_BLOCK_ROWS};
+                      .block_rows = is_dense ? BLOCK_ROWS * (1 + 3 * (frame->n_outputs > 8)) : SPARSE_BLOCK_ROWS,
+ .n_uncached_passes = count_uncached_passes(basis, examples)};
     size_t block_bytes = sums->block_rows * design_stride(basis) * sizeof(float);
     sums->n_cached =
         (size_t)fmin((double)divide_up(examples->count, sums->block_rows), megabytes * (1 << 20) / (double)block_bytes);
@@ -43,10 +52,10 @@ static bool design_of_block(const Pass *pass, Arena *arena, size_t block, const 
     const RowSums *sums = pass->sums;
     const Basis *basis = sums->frame->basis;
     size_t size = sums->block_rows * design_stride(basis);
-    bool is_cached = block < sums->n_cached && sums->n_passes >= UNCACHED_PASSES;
+    bool is_cached = block < sums->n_cached && sums->n_passes >= sums->n_uncached_passes;
     float *values = is_cached ? sums->cache + block * size : arena_buffer(arena, size, sizeof *values);
     return run_granted(pass->run, arena) &&
-           ((is_cached && sums->n_passes > UNCACHED_PASSES) ||
+           ((is_cached && sums->n_passes > sums->n_uncached_passes) ||
             design_fill(pass->run, arena, basis, rows->rows, rows->count, values)) &&
            design_of_floats(pass->run, arena, basis, rows->rows, rows->count, values, design);
 }

@@ -20,7 +20,7 @@ typedef struct {
     Lines guide; /* its values, if it has terms */
     size_t block_rows, n_cached;
     float *cache; /* the first blocks' designs */
-    size_t n_passes;
+    size_t n_passes, n_uncached_passes;
 } RowSums;
 
 /* Keeps designs in up to `megabytes`, which never changes a sum. */

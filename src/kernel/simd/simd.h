@@ -29,6 +29,12 @@ typedef struct {
     double offset;
 } Finish;
 
+/* The features in which a dense point is not 0, rising. */
+typedef struct {
+    size_t count;
+    const uint32_t *slots;
+} Nonzeros;
+
 /* Some rows against consecutive columns. A panel holds `panel_width` columns, feature after feature. */
 typedef struct {
     Finish finish;
@@ -39,6 +45,7 @@ typedef struct {
     const void *panels, *column_h; /* reals, from the first column, which starts a panel */
     void *const *out;              /* per row, `n_columns` reals from element `out_offset` */
     size_t out_offset;
+    const Nonzeros *nonzeros; /* per row, or NULL. Passing over the zeros changes no value. */
 } Block;
 
 /* A rare slot s has the entries starts[s] to starts[s + 1] - 1: the values of its `owners`, rising. The common slots
