@@ -19,7 +19,7 @@ bool ramp_table_open(Arena *arena, const Scaling *scaling, const Features *coded
                          arena_array(arena, width, sizeof(double)),
                          arena_array(arena, width, sizeof(double)),
                          arena_array(arena, width, sizeof(double)),
-arena_array(arena, width, sizeof(double)),
+                         arena_array(arena, width, sizeof(double)),
                          arena_buffer(arena, width, sizeof(float))};
     if (arena->failed)
         return false;
@@ -56,11 +56,12 @@ static double squares_without_place(const RampTable *table, size_t slot, double 
 
 static void code_value(const RampTable *table, size_t slot, double value, float *restrict line) {
     const double *restrict lows = table->lows, *restrict highs = table->highs;
-    const double *restrict factors = table->factors, *restrict at_zero = table->at_zero, *restrict centres = table->centres;
+    const double *restrict factors = table->factors, *restrict at_zero = table->at_zero,
+                           *restrict centres = table->centres;
     for (size_t place = table->starts[slot], end = table->starts[slot + 1]; place < end; place++) {
         double raised = value < lows[place] ? lows[place] : value;
         double clipped = raised > highs[place] ? highs[place] : raised;
- line[place] = (float)((clipped - at_zero[place]) * factors[place] - centres[place]);
+        line[place] = (float)((clipped - at_zero[place]) * factors[place] - centres[place]);
     }
 }
 

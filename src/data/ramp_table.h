@@ -9,9 +9,9 @@ typedef struct {
     const Scaling *scaling;
     const Features *coded;
     double factor;
-    size_t *starts;                           /* per slot of the scaling: the place of its first ramp in a line */
+    size_t *starts; /* per slot of the scaling: the place of its first ramp in a line */
     double *lows, *highs, *at_zero, *factors, *centres; /* per place; the last two have the factor in them */
-    float *blank;                             /* the line of a row of zeros */
+    float *blank;                                       /* the line of a row of zeros */
 } RampTable;
 
 /* Borrows the scaling, which has ramps, and the features. False if memory fails. */

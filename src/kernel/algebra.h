@@ -4,7 +4,10 @@
 
 #include "kernel/lines.h"
 
-/* out = A B', and out += A B. If A has more than a few lines, the product is in B's reals. */
+/* With fewer lines on the left of a product, packing the right costs more than tiles gain. */
+enum { LEAST_TILED = 6 };
+
+/* out = A B', and out += A B. A tiled product is in B's reals, and any other in double. */
 bool lines_multiply_transposed(Run *run, const Lines *a, Reals b, const Lines *out);
 bool lines_add_product(Run *run, const Lines *a, Reals b, const Lines *out);
 

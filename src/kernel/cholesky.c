@@ -121,22 +121,6 @@ bool cholesky_whiten(Run *run, const Cholesky *cholesky, size_t first, const Pan
     return whiten_strips((Whitening){run, &cholesky->upper, vectors, first});
 }
 
-void cholesky_colour(const Cholesky *cholesky, const double *vector, double *out) {
-    const Panels *upper = &cholesky->upper;
-    memset(out, 0, upper->width * sizeof *out);
-    for (size_t column = 0, width = upper->routines->panel_width; column < upper->width; column += width) {
-        size_t end = smaller_size(column + width, upper->width);
-        for (size_t first = 0; first < end; first += PANEL_STRIP) {
-            const void *lines[PANEL_STRIP];
-            size_t count = strip_end(first, end) - first;
-            for (size_t r = 0; r < count; r++)
-                lines[r] =
-                    (char *)upper->values + (column * upper->count + (first + r) * width) * upper->routines->real_size;
-            upper->routines->accumulate(lines, vector + first, count, 0, end - column, out + column);
-        }
-    }
-}
-
 bool cholesky_invert(Run *run, Arena *arena, const Cholesky *cholesky, Reals *inverse) {
     Arena scratch = {0};
     Panels lower; /* U'^-1 */
@@ -159,19 +143,28 @@ bool cholesky_expect(Run *run, Arena *arena, size_t n_vectors, Cholesky *cholesk
 }
 
 /* Each panel serves all the vectors while it is in the cache. */
-bool cholesky_solve(Run *run, const Cholesky *cholesky, const Lines *vectors, const Lines *out) {
+void cholesky_forward(const Cholesky *cholesky, size_t first, const Lines *vectors) {
     const Panels *upper = &cholesky->upper;
-    if (cholesky->inverse.values)
-        return panels_multiply(run, vectors, &cholesky->inverse, false, out);
-    size_t width = upper->routines->panel_width;
-    for (size_t i = 0; i < vectors->count; i++)
-        memmove(out->at[i], vectors->at[i], upper->width * sizeof(double));
-    for (size_t column = 0; column < upper->width; column += width)
+    for (size_t column = 0; column < upper->width; column += upper->routines->panel_width)
         for (size_t i = 0; i < vectors->count; i++)
-            upper->routines->solve_forward(upper, column, out->at[i]);
+            upper->routines->solve_forward(upper, column, vectors->at[i] + first);
+}
+
+void cholesky_backward(const Cholesky *cholesky, size_t first, const Lines *vectors) {
+    const Panels *upper = &cholesky->upper;
+    size_t width = upper->routines->panel_width;
     for (size_t end = round_up(upper->width, width); end > 0; end -= width)
         for (size_t i = 0; i < vectors->count; i++)
-            upper->routines->solve_backward(upper, end - width, out->at[i]);
+            upper->routines->solve_backward(upper, end - width, vectors->at[i] + first);
+}
+
+bool cholesky_solve(Run *run, const Cholesky *cholesky, const Lines *vectors, const Lines *out) {
+    if (cholesky->inverse.values)
+        return panels_multiply(run, vectors, &cholesky->inverse, false, out);
+    for (size_t i = 0; i < vectors->count; i++)
+        memmove(out->at[i], vectors->at[i], cholesky->upper.width * sizeof(double));
+    cholesky_forward(cholesky, 0, out);
+    cholesky_backward(cholesky, 0, out);
     return true;
 }
 

@@ -30,8 +30,9 @@ bool cholesky_solve(Run *run, const Cholesky *cholesky, const Lines *vectors, co
 /* Replaces the panels' lines from `first` on by U'^-1 times them. They have U's reals. */
 bool cholesky_whiten(Run *run, const Cholesky *cholesky, size_t first, const Panels *vectors);
 
-/* out = U' vector. */
-void cholesky_colour(const Cholesky *cholesky, const double *vector, double *out);
+/* Replaces each line's entries from `first` on by U'^-1 times them, or by U^-1 times them. */
+void cholesky_forward(const Cholesky *cholesky, size_t first, const Lines *vectors);
+void cholesky_backward(const Cholesky *cholesky, size_t first, const Lines *vectors);
 
 /* The whole inverse of U' U, in U's reals. */
 bool cholesky_invert(Run *run, Arena *arena, const Cholesky *cholesky, Reals *inverse);

@@ -8,7 +8,7 @@ enum {
     FINISH_WORK = 24,                    /* what finishing one value costs, in products */
     SPARSE_ROWS = 48,                    /* that pass over each tile while it is in the cache */
     LISTED_SPAN = 192, /* a multiple of the columns that every path takes at once for a row that lists its nonzeros */
-    STRIP_BYTES = 768,                   /* a multiple of every path's panel */
+    STRIP_BYTES = 768, /* a multiple of every path's panel */
 };
 
 static const PointFormat *point_format_of(const Columns *columns) {
@@ -341,7 +341,9 @@ static void accumulate_columns(void *context, size_t task) {
 
 static bool split_by_columns(Work *work, size_t least, size_t work_per_value, Task task) {
     size_t span = larger_size(least, divide_up(TASK_WORK, work_per_value * work->rows.count + 1));
-    work->span = round_up(span, work->rows.points && work->rows.points->nonzeros ? LISTED_SPAN : point_format_of(work->columns)->routines->panel_width);
+    work->span = round_up(span, work->rows.points && work->rows.points->nonzeros
+                                    ? LISTED_SPAN
+                                    : point_format_of(work->columns)->routines->panel_width);
     return run_tasks(work->run, divide_up(work->columns->members.count, work->span), task, work);
 }
 

@@ -6,9 +6,9 @@ bool panels_buffer(Run *run, Arena *arena, size_t count, size_t width, bool is_d
     const Routines *routines = routines_for(run, is_double);
     if (!routines)
         return false;
-    *panels =
-        (Panels){count, width, arena_buffer(arena, round_up(width, routines->panel_width), count * routines->real_size),
-                 routines};
+    *panels = (Panels){
+        count, width,
+        arena_buffer(arena, round_up(width, routines->panel_width) * count + MAX_LANES, routines->real_size), routines};
     return run_granted(run, arena);
 }
 
@@ -42,6 +42,52 @@ static void transpose_strip(void *context, size_t number) {
 bool panels_of_columns(Run *run, Arena *arena, const Reals *columns, Panels *panels) {
     return panels_buffer(run, arena, columns->width, columns->count, routines_are_double(columns->routines), panels) &&
            run_tasks(run, divide_up(columns->count, PANEL_STRIP), transpose_strip, &(Transposition){columns, panels});
+}
+
+typedef struct {
+    const Panels *from, *to;
+} Copying;
+
+static void transpose_panel(void *context, size_t number) {
+    const Panels *from = ((const Copying *)context)->from, *to = ((const Copying *)context)->to;
+    size_t width = from->routines->panel_width, column = number * width;
+    for (size_t first = 0; first < from->count; first += width) {
+        const void *lines[PANEL_STRIP] = {panels_entry(from, first, column)};
+        size_t count = smaller_size(width, from->count - first);
+        for (size_t r = 1; r < count; r++)
+            lines[r] = (const char *)lines[r - 1] + width * from->routines->real_size;
+        from->routines->pack(lines, count, smaller_size(width, from->width - column), panels_entry(to, column, first));
+    }
+}
+
+bool panels_transposed(Run *run, Arena *arena, const Panels *panels, Panels *transposed) {
+    return panels_buffer(run, arena, panels->width, panels->count, routines_are_double(panels->routines), transposed) &&
+           run_tasks(run, divide_up(panels->width, panels->routines->panel_width), transpose_panel,
+                     &(Copying){panels, transposed});
+}
+
+/* It is half of a panel of floats. */
+static void widen_panel(void *context, size_t number) {
+    const Panels *from = ((const Copying *)context)->from, *to = ((const Copying *)context)->to;
+    size_t width = to->routines->panel_width;
+    const float *floats = panels_entry(from, 0, number * width);
+    double *doubles = panels_entry(to, 0, number * width);
+    for (size_t r = 0; r < to->count; r++)
+        for (size_t lane = 0; lane < width; lane++)
+            doubles[r * width + lane] = (double)floats[2 * r * width + lane];
+}
+
+bool panels_widened(Run *run, Arena *arena, const Panels *panels, Panels *wide) {
+    return panels_buffer(run, arena, panels->count, panels->width, true, wide) &&
+           run_tasks(run, divide_up(wide->width, wide->routines->panel_width), widen_panel, &(Copying){panels, wide});
+}
+
+void panels_scale_lines(const Panels *panels, size_t first, size_t count, double factor) {
+    size_t width = panels->routines->panel_width;
+    for (size_t column = 0; count > 0 && column < panels->width; column += width) {
+        void *entries = panels_entry(panels, first, column);
+        panels->routines->mix(entries, 0, factor, entries, count * width);
+    }
 }
 
 void panels_multiply_strip(const Reals *a, const Panels *b, const Reals *out) {
@@ -93,7 +139,8 @@ bool panels_multiply(Run *run, const Lines *a, const Panels *b, bool adds, const
     return run_tasks(run, divide_up(a->count, PANEL_STRIP), multiply_lines, &(Product){run, a, out, b, adds});
 }
 
-void panels_multiply_across(const Panels *a, size_t first, const Panels *b, size_t column, size_t skipped,
+/* A strip of A' B: out[i][j] = the sum of a[k][first + i] b[k][column + j] over the lines k from `skipped` on. */
+static void multiply_across(const Panels *a, size_t first, const Panels *b, size_t column, size_t skipped,
                             const Reals *out) {
     size_t width = b->routines->panel_width;
     const void *rows[PANEL_STRIP];
@@ -128,10 +175,40 @@ static void square_strip(void *context, size_t number) {
     Reals strip = reals_part(work->out, first, smaller_size(PANEL_STRIP, size - first));
     strip.width = first + strip.count;
     if (run_continues(work->run))
-        panels_multiply_across(work->a, first, work->a, 0, work->is_triangle ? first : 0, &strip);
+        multiply_across(work->a, first, work->a, 0, work->is_triangle ? first : 0, &strip);
 }
 
 bool panels_square(Run *run, const Panels *a, bool is_triangle, const Reals *out) {
     return run_tasks(run, divide_up(a->width, PANEL_STRIP), square_strip, &(Square){run, a, is_triangle, out}) &&
            reals_mirror(run, out);
+}
+
+typedef struct {
+    const Panels *a, *b;
+    const Lines *sums;
+} UpperSum;
+
+static void add_upper_strip(void *context, size_t number) {
+    const UpperSum *work = context;
+    const Routines *routines = work->a->routines;
+    size_t first = number * PANEL_STRIP, width = work->a->width;
+    double room[PANEL_STRIP][PANEL_STRIP];
+    void *lines[PANEL_STRIP];
+    Reals products = {smaller_size(PANEL_STRIP, width - first), 0, lines, routines};
+    for (size_t r = 0; r < products.count; r++)
+        lines[r] = room[r];
+    for (size_t column = first; column < width; column += PANEL_STRIP) {
+        products.width = smaller_size(PANEL_STRIP, width - column);
+        for (size_t r = 0; r < products.count; r++)
+            for (size_t c = 0; c < products.width; c += MAX_LANES / 2)
+                __builtin_prefetch(work->sums->at[first + r] + column + c, 1, 2);
+        multiply_across(work->a, first, work->b, column, 0, &products);
+        for (size_t r = 0; r < products.count; r++)
+            routines->accumulate((const void *const *)lines + r, &(double){1}, 1, 0, products.width,
+                                 work->sums->at[first + r] + column);
+    }
+}
+
+bool panels_add_upper(Run *run, const Panels *a, const Panels *b, const Lines *sums) {
+    return run_tasks(run, divide_up(a->width, PANEL_STRIP), add_upper_strip, &(UpperSum){a, b, sums});
 }

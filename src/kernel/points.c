@@ -152,7 +152,8 @@ bool points_pack_ramps(Run *run, Arena *arena, const PointFormat *format, const 
                        size_t count, Points *points) {
     size_t depth = format->features.count;
     float *values = arena_buffer(arena, count * depth, sizeof *values);
-    *points = (Points){.format = *format, .count = count, .values = values, .h = arena_buffer(arena, count, sizeof(double))};
+    *points =
+        (Points){.format = *format, .count = count, .values = values, .h = arena_buffer(arena, count, sizeof(double))};
     for (size_t point = 0; !arena->failed && point < count; point++, values += depth) {
         double outside = ramp_table_code(table, &rows[point], values);
         points->h[point] = -(sum_of_squares(values, depth, false) + outside) / 2;

@@ -24,7 +24,7 @@ typedef struct {
     double *outside; /* the squared length of those features */
     double longest;
     Nonzeros *nonzeros; /* per dense point, if they have been listed */
-    Products products; /* of these points among themselves, if they are at hand */
+    Products products;  /* of these points among themselves, if they are at hand */
 } Points;
 
 /* The rows need not be those that the format was fitted to. */

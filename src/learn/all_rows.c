@@ -1,9 +1,11 @@
+/* The solver works in white coordinates, under the variances that the basis comes with. */
 #include "learn/all_rows.h"
 
 #include "base/dense.h"
-#include "kernel/algebra.h"
+#include "kernel/cholesky.h"
 #include "learn/functions.h"
 #include "learn/solver.h"
+#include "learn/whitening.h"
 
 #include <math.h>
 
@@ -17,17 +19,27 @@ static const double TOLERANCE_PER_WEIGHT = 0.02;
 /* In one update a variance changes by at most this factor. By less than the second it has settled. */
 static const double MOST_CHANGE = 5, SETTLED = 1.5;
 
+/* The curvature is in floats. This part of its diagonal is more than their rounding could take from it. */
+static const double DAMPING = 3e-5;
+
+/* The weights that share a variance. The linear ones come last. */
+typedef struct {
+    size_t first, count;
+    double variance;
+} Part;
+
 typedef struct {
     Run *run;
     const AllRows *rows;
-    Basis *basis;
+    const Basis *basis;
     const Posterior *posterior;
     Frame frame;
     RowSums here, further;
     const Model *sent;
     size_t outputs;
-    Lines whole; /* the point, with the guide's weights in it */
-    Reals kernels[MOST_RADIAL_PARTS];
+    Part parts[MOST_RADIAL_PARTS + 1];
+    size_t n_parts;
+    Lines whole;         /* the point as plain weights, with the guide's in them */
     Lines gram;          /* of the dense functions, under the rows' curvatures */
     double *diagonal;    /* the same for each of the other features alone */
     Lines cross, solved; /* between the guide and the functions; and that through the preconditioner */
@@ -53,52 +65,31 @@ static double offset_precision(const Fit *fit) {
     return 1 / fmax(fit->posterior->mean.offset_variance, 1e-6);
 }
 
-/* Returns w' K w, and adds factor K w to the gradient, which may be NULL. */
-static double radial_norm(const Fit *fit, size_t p, const Lines *point, double factor, const Lines *gradient) {
-    const RadialPart *part = &fit->basis->radial[p];
-    Arena arena = {0};
-    Lines own, product;
-    bool ok = lines_new(fit->run, &arena, fit->outputs, part->term.count, &own) &&
-              lines_new(fit->run, &arena, fit->outputs, part->term.count, &product);
-    for (size_t c = 0; ok && c < fit->outputs; c++)
-        memcpy(own.at[c], point->at[c] + part->first, part->term.count * sizeof(double));
-    if (ok)
-        lines_mix(&product, 0, RADIAL_JITTER, &own);
-    ok = ok && lines_add_product(fit->run, &own, fit->kernels[p], &product);
-    for (size_t c = 0; ok && gradient && c < fit->outputs; c++)
-        for (size_t v = 0; v < part->term.count; v++)
-            gradient->at[c][part->first + v] += factor * product.at[c][v];
-    double norm = ok ? lines_inner(&own, &product) : 0;
-    arena_free(&arena);
-    return norm;
-}
-
-static double linear_norm(const Fit *fit, const Lines *point) {
+static double part_norm(const Fit *fit, const Part *part, const Lines *point) {
     double norm = 0;
     for (size_t c = 0; c < fit->outputs; c++)
-        norm += dense_dot(point->at[c] + fit->basis->first_linear, point->at[c] + fit->basis->first_linear,
-                          fit->basis->features.count);
+        norm += dense_dot(point->at[c] + part->first, point->at[c] + part->first, part->count);
     return norm;
 }
 
-static double linear_precision(const Basis *basis) {
-    return basis->features.count > 0 ? 1 / basis->linear.variance : 0;
+static double linear_precision(const Fit *fit) {
+    return 1 / fit->parts[fit->n_parts - 1].variance;
 }
 
 static double add_prior(const Fit *fit, const Lines *point, const Lines *gradient) {
-    const Basis *basis = fit->basis;
-    double change = *slope_in(point) - fit->posterior->mean.slope;
-    double sum = change * change * slope_precision(fit) + linear_norm(fit, point) * linear_precision(basis);
+    size_t constant = fit->basis->constant;
+    double change = *slope_in(point) - fit->posterior->mean.slope, sum = change * change * slope_precision(fit);
     *slope_in(gradient) += change * slope_precision(fit);
-    for (size_t p = 0; p < basis->n_radial; p++)
-        sum +=
-            radial_norm(fit, p, point, 1 / basis->radial[p].term.variance, gradient) / basis->radial[p].term.variance;
     for (size_t c = 0; c < fit->outputs; c++) {
-        change = point->at[c][basis->constant] - fit->posterior->offset_means[c];
+        change = point->at[c][constant] - fit->posterior->offset_means[c];
         sum += change * change * offset_precision(fit);
-        gradient->at[c][basis->constant] += change * offset_precision(fit);
-        for (size_t i = basis->first_linear; i < basis->width; i++)
-            gradient->at[c][i] += point->at[c][i] * linear_precision(basis);
+        gradient->at[c][constant] += change * offset_precision(fit);
+    }
+    for (const Part *part = fit->parts; part < fit->parts + fit->n_parts; part++) {
+        sum += part_norm(fit, part, point) / part->variance;
+        for (size_t c = 0; c < fit->outputs; c++)
+            for (size_t i = part->first; i < part->first + part->count; i++)
+                gradient->at[c][i] += point->at[c][i] / part->variance;
     }
     return sum / 2;
 }
@@ -106,6 +97,7 @@ static double add_prior(const Fit *fit, const Lines *point, const Lines *gradien
 static void take_whole(const Fit *fit, const Lines *point) {
     Lines weights = weights_in(fit, &fit->whole);
     lines_mix(&fit->whole, 0, 1, point);
+    unwhiten_weights(fit->basis, &weights);
     lines_mix(&weights, 1, *slope_in(point), &fit->rows->guide->weights);
 }
 
@@ -118,6 +110,7 @@ static void sum_over_rows(Fit *fit) {
     fit->loss += row_sums_add(fit->run, &fit->further, &fit->whole, sums);
     Lines by_weights = weights_in(fit, sums);
     *slope_in(sums) += lines_inner(&by_weights, &fit->rows->guide->weights);
+    whiten_sums(fit->basis, &by_weights);
     run_advance(fit->run, fit->rows->progress / (MOST_ROUNDS * STEPS_PER_ROUND));
 }
 
@@ -138,7 +131,7 @@ static void solve_weights(const Fit *fit, const Lines *gradient, const Lines *st
     cholesky_solve(fit->run, &fit->curvature, gradient, step);
     for (size_t c = 0; c < fit->outputs; c++)
         for (size_t i = basis->dense_width; i < basis->width; i++)
-            step->at[c][i] = gradient->at[c][i] / (fit->diagonal[i - basis->dense_width] + linear_precision(basis));
+            step->at[c][i] = gradient->at[c][i] / (fit->diagonal[i - basis->dense_width] + linear_precision(fit));
 }
 
 /* Newton's step under the measured curvature, with the slope eliminated. */
@@ -152,20 +145,30 @@ static void precondition(void *context, const Lines *gradient, const Lines *step
     lines_mix(&weights, 1, -*slope_in(step), &fit->solved);
 }
 
-static bool add_curvature(Fit *fit, Arena *arena, const Examples *rows, const Lines *point) {
+/* Overwrites the values. */
+static bool add_gram(const Fit *fit, Arena *arena, const Reals *values, const double *curvatures) {
+    Panels white, by_row;
+    for (size_t r = 0; r < values->count; r++)
+        reals_set_line(values, r, sqrt(curvatures[r]), values, r);
+    return whiten_values(fit->run, arena, fit->basis, values, &white) &&
+           panels_transposed(fit->run, arena, &white, &by_row) &&
+           panels_add_upper(fit->run, &by_row, &by_row, &fit->gram);
+}
+
+static bool add_curvature(Fit *fit, Arena *arena, const Examples *rows, const Lines *plain) {
     Run *run = fit->run;
     const Basis *basis = fit->basis;
-    Lines weights = weights_in(fit, point), guide, values, slopes;
+    Lines weights = weights_in(fit, plain), guide, values, slopes;
     Design design;
     double *curvatures = arena_buffer(arena, rows->count, sizeof *curvatures);
-    if (!design_new(run, arena, basis, rows->rows, rows->count, true, &design) ||
+    if (!design_new(run, arena, basis, rows->rows, rows->count, &design) ||
         !lines_new(run, arena, fit->outputs, rows->count, &guide) || !lines_copy(run, arena, &guide, &values) ||
         !lines_copy(run, arena, &guide, &slopes) ||
         !design_values(run, basis, &design, &fit->rows->guide->weights, &guide) ||
         !functions_add_values(run, fit->frame.guide, fit->frame.units.spread, rows->rows, &guide) ||
         !design_values(run, basis, &design, &weights, &values))
         return false;
-    lines_mix(&values, 1, *slope_in(point), &guide);
+    lines_mix(&values, 1, *slope_in(plain), &guide);
     likelihood_loss(rows, &values, &slopes, curvatures);
     for (size_t c = 0; c < fit->outputs; c++)
         for (size_t r = 0; r < rows->count; r++)
@@ -175,12 +178,12 @@ static bool add_curvature(Fit *fit, Arena *arena, const Examples *rows, const Li
         for (size_t entry = 0; entry < design.coded[r].count; entry++) {
             int32_t slot = features_slot(&basis->features, row_index(&design.coded[r], entry));
             if (slot >= 0)
-                fit->diagonal[slot] +=
-                    curvatures[r] * pow(row_value(&design.coded[r], entry) - basis->centres[slot], 2);
+                fit->diagonal[slot] += basis->linear.variance * curvatures[r] *
+                                       pow(row_value(&design.coded[r], entry) - basis->centres[slot], 2);
         }
     }
     return design_add_sums(run, basis, &design, &slopes, &fit->cross) &&
-           lines_add_gram(run, design.dense, curvatures, &fit->gram);
+           add_gram(fit, arena, &design.dense, curvatures);
 }
 
 static bool measure_curvature(Fit *fit, const Lines *point) {
@@ -192,9 +195,12 @@ static bool measure_curvature(Fit *fit, const Lines *point) {
     lines_mix(&fit->cross, 0, 0, NULL);
     memset(fit->diagonal, 0, (basis->width - basis->dense_width) * sizeof(double));
     fit->guide_curvature = 0;
+    Arena arena = {0};
+    Lines weights = weights_in(fit, &fit->whole);
+    lines_mix(&fit->whole, 0, 1, point);
+    unwhiten_weights(basis, &weights);
     for (size_t first = 0; first < count && run_continues(fit->run); first += BLOCK_ROWS) {
         size_t picks[BLOCK_ROWS], n_picked = smaller_size(BLOCK_ROWS, count - first);
-        Arena arena = {0};
         Examples rows;
         for (size_t i = 0; i < n_picked; i++)
             picks[i] = random_stratified(&random, first + i, count, held->count);
@@ -202,35 +208,27 @@ static bool measure_curvature(Fit *fit, const Lines *point) {
         for (size_t i = 0; ok && i < n_picked; i++)
             rows.weights[i] *= (double)held->count / (double)count;
         if (ok)
-            add_curvature(fit, &arena, &rows, point);
-        arena_free(&arena);
+            add_curvature(fit, &arena, &rows, &fit->whole);
+        arena_recycle(&arena);
     }
+    arena_free(&arena);
+    whiten_sums(basis, &fit->cross);
     return run_ok(fit->run);
 }
 
-static void write_curvature(const void *context, size_t i, double *line) {
-    const Fit *fit = context;
-    write_kept_line(&fit->gram, i, line);
-    for (const RadialPart *part = fit->basis->radial; part < fit->basis->radial + fit->basis->n_radial; part++)
-        if (i >= part->first && i < part->first + part->term.count)
-            part->kernel.routines->accumulate((const void *const *)part->kernel.at + (i - part->first),
-                                              &(double){1 / part->term.variance}, 1, i - part->first,
-                                              part->first + part->term.count - i, line + i);
-}
-
 static bool factor_curvature(Fit *fit, Arena *arena) {
-    const Basis *basis = fit->basis;
-    double *diagonal = arena_buffer(arena, basis->dense_width, sizeof *diagonal);
+    size_t width = fit->basis->dense_width;
+    double *diagonal = arena_buffer(arena, width, sizeof *diagonal);
     if (!run_granted(fit->run, arena))
         return false;
-    for (size_t i = 0; i < basis->dense_width; i++) /* where nothing stands, any number will do */
-        diagonal[i] = i >= basis->first_linear ? linear_precision(basis)
-                      : i == basis->constant   ? offset_precision(fit)
-                                               : 1;
-    for (const RadialPart *part = basis->radial; part < basis->radial + basis->n_radial; part++)
-        for (size_t i = part->first; i < part->first + part->term.count; i++)
-            diagonal[i] = RADIAL_JITTER / part->term.variance + 1e-10 * fit->gram.at[i][i];
-    if (!cholesky_fill(fit->run, write_curvature, fit, diagonal, &fit->curvature) ||
+    for (size_t i = 0; i < width; i++) /* where nothing stands, any number will do */
+        diagonal[i] = i == fit->basis->constant ? offset_precision(fit) : 1;
+    for (const Part *part = fit->parts; part < fit->parts + fit->n_parts; part++)
+        for (size_t i = part->first; i < smaller_size(width, part->first + part->count); i++)
+            diagonal[i] = 1 / part->variance;
+    for (size_t i = 0; i < width; i++)
+        diagonal[i] += DAMPING * fit->gram.at[i][i];
+    if (!cholesky_fill(fit->run, write_kept_line, &fit->gram, diagonal, &fit->curvature) ||
         !cholesky_expect(fit->run, arena, fit->outputs, &fit->curvature))
         return false;
     solve_weights(fit, &fit->cross, &fit->solved);
@@ -251,58 +249,45 @@ static double follow_evidence(const Fit *fit, double norm, double determined, do
     return fmax(factor, 1 / factor);
 }
 
-/* With P a part's prior precision and H the curvature, its rows leave the trace of P H^-1 undetermined. That is the
- * mean of z' H^-1 z over probes z = P^1/2 u, where u has random signs (Hutchinson 1989). The linear part comes last. */
+/* With H the curvature, the rows leave the trace of H^-1 over a part, by its variance, undetermined. That trace is the
+ * mean of z' H^-1 z over probes z that have random signs there (Hutchinson 1989). */
 static bool probe_undetermined(const Fit *fit, Arena *arena, double *undetermined) {
     const Basis *basis = fit->basis;
     Random random = random_stream(0, STREAM_SAMPLE, 3);
-    Lines probes, signs;
-    if (!lines_new(fit->run, arena, (basis->n_radial + 1) * N_PROBES, basis->dense_width, &probes) ||
-        !lines_new(fit->run, arena, N_PROBES, basis->dense_width, &signs))
-        return false;
-    for (size_t i = 0; i < N_PROBES; i++) {
-        for (size_t a = 0; a < signs.width; a++)
-            signs.at[i][a] = random_next(&random) % 2 ? 1 : -1;
-        for (size_t a = basis->first_linear; a < signs.width; a++)
-            probes.at[basis->n_radial * N_PROBES + i][a] = sqrt(linear_precision(basis)) * signs.at[i][a];
-    }
-    for (size_t p = 0; p < basis->n_radial; p++) {
-        const RadialPart *part = &basis->radial[p];
-        Lines of_part = lines_part(&probes, p * N_PROBES, N_PROBES);
-        for (size_t i = 0; i < N_PROBES; i++)
-            cholesky_colour(&part->cholesky, signs.at[i] + part->first, of_part.at[i] + part->first);
-        lines_mix(&of_part, 1 / sqrt(part->term.variance), 0, NULL);
-    }
-    Reals columns = reals_of(&probes);
+    Reals probes;
     Panels white;
-    if (!panels_of_columns(fit->run, arena, &columns, &white) || !cholesky_whiten(fit->run, &fit->curvature, 0, &white))
+    if (!reals_buffer(fit->run, arena, fit->n_parts * N_PROBES, basis->dense_width, false, &probes))
+        return false;
+    for (size_t i = 0; i < probes.count; i++) {
+        const Part *part = &fit->parts[i / N_PROBES];
+        float *signs = memset(probes.at[i], 0, probes.width * sizeof *signs);
+        for (size_t a = part->first; a < smaller_size(probes.width, part->first + part->count); a++)
+            signs[a] = random_next(&random) % 2 ? 1 : -1;
+    }
+    if (!panels_of_columns(fit->run, arena, &probes, &white) || !cholesky_whiten(fit->run, &fit->curvature, 0, &white))
         return false;
     for (size_t i = 0; i < white.width; i++)
         for (size_t a = 0; a < white.count; a++)
-            undetermined[i / N_PROBES] += pow(panels_get(&white, a, i), 2) / N_PROBES;
+            undetermined[i / N_PROBES] +=
+                pow(panels_get(&white, a, i), 2) / N_PROBES / fit->parts[i / N_PROBES].variance;
     for (size_t i = 0; i < basis->width - basis->dense_width; i++)
-        undetermined[basis->n_radial] += linear_precision(basis) / (fit->diagonal[i] + linear_precision(basis));
+        undetermined[basis->n_radial] += linear_precision(fit) / (fit->diagonal[i] + linear_precision(fit));
     return true;
 }
 
 /* Returns the greatest factor by which a variance has changed. */
 static double update_variances(Fit *fit, Arena *arena, const Lines *point) {
-    Basis *basis = fit->basis;
-    double undetermined[MOST_RADIAL_PARTS + 1] = {0};
+    double undetermined[MOST_RADIAL_PARTS + 1] = {0}, noise = noise_of(fit), greatest = 1;
     if (!probe_undetermined(fit, arena, undetermined))
         return 1;
-    double noise = noise_of(fit), greatest = 1;
-    double of_features = fit->determined = (double)basis->features.count - undetermined[basis->n_radial];
-    for (size_t p = 0; p < basis->n_radial; p++) {
-        RadialPart *part = &basis->radial[p];
-        double determined = (double)part->term.count - undetermined[p];
+    fit->determined = 0;
+    for (Part *part = fit->parts; part < fit->parts + fit->n_parts; part++) {
+        double determined = (double)part->count - undetermined[part - fit->parts];
         fit->determined += determined;
-        greatest = fmax(greatest, follow_evidence(fit, radial_norm(fit, p, point, 0, NULL), determined, noise,
-                                                  &part->term.variance));
+        if (part->count > 0)
+            greatest =
+                fmax(greatest, follow_evidence(fit, part_norm(fit, part, point), determined, noise, &part->variance));
     }
-    if (basis->features.count > 0)
-        greatest =
-            fmax(greatest, follow_evidence(fit, linear_norm(fit, point), of_features, noise, &basis->linear.variance));
     return greatest;
 }
 
@@ -325,11 +310,12 @@ static bool open_problem(Fit *fit, Arena *arena) {
     bool ok = open_rows(fit, arena) && lines_new(run, arena, fit->outputs + 1, basis->width, &fit->whole) &&
               lines_copy(run, arena, &fit->whole, &fit->last) && lines_copy(run, arena, &fit->whole, &fit->sums) &&
               lines_buffer(run, arena, basis->dense_width, basis->dense_width, &fit->gram) &&
-              panels_buffer(run, arena, basis->dense_width, basis->dense_width, true, &fit->curvature.upper) &&
+              panels_buffer(run, arena, basis->dense_width, basis->dense_width, false, &fit->curvature.upper) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->cross) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->solved);
-    for (size_t p = 0; ok && p < basis->n_radial; p++)
-        ok = reals_convert(run, arena, &basis->radial[p].kernel, fit->outputs > 2, &fit->kernels[p]);
+    for (const RadialPart *part = basis->radial; part < basis->radial + basis->n_radial; part++)
+        fit->parts[fit->n_parts++] = (Part){part->first, part->term.count, 1};
+    fit->parts[fit->n_parts++] = (Part){basis->first_linear, basis->features.count, 1};
     return ok;
 }
 
@@ -386,8 +372,13 @@ bool fit_all_rows(Run *run, const AllRows *rows, Basis *basis, Posterior *poster
         Lines moved = weights_in(&fit, &point);
         lines_mix(&moved, 0, 1, weights);
         *slope_in(&point) = posterior->slope;
-        run_rounds(&fit, &point);
+        if (whiten_weights(run, basis, &moved))
+            run_rounds(&fit, &point);
+        unwhiten_weights(basis, &moved);
         lines_mix(weights, 0, 1, &moved);
+        for (size_t p = 0; p < basis->n_radial; p++)
+            basis->radial[p].term.variance *= fit.parts[p].variance;
+        basis->linear.variance *= fit.parts[basis->n_radial].variance;
         posterior->slope = *slope_in(&point);
         posterior->determined = fmax(0, fit.determined);
     }

@@ -63,7 +63,7 @@ static void write_radial_line(const void *context, size_t r, double *line) {
 static bool open_radial(Run *run, Arena *arena, RadialPart *part) {
     size_t count = part->term.count;
     double *jitters = arena_buffer(arena, count, sizeof *jitters);
-    if (!radial_pack(run, arena, part) || !panels_buffer(run, arena, count, count, true, &part->cholesky.upper))
+    if (!radial_pack(run, arena, part) || !panels_buffer(run, arena, count, count, false, &part->cholesky.upper))
         return false;
     for (size_t v = 0; v < count; v++)
         jitters[v] = RADIAL_JITTER;

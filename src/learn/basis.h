@@ -19,7 +19,7 @@ typedef struct {
     size_t first; /* among the weights */
     Points points;
     Columns columns;
-    RampTable table; /* or zeros, unless the scaling has ramps and the points are dense floats */
+    RampTable table;   /* or zeros, unless the scaling has ramps and the points are dense floats */
     Reals kernel;      /* K, in floats */
     Cholesky cholesky; /* of that, with RADIAL_JITTER on its diagonal */
 } RadialPart;
@@ -30,7 +30,7 @@ typedef struct {
     Term linear;       /* its scaling and variance */
     Features features; /* that it gives */
     double *centres;   /* per such feature: what is taken off it */
-    RampTable table; /* or zeros, unless the scaling has ramps and a design has the features as a matrix */
+    RampTable table;   /* or zeros, unless the scaling has ramps and a design has the features as a matrix */
     size_t constant, first_linear, width;
     size_t dense_width; /* a design has so many as a matrix: all, or those before very many features */
 } Basis;

@@ -3,6 +3,7 @@
 #include "base/dense.h"
 #include "kernel/algebra.h"
 #include "kernel/distances.h"
+#include "learn/whitening.h"
 
 #include <math.h>
 
@@ -19,7 +20,9 @@ static void put_features(const Basis *basis, const Row *coded, float *features) 
 bool design_fill(Run *run, Arena *scratch, const Basis *basis, const Row *rows, size_t count, float *values) {
     size_t stride = design_stride(basis);
     bool is_dense = basis->dense_width == basis->width;
-    const Row *coded = is_dense && !basis->table.scaling ? scaling_apply(run, scratch, &basis->linear.scaling, true, rows, count) : NULL;
+    const Row *coded = is_dense && !basis->table.scaling
+                           ? scaling_apply(run, scratch, &basis->linear.scaling, true, rows, count)
+                           : NULL;
     for (size_t r = 0; r < count; r++) {
         float *line = values + r * stride;
         memset(line + basis->constant, 0, (stride - basis->constant) * sizeof *line);
@@ -65,17 +68,10 @@ static void fill_some(void *context, size_t number) {
     arena_free(&scratch);
 }
 
-bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, bool is_double,
-                Design *design) {
-    Arena scratch = {0};
-    Filling filling = {run, basis, rows, count,
-                       arena_buffer(is_double ? &scratch : arena, count, design_stride(basis) * sizeof(float))};
-    bool ok = (filling.values || run_out_of_memory(run)) &&
-              run_tasks(run, divide_up(count, ROWS_PER_TASK), fill_some, &filling) &&
-              design_of_floats(run, arena, basis, rows, count, filling.values, design) &&
-              reals_convert(run, arena, &design->dense, is_double, &design->dense);
-    arena_free(&scratch);
-    return ok;
+bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, Design *design) {
+    Filling filling = {run, basis, rows, count, arena_buffer(arena, count + 1, design_stride(basis) * sizeof(float))};
+    return run_granted(run, arena) && run_tasks(run, divide_up(count, ROWS_PER_TASK), fill_some, &filling) &&
+           design_of_floats(run, arena, basis, rows, count, filling.values, design);
 }
 
 static Lines dense_part(const Basis *basis, const Lines *weights) {
@@ -123,30 +119,16 @@ static bool add_sparse_kernel(Run *run, Arena *arena, const Basis *basis, const 
     return true;
 }
 
-static void scale_lines(const Panels *panels, size_t first, size_t count, double factor) {
-    size_t width = panels->routines->panel_width;
-    for (size_t column = 0; count > 0 && column < panels->width; column += width) {
-        void *entries = panels_entry(panels, first, column);
-        panels->routines->mix(entries, 0, factor, entries, count * width);
-    }
-}
-
 bool design_kernel(Run *run, Arena *arena, const Basis *basis, const Design *design, Lines *kernel) {
     Arena scratch = {0};
-    Panels white; /* a line for each of some functions whose weights are independent, and have the variance 1 */
+    Panels white, wide;
     bool ok = lines_buffer(run, arena, design->dense.count, design->dense.count, kernel) &&
-              panels_of_columns(run, &scratch, &design->dense, &white);
-    for (const RadialPart *part = basis->radial; ok && part < basis->radial + basis->n_radial; part++) {
-        scale_lines(&white, part->first, part->term.count, sqrt(part->term.variance));
-        ok = cholesky_whiten(run, &part->cholesky, part->first, &white);
-    }
-    if (ok) {
-        scale_lines(&white, basis->constant, 1, 0);
-        scale_lines(&white, basis->first_linear, basis->dense_width - basis->first_linear,
-                    sqrt(basis->linear.variance));
-    }
+              whiten_values(run, &scratch, basis, &design->dense, &white) &&
+              panels_widened(run, &scratch, &white, &wide);
+    if (ok)
+        panels_scale_lines(&wide, basis->constant, 1, 0);
     Reals square = reals_of(kernel);
-    ok = ok && panels_square(run, &white, false, &square) &&
+    ok = ok && panels_square(run, &wide, false, &square) &&
          (basis->dense_width == basis->width || add_sparse_kernel(run, &scratch, basis, design, kernel));
     arena_free(&scratch);
     return ok;
@@ -169,7 +151,7 @@ bool design_exact_kernel(Run *run, Arena *arena, const Basis *basis, const Row *
     Basis linear = *basis;
     Design design;
     linear.n_radial = 0;
-    bool ok = basis_open(run, &scratch, &linear) && design_new(run, &scratch, &linear, rows, count, true, &design) &&
+    bool ok = basis_open(run, &scratch, &linear) && design_new(run, &scratch, &linear, rows, count, &design) &&
               design_kernel(run, arena, &linear, &design, kernel);
     for (size_t p = 0; ok && p < basis->n_radial; p++)
         ok = add_radial_kernel(run, &scratch, &basis->radial[p].term, rows, kernel);
@@ -181,21 +163,17 @@ bool design_add_weights(Run *run, const Basis *basis, const Design *design, cons
                         const Lines *weights) {
     Arena arena = {0};
     Lines sums;
-    double **of_part = arena_buffer(&arena, weights->count, sizeof *of_part);
+    Design wide = *design; /* since whitening magnifies rounding */
     bool ok = lines_new(run, &arena, weights->count, weights->width, &sums) &&
-              design_add_sums(run, basis, design, coefficients, &sums);
-    for (const RadialPart *part = basis->radial; ok && part < basis->radial + basis->n_radial; part++) {
-        Lines solved = {sums.count, part->term.count, of_part, sums.routines};
+              reals_convert(run, &arena, &design->dense, sums.count >= LEAST_TILED, &wide.dense) &&
+              design_add_sums(run, basis, &wide, coefficients, &sums);
+    if (ok) {
+        whiten_sums(basis, &sums);
+        unwhiten_weights(basis, &sums);
         for (size_t c = 0; c < sums.count; c++)
-            of_part[c] = sums.at[c] + part->first;
-        ok = cholesky_solve(run, &part->cholesky, &solved, &solved);
-        for (size_t c = 0; ok && c < sums.count; c++)
-            for (size_t v = 0; v < part->term.count; v++)
-                weights->at[c][part->first + v] += part->term.variance * solved.at[c][v];
+            sums.at[c][basis->constant] = 0;
+        lines_mix(weights, 1, 1, &sums);
     }
-    for (size_t c = 0; ok && c < weights->count; c++)
-        for (size_t i = basis->first_linear; i < basis->width; i++)
-            weights->at[c][i] += basis->linear.variance * sums.at[c][i];
     arena_free(&arena);
     return ok;
 }

@@ -1,5 +1,4 @@
-/* The values of a basis's functions on some rows, and products with them. Each value is rounded to a float, so that a
- * design can be kept in floats without a change. */
+/* The values of a basis's functions on some rows, and products with them. The values are floats. */
 #ifndef ACCGEN_LEARN_DESIGN_H
 #define ACCGEN_LEARN_DESIGN_H
 
@@ -10,8 +9,7 @@ typedef struct {
     const Row *coded; /* for the features that are not among those */
 } Design;
 
-bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, bool is_double,
-                Design *design);
+bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, size_t count, Design *design);
 
 /* The floats that a row's dense values take. */
 static inline size_t design_stride(const Basis *basis) {

@@ -93,7 +93,7 @@ static bool measure_closeness(Arena *arena, const Measure *measure, double gamma
     part->half_lengths = new_line(arena, measure);
     bool ok = point_format_fit(run, &scratch, &(Kernel){.kind = KERNEL_CLOSENESS}, part->coded, count, &format) &&
               points_pack_safely(run, &scratch, &format, part->coded, count, &points) &&
-(points_list_nonzeros(&scratch, &points) || run_out_of_memory(run)) &&
+              (points_list_nonzeros(&scratch, &points) || run_out_of_memory(run)) &&
               columns_pack(run, &scratch, (Selection){&points, NULL, 0, count}, &columns) &&
               columns_square_in_floats(run, arena, &columns, 2 * gamma, &part->closeness);
     arena_free(&scratch);

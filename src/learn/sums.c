@@ -25,7 +25,7 @@ bool row_sums_open(Run *run, Arena *arena, const Frame *frame, const Examples *e
     bool is_dense = basis->dense_width == basis->width;
     *sums = (RowSums){frame, *examples,
                       .block_rows = is_dense ? BLOCK_ROWS * (1 + 3 * (frame->n_outputs > 8)) : SPARSE_BLOCK_ROWS,
- .n_uncached_passes = count_uncached_passes(basis, examples)};
+                      .n_uncached_passes = count_uncached_passes(basis, examples)};
     size_t block_bytes = sums->block_rows * design_stride(basis) * sizeof(float);
     sums->n_cached =
         (size_t)fmin((double)divide_up(examples->count, sums->block_rows), megabytes * (1 << 20) / (double)block_bytes);

@@ -113,19 +113,20 @@ static Lines random_square(Fixture *fixture, size_t size) {
     return matrix;
 }
 
-/* Whitening undoes colouring. */
+/* Through the transpose, and in doubles, it must be what the vectors give one by one. */
 static void check_whitening(Fixture *fixture, const Cholesky *cholesky) {
-    size_t size = cholesky->upper.count;
-    Lines vectors = random_lines(fixture, 50, size), coloured = zeros(fixture, vectors.count, size);
+    Run *run = &fixture->run;
+    Lines vectors = random_lines(fixture, 50, cholesky->upper.count);
+    Reals columns = in_reals(fixture, &vectors);
+    Panels white, lines, wide;
+    assert_true(panels_of_columns(run, &fixture->arena, &columns, &white) &&
+                cholesky_whiten(run, cholesky, 0, &white) && panels_transposed(run, &fixture->arena, &white, &lines));
+    wide = lines;
+    assert_true(fixture->is_double || panels_widened(run, &fixture->arena, &lines, &wide));
+    cholesky_forward(cholesky, 0, &vectors);
     for (size_t i = 0; i < vectors.count; i++)
-        cholesky_colour(cholesky, vectors.at[i], coloured.at[i]);
-    Reals columns = in_reals(fixture, &coloured);
-    Panels white;
-    assert_true(panels_of_columns(&fixture->run, &fixture->arena, &columns, &white) &&
-                cholesky_whiten(&fixture->run, cholesky, 0, &white));
-    for (size_t i = 0; i < vectors.count; i++)
-        for (size_t r = 0; r < size; r++)
-            assert_near(fixture, panels_get(&white, r, i), vectors.at[i][r]);
+        for (size_t r = 0; r < vectors.width; r++)
+            assert_near(fixture, panels_get(&wide, i, r), vectors.at[i][r]);
 }
 
 static void check_solving(Fixture *fixture, size_t size) {

@@ -123,14 +123,10 @@ INLINE Vector broadcast(const void *row, size_t k, bool is_double);
 INLINE Sum add_products(const Vector *row, const Vector *column, Sum sum, bool is_double);
 INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t depth, bool is_double);
 
-/* `height` rows by `vectors` vectors of one panel, held in registers. A row's entries are `step` apart. */
-INLINE void sum_tile(const void *const *rows, size_t step, size_t height, const void *panel, size_t depth,
-                     size_t vectors, Sum sums[TILE_ROWS][TILE_VECTORS], bool is_double) {
-#pragma GCC unroll 8
-    for (size_t r = 0; r < height; r++)
-#pragma GCC unroll 4
-        for (size_t v = 0; v < vectors; v++)
-            sums[r][v] = (Sum){0};
+/* Adds the products of `height` rows by `vectors` vectors of one panel, held in registers. A row's entries are `step`
+ * apart. */
+INLINE void add_to_tile(const void *const *rows, size_t step, size_t height, const void *panel, size_t depth,
+                        size_t vectors, Sum sums[TILE_ROWS][TILE_VECTORS], bool is_double) {
     for (size_t k = 0; k < products_in(depth); k += WORDS_PER_STEP) {
         Vector columns[TILE_VECTORS][WORDS_PER_STEP];
 #pragma GCC unroll 4
@@ -152,7 +148,12 @@ INLINE void sum_tile(const void *const *rows, size_t step, size_t height, const 
 INLINE void multiply_tile(const void *const *rows, size_t step, size_t height, const void *panel, size_t depth,
                           size_t vectors, void *const *out, size_t column, bool is_double) {
     Sum sums[TILE_ROWS][TILE_VECTORS];
-    sum_tile(rows, step, height, panel, depth, vectors, sums, is_double);
+#pragma GCC unroll 8
+    for (size_t r = 0; r < height; r++)
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++)
+            sums[r][v] = (Sum){0};
+    add_to_tile(rows, step, height, panel, depth, vectors, sums, is_double);
 #pragma GCC unroll 8
     for (size_t r = 0; r < height; r++)
 #pragma GCC unroll 4

@@ -20,8 +20,9 @@ INLINE void multiply_listed(const Block *block, size_t r, size_t column, size_t 
         const char *feature = panels + nonzeros.slots[entry] * width * size;
 #pragma GCC unroll 12
         for (size_t v = 0; v < vectors; v++)
-            sums[v] = fused(value, load(feature, v / TILE_VECTORS * panel + v % TILE_VECTORS * lanes(is_double), is_double),
-                            sums[v], is_double);
+            sums[v] =
+                fused(value, load(feature, v / TILE_VECTORS * panel + v % TILE_VECTORS * lanes(is_double), is_double),
+                      sums[v], is_double);
     }
 #pragma GCC unroll 12
     for (size_t v = 0; v < vectors; v++)

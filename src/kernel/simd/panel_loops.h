@@ -43,26 +43,33 @@ static inline void finish_own_line(void *line, size_t place, double diagonal, bo
     real_set(line, place, root, is_double);
 }
 
-/* The earlier lines are taken off by one tile, and then the tile's own, one after another. */
+/* The earlier lines are taken off by one tile, and then the tile's own, one after another. The sums start at -B and
+ * shrink, and their rounding with them. */
 INLINE void eliminate_tile(const Elimination *work, size_t first, bool is_double) {
     size_t width = panel_reals(is_double), size = real_size(is_double), depth = first - work->skipped;
     size_t n_lines = work->end - first;
     char *panel = (char *)work->panel + work->skipped * width * size;
     const void *columns[TILE_ROWS];
     Vector sums[TILE_ROWS][TILE_VECTORS];
-    for (size_t r = 0; r < TILE_ROWS; r++)
-        columns[r] = entry_of(work->upper, work->skipped, first + (r < n_lines ? r : 0), is_double);
-    sum_tile(columns, width, TILE_ROWS, panel, depth, TILE_VECTORS, sums, is_double);
+#pragma GCC unroll 8
+    for (size_t r = 0; r < TILE_ROWS; r++) {
+        size_t own = r < n_lines ? r : 0; /* a short tile takes its first line again */
+        columns[r] = entry_of(work->upper, work->skipped, first + own, is_double);
+#pragma GCC unroll 4
+        for (size_t v = 0; v < TILE_VECTORS; v++)
+            sums[r][v] = subtract(splat(0, is_double),
+                                  load(panel, (depth + own) * width + v * lanes(is_double), is_double), is_double);
+    }
+    add_to_tile(columns, width, TILE_ROWS, panel, depth, TILE_VECTORS, sums, is_double);
 #pragma GCC unroll 8
     for (size_t r = 0; r < TILE_ROWS; r++) {
         if (r >= n_lines)
             return;
         size_t start = (depth + r) * width;
-        Vector factor = splat(work->diagonal ? 1 : 1 / real_get(columns[r], start, is_double), is_double);
+        Vector factor = splat(work->diagonal ? -1 : -1 / real_get(columns[r], start, is_double), is_double);
 #pragma GCC unroll 4
         for (size_t v = 0, at = start; v < TILE_VECTORS; v++, at += lanes(is_double))
-            store(panel, at, multiply(subtract(load(panel, at, is_double), sums[r][v], is_double), factor, is_double),
-                  is_double);
+            store(panel, at, multiply(sums[r][v], factor, is_double), is_double);
         if (work->diagonal)
             finish_own_line(panel + start * size, (first + r) % width, work->diagonal[first + r], is_double);
 #pragma GCC unroll 8

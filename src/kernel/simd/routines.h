@@ -32,10 +32,10 @@ INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t d
 
 #define DEFINE_ROUTINES(name, is_double)                                                                               \
     static void block_##name(const Block *block) {                                                                     \
-        if (block->nonzeros) \
- compute_listed_block(block, is_double); \
- else \
- compute_block(block, is_double);                                                                               \
+        if (block->nonzeros)                                                                                           \
+            compute_listed_block(block, is_double);                                                                    \
+        else                                                                                                           \
+            compute_block(block, is_double);                                                                           \
     }                                                                                                                  \
     static void block_across_##name(const Block *block) {                                                              \
         compute_block_across(block, is_double);                                                                        \

@@ -123,6 +123,17 @@ static bool has_further_rows(const Learner *learner) {
     return learner->request->table || learner->training.n_sampled < learner->training.n_own;
 }
 
+static SiteKernels choose_kernels(const Learner *learner) {
+    /* Then the sample's function is only a start, and its projection on the basis will do. */
+    if (learner->mix.count == 0 && has_further_rows(learner))
+        return KERNEL_EXACT;
+    /* Means that are a source's, or are mostly of other rows, say nothing of the sample's own classes. */
+    bool needs_exact =
+        !learner->continued.terms &&
+        (learner->points.examples.count > 0 || learner->training.n_rows < 2 * (double)learner->training.sample.count);
+    return needs_exact ? KERNEL_BOTH : KERNEL_OF_BASIS;
+}
+
 static bool fit_sample(Learner *learner, Arena *scratch) {
     Run *run = learner->run;
     Trial *trial = &learner->trial;
@@ -131,12 +142,9 @@ static bool fit_sample(Learner *learner, Arena *scratch) {
     StandIns stand_ins = {0};
     for (const MixPart *part = learner->mix.parts; part < learner->mix.parts + learner->mix.count; part++)
         most_terms += part->map.source->n_terms;
-    /* Means that are a source's, or are mostly of other rows, say nothing of the sample's own classes. */
-    bool needs_exact = !learner->continued.terms &&
-                       (learner->points.examples.count > 0 || learner->training.n_rows < 2 * (double)count);
     learner->guide.model = functions_new(learner->arena, learner->model, most_terms);
-    double variance =
-        sites_open(run, scratch, &learner->training, &learner->points, &learner->basis, needs_exact, &sites);
+    double variance = sites_open(run, scratch, &learner->training, &learner->points, &learner->basis,
+                                 choose_kernels(learner), &sites);
     if (isnan(variance) || !run_granted(run, learner->arena) ||
         !guide_form(run, learner->arena, &learner->mix, &sites, &learner->continued, learner->model->provenance.sources,
                     &learner->guide, &learner->guide_values) ||

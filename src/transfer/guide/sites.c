@@ -14,13 +14,14 @@ static const double NOISE_STEP = 4;
 enum { MOST_NOISE_STEPS = 6 };
 
 double sites_open(Run *run, Arena *arena, const Training *training, const CarriedPoints *points, Basis *basis,
-                  bool needs_exact, Sites *sites) {
+                  SiteKernels kernels, Sites *sites) {
     size_t n_sampled = training->sample.count, count = n_sampled + points->examples.count;
     *sites = (Sites){training, points, basis, arena_buffer(arena, count, sizeof(Row))};
     for (size_t r = 0; sites->rows && r < count; r++)
         sites->rows[r] = r < n_sampled ? training->sample.rows[r] : points->examples.rows[r - n_sampled];
-    if (!run_granted(run, arena) || !design_new(run, arena, basis, sites->rows, count, true, &sites->design) ||
-        !design_kernel(run, arena, basis, &sites->design, &sites->kernel))
+    if (!run_granted(run, arena) || !design_new(run, arena, basis, sites->rows, count, &sites->design) ||
+        !(kernels == KERNEL_EXACT ? design_exact_kernel(run, arena, basis, sites->rows, count, &sites->kernel)
+                                  : design_kernel(run, arena, basis, &sites->design, &sites->kernel)))
         return NAN;
     Lines of_sample = lines_part(&sites->kernel, 0, n_sampled);
     double size = lines_mean_diagonal(&of_sample);
@@ -28,7 +29,7 @@ double sites_open(Run *run, Arena *arena, const Training *training, const Carrie
     basis_scale_prior(basis, 1 / size);
     lines_mix(&sites->kernel, 1 / size, 0, NULL);
     sites->exact = sites->kernel;
-    return !needs_exact || basis->n_radial == 0 ||
+    return kernels != KERNEL_BOTH || basis->n_radial == 0 ||
                    design_exact_kernel(run, arena, basis, sites->rows, count, &sites->exact)
                ? size
                : (double)NAN;

@@ -15,9 +15,12 @@ typedef struct {
     Lines exact; /* the same if the basis had a function at every site; or that very one */
 } Sites;
 
+/* With one of them, it stands for the other too. */
+typedef enum { KERNEL_OF_BASIS, KERNEL_EXACT, KERNEL_BOTH } SiteKernels;
+
 /* Scales the basis's prior to the usual size, and returns the factor that it was too large by. NaN on failure. */
 double sites_open(Run *run, Arena *arena, const Training *training, const CarriedPoints *points, Basis *basis,
-                  bool needs_exact, Sites *sites);
+                  SiteKernels kernels, Sites *sites);
 
 /* On the sample. */
 bool sites_values(Run *run, const Sites *sites, const Lines *weights, const Lines *values);
