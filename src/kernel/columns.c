@@ -369,7 +369,7 @@ bool columns_compute_square(Run *run, const Columns *columns, void *const *out) 
     return compute(&work) && (!is_symmetric || reals_mirror(run, &square));
 }
 
-bool columns_square_in_floats(Run *run, Arena *arena, const Columns *columns, double factor, Reals *square) {
+bool columns_square_in_floats(Run *run, Arena *arena, const Columns *columns, Reals *square) {
     size_t count = columns->members.count;
     bool is_double = point_format_of(columns)->is_double;
     if (!reals_buffer(run, arena, count, count, false, square))
@@ -378,8 +378,8 @@ bool columns_square_in_floats(Run *run, Arena *arena, const Columns *columns, do
     Reals values = *square;
     bool ok = (!is_double || reals_buffer(run, &scratch, count, count, true, &values)) &&
               columns_compute_square(run, columns, values.at);
-    for (size_t r = 0; ok && (is_double || factor != 1) && r < count; r++)
-        reals_set_line(square, r, factor, &values, r);
+    for (size_t r = 0; ok && is_double && r < count; r++)
+        reals_set_line(square, r, 1, &values, r);
     arena_free(&scratch);
     return ok;
 }

@@ -44,8 +44,8 @@ bool columns_compute(Run *run, const Columns *columns, Selection rows, void *con
 /* The same for the columns' own points as rows, at half the work. */
 bool columns_compute_square(Run *run, const Columns *columns, void *const *out);
 
-/* That square times a factor, in floats, whatever the points' reals are. */
-bool columns_square_in_floats(Run *run, Arena *arena, const Columns *columns, double factor, Reals *square);
+/* That square in floats, whatever the points' reals are. */
+bool columns_square_in_floats(Run *run, Arena *arena, const Columns *columns, Reals *square);
 
 /* One row of that square, on this thread. Dense layout only. */
 void columns_compute_row(const Columns *columns, size_t row, void *out);

@@ -161,6 +161,27 @@ bool points_pack_ramps(Run *run, Arena *arena, const PointFormat *format, const 
     return run_granted(run, arena);
 }
 
+bool points_rescale(Run *run, Arena *arena, const Points *points, const double *factors, Points *rescaled) {
+    const Routines *routines = points->format.routines;
+    bool is_dense = points->format.layout == LAYOUT_DENSE, is_double = points->format.is_double;
+    size_t depth = points->format.features.count,
+           total = is_dense ? points->count * depth : points->starts[points->count];
+    *rescaled = *points;
+    rescaled->values = arena_array(arena, total + MAX_LANES, routines->real_size);
+    rescaled->h = arena_buffer(arena, points->count, sizeof(double));
+    for (size_t point = 0; !arena->failed && point < points->count; point++) {
+        size_t first = is_dense ? point * depth : points->starts[point];
+        size_t count = is_dense ? depth : points->starts[point + 1] - first;
+        const void *from = (const char *)points->values + first * routines->real_size;
+        void *to = (char *)rescaled->values + first * routines->real_size;
+        for (size_t i = 0; i < count; i++)
+            real_set(to, i, factors[is_dense ? i : (size_t)points->slots[first + i]] * real_get(from, i, is_double),
+                     is_double);
+        rescaled->h[point] = -sum_of_squares(to, count, is_double) / 2;
+    }
+    return run_granted(run, arena);
+}
+
 static size_t list_nonzeros(const Points *points, size_t point, uint32_t *slots) {
     const void *values = dense_point(points, point);
     size_t count = 0, depth = points->format.features.count;

@@ -38,6 +38,9 @@ bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const
 bool points_pack_ramps(Run *run, Arena *arena, const PointFormat *format, const RampTable *table, const Row *rows,
                        size_t count, Points *points);
 
+/* Points that have no features outside their format, with each slot times its factor. Not in the plain layout. */
+bool points_rescale(Run *run, Arena *arena, const Points *points, const double *factors, Points *rescaled);
+
 /* Lists dense points' nonzeros, if those are so few that the block kernel gains by it. False if memory fails. */
 bool points_list_nonzeros(Arena *arena, Points *points);
 

@@ -51,7 +51,7 @@ bool radial_pack(Run *run, Arena *arena, RadialPart *part) {
         !(points_list_nonzeros(arena, &part->points) || run_out_of_memory(run)) ||
         !columns_pack(run, arena, (Selection){&part->points, NULL, 0, term->count}, &part->columns))
         return false;
-    return columns_square_in_floats(run, arena, &part->columns, 1, &part->kernel);
+    return columns_square_in_floats(run, arena, &part->columns, &part->kernel);
 }
 
 static void write_radial_line(const void *context, size_t r, double *line) {

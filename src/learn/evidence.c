@@ -30,12 +30,12 @@ typedef struct {
 typedef struct {
     Run *run;
     const Trial *trial;
-    size_t count, fold, first_step, end_step; /* the steps are those that are being fitted */
+    size_t count, first_fold, first_step, end_step; /* the steps are those that are being fitted */
     Candidate candidates[MOST_HYPOTHESES];
     double fold_part; /* of the say */
     bool is_weighed;
-    Examples judged; /* the sample, with the weight 0 where a row has not been held out */
-    size_t *picks, n_picked;
+    Examples judged;                           /* the sample, with the weight 0 where a row has not been held out */
+    size_t *picks[N_FOLDS], n_picked[N_FOLDS]; /* the rows that each fold trains on; none if it judges none */
 } Judge;
 
 /* With many classes, the means of few rows are mostly noise. */
@@ -109,11 +109,7 @@ static double score_at(const Judge *judge, const Lines *held_out, double logarit
 }
 
 /* The most probable function of many classes is often too flat, or too sharp. So it is judged under its best factor. */
-static void judge_sharpness(const Judge *judge, Arena *arena, Candidate *candidate) {
-    Lines room[2];
-    if (!lines_copy(judge->run, arena, &candidate->held_out, &room[0]) ||
-        !lines_copy(judge->run, arena, &room[0], &room[1]))
-        return;
+static void search_sharpness(const Judge *judge, const Lines *room, Candidate *candidate) {
     double logarithm = log(candidate->sharpness), best = score_at(judge, &candidate->held_out, logarithm, room),
            step = 0.4;
     for (int tries = 0; room->count > 2 && tries < 12 && fabs(step) > 0.03; tries++) {
@@ -126,24 +122,33 @@ static void judge_sharpness(const Judge *judge, Arena *arena, Candidate *candida
     candidate->held_out_score = best;
 }
 
-static void fit_fold(void *context, size_t number) {
+static void judge_sharpness(void *context, size_t number) {
     Judge *judge = context;
     Candidate *candidate = &judge->candidates[number];
-    const Folds *folds = &judge->trial->training->folds;
-    Lines *held_out = &candidate->held_out;
+    Arena arena = {0};
+    Lines room[2];
+    if (candidate->is_live && lines_copy(judge->run, &arena, &candidate->held_out, &room[0]) &&
+        lines_copy(judge->run, &arena, &room[0], &room[1]))
+        search_sharpness(judge, room, candidate);
+    arena_free(&arena);
+}
+
+static void fit_fold(void *context, size_t number) {
+    Judge *judge = context;
+    Candidate *candidate = &judge->candidates[number % judge->count];
+    size_t fold = judge->first_fold + number / judge->count;
+    const size_t *fold_of = judge->trial->training->folds.fold_of;
     Arena arena = {0};
     Process process;
     Mode mode;
-    bool ok = open_candidate(judge, &arena, candidate, &process);
-    process.picks = judge->picks;
-    process.n_picked = judge->n_picked;
-    ok = ok && laplace_fit(judge->run, &arena, &process, &mode) &&
-         (held_out->at || lines_new(judge->run, &candidate->arena, mode.values.count, mode.values.width, held_out));
-    for (size_t c = 0; ok && c < held_out->count; c++)
-        for (size_t r = 0; r < held_out->width; r++)
-            held_out->at[c][r] = folds->fold_of[r] == judge->fold ? mode.values.at[c][r] : held_out->at[c][r];
-    if (ok)
-        judge_sharpness(judge, &arena, candidate);
+    bool ok = judge->n_picked[fold] > 0 && open_candidate(judge, &arena, candidate, &process);
+    process.picks = judge->picks[fold];
+    process.n_picked = judge->n_picked[fold];
+    ok = ok && laplace_fit(judge->run, &arena, &process, &mode);
+    for (size_t c = 0; ok && c < mode.values.count; c++)
+        for (size_t r = 0; r < mode.values.width; r++)
+            if (fold_of[r] == fold)
+                candidate->held_out.at[c][r] = mode.values.at[c][r];
     arena_free(&arena);
 }
 
@@ -199,25 +204,55 @@ static bool fit_by_steps(Judge *judge, double say) {
     return true;
 }
 
-static bool run_folds(Judge *judge) {
+static void list_folds(Arena *arena, Judge *judge) {
     const Training *training = judge->trial->training;
     const Folds *folds = &training->folds;
-    for (judge->fold = 0; judge->fold < folds->count && run_ok(judge->run); judge->fold++) {
-        size_t n_judged = judge->n_picked = 0;
-        for (size_t r = 0; r < training->sample.count; r++) {
-            n_judged += folds->fold_of[r] == judge->fold;
-            if (fold_trains_on(folds->looks_forward, folds->fold_of[r], judge->fold))
-                judge->picks[judge->n_picked++] = r;
+    for (size_t fold = 0; fold < N_FOLDS; fold++) {
+        size_t *picks = judge->picks[fold] = arena_buffer(arena, training->sample.count, sizeof *picks);
+        size_t n_judged = 0, count = 0;
+        for (size_t r = 0; picks && r < training->sample.count; r++) {
+            n_judged += folds->fold_of[r] == fold;
+            if (fold_trains_on(folds->looks_forward, folds->fold_of[r], fold))
+                picks[count++] = r;
         }
-        if (n_judged == 0 || judge->n_picked == 0)
+        judge->n_picked[fold] = n_judged > 0 ? count : 0;
+    }
+}
+
+/* Returns whether those folds judge any rows. */
+static bool hold_out(Judge *judge, size_t first, size_t end) {
+    const Training *training = judge->trial->training;
+    bool judges = false;
+    for (size_t r = 0; r < training->sample.count; r++) {
+        size_t fold = training->folds.fold_of[r];
+        if (fold >= first && fold < end && judge->n_picked[fold] > 0) {
+            judge->judged.weights[r] = training->sample.weights[r];
+            judges = true;
+        }
+    }
+    return judges;
+}
+
+/* Once a single hypothesis is left, none can be dropped, and its folds run side by side. */
+static bool run_folds(Judge *judge) {
+    Run *run = judge->run;
+    const Training *training = judge->trial->training;
+    for (size_t first = 0, end; first < N_FOLDS && run_ok(run); first = end) {
+        size_t n_live = 0;
+        for (const Candidate *each = judge->candidates; each < judge->candidates + judge->count; each++)
+            n_live += each->is_live;
+        end = n_live > 1 ? first + 1 : N_FOLDS;
+        if (!hold_out(judge, first, end))
             continue;
-        for (size_t r = 0; r < training->sample.count; r++)
-            judge->judged.weights[r] =
-                folds->fold_of[r] == judge->fold ? training->sample.weights[r] : judge->judged.weights[r];
-        if (run_tasks(judge->run, judge->count, fit_fold, judge))
+        for (Candidate *each = judge->candidates; each < judge->candidates + judge->count; each++)
+            if (each->is_live && !each->held_out.at)
+                lines_new(run, &each->arena, training->n_outputs, training->sample.count, &each->held_out);
+        judge->first_fold = first;
+        if (run_ok(run) && run_tasks(run, (end - first) * judge->count, fit_fold, judge) &&
+            run_tasks(run, judge->count, judge_sharpness, judge))
             drop_hopeless(judge);
     }
-    return run_ok(judge->run);
+    return run_ok(run);
 }
 
 /* Folds cannot show how closely a class of a few rows keeps to them. People who have many such classes expect it to, so
@@ -332,7 +367,7 @@ static bool average(Judge *judge, Arena *arena, Arena *scratch, Posterior *poste
     *posterior = (Posterior){.offsets = arena_array(arena, outputs, sizeof(double)),
                              .offset_means = arena_array(arena, outputs, sizeof(double)),
                              .mean = {.variance = 1}};
-    judge->picks = arena_buffer(scratch, count, sizeof(size_t));
+    list_folds(scratch, judge);
     judge->judged = (Examples){count, NULL, training->sample.targets, arena_array(arena, count, sizeof(double))};
     if (!lines_new(run, scratch, outputs, count, &room) || !lines_new(run, arena, outputs, count, &posterior->values) ||
         !lines_new(run, arena, outputs, count, &posterior->coefficients[0]) ||

@@ -160,7 +160,8 @@ bool basis_make(Run *run, Arena *arena, const BasisRequest *request, const Proce
     room -= has_weights ? smaller_size(room, n_weights) : 0;
     double members = request->training->n_rows + (double)request->points.count;
     Outlook outlook = {request->narrowness,
-                       members / (double)(request->training->n_outputs * larger_size(1, request->blending->least))};
+                       members / (double)(request->training->n_outputs * larger_size(1, request->blending->least)),
+                       request->training->n_rows};
     *basis = (Basis){0};
     if (!gather_material(run, arena, request, &material) || !coding_fit(run, arena, &material.coded, &coding) ||
         !relevances_learn(run, arena, &coding, process, outlook, &relevances))

@@ -8,21 +8,18 @@
 
 /* Features that many rows have go through one product, and the others pair by pair. */
 typedef struct {
-    const Row *rows;
-    size_t strip_rows;
-    Features features;
-    size_t *places; /* per slot: its number among the common ones, or SIZE_MAX */
-    Panels common;
+    size_t *common_slots;
+    Reals common;            /* per row and common slot, in floats */
+    Panels panels;           /* of those */
     size_t *starts, *owners; /* a rare slot s has the entries from starts[s] up to starts[s + 1] */
     double *values;
-    Lines sums; /* per strip and slot */
+    size_t *row_starts, *slots, *entries; /* the same entries by row: their slots, and their places above */
 } QuadraticForms;
 
-bool forms_open(Run *run, Arena *arena, const Row *rows, size_t count, size_t strip_rows, QuadraticForms *forms);
+/* The features are those of the rows. */
+bool forms_open(Run *run, Arena *arena, const Row *rows, size_t count, const Features *features, QuadraticForms *forms);
 
-/* The strip is in floats, and is overwritten. */
-bool forms_take_strip(Run *run, const QuadraticForms *forms, size_t number, const Reals *strip);
-
-double forms_value(const QuadraticForms *forms, size_t slot);
+/* Adds to a sum for each slot what M's lines from `first` on give. They are floats, and are overwritten. */
+bool forms_add_strip(Run *run, const QuadraticForms *forms, size_t first, const Reals *strip, double *sums);
 
 #endif

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* A step takes a time that grows with the cube of the rows. So the first ones take the sample in shares. */
-enum { STEPS_PER_STAGE = 4, ROUGH_ROWS = 520 };
+/* A step takes a time that grows with the cube of the rows. So the first ones take two shares of the sample. */
+enum { STEPS_PER_STAGE = 4, ROUGH_ROWS = 520, MOST_SHARES = 2 };
 /* A stage ends with a step that promises fewer nats. */
 static const double LEAST_STEP_GAIN = 1;
 static const double USUAL_LINEAR[N_CODINGS] = {0.4, 0.3}, USUAL_RADIAL = 0.6, USUAL_GAMMA = 0.5;
@@ -25,6 +25,9 @@ static const double FIRST_LENGTH = 0.6, LENGTHENING = 1.1;
 static const double NARROWING_LINEAR = 2, NARROWING_RADIAL = 3, NARROWING_GAMMA = 2, LEAST_GAIN = 2;
 static const double HELD_OUT_VARIANCE = 8;
 enum { MOST_NARROWINGS = 5 };
+
+/* More rows resolve finer detail, so gamma grows as this power of them, for as long as the means do. */
+static const double RESOLUTION_RATE = 0.15, MOST_RESOLVED_ROWS = 40000;
 
 typedef struct {
     double logarithm; /* of its ratio to the usual value */
@@ -86,7 +89,9 @@ static bool start_usually(Run *run, Arena *arena, const Coding *coding, const Ex
 
 /* Some of the sample's rows, which are taken to have a function of their own. */
 typedef struct {
+    Arena arena, scratch; /* the second is of one step */
     Process process;
+    CodedSample coded;
     Lines mean, guide, start;
     Relevances slopes;
 } Share;
@@ -95,17 +100,23 @@ typedef struct {
     Run *run;
     const Coding *coding;
     const Relevances *relevances;
-    Share *shares;
+    const Process *process;
+    size_t step; /* a share has one in so many rows */
+    Share shares[MOST_SHARES];
 } Climb;
 
-static bool take_share(Run *run, Arena *arena, const Process *process, size_t number, size_t n_shares, Share *share) {
-    size_t count = divide_up(process->examples.count - number, n_shares);
+static bool take_share(const Climb *climb, size_t number, Share *share) {
+    Run *run = climb->run;
+    Arena *arena = &share->arena;
+    const Process *process = climb->process;
+    size_t count = divide_up(process->examples.count - number, climb->step);
     size_t *picks = arena_buffer(arena, count, sizeof *picks);
+    share->slopes.columns = arena_buffer(arena, climb->coding->n_columns, sizeof(double));
     if (!lines_new(run, arena, process->mean->count, count, &share->mean) ||
         !lines_copy(run, arena, &share->mean, &share->guide) || !lines_copy(run, arena, &share->mean, &share->start))
         return false;
     for (size_t r = 0; r < count; r++) {
-        picks[r] = number + r * n_shares;
+        picks[r] = number + r * climb->step;
         for (size_t c = 0; c < share->mean.count; c++) {
             share->mean.at[c][r] = process->mean->at[c][picks[r]];
             share->guide.at[c][r] = process->guide->at[c][picks[r]];
@@ -114,20 +125,22 @@ static bool take_share(Run *run, Arena *arena, const Process *process, size_t nu
     share->process = *process;
     share->process.mean = &share->mean;
     share->process.guide = &share->guide;
-    return examples_pick(arena, &process->examples, picks, count, &share->process.examples) || run_out_of_memory(run);
+    return (examples_pick(arena, &process->examples, picks, count, &share->process.examples) ||
+            run_out_of_memory(run)) &&
+           sample_code(run, arena, climb->coding, &share->process.examples, &share->coded);
 }
 
 static void measure_share(void *context, size_t number) {
-    const Climb *climb = context;
+    Climb *climb = context;
     Share *share = &climb->shares[number];
-    Arena arena = {0};
     Mode mode;
-    if (relevances_slopes(climb->run, &arena, climb->coding, &share->process, climb->relevances, &mode,
+    if ((share->process.mean || take_share(climb, number, share)) &&
+        relevances_slopes(climb->run, &share->scratch, &share->coded, &share->process, climb->relevances, &mode,
                           &share->slopes)) {
         lines_mix(&share->start, 0, 1, &mode.coefficients);
         share->process.start = &share->start;
     }
-    arena_free(&arena);
+    arena_recycle(&share->scratch);
 }
 
 static void add_slopes(const Coding *coding, const Relevances *slopes, Relevances *sum) {
@@ -140,25 +153,27 @@ static void add_slopes(const Coding *coding, const Relevances *slopes, Relevance
         sum->columns[c] += slopes->columns[c];
 }
 
-static bool climb_in_shares(Run *run, Arena *arena, const Coding *coding, const Process *process, size_t n_shares,
-                            Ascent *ascents, Relevances *relevances) {
-    Climb climb = {run, coding, relevances, arena_array(arena, n_shares, sizeof(Share))};
-    for (size_t i = 0; run_granted(run, arena) && i < n_shares; i++)
-        if (take_share(run, arena, process, i, n_shares, &climb.shares[i]))
-            climb.shares[i].slopes.columns = arena_buffer(arena, coding->n_columns, sizeof(double));
+static bool climb_in_shares(Run *run, const Coding *coding, const Process *process, size_t one_in, Ascent *ascents,
+                            Relevances *relevances) {
+    Climb climb = {run, coding, relevances, process, one_in};
+    size_t n_shares = smaller_size(one_in, MOST_SHARES);
     double gain = INFINITY;
     for (int step = 0; step < STEPS_PER_STAGE && gain >= LEAST_STEP_GAIN; step++) {
-        if (!run_granted(run, arena) || !run_continues(run) || !run_tasks(run, n_shares, measure_share, &climb))
-            return false;
+        if (!run_continues(run) || !run_tasks(run, n_shares, measure_share, &climb))
+            break;
         for (size_t i = 1; i < n_shares; i++)
             add_slopes(coding, &climb.shares[i].slopes, &climb.shares->slopes);
         gain = take_step(coding, &climb.shares->slopes, 1 / variance_unit(process->mean->count), ascents, relevances);
     }
-    return true;
+    for (Share *share = climb.shares; share < climb.shares + n_shares; share++) {
+        arena_free(&share->arena);
+        arena_free(&share->scratch);
+    }
+    return run_ok(run);
 }
 
 /* Of every third row, under a fit to the others. */
-static double held_out_loss(Run *run, const Coding *coding, Process process, const Relevances *relevances) {
+static double held_out_loss(Run *run, const CodedSample *coded, Process process, const Relevances *relevances) {
     Arena arena = {0};
     Examples judged = process.examples;
     size_t *picks = arena_buffer(&arena, judged.count, sizeof *picks);
@@ -167,7 +182,7 @@ static double held_out_loss(Run *run, const Coding *coding, Process process, con
     Mode mode;
     double loss = INFINITY;
     judged.weights = arena_array(&arena, judged.count, sizeof(double));
-    if (run_granted(run, &arena) && relevances_kernel(run, &arena, coding, &process.examples, relevances, &kernel)) {
+    if (run_granted(run, &arena) && relevances_kernel(run, &arena, coded, relevances, &kernel)) {
         for (size_t r = 0; r < judged.count; r++) {
             judged.weights[r] = r % 3 == 2 ? process.examples.weights[r] : 0;
             picks[process.n_picked] = r;
@@ -187,7 +202,11 @@ static double held_out_loss(Run *run, const Coding *coding, Process process, con
 static bool narrow_by_held_out(Run *run, const Coding *coding, const Process *process, Relevances *relevances) {
     if (process->mean->count <= 2 || process->examples.count < 3 * process->mean->count)
         return true;
-    double loss = held_out_loss(run, coding, *process, relevances);
+    Arena arena = {0};
+    CodedSample coded;
+    double loss = sample_code(run, &arena, coding, &process->examples, &coded)
+                      ? held_out_loss(run, &coded, *process, relevances)
+                      : 0;
     for (int step = 0; step < MOST_NARROWINGS && run_continues(run); step++) {
         Relevances narrower = *relevances;
         for (size_t i = 0; i < coding->count; i++) {
@@ -195,22 +214,28 @@ static bool narrow_by_held_out(Run *run, const Coding *coding, const Process *pr
             narrower.radial[i] *= NARROWING_RADIAL;
             narrower.gammas[i] *= NARROWING_GAMMA;
         }
-        double next = held_out_loss(run, coding, *process, &narrower);
+        double next = held_out_loss(run, &coded, *process, &narrower);
         if (!(next < loss - LEAST_GAIN))
             break;
         loss = next;
         *relevances = narrower;
     }
+    arena_free(&arena);
     return run_ok(run);
 }
 
 bool relevances_learn(Run *run, Arena *arena, const Coding *coding, const Process *process, Outlook outlook,
                       Relevances *relevances) {
     Ascent *ascents = arena_array(arena, 3 * (size_t)N_CODINGS + coding->n_columns, sizeof *ascents);
-    size_t n_shares = divide_up(process->examples.count, ROUGH_ROWS);
-    return start_usually(run, arena, coding, &process->examples, variance_unit(process->mean->count), outlook,
-                         relevances) &&
-           climb_in_shares(run, arena, coding, process, n_shares, ascents, relevances) &&
-           climb_in_shares(run, arena, coding, process, 1, ascents, relevances) &&
-           narrow_by_held_out(run, coding, process, relevances);
+    size_t n_shares = divide_up(process->examples.count, (size_t)ROUGH_ROWS);
+    bool ok = start_usually(run, arena, coding, &process->examples, variance_unit(process->mean->count), outlook,
+                            relevances) &&
+              climb_in_shares(run, coding, process, n_shares, ascents, relevances) &&
+              climb_in_shares(run, coding, process, process->examples.count < LEAST_ROWS_IN_HALVES ? 1 : 2, ascents,
+                              relevances) &&
+              narrow_by_held_out(run, coding, process, relevances);
+    for (size_t i = 0; ok && i < coding->count; i++)
+        relevances->gammas[i] *=
+            pow(fmax(1, fmin(outlook.n_rows, MOST_RESOLVED_ROWS) / (double)process->examples.count), RESOLUTION_RATE);
+    return ok;
 }

@@ -5,10 +5,14 @@
 
 #include "learn/relevance_kernel.h"
 
-/* What the start depends on. */
+/* Two halves of 750 rows teach as much as one sample of 1,000, in less time and on two threads. */
+enum { ROWS_FOR_RELEVANCES = 1500, LEAST_ROWS_IN_HALVES = 1400 };
+
+/* What the sample does not show. */
 typedef struct {
     double narrowness; /* of what the basis must imitate */
     double means;      /* that a class can have, on average */
+    double n_rows;     /* that the basis will be fitted to */
 } Outlook;
 
 /* `process` gives the examples, the mean and the guide. */

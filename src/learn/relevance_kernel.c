@@ -3,19 +3,16 @@
 #include "learn/relevance_kernel.h"
 
 #include "base/dense.h"
-#include "kernel/columns.h"
-#include "learn/quadratic_forms.h"
 
 #include <math.h>
 
 /* One coding's part of the kernel. Distances, and the linear variance, are in units in which gamma is 1 / 2. */
 typedef struct {
     double linear, radial;
-    Scaling scaling;
-    const Row *coded;
-    Reals closeness;      /* -|z - z'|^2 / 2 */
-    float *half_lengths;  /* |z|^2 / 2 */
-    QuadraticForms forms; /* where there are columns to weigh */
+    const CodedPoints *coded;
+    Reals closeness;     /* -|z - z'|^2 / 2 */
+    float *half_lengths; /* |z|^2 / 2 */
+    Lines forms;         /* per strip and slot, where there are columns to weigh */
 } Part;
 
 /* The matrices are larger than the caches, so a task does all that it can with a strip of their lines. They are in
@@ -83,51 +80,37 @@ static void fill_kernel_strip(void *context, size_t number) {
     arena_free(&arena);
 }
 
-static bool measure_closeness(Arena *arena, const Measure *measure, double gamma, Part *part) {
-    Run *run = measure->run;
-    size_t count = measure->count;
-    Arena scratch = {0};
-    PointFormat format;
-    Points points;
-    Columns columns;
+static bool measure_lengths(Arena *arena, const Measure *measure, Part *part) {
     part->half_lengths = new_line(arena, measure);
-    bool ok = point_format_fit(run, &scratch, &(Kernel){.kind = KERNEL_CLOSENESS}, part->coded, count, &format) &&
-              points_pack_safely(run, &scratch, &format, part->coded, count, &points) &&
-              (points_list_nonzeros(&scratch, &points) || run_out_of_memory(run)) &&
-              columns_pack(run, &scratch, (Selection){&points, NULL, 0, count}, &columns) &&
-              columns_square_in_floats(run, arena, &columns, 2 * gamma, &part->closeness);
-    arena_free(&scratch);
-    for (size_t r = 0; ok && r < count; r++)
-        part->half_lengths[r] = (float)(-inner(measure, part->closeness.at[r], measure->ones) / (double)count);
-    if (ok)
-        halve_grand_mean(measure, part->half_lengths);
-    return ok;
+    if (!run_granted(measure->run, arena))
+        return false;
+    for (size_t r = 0; r < measure->count; r++)
+        part->half_lengths[r] = (float)(-inner(measure, part->closeness.at[r], measure->ones) / (double)measure->count);
+    halve_grand_mean(measure, part->half_lengths);
+    return true;
 }
 
-static bool measure_kernel(Run *run, Arena *arena, const Coding *coding, const Examples *examples,
-                           const Relevances *relevances, Measure *measure) {
-    size_t count = examples->count;
-    *measure = (Measure){run, count, coding->count, routines_for(run, false)};
+static bool measure_kernel(Run *run, Arena *arena, const CodedSample *sample, const Relevances *relevances,
+                           Measure *measure) {
+    size_t count = sample->count;
+    *measure = (Measure){run, count, sample->coding->count, routines_for(run, false)};
     measure->zeros = new_line(arena, measure);
     measure->ones = new_line(arena, measure);
     bool ok = reals_buffer(run, arena, count, count, false, &measure->matrix);
     for (size_t c = 0; ok && c < count; c++)
         measure->ones[c] = 1;
-    for (size_t i = 0; ok && i < coding->count; i++) {
+    for (size_t i = 0; ok && i < measure->n_parts; i++) {
         Part *part = &measure->parts[i];
-        *part = (Part){relevances->linear[i] / (2 * relevances->gammas[i]), relevances->radial[i]};
-        coding_add(arena, coding, (CodingForm)i, 1, relevances->columns, &part->scaling);
-        ok = run_granted(run, arena) &&
-             (part->coded = scaling_apply(run, arena, &part->scaling, true, examples->rows, count)) &&
-             measure_closeness(arena, measure, relevances->gammas[i], part);
+        *part = (Part){relevances->linear[i] / (2 * relevances->gammas[i]), relevances->radial[i], &sample->in[i]};
+        ok = coded_closeness(run, arena, part->coded, relevances->columns, relevances->gammas[i], &part->closeness) &&
+             measure_lengths(arena, measure, part);
     }
     return ok && run_strips(measure, fill_kernel_strip);
 }
 
-bool relevances_kernel(Run *run, Arena *arena, const Coding *coding, const Examples *examples,
-                       const Relevances *relevances, Reals *kernel) {
+bool relevances_kernel(Run *run, Arena *arena, const CodedSample *sample, const Relevances *relevances, Reals *kernel) {
     Measure measure;
-    bool ok = measure_kernel(run, arena, coding, examples, relevances, &measure);
+    bool ok = measure_kernel(run, arena, sample, relevances, &measure);
     *kernel = measure.matrix;
     return ok;
 }
@@ -172,7 +155,8 @@ static void differentiate_strip(void *context, size_t number) {
         for (size_t r = 0; r < strip.count; r++)
             differentiate_line(measure, part, number * PANEL_STRIP + r, strip.at[r],
                                measure->strip_slopes.at[number] + 3 * i);
-        ok = !part->forms.rows || forms_take_strip(measure->run, &part->forms, number, &strip);
+        ok = !part->forms.at ||
+             forms_add_strip(measure->run, &part->coded->forms, number * PANEL_STRIP, &strip, part->forms.at[number]);
     }
     arena_free(&arena);
 }
@@ -186,24 +170,27 @@ static void gather_slopes(const Measure *measure, const Coding *coding, const Re
             slopes->radial[i] += measure->strip_slopes.at[strip][3 * i + 1];
             slopes->gammas[i] += measure->strip_slopes.at[strip][3 * i + 2];
         }
-        for (size_t slot = 0; slot < part->forms.features.count; slot++) {
-            int32_t index = part->forms.features.indices[slot] / MOST_RAMPS;
-            slopes->columns[coding->column_of[features_slot(&part->scaling.features, index)]] +=
-                2 * relevances->gammas[i] * forms_value(&part->forms, slot);
+        for (size_t strip = 0; strip < part->forms.count; strip++) {
+            for (size_t slot = 0; slot < part->forms.width; slot++) {
+                size_t column = part->coded->column_of[slot];
+                slopes->columns[column] +=
+                    2 * relevances->gammas[i] * relevances->columns[column] * part->forms.at[strip][slot];
+            }
         }
     }
 }
 
-bool relevances_slopes(Run *run, Arena *arena, const Coding *coding, const Process *process,
+bool relevances_slopes(Run *run, Arena *arena, const CodedSample *sample, const Process *process,
                        const Relevances *relevances, Mode *mode, Relevances *slopes) {
-    size_t count = process->examples.count;
+    const Coding *coding = sample->coding;
+    size_t n_strips = divide_up(sample->count, PANEL_STRIP);
     Measure measure;
     Process whole = *process;
     whole.variances[0] = 1;
     /* The curvature at an earlier step's mode is near enough, and saves a factorisation. */
     whole.wants_evidence = !process->start || process->mean->count == 1;
     *slopes = (Relevances){.columns = memset(slopes->columns, 0, coding->n_columns * sizeof(double))};
-    if (!measure_kernel(run, arena, coding, &process->examples, relevances, &measure))
+    if (!measure_kernel(run, arena, sample, relevances, &measure))
         return false;
     whole.kernels[0] = measure.matrix;
     measure.offsets = new_line(arena, &measure);
@@ -213,9 +200,9 @@ bool relevances_slopes(Run *run, Arena *arena, const Coding *coding, const Proce
     measure.noise = mode->noise;
     bool ok = cholesky_invert(run, arena, &mode->covariance, &measure.inverse) &&
               reals_convert(run, arena, &measure.coefficients, false, &measure.coefficients) &&
-              lines_new(run, arena, divide_up(count, PANEL_STRIP), 3 * coding->count, &measure.strip_slopes);
+              lines_new(run, arena, n_strips, 3 * coding->count, &measure.strip_slopes);
     for (size_t i = 0; ok && coding->n_columns > 1 && i < coding->count; i++)
-        ok = forms_open(run, arena, measure.parts[i].coded, count, PANEL_STRIP, &measure.parts[i].forms);
+        ok = lines_new(run, arena, n_strips, sample->in[i].points.format.features.count, &measure.parts[i].forms);
     if (!ok || !run_strips(&measure, find_outer_strip))
         return false;
     halve_grand_mean(&measure, measure.offsets);

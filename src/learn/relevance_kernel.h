@@ -2,7 +2,7 @@
 #ifndef ACCGEN_LEARN_RELEVANCE_KERNEL_H
 #define ACCGEN_LEARN_RELEVANCE_KERNEL_H
 
-#include "learn/coding.h"
+#include "learn/coded_sample.h"
 #include "learn/laplace.h"
 
 /* For each coding, the kernel has the parts `linear` z.z' and `radial` exp(-gamma |z - z'|^2), where z is centred, and
@@ -12,12 +12,11 @@ typedef struct {
     double *columns; /* they add up to 1 */
 } Relevances;
 
-bool relevances_kernel(Run *run, Arena *arena, const Coding *coding, const Examples *examples,
-                       const Relevances *relevances, Reals *kernel);
+bool relevances_kernel(Run *run, Arena *arena, const CodedSample *sample, const Relevances *relevances, Reals *kernel);
 
 /* The log evidence's slope by the logarithm of each of the relevances. `slopes` comes with room for its columns. The
  * mode has the evidence itself unless the process has a start. */
-bool relevances_slopes(Run *run, Arena *arena, const Coding *coding, const Process *process,
+bool relevances_slopes(Run *run, Arena *arena, const CodedSample *sample, const Process *process,
                        const Relevances *relevances, Mode *mode, Relevances *slopes);
 
 #endif

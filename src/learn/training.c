@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { SAMPLED_ROWS = 1000, N_FOLDS = 4 };
+enum { SAMPLED_ROWS = 1000 };
 /* A class gets at least this part of an equal share of the sample. */
 static const double LEAST_PART = 0.5;
 
@@ -81,13 +81,15 @@ static bool weigh_rows(Arena *arena, const Plan *plan, const Dataset *data, cons
     return !arena->failed;
 }
 
-static bool draw_sample(Arena *arena, const Plan *plan, const double *stands_for, uint64_t seed, Training *training) {
+bool training_resample(Arena *arena, const Plan *plan, size_t n_wanted, uint64_t seed, Training *training) {
+    const double *stands_for = training->stands_for;
+    training->log_shares = arena_array(arena, training->n_outputs, sizeof(double));
     size_t *picks = training->origins = arena_buffer(arena, plan->count, sizeof *picks), count = 0;
     Random random = random_stream(seed, STREAM_SAMPLE, 0);
-    for (size_t c = 0; picks && c < training->n_outputs; c++) {
+    for (size_t c = 0; !arena->failed && c < training->n_outputs; c++) {
         size_t first = plan->classes.starts[c], size = class_size(&plan->classes, c);
         double n_rows = dense_sum(stands_for + first, size);
-        double wanted = SAMPLED_ROWS * fmax(n_rows / training->n_rows, LEAST_PART / (double)plan->n_own_classes);
+        double wanted = (double)n_wanted * fmax(n_rows / training->n_rows, LEAST_PART / (double)plan->n_own_classes);
         size_t taken = smaller_size(size, (size_t)ceil(wanted));
         for (size_t i = 0; i < taken; i++)
             picks[count++] = first + random_stratified(&random, i, taken, size);
@@ -95,7 +97,7 @@ static bool draw_sample(Arena *arena, const Plan *plan, const double *stands_for
     }
     training->n_sampled = count;
     double usual = log((double)count / training->n_rows);
-    for (size_t c = 0; picks && c < training->n_outputs; c++)
+    for (size_t c = 0; !arena->failed && c < training->n_outputs; c++)
         training->log_shares[c] -= class_size(&plan->classes, c) > 0 ? usual : 0;
     if (arena->failed || !examples_pick(arena, &training->held, picks, count, &training->sample))
         return false;
@@ -111,9 +113,8 @@ bool training_of_plan(Run *run, Arena *arena, const Plan *plan, const Dataset *d
                            {0, 1, -INFINITY, INFINITY},
                            .held = {count, plan->rows, arena_buffer(arena, count, sizeof(double)),
                                     arena_buffer(arena, count, sizeof(double))},
-                           .n_own = count,
-                           .log_shares = arena_array(arena, n_outputs, sizeof(double))};
-    double *stands_for = arena_buffer(arena, count, sizeof *stands_for);
+                           .n_own = count};
+    double *stands_for = training->stands_for = arena_buffer(arena, count, sizeof *stands_for);
     if (arena->failed || !weigh_rows(arena, plan, data, shares, stands_for, training))
         return run_out_of_memory(run);
     for (size_t c = 0; c < plan->classes.count; c++)
@@ -123,7 +124,7 @@ bool training_of_plan(Run *run, Arena *arena, const Plan *plan, const Dataset *d
         return false;
     if (plan->targets)
         standardise_values(plan, training);
-    return draw_sample(arena, plan, stands_for, seed, training) || run_out_of_memory(run);
+    return training_resample(arena, plan, (size_t)SAMPLED_ROWS, seed, training) || run_out_of_memory(run);
 }
 
 static bool append_examples(Arena *arena, const Examples *further, double factor, Examples *all) {

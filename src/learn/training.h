@@ -21,6 +21,8 @@ static inline double units_standardise(const Units *units, double value) {
            units->spread;
 }
 
+enum { N_FOLDS = 4 };
+
 /* The log share that takes a class out of the sample's likelihood. */
 #define ABSENT_CLASS (-30.0)
 
@@ -29,6 +31,7 @@ typedef struct {
     Units units;
     double n_rows;      /* of the data, those that are not held included */
     Examples held;      /* the plan's rows, which are weighed so as to stand for all; and then further ones */
+    double *stands_for; /* per row of the plan: so many of the data */
     size_t n_own;       /* of those */
     Examples sample;    /* of those, for the steps whose time grows with the cube of the rows */
     size_t n_sampled;   /* of those, which come before the further ones */
@@ -41,6 +44,10 @@ typedef struct {
 /* `shares` is NULL, or per row of the data the share of its class that the data holds. It warns of wild values. */
 bool training_of_plan(Run *run, Arena *arena, const Plan *plan, const Dataset *data, const double *shares,
                       uint64_t seed, Training *training);
+
+/* Draws a sample of about so many rows. It has no further examples, and the folds are not its own. False if memory
+ * fails. */
+bool training_resample(Arena *arena, const Plan *plan, size_t count, uint64_t seed, Training *training);
 
 /* Adds examples that are no rows of the data, with weights beside the data's. Then it deals the folds. */
 bool training_complete(Run *run, Arena *arena, const Plan *plan, const Examples *further, uint64_t seed,

@@ -146,6 +146,7 @@ TEST(the_sums_have_their_slopes_by_the_weights_and_the_guide) {
 typedef struct {
     Fixture *fixture;
     Coding coding;
+    CodedSample sample;
     Process process;
     Relevances at, slopes;
 } Evidenced;
@@ -160,7 +161,7 @@ static double log_evidence(void *context) {
     at.columns = shares;
     Mode mode;
     evidenced->slopes.columns = arena_buffer(&evidenced->fixture->arena, N_FEATURES, sizeof(double));
-    assert_true(relevances_slopes(&evidenced->fixture->run, &evidenced->fixture->arena, &evidenced->coding,
+    assert_true(relevances_slopes(&evidenced->fixture->run, &evidenced->fixture->arena, &evidenced->sample,
                                   &evidenced->process, &at, &mode, &evidenced->slopes));
     return mode.log_evidence;
 }
@@ -185,6 +186,7 @@ TEST(the_evidence_has_its_slopes_by_the_relevances) {
                                &(CodedRows){NULL, true, rows, rows, N_ROWS, N_ROWS, NULL, N_ROWS, 3},
                                &evidenced.coding));
         assert_int_equal(evidenced.coding.count, N_CODINGS);
+        assert_true(sample_code(&fixture.run, &fixture.arena, &evidenced.coding, &fixture.examples, &evidenced.sample));
         log_evidence(&evidenced);
         Relevances slopes = evidenced.slopes, *at = &evidenced.at;
         for (size_t coding = 0; coding < N_CODINGS; coding++) {

@@ -6,6 +6,7 @@
 #include "learn/errors.h"
 #include "learn/functions.h"
 #include "learn/new_basis.h"
+#include "learn/relevance.h"
 #include "reasons/curves.h"
 #include "transfer/guide/guide.h"
 #include "transfer/guide/points_fit.h"
@@ -72,6 +73,21 @@ static bool list_imitated(const Learner *learner, BasisRequest *asked) {
     return picks && examples_pick(learner->arena, &points->examples, picks, count, &asked->points);
 }
 
+/* Where the rows allow it, the relevances have a larger sample of their own. */
+static bool pose_relevances(Learner *learner, Process *process) {
+    Run *run = learner->run;
+    Training training = learner->training;
+    Lines guide;
+    if (training.held.count == training.n_own && training.n_own >= LEAST_ROWS_IN_HALVES &&
+        !training_resample(learner->arena, &learner->hidden, (size_t)ROWS_FOR_RELEVANCES,
+                           learner->request->settings->seed, &training))
+        return run_out_of_memory(run);
+    return lines_new(run, learner->arena, training.n_outputs, training.sample.count, &guide) &&
+           mix_add_values(run, &learner->mix, training.sample.rows, &guide) &&
+           hypothesis_process(run, learner->arena, &training, &guide,
+                              learner->mix.count > 0 ? &WITH_GUIDE : &WITHOUT_GUIDE, process);
+}
+
 static bool make_basis(Learner *learner) {
     Run *run = learner->run;
     Arena *arena = learner->arena;
@@ -88,9 +104,7 @@ static bool make_basis(Learner *learner) {
     if (continues)
         return basis_continue(run, arena, &asked, &learner->continued, &learner->basis);
     Process process;
-    return mix_add_values(run, mix, learner->training.sample.rows, &learner->guide_values) &&
-           hypothesis_process(run, arena, &learner->training, &learner->guide_values,
-                              mix->count > 0 ? &WITH_GUIDE : &WITHOUT_GUIDE, &process) &&
+    return pose_relevances(learner, &process) &&
            basis_make(run, arena, &asked, &process, learner->model->provenance.sources, &learner->basis);
 }
 
