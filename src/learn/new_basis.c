@@ -1,7 +1,6 @@
 #include "learn/new_basis.h"
 
 #include "blend/places.h"
-#include "learn/relevance.h"
 
 #include <math.h>
 
@@ -150,7 +149,7 @@ static bool add_radial_parts(Arena *arena, const Coding *coding, const Relevance
     return true;
 }
 
-bool basis_make(Run *run, Arena *arena, const BasisRequest *request, const Process *process, SourceRecord *records,
+bool basis_make(Run *run, Arena *arena, const BasisRequest *request, const Samples *samples, SourceRecord *records,
                 Basis *basis) {
     Material material;
     Coding coding;
@@ -164,7 +163,7 @@ bool basis_make(Run *run, Arena *arena, const BasisRequest *request, const Proce
                        request->training->n_rows};
     *basis = (Basis){0};
     if (!gather_material(run, arena, request, &material) || !coding_fit(run, arena, &material.coded, &coding) ||
-        !relevances_learn(run, arena, &coding, process, outlook, &relevances))
+        !relevances_learn(run, arena, &coding, samples, outlook, &relevances))
         return false;
     size_t wanted = means_wanted(request->training);
     size_t most_parts =

@@ -4,7 +4,7 @@
 
 #include "blend/rare_values.h"
 #include "learn/basis.h"
-#include "learn/laplace.h"
+#include "learn/relevance.h"
 #include "learn/training.h"
 
 typedef struct {
@@ -18,8 +18,8 @@ typedef struct {
     double narrowness;     /* of what it must imitate: from 0, up to 1 for SVMs that are far from linear */
 } BasisRequest;
 
-/* `process` has the mean and the guide on the sample. The sources' records count the means of their points. */
-bool basis_make(Run *run, Arena *arena, const BasisRequest *request, const Process *process, SourceRecord *records,
+/* The sources' records count the means of their points. */
+bool basis_make(Run *run, Arena *arena, const BasisRequest *request, const Samples *samples, SourceRecord *records,
                 Basis *basis);
 
 /* Takes the terms of a model's basis, which gets linear functions of any features that it lacks. */

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* A step takes a time that grows with the cube of the rows. So the first ones take two shares of the sample. */
-enum { STEPS_PER_STAGE = 4, ROUGH_ROWS = 520, MOST_SHARES = 2 };
+enum { N_STAGES = 2, STEPS_PER_STAGE = 4, ROUGH_ROWS = 520, MOST_SHARES = 2 };
 /* A stage ends with a step that promises fewer nats. */
 static const double LEAST_STEP_GAIN = 1;
 static const double USUAL_LINEAR[N_CODINGS] = {0.4, 0.3}, USUAL_RADIAL = 0.6, USUAL_GAMMA = 0.5;
@@ -153,19 +153,41 @@ static void add_slopes(const Coding *coding, const Relevances *slopes, Relevance
         sum->columns[c] += slopes->columns[c];
 }
 
-static bool climb_in_shares(Run *run, const Coding *coding, const Process *process, size_t one_in, Ascent *ascents,
-                            Relevances *relevances) {
-    Climb climb = {run, coding, relevances, process, one_in};
-    size_t n_shares = smaller_size(one_in, MOST_SHARES);
-    double gain = INFINITY;
-    for (int step = 0; step < STEPS_PER_STAGE && gain >= LEAST_STEP_GAIN; step++) {
-        if (!run_continues(run) || !run_tasks(run, n_shares, measure_share, &climb))
-            break;
-        for (size_t i = 1; i < n_shares; i++)
-            add_slopes(coding, &climb.shares[i].slopes, &climb.shares->slopes);
-        gain = take_step(coding, &climb.shares->slopes, 1 / variance_unit(process->mean->count), ascents, relevances);
+static void drop_shares(Climb *climb) {
+    for (Share *share = climb->shares; share < climb->shares + MOST_SHARES; share++) {
+        arena_free(&share->arena);
+        arena_recycle(&share->scratch);
+        *share = (Share){.scratch = share->scratch};
     }
-    for (Share *share = climb.shares; share < climb.shares + n_shares; share++) {
+}
+
+static bool climb_stage(Climb *climb, const Samples *samples, size_t stage, Ascent *ascents, Relevances *relevances) {
+    size_t count = samples->processes->examples.count, outputs = samples->processes->mean->count;
+    climb->step = stage == 0 ? divide_up(count, ROUGH_ROWS) : count < LEAST_ROWS_IN_HALVES ? 1 : 2;
+    size_t n_shares = smaller_size(climb->step, MOST_SHARES);
+    double gain = INFINITY;
+    for (size_t step = 0; step < STEPS_PER_STAGE && gain >= LEAST_STEP_GAIN; step++) {
+        const Process *process =
+            &samples
+                 ->processes[(stage * STEPS_PER_STAGE + step) * samples->count / (N_STAGES * (size_t)STEPS_PER_STAGE)];
+        if (step == 0 || process != climb->process)
+            drop_shares(climb);
+        climb->process = process;
+        if (!run_continues(climb->run) || !run_tasks(climb->run, n_shares, measure_share, climb))
+            return false;
+        for (size_t i = 1; i < n_shares; i++)
+            add_slopes(climb->coding, &climb->shares[i].slopes, &climb->shares->slopes);
+        gain = take_step(climb->coding, &climb->shares->slopes, 1 / variance_unit(outputs), ascents, relevances);
+    }
+    return true;
+}
+
+static bool climb_evidence(Run *run, const Coding *coding, const Samples *samples, Ascent *ascents,
+                           Relevances *relevances) {
+    Climb climb = {run, coding, relevances};
+    for (size_t stage = 0; stage < N_STAGES && run_ok(run); stage++)
+        climb_stage(&climb, samples, stage, ascents, relevances);
+    for (Share *share = climb.shares; share < climb.shares + MOST_SHARES; share++) {
         arena_free(&share->arena);
         arena_free(&share->scratch);
     }
@@ -224,15 +246,13 @@ static bool narrow_by_held_out(Run *run, const Coding *coding, const Process *pr
     return run_ok(run);
 }
 
-bool relevances_learn(Run *run, Arena *arena, const Coding *coding, const Process *process, Outlook outlook,
+bool relevances_learn(Run *run, Arena *arena, const Coding *coding, const Samples *samples, Outlook outlook,
                       Relevances *relevances) {
     Ascent *ascents = arena_array(arena, 3 * (size_t)N_CODINGS + coding->n_columns, sizeof *ascents);
-    size_t n_shares = divide_up(process->examples.count, (size_t)ROUGH_ROWS);
+    const Process *process = samples->processes;
     bool ok = start_usually(run, arena, coding, &process->examples, variance_unit(process->mean->count), outlook,
                             relevances) &&
-              climb_in_shares(run, coding, process, n_shares, ascents, relevances) &&
-              climb_in_shares(run, coding, process, process->examples.count < LEAST_ROWS_IN_HALVES ? 1 : 2, ascents,
-                              relevances) &&
+              climb_evidence(run, coding, samples, ascents, relevances) &&
               narrow_by_held_out(run, coding, process, relevances);
     for (size_t i = 0; ok && i < coding->count; i++)
         relevances->gammas[i] *=

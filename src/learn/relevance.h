@@ -15,8 +15,15 @@ typedef struct {
     double n_rows;     /* that the basis will be fitted to */
 } Outlook;
 
-/* `process` gives the examples, the mean and the guide. */
-bool relevances_learn(Run *run, Arena *arena, const Coding *coding, const Process *process, Outlook outlook,
+enum { MOST_SAMPLES = 4 };
+
+/* Each gives examples, and the mean and the guide on them. They take turns, so that the chance in one counts less. */
+typedef struct {
+    size_t count;
+    Process processes[MOST_SAMPLES];
+} Samples;
+
+bool relevances_learn(Run *run, Arena *arena, const Coding *coding, const Samples *samples, Outlook outlook,
                       Relevances *relevances);
 
 #endif

@@ -81,18 +81,17 @@ static bool weigh_rows(Arena *arena, const Plan *plan, const Dataset *data, cons
     return !arena->failed;
 }
 
-bool training_resample(Arena *arena, const Plan *plan, size_t n_wanted, uint64_t seed, Training *training) {
+bool training_resample(Arena *arena, const Plan *plan, size_t n_wanted, Random *random, Training *training) {
     const double *stands_for = training->stands_for;
     training->log_shares = arena_array(arena, training->n_outputs, sizeof(double));
     size_t *picks = training->origins = arena_buffer(arena, plan->count, sizeof *picks), count = 0;
-    Random random = random_stream(seed, STREAM_SAMPLE, 0);
     for (size_t c = 0; !arena->failed && c < training->n_outputs; c++) {
         size_t first = plan->classes.starts[c], size = class_size(&plan->classes, c);
         double n_rows = dense_sum(stands_for + first, size);
         double wanted = (double)n_wanted * fmax(n_rows / training->n_rows, LEAST_PART / (double)plan->n_own_classes);
         size_t taken = smaller_size(size, (size_t)ceil(wanted));
         for (size_t i = 0; i < taken; i++)
-            picks[count++] = first + random_stratified(&random, i, taken, size);
+            picks[count++] = first + random_stratified(random, i, taken, size);
         training->log_shares[c] = size > 0 ? log((double)taken / n_rows) : 0;
     }
     training->n_sampled = count;
@@ -124,7 +123,8 @@ bool training_of_plan(Run *run, Arena *arena, const Plan *plan, const Dataset *d
         return false;
     if (plan->targets)
         standardise_values(plan, training);
-    return training_resample(arena, plan, (size_t)SAMPLED_ROWS, seed, training) || run_out_of_memory(run);
+    Random random = random_stream(seed, STREAM_SAMPLE, 0);
+    return training_resample(arena, plan, SAMPLED_ROWS, &random, training) || run_out_of_memory(run);
 }
 
 static bool append_examples(Arena *arena, const Examples *further, double factor, Examples *all) {

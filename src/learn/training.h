@@ -47,7 +47,7 @@ bool training_of_plan(Run *run, Arena *arena, const Plan *plan, const Dataset *d
 
 /* Draws a sample of about so many rows. It has no further examples, and the folds are not its own. False if memory
  * fails. */
-bool training_resample(Arena *arena, const Plan *plan, size_t count, uint64_t seed, Training *training);
+bool training_resample(Arena *arena, const Plan *plan, size_t n_wanted, Random *random, Training *training);
 
 /* Adds examples that are no rows of the data, with weights beside the data's. Then it deals the folds. */
 bool training_complete(Run *run, Arena *arena, const Plan *plan, const Examples *further, uint64_t seed,

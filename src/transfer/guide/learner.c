@@ -73,19 +73,30 @@ static bool list_imitated(const Learner *learner, BasisRequest *asked) {
     return picks && examples_pick(learner->arena, &points->examples, picks, count, &asked->points);
 }
 
-/* Where the rows allow it, the relevances have a larger sample of their own. */
-static bool pose_relevances(Learner *learner, Process *process) {
+static bool pose_sample(const Learner *learner, const Training *training, Process *process) {
     Run *run = learner->run;
-    Training training = learner->training;
     Lines guide;
-    if (training.held.count == training.n_own && training.n_own >= LEAST_ROWS_IN_HALVES &&
-        !training_resample(learner->arena, &learner->hidden, (size_t)ROWS_FOR_RELEVANCES,
-                           learner->request->settings->seed, &training))
-        return run_out_of_memory(run);
-    return lines_new(run, learner->arena, training.n_outputs, training.sample.count, &guide) &&
-           mix_add_values(run, &learner->mix, training.sample.rows, &guide) &&
-           hypothesis_process(run, learner->arena, &training, &guide,
+    return lines_new(run, learner->arena, training->n_outputs, training->sample.count, &guide) &&
+           mix_add_values(run, &learner->mix, training->sample.rows, &guide) &&
+           hypothesis_process(run, learner->arena, training, &guide,
                               learner->mix.count > 0 ? &WITH_GUIDE : &WITHOUT_GUIDE, process);
+}
+
+/* Where the rows allow it, the relevances have larger samples of their own. */
+static bool pose_samples(const Learner *learner, Samples *samples) {
+    Training training = learner->training;
+    samples->count = 1;
+    if (training.held.count > training.n_own || training.n_own < LEAST_ROWS_IN_HALVES)
+        return pose_sample(learner, &training, samples->processes);
+    samples->count = training.n_own < 2 * (size_t)ROWS_FOR_RELEVANCES ? 1 : MOST_SAMPLES;
+    for (size_t i = 0; i < samples->count; i++) {
+        Random random = random_stream(learner->request->settings->seed, STREAM_SAMPLE, i);
+        if (!training_resample(learner->arena, &learner->hidden, ROWS_FOR_RELEVANCES, &random, &training))
+            return run_out_of_memory(learner->run);
+        if (!pose_sample(learner, &training, &samples->processes[i]))
+            return false;
+    }
+    return true;
 }
 
 static bool make_basis(Learner *learner) {
@@ -103,9 +114,9 @@ static bool make_basis(Learner *learner) {
         return run_out_of_memory(run);
     if (continues)
         return basis_continue(run, arena, &asked, &learner->continued, &learner->basis);
-    Process process;
-    return pose_relevances(learner, &process) &&
-           basis_make(run, arena, &asked, &process, learner->model->provenance.sources, &learner->basis);
+    Samples samples;
+    return pose_samples(learner, &samples) &&
+           basis_make(run, arena, &asked, &samples, learner->model->provenance.sources, &learner->basis);
 }
 
 static void note_leading_source(const Mix *mix, double variance, Knowledge *knowledge) {
