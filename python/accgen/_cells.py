@@ -33,16 +33,15 @@ def frame_names(frame: Any) -> list[Any]:
 
 def frame_columns(frame: Any) -> list[Any]:
     names = frame_names(frame)
-    return [frame.iloc[:, c] if hasattr(frame, "iloc") else frame[name] for c, name in enumerate(names)]
+    return [column for _, column in frame.items()] if hasattr(frame, "iloc") else [frame[name] for name in names]
 
 
 def _distinct_texts(values: NDArray[Any]) -> tuple[list[str], NDArray[np.int32]]:
     """With each row's place among them."""
     if values.dtype.kind == "O":
-        known: dict[str, int] = {}
-        texts = (value if type(value) is str else cell_text(value) for value in values)
-        places = np.array([known.setdefault(text, len(known)) for text in texts], np.int32)
-        return list(known), places
+        texts = [value if type(value) is str else cell_text(value) for value in values.tolist()]
+        known = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+        return list(known), np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
     distinct, inverse = np.unique(values, return_inverse=True)
     if values.dtype.kind == "m":
         seconds = (distinct / np.timedelta64(1, "s")).tolist()
@@ -50,13 +49,20 @@ def _distinct_texts(values: NDArray[Any]) -> tuple[list[str], NDArray[np.int32]]
     return list(map(cell_text, distinct)), inverse.astype(np.int32)
 
 
+def _add_texts(sheet: Handle, heading: Any, texts: list[str], places: NDArray[np.int32], is_categorical: bool) -> None:
+    call(lib.accgen_sheet_add_texts, sheet, heading, strings(texts), len(texts), places, len(places), is_categorical)
+
+
 def add_column(sheet: Handle, name: str, column: Any) -> None:
-    kind = getattr(column, "dtype", getattr(column, "type", ""))
-    is_categorical, heading = str(kind).lower().startswith(_CATEGORICAL), strings([name])[0]
-    values = np.asarray(column.to_pylist(), object) if str(kind).startswith("dictionary") else np.asarray(column)
+    kind, heading = str(getattr(column, "dtype", getattr(column, "type", ""))), strings([name])[0]
+    if kind == "category" and hasattr(column, "cat"):  # pandas has a code for each row already, and -1 for a gap
+        texts, places = _distinct_texts(np.asarray(column.array.categories))
+        _add_texts(sheet, heading, [*texts, "?"], np.append(places, np.int32(len(texts)))[column.array.codes], True)
+        return
+    is_categorical = kind.lower().startswith(_CATEGORICAL)
+    values = np.asarray(column.to_pylist(), object) if kind.startswith("dictionary") else np.asarray(column)
     is_exact = values.dtype.kind in "bf" or (values.dtype.kind in "iu" and not (abs(values) >= 2**53).any())
     if is_exact and not is_categorical:
         call(lib.accgen_sheet_add_numbers, sheet, heading, values, len(values))
-        return
-    texts, places = _distinct_texts(values)
-    call(lib.accgen_sheet_add_texts, sheet, heading, strings(texts), len(texts), places, len(places), is_categorical)
+    else:
+        _add_texts(sheet, heading, *_distinct_texts(values), is_categorical)

@@ -12,15 +12,23 @@
 enum { SAMPLED_ROWS = 48, POWER_STEPS = 3 };
 /* Neighbours are sought among this many rows. */
 enum { MOST_COMPARED = 384 };
+/* The two sides of a cut are tasks of their own if there are so many rows. */
+enum { LEAST_SHARED_ROWS = 200 };
 
 typedef struct {
     Run *run;
     const Grouping *grouping;
     Features features;
-    double *sums;  /* per slot; all 0 between uses */
-    Ranked *order; /* of the rows */
-    Groups *groups;
+    double *sums;   /* per slot; all 0 between uses */
+    Ranked *order;  /* of the rows */
+    size_t *of_row; /* until all are formed, a group goes by a place in the order that is its own */
 } Splitter;
+
+/* Rows that are to make so many groups, or groups of neighbours if that is 0. */
+typedef struct {
+    Ranked *order;
+    size_t count, n_groups;
+} Side;
 
 /* sums = keep sums + factor row, over the row's own features. */
 static void add_row(const Splitter *splitter, const Row *row, double keep, double factor) {
@@ -70,8 +78,7 @@ static void sort_along_main_direction(const Splitter *splitter, Ranked *order, s
 
 static void make_group(const Splitter *splitter, const Ranked *order, size_t count) {
     for (size_t i = 0; i < count; i++)
-        splitter->groups->of_row[order[i].index] = splitter->groups->count;
-    splitter->groups->count++;
+        splitter->of_row[order[i].index] = (size_t)(order - splitter->order);
 }
 
 /* Among the rows that have a group, or among those that have none. */
@@ -86,7 +93,7 @@ static size_t nearest(const size_t *of_row, const Ranked *order, const double *s
 /* From the outside in, each seed takes the nearest rows that are free. The last ones join their neighbours' groups. */
 static void gather_neighbours(const Splitter *splitter, const Ranked *order, size_t count) {
     const Grouping *grouping = splitter->grouping;
-    size_t *of_row = splitter->groups->of_row, n_seeds = 0, n_free = count;
+    size_t *of_row = splitter->of_row, next = (size_t)(order - splitter->order), n_seeds = 0, n_free = count;
     Row rows[MOST_COMPARED], seed_rows[MOST_COMPARED];
     size_t seeds[MOST_COMPARED];
     Ranked turns[MOST_COMPARED];
@@ -108,26 +115,13 @@ static void gather_neighbours(const Splitter *splitter, const Ranked *order, siz
         if (*own == NO_GROUP && n_free < grouping->least) {
             *own = of_row[nearest(of_row, order, line, count, true)];
         } else if (*own == NO_GROUP) {
-            *own = splitter->groups->count++;
+            *own = next++;
             for (size_t member = 1; member < grouping->least; member++)
                 of_row[nearest(of_row, order, line, count, false)] = *own;
             n_free -= grouping->least;
         }
     }
     arena_free(&arena);
-}
-
-static void split_for_neighbours(const Splitter *splitter, Ranked *order, size_t count) {
-    size_t least = splitter->grouping->least, half = count / least / 2 * least;
-    if (half == 0) {
-        make_group(splitter, order, count);
-    } else if (count <= MOST_COMPARED) {
-        gather_neighbours(splitter, order, count);
-    } else if (run_continues(splitter->run)) {
-        sort_along_main_direction(splitter, order, count);
-        split_for_neighbours(splitter, order, half);
-        split_for_neighbours(splitter, order + half, count - half);
-    }
 }
 
 /* The cut at which the two sides' keys lie farthest apart, as in 2-means. */
@@ -145,23 +139,66 @@ static size_t best_cut(const Ranked *order, size_t count) {
     return best;
 }
 
-static void split_into(const Splitter *splitter, Ranked *order, size_t count, size_t n_groups) {
-    if (n_groups == 1 || count < 2) {
-        make_group(splitter, order, count);
-    } else if (count <= SAMPLED_ROWS || run_continues(splitter->run)) {
-        sort_along_main_direction(splitter, order, count);
-        size_t cut = best_cut(order, count), first = (n_groups * cut + count / 2) / count;
-        first = smaller_size(larger_size(first, 1), n_groups - 1);
-        split_into(splitter, order, cut, first);
-        split_into(splitter, order + cut, count - cut, n_groups - first);
+static void split(const Splitter *splitter, Side side);
+
+typedef struct {
+    const Splitter *splitter;
+    Side sides[2];
+} Cut;
+
+static void split_side(void *context, size_t number) {
+    const Cut *cut = context;
+    Splitter own = *cut->splitter;
+    Arena arena = {0};
+    if (number > 0)
+        own.sums = arena_array(&arena, own.features.count, sizeof(double));
+    if (run_granted(own.run, &arena))
+        split(&own, cut->sides[number]);
+    arena_free(&arena);
+}
+
+static void cut_in_two(const Splitter *splitter, Side side) {
+    size_t least = splitter->grouping->least;
+    sort_along_main_direction(splitter, side.order, side.count);
+    size_t place = side.n_groups > 0 ? best_cut(side.order, side.count) : side.count / least / 2 * least;
+    size_t share = (side.n_groups * place + side.count / 2) / side.count;
+    share = side.n_groups > 0 ? smaller_size(larger_size(share, 1), side.n_groups - 1) : 0;
+    Cut cut = {splitter, {{side.order, place, share}, {side.order + place, side.count - place, side.n_groups - share}}};
+    if (side.count >= LEAST_SHARED_ROWS) {
+        run_tasks(splitter->run, 2, split_side, &cut);
+    } else {
+        split(splitter, cut.sides[0]);
+        split(splitter, cut.sides[1]);
     }
+}
+
+static void split(const Splitter *splitter, Side side) {
+    if (side.n_groups > 0 ? side.n_groups == 1 || side.count < 2 : side.count < 2 * splitter->grouping->least)
+        make_group(splitter, side.order, side.count);
+    else if (side.n_groups == 0 && side.count <= MOST_COMPARED)
+        gather_neighbours(splitter, side.order, side.count);
+    else if (side.count <= SAMPLED_ROWS || run_continues(splitter->run))
+        cut_in_two(splitter, side);
+}
+
+/* `numbers` has a 0 for each row. */
+static void number_groups(size_t n_rows, size_t *numbers, Groups *groups) {
+    for (size_t r = 0; r < n_rows; r++)
+        if (groups->of_row[r] != NO_GROUP)
+            numbers[groups->of_row[r]] = 1;
+    for (size_t place = 0; place < n_rows; place++)
+        numbers[place] = numbers[place] ? groups->count++ : NO_GROUP;
+    for (size_t r = 0; r < n_rows; r++)
+        if (groups->of_row[r] != NO_GROUP)
+            groups->of_row[r] = numbers[groups->of_row[r]];
 }
 
 bool groups_form(Run *run, Arena *arena, const Grouping *grouping, Groups *groups) {
     size_t count = grouping->count;
     *groups = (Groups){0, arena_buffer(arena, count, sizeof(size_t))};
     Arena scratch = {0};
-    Splitter splitter = {run, grouping, .order = arena_buffer(&scratch, count, sizeof(Ranked)), groups};
+    Splitter splitter = {run, grouping, .order = arena_buffer(&scratch, count, sizeof(Ranked)), groups->of_row};
+    size_t *numbers = arena_array(&scratch, count, sizeof *numbers);
     if (features_of_rows(&splitter.features, &scratch, grouping->scaled, count))
         splitter.sums = arena_array(&scratch, splitter.features.count, sizeof(double));
     bool ok = run_granted(run, arena) && run_granted(run, &scratch);
@@ -169,10 +206,10 @@ bool groups_form(Run *run, Arena *arena, const Grouping *grouping, Groups *group
         splitter.order[r] = (Ranked){0, r};
         groups->of_row[r] = NO_GROUP;
     }
-    if (ok && grouping->n_groups > 0)
-        split_into(&splitter, splitter.order, count, grouping->n_groups);
-    else if (ok && count >= grouping->least)
-        split_for_neighbours(&splitter, splitter.order, count);
+    if (ok && (grouping->n_groups > 0 || count >= grouping->least)) {
+        split(&splitter, (Side){splitter.order, count, grouping->n_groups});
+        number_groups(count, numbers, groups);
+    }
     arena_free(&scratch);
     return run_ok(run);
 }

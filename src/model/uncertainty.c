@@ -6,10 +6,12 @@ double error_scale(const Uncertainty *uncertainty, const Profile *profile, const
     static const double ONE = 1;
     const Row listed = {&ONE, profile->features.indices, 0, (uint32_t)profile->features.count};
     double exponent = uncertainty->slope * clip_score((value - uncertainty->centre) / uncertainty->spread), growth = 1;
-    size_t slot = 0;
+    const Row *slopes = &uncertainty->slopes;
+    size_t slot = 0, next = 0;
     for (RowPair pair = {row, &listed}; row_pair_next(&pair); slot += pair.in_b != 0) {
         double z = pair.in_b != 0 ? standard_score(&profile->columns[slot], pair.in_a) : 0;
-        exponent += row_lookup(&uncertainty->slopes, pair.index) * clip_score(z);
+        for (; next < slopes->count && row_index(slopes, next) <= pair.index; next++)
+            exponent += row_index(slopes, next) == pair.index ? row_value(slopes, next) * clip_score(z) : 0;
         growth += uncertainty->leverage * z * z + FAR_GROWTH * pow(z - clip_score(z), 2);
     }
     return exp(exponent) * sqrt(growth);
