@@ -67,24 +67,40 @@ Row *rows_pick(Arena *arena, const Row *rows, const size_t *picks, size_t count)
     return arena_pick(arena, rows, picks, count, sizeof *rows);
 }
 
+/* A zero is written and then written over, as no branch on it could be predicted. So this needs one spare entry. */
+static Row copy_nonzeros(Row row, RowWriter *writer) {
+    enum { BYTES_AHEAD = 128 }; /* in a matrix that is kept by columns, later rows' values lie there */
+    RowWriter out = *writer;
+    ptrdiff_t step = row.stride * (ptrdiff_t)(row.is_float32 ? sizeof(float) : sizeof(double));
+    for (size_t entry = 0; entry < row.count; entry++) {
+        __builtin_prefetch((const char *)row.values + (ptrdiff_t)entry * step + BYTES_AHEAD);
+        double value = out.values[out.count] = row_value(&row, entry);
+        out.indices[out.count] = row_index(&row, entry);
+        out.count += value != 0;
+    }
+    Row copy = row_finish(&out);
+    copy.nature = row.nature;
+    *writer = out;
+    return copy;
+}
+
 bool rows_take_copies(Arena *arena, Row *rows, size_t count) {
     size_t entries = 0;
     for (size_t r = 0; r < count; r++)
         entries += row_nonzeros(&rows[r]);
     RowWriter writer = row_writer(arena, entries + 1);
-    if (arena->failed)
-        return false;
-    for (size_t r = 0; r < count; r++) {
-        const Row row = rows[r];
-        /* A zero is written and then written over, as no branch on it could be predicted. */
-        for (size_t entry = 0; entry < row.count; entry++) {
-            double value = row_value(&row, entry);
-            writer.indices[writer.count] = row_index(&row, entry);
-            writer.values[writer.count] = value;
-            writer.count += value != 0;
-        }
-        rows[r] = row_finish(&writer);
-        rows[r].nature = row.nature;
-    }
-    return true;
+    for (size_t r = 0; !arena->failed && r < count; r++)
+        rows[r] = copy_nonzeros(rows[r], &writer);
+    return !arena->failed;
+}
+
+const Row *rows_without_zeros(Arena *arena, const Row *rows, size_t count) {
+    size_t entries = 0;
+    for (size_t r = 0; r < count; r++)
+        entries += rows[r].indices ? 0 : rows[r].count;
+    Row *copies = arena_buffer(arena, count, sizeof *copies);
+    RowWriter writer = row_writer(arena, entries);
+    for (size_t r = 0; !arena->failed && r < count; r++)
+        copies[r] = rows[r].indices ? rows[r] : copy_nonzeros(rows[r], &writer);
+    return arena->failed ? NULL : copies;
 }

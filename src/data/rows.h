@@ -95,6 +95,9 @@ size_t rows_entries(const Row *rows, size_t count);
 /* The listed rows. NULL for NULL, or if memory fails. */
 Row *rows_pick(Arena *arena, const Row *rows, const size_t *picks, size_t count);
 
+/* Copies of dense rows that lie together and leave out zeros; sparse ones stay as they are. NULL if memory fails. */
+const Row *rows_without_zeros(Arena *arena, const Row *rows, size_t count);
+
 /* Makes the rows views of copies that `arena` owns. */
 bool rows_take_copies(Arena *arena, Row *rows, size_t count);
 

@@ -151,7 +151,7 @@ bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const
 bool points_pack_ramps(Run *run, Arena *arena, const PointFormat *format, const RampTable *table, const Row *rows,
                        size_t count, Points *points) {
     size_t depth = format->features.count;
-    float *values = arena_buffer(arena, count * depth, sizeof *values);
+    float *values = arena_buffer(arena, count * depth + RAMP_PADDING, sizeof *values);
     *points =
         (Points){.format = *format, .count = count, .values = values, .h = arena_buffer(arena, count, sizeof(double))};
     for (size_t point = 0; !arena->failed && point < count; point++, values += depth) {

@@ -2,8 +2,8 @@
 #ifndef ACCGEN_KERNEL_POINTS_H
 #define ACCGEN_KERNEL_POINTS_H
 
-#include "data/ramp_table.h"
 #include "kernel/point_format.h"
+#include "kernel/ramp_table.h"
 
 #include <math.h>
 

@@ -70,7 +70,8 @@ static bool open_radial(Run *run, Arena *arena, RadialPart *part) {
     const PointFormat *format = &part->points.format;
     part->table = (RampTable){0};
     if (part->term.scaling.ramps && format->layout == LAYOUT_DENSE && !format->is_double)
-        ramp_table_open(arena, &part->term.scaling, &format->features, format->centre, format->factor, &part->table);
+        ramp_table_open(arena, format->simd, &part->term.scaling, &format->features, format->centre, format->factor,
+                        &part->table);
     return run_granted(run, arena) && cholesky_fill(run, write_radial_line, &part->kernel, jitters, &part->cholesky);
 }
 
@@ -100,7 +101,8 @@ bool basis_open(Run *run, Arena *arena, Basis *basis) {
     basis->dense_width = basis->features.count > MOST_DENSE_FEATURES ? basis->first_linear : basis->width;
     basis->table = (RampTable){0};
     if (basis->linear.scaling.ramps && basis->dense_width == basis->width)
-        ramp_table_open(arena, &basis->linear.scaling, &basis->features, basis->centres, 1, &basis->table);
+        ramp_table_open(arena, simd_for(run), &basis->linear.scaling, &basis->features, basis->centres, 1,
+                        &basis->table);
     return run_granted(run, arena);
 }
 

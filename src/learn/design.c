@@ -20,6 +20,8 @@ static void put_features(const Basis *basis, const Row *coded, float *features) 
 bool design_fill(Run *run, Arena *scratch, const Basis *basis, const Row *rows, size_t count, float *values) {
     size_t stride = design_stride(basis);
     bool is_dense = basis->dense_width == basis->width;
+    if (basis->table.scaling && !(rows = rows_without_zeros(scratch, rows, count)))
+        return run_out_of_memory(run);
     const Row *coded = is_dense && !basis->table.scaling
                            ? scaling_apply(run, scratch, &basis->linear.scaling, true, rows, count)
                            : NULL;

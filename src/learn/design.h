@@ -13,7 +13,7 @@ bool design_new(Run *run, Arena *arena, const Basis *basis, const Row *rows, siz
 
 /* The floats that a row's dense values take. */
 static inline size_t design_stride(const Basis *basis) {
-    return round_up(basis->dense_width, MAX_LANES);
+    return round_up(basis->dense_width + RAMP_PADDING, MAX_LANES);
 }
 
 bool design_fill(Run *run, Arena *scratch, const Basis *basis, const Row *rows, size_t count, float *values);

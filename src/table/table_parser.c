@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A frame is read across more columns than a processor follows by itself. */
+enum { ROWS_AHEAD = 16 };
+
 bool parser_add_cell(Run *run, TableParser *parser, const char *cell, size_t place) {
     size_t length;
     cell = trim_blanks(cell, &length);
@@ -67,6 +70,8 @@ const char *parser_cell(const TableParser *parser, size_t row, size_t place) {
         return "";
     if (parser->form == FORM_FRAME) {
         const FrameColumn *own = &parser->declared.list[place].own;
+        __builtin_prefetch(own->starts ? (const void *)(own->starts + row + ROWS_AHEAD)
+                                       : own->numbers + row + ROWS_AHEAD);
         return own->starts ? own->texts + own->starts[row] : isnan(own->numbers[row]) ? "" : "0";
     }
     const TableCell *cell = NULL;
@@ -154,6 +159,8 @@ static const double *numbers_at(const TableParser *parser, size_t place) {
 void parser_number(const TableParser *parser, size_t row, size_t column, NumberCell *cell) {
     const TableColumn *known = &parser->columns[column];
     const double *numbers = numbers_at(parser, known->given.place);
+    if (numbers)
+        __builtin_prefetch(numbers + row + ROWS_AHEAD);
     const char *text = numbers ? "" : parser_cell(parser, row, known->given.place);
     *cell = (NumberCell){CELL_GAP, .amount.value = numbers ? numbers[row] : (double)NAN};
     if (known->is_withheld || (!*text && isnan(cell->amount.value)))

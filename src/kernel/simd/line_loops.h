@@ -51,6 +51,22 @@ INLINE void narrow_to_reals(void *to, double factor, const double *from, size_t 
         store_doubles(to, j, multiply(splat(factor, true), load(from, j, true), true), is_double);
 }
 
+static inline void code_ramps(const RampLanes *given, const RampedValue *values, size_t count, float *line) {
+    static const double LANES[MAX_LANES / 2] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const RampLanes ramps = *given;
+    for (const RampedValue *each = values; each < values + count; each++) {
+        Vector value = splat(each->value, true);
+        for (size_t place = each->first, end = each->end; place < end; place += lanes(true)) {
+            Vector clipped =
+                smaller(larger(value, load(ramps.lows, place, true), true), load(ramps.highs, place, true), true);
+            Vector coded = multiply(subtract(clipped, load(ramps.at_zero, place, true), true),
+                                    load(ramps.factors, place, true), true);
+            coded = if_at_least(load(LANES, 0, true), splat((int32_t)(end - place), true), splat(0, true), coded, true);
+            store_doubles(line, place, subtract(coded, load(ramps.centres, place, true), true), false);
+        }
+    }
+}
+
 INLINE Vector add_weighted(Vector sum, const void *const *rows, const Vector *weights, size_t group, size_t at,
                            bool is_double) {
 #pragma GCC unroll 8

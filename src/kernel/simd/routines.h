@@ -108,6 +108,6 @@ DEFINE_ROUTINES(doubles, true)
             gather_##name, pack_##name, mirror_##name, common_##name, scatter_##name                                   \
     }
 #define SIMD_PATH(name)                                                                                                \
-    { name, ROUTINES(floats, 4), ROUTINES(doubles, 8), scan_extremes, scan_violators }
+    { name, ROUTINES(floats, 4), ROUTINES(doubles, 8), scan_extremes, scan_violators, code_ramps }
 
 #endif

@@ -80,6 +80,17 @@ typedef struct {
     double bottom; /* the least that can fall */
 } Extremes;
 
+/* Per place in a line, with room for a whole vector past the last: (clip(x) - at_zero) factor - centre. */
+typedef struct {
+    double *lows, *highs, *at_zero, *factors, *centres;
+} RampLanes;
+
+/* An x, and its places. */
+typedef struct {
+    double value;
+    size_t first, end;
+} RampedValue;
+
 typedef struct Routines Routines;
 
 /* A matrix of reals whose columns are cut into panels. A panel has its part of each line in turn. */
@@ -154,6 +165,9 @@ typedef struct {
     /* Lists those that can rise with at least the one gain, or fall with at most the other, and returns their number.
      * `positions` has room for one more than all. */
     size_t (*violators)(const Boxed *variables, double least_rising, double most_falling, size_t *positions);
+    /* Writes the values' places, which rise. Some places after each get what x = 0 gives, so the line needs room for
+     * MAX_LANES / 2 more. */
+    void (*code_ramps)(const RampLanes *ramps, const RampedValue *values, size_t count, float *line);
 } Simd;
 
 /* A point that is rounded to bytes is a row of 32-bit words, which move as floats do: four features in each, and then
