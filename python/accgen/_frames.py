@@ -50,11 +50,10 @@ def column_names(X: Any) -> list[str]:
 
 def needs_reading(X: Any, sources: list[ModelView]) -> bool:
     """Whether X has a source's columns as they were before they were encoded, filled in or picked from."""
-    tables = [table for model in sources if (table := model.columns())]
-    if not tables or sparse.issparse(X):
+    known = {name.lower(): role for model in sources for name, role in model.column_roles()}
+    if not known or sparse.issparse(X):
         return False
     names = _named_columns(X)[0]
-    known = {column.name.lower(): column.role for table in tables for column in table}
     roles = [known.get(name.lower()) for name in names]
     if not any(role is not None for role in roles):
         return False

@@ -104,7 +104,7 @@ def _is_table(estimator: Any, X: Any, sources: Sources) -> bool:
     if needs_reading(X, sources.models) or sources.have_fills or sources.dropped_columns(X):
         return True
     if hasattr(X, "columns"):
-        knows_columns = all(model.columns() for model in sources.models)
+        knows_columns = all(model.column_roles() for model in sources.models)
         return bool(estimator._is_auto()) and (knows_columns or has_text_or_gaps(X))
     return bool(sources.called) and has_text_or_gaps(X)
 

@@ -111,6 +111,11 @@ class ModelView:
         """For each: its column, its code and its mean."""
         return self.part("gap_features").reshape(-1, 3)
 
+    def column_roles(self) -> list[tuple[str, int]]:
+        """With their names."""
+        roles = np.append(self.part("column_roles"), self.part("optional_roles")).astype(int)
+        return [(decoded(lib.accgen_model_column_name(self, c)), role) for c, role in enumerate(roles)]
+
     def columns(self) -> list[Column]:
         fills, columns, first = self.part("fills"), [], 0
         gaps: dict[int, dict[int, float]] = {}
@@ -118,14 +123,13 @@ class ModelView:
             gaps.setdefault(int(c), {})[feature] = code
         never_negative, any_case = self.part("never_negative"), self.part("any_case")
         codes = [(c, decoded(lib.accgen_model_missing_code(self, i))) for i, c in enumerate(self.part("missing_codes"))]
-        for c, role in enumerate(np.append(self.part("column_roles"), self.part("optional_roles")).astype(int)):
+        for c, (name, role) in enumerate(self.column_roles()):
             categories: list[str] = []
             while text := lib.accgen_model_category(self, c, len(categories)):
                 categories.append(decoded(text))
             end = first + (1 if role == NUMBER else len(categories))
             own = tuple(text for column, text in codes if column in (0, c + 1))
             own += NINES * int(never_negative[c])
-            name = decoded(lib.accgen_model_column_name(self, c))
             columns.append(
                 Column(name, role, categories, first, fills[first:end], own, bool(any_case[c]), gaps.get(c, {}))
             )

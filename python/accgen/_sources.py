@@ -199,6 +199,8 @@ class Sources(Handle):
 
     def dropped_columns(self, X: Any) -> list[str]:
         """Those of X that a pipeline drops, and no other source knows. That is how people exclude a leak."""
+        if not self._first_steps:
+            return []
         dropped, used = set[str](), {column.name for model in self.models for column in model.columns()}
         for step in self._first_steps:
             names = getattr(step, "feature_names_in_", usual_names(getattr(step, "n_features_in_", 0)))

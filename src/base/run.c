@@ -121,6 +121,23 @@ void run_say(Run *run, accgen_event_kind kind, const char *format, ...) {
         deliver(run, &(accgen_event){.kind = kind, .text = text});
 }
 
+int hold_event(const accgen_event *event, void *user) {
+    HeldEvents *held = user;
+    if (!*event->text)
+        return 0;
+    held->events = arena_grow(&held->arena, held->events, &held->room, held->count + 1, sizeof *event);
+    const char *text = arena_text(&held->arena, event->text);
+    if (!held->arena.failed)
+        held->events[held->count++] = (accgen_event){event->kind, text};
+    return held->arena.failed;
+}
+
+void run_pass_on(Run *run, HeldEvents *held) {
+    for (size_t i = 0; i < held->count && run_granted(run, &held->arena); i++)
+        deliver(run, &held->events[i]);
+    arena_free(&held->arena);
+}
+
 static void populate_page(void *first, size_t page) {
     memory_populate((char *)first + page * HUGE_PAGE, HUGE_PAGE);
 }

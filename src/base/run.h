@@ -95,6 +95,18 @@ void run_advance(Run *run, double fraction);
 void run_emit(Run *run, accgen_event_kind kind, const NamedNumber *numbers, size_t count);
 PRINTF_LIKE(3) void run_say(Run *run, accgen_event_kind kind, const char *format, ...);
 
+/* What a task's own run has said, to be passed on in the tasks' order. Starts as zeros. */
+typedef struct {
+    Arena arena;
+    accgen_event *events;
+    size_t count, room;
+} HeldEvents;
+
+/* A listener, whose user is those. It keeps only texts, and cancels if memory fails. */
+int hold_event(const accgen_event *event, void *user);
+/* Frees them too. */
+void run_pass_on(Run *run, HeldEvents *held);
+
 /* Between these, what is found on the way to a result is not said. They nest. */
 static inline void run_mute(Run *run) {
     run->n_mutes++;

@@ -83,17 +83,6 @@ static bool find_common_slots(PointFormat *format, Arena *arena, const Moment *m
     return format->common_places != NULL;
 }
 
-/* A feature whose mean adds little to a point's length keeps its zeros, which products can then pass over. */
-static void choose_centre(PointFormat *format, const Moment *moments, size_t rows) {
-    double usual_variance = 0;
-    for (size_t slot = 0; slot < format->features.count; slot++)
-        usual_variance += moments[slot].squares / (double)(rows * format->features.count);
-    for (size_t slot = 0; slot < format->features.count; slot++) {
-        double mean = moments[slot].mean;
-        format->centre[slot] = mean * mean < usual_variance / 2 ? 0 : mean;
-    }
-}
-
 static bool measure_rows(PointFormat *format, Arena *arena, Arena *scratch, const Row *rows, size_t count) {
     if (!features_of_rows(&format->features, arena, rows, count))
         return false;
@@ -112,7 +101,10 @@ static bool measure_rows(PointFormat *format, Arena *arena, Arena *scratch, cons
         format->byte_routines = simd_bytes(format->simd);
     format->centre = arena_array(arena, format->features.count, sizeof *format->centre);
     if (format->centre && kernel_is_radial(format->kernel.kind))
-        choose_centre(format, moments, sampled);
+        for (size_t slot = 0; slot < format->features.count; slot++)
+            format->centre[slot] = moments[slot].mean;
+    for (size_t slot = 0; slot < format->features.count; slot++)
+        format->variance += moments[slot].squares / (double)sampled;
     return format->centre != NULL;
 }
 
@@ -139,6 +131,12 @@ bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *r
     bool measured = measure_rows(format, arena, &scratch, rows, count);
     arena_free(&scratch);
     return measured || run_out_of_memory(run);
+}
+
+void point_format_keep_zeros(PointFormat *format) {
+    for (size_t slot = 0; format->layout == LAYOUT_DENSE && slot < format->features.count; slot++)
+        if (format->centre[slot] * format->centre[slot] < format->variance / (double)(2 * format->features.count))
+            format->centre[slot] = 0;
 }
 
 static double largest_held(const PointFormat *format) {

@@ -19,6 +19,7 @@ typedef struct {
     int32_t *common_places; /* per slot, in the sparse layout: its number among those that many rows have, or -1 */
     size_t n_common;        /* if that is 0, there are no places */
     double factor;
+    double variance;     /* of the rows, in the dense layout */
     double nonzeros;     /* in a typical row */
     double terms;        /* in a typical dot product */
     double error_growth; /* of that product's running sum, relative to |x| |z| */
@@ -40,6 +41,8 @@ const Simd *simd_for(Run *run);
 
 /* Fits the format to the rows. It starts narrow, unless the kernel is precomputed. */
 bool point_format_fit(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, PointFormat *format);
+/* Leaves those features uncentred whose means add little to a point's length. Products can pass over their zeros. */
+void point_format_keep_zeros(PointFormat *format);
 PointFormat point_format_widened(const PointFormat *format);
 /* In the sparse layout, with no slot kept whole. */
 PointFormat point_format_scattered(const PointFormat *format);

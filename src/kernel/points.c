@@ -148,15 +148,21 @@ bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const
     return points_pack(run, arena, &is_double, rows, count, points);
 }
 
+bool points_ramp_table(Arena *arena, const PointFormat *format, const Scaling *scaling, RampTable *table) {
+    *table = (RampTable){0};
+    return !scaling->ramps || format->layout != LAYOUT_DENSE ||
+           ramp_table_open(arena, format->routines, scaling, &format->features, format->centre, format->factor, table);
+}
+
 bool points_pack_ramps(Run *run, Arena *arena, const PointFormat *format, const RampTable *table, const Row *rows,
                        size_t count, Points *points) {
     size_t depth = format->features.count;
-    float *values = arena_buffer(arena, count * depth + RAMP_PADDING, sizeof *values);
+    char *values = arena_buffer(arena, count * depth + RAMP_PADDING, format->routines->real_size);
     *points =
         (Points){.format = *format, .count = count, .values = values, .h = arena_buffer(arena, count, sizeof(double))};
-    for (size_t point = 0; !arena->failed && point < count; point++, values += depth) {
+    for (size_t point = 0; !arena->failed && point < count; point++, values += depth * format->routines->real_size) {
         double outside = ramp_table_code(table, &rows[point], values);
-        points->h[point] = -(sum_of_squares(values, depth, false) + outside) / 2;
+        points->h[point] = -(sum_of_squares(values, depth, format->is_double) + outside) / 2;
     }
     return run_granted(run, arena);
 }
@@ -204,4 +210,13 @@ bool points_list_nonzeros(Arena *arena, Points *points) {
     for (size_t point = 0; points->nonzeros && point < points->count; slots += points->nonzeros[point++].count)
         points->nonzeros[point] = (Nonzeros){list_nonzeros(points, point, slots), slots};
     return points->nonzeros != NULL;
+}
+
+bool points_pack_listed(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, Points *points) {
+    PointFormat format;
+    if (!point_format_fit(run, arena, kernel, rows, count, &format))
+        return false;
+    point_format_keep_zeros(&format);
+    return points_pack_safely(run, arena, &format, rows, count, points) &&
+           (points_list_nonzeros(arena, points) || run_out_of_memory(run));
 }

@@ -33,13 +33,18 @@ bool points_pack(Run *run, Arena *arena, const PointFormat *format, const Row *r
 bool points_pack_safely(Run *run, Arena *arena, const PointFormat *format, const Row *rows, size_t count,
                         Points *points);
 
-/* The same as scaling_apply and points_pack, for dense floats, on this thread. The table has the format's features,
- * centre and factor. */
+/* Gives zeros unless the scaling has ramps and the format is dense. False if memory fails. */
+bool points_ramp_table(Arena *arena, const PointFormat *format, const Scaling *scaling, RampTable *table);
+
+/* The same as scaling_apply and points_pack, by that table, on this thread. It does not find the longest. */
 bool points_pack_ramps(Run *run, Arena *arena, const PointFormat *format, const RampTable *table, const Row *rows,
                        size_t count, Points *points);
 
 /* Points that have no features outside their format, with each slot times its factor. Not in the plain layout. */
 bool points_rescale(Run *run, Arena *arena, const Points *points, const double *factors, Points *rescaled);
+
+/* Fits a format that keeps zeros to the rows, packs them safely, and lists their nonzeros. */
+bool points_pack_listed(Run *run, Arena *arena, const Kernel *kernel, const Row *rows, size_t count, Points *points);
 
 /* Lists dense points' nonzeros, if those are so few that the block kernel gains by it. False if memory fails. */
 bool points_list_nonzeros(Arena *arena, Points *points);

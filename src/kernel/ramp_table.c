@@ -8,15 +8,15 @@ static int32_t place_of(const RampTable *table, size_t slot, size_t ramp) {
     return features_slot(table->coded, table->scaling->features.indices[slot] * MOST_RAMPS + (int32_t)ramp);
 }
 
-bool ramp_table_open(Arena *arena, const Simd *simd, const Scaling *scaling, const Features *coded,
+bool ramp_table_open(Arena *arena, const Routines *routines, const Scaling *scaling, const Features *coded,
                      const double *centres, double factor, RampTable *table) {
     size_t width = coded->count;
-    *table = (RampTable){simd,
+    *table = (RampTable){routines,
                          scaling,
                          coded,
                          factor,
                          arena_array(arena, scaling->features.count + 1, sizeof(size_t)),
-                         .blank = arena_buffer(arena, width, sizeof(float))};
+                         .blank = arena_buffer(arena, width, routines->real_size)};
     RampLanes *ramps = &table->ramps;
     double **all[] = {&ramps->lows, &ramps->highs, &ramps->at_zero, &ramps->factors, &ramps->centres};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)
@@ -24,7 +24,8 @@ bool ramp_table_open(Arena *arena, const Simd *simd, const Scaling *scaling, con
     if (arena->failed)
         return false;
     for (size_t place = 0; place < width; place++)
-        table->blank[place] = (float)(0 - (table->ramps.centres[place] = factor * centres[place]));
+        real_set(table->blank, place, 0 - (ramps->centres[place] = factor * centres[place]),
+                 routines->real_size == sizeof(double));
     for (size_t slot = 0, next = 0; slot < scaling->features.count; slot++) {
         while (next < width && coded->indices[next] / MOST_RAMPS <= scaling->features.indices[slot])
             next++;
@@ -54,11 +55,11 @@ static double squares_without_place(const RampTable *table, size_t slot, double 
     return squares;
 }
 
-double ramp_table_code(const RampTable *table, const Row *given, float *line) {
+double ramp_table_code(const RampTable *table, const Row *given, void *line) {
     const Row row = *given;
     const Scaling *scaling = table->scaling;
     double squares = 0;
-    memcpy(line, table->blank, table->coded->count * sizeof *line);
+    memcpy(line, table->blank, table->coded->count * table->routines->real_size);
     for (size_t entry = 0; entry < row.count;) {
         RampedValue values[VALUES_AT_ONCE];
         size_t count = 0;
@@ -71,7 +72,7 @@ double ramp_table_code(const RampTable *table, const Row *given, float *line) {
             if (value.end - value.first != scaling->ramps[slot].count)
                 squares += squares_without_place(table, (size_t)slot, value.value);
         }
-        table->simd->code_ramps(&table->ramps, values, count, line);
+        table->routines->code_ramps(&table->ramps, values, count, line);
     }
     return squares;
 }

@@ -44,14 +44,10 @@ bool radial_values(Run *run, Arena *scratch, const RadialPart *part, const Row *
 
 bool radial_pack(Run *run, Arena *arena, RadialPart *part) {
     const Term *term = &part->term;
-    PointFormat format;
     const Row *scaled = term_scaled_vectors(run, arena, term, true);
-    if (!scaled || !point_format_fit(run, arena, &term->kernel, scaled, term->count, &format) ||
-        !points_pack_safely(run, arena, &format, scaled, term->count, &part->points) ||
-        !(points_list_nonzeros(arena, &part->points) || run_out_of_memory(run)) ||
-        !columns_pack(run, arena, (Selection){&part->points, NULL, 0, term->count}, &part->columns))
-        return false;
-    return columns_square_in_floats(run, arena, &part->columns, &part->kernel);
+    return scaled && points_pack_listed(run, arena, &term->kernel, scaled, term->count, &part->points) &&
+           columns_pack(run, arena, (Selection){&part->points, NULL, 0, term->count}, &part->columns) &&
+           columns_square_in_floats(run, arena, &part->columns, &part->kernel);
 }
 
 static void write_radial_line(const void *context, size_t r, double *line) {
@@ -67,11 +63,7 @@ static bool open_radial(Run *run, Arena *arena, RadialPart *part) {
         return false;
     for (size_t v = 0; v < count; v++)
         jitters[v] = RADIAL_JITTER;
-    const PointFormat *format = &part->points.format;
-    part->table = (RampTable){0};
-    if (part->term.scaling.ramps && format->layout == LAYOUT_DENSE && !format->is_double)
-        ramp_table_open(arena, format->simd, &part->term.scaling, &format->features, format->centre, format->factor,
-                        &part->table);
+    points_ramp_table(arena, &part->points.format, &part->term.scaling, &part->table);
     return run_granted(run, arena) && cholesky_fill(run, write_radial_line, &part->kernel, jitters, &part->cholesky);
 }
 
@@ -101,7 +93,7 @@ bool basis_open(Run *run, Arena *arena, Basis *basis) {
     basis->dense_width = basis->features.count > MOST_DENSE_FEATURES ? basis->first_linear : basis->width;
     basis->table = (RampTable){0};
     if (basis->linear.scaling.ramps && basis->dense_width == basis->width)
-        ramp_table_open(arena, simd_for(run), &basis->linear.scaling, &basis->features, basis->centres, 1,
+        ramp_table_open(arena, routines_for(run, false), &basis->linear.scaling, &basis->features, basis->centres, 1,
                         &basis->table);
     return run_granted(run, arena);
 }

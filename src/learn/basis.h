@@ -19,7 +19,7 @@ typedef struct {
     size_t first; /* among the weights */
     Points points;
     Columns columns;
-    RampTable table;   /* or zeros, unless the scaling has ramps and the points are dense floats */
+    RampTable table;   /* or zeros */
     Reals kernel;      /* K, in floats */
     Cholesky cholesky; /* of that, with RADIAL_JITTER on its diagonal */
 } RadialPart;

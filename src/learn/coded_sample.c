@@ -6,10 +6,8 @@ static bool code_points(Run *run, Arena *arena, const Coding *coding, CodingForm
                         CodedPoints *coded) {
     const Scaling *scaling = &coding->scalings[form];
     const Row *rows = scaling_apply(run, arena, scaling, true, examples->rows, examples->count);
-    PointFormat format;
-    if (!rows || !point_format_fit(run, arena, &(Kernel){.kind = KERNEL_CLOSENESS}, rows, examples->count, &format) ||
-        !points_pack_safely(run, arena, &format, rows, examples->count, &coded->points) ||
-        !(points_list_nonzeros(arena, &coded->points) || run_out_of_memory(run)))
+    if (!rows ||
+        !points_pack_listed(run, arena, &(Kernel){.kind = KERNEL_CLOSENESS}, rows, examples->count, &coded->points))
         return false;
     if (coding->n_columns < 2)
         return true;

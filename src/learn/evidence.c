@@ -92,8 +92,8 @@ static bool open_candidate(const Judge *judge, Arena *arena, const Candidate *ca
     if (!candidate->is_live || !run_continues(judge->run) ||
         !hypothesis_process(judge->run, arena, trial->training, trial->guide, &candidate->hypothesis, process))
         return false;
-    process->kernels[0] = reals_of(trial->blind.at && !judge->is_weighed ? &trial->blind : &trial->kernel);
-    process->kernels[1] = candidate->hypothesis.continues ? reals_of(&trial->doubt) : (Reals){0};
+    process->kernels[0] = trial->blind.at && !judge->is_weighed ? trial->blind : trial->kernel;
+    process->kernels[1] = candidate->hypothesis.continues ? trial->doubt : (Reals){0};
     return true;
 }
 

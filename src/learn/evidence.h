@@ -10,11 +10,11 @@ typedef struct {
     const Training *training;
     Knowledge knowledge;
     const Lines *guide; /* its values on the sample; 0 without one */
-    Lines kernel;       /* among the sample */
+    Reals kernel;       /* among the sample, in floats */
     /* Means that were made of the sample's classes give those away. Then this stands in for the kernel, until the
      * hypotheses are weighed. */
-    Lines blind;
-    Lines doubt; /* the same, of what the leading source does not know; if its training can go on */
+    Reals blind;
+    Reals doubt; /* the same, of what the leading source does not know; if its training can go on */
 } Trial;
 
 /* f = offsets + slope guide + kernel coefficients[0] + doubt coefficients[1] */

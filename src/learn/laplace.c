@@ -13,6 +13,8 @@
 enum { STEPS_PER_ROUND = 15, MOST_ROUNDS = 5 };
 /* In nats. */
 static const double TOLERANCE = 0.003, RELATIVE_TOLERANCE = 1e-4;
+/* The same. If an earlier curvature gives the evidence so nearly, it is not factored again at the mode. */
+static const double EVIDENCE_ERROR = 1;
 /* As a part of the row's weight. */
 static const double LEAST_CURVATURE = 1e-5;
 /* A factor in floats is exact for a slightly different kernel. Beside the noise, that may differ by so much. */
@@ -75,6 +77,14 @@ static void spread_out(const Fit *fit, const Lines *lines) {
             lines->at[c][r] *= fit->spreads[r];
 }
 
+/* A gradient's lines add up to 0, so of two classes one gives the other. */
+static void solve_classes(const Fit *fit, const Lines *vectors, const Lines *out) {
+    Lines solved = lines_part(vectors, 0, vectors->count == 2 ? 1 : vectors->count), second = lines_part(out, 1, 1);
+    cholesky_solve(fit->run, fit->covariance, &solved, out);
+    if (vectors->count == 2)
+        lines_mix(&second, 0, -1, out);
+}
+
 /* Newton's step, with b eliminated. With W the curvatures, (1 + W K) d = r gives K d = (r - d) / W. */
 static void precondition(void *context, const Lines *gradient, const Lines *step) {
     const Fit *fit = context;
@@ -82,7 +92,7 @@ static void precondition(void *context, const Lines *gradient, const Lines *step
     lines_mix(step, 0, 0, step);
     lines_mix(&rest, 1, 1, &by_values);
     spread_out(fit, &rest);
-    cholesky_solve(fit->run, fit->covariance, &rest, &coefficients);
+    solve_classes(fit, &rest, &coefficients);
     double pull = lines_inner(&fit->guide, &by_values) - lines_inner(&fit->guide, &coefficients);
     double slope = *slope_in(step) = (*slope_in(gradient) - pull) / (slope_precision(fit) + fit->slope_curvature);
     lines_mix(&coefficients, 1, -slope, &fit->solved_guide);
@@ -199,15 +209,29 @@ static bool take_start(Fit *fit, const Lines *room, const Lines *point) {
     return true;
 }
 
-static void weigh_evidence(const Fit *fit, double least, Mode *mode) {
-    double log_determinant = cholesky_log_determinant(fit->covariance);
+/* Of 1 + W K, under the curvature that was factored. */
+static double log_determinant(const Fit *fit) {
+    double sum = cholesky_log_determinant(fit->covariance);
     for (size_t r = 0; r < fit->examples.count; r++)
-        log_determinant -= log(fit->spreads[r]);
-    log_determinant = log_determinant * (double)larger_size(1, fit->n_outputs - 1) +
-                      log1p(fit->process->slope_variance * fit->slope_curvature);
+        sum -= log(fit->spreads[r]);
+    return sum * (double)larger_size(1, fit->n_outputs - 1) +
+           log1p(fit->process->slope_variance * fit->slope_curvature);
+}
+
+/* Since then, as a part of its sum. The log determinant changes by about that part at most. */
+static double curvature_change(const Fit *fit) {
+    double changes = 0, total = 0;
+    for (size_t r = 0; r < fit->examples.count; r++) {
+        changes += fabs(fit->curvatures[r] - 1 / fit->spreads[r]);
+        total += 1 / fit->spreads[r];
+    }
+    return changes / total;
+}
+
+static void weigh_evidence(const Fit *fit, double least, Mode *mode) {
     double n_rows = dense_sum(fit->examples.weights, fit->examples.count);
     mode->noise = fit->n_outputs == 1 ? 2 * least / n_rows + LEAST_NOISE : 1;
-    mode->log_evidence = -log_determinant / 2 - (fit->n_outputs == 1 ? n_rows * log(mode->noise) / 2 : least);
+    mode->log_evidence = -log_determinant(fit) / 2 - (fit->n_outputs == 1 ? n_rows * log(mode->noise) / 2 : least);
 }
 
 static bool find_mode(Fit *fit, const Lines *point, Mode *mode) {
@@ -223,7 +247,8 @@ static bool find_mode(Fit *fit, const Lines *point, Mode *mode) {
     }
     if (!fit->process->wants_evidence || !run_ok(fit->run))
         return run_ok(fit->run);
-    if (is_quadratic || factor_at(fit, NULL, point, 1))
+    loss_at(fit, point, fit->curvatures);
+    if (log_determinant(fit) * curvature_change(fit) / 2 < EVIDENCE_ERROR || factor_at(fit, NULL, point, 1))
         weigh_evidence(fit, minimum.value, mode);
     return run_ok(fit->run);
 }

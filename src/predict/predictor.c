@@ -23,7 +23,10 @@ struct Decisions {
     const Predictor *predictor;
     size_t count;
     bool is_quantised;
-    const Row **scaled; /* per term */
+    Run *run;
+    Arena *arena;
+    const Row *rows;
+    const Row **scaled; /* per term, unless it has a table of ramps */
     double *rounding;   /* per term, then row: of one kernel value, or a quantised point's spread */
     double *values;     /* per output, then row */
     double *room;       /* per output */
@@ -99,6 +102,11 @@ static bool pack_quantised(Run *run, Arena *arena, size_t n_classes, PackedTerm 
     return true;
 }
 
+/* Ramps give long rows, and to pack them as columns costs more than their product with one vector in double. */
+static bool is_one_product(const Model *model, const Term *term) {
+    return term->kernel.kind == KERNEL_LINEAR && term->scaling.ramps && term->count == 1 && model_outputs(model) == 1;
+}
+
 static bool pack_term(Run *run, Arena *arena, const Term *stored, const Model *model, Precision precision,
                       PackedTerm *packed) {
     size_t n_classes = model->n_classes;
@@ -130,8 +138,8 @@ static bool pack_term(Run *run, Arena *arena, const Term *stored, const Model *m
     double gain = model->has_class_functions ? measure_output_gains(term, model_outputs(model), packed->error_gain)
                                              : measure_pair_gains(term, n_classes, packed->error_gain);
     double rounding = gain * point_format_rounding(&format, points->longest, points->longest);
-    if (points->format.is_double ||
-        (precision != PRECISION_FULL && rounding <= MOST_ROUNDING && !model_is_published(model)))
+    if (points->format.is_double || (precision != PRECISION_FULL && !is_one_product(model, term) &&
+                                     rounding <= MOST_ROUNDING && !model_is_published(model)))
         return true;
     format = point_format_widened(&format);
     return points_pack(run, arena, &format, term->vectors, term->count, points);
@@ -145,7 +153,10 @@ Predictor *predictor_new(Run *run, const Model *model, Precision precision) {
     predictor->terms = arena_array(&predictor->arena, model->n_terms, sizeof(PackedTerm));
     bool ok = run_granted(run, &predictor->arena);
     for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
-        ok = pack_term(run, &predictor->arena, &model->terms[t], model, precision, &predictor->terms[t]);
+        ok = pack_term(run, &predictor->arena, &model->terms[t], model, precision, &predictor->terms[t]) &&
+             (points_ramp_table(&predictor->arena, &predictor->terms[t].points.format, &model->terms[t].scaling,
+                                &predictor->terms[t].table) ||
+              run_out_of_memory(run));
     if (ok && precision == PRECISION_VOTES && model->n_classes > 1 && model->n_terms == 1 &&
         !model->has_class_functions)
         ok = pack_quantised(run, &predictor->arena, model->n_classes, predictor->terms);
@@ -197,34 +208,40 @@ static void add_vectors_by_row(const PackedTerm *packed, Selection vectors, void
     }
 }
 
-/* Ramps give long, sparse rows, and to pack them costs more than their product with one vector. */
-static bool is_one_product(const Model *model, const Term *term) {
-    return term->kernel.kind == KERNEL_LINEAR && term->scaling.ramps && term->count == 1 && model_outputs(model) == 1;
-}
-
-static bool add_one_product(Run *run, Arena *arena, const PackedTerm *packed, const Row *rows, Decisions *decisions) {
-    const Features *features = &packed->points.format.features;
-    double *weights = arena_array(arena, features->count, sizeof *weights);
+static bool add_one_product(Run *run, Arena *arena, const PackedTerm *packed, Decisions *decisions) {
+    const PointFormat *format = &packed->points.format;
+    size_t room = round_up(format->features.count + RAMP_PADDING, MAX_LANES);
+    double *weights = arena_array(arena, room, sizeof *weights), *line = arena_array(arena, room, sizeof *line);
     if (!run_granted(run, arena))
         return false;
-    features_add_row(features, packed->term.vectors, *packed->term.coefficients, weights);
-    for (size_t row = 0; row < decisions->count; row++)
-        decisions->values[row] += features_dot_row(features, &rows[row], weights);
+    features_add_row(&format->features, packed->term.vectors, *packed->term.coefficients, weights);
+    for (size_t row = 0; row < decisions->count; row++) {
+        ramp_table_code(&packed->table, &decisions->rows[row], line);
+        decisions->values[row] += format->routines->dot(line, weights, format->features.count);
+    }
     return true;
 }
 
-static bool add_term(Run *run, Arena *arena, size_t t, const Row *rows, Decisions *decisions) {
+static bool pack_rows(Run *run, Arena *arena, size_t t, Decisions *decisions, Points *points) {
+    const PackedTerm *packed = &decisions->predictor->terms[t];
+    if (packed->table.scaling)
+        return points_pack_ramps(run, arena, &packed->points.format, &packed->table, decisions->rows, decisions->count,
+                                 points);
+    decisions->scaled[t] = scaled_for(run, arena, packed, decisions->rows, decisions->count);
+    return decisions->scaled[t] &&
+           points_pack(run, arena, &packed->points.format, decisions->scaled[t], decisions->count, points);
+}
+
+static bool add_term(Run *run, Arena *arena, size_t t, Decisions *decisions) {
     const Model *model = decisions->predictor->model;
     const PackedTerm *packed = &decisions->predictor->terms[t];
     const Term *term = &packed->term;
     const Points *vectors = decisions->is_quantised ? &packed->quantised : &packed->points;
     Points exact, quantised, *points = decisions->is_quantised ? &quantised : &exact;
     Columns columns;
-    decisions->scaled[t] = scaled_for(run, arena, packed, rows, decisions->count);
-    if (decisions->scaled[t] && is_one_product(model, term))
-        return add_one_product(run, arena, packed, decisions->scaled[t], decisions);
-    if (!decisions->scaled[t] ||
-        !points_pack(run, arena, &packed->points.format, decisions->scaled[t], decisions->count, &exact) ||
+    if (packed->table.scaling && is_one_product(model, term))
+        return add_one_product(run, arena, packed, decisions);
+    if (!pack_rows(run, arena, t, decisions, &exact) ||
         (decisions->is_quantised && !quantised_points_of(run, arena, &exact, (uint32_t)term->count, &quantised)) ||
         !columns_pack(run, arena, (Selection){points, NULL, 0, decisions->count}, &columns))
         return false;
@@ -265,16 +282,18 @@ static size_t batch_rows(const Predictor *predictor, size_t count) {
     return round_up(divide_up(count, batches), MAX_LANES);
 }
 
-static bool decisions_compute(Run *run, Arena *arena, const Row *rows, Decisions *decisions) {
+static bool decisions_compute(Run *run, Arena *arena, Decisions *decisions) {
     const Model *model = decisions->predictor->model;
     size_t count = decisions->count;
     decisions->scaled = arena_array(arena, model->n_terms, sizeof(const Row *));
     decisions->rounding = arena_array(arena, model->n_terms * count, sizeof(double));
     decisions->values = arena_array(arena, model_outputs(model) * count, sizeof(double));
     decisions->room = arena_buffer(arena, model_outputs(model), sizeof(double));
+    if (decisions->predictor->terms->table.scaling)
+        decisions->rows = rows_without_zeros(arena, decisions->rows, count);
     bool ok = run_granted(run, arena);
     for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
-        ok = add_term(run, arena, t, rows, decisions);
+        ok = add_term(run, arena, t, decisions);
     return ok;
 }
 
@@ -305,17 +324,27 @@ static void add_later_pairs(size_t n_classes, double *values, double *error_boun
     }
 }
 
+/* Empty on failure. */
+static Row scaled_row(const RowDecisions *row, size_t t) {
+    const Decisions *decisions = row->batch;
+    const Row *scaled = decisions->scaled[t]
+                            ? decisions->scaled[t] + row->in_batch
+                            : scaled_for(decisions->run, decisions->arena, &decisions->predictor->terms[t],
+                                         decisions->rows + row->in_batch, 1);
+    return scaled ? *scaled : (Row){0};
+}
+
 static double exact_of_functions(const RowDecisions *row, size_t first_class, size_t second_class) {
     const Model *model = row->batch->predictor->model;
     double sum = 0;
     for (size_t t = 0; t < model->n_terms; t++) {
         const Term *term = &row->batch->predictor->terms[t].term;
+        Row scaled = scaled_row(row, t);
         for (size_t v = 0; v < term->count; v++) {
             double coefficient =
                 pair_of_outputs(term->coefficients + v * model_outputs(model), first_class, second_class);
             if (coefficient != 0)
-                sum +=
-                    coefficient * kernel_value(&term->kernel, &term->vectors[v], &row->batch->scaled[t][row->in_batch]);
+                sum += coefficient * kernel_value(&term->kernel, &term->vectors[v], &scaled);
         }
     }
     return sum - pair_of_outputs(model->rho, first_class, second_class);
@@ -329,13 +358,13 @@ double decision_exact(const RowDecisions *row, size_t first_class, size_t second
     double sum = 0;
     for (size_t t = 0; t < model->n_terms; t++) {
         const Term *term = &decisions->predictor->terms[t].term;
+        Row scaled = scaled_row(row, t);
         for (size_t side = 0; side < 2; side++) {
             size_t own = side ? second_class : first_class, other = side ? first_class : second_class;
             for (size_t v = term->starts[own]; v < term->starts[own + 1]; v++) {
                 double coefficient = term_coefficient(term, model->n_classes, v, own, other);
                 if (coefficient != 0)
-                    sum += coefficient *
-                           kernel_value(&term->kernel, &term->vectors[v], &decisions->scaled[t][row->in_batch]);
+                    sum += coefficient * kernel_value(&term->kernel, &term->vectors[v], &scaled);
             }
         }
     }
@@ -356,9 +385,9 @@ static void decide_batch(void *context, size_t batch) {
     size_t size = work->batch_rows, pairs = visit->takes_outputs ? model_outputs(model) : pair_count(model->n_classes);
     size_t first = batch * size, count = smaller_size(size, visit->count - first);
     Arena arena = {0};
-    Decisions decisions = {.predictor = work->predictor, .count = count, .is_quantised = visit->is_quantised};
+    Decisions decisions = {work->predictor, count, visit->is_quantised, work->run, &arena, visit->rows + first};
     double *room = arena_buffer(&arena, 2 * pairs + visit->room, sizeof *room);
-    bool ok = run_ok(work->run) && decisions_compute(work->run, &arena, visit->rows + first, &decisions);
+    bool ok = run_ok(work->run) && decisions_compute(work->run, &arena, &decisions);
     for (size_t row = 0; ok && row < count; row++) {
         decisions_of_row(&decisions, row, room, room + pairs);
         if (pairs > model_outputs(model))

@@ -12,6 +12,7 @@ typedef struct {
     Term term;       /* with scaled vectors; for a linear kernel, perhaps one weight vector per pair instead */
     bool is_centred; /* by its scaling; a radial kernel needs that only for its last digits */
     Points points;
+    RampTable table;            /* or zeros */
     double *error_gain;         /* per output: the sum's rounding error over one kernel value's */
     const double *coefficients; /* of many class functions: a copy with room for whole vectors. Or NULL. */
     Points quantised;

@@ -7,6 +7,8 @@
 
 /* Of the sources that may have been skipped for the company they were in, this many are judged again in less. */
 enum { MOST_JUDGED_AGAIN = 3 };
+/* A table with fewer values keeps no threads busy, so its sources are judged side by side, each on a copy. */
+enum { LEAST_SHARED_VALUES = 200000 };
 
 static void set_aside(Judging *judging, size_t s, const SourceRecord *record) {
     ((Source *)judging->given.sources)[s].flaw = record->outcome;
@@ -30,25 +32,53 @@ static bool join_and_plan(Run *run, Arena *arena, Judging *judging, Plan *plan) 
     return plan_request(run, arena, request, plan);
 }
 
+typedef struct {
+    Run *run;
+    Judging *judging;
+    size_t threads; /* for each source */
+    int n_mutes;
+    HeldEvents *said; /* per source */
+} Trials;
+
 /* What fails here may work beside the other sources, so it gives no verdict and is no failure. */
-static void judge_alone(Run *run, Judging *judging, size_t s) {
+static void judge_alone(void *context, size_t s) {
+    const Trials *trials = context;
+    Judging *judging = trials->judging, alone = *judging;
+    if (judging->given.sources[s].flaw != SOURCE_USED || !run_continues(trials->run))
+        return;
     Arena arena = {0};
-    Judging alone = *judging;
     alone.given.sources = &judging->given.sources[s];
     alone.given.n_sources = 1;
     alone.given.cache = NULL;
     Plan plan;
     Run trial;
-    bool ok = run_begin(&trial, &run->settings, NULL);
-    trial.n_mutes = run->n_mutes;
+    bool ok = run_begin(&trial, &(RunSettings){trials->threads, hold_event, &trials->said[s]}, NULL);
+    trial.n_mutes = trials->n_mutes;
     trial.next_report = INFINITY;
     if (ok && join_and_plan(&trial, &arena, &alone, &plan) && plan.provenance.n_sources > 0 &&
         !outcome_is_use(plan.provenance.sources->outcome))
         set_aside(judging, s, plan.provenance.sources);
     accgen_status status = run_end(&trial);
     if (status == ACCGEN_ERR_MEMORY || status == ACCGEN_CANCELLED)
-        run_record(run, status, status == ACCGEN_CANCELLED ? "cancelled" : "out of memory");
+        run_out_of_memory(trials->run);
     arena_free(&arena);
+}
+
+static bool judge_each_alone(Run *run, Arena *arena, Judging *judging) {
+    const Request *request = &judging->given;
+    bool is_small = rows_entries(request->data->rows, request->data->count) < LEAST_SHARED_VALUES;
+    Trials trials = {run, judging, is_small ? 1 : run->settings.threads, run->n_mutes,
+                     arena_array(arena, request->n_sources, sizeof(HeldEvents))};
+    if (!run_granted(run, arena))
+        return false;
+    if (is_small)
+        run_tasks(run, request->n_sources, judge_alone, &trials);
+    for (size_t s = 0; s < request->n_sources; s++) {
+        if (!is_small)
+            judge_alone(&trials, s);
+        run_pass_on(run, &trials.said[s]);
+    }
+    return run_ok(run);
 }
 
 bool judging_open(Run *run, Arena *arena, const Request *request, size_t n_sampled, Judging *judging) {
@@ -57,10 +87,7 @@ bool judging_open(Run *run, Arena *arena, const Request *request, size_t n_sampl
     if (!run_granted(run, arena))
         return false;
     judging->was_heard = was_read_through_sources(request->data) && request->n_sources > 1;
-    for (size_t s = 0; judging->was_heard && s < request->n_sources && run_continues(run); s++)
-        if (request->sources[s].flaw == SOURCE_USED)
-            judge_alone(run, judging, s);
-    return run_ok(run);
+    return !judging->was_heard || judge_each_alone(run, arena, judging);
 }
 
 static bool is_skipped(const Judging *judging, const Provenance *provenance, size_t s) {

@@ -51,7 +51,7 @@ INLINE void narrow_to_reals(void *to, double factor, const double *from, size_t 
         store_doubles(to, j, multiply(splat(factor, true), load(from, j, true), true), is_double);
 }
 
-static inline void code_ramps(const RampLanes *given, const RampedValue *values, size_t count, float *line) {
+INLINE void code_by_ramps(const RampLanes *given, const RampedValue *values, size_t count, void *line, bool is_double) {
     static const double LANES[MAX_LANES / 2] = {0, 1, 2, 3, 4, 5, 6, 7};
     const RampLanes ramps = *given;
     for (const RampedValue *each = values; each < values + count; each++) {
@@ -62,7 +62,7 @@ static inline void code_ramps(const RampLanes *given, const RampedValue *values,
             Vector coded = multiply(subtract(clipped, load(ramps.at_zero, place, true), true),
                                     load(ramps.factors, place, true), true);
             coded = if_at_least(load(LANES, 0, true), splat((int32_t)(end - place), true), splat(0, true), coded, true);
-            store_doubles(line, place, subtract(coded, load(ramps.centres, place, true), true), false);
+            store_doubles(line, place, subtract(coded, load(ramps.centres, place, true), true), is_double);
         }
     }
 }

@@ -74,6 +74,9 @@ INLINE Vector sum_to_dot(Sum sum, const void *row, const void *columns, size_t d
     static void narrow_##name(void *to, double factor, const double *from, size_t count) {                             \
         narrow_to_reals(to, factor, from, count, is_double);                                                           \
     }                                                                                                                  \
+    static void code_ramps_##name(const RampLanes *ramps, const RampedValue *values, size_t count, void *line) {       \
+        code_by_ramps(ramps, values, count, line, is_double);                                                          \
+    }                                                                                                                  \
     static Extremes descend_##name(const SmoLanes *smo, const void *rising, const void *falling, double step) {        \
         return descend(smo, rising, falling, step, is_double);                                                         \
     }                                                                                                                  \
@@ -104,10 +107,10 @@ DEFINE_ROUTINES(doubles, true)
     {                                                                                                                  \
         size, VECTOR_BYTES / (size), TILE_VECTORS *VECTOR_BYTES / (size), block_##name, block_across_##name,           \
             eliminate_##name, forward_##name, backward_##name, put_line_##name, finish_##name, accumulate_##name,      \
-            dot_##name, mix_##name, multiply_##name, inner_##name, narrow_##name, descend_##name, partner_##name,      \
-            gather_##name, pack_##name, mirror_##name, common_##name, scatter_##name                                   \
+            dot_##name, mix_##name, multiply_##name, inner_##name, narrow_##name, code_ramps_##name, descend_##name,   \
+            partner_##name, gather_##name, pack_##name, mirror_##name, common_##name, scatter_##name                   \
     }
 #define SIMD_PATH(name)                                                                                                \
-    { name, ROUTINES(floats, 4), ROUTINES(doubles, 8), scan_extremes, scan_violators, code_ramps }
+    { name, ROUTINES(floats, 4), ROUTINES(doubles, 8), scan_extremes, scan_violators }
 
 #endif

@@ -133,6 +133,9 @@ struct Routines {
     double (*inner)(const void *a, const void *b, size_t count);
     /* to = factor from, in whole vectors of doubles. */
     void (*narrow)(void *to, double factor, const double *from, size_t count);
+    /* Writes the values' places, which rise. Some places after each get what x = 0 gives, so the line needs room for
+     * MAX_LANES / 2 more. */
+    void (*code_ramps)(const RampLanes *ramps, const RampedValue *values, size_t count, void *line);
     /* gain -= step (rising - falling), fused with the search for the next extremes. Ties go to the last index. */
     Extremes (*descend)(const SmoLanes *lanes, const void *rising, const void *falling, double step);
     /* The index that can fall and promises most, (top - gain)^2 / curvature, beside `row`. */
@@ -165,9 +168,6 @@ typedef struct {
     /* Lists those that can rise with at least the one gain, or fall with at most the other, and returns their number.
      * `positions` has room for one more than all. */
     size_t (*violators)(const Boxed *variables, double least_rising, double most_falling, size_t *positions);
-    /* Writes the values' places, which rise. Some places after each get what x = 0 gives, so the line needs room for
-     * MAX_LANES / 2 more. */
-    void (*code_ramps)(const RampLanes *ramps, const RampedValue *values, size_t count, float *line);
 } Simd;
 
 /* A point that is rounded to bytes is a row of 32-bit words, which move as floats do: four features in each, and then

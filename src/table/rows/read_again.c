@@ -80,7 +80,8 @@ static Dataset *read_kept(Run *run, const Dataset *first, const Reading *reading
 
 bool read_again(Run *run, Arena *arena, const Reading *reading, Dataset *data) {
     Run trial;
-    Dataset *again = run_begin(&trial, NULL, NULL) ? read_kept(&trial, data, reading, false) : NULL;
+    Dataset *again =
+        run_begin(&trial, &(RunSettings){run->settings.threads}, NULL) ? read_kept(&trial, data, reading, false) : NULL;
     if (run_end(&trial) == ACCGEN_ERR_MEMORY)
         return run_out_of_memory(run);
     run_mute(run);

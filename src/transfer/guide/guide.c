@@ -102,11 +102,11 @@ bool doubt_measure(Run *run, Arena *arena, const Sites *sites, Trial *trial, Sta
     size_t n_sampled = trial->training->sample.count, count = sites->points->starts[1];
     *stand_ins = count > 0 ? (StandIns){n_sampled, count} : (StandIns){0, count = n_sampled};
     double *noises = arena_buffer(arena, count, sizeof *noises), curvature = mean_curvature(run, arena, trial);
-    Lines matrix;
+    Lines matrix, doubt;
     Panels white;
     if (!lines_new(run, arena, count, count, &matrix) ||
         !lines_new(run, arena, count, n_sampled, &stand_ins->between) ||
-        !lines_new(run, arena, n_sampled, n_sampled, &trial->doubt))
+        !lines_new(run, arena, n_sampled, n_sampled, &doubt))
         return false;
     for (size_t a = 0; a < count; a++) {
         noises[a] = (double)count / (trial->knowledge.rows_behind * curvature);
@@ -115,16 +115,16 @@ bool doubt_measure(Run *run, Arena *arena, const Sites *sites, Trial *trial, Sta
         for (size_t r = 0; r < n_sampled; r++)
             stand_ins->between.at[a][r] = prior_between(sites, trial, r, stand_ins->first + a);
     }
-    Reals between = reals_of(&stand_ins->between), explained = reals_of(&trial->doubt);
+    Reals between = reals_of(&stand_ins->between), explained = reals_of(&doubt);
     if (!cholesky_of(run, arena, &matrix, noises, &stand_ins->covariance) ||
         !panels_of_lines(run, arena, &between, &white) || !cholesky_whiten(run, &stand_ins->covariance, 0, &white) ||
         !panels_square(run, &white, false, &explained))
         return false;
     for (size_t a = 0; a < n_sampled; a++)
         for (size_t b = 0; b < n_sampled; b++)
-            trial->doubt.at[a][b] = prior_between(sites, trial, a, b) - trial->doubt.at[a][b];
-    trial->knowledge.doubt = lines_mean_diagonal(&trial->doubt);
-    return true;
+            doubt.at[a][b] = prior_between(sites, trial, a, b) - doubt.at[a][b];
+    trial->knowledge.doubt = lines_mean_diagonal(&doubt);
+    return reals_convert(run, arena, &explained, false, &trial->doubt);
 }
 
 bool posterior_weights(Run *run, Arena *arena, const Sites *sites, const Trial *trial, const StandIns *stand_ins,

@@ -135,12 +135,9 @@ static void note_leading_source(const Mix *mix, double variance, Knowledge *know
     knowledge->doubt = DOUBT_OF_ONE_ROW / rows;
 }
 
-static bool copy_corner(Run *run, Arena *arena, const Lines *matrix, size_t count, Lines *corner) {
-    if (!lines_new(run, arena, count, count, corner))
-        return false;
-    for (size_t r = 0; r < count; r++)
-        memcpy(corner->at[r], matrix->at[r], count * sizeof(double));
-    return true;
+static bool copy_corner(Run *run, Arena *arena, const Lines *matrix, size_t count, Reals *corner) {
+    *corner = (Reals){count, count, (void **)matrix->at, matrix->routines};
+    return reals_convert(run, arena, corner, false, corner);
 }
 
 /* Than the sample's. */

@@ -6,8 +6,9 @@
 #include "kernel/distances.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MOST_MEANS = 256, MEANS_AT_ONCE = 32, MOST_SUBSETS = 1000, MOST_NEIGHBOURS = 45 };
+enum { MOST_MEANS = 256, MEANS_AT_ONCE = 32, MOST_SUBSETS = 1000, MOST_NEIGHBOURS = 45, N_SLOTS = 4096 };
 /* Rows may have passed through floats. */
 static const double RELATIVE_ROUNDING = 3e-7, SAME_KEY = 1e-12;
 /* A mean lies in the middle of its neighbours' means, where those are densest. */
@@ -31,9 +32,9 @@ typedef struct {
     const Search *search;
     const Row *mean;
     size_t n_neighbours, neighbours[MOST_NEIGHBOURS], chosen[MOST_NEIGHBOURS];
-    double target, tolerance;
-    size_t count;
-    Ranked sums[MOST_SUBSETS];
+    double target, tolerance, step; /* sums that round to the same number of steps are the same */
+    size_t count, n_repeats;
+    uint64_t seen[N_SLOTS]; /* a hash table of those numbers, by their odd hashes */
     bool is_found;
 } Subsets;
 
@@ -61,10 +62,22 @@ static bool chosen_give_mean(const Subsets *subsets) {
     return agree;
 }
 
+static void note_sum(Subsets *subsets, double sum) {
+    double steps = sum / subsets->step + 0x1.8p52; /* which rounds it */
+    Random mixer = {0};
+    memcpy(&mixer, &steps, sizeof steps);
+    uint64_t hash = random_next(&mixer) | 1, slot = (hash >> 1) % N_SLOTS;
+    while (subsets->seen[slot] != 0 && subsets->seen[slot] != hash)
+        slot = (slot + 1) % N_SLOTS;
+    subsets->n_repeats += subsets->seen[slot] == hash;
+    subsets->seen[slot] = hash;
+    subsets->count++;
+}
+
 static void choose_from(Subsets *subsets, size_t first, size_t n_chosen, double sum) {
     size_t size = subsets->mean->nature.members;
     if (n_chosen == size) {
-        subsets->sums[subsets->count++] = (Ranked){sum, 0};
+        note_sum(subsets, sum);
         subsets->is_found =
             subsets->is_found || (fabs(sum - subsets->target) <= subsets->tolerance && chosen_give_mean(subsets));
         return;
@@ -107,12 +120,9 @@ static void search_mean(Search *search, const Row *mean, const double *squares) 
         magnitude += slot >= 0 ? (double)size * fabs(search->factors[slot] * row_value(mean, entry)) : 0;
     }
     subsets.tolerance = 2 * RELATIVE_ROUNDING * magnitude;
+    subsets.step = SAME_KEY * magnitude;
     choose_from(&subsets, 0, 0, 0);
-    ranking_sort(subsets.sums, subsets.count);
-    double repeats = 0;
-    for (size_t i = 1; i < subsets.count; i++)
-        repeats += subsets.sums[i - 1].key - subsets.sums[i].key <= SAME_KEY * magnitude;
-    search->expected += fmin(1, 2 * DENSITY_FACTOR * repeats / (double)subsets.count);
+    search->expected += fmin(1, 2 * DENSITY_FACTOR * (double)subsets.n_repeats / (double)subsets.count);
     search->most_subsets = larger_size(search->most_subsets, subsets.count);
     search->n_found += subsets.is_found;
     search->n_members += subsets.is_found ? size : 0;
