@@ -22,9 +22,9 @@ static void weigh_classes(const Plan *plan, const Training *training, double *fa
     }
 }
 
-/* A few rows lie beyond the range of any sample. */
+/* A few rows lie beyond the range of any sample, and many of those that were picked for their variety. */
 static bool has_left_basis(const Source *source, const Training *training) {
-    static const double MOST_BEYOND = 0.05, ROWS_BEYOND = 6;
+    static const double MOST_BEYOND = 0.25, ROWS_BEYOND = 6;
     double count = (double)training->n_sampled;
     return source_share_beyond(source, training->sample.rows, training->n_sampled) >
            MOST_BEYOND + ROWS_BEYOND / fmin(count, source->n_rows);
