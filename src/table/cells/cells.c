@@ -58,7 +58,7 @@ bool cell_is_blank_number(const char *text) {
         return false;
     bool is_blank = !text[strspn(text, "-.*?_#")];
     for (size_t i = 0; !is_blank && *text != '-' && i < sizeof WORDS / sizeof *WORDS; i++)
-        is_blank = strcasecmp(text, WORDS[i]) == 0;
+        is_blank = (*text | 32) == (*WORDS[i] | 32) && strcasecmp(text, WORDS[i]) == 0;
     return is_blank;
 }
 

@@ -12,9 +12,29 @@
  * than a few counts. */
 static const double FAR = 0.25, FEW_COUNTS = 3;
 
+/* Rows are converted in blocks, side by side. */
+enum { LEAST_BLOCK_CELLS = 20000, MOST_BLOCKS = 16 };
+
+/* Of one column in one block. */
+typedef struct {
+    size_t n_missing, n_missing_weighed, n_unseen; /* the second is in the rows of positive weight */
+    double outlier;
+    size_t outlier_lead;
+} Tally;
+
 /* Boyer and Moore's vote finds a value that most outliers share. */
-static void note_outlier(TableColumn *column, double value) {
-    const Field *earlier = column->earlier;
+static void vote(double value, size_t votes, double *leader, size_t *lead) {
+    if (*leader == value) {
+        *lead += votes;
+    } else if (votes > *lead) {
+        *leader = value;
+        *lead = votes - *lead;
+    } else {
+        *lead -= votes;
+    }
+}
+
+static void note_outlier(const Field *earlier, double value, Tally *tally) {
     if (!earlier || (value >= earlier->least && value <= earlier->greatest))
         return;
     double end = value < earlier->least ? earlier->least : earlier->greatest;
@@ -22,24 +42,25 @@ static void note_outlier(TableColumn *column, double value) {
     double far = value > end && fmod(value, 100) != 99 ? 1 : FAR;
     if (fabs(value - end) <= fmax(far * (earlier->greatest - earlier->least), fmax(fabs(end) / 2, FEW_COUNTS)))
         return;
-    if (column->outlier_lead == 0)
-        column->outlier = value;
-    column->outlier_lead += column->outlier == value ? 1 : SIZE_MAX;
+    vote(value, 1, &tally->outlier, &tally->outlier_lead);
 }
 
-/* Writes one row. The gaps' features come after all the values. */
+/* Writes one block's rows. The gaps' features come after all the values. */
 typedef struct {
+    Arena arena, scratch; /* the first has the rows */
     RowWriter writer;
-    int32_t *gaps; /* the indices of those that are 1 */
+    int32_t *gaps; /* the indices of those that are 1 in the row that is being written */
     size_t n_gaps;
-    double *n_missing; /* per column, in the rows of positive weight */
+    Tally *tallies; /* per column */
+    accgen_status status;
+    accgen_error error;
 } Converter;
 
 static void note_gap(const TableParser *parser, size_t row, size_t c, const GapCode *code, Converter *converter) {
     const Field *field = &parser->schema.fields[c];
     const Category *own = code ? field_gap(field, code->text) : NULL;
-    parser->columns[c].n_missing++;
-    converter->n_missing[c] += parser->rows[row].weight > 0;
+    converter->tallies[c].n_missing++;
+    converter->tallies[c].n_missing_weighed += parser->rows[row].weight > 0;
     if (field->n_gaps > 0)
         converter->gaps[converter->n_gaps++] = (int32_t)field->first_gap + 1;
     if (own)
@@ -80,7 +101,7 @@ static bool put_number(Run *run, const TableParser *parser, size_t row, size_t c
     if (cell.kind == CELL_GAP)
         note_gap(parser, row, c, cell.code, converter);
     else if (field->score == SCORE_NONE)
-        note_outlier(&parser->columns[c], value);
+        note_outlier(parser->columns[c].earlier, value, &converter->tallies[c]);
     row_put(&converter->writer, (int32_t)field->first + parser->first_index, value);
     return true;
 }
@@ -98,21 +119,21 @@ static bool put_category(Run *run, const TableParser *parser, size_t row, size_t
         row_put(&converter->writer, (int32_t)(field->first + i) + 1, field->categories[i].share);
     if (!text)
         note_gap(parser, row, c, NULL, converter);
-    parser->columns[c].n_unseen += text && !category && !isnan(field->mean);
+    converter->tallies[c].n_unseen += text && !category && !isnan(field->mean);
     return true;
 }
 
 /* At most. A sparse table's zeros take no room. */
-static size_t count_entries(const TableParser *parser, size_t c) {
+static size_t count_entries(const TableParser *parser, const size_t *rows, size_t n_rows, size_t c) {
     const Field *field = &parser->schema.fields[c];
-    size_t n_rows = parser->n_rows - parser->first_row, n_fills = field->n_gaps, entries = 0;
+    size_t n_fills = field->n_gaps, entries = 0;
     if (field->role == ROLE_NUMBER &&
         (parser->form != FORM_ARFF || field->n_gaps + parser->columns[c].n_codes > 0 || parser->columns[c].is_withheld))
         return n_rows * (1 + smaller_size(2, field->n_gaps));
     for (size_t i = 0; i < field->n_categories; i++)
         n_fills += field->categories[i].share != 0;
-    for (size_t row = parser->first_row; field_width(field) > 0 && row < parser->n_rows; row++) {
-        const char *text = parser_value(parser, row, c);
+    for (size_t r = 0; field_width(field) > 0 && r < n_rows; r++) {
+        const char *text = parser_value(parser, rows[r], c);
         entries += field->role == ROLE_NUMBER ? !text || strcmp(text, "0") != 0 : text ? 1 : n_fills;
     }
     return entries;
@@ -125,7 +146,8 @@ static bool has_weights(const TableParser *parser) {
     return false;
 }
 
-static bool convert_row(Run *run, TableParser *parser, size_t row, Converter *converter, Dataset *data) {
+/* All but its features. */
+static bool take_row(Run *run, TableParser *parser, size_t row, Dataset *data) {
     if (!read_label(run, parser, row, &data->labels[data->count]))
         return false;
     if (isnan(data->labels[data->count]) && !parser->needs_no_label) {
@@ -133,23 +155,69 @@ static bool convert_row(Run *run, TableParser *parser, size_t row, Converter *co
             parser->first_unlabelled = parser->rows[row].line;
         return true;
     }
-    for (size_t c = 0; c < parser->schema.count; c++) {
-        if (parser->schema.fields[c].role == ROLE_CATEGORY)
-            put_category(run, parser, row, c, converter);
-        else if (parser->schema.fields[c].role == ROLE_NUMBER && !put_number(run, parser, row, c, converter))
-            return false;
-    }
-    for (size_t i = 0; i < converter->n_gaps; i++)
-        row_put(&converter->writer, converter->gaps[i], 1);
-    converter->n_gaps = 0;
     if (data->weights)
         data->weights[data->count] = parser->rows[row].weight;
     if (data->ids)
         data->ids[data->count] =
             arena_text(&data->arena, parser_cell(parser, row, parser->columns[parser->id_column].given.place));
-    data->places[data->count] = parser->rows[row].line;
-    data->rows[data->count++] = row_finish(&converter->writer);
+    data->places[data->count++] = parser->rows[row].line;
     return true;
+}
+
+static Row convert_row(Run *run, const TableParser *parser, size_t row, Converter *converter) {
+    for (size_t c = 0; c < parser->schema.count; c++) {
+        if (parser->schema.fields[c].role == ROLE_CATEGORY)
+            put_category(run, parser, row, c, converter);
+        else if (parser->schema.fields[c].role == ROLE_NUMBER && !put_number(run, parser, row, c, converter))
+            return (Row){0};
+    }
+    for (size_t i = 0; i < converter->n_gaps; i++)
+        row_put(&converter->writer, converter->gaps[i], 1);
+    converter->n_gaps = 0;
+    return row_finish(&converter->writer);
+}
+
+typedef struct {
+    Run *run;
+    const TableParser *parser;
+    const size_t *taken; /* per row of the data: the parser's */
+    const Dataset *data;
+    size_t n_blocks;
+    Converter converters[MOST_BLOCKS];
+} Conversion;
+
+/* It keeps its failure to itself, so that the earliest can be told. */
+static void convert_block(void *context, size_t block) {
+    Conversion *work = context;
+    Converter *converter = &work->converters[block];
+    Run own = {.error = &converter->error};
+    size_t first = block * work->data->count / work->n_blocks, end = (block + 1) * work->data->count / work->n_blocks;
+    size_t entries = 0, n_columns = work->parser->schema.count;
+    for (size_t c = 0; c < n_columns; c++)
+        entries += count_entries(work->parser, work->taken + first, end - first, c);
+    converter->writer = row_writer(&converter->arena, entries);
+    converter->gaps = arena_buffer(&converter->scratch, 2 * n_columns, sizeof(int32_t));
+    converter->tallies = arena_array(&converter->scratch, n_columns, sizeof(Tally));
+    bool ok = run_granted(&own, &converter->arena) && run_granted(&own, &converter->scratch);
+    for (size_t r = first; ok && r < end && run_ok(&own) && run_continues(work->run); r++)
+        work->data->rows[r] = convert_row(&own, work->parser, work->taken[r], converter);
+    converter->status = (accgen_status)atomic_load(&own.status);
+}
+
+/* `n_missing` is per column, in the rows of positive weight. */
+static void gather_block(Run *run, TableParser *parser, Converter *converter, double *n_missing, Dataset *data) {
+    if (converter->status != ACCGEN_OK)
+        run_record(run, converter->status, "%s", converter->error.message);
+    for (size_t c = 0; run_ok(run) && c < parser->schema.count; c++) {
+        const Tally *tally = &converter->tallies[c];
+        TableColumn *column = &parser->columns[c];
+        column->n_missing += tally->n_missing;
+        column->n_unseen += tally->n_unseen;
+        n_missing[c] += (double)tally->n_missing_weighed;
+        vote(tally->outlier, tally->outlier_lead, &column->outlier, &column->outlier_lead);
+    }
+    arena_adopt(&data->arena, &converter->arena);
+    arena_free(&converter->scratch);
 }
 
 /* Such as "name,2019,2020", which its numbers pass off as data. */
@@ -192,20 +260,22 @@ static void measure_gaps(const double *n_missing, const Dataset *data) {
 
 static void convert_all(Run *run, TableParser *parser, Dataset *data) {
     Arena arena = {0};
-    size_t *taken = arena_buffer(&arena, parser->n_rows, sizeof *taken); /* per row of the data: the parser's */
-    size_t entries = 0, n_columns = parser->schema.count;
-    for (size_t c = 0; c < n_columns; c++)
-        entries += count_entries(parser, c);
-    Converter converter = {row_writer(&data->arena, entries), arena_buffer(&arena, 2 * n_columns, sizeof(int32_t)),
-                           .n_missing = arena_array(&arena, n_columns, sizeof(double))};
+    size_t *taken = arena_buffer(&arena, parser->n_rows, sizeof *taken);
+    double *n_missing = arena_array(&arena, parser->schema.count, sizeof *n_missing);
     for (size_t row = parser->first_row;
          row < parser->n_rows && run_granted(run, &data->arena) && run_granted(run, &arena) && run_continues(run);
          row++) {
         taken[data->count] = row;
-        convert_row(run, parser, row, &converter, data);
+        take_row(run, parser, row, data);
     }
-    if (run_granted(run, &data->arena) && run_granted(run, &arena) && run_ok(run)) {
-        measure_gaps(converter.n_missing, data);
+    size_t n_blocks = 1 + data->count * parser->schema.count / LEAST_BLOCK_CELLS;
+    Conversion work = {run, parser, taken, data, smaller_size(smaller_size(n_blocks, MOST_BLOCKS), data->count)};
+    if (run_granted(run, &data->arena) && run_granted(run, &arena) && run_ok(run))
+        run_tasks(run, work.n_blocks, convert_block, &work);
+    for (size_t block = 0; block < work.n_blocks; block++)
+        gather_block(run, parser, &work.converters[block], n_missing, data);
+    if (run_ok(run)) {
+        measure_gaps(n_missing, data);
         read_keys(run, parser, taken, data);
     }
     arena_free(&arena);
