@@ -78,8 +78,9 @@ static void widen_panel(void *context, size_t number) {
 }
 
 bool panels_widened(Run *run, Arena *arena, const Panels *panels, Panels *wide) {
-    return panels_buffer(run, arena, panels->count, panels->width, true, wide) &&
-           run_tasks(run, divide_up(wide->width, wide->routines->panel_width), widen_panel, &(Copying){panels, wide});
+    const Panels from = *panels;
+    return panels_buffer(run, arena, from.count, from.width, true, wide) &&
+           run_tasks(run, divide_up(wide->width, wide->routines->panel_width), widen_panel, &(Copying){&from, wide});
 }
 
 void panels_scale_lines(const Panels *panels, size_t first, size_t count, double factor) {

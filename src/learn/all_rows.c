@@ -11,7 +11,7 @@
 
 /* The curvature is measured on so many rows for each function of the basis, in blocks. */
 enum { ROWS_PER_FUNCTION = 5, BLOCK_ROWS = 768 };
-enum { MOST_ROUNDS = 3, STEPS_PER_ROUND = 25, N_PROBES = 16 };
+enum { MOST_ROUNDS = 3, UPDATES_PER_ROUND = 2, STEPS_PER_ROUND = 25, N_PROBES = 16 };
 /* As parts of the objective. Between rounds it need only be near. */
 static const double TOLERANCE = 2e-4, ROUGH_TOLERANCE = 3e-3;
 /* Chance gives each weight that the rows determine half a nat of the fit. The search may leave so many. */
@@ -20,7 +20,12 @@ static const double TOLERANCE_PER_WEIGHT = 0.02;
 static const double MOST_CHANGE = 5, SETTLED = 1.5;
 
 /* The curvature is in floats. This part of its diagonal is more than their rounding could take from it. */
-static const double DAMPING = 3e-5;
+static const double DAMPING = 3e-5, DAMPING_IN_DOUBLES = 1e-12;
+/* If that hides about so many directions, as where columns are nearly alike or there is little noise, it takes doubles.
+ */
+static const double MOST_DAMPED = 2;
+/* Newton's steps may prove this much too long, if rows that were left out of the curvature matter. */
+static const double LEAST_SCALE = 0.02;
 
 /* The weights that share a variance. The linear ones come last. */
 typedef struct {
@@ -45,6 +50,9 @@ typedef struct {
     Lines cross, solved; /* between the guide and the functions; and that through the preconditioner */
     double guide_curvature, slope_curvature;
     Cholesky curvature;
+    bool is_double;   /* the curvature */
+    bool was_misled;  /* by it. Then it takes all the held rows, and the variances follow only points that were reached.
+                       */
     Lines last, sums; /* the latest point, and the loss's gradient there */
     double loss, determined;
 } Fit;
@@ -145,6 +153,22 @@ static void precondition(void *context, const Lines *gradient, const Lines *step
     lines_mix(&weights, 1, -*slope_in(step), &fit->solved);
 }
 
+/* A row with less than the mean curvature is kept by that share, and then has the mean. That saves more time than it
+ * adds noise. */
+static void thin_out(Reals *values, double *curvatures) {
+    double mean = dense_sum(curvatures, values->count) / (double)values->count, owed = mean / 2;
+    size_t count = 0;
+    for (size_t r = 0; r < values->count; r++) {
+        owed += fmin(curvatures[r], mean);
+        if (owed >= mean) {
+            owed -= mean;
+            values->at[count] = values->at[r];
+            curvatures[count++] = fmax(curvatures[r], mean);
+        }
+    }
+    values->count = count;
+}
+
 /* Overwrites the values. */
 static bool add_gram(const Fit *fit, Arena *arena, const Reals *values, const double *curvatures) {
     Panels white, by_row;
@@ -152,7 +176,13 @@ static bool add_gram(const Fit *fit, Arena *arena, const Reals *values, const do
         reals_set_line(values, r, sqrt(curvatures[r]), values, r);
     return whiten_values(fit->run, arena, fit->basis, values, &white) &&
            panels_transposed(fit->run, arena, &white, &by_row) &&
+           (!fit->is_double || panels_widened(fit->run, arena, &by_row, &by_row)) &&
            panels_add_upper(fit->run, &by_row, &by_row, &fit->gram);
+}
+
+static size_t count_curvature_rows(const Fit *fit) {
+    return smaller_size(fit->rows->training->held.count,
+                        fit->was_misled ? SIZE_MAX : ROWS_PER_FUNCTION * fit->basis->width);
 }
 
 static bool add_curvature(Fit *fit, Arena *arena, const Examples *rows, const Lines *plain) {
@@ -182,14 +212,17 @@ static bool add_curvature(Fit *fit, Arena *arena, const Examples *rows, const Li
                                        pow(row_value(&design.coded[r], entry) - basis->centres[slot], 2);
         }
     }
-    return design_add_sums(run, basis, &design, &slopes, &fit->cross) &&
-           add_gram(fit, arena, &design.dense, curvatures);
+    if (!design_add_sums(run, basis, &design, &slopes, &fit->cross))
+        return false;
+    if (count_curvature_rows(fit) < fit->rows->training->held.count)
+        thin_out(&design.dense, curvatures);
+    return add_gram(fit, arena, &design.dense, curvatures);
 }
 
 static bool measure_curvature(Fit *fit, const Lines *point) {
     const Examples *held = &fit->rows->training->held;
     const Basis *basis = fit->basis;
-    size_t count = smaller_size(held->count, ROWS_PER_FUNCTION * basis->width);
+    size_t count = count_curvature_rows(fit);
     Random random = random_stream(0, STREAM_SAMPLE, 1);
     lines_mix(&fit->gram, 0, 0, NULL);
     lines_mix(&fit->cross, 0, 0, NULL);
@@ -227,13 +260,29 @@ static bool factor_curvature(Fit *fit, Arena *arena) {
         for (size_t i = part->first; i < smaller_size(width, part->first + part->count); i++)
             diagonal[i] = 1 / part->variance;
     for (size_t i = 0; i < width; i++)
-        diagonal[i] += DAMPING * fit->gram.at[i][i];
-    if (!cholesky_fill(fit->run, write_kept_line, &fit->gram, diagonal, &fit->curvature) ||
+        diagonal[i] += (fit->is_double ? DAMPING_IN_DOUBLES : DAMPING) * fit->gram.at[i][i];
+    if (!panels_buffer(fit->run, arena, width, width, fit->is_double, &fit->curvature.upper) ||
+        !cholesky_fill(fit->run, write_kept_line, &fit->gram, diagonal, &fit->curvature) ||
         !cholesky_expect(fit->run, arena, fit->outputs, &fit->curvature))
         return false;
     solve_weights(fit, &fit->cross, &fit->solved);
     fit->slope_curvature = fmax(0, fit->guide_curvature - lines_inner(&fit->cross, &fit->solved));
     return run_ok(fit->run);
+}
+
+static double count_damped(const Fit *fit) {
+    double count = 0;
+    for (size_t i = 0; i < fit->gram.count; i++)
+        count += DAMPING * fit->gram.at[i][i] / pow(panels_get(&fit->curvature.upper, i, i), 2);
+    return count;
+}
+
+static bool factor_precisely(Fit *fit, Arena *arena, const Lines *point) {
+    if (!factor_curvature(fit, arena) || fit->is_double || count_damped(fit) <= MOST_DAMPED)
+        return run_ok(fit->run);
+    arena_recycle(arena);
+    fit->is_double = true;
+    return measure_curvature(fit, point) && factor_curvature(fit, arena);
 }
 
 /* What a nat is in the units of the loss. */
@@ -264,7 +313,8 @@ static bool probe_undetermined(const Fit *fit, Arena *arena, double *undetermine
         for (size_t a = part->first; a < smaller_size(probes.width, part->first + part->count); a++)
             signs[a] = random_next(&random) % 2 ? 1 : -1;
     }
-    if (!panels_of_columns(fit->run, arena, &probes, &white) || !cholesky_whiten(fit->run, &fit->curvature, 0, &white))
+    if (!reals_convert(fit->run, arena, &probes, fit->is_double, &probes) ||
+        !panels_of_columns(fit->run, arena, &probes, &white) || !cholesky_whiten(fit->run, &fit->curvature, 0, &white))
         return false;
     for (size_t i = 0; i < white.width; i++)
         for (size_t a = 0; a < white.count; a++)
@@ -310,7 +360,6 @@ static bool open_problem(Fit *fit, Arena *arena) {
     bool ok = open_rows(fit, arena) && lines_new(run, arena, fit->outputs + 1, basis->width, &fit->whole) &&
               lines_copy(run, arena, &fit->whole, &fit->last) && lines_copy(run, arena, &fit->whole, &fit->sums) &&
               lines_buffer(run, arena, basis->dense_width, basis->dense_width, &fit->gram) &&
-              panels_buffer(run, arena, basis->dense_width, basis->dense_width, false, &fit->curvature.upper) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->cross) &&
               lines_new(run, arena, fit->outputs, basis->width, &fit->solved);
     for (const RadialPart *part = basis->radial; part < basis->radial + basis->n_radial; part++)
@@ -324,38 +373,42 @@ static bool open_problem(Fit *fit, Arena *arena) {
 static bool settle_variances(Fit *fit, Arena *arena, const Lines *point, int most_updates) {
     Lines gradient, ahead;
     for (int updates = 0;; updates++) {
-        arena_free(arena);
-        if (!factor_curvature(fit, arena) || updates == most_updates ||
+        arena_recycle(arena);
+        if (!factor_precisely(fit, arena, point) || updates == most_updates ||
             !lines_new(fit->run, arena, point->count, point->width, &gradient) ||
             !lines_new(fit->run, arena, point->count, point->width, &ahead))
             return false;
         evaluate(fit, point, &gradient);
         precondition(fit, &gradient, &ahead);
         lines_mix(&ahead, -1, 1, point);
-        if (update_variances(fit, arena, &ahead) < SETTLED)
+        if (update_variances(fit, arena, fit->was_misled ? point : &ahead) < SETTLED)
             return updates == 0;
     }
 }
 
+/* Returns whether it was misled. */
 static bool run_rounds(Fit *fit, const Lines *point) {
-    Objective objective = {fit, evaluate, precondition};
+    Objective objective = {fit, evaluate, precondition, .least_scale = fit->was_misled ? 0 : LEAST_SCALE};
     Minimum minimum = {0};
+    Arena arena = {0};
     bool is_last = false;
-    for (int round = 0; !is_last && run_ok(fit->run); round++) {
-        Arena arena = {0};
+    for (size_t p = 0; p < fit->n_parts; p++)
+        fit->parts[p].variance = 1;
+    for (int round = 0; !is_last && !minimum.has_given_up && run_ok(fit->run); round++) {
         /* A search that took many steps has moved far, or was guided badly. */
         if (round == 0 || minimum.steps >= STEPS_PER_ROUND / 3)
             measure_curvature(fit, point);
-        bool had_settled = run_ok(fit->run) && settle_variances(fit, &arena, point, round == 0 ? 2 : 1);
-        is_last = (had_settled && round > 0) || round + 1 == MOST_ROUNDS;
+        int most_updates = round == 0 && fit->was_misled ? 0 : UPDATES_PER_ROUND;
+        bool had_settled = run_ok(fit->run) && settle_variances(fit, &arena, point, most_updates);
+        is_last = (had_settled && round > 0) || round + 1 == MOST_ROUNDS + fit->was_misled;
         objective.relative_tolerance = is_last ? TOLERANCE : ROUGH_TOLERANCE;
         objective.tolerance = TOLERANCE_PER_WEIGHT * fit->determined * noise_of(fit);
         objective.most_steps = is_last ? 4 * (size_t)STEPS_PER_ROUND : STEPS_PER_ROUND;
         if (run_ok(fit->run))
             minimise(fit->run, &objective, point, &minimum);
-        arena_free(&arena);
     }
-    return run_ok(fit->run);
+    arena_free(&arena);
+    return minimum.has_given_up && run_ok(fit->run);
 }
 
 bool fit_all_rows(Run *run, const AllRows *rows, Basis *basis, Posterior *posterior, const Lines *weights) {
@@ -372,7 +425,8 @@ bool fit_all_rows(Run *run, const AllRows *rows, Basis *basis, Posterior *poster
         Lines moved = weights_in(&fit, &point);
         lines_mix(&moved, 0, 1, weights);
         *slope_in(&point) = posterior->slope;
-        if (whiten_weights(run, basis, &moved))
+        fit.was_misled = whiten_weights(run, basis, &moved) && run_rounds(&fit, &point);
+        if (fit.was_misled)
             run_rounds(&fit, &point);
         unwhiten_weights(basis, &moved);
         lines_mix(weights, 0, 1, &moved);

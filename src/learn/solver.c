@@ -6,6 +6,9 @@ enum { HISTORY = 5, MOST_SHORTENINGS = 25 };
 /* A step must gain this part of what its slope promises. */
 static const double SUFFICIENT = 1e-4;
 
+/* One steep direction shrinks the scale for all. So at least this part of what the preconditioner promises counts. */
+static const double LEAST_TRUST = 0.1;
+
 /* What a step changed. With the preconditioned gradients at hand, each step applies the preconditioner only once. */
 typedef struct {
     Lines point, gradient, preconditioned;
@@ -94,16 +97,19 @@ bool minimise(Run *run, const Objective *objective, const Lines *point, Minimum 
     *minimum = (Minimum){ok ? objective->evaluate(objective->context, point, &solver.gradient) : 0};
     if (ok && run_ok(run))
         objective->precondition(objective->context, &solver.gradient, &solver.preconditioned);
-    while (ok && !minimum->has_converged && minimum->steps < objective->most_steps && run_continues(run)) {
+    while (ok && !minimum->has_converged && !minimum->has_given_up && minimum->steps < objective->most_steps &&
+           run_continues(run)) {
         find_direction(&solver);
         double promise = lines_inner(&solver.gradient, &solver.direction);
-        bool is_small = !(promise / 2 > objective->tolerance + objective->relative_tolerance * minimum->value);
+        double gain = fmax(promise, LEAST_TRUST * lines_inner(&solver.gradient, &solver.preconditioned)) / 2;
+        bool is_small = !(promise > 0 && gain > objective->tolerance + objective->relative_tolerance * minimum->value);
         double length = is_small ? 0 : search_line(run, objective, &solver, point, promise, &minimum->value);
         minimum->has_converged = length == 0;
         if (length > 0) {
             lines_mix(point, 0, 1, &solver.trial);
             minimum->steps++;
             ok = note_change(run, &arena, objective, &solver, length);
+            minimum->has_given_up = solver.scale < objective->least_scale;
         }
     }
     arena_free(&arena);

@@ -11,12 +11,13 @@ typedef struct {
     void (*precondition)(void *context, const Lines *gradient, const Lines *step);
     double tolerance, relative_tolerance; /* of what a further step would gain */
     size_t most_steps;
+    double least_scale; /* it gives up if the estimate of the inverse curvature must be cut to a smaller part */
 } Objective;
 
 typedef struct {
     double value;
     size_t steps;
-    bool has_converged;
+    bool has_converged, has_given_up;
 } Minimum;
 
 /* Moves the point. */
