@@ -65,7 +65,7 @@ static void factor_columns(void *context, size_t number) {
         factor_square(work, start);
 }
 
-bool cholesky_fill(Run *run, LineWriter write, const void *context, const double *diagonal, Cholesky *cholesky) {
+bool cholesky_attempt(Run *run, LineWriter write, const void *context, const double *diagonal, Cholesky *cholesky) {
     Factoring work = {run, &cholesky->upper, write, context, diagonal};
     size_t size = cholesky->upper.count;
     cholesky->inverse = (Panels){0};
@@ -74,8 +74,13 @@ bool cholesky_fill(Run *run, LineWriter write, const void *context, const double
     factor_square(&work, 0);
     for (; work.first + PANEL_STRIP < size && run_continues(run); work.first += PANEL_STRIP)
         run_strips(&work, size - work.first - PANEL_STRIP, factor_columns);
-    for (size_t r = 0; r < size && run_ok(run); r++)
-        if (!isfinite(panels_get(work.upper, r, r)))
+    return run_ok(run);
+}
+
+bool cholesky_fill(Run *run, LineWriter write, const void *context, const double *diagonal, Cholesky *cholesky) {
+    cholesky_attempt(run, write, context, diagonal, cholesky);
+    for (size_t r = 0; r < cholesky->upper.count && run_ok(run); r++)
+        if (!isfinite(panels_get(&cholesky->upper, r, r)))
             return RUN_FAIL(run, ACCGEN_ERR_ARGUMENT, "the features or a source's values are too large; scale them");
     return run_ok(run);
 }

@@ -21,6 +21,9 @@ void write_kept_line(const void *context, size_t r, double *line);
 /* The same from a writer. `upper` comes with its room, in either reals. */
 bool cholesky_fill(Run *run, LineWriter write, const void *context, const double *diagonal, Cholesky *cholesky);
 
+/* The same, but it is no failure if rounding or overflow leaves pivots that are not finite. */
+bool cholesky_attempt(Run *run, LineWriter write, const void *context, const double *diagonal, Cholesky *cholesky);
+
 /* For many vectors at a time, a product with the inverse is faster. This prepares for that if they are so many. */
 bool cholesky_expect(Run *run, Arena *arena, size_t n_vectors, Cholesky *cholesky);
 

@@ -6,6 +6,14 @@
 #include "learn/design.h"
 #include "learn/training.h"
 
+static inline Lines point_weights(const Lines *point) {
+    return lines_part(point, 0, point->count - 1);
+}
+
+static inline double *point_slope(const Lines *point) {
+    return point->at[point->count - 1];
+}
+
 /* f = slope guide + weights . basis */
 typedef struct {
     const Basis *basis;

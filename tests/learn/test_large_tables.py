@@ -76,3 +76,14 @@ def test_rows_that_repeat_with_a_period_are_all_seen():
     pd.DataFrame({"slot": [f"s{n}" for n in slot], "level": level.round(3)}).to_csv("rows.csv", index=False)
     accgen("train", "-s", 3, *SMALL, "rows.csv", "model")
     assert np.abs(predicted("rows.csv", "model")[:, 0] - level).max() < 0.2
+
+
+def test_rare_categories_that_the_curvature_misses_are_fitted():
+    rng = np.random.default_rng(0)
+    x, kind = rng.uniform(-2, 2, 30000), np.zeros(30000, int)
+    kind[rng.choice(30000, 240, replace=False)] = 1 + np.arange(240) % 30
+    truth = np.sin(x) + 0.5 * (kind > 0) * np.cos(kind)
+    rows = pd.DataFrame({"x": x, "kind": [f"k{k}" for k in kind], "label": truth + 0.01 * rng.normal(size=30000)})
+    rows.to_csv("rows.csv", index=False)
+    accgen("train", "-s", 3, *SMALL, "rows.csv", "model")
+    assert np.abs(predicted("rows.csv", "model")[:, 0] - truth)[kind > 0].mean() < 0.02
