@@ -3,6 +3,7 @@
 #include "unlabelled/unlabelled.h"
 
 #include "base/dense.h"
+#include "kernel/cholesky.h"
 #include "train/train.h"
 #include "transfer/labels.h"
 #include "unlabelled/class_means.h"
@@ -25,64 +26,47 @@ static const double STEP_PROGRESS = 0.2;
 /* With A the inverse of K + 1 + RIDGE I, row i's answer without itself is y_i - (A y)_i / A_ii. */
 typedef struct {
     Run *run;
-    size_t count;
-    double **factor;  /* of A's inverse */
-    double *diagonal; /* of A */
-    size_t *guesses;  /* per row */
+    size_t *guesses; /* per row */
     Beliefs answers;
+    Reals inverse; /* A */
 } Ridge;
 
-static void measure_diagonal(void *context, size_t row) {
-    const Ridge *ridge = context;
-    double column[MOST_UNLABELLED + MOST_LABELLED] = {0};
-    column[row] = 1;
-    if (run_continues(ridge->run))
-        dense_forward(ridge->factor, ridge->count, row, column);
-    ridge->diagonal[row] = dense_dot(column, column, ridge->count);
+static void write_ridge_line(const void *context, size_t row, double *line) {
+    const PoolSample *sample = context;
+    for (size_t other = row; other < sample->count; other++)
+        line[other] =
+            1 + exp(-RIDGE_GAMMA * sample->squares[row * sample->count + other] / (sample->variance + 1e-300));
 }
 
-static bool ridge_open(Run *run, Arena *arena, const PoolSample *sample, size_t n_classes, Ridge *ridge) {
-    size_t count = sample->count;
-    *ridge = (Ridge){run,
-                     count,
-                     dense_new(arena, count),
-                     arena_buffer(arena, count, sizeof(double)),
-                     arena_buffer(arena, count, sizeof(size_t)),
-                     beliefs_new(arena, count, n_classes)};
-    return run_granted(run, arena);
-}
-
-static bool ridge_factor(const PoolSample *sample, Ridge *ridge) {
+static bool ridge_invert(Arena *arena, const PoolSample *sample, Ridge *ridge) {
     Run *run = ridge->run;
-    size_t count = sample->count;
-    for (size_t row = 0; row < count; row++) {
-        for (size_t other = 0; other <= row; other++)
-            ridge->factor[row][other] =
-                1 + exp(-RIDGE_GAMMA * sample->squares[row * count + other] / (sample->variance + 1e-300));
-        ridge->factor[row][row] += RIDGE;
-    }
-    return dense_factor(run, ridge->factor, count, "the kernel") && run_tasks(run, count, measure_diagonal, ridge);
+    Arena scratch = {0};
+    Cholesky cholesky;
+    double *diagonal = arena_buffer(&scratch, sample->count, sizeof *diagonal);
+    for (size_t row = 0; diagonal && row < sample->count; row++)
+        diagonal[row] = RIDGE;
+    bool ok = panels_buffer(run, &scratch, sample->count, sample->count, true, &cholesky.upper) &&
+              cholesky_fill(run, write_ridge_line, sample, diagonal, &cholesky) &&
+              cholesky_invert(run, arena, &cholesky, &ridge->inverse);
+    arena_free(&scratch);
+    return ok;
 }
 
-static void answer_for_class(void *context, size_t c) {
+static void answer_for_row(void *context, size_t row) {
     const Ridge *ridge = context;
-    double solved[MOST_UNLABELLED + MOST_LABELLED];
-    for (size_t row = 0; row < ridge->count; row++)
-        solved[row] = ridge->guesses[row] == c;
-    if (run_continues(ridge->run))
-        dense_solve(ridge->factor, ridge->count, solved);
-    for (size_t row = 0; row < ridge->count; row++)
-        beliefs_of(&ridge->answers, row)[c] = (ridge->guesses[row] == c) - solved[row] / ridge->diagonal[row];
+    const double *line = ridge->inverse.at[row];
+    double *answers = memset(beliefs_of(&ridge->answers, row), 0, ridge->answers.n_classes * sizeof *answers);
+    for (size_t other = 0; other < ridge->inverse.count; other++)
+        answers[ridge->guesses[other]] -= other == row ? 0 : line[other] / line[row];
+    dense_softmax(answers, ridge->answers.n_classes, RIDGE_SHARPNESS);
 }
 
 static bool revise(const PoolSample *sample, bool by_means, Ridge *ridge, const Beliefs *opinions, Beliefs *beliefs) {
     for (size_t row = 0; row < sample->count; row++)
         ridge->guesses[row] = beliefs_best(beliefs, row, &(double){0});
     if (!(by_means ? answer_by_means(ridge->run, sample, ridge->guesses, &ridge->answers)
-                   : run_tasks(ridge->run, beliefs->n_classes, answer_for_class, ridge)))
+                   : run_tasks(ridge->run, sample->count, answer_for_row, ridge)))
         return false;
-    for (size_t row = 0; !by_means && row < sample->count; row++)
-        dense_softmax(beliefs_of(&ridge->answers, row), beliefs->n_classes, RIDGE_SHARPNESS);
     double part = by_means ? MEANS_PART : RIDGE_PART;
     for (size_t i = 0; i < sample->count * beliefs->n_classes; i++)
         beliefs->shares[i] = part * ridge->answers.shares[i] + (1 - part) * opinions->shares[i];
@@ -104,7 +88,8 @@ static bool follows_means(const RowPool *pool, size_t n_rows) {
 static bool guess_classes(Run *run, Arena *arena, const RowPool *pool, const PoolSample *sample, Beliefs *beliefs) {
     Beliefs opinions;
     Graph graph;
-    Ridge ridge;
+    Ridge ridge = {run, arena_buffer(arena, sample->count, sizeof(size_t)),
+                   beliefs_new(arena, sample->count, pool->classes.count)};
     bool by_means = follows_means(pool, sample->count);
     if (!beliefs_of_models(run, arena, pool, sample, &opinions))
         return false;
@@ -112,8 +97,7 @@ static bool guess_classes(Run *run, Arena *arena, const RowPool *pool, const Poo
     *beliefs = opinions;
     beliefs->shares = arena_copy(arena, opinions.shares, opinions.n_rows, opinions.n_classes * sizeof(double));
     bool ok = graph_of_sample(run, arena, sample, opinions.n_classes, &graph) &&
-              ridge_open(run, arena, sample, opinions.n_classes, &ridge) &&
-              (by_means || ridge_factor(sample, &ridge)) &&
+              (by_means || ridge_invert(arena, sample, &ridge)) &&
               beliefs_smooth(run, &graph, sample, BALANCING_ROUNDS, beliefs);
     run_advance(run, STEP_PROGRESS);
     for (int round = 0; ok && round < ROUNDS; round++)
