@@ -1,4 +1,5 @@
 /* Every vector path that this CPU has, against the portable one and against plain sums, at sizes that leave a tail. */
+#include "kernel/cholesky.h"
 #include "kernel/quantised_points.h"
 #include "problems.h"
 
@@ -263,6 +264,101 @@ static void check_solver(const char *path) {
     }
 }
 
+typedef bool (*Property)(Run *run, Arena *arena, size_t size, bool is_double);
+
+static void check_in_both_reals(const char *path, size_t size, Property holds, const char *what) {
+    choose_path(path);
+    for (int is_double = 0; is_double < 2; is_double++) {
+        Run run;
+        Arena arena = {0};
+        expect(run_begin(&run, NULL, NULL) && holds(&run, &arena, size, is_double), what, path, size);
+        run_end(&run);
+        arena_free(&arena);
+    }
+}
+
+enum { N_RAMPED = 12 };
+
+/* Feature f has f + 1 ramps. All but the first two are mostly 0, and the last is 0 in every column. */
+static bool pose_ramps(Arena *arena, size_t n_columns, Scaling *scaling, Row *rows) {
+    Random random = {n_columns};
+    int32_t *indices = arena_buffer(arena, N_RAMPED, sizeof *indices);
+    *scaling = (Scaling){SCALING_RAMPS, .spreads = arena_buffer(arena, N_RAMPED, sizeof(double)),
+                         .ramps = arena_buffer(arena, N_RAMPED, sizeof(Ramps))};
+    Ramp *ramps = arena_buffer(arena, N_RAMPED, N_RAMPED * sizeof *ramps);
+    double *values = arena_array(arena, n_columns + MOST_ROWS, N_RAMPED * sizeof *values);
+    for (size_t f = 0; !arena->failed && f < N_RAMPED; f++) {
+        indices[f] = (int32_t)f + 1;
+        scaling->spreads[f] = 1 + random_uniform(&random);
+        scaling->ramps[f] = (Ramps){f + 1, ramps + f * N_RAMPED};
+        for (size_t j = 0; j <= f; j++)
+            scaling->ramps[f].at[j] =
+                (Ramp){0.1 * (double)j - 0.3, 0.1 * (double)j + 0.2, 0.5 + random_uniform(&random)};
+    }
+    for (size_t r = 0; !arena->failed && r < n_columns + MOST_ROWS; r++, values += N_RAMPED) {
+        for (size_t f = 0; f < N_RAMPED - (r < n_columns); f++)
+            values[f] = f < 2 || f == 2 + r % (N_RAMPED - 2) ? 3 * random_uniform(&random) - 1 : 0;
+        rows[r] = sparse_row(values, indices, N_RAMPED);
+    }
+    return !arena->failed && features_of_indices(&scaling->features, arena, indices, N_RAMPED);
+}
+
+/* The table must give the kernel's own values, and a list of nonzeros the same bits as none. */
+static bool ramps_and_lists_agree(Run *run, Arena *arena, size_t size, bool is_double) {
+    const Kernel kernel = {KERNEL_RBF, .gamma = 0.3};
+    Row rows[MOST_COLUMNS + MOST_ROWS];
+    void *lines[2 * MOST_ROWS];
+    Scaling scaling;
+    PointFormat format;
+    Points vectors, points;
+    Columns columns;
+    RampTable table;
+    const Row *scaled = pose_ramps(arena, size, &scaling, rows)
+                            ? scaling_apply(run, arena, &scaling, true, rows, size + MOST_ROWS)
+                            : NULL;
+    if (!scaled || !point_format_fit(run, arena, &kernel, scaled, size, &format) || format.layout != LAYOUT_DENSE)
+        return false;
+    point_format_keep_zeros(&format);
+    format = is_double ? point_format_widened(&format) : format;
+    Selection all = {&points, NULL, 0, MOST_ROWS};
+    bool holds = points_pack(run, arena, &format, scaled, size, &vectors) &&
+                 columns_pack(run, arena, (Selection){&vectors, NULL, 0, size}, &columns) &&
+                 columns_lines(arena, &columns, 2 * (size_t)MOST_ROWS, lines) &&
+                 points_ramp_table(arena, &format, &scaling, &table) &&
+                 points_pack_ramps(run, arena, &format, &table, rows + size, MOST_ROWS, &points) &&
+                 columns_compute(run, &columns, all, lines) && points_list_nonzeros(arena, &points) &&
+                 (size == 1 || points.nonzeros) && columns_compute(run, &columns, all, lines + MOST_ROWS);
+    for (size_t r = 0; holds && r < MOST_ROWS; r++)
+        for (size_t c = 0; c < size; c++)
+            holds &= real_get(lines[r], c, is_double) == real_get(lines[MOST_ROWS + r], c, is_double) &&
+                     fabs(real_get(lines[r], c, is_double) - kernel_value(&kernel, &scaled[size + r], &scaled[c])) <
+                         (is_double ? 1e-12 : 1e-5);
+    return holds;
+}
+
+/* Of the matrix exp(-|r - c| / 10) + 1, by substitution and by its inverse. */
+static bool factor_solves(Run *run, Arena *arena, size_t size, bool is_double) {
+    Lines matrix, ones, solved;
+    Cholesky cholesky;
+    Reals inverse;
+    if (!lines_new(run, arena, size, size, &matrix) || !lines_new(run, arena, 1, size, &ones) ||
+        !lines_new(run, arena, 1, size, &solved))
+        return false;
+    for (size_t r = 0; r < size; r++) {
+        ones.at[0][r] = 1;
+        for (size_t c = 0; c < size; c++)
+            matrix.at[r][c] = exp(-fabs((double)r - (double)c) / 10);
+    }
+    bool holds = panels_buffer(run, arena, size, size, is_double, &cholesky.upper) &&
+                 cholesky_fill(run, write_kept_line, &matrix, *ones.at, &cholesky) &&
+                 cholesky_solve(run, &cholesky, &ones, &solved) && cholesky_invert(run, arena, &cholesky, &inverse);
+    for (size_t r = 0; holds && r < size; r++)
+        holds =
+            fabs(lines_dot(&matrix, r, *solved.at) + solved.at[0][r] - 1) < (is_double ? 1e-12 : 1e-4) &&
+            fabs(inverse.routines->dot(inverse.at[r], *ones.at, size) - solved.at[0][r]) < (is_double ? 1e-12 : 1e-4);
+    return holds;
+}
+
 int main(void) {
 #if defined(__aarch64__)
     expect(strcmp(simd_available(0)->name, "neon") == 0, "Arm gets NEON", "neon", 0);
@@ -270,6 +366,11 @@ int main(void) {
     for (size_t i = 0; simd_available(i); i++) {
         check_blocks(simd_available(i)->name);
         check_squares(simd_available(i)->name);
+        for (size_t size = 1; size <= MOST_COLUMNS; size += 35) {
+            check_in_both_reals(simd_available(i)->name, size, ramps_and_lists_agree,
+                                "ramps' tables and lists of nonzeros");
+            check_in_both_reals(simd_available(i)->name, size, factor_solves, "Cholesky's factor");
+        }
         for (size_t count = 1; count <= MOST_COLUMNS; count += 7)
             check_scans(simd_available(i), count);
         check_solver(simd_available(i)->name);

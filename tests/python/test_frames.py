@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -167,3 +168,17 @@ def test_an_update_from_rows_without_gaps_predicts_rows_with_gaps():
     frame = pd.DataFrame(x, columns=list("abc"))
     model = accgen.SVC(sources=accgen.SVC(method="auto").fit(frame[:90], y[:90])).fit(frame[90:], y[90:])
     assert model.score(frame.assign(c=np.nan), y) > 0.5
+
+
+@pytest.mark.parametrize("kinds", [["x", "y", "z"], [10, 2, 33], [0.5, 1.0, 2.5]])
+def test_a_category_goes_by_its_text_and_not_by_its_code(kinds):
+    rng = np.random.default_rng(0)
+    codes, x = rng.integers(-1, 3, 200), rng.normal(size=200)
+    column, y = pd.Categorical.from_codes(codes, kinds), x + codes > 0.5
+    frame = pd.DataFrame({"x": x, "kind": column})
+    with warnings.catch_warnings(action="ignore"):
+        model = accgen.SVC(method="auto").fit(frame, y)
+        others = column.reorder_categories(kinds[::-1]).add_categories([77]), np.asarray(column).astype(object)
+        for other in others:
+            assert np.array_equal(model.predict_proba(frame.assign(kind=other)), model.predict_proba(frame))
+    assert model.score(frame, y) > 0.9

@@ -113,3 +113,14 @@ def test_labels_spelt_another_way_are_pointed_to_map_first():
     accgen("train", write("old", "x,label / 1,no / 8,yes"), "source")
     warning = accgen("train", "--from", "source", write("new", "x,label / 2,N / 9,Y"), "model").stderr
     assert warning.index("--map") < warning.index("--keep")
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_earliest_bad_cell_is_named_on_any_threads(threads):
+    lines = [f"{n % 7},{n % 5}.5,{n % 2}" for n in range(30000)]
+    Path("rows.csv").write_text("\n".join(["a,b,label", *lines[:50], ""]))
+    accgen("train", "rows.csv", "model")
+    for n in (9000, 9001, 20000, 29000):
+        lines[n] = "1,oops,0"
+    Path("rows.csv").write_text("\n".join(["a,b,label", *lines, ""]))
+    assert "line 9002: column 2 (b): 'oops'" in refusal("assess", "--threads", threads, "rows.csv", "model")

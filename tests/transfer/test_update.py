@@ -148,3 +148,27 @@ def test_one_far_value_does_not_put_a_source_on_another_scale():
     accgen("train", rows("old.csv", 0, 500, 1), "old")
     accgen("train", "--from", "old", rows("few.csv", 1, 30, 1000), "new")
     assert explained("new")["sources_used"] == 1
+
+
+@pytest.mark.parametrize(("beyond", "keeps_means"), [(20, True), (60, False)])
+def test_new_means_are_for_rows_that_have_moved_and_not_for_varied_ones(beyond, keeps_means):
+    """`suggest` picks many rows from the edges."""
+    rng = np.random.default_rng(0)
+    for name, rows in (("old", 1200), ("new", 100)):
+        x = rng.uniform(-1, 1, (rows, 3))
+        x[: beyond * (name == "new"), 2] += 2.5
+        y = x[:, 0] * x[:, 1] + 0.1 * rng.normal(size=rows) > 0
+        np.savetxt(name, np.c_[x, y], fmt="%.6g", delimiter=",", header="a,b,c,label", comments="")
+    accgen("train", "old", "source")
+    accgen("train", "--from", "source", "new", "model")
+    assert (explained("model")["vectors"] == explained("source")["vectors"]) == keeps_means
+
+
+def test_sources_are_judged_alike_on_any_threads():
+    for seed in range(4):
+        patients(f"old{seed}", seed, 200, offset=-1)
+        accgen("train", f"old{seed}", f"source{seed}")
+    patients("new", 9, 100, offset=-1)
+    sources = [word for seed in range(4) for word in ("--from", f"source{seed}")]
+    logs = [accgen("train", "-q", "--threads", n, *sources, "new", f"model{n}").stderr for n in (1, 3)]
+    assert (Path("model1").read_bytes(), logs[0]) == (Path("model3").read_bytes(), logs[1])
