@@ -55,20 +55,19 @@ static double squares_without_place(const RampTable *table, size_t slot, double 
     return squares;
 }
 
-double ramp_table_code(const RampTable *table, const Row *given, void *line) {
-    const Row row = *given;
+double ramp_table_code(const RampTable *table, const Row *row, void *line) {
     const Scaling *scaling = table->scaling;
     double squares = 0;
     memcpy(line, table->blank, table->coded->count * table->routines->real_size);
-    for (size_t entry = 0; entry < row.count;) {
+    for (size_t entry = 0; entry < row->count;) {
         RampedValue values[VALUES_AT_ONCE];
         size_t count = 0;
-        for (; entry < row.count && count < VALUES_AT_ONCE; entry++) {
-            int32_t slot = features_slot(&scaling->features, row_index(&row, entry));
+        for (; entry < row->count && count < VALUES_AT_ONCE; entry++) {
+            int32_t slot = features_slot(&scaling->features, row_index(row, entry));
             if (slot < 0)
                 continue;
             RampedValue value = values[count++] =
-                (RampedValue){row_value(&row, entry), table->starts[slot], table->starts[slot + 1]};
+                (RampedValue){row_value(row, entry), table->starts[slot], table->starts[slot + 1]};
             if (value.end - value.first != scaling->ramps[slot].count)
                 squares += squares_without_place(table, (size_t)slot, value.value);
         }

@@ -95,7 +95,7 @@ static bool add_rows(Curvature *curvature, Arena *arena, const Examples *rows, c
 }
 
 static bool add_blocks(Curvature *curvature, const Lines *plain) {
-    const Examples *held = curvature->held;
+    const Examples held = *curvature->held;
     size_t count = count_rows(curvature);
     Random random = random_stream(0, STREAM_SAMPLE, 1);
     Arena arena = {0};
@@ -103,10 +103,10 @@ static bool add_blocks(Curvature *curvature, const Lines *plain) {
         size_t picks[BLOCK_ROWS], n_picked = smaller_size(BLOCK_ROWS, count - first);
         Examples rows;
         for (size_t i = 0; i < n_picked; i++)
-            picks[i] = random_stratified(&random, first + i, count, held->count);
-        bool ok = examples_pick(&arena, held, picks, n_picked, &rows) || run_out_of_memory(curvature->run);
+            picks[i] = count < held.count ? random_stratified(&random, first + i, count, held.count) : first + i;
+        bool ok = examples_pick(&arena, &held, picks, n_picked, &rows) || run_out_of_memory(curvature->run);
         for (size_t i = 0; ok && i < n_picked; i++)
-            rows.weights[i] *= (double)held->count / (double)count;
+            rows.weights[i] *= (double)held.count / (double)count;
         if (ok)
             add_rows(curvature, &arena, &rows, plain);
         arena_recycle(&arena);

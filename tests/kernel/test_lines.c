@@ -72,9 +72,9 @@ static void check_products(Fixture *fixture, size_t size) {
     for (size_t count = 2; count <= 50; count *= 25) {
         Lines a = random_lines(fixture, count, 21), b = random_lines(fixture, size, 21);
         Lines product = random_lines(fixture, count, size), sums;
-        assert_true(lines_multiply_transposed(&fixture->run, &a, in_reals(fixture, &b), &product) &&
-                    lines_copy(&fixture->run, &fixture->arena, &a, &sums) &&
-                    lines_add_product(&fixture->run, &product, in_reals(fixture, &b), &sums));
+        assert_true(lines_multiply_transposed(&fixture->run, &a, in_reals(fixture, &b), &product));
+        assert_true(lines_copy(&fixture->run, &fixture->arena, &a, &sums));
+        assert_true(lines_add_product(&fixture->run, &product, in_reals(fixture, &b), &sums));
         for (size_t i = 0; i < count; i++) {
             for (size_t j = 0; j < size; j++) {
                 assert_near(fixture, product.at[i][j], plain_dot(a.at[i], b.at[j], a.width));
@@ -100,9 +100,9 @@ static Lines random_square(Fixture *fixture, size_t size) {
     Lines x = random_lines(fixture, 20, size), matrix = zeros(fixture, size, size);
     Reals lines = in_reals(fixture, &x), square;
     Panels panels;
-    assert_true(panels_of_lines(&fixture->run, &fixture->arena, &lines, &panels) &&
-                reals_buffer(&fixture->run, &fixture->arena, size, size, fixture->is_double, &square) &&
-                panels_square(&fixture->run, &panels, false, &square));
+    assert_true(panels_of_lines(&fixture->run, &fixture->arena, &lines, &panels));
+    assert_true(reals_buffer(&fixture->run, &fixture->arena, size, size, fixture->is_double, &square));
+    assert_true(panels_square(&fixture->run, &panels, false, &square));
     for (size_t r = 0; r < size; r++) {
         for (size_t c = 0; c < size; c++) {
             for (size_t k = 0; k < x.count; k++)
@@ -119,8 +119,9 @@ static void check_whitening(Fixture *fixture, const Cholesky *cholesky) {
     Lines vectors = random_lines(fixture, 50, cholesky->upper.count);
     Reals columns = in_reals(fixture, &vectors);
     Panels white, lines, wide;
-    assert_true(panels_of_columns(run, &fixture->arena, &columns, &white) &&
-                cholesky_whiten(run, cholesky, 0, &white) && panels_transposed(run, &fixture->arena, &white, &lines));
+    assert_true(panels_of_columns(run, &fixture->arena, &columns, &white));
+    assert_true(cholesky_whiten(run, cholesky, 0, &white));
+    assert_true(panels_transposed(run, &fixture->arena, &white, &lines));
     wide = lines;
     assert_true(fixture->is_double || panels_widened(run, &fixture->arena, &lines, &wide));
     cholesky_forward(cholesky, 0, &vectors);
@@ -136,12 +137,12 @@ static void check_solving(Fixture *fixture, size_t size) {
     Reals inverse;
     for (size_t r = 0; r < size; r++)
         identity.at[r][r] = ones.at[0][r] = 1;
-    assert_true(panels_buffer(run, &fixture->arena, size, size, fixture->is_double, &cholesky.upper) &&
-                cholesky_fill(run, write_kept_line, &matrix, *ones.at, &cholesky));
+    assert_true(panels_buffer(run, &fixture->arena, size, size, fixture->is_double, &cholesky.upper));
+    assert_true(cholesky_fill(run, write_kept_line, &matrix, *ones.at, &cholesky));
     for (size_t n_vectors = 2; n_vectors <= 20; n_vectors *= 10) {
         Lines vectors = random_lines(fixture, n_vectors, size), solved = zeros(fixture, n_vectors, size);
-        assert_true(cholesky_expect(run, &fixture->arena, n_vectors, &cholesky) &&
-                    cholesky_solve(run, &cholesky, &vectors, &solved));
+        assert_true(cholesky_expect(run, &fixture->arena, n_vectors, &cholesky));
+        assert_true(cholesky_solve(run, &cholesky, &vectors, &solved));
         check_solution(fixture, &matrix, &vectors, reals_of(&solved));
     }
     assert_true(cholesky_invert(run, &fixture->arena, &cholesky, &inverse));

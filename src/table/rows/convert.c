@@ -208,7 +208,7 @@ static void convert_block(void *context, size_t block) {
 static void gather_block(Run *run, TableParser *parser, Converter *converter, double *n_missing, Dataset *data) {
     if (converter->status != ACCGEN_OK)
         run_record(run, converter->status, "%s", converter->error.message);
-    for (size_t c = 0; run_ok(run) && c < parser->schema.count; c++) {
+    for (size_t c = 0; converter->tallies && c < parser->schema.count; c++) {
         const Tally *tally = &converter->tallies[c];
         TableColumn *column = &parser->columns[c];
         column->n_missing += tally->n_missing;
