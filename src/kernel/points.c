@@ -160,8 +160,9 @@ bool points_pack_ramps(Run *run, Arena *arena, const PointFormat *format, const 
     char *values = arena_buffer(arena, count * depth + RAMP_PADDING, format->routines->real_size);
     *points =
         (Points){.format = *format, .count = count, .values = values, .h = arena_buffer(arena, count, sizeof(double))};
+    points->outside = arena_buffer(arena, count, sizeof(double));
     for (size_t point = 0; !arena->failed && point < count; point++, values += depth * format->routines->real_size) {
-        double outside = ramp_table_code(table, &rows[point], values);
+        double outside = points->outside[point] = ramp_table_code(table, &rows[point], values);
         points->h[point] = -(sum_of_squares(values, depth, format->is_double) + outside) / 2;
     }
     return run_granted(run, arena);

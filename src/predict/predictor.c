@@ -25,11 +25,11 @@ struct Decisions {
     bool is_quantised;
     Run *run;
     Arena *arena;
-    const Row *rows;
-    const Row **scaled; /* per term, unless it has a table of ramps */
-    double *rounding;   /* per term, then row: of one kernel value, or a quantised point's spread */
-    double *values;     /* per output, then row */
-    double *room;       /* per output */
+    const Row *rows, *for_tables; /* the second may have left out their zeros */
+    const Row **scaled;           /* per term, unless it has a table of ramps */
+    double *rounding;             /* per term, then row: of one kernel value, or a quantised point's spread */
+    double *values;               /* per output, then row */
+    double *room;                 /* per output */
 };
 
 /* Returns the greatest gain. */
@@ -216,7 +216,7 @@ static bool add_one_product(Run *run, Arena *arena, const PackedTerm *packed, De
         return false;
     features_add_row(&format->features, packed->term.vectors, *packed->term.coefficients, weights);
     for (size_t row = 0; row < decisions->count; row++) {
-        ramp_table_code(&packed->table, &decisions->rows[row], line);
+        ramp_table_code(&packed->table, &decisions->for_tables[row], line);
         decisions->values[row] += format->routines->dot(line, weights, format->features.count);
     }
     return true;
@@ -225,8 +225,8 @@ static bool add_one_product(Run *run, Arena *arena, const PackedTerm *packed, De
 static bool pack_rows(Run *run, Arena *arena, size_t t, Decisions *decisions, Points *points) {
     const PackedTerm *packed = &decisions->predictor->terms[t];
     if (packed->table.scaling)
-        return points_pack_ramps(run, arena, &packed->points.format, &packed->table, decisions->rows, decisions->count,
-                                 points);
+        return points_pack_ramps(run, arena, &packed->points.format, &packed->table, decisions->for_tables,
+                                 decisions->count, points);
     decisions->scaled[t] = scaled_for(run, arena, packed, decisions->rows, decisions->count);
     return decisions->scaled[t] &&
            points_pack(run, arena, &packed->points.format, decisions->scaled[t], decisions->count, points);
@@ -289,8 +289,9 @@ static bool decisions_compute(Run *run, Arena *arena, Decisions *decisions) {
     decisions->rounding = arena_array(arena, model->n_terms * count, sizeof(double));
     decisions->values = arena_array(arena, model_outputs(model) * count, sizeof(double));
     decisions->room = arena_buffer(arena, model_outputs(model), sizeof(double));
-    if (decisions->predictor->terms->table.scaling)
-        decisions->rows = rows_without_zeros(arena, decisions->rows, count);
+    decisions->for_tables = decisions->predictor->terms->table.scaling
+                                ? rows_without_zeros(arena, decisions->rows, count)
+                                : decisions->rows;
     bool ok = run_granted(run, arena);
     for (size_t t = 0; ok && model->n_classes > 1 && t < model->n_terms; t++)
         ok = add_term(run, arena, t, decisions);
