@@ -5,8 +5,9 @@
 
 #include "learn/relevance_kernel.h"
 
-/* Two halves of 750 rows teach as much as one sample of 1,000, in less time and on two threads. */
-enum { ROWS_FOR_RELEVANCES = 1500, LEAST_ROWS_IN_HALVES = 1400 };
+/* Two halves of 750 rows teach as much as one sample of 1,000, in less time and on two threads. A large table can use
+ * interactions that only larger halves show, and their time matters less there. */
+enum { LEAST_ROWS_IN_HALVES = 1400, ROWS_FOR_RELEVANCES = 1500, LARGE_TABLE = 6000, ROWS_OF_LARGE_TABLE = 2000 };
 
 /* What the sample does not show. */
 typedef struct {

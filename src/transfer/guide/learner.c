@@ -88,10 +88,11 @@ static bool pose_samples(const Learner *learner, Samples *samples) {
     samples->count = 1;
     if (training.held.count > training.n_own || training.n_own < LEAST_ROWS_IN_HALVES)
         return pose_sample(learner, &training, samples->processes);
+    size_t count = training.n_own < LARGE_TABLE ? ROWS_FOR_RELEVANCES : ROWS_OF_LARGE_TABLE;
     samples->count = training.n_own < 2 * (size_t)ROWS_FOR_RELEVANCES ? 1 : MOST_SAMPLES;
     for (size_t i = 0; i < samples->count; i++) {
         Random random = random_stream(learner->request->settings->seed, STREAM_SAMPLE, i);
-        if (!training_resample(learner->arena, &learner->hidden, ROWS_FOR_RELEVANCES, &random, &training))
+        if (!training_resample(learner->arena, &learner->hidden, count, &random, &training))
             return run_out_of_memory(learner->run);
         if (!pose_sample(learner, &training, &samples->processes[i]))
             return false;
