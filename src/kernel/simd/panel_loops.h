@@ -86,9 +86,14 @@ INLINE void eliminate_lines(const Elimination *work, bool is_double) {
         eliminate_tile(work, first, is_double);
 }
 
+/* That a panel's line makes. */
+INLINE size_t vectors_of_doubles(bool is_double) {
+    return is_double ? TILE_VECTORS : 2 * TILE_VECTORS;
+}
+
 INLINE void add_panel_line(const void *line, double weight, Vector *sums, bool is_double) {
 #pragma GCC unroll 8
-    for (size_t v = 0; v < panel_reals(is_double) / lanes(true); v++)
+    for (size_t v = 0; v < vectors_of_doubles(is_double); v++)
         sums[v] = fused(splat(weight, true), load_doubles(line, v * lanes(true), is_double), sums[v], true);
 }
 
@@ -108,7 +113,7 @@ INLINE void substitute_forward(const Panels *upper, size_t column, double *vecto
     for (size_t lane = 0; lane < width && column + lane < upper->width; lane++, line += line_bytes) {
         double earlier[MOST_PANEL_REALS];
 #pragma GCC unroll 8
-        for (size_t v = 0; v < width / lanes(true); v++)
+        for (size_t v = 0; v < vectors_of_doubles(is_double); v++)
             store(earlier, v * lanes(true), sums[v], true);
         vector[column + lane] = (vector[column + lane] - earlier[lane]) * (1 / real_get(line, lane, is_double));
         add_panel_line(line, vector[column + lane], sums, is_double);
