@@ -157,7 +157,7 @@ bool points_ramp_table(Arena *arena, const PointFormat *format, const Scaling *s
 bool points_pack_ramps(Run *run, Arena *arena, const PointFormat *format, const RampTable *table, const Row *rows,
                        size_t count, Points *points) {
     size_t depth = format->features.count;
-    char *values = arena_buffer(arena, count * depth + RAMP_PADDING, format->routines->real_size);
+    char *values = arena_buffer(arena, count * depth + MAX_LANES, format->routines->real_size); /* packing reads on */
     *points =
         (Points){.format = *format, .count = count, .values = values, .h = arena_buffer(arena, count, sizeof(double))};
     points->outside = arena_buffer(arena, count, sizeof(double));
