@@ -5,7 +5,6 @@
 enum {
     BATCH_ROWS = 8 * TILE_ROWS_MULTIPLE, /* rows that pass over each panel while it is in the cache */
     TASK_WORK = 1 << 22,                 /* in products: a task takes some tens of microseconds at least */
-    FINISH_WORK = 24,                    /* what finishing one value costs, in products */
     SPARSE_ROWS = 48,                    /* that pass over each tile while it is in the cache */
     LISTED_SPAN = 192, /* a multiple of the columns that every path takes at once for a row that lists its nonzeros */
     STRIP_BYTES = 768, /* a multiple of every path's panel */
@@ -372,14 +371,9 @@ bool columns_compute_square(Run *run, const Columns *columns, void *const *out) 
 bool columns_square_in_floats(Run *run, Arena *arena, const Columns *columns, Reals *square) {
     size_t count = columns->members.count;
     bool is_double = point_format_of(columns)->is_double;
-    if (!reals_buffer(run, arena, count, count, false, square))
-        return false;
     Arena scratch = {0};
-    Reals values = *square;
-    bool ok = (!is_double || reals_buffer(run, &scratch, count, count, true, &values)) &&
-              columns_compute_square(run, columns, values.at);
-    for (size_t r = 0; ok && is_double && r < count; r++)
-        reals_set_line(square, r, 1, &values, r);
+    bool ok = reals_buffer(run, is_double ? &scratch : arena, count, count, is_double, square) &&
+              columns_compute_square(run, columns, square->at) && reals_convert(run, arena, square, false, square);
     arena_free(&scratch);
     return ok;
 }

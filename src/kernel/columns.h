@@ -6,6 +6,9 @@
 #include "kernel/lines.h"
 #include "kernel/points.h"
 
+/* What finishing one kernel value costs, in products. */
+enum { FINISH_WORK = 24 };
+
 /* Some of the points: those listed, or `count` in a run from `first`. */
 typedef struct {
     const Points *points;

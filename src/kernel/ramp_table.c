@@ -1,5 +1,7 @@
 #include "kernel/ramp_table.h"
 
+#include "kernel/lines.h"
+
 #include <string.h>
 
 enum { VALUES_AT_ONCE = 64 };
@@ -25,7 +27,7 @@ bool ramp_table_open(Arena *arena, const Routines *routines, const Scaling *scal
         return false;
     for (size_t place = 0; place < width; place++)
         real_set(table->blank, place, 0 - (ramps->centres[place] = factor * centres[place]),
-                 routines->real_size == sizeof(double));
+                 routines_are_double(routines));
     for (size_t slot = 0, next = 0; slot < scaling->features.count; slot++) {
         while (next < width && coded->indices[next] / MOST_RAMPS <= scaling->features.indices[slot])
             next++;

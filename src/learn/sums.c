@@ -8,8 +8,8 @@
 /* Blocks are shared out in a fixed number of runs, each with sums of its own, so that their order never changes. Those
  * take at most so many numbers. */
 enum { BLOCK_ROWS = 96, SPARSE_BLOCK_ROWS = 768, MOST_RUNS = 16, MOST_NUMBERS = 1 << 21 };
-/* In products: what a kernel value costs beside its dot product, and what fresh memory to keep it does. */
-enum { FINISH_WORK = 24, KEEPING_WORK = 500 };
+/* What fresh memory to keep one kernel value costs, in products. */
+enum { KEEPING_WORK = 500 };
 
 /* Few passes may be enough. So designs are only kept once they have cost as much as that would. */
 static size_t count_uncached_passes(const Basis *basis, const Examples *examples) {

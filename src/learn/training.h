@@ -30,8 +30,8 @@ typedef struct {
     size_t n_outputs;
     Units units;
     double n_rows;      /* of the data, those that are not held included */
-    Examples held;      /* the plan's rows, which are weighed so as to stand for all; and then further ones */
     double *stands_for; /* per row of the plan: so many of the data */
+    Examples held;      /* the plan's rows, which are weighed so as to stand for all; and then further ones */
     size_t n_own;       /* of those */
     Examples sample;    /* of those, for the steps whose time grows with the cube of the rows */
     size_t n_sampled;   /* of those, which come before the further ones */
