@@ -18,7 +18,7 @@ from helpers import (
     save,
     write,
 )
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 
 SHAPE = {"features": 20, "labels": (1, 2, 3, 4), "spread": 2.0}
@@ -158,6 +158,25 @@ def test_rare_classes_are_weighed_up_if_asked():
         predicted(test, "plain", "-b", 1)[:, 1:], abs=0.05
     )
     assert accuracy(test, "balanced") > accuracy(test, "plain") + 20
+
+
+@pytest.mark.parametrize("centre", [0, 1.8])
+def test_classes_are_balanced_by_their_shares_here_and_not_at_the_source(centre):
+    rng = np.random.default_rng(0)
+
+    def draw(rows, mean):
+        x = rng.normal(size=(rows, 2)) + [mean, 0]
+        risk = 1 / (1 + np.exp(-2 * x[:, 0]))
+        return x, 1 + (rng.random(rows) < risk), risk
+
+    accgen("train", "--method", "auto", save("theirs", *draw(1000, 0)[:2]), "source")
+    x, y, risk = draw(4000, centre)
+    save("test", x, y)
+    scores = []
+    for _ in range(5):
+        accgen("train", "--class-weight", "balanced", "--from", "source", save("own", *draw(30, centre)[:2]), "model")
+        scores.append(balanced_accuracy_score(y, labels_of("test", "model")))
+    assert np.mean(scores) > balanced_accuracy_score(y, 1 + (risk > risk.mean())) - 0.04
 
 
 def test_cross_validation_gains_from_the_source():

@@ -223,17 +223,44 @@ static bool fit_rest(Learner *learner) {
     return true;
 }
 
-/* Per class: the data's rows, and those of the leading source that still count. */
+/* Those of the leading source that still count. */
+static double retained_rows(const Learner *learner, size_t c) {
+    const Plan *plan = &learner->hidden;
+    if (learner->mix.count == 0)
+        return 0;
+    const Source *lead = learner->mix.parts->map.source;
+    return learner->posterior.retained * lead->n_rows *
+           (plan->targets ? 1 : source_share(lead, learner->request->settings, plan->classes.labels[c]));
+}
+
+/* Per class. */
 static double *count_rows_behind(const Learner *learner) {
     const Plan *plan = &learner->hidden;
-    const Source *lead = learner->mix.count > 0 ? learner->mix.parts->map.source : NULL;
     double *rows = arena_array(&learner->model->arena, plan->classes.count, sizeof *rows);
-    for (size_t c = 0; rows && c < learner->training.n_outputs; c++) {
-        rows[c] = dense_sum(learner->training.held.weights + plan->classes.starts[c], class_size(&plan->classes, c));
-        if (lead)
-            rows[c] += learner->posterior.retained * lead->n_rows *
-                       (plan->targets ? 1 : source_share(lead, learner->request->settings, plan->classes.labels[c]));
-    }
+    for (size_t c = 0; rows && c < learner->training.n_outputs; c++)
+        rows[c] = dense_sum(learner->training.held.weights + plan->classes.starts[c], class_size(&plan->classes, c)) +
+                  retained_rows(learner, c);
+    return rows;
+}
+
+/* Balancing divides each class's probability by its share. A guide sets the level of the probabilities in part, so the
+ * shares are those that the model expects of the rows, with one more row each. Another place's rows say nothing of
+ * them. */
+static const double *rows_to_balance(const Learner *learner) {
+    const Examples *held = &learner->training.held;
+    const Lines *values = &learner->posterior.values;
+    if (learner->mix.count == 0)
+        return learner->model->provenance.class_rows;
+    double *rows = arena_buffer(learner->arena, values->count, sizeof *rows);
+    Lines excess;
+    if (!lines_copy(learner->run, learner->arena, values, &excess))
+        return NULL;
+    likelihood_loss(&learner->training.sample, values, &excess, NULL);
+    for (size_t c = 0; c < values->count; c++)
+        rows[c] = 1 + dense_sum(excess.at[c], excess.width) +
+                  (learner->mix.parts->support->is_same_place ? retained_rows(learner, c) : 0);
+    for (size_t r = 0; r < held->count; r++)
+        rows[(size_t)held->targets[r]] += held->weights[r];
     return rows;
 }
 
@@ -265,9 +292,12 @@ static bool describe_classes(const Learner *learner) {
            *shifts = arena_buffer(&model->arena, outputs, sizeof *shifts);
     Changes changes = measure_changes(learner);
     provenance->changes = arena_copy(&model->arena, &changes, 1, sizeof changes);
+    const double *class_rows = rows_to_balance(learner);
+    if (!class_rows)
+        return false;
     double first = 0;
     for (size_t c = 0; !model->arena.failed && c < model->n_classes; c++) {
-        double rows = settings->balanced && provenance->class_rows[c] > 0 ? provenance->class_rows[c] : 1;
+        double rows = settings->balanced && class_rows[c] > 0 ? class_rows[c] : 1;
         double factor = log(class_weight(settings, model->labels[c]) / rows);
         if (c == 0) {
             first = factor;
