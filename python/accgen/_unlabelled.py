@@ -72,6 +72,7 @@ def suggest(
     """
     if not isinstance(count, numbers.Integral) or count < 1:
         raise ValueError(f"count must be a whole number from 1, not {count!r}")
+    params = {"method": "auto"} | params  # which reads a frame as a table, with or without sources
     estimator = estimator_for(sources, params)
     if sources is None and y_labelled is not None and type_of_target(y_labelled) == "continuous":
         estimator = SVR(**params)

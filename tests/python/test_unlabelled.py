@@ -49,6 +49,14 @@ def test_frames_text_labels_and_pipelines():
     assert set(TRUTH[accgen.suggest(pool, 3, source)]) == {1, 2, 3}
 
 
+def test_suggest_reads_a_frame_as_a_table_without_any_source():
+    pool = pd.DataFrame({"kind": np.array(["", "elk", "owl", "ant"])[TRUTH], "size": POOL[:, 0]})
+    pool["wind"] = np.where(np.arange(len(pool)) % 4, np.nan, POOL[:, 1])  # mostly gaps, like a label to be filled in
+    pool.assign(label=None).to_csv("pool.csv", index=False)
+    numbers = command("suggest", "--count", 100, "pool.csv").stdout.split()
+    assert (accgen.suggest(pool, 100) + 1).tolist() == list(map(int, numbers))
+
+
 def test_the_plot_shows_the_column_that_moved():
     moved = pd.DataFrame(X + np.eye(6)[2] * 3, columns=list("ab$def"))
     display = accgen.DriftDisplay.from_estimator(accgen.SVC().fit(pd.DataFrame(X, columns=moved.columns), Y), moved)

@@ -264,13 +264,14 @@ static bool is_mostly_empty(const TableParser *parser, size_t column) {
     return 2 * empty > parser->n_rows - parser->first_row;
 }
 
-/* Where the label may be absent, the last column is one if a model has no use for it, or if it waits to be filled. */
+/* Where the label may be absent, the last column is one if a model has no use for it, or if it waits to be filled in
+ * a file. A frame's labels come apart from it. */
 static bool last_may_be_label(const TableParser *parser, size_t usable) {
     if (parser->n_layouts > 0 || (parser->purpose != FOR_PREDICTING && !parser->awaits_labels))
         return false;
     if (parser->purpose == FOR_PREDICTING || parser->n_model_features > 0)
         return usable > parser->n_model_features;
-    return usable > 1 && is_mostly_empty(parser, guess_label(parser, true));
+    return usable > 1 && parser->form != FORM_FRAME && is_mostly_empty(parser, guess_label(parser, true));
 }
 
 /* It is named as the first source's is. */
