@@ -17,7 +17,8 @@ else()
   set(linux_tests base/test_cpus.c) # of control groups
 endif()
 set(CMOCKA dependency::cmocka)
-foreach(file ${linux_tests} base/test_ranking.c kernel/test_lines.c solver/test_solver.c learn/test_gradients.c)
+foreach(file ${linux_tests} base/test_ranking.c kernel/test_lines.c solver/test_solver.c learn/test_gradients.c
+             unlabelled/test_least_variance.c)
   string(REGEX REPLACE ".*test_(.*)\\.c" "\\1" name ${file})
   add_executable(test_${name} ${file})
   target_link_libraries(test_${name} PRIVATE problems core upper ${CMOCKA})

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { LEAST_ROWS = 4, MOST_UNLABELLED = 1500, MOST_LABELLED = 500, ROUNDS = 3, BALANCING_ROUNDS = 2 };
+enum { LEAST_ROWS = 4, MOST_UNLABELLED = 1500, MOST_LABELLED = 500, ROUNDS = 3 };
 
 /* From this many labels per class, they judge the guesses instead of joining them. */
 enum { LABELS_TO_JUDGE = 2 };
@@ -97,12 +97,10 @@ static bool guess_classes(Run *run, Arena *arena, const RowPool *pool, const Poo
     *beliefs = opinions;
     beliefs->shares = arena_copy(arena, opinions.shares, opinions.n_rows, opinions.n_classes * sizeof(double));
     bool ok = graph_of_sample(run, arena, sample, opinions.n_classes, &graph) &&
-              (by_means || ridge_invert(arena, sample, &ridge)) &&
-              beliefs_smooth(run, &graph, sample, BALANCING_ROUNDS, beliefs);
+              (by_means || ridge_invert(arena, sample, &ridge)) && beliefs_smooth(run, &graph, sample, beliefs);
     run_advance(run, STEP_PROGRESS);
     for (int round = 0; ok && round < ROUNDS; round++)
-        ok = revise(sample, by_means, &ridge, &opinions, beliefs) &&
-             beliefs_smooth(run, &graph, sample, BALANCING_ROUNDS, beliefs);
+        ok = revise(sample, by_means, &ridge, &opinions, beliefs) && beliefs_smooth(run, &graph, sample, beliefs);
     run_advance(run, STEP_PROGRESS);
     return ok;
 }

@@ -3,10 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_DEGREE = 3, MOST_DEGREE = 10, SMOOTHING_STEPS = 15 };
-
-/* A row's farthest neighbour has the weight exp(-FALL). */
-static const double FALL = 4;
+enum { SMOOTHING_STEPS = 15, BALANCING_ROUNDS = 2 };
 
 /* The part of a row's belief that comes from its neighbours. */
 static const double SPREAD = 0.5;
@@ -33,44 +30,6 @@ size_t beliefs_best(const Beliefs *beliefs, size_t row, double *lead) {
     }
     *lead = shares[best] - second;
     return best;
-}
-
-/* By insertion, the nearest first. */
-static void find_nearest(const double *squares, size_t count, size_t self, size_t wanted, size_t *nearest) {
-    for (size_t other = 0, found = 0; other < count; other++) {
-        if (other == self || (found == wanted && squares[other] >= squares[nearest[found - 1]]))
-            continue;
-        size_t place = found < wanted ? found++ : found - 1;
-        for (; place > 0 && squares[nearest[place - 1]] > squares[other]; place--)
-            nearest[place] = nearest[place - 1];
-        nearest[place] = other;
-    }
-}
-
-bool graph_of_sample(Run *run, Arena *arena, const PoolSample *sample, size_t n_classes, Graph *graph) {
-    size_t count = sample->count;
-    size_t degree =
-        smaller_size(smaller_size(MOST_DEGREE, count - 1), larger_size(LEAST_DEGREE, count / n_classes / 2));
-    *graph = (Graph){degree, arena_array(arena, count, degree * sizeof(size_t)),
-                     arena_buffer(arena, count, degree * sizeof(double))};
-    double *totals = arena_array(arena, count, sizeof *totals);
-    if (!run_granted(run, arena))
-        return false;
-    for (size_t row = 0; degree > 0 && row < count; row++) {
-        const double *squares = sample->squares + row * count;
-        size_t *ends = graph->ends + row * degree;
-        find_nearest(squares, count, row, degree, ends);
-        for (size_t i = 0; i < degree; i++) {
-            double weight = exp(-FALL * squares[ends[i]] / (squares[ends[degree - 1]] + 1e-300));
-            graph->weights[row * degree + i] = weight;
-            totals[row] += weight;
-            totals[ends[i]] += weight;
-        }
-    }
-    for (size_t row = 0; row < count; row++)
-        for (size_t edge = row * degree; edge < (row + 1) * degree; edge++)
-            graph->weights[edge] /= sqrt(totals[row] * totals[graph->ends[edge]]);
-    return true;
 }
 
 static void hold_labels(const PoolSample *sample, Beliefs *beliefs) {
@@ -106,7 +65,7 @@ static void balance_once(Beliefs *beliefs, double *totals) {
     }
 }
 
-bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, int balancing_rounds, Beliefs *beliefs) {
+bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, Beliefs *beliefs) {
     Arena arena = {0};
     size_t bytes = beliefs->n_rows * beliefs->n_classes * sizeof(double);
     Beliefs start = beliefs_new(&arena, beliefs->n_rows, beliefs->n_classes);
@@ -122,7 +81,7 @@ bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, int 
         }
         for (size_t row = 0; row < beliefs->n_rows; row++)
             normalise(beliefs_of(beliefs, row), beliefs->n_classes);
-        for (int step = 0; step < balancing_rounds; step++)
+        for (int step = 0; step < BALANCING_ROUNDS; step++)
             balance_once(beliefs, totals);
     }
     arena_free(&arena);

@@ -2,7 +2,7 @@
 #ifndef ACCGEN_UNLABELLED_BELIEFS_H
 #define ACCGEN_UNLABELLED_BELIEFS_H
 
-#include "unlabelled/row_pool.h"
+#include "unlabelled/graph.h"
 
 typedef struct {
     size_t n_rows, n_classes;
@@ -21,17 +21,8 @@ size_t beliefs_best(const Beliefs *beliefs, size_t row, double *lead);
 /* What the sources and the teacher say of each row by itself. */
 bool beliefs_of_models(Run *run, Arena *arena, const RowPool *pool, const PoolSample *sample, Beliefs *beliefs);
 
-/* Each row's nearest others. An edge counts in both directions. */
-typedef struct {
-    size_t degree;
-    size_t *ends;    /* per row, `degree` of them */
-    double *weights; /* the same, over the square roots of both rows' total weights */
-} Graph;
-
-bool graph_of_sample(Run *run, Arena *arena, const PoolSample *sample, size_t n_classes, Graph *graph);
-
-/* Spreads beliefs between neighbours (Zhou et al. 2004), and then lifts the classes that have little in all,
- * `balancing_rounds` times. A labelled row is sure of its own class. */
-bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, int balancing_rounds, Beliefs *beliefs);
+/* Spreads beliefs between neighbours (Zhou et al. 2004), and then lifts the classes that have little in all. A
+ * labelled row is sure of its own class. */
+bool beliefs_smooth(Run *run, const Graph *graph, const PoolSample *sample, Beliefs *beliefs);
 
 #endif

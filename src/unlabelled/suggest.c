@@ -1,10 +1,9 @@
-/* Picks the typical row of each cluster that has no label yet. Rows are clustered on their features and on the beliefs
- * about their classes together, and doubtful rows weigh more. */
+/* Picks the rows whose labels would leave an update least in doubt about all the rows (Yu, Bi and Tresp 2006). */
 #include "unlabelled/unlabelled.h"
 
-#include "base/dense.h"
-#include "unlabelled/beliefs.h"
-#include "unlabelled/clusters.h"
+#include "base/random.h"
+#include "unlabelled/covariance.h"
+#include "unlabelled/least_variance.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,110 +11,87 @@
 /* A large count is met in batches, each from its own rows. */
 enum { MOST_ROWS = 2000, MOST_PICKS = 300, MOST_LABELLED = 500 };
 
-/* More than adapt's, as a class that gets no label costs more than one that gets too many. */
-enum { BALANCING_ROUNDS = 3 };
+enum { EXCHANGES_PER_PICK = 2, MOST_EXCHANGES = 200 };
 
-/* Of the beliefs' mean squared distance, over that of the features. */
-static const double BELIEF_WEIGHT = 0.4;
+/* Beside the covariance. Two classes often overlap, as a risk's do, and then it takes several labels to learn one
+ * thing. Many classes mostly lie apart, so that noise falls by a power of their number. */
+static const double LEAST_NOISE = 0.02, NOISE_OF_TWO_CLASSES = 2.5, FALL_OF_NOISE = 5;
 
-/* Of the rows' weights. The rest is equal, since the models may be sure and wrong. */
-static const double PART_OF_DOUBT = 0.8;
+/* Of the beliefs, since the models may be sure and wrong. */
+static const double EQUAL_PART = 0.3;
 
-/* Under plain distances each far row takes a cluster, and its label says little of the others. So they are measured
- * as an RBF kernel sees them, whose width is the geometric mean of some. */
-static void bound_distances(Run *run, PoolSample *sample) {
-    enum { PAIRS_PER_ROW = 16 };
-    size_t count = sample->count;
-    double logarithms = 0, n_pairs = 0;
-    for (size_t a = 0; a < count; a++) {
-        for (size_t b = a - smaller_size(a, PAIRS_PER_ROW); b < a; b++) {
-            logarithms += sample->squares[a * count + b] > 0 ? log(sample->squares[a * count + b]) : 0;
-            n_pairs += sample->squares[a * count + b] > 0;
-        }
-    }
-    double width = n_pairs > 0 ? exp(logarithms / n_pairs) : sample->variance + 1e-300;
-    sample->variance = 0;
-    for (size_t a = 0; a < count && run_continues(run); a++) {
-        for (size_t b = 0; b < a; b++) {
-            double bounded = -expm1(-sample->squares[a * count + b] / width);
-            sample->squares[a * count + b] = sample->squares[b * count + a] = bounded;
-            sample->variance += bounded / (double)(count * count);
-        }
-    }
+/* Per class. So many labels halve that part and that noise, since the beliefs then show where the classes meet. */
+static const double LABELS_TO_HALVE = 2;
+
+/* The curvature of the row's loss, which is 1 where all classes are equally likely. An error in the log odds costs in
+ * proportion to it, and a label says as much about them. */
+static double doubt_of(const Beliefs *beliefs, size_t row, double equal_part) {
+    double n_classes = (double)beliefs->n_classes, squares = 0;
+    for (size_t c = 0; c < beliefs->n_classes; c++)
+        squares += pow((1 - equal_part) * beliefs_of(beliefs, row)[c] + equal_part / n_classes, 2);
+    return (1 - squares) / (1 - 1 / n_classes);
 }
 
-static double belief_distance(const Beliefs *beliefs, size_t a, size_t b) {
-    double sum = 0;
-    for (size_t c = 0; c < beliefs->n_classes; c++) {
-        double gap = beliefs_of(beliefs, a)[c] - beliefs_of(beliefs, b)[c];
-        sum += gap * gap;
+/* Of the usable sources. The labels must find the slope of such a one, and doubtful rows alone cannot show it. */
+static double share_without_log_odds(const Request *request) {
+    double usable = 0, without = 0;
+    for (const Source *source = request->sources; source < request->sources + request->n_sources; source++) {
+        usable += source->flaw == SOURCE_USED;
+        without += source->flaw == SOURCE_USED && !source->has_log_odds;
     }
-    return sum;
+    return without / fmax(1, usable);
 }
 
-static void add_belief_distances(Run *run, const Beliefs *beliefs, PoolSample *sample) {
-    size_t count = sample->count;
-    double variance = dense_dot(beliefs->shares, beliefs->shares, count * beliefs->n_classes) / (double)count;
-    for (size_t c = 0; c < beliefs->n_classes; c++) {
-        double mean = 0;
-        for (size_t row = 0; row < count; row++)
-            mean += beliefs_of(beliefs, row)[c] / (double)count;
-        variance -= mean * mean;
-    }
-    double factor = variance > 1e-12 ? BELIEF_WEIGHT * sample->variance / variance : 0;
-    for (size_t a = 0; a < count && run_continues(run); a++)
-        for (size_t b = 0; b < a; b++)
-            sample->squares[b * count + a] = sample->squares[a * count + b] += factor * belief_distance(beliefs, a, b);
-}
-
-static void weigh_by_doubt(const Beliefs *beliefs, size_t count, double *weights) {
-    double mean = 0, lead;
-    for (size_t row = 0; row < count; row++) {
-        beliefs_best(beliefs, row, &lead);
-        weights[row] = 1 - lead + 1e-6;
-        mean += weights[row] / (double)count;
-    }
-    for (size_t row = 0; row < count; row++)
-        weights[row] = 1 - PART_OF_DOUBT + PART_OF_DOUBT * weights[row] / mean;
-}
-
-static bool take_in_beliefs(Run *run, Arena *arena, const RowPool *pool, PoolSample *sample, double *weights) {
+static bool take_in_beliefs(Run *run, Arena *arena, const RowPool *pool, const PoolSample *sample,
+                            const Experiment *experiment) {
     Beliefs beliefs;
-    Graph graph;
-    if (pool->classes.count < 2)
-        return true;
-    if (!beliefs_of_models(run, arena, pool, sample, &beliefs) ||
-        !graph_of_sample(run, arena, sample, beliefs.n_classes, &graph) ||
-        !beliefs_smooth(run, &graph, sample, BALANCING_ROUNDS, &beliefs))
+    if (!beliefs_of_models(run, arena, pool, sample, &beliefs))
         return false;
-    add_belief_distances(run, &beliefs, sample);
-    weigh_by_doubt(&beliefs, sample->n_unlabelled, weights);
-    return run_ok(run);
+    double n_classes = (double)beliefs.n_classes, labels = pool->teacher ? (double)pool->labelled.count : 0;
+    double caution = 1 / (1 + labels / (LABELS_TO_HALVE * n_classes));
+    double noise = caution * NOISE_OF_TWO_CLASSES * pow(2 / n_classes, FALL_OF_NOISE);
+    for (size_t row = 0; row < sample->count; row++) {
+        double doubt = doubt_of(&beliefs, row, caution * EQUAL_PART);
+        experiment->weights[row] *= doubt;
+        experiment->noises[row] += noise / doubt;
+    }
+    /* One slope serves all the classes' functions. */
+    double slope_variance = share_without_log_odds(&pool->request) / (n_classes - 1);
+    return slope_variance == 0 || covariance_add_slope(run, &beliefs, slope_variance, &experiment->covariance);
+}
+
+static bool pose_experiment(Run *run, Arena *arena, const RowPool *pool, const Dataset *candidates,
+                            Experiment *experiment) {
+    Arena scratch = {0};
+    PoolSample sample;
+    bool ok = pool_sample_measure(run, &scratch, pool, candidates, MOST_LABELLED, &sample);
+    if (ok) {
+        *experiment = (Experiment){.n_unlabelled = sample.n_unlabelled,
+                                   .noises = arena_buffer(arena, sample.count, sizeof(double)),
+                                   .weights = arena_buffer(arena, sample.count, sizeof(double))};
+        ok = covariance_of_rows(run, arena, &sample, pool->classes.count, &experiment->covariance);
+    }
+    for (size_t row = 0; ok && row < sample.count; row++) {
+        experiment->noises[row] = LEAST_NOISE;
+        experiment->weights[row] = row < sample.n_unlabelled;
+    }
+    ok = ok && (pool->classes.count < 2 || take_in_beliefs(run, &scratch, pool, &sample, experiment));
+    arena_free(&scratch);
+    return ok;
 }
 
 typedef struct {
     const size_t *rows; /* of the pool's unlabelled ones */
     size_t n_rows, n_picks;
-    Random random;
 } Batch;
 
 static bool pick_batch(Run *run, Arena *arena, const RowPool *pool, const Batch *batch, size_t *picks) {
     Dataset candidates;
-    PoolSample sample;
-    if (!dataset_subset(run, arena, &pool->unlabelled, batch->rows, batch->n_rows, &candidates) ||
-        !pool_sample_measure(run, arena, pool, &candidates, MOST_LABELLED, &sample))
-        return false;
-    double *weights = arena_buffer(arena, sample.count, sizeof *weights);
-    if (!weights)
-        return run_out_of_memory(run);
-    bound_distances(run, &sample);
-    /* A labelled row weighs as much as a cluster, so that its own stays near it. */
-    double usual_mass = (double)candidates.count / (double)(batch->n_picks + sample.count - candidates.count);
-    for (size_t row = 0; row < sample.count; row++)
-        weights[row] = row < candidates.count ? 1 : usual_mass;
-    bool ok = take_in_beliefs(run, arena, pool, &sample, weights) &&
-              pick_centres(run, &(Clustering){sample.count, candidates.count, sample.squares, weights}, batch->n_picks,
-                           batch->random, picks);
+    Experiment experiment;
+    size_t n_exchanges = smaller_size(EXCHANGES_PER_PICK * batch->n_picks, MOST_EXCHANGES);
+    bool ok = dataset_subset(run, arena, &pool->unlabelled, batch->rows, batch->n_rows, &candidates) &&
+              pose_experiment(run, arena, pool, &candidates, &experiment) &&
+              least_variance_pick(run, &experiment, batch->n_picks, n_exchanges, picks);
     for (size_t i = 0; ok && i < batch->n_picks; i++)
         picks[i] = candidates.places[picks[i]];
     return ok;
@@ -139,8 +115,7 @@ static bool pick_all(Run *run, Arena *arena, const RowPool *pool, size_t count, 
     for (size_t b = 0; b < n_batches && run_ok(run); b++) {
         size_t first_pick = b * count / n_batches, end_pick = (b + 1) * count / n_batches;
         size_t first = first_pick * n_rows / count, end = end_pick * n_rows / count;
-        Batch batch = {
-            order + first, smaller_size(end - first, MOST_ROWS), end_pick - first_pick, {random_next(&random)}};
+        Batch batch = {order + first, smaller_size(end - first, MOST_ROWS), end_pick - first_pick};
         Arena scratch = {0};
         pick_batch(run, &scratch, pool, &batch, picks + first_pick);
         arena_free(&scratch);

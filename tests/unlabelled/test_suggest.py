@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import accgen, blobs, explained, refusal, save, write
-from sklearn.cluster import KMeans
+from helpers import accgen, blobs, explained, predicted, refusal, save, write
 
 CLUSTERS = {"features": 8, "labels": tuple(range(1, 9)), "spread": 0.1}
 
@@ -15,10 +14,14 @@ def suggested(count, *words):
     return np.array(accgen("suggest", "--count", count, *words).stdout.split(), int) - 1
 
 
-def test_it_picks_the_row_at_each_clusters_centre():
+def test_it_picks_a_central_row_of_each_cluster():
     x, y = blobs(0, rows=400, **CLUSTERS)
-    nearest = KMeans(8, n_init=5, random_state=0).fit(x).transform(x).argmin(axis=0)
-    assert suggested(8, save("pool", x, 0 * y)).tolist() == sorted(nearest)
+    picks = suggested(8, save("pool", x, 0 * y))
+    assert sorted(y[picks]) == list(CLUSTERS["labels"])
+    for pick in picks:
+        cluster = x[y == y[pick]]
+        distances = np.linalg.norm(cluster - cluster.mean(axis=0), axis=1)
+        assert np.linalg.norm(x[pick] - cluster.mean(axis=0)) <= np.quantile(distances, 0.2)
 
 
 @pytest.mark.parametrize("flags", ["", "--from source", "--scale standard"])
@@ -36,6 +39,28 @@ def test_later_rounds_lean_towards_doubtful_rows():
     picks = suggested(20, "--labelled", save("known", x[:100], y[:100]), save("pool", x, 0 * y))
     assert picks.min() >= 100
     assert np.median(abs(x[picks, 0])) < 0.7 * np.median(abs(x[:, 0]))
+
+
+def test_bare_margins_get_the_sure_rows_that_show_their_slope():
+    x, pool = np.random.default_rng(0).normal(size=(2, 400, 6))
+    save("theirs", x, 1 + (x[:, 0] + np.random.default_rng(1).normal(size=400) > 0))
+    accgen("train", "--method", "auto", "theirs", "odds")
+    accgen("train", "-t", 0, "theirs", "margins")
+    save("pool", pool, np.zeros(400))
+    odds, margins = (pool[suggested(10, "--from", source, "pool"), 0] for source in ("odds", "margins"))
+    assert 4 <= np.sum(margins > 0) <= 6
+    assert np.median(abs(margins)) > 2 * np.median(abs(odds))
+
+
+def test_picked_rows_teach_a_regression_more_than_random_ones():
+    rng, errors = np.random.default_rng(0), []
+    for _ in range(4):
+        x = rng.normal(size=(600, 5))
+        y = x @ rng.normal(size=5) + np.sin(2 * x[:, 0]) + rng.normal(size=600) / 2
+        for rows in (np.arange(15), suggested(15, "-s", 3, save("pool", x, 0 * y))):
+            accgen("train", "-s", 3, "--method", "auto", save("own", x[rows], y[rows]), "model")
+            errors.append(np.mean((predicted(save("test", x, y), "model").ravel() - y) ** 2))
+    assert np.mean(errors[1::2]) < 0.8 * np.mean(errors[::2])
 
 
 @pytest.mark.parametrize("count", [1, 350, 699, 700])
