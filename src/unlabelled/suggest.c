@@ -17,8 +17,8 @@ enum { EXCHANGES_PER_PICK = 2, MOST_EXCHANGES = 200 };
  * thing. Many classes mostly lie apart, so that noise falls by a power of their number. */
 static const double LEAST_NOISE = 0.02, NOISE_OF_TWO_CLASSES = 2.5, FALL_OF_NOISE = 5;
 
-/* Of the beliefs, since the models may be sure and wrong. */
-static const double EQUAL_PART = 0.3;
+/* Of the beliefs, since the models may be sure and wrong, or the world may move. */
+static const double EQUAL_PART = 0.55;
 
 /* Per class. So many labels halve that part and that noise, since the beliefs then show where the classes meet. */
 static const double LABELS_TO_HALVE = 2;
