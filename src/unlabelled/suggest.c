@@ -13,15 +13,23 @@ enum { MOST_ROWS = 2000, MOST_PICKS = 300, MOST_LABELLED = 500 };
 
 enum { EXCHANGES_PER_PICK = 2, MOST_EXCHANGES = 200 };
 
-/* Beside the covariance. Two classes often overlap, as a risk's do, and then it takes several labels to learn one
- * thing. Many classes mostly lie apart, so that noise falls by a power of their number. */
-static const double LEAST_NOISE = 0.02, NOISE_OF_TWO_CLASSES = 2.5, FALL_OF_NOISE = 5;
+/* A label's variance beside the covariance: always, and more under full caution. */
+static const double LEAST_NOISE = 0.02, NOISE_OF_CAUTION = 2.5;
 
-/* Of the beliefs, since the models may be sure and wrong, or the world may move. */
+/* Of the beliefs, under full caution. It is spread over all classes, since models may be sure and wrong. */
 static const double EQUAL_PART = 0.55;
 
-/* Per class. So many labels halve that part and that noise, since the beliefs then show where the classes meet. */
-static const double LABELS_TO_HALVE = 2;
+/* Above rounding, for models that are sure of every row. */
+static const double LEAST_DOUBT = 1e-6;
+
+/* From 0 to 1. Two classes often overlap, as a risk's do. Then it takes several labels to learn one thing, and picks
+ * that crowd at the boundary say little once it moves. Many classes mostly lie apart, and labels show where they meet.
+ */
+static double caution_of(const RowPool *pool) {
+    enum { POWER_OF_CLASSES = 5, LABELS_PER_CLASS_TO_HALVE = 2 };
+    double n_classes = (double)pool->classes.count, labels = pool->teacher ? (double)pool->labelled.count : 0;
+    return pow(2 / n_classes, POWER_OF_CLASSES) / (1 + labels / (LABELS_PER_CLASS_TO_HALVE * n_classes));
+}
 
 /* The curvature of the row's loss, which is 1 where all classes are equally likely. An error in the log odds costs in
  * proportion to it, and a label says as much about them. */
@@ -32,14 +40,15 @@ static double doubt_of(const Beliefs *beliefs, size_t row, double equal_part) {
     return (1 - squares) / (1 - 1 / n_classes);
 }
 
-/* Of the usable sources. The labels must find the slope of such a one, and doubtful rows alone cannot show it. */
-static double share_without_log_odds(const Request *request) {
-    double usable = 0, without = 0;
+/* Of the usable sources. Without true log odds and a record of skill, one must show its worth and its slope on the
+ * labels, and doubtful rows alone cannot show those. */
+static double unproven_share(const Request *request) {
+    double usable = 0, unproven = 0;
     for (const Source *source = request->sources; source < request->sources + request->n_sources; source++) {
         usable += source->flaw == SOURCE_USED;
-        without += source->flaw == SOURCE_USED && !source->has_log_odds;
+        unproven += source->flaw == SOURCE_USED && !(source->has_log_odds && source->skill > 0);
     }
-    return without / fmax(1, usable);
+    return unproven / fmax(1, usable);
 }
 
 static bool take_in_beliefs(Run *run, Arena *arena, const RowPool *pool, const PoolSample *sample,
@@ -47,16 +56,18 @@ static bool take_in_beliefs(Run *run, Arena *arena, const RowPool *pool, const P
     Beliefs beliefs;
     if (!beliefs_of_models(run, arena, pool, sample, &beliefs))
         return false;
-    double n_classes = (double)beliefs.n_classes, labels = pool->teacher ? (double)pool->labelled.count : 0;
-    double caution = 1 / (1 + labels / (LABELS_TO_HALVE * n_classes));
-    double noise = caution * NOISE_OF_TWO_CLASSES * pow(2 / n_classes, FALL_OF_NOISE);
-    for (size_t row = 0; row < sample->count; row++) {
-        double doubt = doubt_of(&beliefs, row, caution * EQUAL_PART);
-        experiment->weights[row] *= doubt;
-        experiment->noises[row] += noise / doubt;
+    double caution = caution_of(pool), mean = 0;
+    for (size_t row = 0; row < sample->n_unlabelled; row++) {
+        experiment->weights[row] = doubt_of(&beliefs, row, caution * EQUAL_PART);
+        mean += experiment->weights[row] / (double)sample->n_unlabelled;
     }
+    /* Without caution, sure rows need this weight, or a class that no model knows would never be found. */
+    for (size_t row = 0; row < sample->n_unlabelled; row++)
+        experiment->weights[row] += (1 - caution) * mean + LEAST_DOUBT;
+    for (size_t row = 0; row < sample->count; row++)
+        experiment->noises[row] += caution * NOISE_OF_CAUTION / doubt_of(&beliefs, row, EQUAL_PART);
     /* One slope serves all the classes' functions. */
-    double slope_variance = share_without_log_odds(&pool->request) / (n_classes - 1);
+    double slope_variance = unproven_share(&pool->request) / (double)(beliefs.n_classes - 1);
     return slope_variance == 0 || covariance_add_slope(run, &beliefs, slope_variance, &experiment->covariance);
 }
 

@@ -165,7 +165,7 @@ def test_classes_are_balanced_by_their_shares_here_and_not_at_the_source(centre)
     rng = np.random.default_rng(0)
 
     def draw(rows, mean):
-        x = rng.normal(size=(rows, 2)) + [mean, 0]
+        x = rng.normal([mean, 0], size=(rows, 2))
         risk = 1 / (1 + np.exp(-2 * x[:, 0]))
         return x, 1 + (rng.random(rows) < risk), risk
 

@@ -41,15 +41,17 @@ def test_later_rounds_lean_towards_doubtful_rows():
     assert np.median(abs(x[picks, 0])) < 0.7 * np.median(abs(x[:, 0]))
 
 
-def test_bare_margins_get_the_sure_rows_that_show_their_slope():
+@pytest.mark.parametrize("unproven", ["margins", "terms.csv"])
+def test_a_source_without_a_record_gets_the_sure_rows_that_show_its_worth(unproven):
     x, pool = np.random.default_rng(0).normal(size=(2, 400, 6))
     save("theirs", x, 1 + (x[:, 0] + np.random.default_rng(1).normal(size=400) > 0))
     accgen("train", "--method", "auto", "theirs", "odds")
     accgen("train", "-t", 0, "theirs", "margins")
-    save("pool", pool, np.zeros(400))
-    odds, margins = (pool[suggested(10, "--from", source, "pool"), 0] for source in ("odds", "margins"))
-    assert 4 <= np.sum(margins > 0) <= 6
-    assert np.median(abs(margins)) > 2 * np.median(abs(odds))
+    write("terms.csv", "term,2 against 1 / intercept,0 / a,1.7")
+    np.savetxt("pool", pool, delimiter=",", header="a,b,c,d,e,f", comments="")
+    doubtful, sure = (pool[suggested(10, "--from", source, "pool"), 0] for source in ("odds", unproven))
+    assert 4 <= np.sum(sure > 0) <= 6
+    assert np.median(abs(sure)) > 2 * np.median(abs(doubtful))
 
 
 def test_picked_rows_teach_a_regression_more_than_random_ones():
