@@ -56,7 +56,7 @@ static void diffuse_strip(void *context, size_t strip) {
     arena_free(&arena);
 }
 
-/* The kernel of a random walk (Smola and Kondor 2003), with the same variance at every row. `room` is one line. */
+/* The kernel of a random walk, with the same variance at every row. `room` is one line. */
 static bool set_graph_part(Run *run, const Graph *graph, double *room, const Lines *covariance) {
     size_t count = covariance->count;
     if (!run_tasks(run, divide_up(count, STRIP_WIDTH), diffuse_strip, &(Diffusion){run, graph, covariance}))

@@ -12,7 +12,7 @@ typedef struct {
 } Experiment;
 
 /* Picks `wanted` unlabelled rows, each the best beside the earlier ones. Then, `n_exchanges` times, the oldest pick
- * gives way to the best row beside the others, which may be itself (Fedorov 1972). No row is picked twice. */
+ * gives way to the best row beside the others, which may be itself. No row is picked twice. */
 bool least_variance_pick(Run *run, const Experiment *experiment, size_t wanted, size_t n_exchanges, size_t *picks);
 
 #endif

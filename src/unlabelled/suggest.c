@@ -1,4 +1,4 @@
-/* Picks the rows whose labels would leave an update least in doubt about all the rows (Yu, Bi and Tresp 2006). */
+/* Picks the rows whose labels would leave an update least in doubt about all the rows. */
 #include "unlabelled/unlabelled.h"
 
 #include "base/random.h"
@@ -23,8 +23,7 @@ static const double EQUAL_PART = 0.55;
 static const double LEAST_DOUBT = 1e-6;
 
 /* From 0 to 1. Two classes often overlap, as a risk's do. Then it takes several labels to learn one thing, and picks
- * that crowd at the boundary say little once it moves. Many classes mostly lie apart, and labels show where they meet.
- */
+ * at the boundary say little once it moves. Many classes mostly lie apart, and labels show where they meet. */
 static double caution_of(const RowPool *pool) {
     enum { POWER_OF_CLASSES = 5, LABELS_PER_CLASS_TO_HALVE = 2 };
     double n_classes = (double)pool->classes.count, labels = pool->teacher ? (double)pool->labelled.count : 0;

@@ -244,8 +244,8 @@ static double *count_rows_behind(const Learner *learner) {
 }
 
 /* Balancing divides each class's probability by its share. A guide sets the level of the probabilities in part, so the
- * shares are those that the model expects of the rows, with one more row each. Another place's rows say nothing of
- * them. */
+ * shares are those that the model expects of the rows, with one more row each. A source's rows count only if they are
+ * from the same place. */
 static const double *rows_to_balance(const Learner *learner) {
     const Examples *held = &learner->training.held;
     const Lines *values = &learner->posterior.values;
