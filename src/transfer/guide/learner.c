@@ -292,12 +292,12 @@ static bool describe_classes(const Learner *learner) {
            *shifts = arena_buffer(&model->arena, outputs, sizeof *shifts);
     Changes changes = measure_changes(learner);
     provenance->changes = arena_copy(&model->arena, &changes, 1, sizeof changes);
-    const double *class_rows = rows_to_balance(learner);
-    if (!class_rows)
+    const double *balanced = settings->balanced ? rows_to_balance(learner) : NULL;
+    if (!run_ok(learner->run))
         return false;
     double first = 0;
     for (size_t c = 0; !model->arena.failed && c < model->n_classes; c++) {
-        double rows = settings->balanced && class_rows[c] > 0 ? class_rows[c] : 1;
+        double rows = balanced && balanced[c] > 0 ? balanced[c] : 1;
         double factor = log(class_weight(settings, model->labels[c]) / rows);
         if (c == 0) {
             first = factor;
